@@ -1,0 +1,15 @@
+// Bounds on a run. Reaching one is an ERROR_LIMIT.
+#pragma once
+#include <stdint.h>
+
+#define UNLIMITED UINT64_MAX
+
+typedef struct {
+    uint64_t steps;
+    uint64_t memory; // bytes of heap and stack together
+    uint64_t calls;
+} Limits;
+
+// No bound on steps or calls. Memory is bounded somewhat below what the system would give this process, so that a
+// runaway program ends with a message and is not killed.
+Limits limits_default(void);

@@ -1,0 +1,1 @@
+engine_sources += files('arena.c', 'counters.c', 'error.c', 'heap.c', 'limits.c', 'source.c', 'spelling.c', 'symbols.c')

@@ -1,0 +1,62 @@
+// The names that head nodes. A node holds a symbol's number; the table gives its name and its number of fields.
+// A table owns its symbols, never moves them and only grows.
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/arena.h"
+
+typedef enum {
+    ROLE_CONSTRUCTOR,
+    ROLE_FUNCTION, // heads a thunk: the function with all its arguments
+    ROLE_PARTIAL,  // heads a value: the function with its first `arity` arguments
+} SymbolRole;
+
+typedef enum {
+    NOTATION_PREFIX, // an operator's name is written in parentheses
+    NOTATION_INFIX,  // declared between its two fields; a name of letters is written in backquotes
+    NOTATION_TUPLE,
+} Notation;
+
+typedef struct Symbol {
+    const char *name;
+    uint32_t id;
+    uint32_t arity;
+    SymbolRole role;
+    Notation notation;
+    uint32_t precedence;       // of an infix constructor
+    uint32_t rank, siblings;   // a constructor's place among those of its type, and how many those are; 0 if unknown
+    struct Function *function; // of ROLE_FUNCTION and ROLE_PARTIAL
+} Symbol;
+
+// Every table starts with these. The constructors of a type have consecutive numbers, in order of rank.
+enum {
+    SYMBOL_FALSE,
+    SYMBOL_TRUE,
+    SYMBOL_NIL,
+    SYMBOL_CONS,
+    SYMBOL_UNIT,
+    SYMBOL_LT,
+    SYMBOL_EQ,
+    SYMBOL_GT,
+};
+
+typedef struct {
+    Arena *arena;
+    GPtrArray *all;
+    GHashTable *tuples;
+} Symbols;
+
+Symbols *symbols_new(void);
+void symbols_free(Symbols *symbols);
+
+// Adds a symbol with the next number, and copies `name`. The caller fills in the rest.
+Symbol *symbols_add(Symbols *symbols, SymbolRole role, const char *name, uint32_t arity);
+
+// The constructor of tuples of `size`; unit for 0.
+Symbol *symbols_tuple(Symbols *symbols, uint32_t size);
+
+static inline Symbol *symbols_get(const Symbols *symbols, uint32_t id)
+{
+    return g_ptr_array_index(symbols->all, id);
+}

@@ -1,0 +1,40 @@
+// What the command and the library need of a source language. Each front end defines one Language.
+#pragma once
+#include "strategies/machine/machine.h"
+
+// The program's own input and output.
+typedef struct {
+    // Both return false with an error to end the run. `read` sets `*length` to 0 at the end of the input.
+    bool (*write)(void *data, const char *bytes, size_t length, GError **error);
+    bool (*read)(void *data, char *bytes, size_t capacity, size_t *length, GError **error);
+    void *data;
+} Console;
+
+// A loaded source file: its program, and the names that an expression may use. A front end's own struct starts with it.
+typedef struct {
+    const struct Language *language;
+    Program *program;
+} Module;
+
+typedef struct Language {
+    const char *extension; // in lower case, with the dot
+
+    // Takes ownership of `source`, also on failure. An empty source gives a module with the built-in names alone.
+    Module *(*load)(Source *source, GError **error);
+    void (*free)(Module *module);
+
+    // A function without parameters for `run`: prints the value of `expression`, which it takes ownership of, or if
+    // that is NULL does what the file says (`main`, or the EVAL terms). Made before the machine, or between runs.
+    Function *(*entry)(Module *module, Source *expression, GError **error);
+    bool (*run)(Module *module, Machine *machine, Function *entry, const Console *console, GError **error);
+
+    // A function that returns the value of `expression`, which it takes ownership of. If `open`, names that the module
+    // does not define are its parameters, in order of first use; otherwise they are errors and it has none.
+    Function *(*expression)(Module *module, Source *expression, bool open, GError **error);
+
+    // The names in scope, borrowed, for completion. The caller frees the array.
+    GPtrArray *(*names)(const Module *module);
+} Language;
+
+extern const Language haskell_language;
+extern const Language rec_language;

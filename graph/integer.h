@@ -1,0 +1,31 @@
+// Unbounded integers. One that fits a small integer is always small; any other is a node that holds GMP limbs.
+#pragma once
+#include <gmp.h>
+
+#include "graph/node.h"
+
+static inline bool value_is_integer(Value value)
+{
+    return value_is_small(value) || value_is(value, NODE_BIGNUM);
+}
+
+Value integer_of_long(long number);
+Value integer_of_mpz(const mpz_t number);
+
+// Reads digits, with an optional '-'. Returns NO_VALUE if they are not a number in `base`.
+Value integer_parse(const char *digits, int base);
+
+// A read-only GMP view of an integer. It points into the node, so `value` must stay reachable while it is in use.
+typedef struct {
+    mpz_t number;
+    mp_limb_t limb;
+} IntegerView;
+
+mpz_srcptr integer_view(IntegerView *view, Value value);
+
+// Computes `operation(left, right)`, such as mpz_add.
+Value integer_compute(void (*operation)(mpz_ptr, mpz_srcptr, mpz_srcptr), Value left, Value right);
+
+int integer_compare(Value left, Value right);
+size_t integer_bytes(Value value);
+void integer_append(GString *text, Value value); // in decimal

@@ -1,0 +1,4 @@
+engine_sources += files('expr.c', 'program.c')
+
+subdir('store')
+subdir('transform')

@@ -1,0 +1,116 @@
+#include "rules/program.h"
+
+static const char *const primitive_names[] = {
+#define X(name, text) [PRIMITIVE_##name] = (text),
+    PRIMITIVES(X)
+#undef X
+};
+
+// Gives a function the body `head(parameters from first on)`.
+static void define_as_application(Program *program, Function *function, Expr *head, uint32_t first)
+{
+    uint32_t count = function->arity - first;
+    g_autofree Expr **arguments = g_new(Expr *, count);
+    for (uint32_t i = 0; i < count; i++)
+        arguments[i] = expr_variable(program, function->parameters[first + i]);
+    function->body = expr_apply(program, head, count, arguments);
+}
+
+Program *program_new(void)
+{
+    Program *program = g_new0(Program, 1);
+    program->arena = arena_new();
+    program->symbols = symbols_new();
+    program->functions = g_ptr_array_new();
+    program->appliers = g_ptr_array_new();
+    program->sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
+    program->constants = heap_allocate_root(sizeof(Values));
+
+    // A call of a primitive with both arguments is an instruction, so this body serves the primitive as a value.
+    for (Primitive primitive = PRIMITIVE_NONE + 1; primitive < PRIMITIVE_COUNT; primitive++) {
+        Function *function = program_add_function(program, primitive_names[primitive], 2, ORIGIN_LIBRARY, (Span){0});
+        function->primitive = primitive;
+        define_as_application(program, function, expr_function(program, function), 0);
+        program->primitives[primitive] = function;
+    }
+    return program;
+}
+
+void program_free(Program *program)
+{
+    if (!program)
+        return;
+    heap_free_root(program->constants);
+    g_ptr_array_unref(program->sources);
+    g_ptr_array_unref(program->appliers);
+    g_ptr_array_unref(program->functions);
+    symbols_free(program->symbols);
+    arena_free(program->arena);
+    g_free(program);
+}
+
+Function *program_add_function(Program *program, const char *name, uint32_t arity, Origin origin, Span span)
+{
+    Function *function = ARENA_NEW(program->arena, Function, 1);
+    function->symbol = symbols_add(program->symbols, ROLE_FUNCTION, name, arity);
+    function->symbol->function = function;
+    function->name = function->symbol->name;
+    function->arity = arity;
+    function->origin = origin;
+    function->span = span;
+    function->parameters = ARENA_NEW(program->arena, Variable *, arity);
+    for (uint32_t i = 0; i < arity; i++)
+        function->parameters[i] = variable_new(program, NULL);
+    g_ptr_array_add(program->functions, function);
+    return function;
+}
+
+Function *program_add_host(Program *program, const char *name, uint32_t arity, uint32_t strict, HostFunction *host,
+                           void *data)
+{
+    Function *function = program_add_function(program, name, arity, ORIGIN_LIBRARY, (Span){0});
+    function->host = host;
+    function->host_data = data;
+    function->host_strict = strict;
+    return function;
+}
+
+Function *program_applier(Program *program, uint32_t count)
+{
+    if (count >= program->appliers->len)
+        g_ptr_array_set_size(program->appliers, (gint)count + 1);
+    Function *applier = g_ptr_array_index(program->appliers, count);
+    if (!applier) {
+        applier = program_add_function(program, "apply", count + 1, ORIGIN_INTERNAL, (Span){0});
+        define_as_application(program, applier, expr_variable(program, applier->parameters[0]), 1);
+        g_ptr_array_index(program->appliers, count) = applier;
+    }
+    return applier;
+}
+
+const Symbol *program_partial(Program *program, Function *function, uint32_t count)
+{
+    g_assert(count < function->arity);
+    if (!function->partial) {
+        for (uint32_t i = 0; i < function->arity; i++) {
+            Symbol *symbol = symbols_add(program->symbols, ROLE_PARTIAL, function->name, i);
+            symbol->function = function;
+            if (i == 0)
+                function->partial = symbol;
+        }
+    }
+    return symbols_get(program->symbols, function->partial->id + count);
+}
+
+Value program_keep(Program *program, Value value)
+{
+    if (value_is_node(value))
+        values_push(program->constants, value);
+    return value;
+}
+
+const Source *program_adopt_source(Program *program, Source *source)
+{
+    g_ptr_array_add(program->sources, source);
+    return source;
+}

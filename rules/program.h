@@ -1,0 +1,116 @@
+// A program: its level-0 rules, grouped by function, and its symbols.
+// It owns its functions, expressions and sources. Functions may be added at any time, also while a machine runs it.
+// Make, use and free it inside the heap's gate.
+#pragma once
+#include "core/source.h"
+#include "rules/expr.h"
+
+// Operations of the machine itself, with the names that Haskell gives them. All take two arguments. Arithmetic is on
+// unbounded integers; comparisons are structural and lazy, as derived instances are.
+#define PRIMITIVES(X)      \
+    X(ADD, "+")            \
+    X(SUBTRACT, "-")       \
+    X(MULTIPLY, "*")       \
+    X(QUOT, "quot")        \
+    X(REM, "rem")          \
+    X(DIV, "div")          \
+    X(MOD, "mod")          \
+    X(EQUAL, "==")         \
+    X(NOT_EQUAL, "/=")     \
+    X(LESS, "<")           \
+    X(LESS_EQUAL, "<=")    \
+    X(GREATER, ">")        \
+    X(GREATER_EQUAL, ">=") \
+    X(COMPARE, "compare")  \
+    X(SEQ, "seq")
+
+typedef enum {
+    PRIMITIVE_NONE,
+#define X(name, text) PRIMITIVE_##name,
+    PRIMITIVES(X)
+#undef X
+    PRIMITIVE_COUNT,
+} Primitive;
+
+typedef enum {
+    ORIGIN_PROGRAM,  // the user's own, or a lambda lifted out of one: what the strategies share
+    ORIGIN_LIBRARY,  // a prelude's. Lowered only when it is needed, and inlined if small
+    ORIGIN_INTERNAL, // an entry point, a delayed expression, the rest of a stuck evaluation
+} Origin;
+
+typedef struct Machine Machine;
+
+// A function written in C. It returns a value, or a thunk that is then evaluated in its place as a tail call, or
+// `machine_fail`'s NO_VALUE. It never evaluates on the machine that called it. `arguments` lasts until it returns.
+typedef Value HostFunction(Machine *machine, void *data, const Value *arguments);
+
+struct Function {
+    const char *name;
+    uint32_t arity;
+    Origin origin;
+    Span span;
+    Symbol *symbol; // heads its thunks
+
+    // Its definition: parameters and a body, which a front end sets, or a host function.
+    Variable **parameters;
+    Expr *body;
+    HostFunction *host;
+    void *host_data;
+    uint32_t host_strict; // how many of its first arguments are evaluated, in order, before the call
+    Primitive primitive;
+
+    // Set on a host function whose equal calls must all be made. No function that may call it is shared.
+    bool effectful;
+
+    // Set by lowering.
+    Function *parent;  // the function that it was lifted out of
+    uint32_t captured; // how many of its first parameters are variables of that function
+    Symbol *partial;   // with no argument; the symbols for more arguments follow it
+    struct Lowered *lowered;
+};
+
+// Writing expressions out, for `atonce rules` and `atonce show`.
+typedef enum { SYNTAX_HASKELL, SYNTAX_REC } Syntax;
+
+struct Program {
+    Arena *arena;
+    Symbols *symbols;
+    GPtrArray *functions; // in the order they were added
+    Syntax syntax;
+
+    // A front end's promise that every term has a value, so that nothing can tell in which order they are evaluated.
+    bool total;
+    // Whether equal calls in one function's rules are one shared node, as in term graph rewriting.
+    bool shares_subterms;
+
+    // How it is lowered; a strategy sets these before anything is. One program serves one strategy.
+    bool by_name, fully_lazy, in_source_order;
+
+    Function *primitives[PRIMITIVE_COUNT];
+    GPtrArray *appliers;
+    GPtrArray *sources;
+    Values *constants;
+};
+
+Program *program_new(void);
+void program_free(Program *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
+
+// Adds a function with fresh, nameless parameters. The caller sets its body, and may replace the parameters.
+Function *program_add_function(Program *program, const char *name, uint32_t arity, Origin origin, Span span);
+
+// Adds a library function written in C.
+Function *program_add_host(Program *program, const char *name, uint32_t arity, uint32_t strict, HostFunction *host,
+                           void *data);
+
+// The function that applies its first argument to `count` more.
+Function *program_applier(Program *program, uint32_t count);
+
+// The symbol of `function` applied to `count` arguments, fewer than it takes.
+const Symbol *program_partial(Program *program, Function *function, uint32_t count);
+
+// Keeps `value` alive for as long as the program, and returns it.
+Value program_keep(Program *program, Value value);
+
+// Takes ownership of a source that spans point into, and returns it.
+const Source *program_adopt_source(Program *program, Source *source);

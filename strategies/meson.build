@@ -1,0 +1,4 @@
+subdir('machine')
+subdir('sharing')
+subdir('scheduler')
+subdir('trace')

@@ -1,0 +1,9 @@
+# Unit tests. Whole programs are run by pytest; `scripts/test` runs both.
+unit = declare_dependency(
+  sources: files('support/unit.c'),
+  dependencies: [engine, dependency('cunit', include_type: 'system')],
+)
+
+foreach area : ['engine', 'haskell', 'rec', 'cli', 'scheduler', 'externals', 'store', 'trace', 'transform']
+  subdir(area)
+endforeach

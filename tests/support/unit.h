@@ -1,0 +1,8 @@
+// Runs the CUnit tests of one executable.
+#pragma once
+#include <CUnit/Basic.h>
+
+#define UNIT_TEST(function) {#function, function}
+
+// Runs `tests`, which end with CU_TEST_INFO_NULL, and returns the exit status.
+int unit_run(const char *name, CU_TestInfo *tests);
