@@ -1,0 +1,41 @@
+"""Makes the tests, and the programs that they start, use the built command and package with this interpreter."""
+
+import os
+import sys
+from functools import partial
+
+import pytest
+
+from support.paths import COMMAND, PACKAGES
+from support.process import run
+
+sys.path.insert(0, str(PACKAGES))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PACKAGES), os.environ.get("PYTHONPATH")]))
+os.environ["ATONCE_PYTHON"] = sys.executable
+for setting in ("ATONCE_DISABLE", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
+    os.environ.pop(setting, None)
+
+
+@pytest.fixture(scope="session")
+def atonce():
+    """Runs the command: `atonce("run", path, status=2).stderr`. Takes the options of `support.process.run`."""
+    return partial(run, COMMAND)
+
+
+@pytest.fixture(scope="session")
+def python():
+    """Runs the interpreter, in the same way."""
+    return partial(run, sys.executable)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Saves text or bytes in the test's own folder and returns the path: `write("a.hs", "main = print 1")`."""
+
+    def save(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save

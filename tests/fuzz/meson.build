@@ -1,0 +1,12 @@
+# One line per parser; see fuzz.h.
+fuzz_targets = [
+]
+
+foreach name : fuzz_targets
+  if get_option('fuzz')
+    executable('fuzz-' + name, name + '.c', 'libfuzzer.c', dependencies: engine, link_args: '-fsanitize=fuzzer')
+  else
+    replay = executable('replay-' + name, name + '.c', 'replay.c', dependencies: engine)
+    test('kept inputs: ' + name, replay, args: meson.current_source_dir() / 'inputs' / name)
+  endif
+endforeach
