@@ -1,0 +1,48 @@
+// Calls of annotated Python functions, for the schedules. Everything here needs the interpreter lock.
+// References are the scheduler's: `call_ref(&call->base)`. A scope holds a call until it is committed or dropped.
+#pragma once
+#include "frontends/python/calls/annotated.h"
+#include "frontends/python/calls/scope.h"
+
+typedef enum {
+    START_EARLY = 1,   // ahead of the program, which will claim it: plain-data arguments are snapshotted
+    START_AWAITED = 2, // an `async def` awaits it, so it runs on this thread's event loop
+} StartFlags;
+
+struct PythonCall {
+    Call base;
+    Annotated *function;
+    PyObject *arguments; // a tuple
+    PyObject *keywords;  // a dict, or NULL
+    PyObject *outcome;   // the result or the exception
+    struct CallExtras *extras;
+};
+
+// Starts a call that is not sequential on a worker thread, the event loop or its executor. `keywords` may be NULL.
+// Returns a borrowed call. Returns NULL with an exception set, or without one if the call cannot be started early.
+//
+// Arguments are equal if plain data has the same types, values, order and aliasing, and other objects are the same
+// objects. Without START_EARLY, the caller sees to it that the arguments do not change while the call runs.
+PythonCall *python_call_start(Scope *scope, Annotated *function, PyObject *arguments, PyObject *keywords,
+                              StartFlags flags, SourceLine at);
+
+// For a scan that began with `strand_rewind`: the next equal call that was started early and is not yet claimed,
+// borrowed, or NULL. Sets no exception.
+PythonCall *python_call_find(Scope *scope, Annotated *function, PyObject *arguments, PyObject *keywords);
+
+// The result of a call that is done and unclaimed, borrowed and not to be changed. NULL, with no exception set, if
+// there is none yet, if the call failed, or if the result holds pieces of the snapshot.
+PyObject *python_call_peek(PythonCall *call);
+
+// For a call that was not started early and is over: a new reference to its result, or NULL with its exception set.
+// Call it once, then `strand_commit` in program order; or `strand_drop` instead.
+PyObject *python_call_take(Scope *scope, PythonCall *call);
+
+// Makes a call here and now, of any annotation, and commits it. The schedule's hooks are not called.
+PyObject *python_call_now(Scope *scope, Annotated *function, PyObject *arguments, PyObject *keywords, SourceLine at);
+
+// Releases the interpreter lock until `strand_wait` ends. False, with an exception set, if a signal handler raised.
+bool python_call_wait(Scope *scope, const PythonCall *call);
+
+// The place that `code` and `line` name, with the file's name interned.
+SourceLine source_line_of(const PyCodeObject *code, int line);

@@ -1,0 +1,69 @@
+// A run, the schedule that it follows, and its scopes: one for each thread or asyncio task that makes calls in it.
+// A context variable holds the current scope. Everything here needs the interpreter lock.
+#pragma once
+#include <Python.h>
+
+#include "strategies/scheduler/strand.h"
+#include "strategies/strategy.h"
+
+typedef struct Scope Scope;
+typedef struct PythonCall PythonCall;
+
+// How a schedule takes part in a run. Every function is optional, and is called on the scope's own thread.
+typedef struct {
+    const char *name;
+
+    // Runs an @opportunistic function that is a plain `def`, or a script, in place of CPython.
+    PyObject *(*call)(Scope *scope, PyObject *function, PyObject *const *arguments, size_t count, PyObject *names);
+    PyObject *(*run_script)(Scope *scope, PyObject *code, PyObject *globals);
+
+    // These follow the annotated calls that CPython itself makes. They leave no exception set, but for one from a
+    // signal handler, which is passed on.
+    //
+    // `reached`: the program is at `call`, and the top Python frame is its caller (for an awaited call: the frame of
+    // atonce's own coroutine, and the caller below it). The call has been claimed (`predicted`) or else submitted, and
+    // may be over already; a sequential one is made after this returns.
+    // `arrived`: watched calls are over, while the program waits for `call`. Take them with `strand_next_arrival`.
+    // `passed`: the program is about to go on with the call's result or exception.
+    void (*reached)(Scope *scope, PythonCall *call, bool predicted);
+    void (*arrived)(Scope *scope, PythonCall *call);
+    void (*passed)(Scope *scope, PythonCall *call);
+
+    void (*close)(Scope *scope); // frees `scope->state`
+} Schedule;
+
+typedef struct {
+    PyObject ob_base;
+    const Schedule *schedule;
+    Ledger *ledger;
+    bool has_strategy; // the user named one
+    Strategy strategy;
+    Limits limits;
+    PyObject *store;       // or NULL
+    PyObject *limit_error; // the exception class for a limit that was reached
+    bool closed;
+    GQueue scopes; // borrowed
+} Run;
+
+struct Scope {
+    PyObject ob_base;
+    Run *run;
+    Strand *strand;
+    void *state; // the schedule's; NULL at first
+
+    // The innermost frame that the run does not cover, to be compared only; NULL if it covers the whole stack.
+    const PyFrameObject *boundary;
+
+    // Grows whenever calls that were started early are dropped other than by the schedule: after a write or a failure
+    // (readonly calls), an interruption, or a change of context variables.
+    uint64_t upsets;
+
+    unsigned long thread;
+    const PyObject *task; // to be compared only
+    unsigned context_changes;
+    bool closed;
+    GList link;
+};
+
+extern PyTypeObject run_type;
+extern PyTypeObject scope_type;

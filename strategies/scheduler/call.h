@@ -1,0 +1,98 @@
+// One call of an external function, from the queue to its result. The scheduler knows nothing of values: a front end
+// puts a Call first in a struct of its own, which holds the arguments and the result.
+//
+// Every function here may be called from any thread. The scheduler calls back on any thread too, never with its lock
+// held, so a callback may use these functions and take other locks.
+#pragma once
+#include <glib.h>
+
+#include "strategies/scheduler/throttle.h"
+#include "strategies/trace/record.h"
+
+typedef struct Call Call;
+typedef struct Strand Strand;
+
+// What a front end does with its calls.
+typedef struct {
+    // Begins an attempt and returns without waiting. When it is over: `call_end_attempt`, then `call_retry` or
+    // `call_finish`.
+    void (*begin)(Call *call, uint32_t attempt);
+    void (*abort)(Call *call); // optional: the attempt has timed out, or nobody needs it any more
+    void (*clear)(Call *call); // frees what the front end added to the struct
+
+    // For the trace: sets the record's `arguments`, `result` and `error` to JSON texts, which the scheduler frees.
+    void (*describe)(Call *call, TraceRecord *record);
+} CallMethods;
+
+// An annotated function. It must outlive its calls.
+typedef struct {
+    const CallMethods *methods;
+    const char *name;
+    Annotation annotation;
+    const char *resource; // or NULL for every resource
+    Throttle *throttle;
+    int64_t timeout;  // microseconds for each attempt, or 0
+    uint32_t retries; // attempts after the first
+} External;
+
+typedef enum {
+    CALL_NEW,
+    CALL_WAITING, // for its throttle, for its next attempt, or for an equal call
+    CALL_RUNNING,
+    CALL_DONE, // this state and those below are final
+    CALL_FAILED,
+    CALL_TIMED_OUT,
+    CALL_REFUSED, // the run had made all the calls that it may
+    CALL_DROPPED,
+} CallState;
+
+struct Call {
+    // Set before the call is submitted. The call owns the keys; strings are interned (g_intern_string).
+    const External *external;
+    GBytes *key;       // the exact arguments, for a call that is to be claimed
+    GBytes *merge_key; // pure calls with equal merge keys are made once; or NULL
+    bool in_place;     // the thread that waits for it makes each attempt, and `begin` is not called
+    bool nested;       // made inside another call: not counted, traced or bound by the calls in flight
+    bool replayed;     // its result is already there, from the store
+
+    // For the trace; set any time before the call is committed.
+    SourceLine at;
+    Wait wait;
+
+    void *tag; // for whoever watches the call
+
+    Call *leader; // once the call is done: the equal call whose result it shares, or NULL
+
+    struct CallProgress *progress; // the scheduler's own
+};
+
+// Returns a zeroed struct of `size` bytes that begins with a Call, and one reference.
+Call *call_new(const External *external, size_t size);
+Call *call_ref(Call *call);
+void call_unref(Call *call);
+
+CallState call_state(const Call *call);
+uint32_t call_attempt(const Call *call); // the latest, from 1
+
+static inline bool call_is_over(const Call *call)
+{
+    return call_state(call) >= CALL_DONE;
+}
+
+// Returns false if the attempt had been given up; its outcome is then to be thrown away.
+bool call_end_attempt(Call *call, uint32_t attempt);
+
+// After a failure that may pass: arranges another attempt after a growing, jittered pause, and returns true; or returns
+// false if none is left. If the server asked for a pause (`seconds` > 0), the whole throttle keeps it.
+bool call_retry(Call *call, double seconds);
+
+typedef enum {
+    OUTCOME_FAILURE,
+    OUTCOME_RESULT,
+    OUTCOME_PRIVATE_RESULT, // one that equal calls cannot share: they are made themselves
+} CallOutcome;
+
+void call_finish(Call *call, CallOutcome outcome);
+
+// Counts tokens against the call's throttle.
+void call_count_tokens(Call *call, uint64_t tokens);

@@ -1,0 +1,33 @@
+// What the calls of one run have in common: the cap on their number, the pure results, the counters and the trace.
+// Any thread may use a ledger.
+#pragma once
+#include "core/counters.h"
+#include "strategies/trace/writer.h"
+
+typedef struct Ledger Ledger;
+
+typedef struct {
+    Ledger *parent;     // an enclosing run, whose cap, counters and trace cover this one too; or NULL
+    uint64_t max_calls; // or UNLIMITED
+    TraceWriter *trace; // or NULL
+    uint32_t shuffle;   // unless 0, seeds short delays that make calls begin and end in another order
+} LedgerOptions;
+
+Ledger *ledger_new(const LedgerOptions *options);
+Ledger *ledger_ref(Ledger *ledger);
+void ledger_unref(Ledger *ledger);
+
+// Closes the strands that are still open, forgets the pure results and ends the trace, which may fail.
+bool ledger_close(Ledger *ledger, GError **error);
+
+bool ledger_is_traced(const Ledger *ledger);
+
+// The counts of calls, plus all that `ledger_add_counters` was given, and the seconds that the ledger has been open.
+Counters ledger_counters(const Ledger *ledger);
+void ledger_add_counters(Ledger *ledger, const Counters *counters);
+
+typedef struct {
+    uint64_t done, in_flight, waiting, shared, failed, refused;
+} Tally;
+
+Tally ledger_tally(const Ledger *ledger);
