@@ -17,7 +17,7 @@ typedef struct {
     // Begins an attempt and returns without waiting. When it is over: `call_end_attempt`, then `call_retry` or
     // `call_finish`.
     void (*begin)(Call *call, uint32_t attempt);
-    void (*abort)(Call *call); // optional: the attempt has timed out, or nobody needs it any more
+    void (*abort)(Call *call); // optional: the latest attempt has timed out
     void (*clear)(Call *call); // frees what the front end added to the struct
 
     // For the trace: sets the record's `arguments`, `result` and `error` to JSON texts, which the scheduler frees.
@@ -96,3 +96,7 @@ void call_finish(Call *call, CallOutcome outcome);
 
 // Counts tokens against the call's throttle.
 void call_count_tokens(Call *call, uint64_t tokens);
+
+// Between these two, the call counts as in flight even if it is over: a stream goes on after its call has returned.
+void call_keep_place(Call *call);
+void call_leave_place(Call *call);

@@ -1,0 +1,1 @@
+engine_sources += files('backoff.c', 'call.c', 'ledger.c', 'monitor.c', 'offers.c', 'strand.c', 'throttle.c')

@@ -35,6 +35,8 @@ Call *strand_claim(Strand *strand, const External *external, GBytes *key);
 Call *strand_next_equal(Strand *strand, const External *external, GBytes *key);
 void strand_rewind(Strand *strand);
 
+bool strand_has_offers(Strand *strand);
+
 // Drops all the calls in the table.
 void strand_drop_offers(Strand *strand);
 
@@ -56,5 +58,5 @@ void strand_hurry(Strand *strand, Call *call);
 // Blocks until there is an arrival, or `call` (if any) is over or may be attempted in place. False if time ran out.
 bool strand_wait(Strand *strand, const Call *call, int64_t microseconds);
 
-// For event loops: returns false if `strand_wait` would not block; otherwise calls `wake` once, when it would end.
-bool strand_wait_later(Strand *strand, const Call *call, void (*wake)(void *data), void *data);
+// For event loops: returns false if `strand_wait` would not block; otherwise calls `wake_up` once, by then.
+bool strand_wait_later(Strand *strand, const Call *call, void (*wake_up)(void *data), void *data);

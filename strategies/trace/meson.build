@@ -1,0 +1,1 @@
+engine_sources += files('json.c', 'record.c', 'writer.c')

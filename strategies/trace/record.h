@@ -16,7 +16,7 @@ typedef enum {
 #define X(name, text) ANNOTATION_##name,
     ANNOTATIONS(X)
 #undef X
-    ANNOTATION_COUNT,
+        ANNOTATION_COUNT,
 } Annotation;
 
 // Why a call was not made sooner.
@@ -32,7 +32,7 @@ typedef enum {
 #define X(name, text) WAIT_##name,
     WAIT_CAUSES(X)
 #undef X
-    WAIT_COUNT,
+        WAIT_COUNT,
 } WaitCause;
 
 typedef struct {

@@ -1,0 +1,330 @@
+#include "strategies/scheduler/call.h"
+
+#include "strategies/scheduler/backoff.h"
+#include "strategies/scheduler/private.h"
+
+enum { LONGEST_SHUFFLE_DELAY = 20 * G_TIME_SPAN_MILLISECOND };
+
+static GQueue active_calls;
+
+guint call_key_hash(const void *key)
+{
+    const CallKey *call = key;
+    return g_direct_hash(call->external) ^ g_bytes_hash(call->arguments);
+}
+
+gboolean call_key_equal(const void *left, const void *right)
+{
+    const CallKey *a = left;
+    const CallKey *b = right;
+    return a->external == b->external && g_bytes_equal(a->arguments, b->arguments);
+}
+
+Call *call_new(const External *external, size_t size)
+{
+    Call *call = g_malloc0(size);
+    call->external = external;
+    call->progress = g_new0(CallProgress, 1);
+    g_atomic_ref_count_init(&call->progress->references);
+    return call;
+}
+
+Call *call_ref(Call *call)
+{
+    g_atomic_ref_count_inc(&call->progress->references);
+    return call;
+}
+
+void call_unref(Call *call)
+{
+    if (!g_atomic_ref_count_dec(&call->progress->references))
+        return;
+    call->external->methods->clear(call);
+    g_clear_pointer(&call->leader, call_unref);
+    g_clear_pointer(&call->progress->strand, strand_unref);
+    g_bytes_unref(call->key);
+    g_bytes_unref(call->merge_key);
+    g_free(call->progress);
+    g_free(call);
+}
+
+static void unref_now(void *call, G_GNUC_UNUSED uint32_t unused)
+{
+    call_unref(call);
+}
+
+void call_unref_later(Call *call)
+{
+    monitor_defer(unref_now, call, 0);
+}
+
+CallState call_state(const Call *call)
+{
+    return call->progress->state;
+}
+
+uint32_t call_attempt(const Call *call)
+{
+    return call->progress->attempt;
+}
+
+static Ledger *ledger_of(const Call *call)
+{
+    return call->progress->strand->ledger;
+}
+
+static void set_state(Call *call, CallState state)
+{
+    ledger_count_change(ledger_of(call), call, call->progress->state, state);
+    call->progress->state = state;
+}
+
+// Makes a state final. The caller sees to the followers, and lets the throttle admit others.
+static void settle(Call *call, CallState state)
+{
+    CallProgress *progress = call->progress;
+    progress->resolved = g_get_monotonic_time();
+    progress->attempt_open = false;
+    timer_clear(&progress->timer);
+    membership_end(&progress->line);
+    membership_end(&progress->active);
+    set_state(call, state);
+    if (progress->place_holds == 0)
+        throttle_release(call);
+    strand_notify(progress->strand, call);
+    call_unref_later(call);
+}
+
+static void stop_leading(Call *call)
+{
+    GHashTable *pure_calls = ledger_of(call)->pure_calls;
+    if (call->merge_key && pure_calls && g_hash_table_lookup(pure_calls, &call->progress->merge) == call) {
+        g_hash_table_remove(pure_calls, &call->progress->merge);
+        call_unref_later(call);
+    }
+}
+
+// Merges the call with an equal one and returns true, or makes it the one that later equal calls follow.
+static bool merge(Call *call)
+{
+    GHashTable *pure_calls = ledger_of(call)->pure_calls;
+    if (!call->merge_key || !pure_calls)
+        return false;
+
+    call->progress->merge = (CallKey){call->external, call->merge_key};
+    Call *leader = g_hash_table_lookup(pure_calls, &call->progress->merge);
+    if (!leader) {
+        g_hash_table_insert(pure_calls, &call->progress->merge, call_ref(call));
+        return false;
+    }
+
+    call->leader = call_ref(leader);
+    if (call_is_over(leader)) {
+        settle(call, CALL_DONE);
+        return true;
+    }
+    membership_begin(&call->progress->line, &leader->progress->followers, call);
+    if (leader->progress->line.queue == &leader->progress->strand->parked)
+        throttle_enqueue(leader);
+    return true;
+}
+
+// The first follower is made itself, and the others follow it.
+static void disown_followers(Call *call)
+{
+    stop_leading(call);
+    for (Call *follower; (follower = g_queue_peek_head(&call->progress->followers));) {
+        call_unref_later(g_steal_pointer(&follower->leader));
+        membership_end(&follower->progress->line);
+        if (!merge(follower))
+            throttle_requeue(follower);
+    }
+}
+
+static void conclude(Call *call, CallState state, bool shareable)
+{
+    settle(call, state);
+    if (!shareable)
+        disown_followers(call);
+    for (Call *follower; (follower = g_queue_peek_head(&call->progress->followers));)
+        settle(follower, CALL_DONE);
+    throttle_admit(call->external->throttle);
+}
+
+// Runs `step` at once, or after a short delay if the run is shuffled.
+static void after_shuffle(Call *call, void (*step)(void *call))
+{
+    GRand *shuffle = ledger_of(call)->shuffle;
+    if (!shuffle || call->in_place) {
+        step(call);
+        return;
+    }
+    int64_t delay = g_rand_int_range(shuffle, 0, LONGEST_SHUFFLE_DELAY);
+    timer_set(&call->progress->timer, g_get_monotonic_time() + delay, step, call);
+}
+
+static void replay(void *call)
+{
+    settle(call, CALL_DONE);
+}
+
+void call_submit(Call *call)
+{
+    CallProgress *progress = call->progress;
+    progress->queued = progress->started = g_get_monotonic_time();
+    membership_begin(&progress->active, &active_calls, call_ref(call));
+    set_state(call, CALL_WAITING);
+    if (progress->strand->closed)
+        settle(call, CALL_DROPPED);
+    else if (call->replayed)
+        after_shuffle(call, replay);
+    else if (!merge(call))
+        throttle_enqueue(call);
+}
+
+static void begin_now(void *data, uint32_t attempt)
+{
+    Call *call = data;
+    call->external->methods->begin(call, attempt);
+    call_unref(call);
+}
+
+static void abort_now(void *data, G_GNUC_UNUSED uint32_t unused)
+{
+    Call *call = data;
+    call->external->methods->abort(call);
+    call_unref(call);
+}
+
+static void queue_again(void *data)
+{
+    Call *call = data;
+    throttle_release(call);
+    throttle_requeue(call);
+    throttle_admit(call->external->throttle);
+}
+
+// The call keeps its place during the pause, so that a failing server is not given new calls instead.
+static bool retry(Call *call, double retry_after)
+{
+    CallProgress *progress = call->progress;
+    bool needed = progress->pending.queue || progress->followers.length > 0;
+    if (progress->state != CALL_RUNNING || progress->attempt > call->external->retries || !needed)
+        return false;
+
+    int64_t due = g_get_monotonic_time() + (int64_t)(backoff_seconds(progress->attempt, retry_after) * G_USEC_PER_SEC);
+    if (retry_after > 0)
+        throttle_pause(call->external->throttle, due);
+    set_state(call, CALL_WAITING);
+    timer_set(&progress->timer, due, queue_again, call);
+    return true;
+}
+
+static void time_out(void *data)
+{
+    Call *call = data;
+    call->progress->attempt_open = false;
+    if (call->external->methods->abort)
+        monitor_defer(abort_now, call_ref(call), 0);
+    if (!retry(call, 0))
+        conclude(call, CALL_TIMED_OUT, false);
+}
+
+static void begin_attempt(void *data)
+{
+    Call *call = data;
+    CallProgress *progress = call->progress;
+    progress->attempt++;
+    progress->attempt_open = true;
+    set_state(call, CALL_RUNNING);
+    if (call->in_place) {
+        strand_notify(progress->strand, call);
+        return;
+    }
+    if (call->external->timeout > 0)
+        timer_set(&progress->timer, g_get_monotonic_time() + call->external->timeout, time_out, call);
+    monitor_defer(begin_now, call_ref(call), progress->attempt);
+}
+
+void call_admit(Call *call)
+{
+    CallProgress *progress = call->progress;
+    if (!progress->made) {
+        progress->started = g_get_monotonic_time();
+        progress->made = ledger_spend_call(ledger_of(call));
+    }
+    if (progress->made) {
+        after_shuffle(call, begin_attempt);
+    } else {
+        settle(call, CALL_REFUSED);
+        disown_followers(call);
+    }
+}
+
+void call_withdraw(Call *call)
+{
+    if (call_state(call) == CALL_WAITING)
+        conclude(call, CALL_DROPPED, false);
+}
+
+void calls_abandon_all(void)
+{
+    for (Call *call; (call = g_queue_peek_head(&active_calls));) {
+        call->progress->place_holds = 0;
+        settle(call, CALL_DROPPED);
+        stop_leading(call);
+    }
+}
+
+bool call_end_attempt(Call *call, uint32_t attempt)
+{
+    CallProgress *progress = call->progress;
+    monitor_enter();
+    bool current = progress->attempt_open && progress->attempt == attempt;
+    if (current) {
+        progress->attempt_open = false;
+        timer_clear(&progress->timer);
+    }
+    monitor_leave();
+    return current;
+}
+
+bool call_retry(Call *call, double seconds)
+{
+    monitor_enter();
+    bool retried = retry(call, seconds);
+    monitor_leave();
+    return retried;
+}
+
+void call_finish(Call *call, CallOutcome outcome)
+{
+    monitor_enter();
+    if (!call_is_over(call))
+        conclude(call, outcome == OUTCOME_FAILURE ? CALL_FAILED : CALL_DONE, outcome == OUTCOME_RESULT);
+    monitor_leave();
+}
+
+void call_count_tokens(Call *call, uint64_t tokens)
+{
+    monitor_enter();
+    throttle_count_tokens(call->external->throttle, tokens);
+    monitor_leave();
+}
+
+void call_keep_place(Call *call)
+{
+    monitor_enter();
+    call->progress->place_holds++;
+    monitor_leave();
+}
+
+void call_leave_place(Call *call)
+{
+    monitor_enter();
+    if (call->progress->place_holds > 0 && --call->progress->place_holds == 0 && call_is_over(call)) {
+        throttle_release(call);
+        throttle_admit(call->external->throttle);
+    }
+    monitor_leave();
+}

@@ -1,0 +1,126 @@
+// What the scheduler's files share. The monitor guards every field, and these functions are called inside it.
+#pragma once
+#include "strategies/scheduler/monitor.h"
+#include "strategies/scheduler/strand.h"
+
+// A call's membership of at most one queue of some kind.
+typedef struct {
+    GList link; // its data is the call
+    GQueue *queue;
+} Membership;
+
+static inline void membership_end(Membership *membership)
+{
+    if (membership->queue)
+        g_queue_unlink(membership->queue, &membership->link);
+    membership->queue = NULL;
+}
+
+static inline void membership_begin(Membership *membership, GQueue *queue, Call *call)
+{
+    membership_end(membership);
+    membership->link.data = call;
+    membership->queue = queue;
+    g_queue_push_tail_link(queue, &membership->link);
+}
+
+static inline void membership_begin_first(Membership *membership, GQueue *queue, Call *call)
+{
+    membership_end(membership);
+    membership->link.data = call;
+    membership->queue = queue;
+    g_queue_push_head_link(queue, &membership->link);
+}
+
+// A function and its arguments, as the key of a table.
+typedef struct {
+    const External *external;
+    GBytes *arguments;
+} CallKey;
+
+guint call_key_hash(const void *key);
+gboolean call_key_equal(const void *left, const void *right);
+
+typedef struct CallProgress {
+    gatomicrefcount references;
+    _Atomic CallState state;
+    Strand *strand; // a reference
+
+    Membership active;  // among all calls that are submitted and not over; this holds a reference
+    Membership line;    // in its throttle's queue, parked in its strand, or following a leader
+    Membership pending; // among its strand's calls that are neither committed nor dropped; this holds a reference
+    Membership offer;   // in its strand's table
+    Membership read;    // among the readonly calls in that table
+    Membership arrival;
+
+    CallKey merge;    // its key among the ledger's pure calls
+    GQueue followers; // equal calls that wait for this one
+
+    Timer timer;
+    uint32_t attempt;
+    bool attempt_open;
+    bool made; // counted in `calls`
+    bool hurried, watched;
+    bool has_place;       // among its throttle's calls in flight
+    unsigned place_holds; // the place is kept while this is not 0
+    int64_t queued, started, resolved;
+} CallProgress;
+
+typedef struct {
+    void (*wake)(void *data);
+    void *data;
+} Waker;
+
+struct Strand {
+    Ledger *ledger; // a reference
+    char *thread;
+    GList link; // among the ledger's open strands
+    bool closed, held;
+    GQueue pending, parked, reads, arrivals;
+
+    GHashTable *offers; // made at the first offer
+    uint64_t scan;
+
+    GCond changed;
+    const Call *awaited;
+    Waker *waker;
+};
+
+struct Ledger {
+    LedgerOptions options; // holds references
+    GRand *shuffle;
+    GQueue strands;
+    GHashTable *pure_calls; // from CallKey to a call that is under way or done; holds references
+    Counters counters;
+    Tally tally;
+    int64_t opened, closed;
+};
+
+// call.c
+void call_submit(Call *call);
+void call_admit(Call *call); // its throttle has given it a place
+void call_withdraw(Call *call);
+void call_unref_later(Call *call);
+void calls_abandon_all(void);
+
+// throttle.c
+void throttle_enqueue(Call *call);
+void throttle_requeue(Call *call); // at the front, without admitting anything yet
+void throttle_admit(Throttle *throttle);
+void throttle_release(Call *call);
+void throttle_pause(Throttle *throttle, int64_t until);
+void throttle_count_tokens(Throttle *throttle, uint64_t tokens);
+
+// strand.c
+Strand *strand_ref(Strand *strand);
+void strand_unref(Strand *strand);
+void strand_notify(Strand *strand, Call *call); // the call is over, or may be attempted in place
+
+// offers.c
+void offers_remove(Strand *strand, Call *call);
+
+// ledger.c
+bool ledger_spend_call(Ledger *ledger); // false if the cap is reached
+void ledger_count_change(Ledger *ledger, const Call *call, CallState from, CallState to);
+void ledger_count_use(Ledger *ledger, const Call *call, bool wasted);
+void ledger_trace(Ledger *ledger, const TraceRecord *record); // outside the monitor

@@ -1,0 +1,194 @@
+#include "strategies/scheduler/throttle.h"
+
+#include "strategies/scheduler/private.h"
+
+typedef struct {
+    int64_t time;
+    uint64_t amount;
+} Spending;
+
+// What was spent within the last window, oldest first.
+typedef struct {
+    GQueue spendings;
+    uint64_t total;
+} Window;
+
+struct Throttle {
+    ThrottleBounds bounds;
+    GQueue nested, hurried, early; // served in this order
+    uint64_t in_flight;
+    Window calls, tokens;
+    uint64_t calls_ended, tokens_counted; // ever, for the mean
+    int64_t paused_until;
+    Timer timer;
+};
+
+static void window_add(Window *window, uint64_t amount)
+{
+    Spending spending = {g_get_monotonic_time(), amount};
+    g_queue_push_tail(&window->spendings, g_memdup2(&spending, sizeof spending));
+    window->total += amount;
+}
+
+// Returns when the oldest spending that is left will leave the window, or 0 if there is none.
+static int64_t window_advance(Window *window, int64_t length, int64_t now)
+{
+    for (const Spending *oldest; (oldest = g_queue_peek_head(&window->spendings));) {
+        if (oldest->time + length > now)
+            return oldest->time + length;
+        window->total -= oldest->amount;
+        g_free(g_queue_pop_head(&window->spendings));
+    }
+    return 0;
+}
+
+ThrottleBounds throttle_bounds(uint64_t in_flight)
+{
+    return (ThrottleBounds){
+        .in_flight = in_flight, .calls = UNLIMITED, .tokens = UNLIMITED, .window = G_TIME_SPAN_MINUTE};
+}
+
+Throttle *throttle_new(ThrottleBounds bounds)
+{
+    Throttle *throttle = g_atomic_rc_box_new0(Throttle);
+    throttle->bounds = bounds;
+    return throttle;
+}
+
+Throttle *throttle_ref(Throttle *throttle)
+{
+    return g_atomic_rc_box_acquire(throttle);
+}
+
+static void clear_throttle(void *data)
+{
+    Throttle *throttle = data;
+    monitor_enter();
+    timer_clear(&throttle->timer);
+    monitor_leave();
+    g_queue_clear_full(&throttle->calls.spendings, g_free);
+    g_queue_clear_full(&throttle->tokens.spendings, g_free);
+}
+
+void throttle_unref(Throttle *throttle)
+{
+    g_atomic_rc_box_release_full(throttle, clear_throttle);
+}
+
+static bool has_tokens_for(const Throttle *throttle, const Call *call)
+{
+    uint64_t spent = throttle->tokens.total;
+    if (call->nested)
+        return spent < throttle->bounds.tokens;
+    if (throttle->in_flight == 0 && spent == 0)
+        return true; // even a call that costs more than the whole allowance must be made some time
+    if (throttle->calls_ended == 0)
+        return false; // the first call shows what calls cost
+    uint64_t mean = (throttle->tokens_counted + throttle->calls_ended - 1) / throttle->calls_ended;
+    return spent + (throttle->in_flight + 1) * mean <= throttle->bounds.tokens;
+}
+
+// If the call must wait for time to pass, sets `*retry_at`.
+static bool has_room_for(Throttle *throttle, const Call *call, int64_t *retry_at)
+{
+    const ThrottleBounds *bounds = &throttle->bounds;
+    if (!call->nested && throttle->in_flight >= bounds->in_flight)
+        return false;
+
+    int64_t now = g_get_monotonic_time();
+    int64_t calls_freed = window_advance(&throttle->calls, bounds->window, now);
+    int64_t tokens_freed = window_advance(&throttle->tokens, bounds->window, now);
+    if (now < throttle->paused_until)
+        *retry_at = throttle->paused_until;
+    else if (throttle->calls.total >= bounds->calls)
+        *retry_at = calls_freed;
+    else if (bounds->tokens != UNLIMITED && !has_tokens_for(throttle, call))
+        *retry_at = tokens_freed;
+    else
+        return true;
+    return false;
+}
+
+static Call *first_in_line(Throttle *throttle)
+{
+    if (!g_queue_is_empty(&throttle->nested))
+        return g_queue_peek_head(&throttle->nested);
+    return g_queue_peek_head(g_queue_is_empty(&throttle->hurried) ? &throttle->early : &throttle->hurried);
+}
+
+// Another strand may be waiting for a call that has followers.
+static bool is_held_back(const CallProgress *progress)
+{
+    return progress->strand->held && !progress->hurried && progress->followers.length == 0;
+}
+
+static void admit_later(void *throttle)
+{
+    throttle_admit(throttle);
+}
+
+void throttle_admit(Throttle *throttle)
+{
+    for (Call *call; (call = first_in_line(throttle));) {
+        CallProgress *progress = call->progress;
+        if (is_held_back(progress)) {
+            membership_begin(&progress->line, &progress->strand->parked, call);
+            continue;
+        }
+        int64_t retry_at = 0;
+        if (!has_room_for(throttle, call, &retry_at)) {
+            if (retry_at != 0)
+                timer_set(&throttle->timer, retry_at, admit_later, throttle);
+            return;
+        }
+        membership_end(&progress->line);
+        call_admit(call);
+        if (call_is_over(call))
+            continue;
+        progress->has_place = !call->nested;
+        throttle->in_flight += progress->has_place;
+        if (throttle->bounds.calls != UNLIMITED)
+            window_add(&throttle->calls, 1);
+    }
+}
+
+static GQueue *line_for(const Call *call)
+{
+    Throttle *throttle = call->external->throttle;
+    if (call->nested)
+        return &throttle->nested;
+    return call->progress->hurried ? &throttle->hurried : &throttle->early;
+}
+
+void throttle_enqueue(Call *call)
+{
+    membership_begin(&call->progress->line, line_for(call), call);
+    throttle_admit(call->external->throttle);
+}
+
+void throttle_requeue(Call *call)
+{
+    membership_begin_first(&call->progress->line, line_for(call), call);
+}
+
+void throttle_release(Call *call)
+{
+    if (!call->progress->has_place)
+        return;
+    call->progress->has_place = false;
+    call->external->throttle->in_flight--;
+    call->external->throttle->calls_ended += call_state(call) == CALL_DONE;
+}
+
+void throttle_pause(Throttle *throttle, int64_t until)
+{
+    throttle->paused_until = MAX(throttle->paused_until, until);
+}
+
+void throttle_count_tokens(Throttle *throttle, uint64_t tokens)
+{
+    if (throttle->bounds.tokens == UNLIMITED || tokens == 0)
+        return;
+    window_add(&throttle->tokens, tokens);
+    throttle->tokens_counted += tokens;
+}
