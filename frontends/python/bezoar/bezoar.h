@@ -125,7 +125,7 @@ typedef enum {
     BEZOAR_STAR,
     BEZOAR_KEYWORD,
     BEZOAR_DOUBLE_STAR,
-    BEZOAR_ANNOTATION, // of a FUNCTION's parameter `keyword`, where CPython evaluates them at once
+    BEZOAR_ANNOTATION, // of a FUNCTION's parameter `keyword`; with no keyword, 3.14's `__annotate__` function
 } BezoarPassing;
 
 typedef struct {
@@ -219,7 +219,20 @@ static inline bool bezoar_is_operation(BezoarOpcode opcode)
 // operation has no result, or NULL with a Python exception.
 PyObject *bezoar_perform(const BezoarInstruction *instruction, PyObject *const *operands);
 
+// Whether no operand is starred or has a keyword.
+bool bezoar_is_plain(const BezoarInstruction *instruction);
+
+// Gathers a CALL's arguments as a new tuple and a new dict, which is NULL if there are no keywords. Fails with a
+// Python exception.
+bool bezoar_arguments(const BezoarInstruction *call, PyObject *const *operands, PyObject **positional,
+                      PyObject **keywords);
+
 const char *bezoar_opcode_name(BezoarOpcode opcode);
 
 // Appends a listing of `scope` and the scopes inside it.
 void bezoar_print(GString *text, const BezoarScope *scope);
+
+// Pieces of that listing: a `repr`, what an instruction does, and the star or keyword before an operand.
+void bezoar_print_constant(GString *text, PyObject *constant);
+void bezoar_print_operation(GString *text, const BezoarInstruction *instruction);
+void bezoar_print_passing(GString *text, const BezoarOperand *operand);

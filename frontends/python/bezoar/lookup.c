@@ -1,0 +1,241 @@
+// From a code object to its scope. The file is compiled again, and only source that gives equal code is believed: it
+// may have been edited since, or rewritten on import. A notebook compiles each statement of a cell by itself.
+#include "frontends/python/bezoar/translate.h"
+
+#include <opcode.h>
+
+#if PY_VERSION_HEX < 0x030C0000
+#define PyUnstable_Eval_RequestCodeExtraIndex _PyEval_RequestCodeExtraIndex
+#define PyUnstable_Code_GetExtra _PyCode_GetExtra
+#define PyUnstable_Code_SetExtra _PyCode_SetExtra
+#endif
+
+// What is cached on a code object.
+typedef struct {
+    const BezoarScope *scope;
+    GError *error;
+} Finding;
+
+static void finding_free(void *data)
+{
+    Finding *finding = data;
+    if (finding)
+        g_clear_error(&finding->error);
+    g_free(finding);
+}
+
+// The source was compiled once before, and its warnings were shown then.
+static PyObject *compile_quietly(PyObject *source, PyObject *filename, const char *mode, int flags)
+{
+    PyObject *warnings = PyImport_ImportModule("warnings");
+    PyObject *filters = warnings ? PyObject_GetAttrString(warnings, "filters") : NULL;
+    PyObject *builtins = filters ? PyImport_ImportModule("builtins") : NULL;
+    PyObject *ignore = builtins ? Py_BuildValue("(sOOOi)", "ignore", Py_None, PyExc_Warning, Py_None, 0) : NULL;
+    PyObject *code = NULL;
+    if (ignore && PyList_Insert(filters, 0, ignore) == 0) {
+        code = PyObject_CallMethod(builtins, "compile", "OOsii", source, filename, mode,
+                                   flags | PyCF_ALLOW_TOP_LEVEL_AWAIT, 1);
+        PyErr_Clear();
+        Py_XDECREF(PyObject_CallMethod(filters, "remove", "(O)", ignore));
+    }
+    PyErr_Clear();
+    Py_XDECREF(ignore);
+    Py_XDECREF(builtins);
+    Py_XDECREF(filters);
+    Py_XDECREF(warnings);
+    return code;
+}
+
+static bool is_at(const BezoarScope *scope, PyCodeObject *code, BezoarRange range)
+{
+    return !scope->code && memcmp(&scope->range, &range, sizeof range) == 0 &&
+           PyUnicode_Compare(scope->name, code->co_name) == 0;
+}
+
+// The scope inside `parent`, or inside a comprehension that is inlined there, whose code is loaded at `range`.
+static BezoarScope *child_at(const BezoarScope *parent, PyCodeObject *code, BezoarRange range)
+{
+    for (guint i = 0; i < parent->children->len; i++) {
+        BezoarScope *child = g_ptr_array_index(parent->children, i);
+        if (is_at(child, code, range))
+            return child;
+        bool may_be_inlined = child->kind == BEZOAR_SCOPE_COMPREHENSION && !child->code;
+        if (may_be_inlined && (child = child_at(child, code, range)))
+            return child;
+    }
+    return NULL;
+}
+
+// Gives `scope` and those inside it their code objects, and lists them in the dict `scopes`, by code.
+static void attach_code(BezoarScope *scope, PyCodeObject *code, PyObject *scopes)
+{
+    scope->code = Py_NewRef(code);
+    PyObject *address = PyLong_FromVoidPtr(scope);
+    if (address)
+        PyDict_SetItem(scopes, scope->code, address);
+    Py_XDECREF(address);
+
+    PyObject *bytecode = scope->children->len ? PyCode_GetCode(code) : NULL;
+    const uint8_t *bytes = bytecode ? (const uint8_t *)PyBytes_AS_STRING(bytecode) : NULL;
+    Py_ssize_t argument = 0;
+    for (int at = 0; bytes && at < PyBytes_GET_SIZE(bytecode); at += 2) {
+        argument = argument << 8 | bytes[at + 1];
+        PyObject *constant = bytes[at] == LOAD_CONST ? PyTuple_GET_ITEM(code->co_consts, argument) : NULL;
+        if (constant && PyCode_Check(constant)) {
+            BezoarRange range;
+            PyCode_Addr2Location(code, at, &range.line, &range.column, &range.end_line, &range.end_column);
+            BezoarScope *child = child_at(scope, (PyCodeObject *)constant, range);
+            if (child)
+                attach_code(child, (PyCodeObject *)constant, scopes);
+        }
+        if (bytes[at] != EXTENDED_ARG)
+            argument = 0;
+    }
+    Py_XDECREF(bytecode);
+}
+
+static bool contains_code(PyObject *outer, PyObject *code)
+{
+    if (PyObject_RichCompareBool(outer, code, Py_EQ) > 0)
+        return true;
+    PyObject *constants = ((PyCodeObject *)outer)->co_consts;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(constants); i++)
+        if (PyCode_Check(PyTuple_GET_ITEM(constants, i)) && contains_code(PyTuple_GET_ITEM(constants, i), code))
+            return true;
+    return false;
+}
+
+// The search for one code object.
+typedef struct {
+    PyCodeObject *code;
+    int flags;        // its `__future__` imports
+    PyObject *scopes; // all that has been translated from its file
+    GError **error;
+} Search;
+
+static const BezoarScope *known_scope(const Search *search)
+{
+    PyObject *address = PyDict_GetItem(search->scopes, (PyObject *)search->code);
+    return address ? PyLong_AsVoidPtr(address) : NULL;
+}
+
+// Translates `tree` if it compiles to the wanted code, or to code around that.
+static const BezoarScope *try_tree(const Search *search, PyObject *tree, const char *mode)
+{
+    PyObject *compiled = tree ? compile_quietly(tree, search->code->co_filename, mode, search->flags) : NULL;
+    if (compiled && !*search->error && contains_code(compiled, (PyObject *)search->code)) {
+        BezoarScope *module = translate_module(tree, ((PyCodeObject *)compiled)->co_flags, search->error);
+        if (module)
+            attach_code(module, (PyCodeObject *)compiled, search->scopes);
+    }
+    Py_XDECREF(compiled);
+    PyErr_Clear();
+    return known_scope(search);
+}
+
+static const BezoarScope *try_statement(const Search *search, PyObject *statement)
+{
+    PyObject *ast = PyImport_ImportModule("ast");
+    PyObject *module = ast ? PyObject_CallMethod(ast, "Module", "[O][]", statement) : NULL;
+    const BezoarScope *scope = try_tree(search, module, "exec");
+    PyObject *interactive = ast && !scope ? PyObject_CallMethod(ast, "Interactive", "([O])", statement) : NULL;
+    if (!scope)
+        scope = try_tree(search, interactive, "single");
+    Py_XDECREF(interactive);
+    Py_XDECREF(module);
+    Py_XDECREF(ast);
+    return scope;
+}
+
+static const BezoarScope *search_source(const Search *search, PyObject *source)
+{
+    PyObject *tree = compile_quietly(source, search->code->co_filename, "exec", search->flags | PyCF_ONLY_AST);
+    const BezoarScope *scope = try_tree(search, tree, "exec");
+    bool is_module = PyUnicode_CompareWithASCIIString(search->code->co_name, "<module>") == 0;
+    for (uint32_t i = 0; tree && !scope && i < syntax_count(tree, "body"); i++) {
+        PyObject *statement = syntax_item(tree, "body", i);
+        if (syntax_number(statement, "end_lineno") < search->code->co_firstlineno)
+            continue;
+        scope = try_statement(search, statement);
+        if (!is_module)
+            break;
+    }
+    Py_XDECREF(tree);
+    return scope;
+}
+
+static PyObject *read_source(PyObject *filename, PyObject *globals)
+{
+    PyObject *linecache = PyImport_ImportModule("linecache");
+    if (linecache)
+        Py_XDECREF(PyObject_CallMethod(linecache, "checkcache", "O", filename));
+    PyErr_Clear();
+    PyObject *lines =
+        linecache ? PyObject_CallMethod(linecache, "getlines", "OO", filename, globals ? globals : Py_None) : NULL;
+    PyObject *nothing = lines && PyObject_IsTrue(lines) > 0 ? PyUnicode_New(0, 0) : NULL;
+    PyObject *source = nothing ? PyUnicode_Join(nothing, lines) : NULL;
+    Py_XDECREF(nothing);
+    Py_XDECREF(lines);
+    Py_XDECREF(linecache);
+    PyErr_Clear();
+    return source;
+}
+
+// Borrowed. Equal code in two files stays apart, so that each scope's code names the right one.
+static PyObject *scopes_of_file(PyObject *filename)
+{
+    static PyObject *files;
+    if (!files)
+        files = PyDict_New();
+    PyObject *empty = files ? PyDict_New() : NULL;
+    PyObject *scopes = empty ? PyDict_SetDefault(files, filename, empty) : NULL;
+    Py_XDECREF(empty);
+    return scopes;
+}
+
+static const BezoarScope *find_scope(PyCodeObject *code, PyObject *globals, GError **error)
+{
+    Search search = {code, code->co_flags & PyCF_MASK, scopes_of_file(code->co_filename), error};
+    const BezoarScope *scope = search.scopes ? known_scope(&search) : NULL;
+    PyObject *source = search.scopes && !scope ? read_source(code->co_filename, globals) : NULL;
+    if (source)
+        scope = search_source(&search, source);
+    if (!scope && !*error)
+        g_set_error_literal(error, ATONCE_ERROR, ERROR_SOURCE,
+                            source ? "its source has changed since it was loaded, or was rewritten on import"
+                                   : "its source cannot be found");
+    Py_XDECREF(source);
+    PyErr_Clear();
+    return scope;
+}
+
+static Finding *cached_finding(PyObject *code, Py_ssize_t slot)
+{
+    void *finding = NULL;
+    PyUnstable_Code_GetExtra(code, slot, &finding);
+    return finding;
+}
+
+const BezoarScope *bezoar_of_code(PyObject *code, PyObject *globals, GError **error)
+{
+    static Py_ssize_t slot = -1;
+    if (slot < 0)
+        slot = PyUnstable_Eval_RequestCodeExtraIndex(finding_free);
+    Finding *finding = cached_finding(code, slot);
+    if (!finding) {
+        Finding found = {0};
+        found.scope = find_scope((PyCodeObject *)code, globals, &found.error);
+        // Another thread may have finished first while this one ran Python code.
+        finding = cached_finding(code, slot);
+        if (finding) {
+            g_clear_error(&found.error);
+        } else {
+            finding = g_memdup2(&found, sizeof found);
+            PyUnstable_Code_SetExtra(code, slot, finding);
+            PyErr_Clear();
+        }
+    }
+    if (!finding->scope)
+        g_propagate_error(error, g_error_copy(finding->error));
+    return finding->scope;
+}

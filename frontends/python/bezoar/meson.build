@@ -1,0 +1,12 @@
+python_sources += files(
+  'bezoar.c',
+  'builder.c',
+  'definitions.c',
+  'expressions.c',
+  'lookup.c',
+  'operators.c',
+  'patterns.c',
+  'perform.c',
+  'statements.c',
+  'syntax.c',
+)

@@ -1,0 +1,306 @@
+// Bezoar's operations on real objects, with CPython's errors.
+#include "frontends/python/bezoar/bezoar.h"
+
+static PyObject *none_unless_failed(int status)
+{
+    return status < 0 ? NULL : Py_NewRef(Py_None);
+}
+
+static bool is_iterable(PyObject *object)
+{
+    return Py_TYPE(object)->tp_iter || PySequence_Check(object);
+}
+
+static PyObject *spread(PyObject *iterable)
+{
+    if (is_iterable(iterable))
+        return PySequence_Tuple(iterable);
+    return PyErr_Format(PyExc_TypeError, "Value after * must be an iterable, not %.200s", Py_TYPE(iterable)->tp_name);
+}
+
+static int merge(PyObject *dict, PyObject *mapping)
+{
+    if (PyDict_Check(mapping) || PyObject_HasAttrString(mapping, "keys"))
+        return PyDict_Update(dict, mapping);
+    PyErr_Format(PyExc_TypeError, "'%.200s' object is not a mapping", Py_TYPE(mapping)->tp_name);
+    return -1;
+}
+
+static PyObject *spread_mapping(PyObject *mapping)
+{
+    PyObject *dict = PyDict_New();
+    if (dict && merge(dict, mapping) < 0)
+        Py_CLEAR(dict);
+    return dict;
+}
+
+static int extend(PyObject *list, PyObject *iterable)
+{
+    PyObject *items = spread(iterable);
+    int status = items ? PyList_SetSlice(list, PY_SSIZE_T_MAX, PY_SSIZE_T_MAX, items) : -1;
+    Py_XDECREF(items);
+    return status;
+}
+
+// The plain and starred operands from `first` on.
+static PyObject *build_list(const BezoarInstruction *instruction, PyObject *const *operands, uint32_t first)
+{
+    PyObject *list = PyList_New(0);
+    for (uint32_t i = first; list && i < instruction->operand_count; i++) {
+        BezoarPassing passing = instruction->operands[i].passing;
+        if ((passing == BEZOAR_PLAIN && PyList_Append(list, operands[i]) < 0) ||
+            (passing == BEZOAR_STAR && extend(list, operands[i]) < 0))
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *build_tuple(const BezoarInstruction *instruction, PyObject *const *operands, uint32_t first)
+{
+    PyObject *list = build_list(instruction, operands, first);
+    PyObject *tuple = list ? PyList_AsTuple(list) : NULL;
+    Py_XDECREF(list);
+    return tuple;
+}
+
+static int update_set(PyObject *set, PyObject *iterable)
+{
+    PyObject *none = PyObject_CallMethod(set, "update", "(O)", iterable);
+    Py_XDECREF(none);
+    return none ? 0 : -1;
+}
+
+static PyObject *build_set(const BezoarInstruction *instruction, PyObject *const *operands)
+{
+    PyObject *set = PySet_New(NULL);
+    for (uint32_t i = 0; set && i < instruction->operand_count; i++) {
+        bool plain = instruction->operands[i].passing == BEZOAR_PLAIN;
+        if ((plain ? PySet_Add(set, operands[i]) : update_set(set, operands[i])) < 0)
+            Py_CLEAR(set);
+    }
+    return set;
+}
+
+static PyObject *build_dict(const BezoarInstruction *instruction, PyObject *const *operands)
+{
+    PyObject *dict = PyDict_New();
+    for (uint32_t i = 0; dict && i < instruction->operand_count;) {
+        bool plain = instruction->operands[i].passing == BEZOAR_PLAIN;
+        if ((plain ? PyDict_SetItem(dict, operands[i], operands[i + 1]) : merge(dict, operands[i])) < 0)
+            Py_CLEAR(dict);
+        i += plain ? 2 : 1;
+    }
+    return dict;
+}
+
+static bool add_keyword(PyObject *callee, PyObject *keywords, PyObject *name, PyObject *value)
+{
+    int present = PyDict_Contains(keywords, name);
+    if (present <= 0)
+        return present == 0 && PyDict_SetItem(keywords, name, value) == 0;
+    PyErr_Format(PyExc_TypeError, "%s%s got multiple values for keyword argument '%S'", PyEval_GetFuncName(callee),
+                 PyEval_GetFuncDesc(callee), name);
+    return false;
+}
+
+static bool add_keywords(PyObject *callee, PyObject *keywords, PyObject *mapping)
+{
+    PyObject *dict = spread_mapping(mapping);
+    PyObject *name, *value;
+    bool ok = dict;
+    for (Py_ssize_t at = 0; ok && PyDict_Next(dict, &at, &name, &value);)
+        ok = add_keyword(callee, keywords, name, value);
+    Py_XDECREF(dict);
+    return ok;
+}
+
+bool bezoar_arguments(const BezoarInstruction *call, PyObject *const *operands, PyObject **positional,
+                      PyObject **keywords)
+{
+    *keywords = NULL;
+    *positional = build_tuple(call, operands, 1);
+    bool ok = *positional;
+    for (uint32_t i = 1; ok && i < call->operand_count; i++) {
+        const BezoarOperand *operand = &call->operands[i];
+        if (operand->passing != BEZOAR_KEYWORD && operand->passing != BEZOAR_DOUBLE_STAR)
+            continue;
+        if (!*keywords)
+            *keywords = PyDict_New();
+        ok = *keywords && (operand->keyword ? add_keyword(operands[0], *keywords, operand->keyword, operands[i])
+                                            : add_keywords(operands[0], *keywords, operands[i]));
+    }
+    if (!ok) {
+        Py_CLEAR(*positional);
+        Py_CLEAR(*keywords);
+    }
+    return ok;
+}
+
+bool bezoar_is_plain(const BezoarInstruction *instruction)
+{
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        if (instruction->operands[i].passing != BEZOAR_PLAIN)
+            return false;
+    return true;
+}
+
+static PyObject *call(const BezoarInstruction *instruction, PyObject *const *operands)
+{
+    if (bezoar_is_plain(instruction))
+        return PyObject_Vectorcall(operands[0], operands + 1, instruction->operand_count - 1, NULL);
+    PyObject *positional, *keywords;
+    if (!bezoar_arguments(instruction, operands, &positional, &keywords))
+        return NULL;
+    PyObject *result = PyObject_Call(operands[0], positional, keywords);
+    Py_DECREF(positional);
+    Py_XDECREF(keywords);
+    return result;
+}
+
+static int collect(const BezoarInstruction *instruction, PyObject *const *operands)
+{
+    if (instruction->operand_count == 3)
+        return PyDict_SetItem(operands[0], operands[1], operands[2]);
+    return PyList_Check(operands[0]) ? PyList_Append(operands[0], operands[1]) : PySet_Add(operands[0], operands[1]);
+}
+
+// A list of at most `most` items.
+static PyObject *take(PyObject *iterable, Py_ssize_t most)
+{
+    if (!is_iterable(iterable))
+        return PyErr_Format(PyExc_TypeError, "cannot unpack non-iterable %.200s object", Py_TYPE(iterable)->tp_name);
+    PyObject *iterator = PyObject_GetIter(iterable);
+    PyObject *items = iterator ? PyList_New(0) : NULL;
+    PyObject *item;
+    while (items && PyList_GET_SIZE(items) < most && (item = PyIter_Next(iterator))) {
+        if (PyList_Append(items, item) < 0)
+            Py_CLEAR(items);
+        Py_DECREF(item);
+    }
+    Py_XDECREF(iterator);
+    if (PyErr_Occurred())
+        Py_CLEAR(items);
+    return items;
+}
+
+// Replaces the items that a starred target takes by one list of them.
+static int gather(PyObject *items, Py_ssize_t from, Py_ssize_t to)
+{
+    PyObject *middle = Py_BuildValue("[N]", PyList_GetSlice(items, from, to));
+    int status = middle ? PyList_SetSlice(items, from, to, middle) : -1;
+    Py_XDECREF(middle);
+    return status;
+}
+
+static void report_too_many(PyObject *source, int count)
+{
+    bool is_sized = PyList_CheckExact(source) || PyTuple_CheckExact(source) || PyDict_CheckExact(source);
+    if (PY_VERSION_HEX >= 0x030E0000 && is_sized)
+        PyErr_Format(PyExc_ValueError, "too many values to unpack (expected %d, got %zd)", count,
+                     PyObject_Size(source));
+    else
+        PyErr_Format(PyExc_ValueError, "too many values to unpack (expected %d)", count);
+}
+
+static PyObject *unpack(PyObject *source, int count, int star)
+{
+    bool starred = star >= 0;
+    if (!starred && PyTuple_CheckExact(source) && PyTuple_GET_SIZE(source) == count)
+        return Py_NewRef(source);
+    PyObject *items = take(source, starred ? PY_SSIZE_T_MAX : count + 1);
+    if (!items)
+        return NULL;
+    Py_ssize_t size = PyList_GET_SIZE(items);
+    PyObject *result = NULL;
+    if (size < count - starred)
+        PyErr_Format(PyExc_ValueError, "not enough values to unpack (expected %s%d, got %zd)",
+                     starred ? "at least " : "", count - starred, size);
+    else if (!starred && size > count)
+        report_too_many(source, count);
+    else if (!starred || gather(items, star, size - (count - star - 1)) == 0)
+        result = PyList_AsTuple(items);
+    Py_DECREF(items);
+    return result;
+}
+
+static PyObject *format(PyObject *value, int conversion, PyObject *specification)
+{
+    PyObject *converted = conversion == 's'   ? PyObject_Str(value)
+                          : conversion == 'r' ? PyObject_Repr(value)
+                          : conversion == 'a' ? PyObject_ASCII(value)
+                                              : Py_NewRef(value);
+    PyObject *text = converted ? PyObject_Format(converted, specification) : NULL;
+    Py_XDECREF(converted);
+    return text;
+}
+
+static PyObject *join(const BezoarInstruction *instruction, PyObject *const *operands)
+{
+    PyObject *nothing = PyUnicode_New(0, 0);
+    PyObject *parts = nothing ? build_list(instruction, operands, 0) : NULL;
+    PyObject *text = parts ? PyUnicode_Join(nothing, parts) : NULL;
+    Py_XDECREF(parts);
+    Py_XDECREF(nothing);
+    return text;
+}
+
+static PyObject *truth(PyObject *value)
+{
+    int is_true = PyObject_IsTrue(value);
+    return is_true < 0 ? NULL : PyBool_FromLong(is_true);
+}
+
+PyObject *bezoar_perform(const BezoarInstruction *instruction, PyObject *const *operands)
+{
+    PyObject *a = instruction->operand_count > 0 ? operands[0] : NULL;
+    PyObject *b = instruction->operand_count > 1 ? operands[1] : NULL;
+    switch (instruction->opcode) {
+    case BEZOAR_CONSTANT:
+        return Py_NewRef(instruction->constant);
+    case BEZOAR_OPERATOR:
+        return operator_apply(instruction->number, a, b);
+    case BEZOAR_TRUTH:
+        return truth(a);
+    case BEZOAR_GET_ATTRIBUTE:
+        return PyObject_GetAttr(a, instruction->constant);
+    case BEZOAR_SET_ATTRIBUTE:
+    case BEZOAR_DELETE_ATTRIBUTE:
+        return none_unless_failed(PyObject_SetAttr(a, instruction->constant, b));
+    case BEZOAR_GET_ITEM:
+        return PyObject_GetItem(a, b);
+    case BEZOAR_SET_ITEM:
+        return none_unless_failed(PyObject_SetItem(a, b, operands[2]));
+    case BEZOAR_DELETE_ITEM:
+        return none_unless_failed(PyObject_DelItem(a, b));
+    case BEZOAR_SLICE:
+        return PySlice_New(a, b, operands[2]);
+    case BEZOAR_CALL:
+        return call(instruction, operands);
+    case BEZOAR_TUPLE:
+        return build_tuple(instruction, operands, 0);
+    case BEZOAR_LIST:
+        return build_list(instruction, operands, 0);
+    case BEZOAR_SET:
+        return build_set(instruction, operands);
+    case BEZOAR_DICT:
+        return build_dict(instruction, operands);
+    case BEZOAR_SPREAD:
+        return spread(a);
+    case BEZOAR_SPREAD_MAPPING:
+        return spread_mapping(a);
+    case BEZOAR_COLLECT:
+        return none_unless_failed(collect(instruction, operands));
+    case BEZOAR_UNPACK:
+        return unpack(a, instruction->number, instruction->star);
+    case BEZOAR_ELEMENT:
+        return Py_XNewRef(PyTuple_GetItem(a, instruction->number));
+    case BEZOAR_FORMAT:
+        return format(a, instruction->number, b);
+    case BEZOAR_JOIN:
+        return join(instruction, operands);
+    case BEZOAR_ITERATE:
+        return instruction->is_async ? PyObject_GetAIter(a) : PyObject_GetIter(a);
+    default:
+        return PyErr_Format(PyExc_SystemError, "'%s' needs a frame", bezoar_opcode_name(instruction->opcode));
+    }
+}
