@@ -16,6 +16,7 @@ add_project_arguments(
 )
 
 root = include_directories('.')
+python = import('python').find_installation(get_option('python'), pure: false)
 
 # Each folder adds its files to `engine_sources` and its libraries to `engine_libraries`.
 engine_sources = []

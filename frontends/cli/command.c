@@ -1,0 +1,141 @@
+#include "frontends/cli/command.h"
+
+#include <string.h>
+
+#include "core/spelling.h"
+
+const Command *const command_table[] = {
+#define X(name) &name##_command,
+    COMMANDS(X)
+#undef X
+        NULL,
+};
+
+const Command *command_find(const char *name, GError **error)
+{
+    Spelling spelling = {.wanted = name};
+    for (const Command *const *command = command_table; *command; command++) {
+        if (strcmp((*command)->name, name) == 0)
+            return *command;
+        spelling_offer(&spelling, (*command)->name);
+    }
+    g_autofree char *hint = g_file_test(name, G_FILE_TEST_IS_REGULAR)
+                                ? g_strdup_printf("; did you mean 'atonce run %s'?", name)
+                                : spelling_hint(&spelling);
+    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "there is no command '%s'%s\n'atonce --help' lists the commands.",
+                name, hint);
+    return NULL;
+}
+
+static gboolean take_option(const char *written, const char *text, void *options, GError **error)
+{
+    return options_set(options, written + strspn(written, "-"), text, error);
+}
+
+GArray *command_entries(const Command *command)
+{
+    GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+    for (const GOptionEntry *entry = command->entries; entry && entry->long_name; entry++)
+        g_array_append_val(entries, *entry);
+    for (const Option *option = option_table; option->name; option++) {
+        GOptionEntry entry = {
+            .long_name = option->name,
+            .short_name = option->letter,
+            .flags = option->kind == TAKES_NOTHING ? G_OPTION_FLAG_NO_ARG : G_OPTION_FLAG_FILENAME,
+            .arg = G_OPTION_ARG_CALLBACK,
+            .arg_data = (void *)take_option,
+            .description = option->help,
+            .arg_description = option->placeholder,
+        };
+        if (option->group & command->groups)
+            g_array_append_val(entries, entry);
+    }
+    return entries;
+}
+
+// Takes the options out of `words`, but for those that the command does not know.
+static bool take_options(const GArray *entries, char ***words, Options *options, GError **error)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    GOptionGroup *group = g_option_group_new("", "", "", options, NULL);
+    g_option_group_add_entries(group, (const GOptionEntry *)entries->data);
+    g_option_context_set_main_group(context, group);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_set_ignore_unknown_options(context, TRUE);
+
+    g_autoptr(GError) failure = NULL;
+    if (g_option_context_parse_strv(context, words, &failure))
+        return true;
+    failure->message[0] = g_ascii_tolower(failure->message[0]);
+    g_set_error_literal(error, ATONCE_ERROR, ERROR_USAGE, failure->message);
+    return false;
+}
+
+static bool refuse_option(const Command *command, const GArray *entries, const char *word, GError **error)
+{
+    g_autofree char *written = g_strndup(word, strcspn(word, "="));
+    Spelling spelling = {.wanted = written + strspn(written, "-")};
+    for (unsigned i = 0; i < entries->len; i++)
+        spelling_offer(&spelling, g_array_index(entries, GOptionEntry, i).long_name);
+    g_autofree char *hint = spelling.best ? g_strdup_printf("; did you mean --%s?", spelling.best) : g_strdup("");
+    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s has no option %s%s", command->name, written, hint);
+    return false;
+}
+
+static bool check_operands(const Command *command, const Options *options, GError **error)
+{
+    unsigned count = g_strv_length(options->operands);
+    bool takes_arguments = command->groups & OPTIONS_PYTHON;
+    bool needs_no_file = command->most == 1 && options->expression;
+    if (count < command->fewest && !needs_no_file) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s needs %s", command->name, command->operands);
+    } else if (count > command->most) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "'%s' is one operand too many%s",
+                    options->operands[command->most], takes_arguments ? "; a program's arguments go after --" : "");
+    } else if (options->arguments[0] && !takes_arguments) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s takes nothing after --", command->name);
+    } else if (options->resume && !options->store) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "--resume needs the --store to resume from");
+    } else {
+        return true;
+    }
+    return false;
+}
+
+static void replace_list(char ***list, char **items)
+{
+    g_strfreev(*list);
+    *list = g_strdupv(items);
+}
+
+static bool parse(const Command *command, char **words, Options *options, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, command->name);
+    for (; *words && strcmp(*words, "--") != 0; words++)
+        g_strv_builder_add(builder, *words);
+    if (*words)
+        replace_list(&options->arguments, words + 1);
+
+    g_auto(GStrv) rest = g_strv_builder_end(builder);
+    g_autoptr(GArray) entries = command_entries(command);
+    if (!take_options(entries, &rest, options, error))
+        return false;
+    for (char **word = rest + 1; *word; word++) {
+        if ((*word)[0] == '-' && (*word)[1])
+            return refuse_option(command, entries, *word, error);
+    }
+    replace_list(&options->operands, rest + 1);
+    return check_operands(command, options, error);
+}
+
+Options *command_parse(const Command *command, char **words, GError **error)
+{
+    g_autoptr(Options) options = options_new();
+    g_autoptr(GError) failure = NULL;
+    if (parse(command, words, options, &failure))
+        return g_steal_pointer(&options);
+    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s\n'atonce %s --help' lists what it takes.", failure->message,
+                command->name);
+    return NULL;
+}

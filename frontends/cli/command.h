@@ -1,0 +1,40 @@
+// The commands. Each is one file that defines `const Command NAME_command`, and one line in the table below.
+// Help, the manual page and shell completion are all made from these descriptions.
+#pragma once
+#include "frontends/cli/options.h"
+
+#define COMMANDS(X) \
+    X(run)          \
+    /* in the order of the help */
+
+typedef struct {
+    const char *name;
+    const char *operands;  // as the help shows them: "FILE [-- ARGS]"
+    const char *summary;   // one line, without a full stop
+    const char *details;   // paragraphs for its help, wrapped at 80 columns; or NULL
+    const char *examples;  // one command line on each line
+    unsigned fewest, most; // operands; a lone FILE may be left out with -e
+    unsigned groups;       // of OptionGroup
+
+    // Its own options, or NULL. Take text as G_OPTION_ARG_FILENAME, which no locale changes.
+    const GOptionEntry *entries;
+
+    // Runs outside the heap's gate. The error is printed for it, and its code picks the exit status; failing
+    // without an error is status 1, in silence.
+    bool (*run)(Options *options, GError **error);
+} Command;
+
+#define X(name) extern const Command name##_command;
+COMMANDS(X)
+#undef X
+
+extern const Command *const command_table[]; // ends with NULL
+
+// Fails with a hint at the nearest name.
+const Command *command_find(const char *name, GError **error);
+
+// All the options of `command` as GOptionEntry, its own first. The caller frees the array.
+GArray *command_entries(const Command *command);
+
+// Reads the words that follow the command's name.
+Options *command_parse(const Command *command, char **words, GError **error);

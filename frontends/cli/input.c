@@ -1,0 +1,158 @@
+#include "frontends/cli/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { GUESS_BYTES = 1 << 16 };
+
+static const Language *const languages[] = {&haskell_language, &rec_language};
+
+static const char *language_by_extension(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < G_N_ELEMENTS(languages); i++) {
+        if (g_ascii_strcasecmp(extension, languages[i]->extension) == 0)
+            return languages[i]->extension + 1;
+    }
+    return extension && g_ascii_strcasecmp(extension, ".py") == 0 ? "py" : NULL;
+}
+
+static bool has_line(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
+static const char *language_by_content(int descriptor)
+{
+    char text[GUESS_BYTES + 1] = "";
+    if (pread(descriptor, text, GUESS_BYTES, 0) < 0)
+        return NULL;
+    if (has_line("^(\xef\xbb\xbf)?\\s*REC-SPEC\\b", text))
+        return "rec";
+    if (has_line("\\A#!.*python|^(\xef\xbb\xbf)?((async )?def \\w+\\(.*[(,:]\\s*$|from [\\w.]+ import |"
+                 "import (?!qualified)[a-z_]|print\\(|@\\w|(class|for|if|while|with) .*:\\s*$)",
+                 text))
+        return "py";
+    return "hs";
+}
+
+static bool fail_to_read(const char *path, GError **error)
+{
+    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "cannot read %s: %s", path, g_strerror(errno));
+    return false;
+}
+
+// Puts a copy in memory in the place of standard input. A source that is too long stays too long.
+static bool keep_standard_input(GError **error)
+{
+    int copy = memfd_create("program", 0);
+    char block[1 << 16];
+    ssize_t count = copy < 0 ? -1 : 1;
+    for (size_t total = 0; count > 0 && total <= SOURCE_MAX_BYTES; total += count) {
+        count = read(STDIN_FILENO, block, sizeof block);
+        if (count > 0 && write(copy, block, count) != count)
+            count = -1;
+    }
+    if (count < 0 || dup2(copy, STDIN_FILENO) < 0)
+        return fail_to_read("standard input", error);
+    close(copy);
+    lseek(STDIN_FILENO, 0, SEEK_SET);
+    return true;
+}
+
+static const char *language_of_file(const char *path, GError **error)
+{
+    if (access(path, R_OK) != 0 || g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        errno = g_file_test(path, G_FILE_TEST_IS_DIR) ? EISDIR : errno;
+        fail_to_read(path, error);
+        return NULL;
+    }
+    const char *language = language_by_extension(path);
+    g_autofree char *name = g_path_get_basename(path);
+    if (!language && !strchr(name, '.') && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        int descriptor = open(path, O_RDONLY);
+        language = language_by_content(descriptor);
+        close(descriptor);
+    }
+    if (!language)
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE,
+                    "cannot tell the language of %s: name it .hs, .rec or .py, or give --language", path);
+    return language;
+}
+
+static bool check_python_options(const Options *options, GError **error)
+{
+    const char *path = options->operands[0] ? options->operands[0] : "the program";
+    for (const Option *option = option_table; option->name; option++) {
+        if (option->group == OPTIONS_PYTHON && options_given(options, option->name)) {
+            g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "--%s is for Python, which %s is not", option->name, path);
+            return false;
+        }
+    }
+    if (options->arguments[0])
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "arguments after -- are for Python, which %s is not", path);
+    return !options->arguments[0];
+}
+
+bool input_identify(Options *options, GError **error)
+{
+    char *path = options->operands[0];
+    if (g_strcmp0(path, "/dev/stdin") == 0)
+        g_strlcpy(path, "-", sizeof "-");
+    bool from_stdin = g_strcmp0(path, "-") == 0;
+    if (from_stdin && !keep_standard_input(error))
+        return false;
+
+    if (!options->language) {
+        const char *language = !path        ? "hs"
+                               : from_stdin ? language_by_content(STDIN_FILENO)
+                                            : language_of_file(path, error);
+        if (!language)
+            return false;
+        options->language = g_strdup(language);
+    }
+    if (!path && input_is_python(options)) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "--language py needs a FILE");
+        return false;
+    }
+    return input_is_python(options) || check_python_options(options, error);
+}
+
+bool input_is_python(const Options *options)
+{
+    return strcmp(options->language, "py") == 0;
+}
+
+bool input_refuse_python(const Options *options, const char *what, GError **error)
+{
+    if (input_is_python(options))
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s needs a .hs or .rec program, not a Python one", what);
+    return !input_is_python(options);
+}
+
+static Source *read_program(const char *path, GError **error)
+{
+    if (!path)
+        return source_new("<empty>", "", 0, error);
+    if (strcmp(path, "-") == 0)
+        rewind(stdin);
+    return source_read(path, error);
+}
+
+Module *input_load(const Options *options, GError **error)
+{
+    const Language *const *language = languages;
+    while (strcmp((*language)->extension + 1, options->language) != 0)
+        language++;
+    Source *source = read_program(options->operands[0], error);
+    return source ? (*language)->load(source, error) : NULL;
+}
+
+Source *input_expression(const char *text, GError **error)
+{
+    return source_new("<expression>", text, strlen(text), error);
+}

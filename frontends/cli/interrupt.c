@@ -1,0 +1,28 @@
+#include "frontends/cli/interrupt.h"
+
+#include <signal.h>
+
+static volatile sig_atomic_t requested;
+
+static void note_request(int number)
+{
+    requested = number;
+}
+
+void interrupt_catch(void)
+{
+    struct sigaction action;
+    sigaction(SIGINT, NULL, &action);
+    if (action.sa_handler == SIG_IGN) // as a shell leaves it for a job in the background
+        return;
+    requested = 0;
+    action = (struct sigaction){.sa_handler = note_request, .sa_flags = SA_RESETHAND};
+    sigaction(SIGINT, &action, NULL);
+}
+
+bool interrupt_check(GError **error)
+{
+    if (requested)
+        g_set_error_literal(error, ATONCE_ERROR, ERROR_INTERRUPTED, "interrupted");
+    return !requested;
+}

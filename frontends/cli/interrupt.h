@@ -1,0 +1,12 @@
+// Ctrl-C as a request that long loops look at, so that a run can end in good order.
+#pragma once
+#include <stdbool.h>
+
+#include "core/error.h"
+
+// From here on the first Ctrl-C is a request, which also makes a blocked system call return; a second ends the
+// process. Calling it again forgets the request.
+void interrupt_catch(void);
+
+// Fails with ERROR_INTERRUPTED once there is a request.
+bool interrupt_check(GError **error);

@@ -1,0 +1,73 @@
+// The command `atonce`: finds the subcommand, runs it, and turns how it ended into a message and an exit status.
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "frontends/cli/completion.h"
+#include "frontends/cli/help.h"
+#include "frontends/cli/terminal.h"
+
+// GLib's allocators and the heap end the process with a fatal message when the system has no more to give.
+static void report_exhaustion(const char *domain, GLogLevelFlags level, const char *message, void *data)
+{
+    if ((level & G_LOG_LEVEL_ERROR) && (strstr(message, "failed to allocate") || strstr(message, "out of memory"))) {
+        fflush(stdout);
+        fputs("atonce: out of memory\n", stderr);
+        _exit(STATUS_LIMIT);
+    }
+    g_log_default_handler(domain, level, message, data);
+}
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static bool run_subcommand(const char *name, char **words, GError **error)
+{
+    const Command *command = command_find(name, error);
+    if (!command)
+        return false;
+    for (char **word = words; *word && strcmp(*word, "--") != 0; word++) {
+        if (asks_for_help(*word)) {
+            help_command(command);
+            return true;
+        }
+    }
+    g_autoptr(Options) options = command_parse(command, words, error);
+    return options && command->run(options, error);
+}
+
+static bool dispatch(char **words, GError **error)
+{
+    if (!words[0]) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE,
+                    "a command is needed, as in 'atonce run FILE'\n'atonce --help' lists the commands.");
+        return false;
+    }
+    bool help = asks_for_help(words[0]) || strcmp(words[0], "help") == 0;
+    if (help && words[1])
+        return run_subcommand(words[1], (char *[]){"--help", NULL}, error);
+
+    if (help)
+        help_overview();
+    else if (strcmp(words[0], "--version") == 0)
+        puts("atonce " ATONCE_VERSION);
+    else if (strcmp(words[0], "--manual-page") == 0)
+        help_manual_page();
+    else if (strcmp(words[0], "--bash-completion") == 0)
+        completion_print();
+    else
+        return run_subcommand(words[0], words + 1, error);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    signal(SIGPIPE, SIG_IGN);
+    g_log_set_default_handler(report_exhaustion, NULL);
+
+    GError *error = NULL;
+    bool done = dispatch(argv + MIN(argc, 1), &error);
+    terminal_exit(done, error);
+}

@@ -1,0 +1,76 @@
+// The options that commands share. One table gives their names, their help, how they are read and where they go.
+// An Options owns its strings. It is plain memory, so a forked child may change its copy.
+#pragma once
+#include "strategies/strategy.h"
+
+// A command names the groups that it takes.
+typedef enum {
+    OPTIONS_LANGUAGE = 1 << 0,   // --language
+    OPTIONS_EXPRESSION = 1 << 1, // -e
+    OPTIONS_STRATEGY = 1 << 2,   // -s, --share, --depth, --max-level, --max-rules
+    OPTIONS_LIMITS = 1 << 3,     // --max-steps, --max-memory, --max-calls
+    OPTIONS_PYTHON = 1 << 4,     // --schedule, --unordered, --readonly, --pure, and ARGS after "--"
+    OPTIONS_STORE = 1 << 5,      // --store, --resume
+    OPTIONS_RECORDS = 1 << 6,    // --trace, --stats
+    OPTIONS_ALL = (1 << 7) - 1,
+} OptionGroup;
+
+// Lists end with NULL and are never NULL themselves. A text that was not given is NULL.
+typedef struct {
+    char **operands;  // what the command acts on: FILE first
+    char **arguments; // what followed "--"
+    char *language, *expression;
+    Strategy strategy;
+    Limits limits;
+    char *schedule;
+    char **unordered, **readonly, **pure;
+    char *store, *trace, *stats;
+    bool resume;
+    uint32_t given; // a bit for each row of the table
+} Options;
+
+typedef enum {
+    TAKES_NOTHING,
+    TAKES_TEXT,
+    TAKES_CHOICE,
+    TAKES_LIST,
+    TAKES_COUNT,
+    TAKES_SIZE,
+    TAKES_STRATEGY
+} OptionKind;
+
+typedef struct {
+    const char *name;
+    char letter;
+    OptionGroup group;
+    OptionKind kind;
+    size_t offset;           // of its field in Options
+    const char *placeholder; // for a choice, the choices with '|' between them
+    const char *help;
+} Option;
+
+extern const Option option_table[]; // ends with a row without a name
+
+Options *options_new(void);
+void options_free(Options *options);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
+
+// The option with this long name or this one letter, or NULL.
+const Option *option_find(const char *name);
+
+// Sets the option `name`, which exists, from what a user typed; adds to it if it is a list. A flag ignores `text`.
+bool options_set(Options *options, const char *name, const char *text, GError **error);
+bool options_given(const Options *options, const char *name);
+
+// Makes the option as if it had never been given.
+void options_reset(Options *options, const char *name);
+
+static inline const void *options_field(const Options *options, const Option *option)
+{
+    return (const char *)options + option->offset;
+}
+
+// Readers for a command's own options. They fail with an ERROR_USAGE that names the option `name`.
+bool option_read_count(const char *name, const char *text, uint64_t *count, GError **error);
+bool option_read_seconds(const char *name, const char *text, double *seconds, GError **error);
+bool option_read_choice(const char *name, const char *text, const char *choices, unsigned *index, GError **error);

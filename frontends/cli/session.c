@@ -1,0 +1,143 @@
+#include "frontends/cli/session.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "frontends/cli/figures.h"
+#include "frontends/cli/interrupt.h"
+#include "frontends/cli/progress.h"
+#include "frontends/cli/terminal.h"
+
+enum { TICK_MICROSECONDS = 100000, QUIET_MICROSECONDS = 1000000 };
+
+static double seconds_running(const Session *session)
+{
+    return (double)(g_get_monotonic_time() - session->started) / G_USEC_PER_SEC;
+}
+
+static void show_progress(const Session *session, const Counters *counters)
+{
+    Counters so_far = *counters;
+    so_far.seconds += seconds_running(session);
+    g_autofree char *figures = figure_counters(&so_far);
+    g_autofree char *memory = figure_bytes(heap_size());
+    g_autofree char *line = g_strdup_printf("%s, %s; Ctrl-C stops", figures, memory);
+    progress_show(line);
+}
+
+// Also flushes the output, so that a reader sees a slow program's lines as they come.
+static bool tick(void *data, const Counters *counters, GError **error)
+{
+    Session *session = data;
+    gint64 now = g_get_monotonic_time();
+    if (now >= session->next_tick) {
+        session->next_tick = now + TICK_MICROSECONDS;
+        fflush(stdout);
+        bool would_overwrite = session->mid_line && isatty(STDOUT_FILENO);
+        if (now - session->started > QUIET_MICROSECONDS && !would_overwrite)
+            show_progress(session, counters);
+    }
+    return interrupt_check(error) && terminal_check_output(error);
+}
+
+static bool write_output(void *data, const char *bytes, size_t length, GError **error)
+{
+    Session *session = data;
+    if (length == 0)
+        return true;
+    progress_clear();
+    fwrite(bytes, 1, length, stdout);
+    session->mid_line = bytes[length - 1] != '\n';
+    return interrupt_check(error) && terminal_check_output(error);
+}
+
+static bool read_input(void *data, char *bytes, size_t capacity, size_t *length, GError **error)
+{
+    (void)data;
+    progress_clear();
+    fflush(stdout);
+    while (interrupt_check(error)) {
+        ssize_t count = read(STDIN_FILENO, bytes, capacity);
+        *length = MAX(count, 0);
+        if (count >= 0)
+            return true;
+        if (errno != EINTR) {
+            g_set_error(error, ATONCE_ERROR, ERROR_SYSTEM, "cannot read the input: %s", g_strerror(errno));
+            break;
+        }
+    }
+    return false;
+}
+
+Session *session_open(const Options *options, GError **error)
+{
+    heap_enter();
+    g_autoptr(Session) session = g_new0(Session, 1);
+    session->options = options;
+    session->module = input_load(options, error);
+    if (!session->module)
+        return NULL;
+
+    Strategy strategy = options->strategy;
+    if (!strategy.share[0])
+        strategy.share = NULL;
+    session->machine = strategy_machine(&strategy, session->module->program, &options->limits, error);
+    if (!session->machine)
+        return NULL;
+    machine_set_ticker(session->machine, tick, session);
+    return g_steal_pointer(&session);
+}
+
+void session_free(Session *session)
+{
+    g_clear_pointer(&session->machine, machine_free);
+    g_clear_pointer(&session->module, module_free);
+    g_free(session);
+    heap_leave();
+}
+
+static void add_counters_to_message(GError *error, const Counters *counters)
+{
+    g_autofree char *figures = figure_counters(counters);
+    g_autofree char *message = error->message;
+    error->message = g_strdup_printf("%s (%s)", message, figures);
+}
+
+bool session_run(Session *session, const char *expression, GError **error)
+{
+    const Language *language = session->module->language;
+    Source *source = expression ? input_expression(expression, error) : NULL;
+    Function *entry = expression && !source ? NULL : language->entry(session->module, source, error);
+    if (!entry)
+        return false;
+
+    const Console console = {.write = write_output, .read = read_input, .data = session};
+    interrupt_catch();
+    session->started = g_get_monotonic_time();
+    session->next_tick = session->started + TICK_MICROSECONDS;
+    bool done = language->run(session->module, session->machine, entry, &console, error);
+    Counters *counters = machine_counters(session->machine);
+    counters->seconds += seconds_running(session);
+
+    progress_clear();
+    if (!done && session->mid_line && isatty(STDOUT_FILENO))
+        write_output(session, "\n", 1, NULL);
+    if (g_error_matches(*error, ATONCE_ERROR, ERROR_INTERRUPTED))
+        add_counters_to_message(*error, counters);
+    return done;
+}
+
+static bool write_stats(const Session *session, GError **error)
+{
+    if (!session->options->stats)
+        return true;
+    g_autofree char *json = counters_to_json(machine_counters(session->machine));
+    g_autofree char *line = g_strconcat(json, "\n", NULL);
+    return terminal_write_file(session->options->stats, stderr, line, error);
+}
+
+bool session_run_program(Session *session, GError **error)
+{
+    bool done = session_run(session, session->options->expression, error);
+    return write_stats(session, done ? error : NULL) && done;
+}

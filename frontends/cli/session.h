@@ -1,0 +1,23 @@
+// A loaded program on its machine, joined to the user: standard input and output, the progress line, Ctrl-C, --stats.
+// A session holds the heap's gate from when it is opened until it is freed. It borrows its options.
+#pragma once
+#include "frontends/cli/input.h"
+
+typedef struct {
+    const Options *options;
+    Module *module;
+    Machine *machine;
+    gint64 started, next_tick; // of the current run, in microseconds
+    bool mid_line;             // the output so far does not end with a newline
+} Session;
+
+// For a program that is not in Python, after `input_identify`.
+Session *session_open(const Options *options, GError **error);
+void session_free(Session *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
+
+// Prints the value of `expression`, or if that is NULL does what the file says. Adds the time to the counters.
+bool session_run(Session *session, const char *expression, GError **error);
+
+// Runs what the options say, and writes --stats however that ends.
+bool session_run_program(Session *session, GError **error);
