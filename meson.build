@@ -47,6 +47,9 @@ engine_archive = static_library(
 engine = declare_dependency(link_with: engine_archive, include_directories: root, dependencies: engine_libraries)
 
 subdir('frontends/cli')
+# Declared here so that it is built as build/atonce.
+command = executable('atonce', cli_sources, c_args: cli_arguments, dependencies: cli_libraries, install: true, build_by_default: build_command)
+
 subdir('frontends/python')
 
 if get_option('tests')

@@ -32,6 +32,15 @@ static gboolean take_option(const char *written, const char *text, void *options
     return options_set(options, written + strspn(written, "-"), text, error);
 }
 
+static bool has_own(const Command *command, const char *name)
+{
+    for (const GOptionEntry *entry = command->entries; entry && entry->long_name; entry++) {
+        if (strcmp(entry->long_name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 GArray *command_entries(const Command *command)
 {
     GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
@@ -47,7 +56,7 @@ GArray *command_entries(const Command *command)
             .description = option->help,
             .arg_description = option->placeholder,
         };
-        if (option->group & command->groups)
+        if ((option->group & command->groups) && !has_own(command, option->name))
             g_array_append_val(entries, entry);
     }
     return entries;

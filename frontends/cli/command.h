@@ -5,6 +5,7 @@
 
 #define COMMANDS(X) \
     X(run)          \
+    X(compare)      \
     /* in the order of the help */
 
 typedef struct {
@@ -16,7 +17,8 @@ typedef struct {
     unsigned fewest, most; // operands; a lone FILE may be left out with -e
     unsigned groups;       // of OptionGroup
 
-    // Its own options, or NULL. Take text as G_OPTION_ARG_FILENAME, which no locale changes.
+    // Its own options, or NULL; one hides a shared option of the same name.
+    // Take text as G_OPTION_ARG_FILENAME, which no locale changes.
     const GOptionEntry *entries;
 
     // Runs outside the heap's gate. The error is printed for it, and its code picks the exit status; failing

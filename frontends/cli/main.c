@@ -12,7 +12,7 @@ static void report_exhaustion(const char *domain, GLogLevelFlags level, const ch
 {
     if ((level & G_LOG_LEVEL_ERROR) && (strstr(message, "failed to allocate") || strstr(message, "out of memory"))) {
         fflush(stdout);
-        fputs("atonce: out of memory\n", stderr);
+        fputs(MESSAGE_PREFIX " out of memory\n", stderr);
         _exit(STATUS_LIMIT);
     }
     g_log_default_handler(domain, level, message, data);

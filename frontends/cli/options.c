@@ -37,6 +37,8 @@ const Option option_table[] = {
      "Annotate it as readonly; repeatable"},
     {"pure", 0, OPTIONS_PYTHON, TAKES_LIST, FIELD(pure), "NAME",
      "Annotate it as pure; repeatable"},
+    {"shuffle", 0, OPTIONS_PYTHON, TAKES_COUNT, FIELD(shuffle), "SEED",
+     "Delay calls at random, to try another order of completion"},
     {"store", 0, OPTIONS_STORE, TAKES_TEXT, FIELD(store), "FILE",
      "Keep derived rules and the results of calls in SQLite"},
     {"resume", 0, OPTIONS_STORE, TAKES_NOTHING, FIELD(resume), NULL,

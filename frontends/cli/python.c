@@ -47,18 +47,16 @@ static char *find_launcher(const char *folder)
     return NULL;
 }
 
-// Each value is a word of its own, so that no byte of a file's name needs quoting.
-static void add_setting(GStrvBuilder *words, const char *type, const char *name, const char *text)
+static void add_setting(GStrvBuilder *words, const char *name, const char *text)
 {
-    g_strv_builder_add(words, type);
-    g_strv_builder_add(words, name);
-    g_strv_builder_add(words, text);
+    g_autofree char *word = g_strconcat(name, "=", text, NULL);
+    g_strv_builder_add(words, word);
 }
 
 static void add_list(GStrvBuilder *words, const char *name, char *const *items)
 {
     for (; *items; items++)
-        add_setting(words, "item", name, *items);
+        add_setting(words, name, *items);
 }
 
 static void add_option(GStrvBuilder *words, const Option *option, const void *field)
@@ -66,7 +64,7 @@ static void add_option(GStrvBuilder *words, const Option *option, const void *fi
     char number[sizeof "18446744073709551615"];
     switch (option->kind) {
     case TAKES_NOTHING:
-        add_setting(words, "flag", option->name, "on");
+        add_setting(words, option->name, "1");
         break;
     case TAKES_LIST:
         add_list(words, option->name, *(char **const *)field);
@@ -74,13 +72,13 @@ static void add_option(GStrvBuilder *words, const Option *option, const void *fi
     case TAKES_COUNT:
     case TAKES_SIZE:
         g_snprintf(number, sizeof number, "%" PRIu64, *(const uint64_t *)field);
-        add_setting(words, "number", option->name, number);
+        add_setting(words, option->name, number);
         break;
     case TAKES_STRATEGY:
-        add_setting(words, "text", option->name, strategy_name(*(const StrategyKind *)field));
+        add_setting(words, option->name, strategy_name(*(const StrategyKind *)field));
         break;
     default:
-        add_setting(words, "text", option->name, *(char *const *)field);
+        add_setting(words, option->name, *(char *const *)field);
     }
 }
 
@@ -93,14 +91,17 @@ static char **interpreter_words(const char *command, const Options *options, con
     g_strv_builder_add(words, interpreter);
     g_strv_builder_add(words, launcher ? launcher : "-matonce._launch");
     g_strv_builder_add(words, command);
-    add_list(words, "operands", options->operands);
-    add_list(words, "arguments", options->arguments);
+    g_strv_builder_add(words, options->operands[0]);
+    add_list(words, "operand", options->operands + 1);
     for (const Option *option = option_table; option->name; option++) {
         if (option->group != OPTIONS_LANGUAGE && options_given(options, option->name))
             add_option(words, option, options_field(options, option));
     }
     for (; extra && *extra; extra += 2)
-        add_setting(words, "text", extra[0], extra[1]);
+        add_setting(words, extra[0], extra[1]);
+    g_strv_builder_add(words, "--");
+    for (char **argument = options->arguments; *argument; argument++)
+        g_strv_builder_add(words, *argument);
     return g_strv_builder_end(words);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 #include "frontends/cli/options.h"
 
-// Becomes the interpreter, which calls the function `command` of `atonce._commands` with the operands, the arguments
-// and the options that were given. `extra` is more settings, as a name and a text by turns, ending with NULL; or NULL.
+// Becomes the interpreter, which gives `atonce._command` the words COMMAND FILE name=value... -- ARGS, naming only
+// the options that were given. `extra` is more settings, as a name and a text by turns, ending with NULL; or NULL.
 // Returns only on failure.
 bool python_exec(const char *command, const Options *options, const char *const *extra, GError **error);

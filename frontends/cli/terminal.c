@@ -59,7 +59,7 @@ void terminal_report(const GError *error)
         terminal_print(stderr, STYLE_BAD, "%.*s", (int)length, error->message);
         fprintf(stderr, "%s\n", error->message + length);
     } else {
-        terminal_print(stderr, STYLE_BAD, "atonce:");
+        terminal_print(stderr, STYLE_BAD, MESSAGE_PREFIX);
         fprintf(stderr, " %s\n", error->message);
     }
 }

@@ -5,6 +5,8 @@
 
 #include "core/error.h"
 
+#define MESSAGE_PREFIX "atonce:"
+
 enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_LIMIT, STATUS_INTERRUPTED = 130 };
 
 typedef enum { STYLE_PLAIN, STYLE_STRONG, STYLE_FAINT, STYLE_GOOD, STYLE_BAD } Style;
@@ -15,7 +17,7 @@ bool terminal_is(FILE *stream);
 // Prints in a style if `stream` is such a terminal and NO_COLOR is not set; otherwise plainly.
 void terminal_print(FILE *stream, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-// Prints to standard error, after the output so far. A message that names no place starts with "atonce: ".
+// Prints to standard error, after the output so far. A message that names no place starts with MESSAGE_PREFIX.
 void terminal_report(const GError *error);
 
 // Ends the process after a command: reports `error`, which may be NULL, and exits with the status that it stands for.

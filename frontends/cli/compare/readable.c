@@ -1,0 +1,146 @@
+// A comparison for people: the table and the plot.
+#include <string.h>
+
+#include "frontends/cli/compare/formats.h"
+#include "frontends/cli/compare/plot.h"
+#include "frontends/cli/figures.h"
+#include "frontends/cli/input.h"
+#include "frontends/cli/table.h"
+
+enum { RESULT_LETTERS = 32 };
+
+static char *abridged(const char *text)
+{
+    GString *line = g_string_new(NULL);
+    for (int count = 0; *text && strcmp(text, "\n") != 0; text = g_utf8_next_char(text), count++) {
+        if (count == RESULT_LETTERS) {
+            g_string_append(line, "...");
+            break;
+        }
+        gunichar letter = g_utf8_get_char(text);
+        g_string_append_unichar(line, g_unichar_iscntrl(letter) ? ' ' : letter);
+    }
+    return g_string_free(line, FALSE);
+}
+
+static char *result_text(const Comparison *comparison, const Trial *trial)
+{
+    if (trial->outcome == OUTCOME_DONE)
+        return abridged(trial->output);
+    if (trial->outcome == OUTCOME_TIMEOUT)
+        return g_strdup_printf("(timeout after %g s)", comparison->seconds);
+    return g_strdup_printf("(%s)", outcome_name(trial->outcome));
+}
+
+static void add_figure(Table *table, const Trial *trial, char *figure)
+{
+    if (trial->outcome == OUTCOME_SKIPPED)
+        figure[0] = '\0';
+    table_cell(table, trial->outcome == OUTCOME_DONE ? STYLE_PLAIN : STYLE_FAINT, figure);
+}
+
+static void add_row(Table *table, const Comparison *comparison, bool with_calls, const Row *row)
+{
+    const Trial *trial = &row->trial;
+    table_cell(table, STYLE_PLAIN, g_strdup(row->contender.name));
+    if (comparison->swept)
+        table_cell(table, STYLE_PLAIN, figure_count(row->value));
+    if (comparison->sizes->len > 0)
+        table_cell(table, STYLE_PLAIN, figure_count(row->size));
+    table_cell(table, trial->outcome == OUTCOME_DONE ? STYLE_PLAIN : STYLE_BAD, result_text(comparison, trial));
+    add_figure(table, trial, figure_count(trial->counters.steps));
+    add_figure(table, trial, figure_count(trial->counters.work));
+    add_figure(table, trial, figure_count(trial->counters.rules));
+    add_figure(table, trial, figure_count(trial->counters.levels));
+    if (with_calls)
+        add_figure(table, trial, figure_count(trial->counters.calls));
+    add_figure(table, trial, figure_seconds(trial->counters.seconds));
+    add_figure(table, trial, figure_bytes(trial->memory));
+}
+
+static void print_rows(const Comparison *comparison)
+{
+    const Row *rows = (const Row *)comparison->rows->data;
+    bool with_calls = input_is_python(comparison->options);
+    for (unsigned i = 0; i < comparison->rows->len; i++)
+        with_calls |= rows[i].trial.counters.calls > 0;
+
+    g_autoptr(Table) table = table_new();
+    table_column(table, g_array_index(comparison->contenders, Contender, 0).option, ALIGN_LEFT);
+    if (comparison->swept)
+        table_column(table, comparison->swept, ALIGN_RIGHT);
+    if (comparison->sizes->len > 0)
+        table_column(table, "n", ALIGN_RIGHT);
+    table_column(table, "result", ALIGN_LEFT);
+    static const char *const figures[] = {"steps", "work", "rules", "levels", "calls", "time", "memory"};
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        if (with_calls || strcmp(figures[i], "calls") != 0)
+            table_column(table, figures[i], ALIGN_RIGHT);
+    }
+    for (unsigned i = 0; i < comparison->rows->len; i++)
+        add_row(table, comparison, with_calls, &rows[i]);
+    table_print(table);
+}
+
+static void print_growth(const Comparison *comparison)
+{
+    g_autoptr(Table) table = table_new();
+    g_autofree char *title = g_strconcat("growth of ", measure_name(comparison->measure), NULL);
+    table_column(table, g_array_index(comparison->contenders, Contender, 0).option, ALIGN_LEFT);
+    table_column(table, title, ALIGN_LEFT);
+    for (unsigned i = 0; i < comparison_series_count(comparison); i++) {
+        Series series = comparison_series(comparison, i);
+        Growth growth = series_growth(comparison, series);
+        table_cell(table, STYLE_PLAIN, series_label(comparison, series));
+        table_cell(table, STYLE_PLAIN,
+                   growth.kind == GROWTH_UNKNOWN ? g_strdup("(too few runs)") : growth_text(growth));
+    }
+    putchar('\n');
+    table_print(table);
+}
+
+// Why rows failed or met a limit: each different message once, after the first contender that gave it.
+static void print_messages(const Comparison *comparison)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < comparison->rows->len; i++) {
+        const Row *row = &g_array_index(comparison->rows, Row, i);
+        bool stopped = row->trial.outcome == OUTCOME_FAILED || row->trial.outcome == OUTCOME_LIMIT;
+        if (stopped && *row->trial.message && g_hash_table_add(seen, row->trial.message))
+            printf("%s%s: %s\n", g_hash_table_size(seen) == 1 ? "\n" : "", row->contender.name, row->trial.message);
+    }
+}
+
+void comparison_print_table(const Comparison *comparison)
+{
+    print_rows(comparison);
+    if (comparison->sizes->len > 1)
+        print_growth(comparison);
+    print_messages(comparison);
+}
+
+static void clear_curve(void *curve)
+{
+    g_free(((Curve *)curve)->label);
+    g_array_unref(((Curve *)curve)->points);
+}
+
+char *comparison_to_svg(const Comparison *comparison)
+{
+    g_autoptr(GArray) curves = g_array_new(FALSE, FALSE, sizeof(Curve));
+    g_array_set_clear_func(curves, clear_curve);
+    for (unsigned i = 0; i < comparison_series_count(comparison); i++) {
+        Series series = comparison_series(comparison, i);
+        g_autofree char *label = series_label(comparison, series);
+        g_autofree char *growth = growth_text(series_growth(comparison, series));
+        Curve curve = {g_strconcat(label, *growth ? ": " : "", growth, NULL), series_points(comparison, series)};
+        g_array_append_val(curves, curve);
+    }
+    const Options *options = comparison->options;
+    return plot_to_svg(&(Plot){
+        .title = options->expression ? options->expression : options->operands[0],
+        .x_label = comparison->sizes->len > 0 ? "n" : comparison->swept,
+        .y_label = measure_name(comparison->measure),
+        .curves = curves,
+    });
+}

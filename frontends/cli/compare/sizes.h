@@ -1,0 +1,14 @@
+// The numbers of a sweep, and where an input size goes: in the place of {n}, or in an expression that has no {n}, of
+// the name n.
+#pragma once
+#include "frontends/cli/options.h"
+
+// Reads "1,5,20", "1..4" or "10,20..50" for the option `name` into `numbers`, ascending and without repeats.
+bool sizes_read(const char *name, const char *text, GArray *numbers, GError **error);
+
+// Whether the expression or the arguments have a place for the size.
+bool sizes_have_place(const Options *options);
+
+// The caller frees the copies. No expression gives none.
+char *sizes_fill_expression(const char *expression, uint64_t size);
+char **sizes_fill_arguments(char **arguments, uint64_t size);

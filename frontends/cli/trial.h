@@ -1,0 +1,33 @@
+// One measured run of a program, in a process of its own: a run that hangs, fails or eats memory harms no other.
+// Every trial reads the same standard input, unless that is a terminal, which none reads.
+#pragma once
+#include "frontends/cli/options.h"
+
+#define OUTCOMES(X)                                                            \
+    X(DONE, "done")                                                            \
+    X(FAILED, "failed")   /* the program failed                             */ \
+    X(LIMIT, "limit")     /* it reached a limit of the options              */ \
+    X(TIMEOUT, "timeout") /* it was stopped when its time was up            */ \
+    X(SKIPPED, "skipped") /* never from `trial_run`: not worth even trying  */
+
+typedef enum {
+#define X(name, text) OUTCOME_##name,
+    OUTCOMES(X)
+#undef X
+} Outcome;
+
+typedef struct {
+    Outcome outcome;
+    Counters counters; // as far as it came
+    uint64_t memory;   // peak resident bytes
+    char *output;      // the start of its standard output, as valid UTF-8
+    char *digest;      // of all its standard output
+    char *message;     // the end of its standard error
+} Trial;
+
+const char *outcome_name(Outcome outcome);
+
+// Does what `atonce run` would with `options`, which `input_identify` has seen, for at most `seconds`.
+// Fails only where no trial could do better: an error in the source or the options, Ctrl-C, no process to be had.
+bool trial_run(const Options *options, double seconds, Trial *trial, GError **error);
+void trial_clear(Trial *trial);
