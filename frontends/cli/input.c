@@ -137,7 +137,7 @@ bool input_refuse_python(const Options *options, const char *what, GError **erro
 static Source *read_program(const char *path, GError **error)
 {
     if (!path)
-        return source_new("<empty>", "", 0, error);
+        return source_new("<input>", "", 0, error);
     if (strcmp(path, "-") == 0)
         rewind(stdin);
     return source_read(path, error);
@@ -149,6 +149,11 @@ Module *input_load(const Options *options, GError **error)
     while (strcmp((*language)->extension + 1, options->language) != 0)
         language++;
     Source *source = read_program(options->operands[0], error);
+    if (source && options->appendix) {
+        g_autoptr(Source) file = source;
+        g_autofree char *text = g_strconcat(file->text, options->appendix, NULL);
+        source = source_new(file->name, text, strlen(text), error);
+    }
     return source ? (*language)->load(source, error) : NULL;
 }
 

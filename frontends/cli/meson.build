@@ -19,10 +19,17 @@ cli_sources = files(
   'compare/readable.c',
   'compare/records.c',
   'compare/sizes.c',
+  'repl/definitions.c',
+  'repl/prompt.c',
   'commands/compare.c',
+  'commands/repl.c',
   'commands/run.c',
 )
-cli_libraries = [engine, dependency('json-glib-1.0', include_type: 'system')]
+cli_libraries = [
+  engine,
+  dependency('json-glib-1.0', include_type: 'system'),
+  dependency('libedit', include_type: 'system'),
+]
 cli_arguments = [
   '-DATONCE_PYTHON_VERSION="@0@"'.format(python.language_version()),
   '-DATONCE_PYTHON_PACKAGES="@0@"'.format(python.get_install_dir()),

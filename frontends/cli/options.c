@@ -66,11 +66,16 @@ static Options defaults(void)
     return (Options){.strategy = strategy_default(STRATEGY_AUTO), .limits = limits_default()};
 }
 
+static bool holds_text(const Option *option)
+{
+    return option->kind == TAKES_TEXT || option->kind == TAKES_CHOICE;
+}
+
 static void free_field(Options *options, const Option *option)
 {
     if (option->kind == TAKES_LIST)
         g_clear_pointer((char ***)field_of(options, option), g_strfreev);
-    else if (option->kind == TAKES_TEXT || option->kind == TAKES_CHOICE)
+    else if (holds_text(option))
         g_clear_pointer((char **)field_of(options, option), g_free);
 }
 
@@ -87,12 +92,29 @@ Options *options_new(void)
     return options;
 }
 
+Options *options_copy(const Options *options)
+{
+    Options *copy = g_memdup2(options, sizeof *options);
+    copy->operands = g_strdupv(options->operands);
+    copy->arguments = g_strdupv(options->arguments);
+    copy->appendix = g_strdup(options->appendix);
+    for (const Option *option = option_table; option->name; option++) {
+        void *field = field_of(copy, option);
+        if (option->kind == TAKES_LIST)
+            *(char ***)field = g_strdupv(*(char ***)field);
+        else if (holds_text(option))
+            *(char **)field = g_strdup(*(char **)field);
+    }
+    return copy;
+}
+
 void options_free(Options *options)
 {
     for (const Option *option = option_table; option->name; option++)
         free_field(options, option);
     g_strfreev(options->operands);
     g_strfreev(options->arguments);
+    g_free(options->appendix);
     g_free(options);
 }
 

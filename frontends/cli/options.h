@@ -1,5 +1,5 @@
 // The options that commands share. One table gives their names, their help, how they are read and where they go.
-// An Options owns its strings. It is plain memory, so a forked child may change its copy.
+// An Options owns its strings.
 #pragma once
 #include "strategies/strategy.h"
 
@@ -19,6 +19,7 @@ typedef enum {
 typedef struct {
     char **operands;  // what the command acts on: FILE first
     char **arguments; // what followed "--"
+    char *appendix;   // source text to read as if it ended FILE
     char *language, *expression;
     Strategy strategy;
     Limits limits;
@@ -53,6 +54,7 @@ typedef struct {
 extern const Option option_table[]; // ends with a row without a name
 
 Options *options_new(void);
+Options *options_copy(const Options *options);
 void options_free(Options *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
 

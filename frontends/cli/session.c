@@ -15,10 +15,26 @@ static double seconds_running(const Session *session)
     return (double)(g_get_monotonic_time() - session->started) / G_USEC_PER_SEC;
 }
 
+static Counters since_start(const Session *session, Counters counters)
+{
+    uint64_t levels = counters.levels;
+#define X(name) counters.name -= session->before.name;
+    COUNTERS(X)
+#undef X
+    counters.levels = levels;
+    counters.seconds -= session->before.seconds;
+    return counters;
+}
+
+Counters session_cost(const Session *session)
+{
+    return since_start(session, *machine_counters(session->machine));
+}
+
 static void show_progress(const Session *session, const Counters *counters)
 {
-    Counters so_far = *counters;
-    so_far.seconds += seconds_running(session);
+    Counters so_far = since_start(session, *counters);
+    so_far.seconds = seconds_running(session);
     g_autofree char *figures = figure_counters(&so_far);
     g_autofree char *memory = figure_bytes(heap_size());
     g_autofree char *line = g_strdup_printf("%s, %s; Ctrl-C stops", figures, memory);
@@ -96,9 +112,9 @@ void session_free(Session *session)
     heap_leave();
 }
 
-static void add_counters_to_message(GError *error, const Counters *counters)
+static void add_counters_to_message(GError *error, Counters counters)
 {
-    g_autofree char *figures = figure_counters(counters);
+    g_autofree char *figures = figure_counters(&counters);
     g_autofree char *message = error->message;
     error->message = g_strdup_printf("%s (%s)", message, figures);
 }
@@ -113,17 +129,18 @@ bool session_run(Session *session, const char *expression, GError **error)
 
     const Console console = {.write = write_output, .read = read_input, .data = session};
     interrupt_catch();
+    session->before = *machine_counters(session->machine);
+    session->mid_line = false;
     session->started = g_get_monotonic_time();
     session->next_tick = session->started + TICK_MICROSECONDS;
     bool done = language->run(session->module, session->machine, entry, &console, error);
-    Counters *counters = machine_counters(session->machine);
-    counters->seconds += seconds_running(session);
+    machine_counters(session->machine)->seconds += seconds_running(session);
 
     progress_clear();
     if (!done && session->mid_line && isatty(STDOUT_FILENO))
         write_output(session, "\n", 1, NULL);
     if (g_error_matches(*error, ATONCE_ERROR, ERROR_INTERRUPTED))
-        add_counters_to_message(*error, counters);
+        add_counters_to_message(*error, session_cost(session));
     return done;
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     Module *module;
     Machine *machine;
     gint64 started, next_tick; // of the current run, in microseconds
+    Counters before;           // when it started
     bool mid_line;             // the output so far does not end with a newline
 } Session;
 
@@ -18,6 +19,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 
 // Prints the value of `expression`, or if that is NULL does what the file says. Adds the time to the counters.
 bool session_run(Session *session, const char *expression, GError **error);
+
+// What the latest run cost; `levels` is the highest so far.
+Counters session_cost(const Session *session);
 
 // Runs what the options say, and writes --stats however that ends.
 bool session_run_program(Session *session, GError **error);

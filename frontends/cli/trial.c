@@ -218,8 +218,8 @@ static Outcome outcome_of(const Child *child)
 {
     int status = WIFEXITED(child->status) ? WEXITSTATUS(child->status) : STATUS_FAILED;
     if (status == STATUS_DONE)
-        return OUTCOME_DONE;
-    return child->late ? OUTCOME_TIMEOUT : status == STATUS_LIMIT ? OUTCOME_LIMIT : OUTCOME_FAILED;
+        return TRIAL_DONE;
+    return child->late ? TRIAL_TIMEOUT : status == STATUS_LIMIT ? TRIAL_LIMIT : TRIAL_FAILED;
 }
 
 static char *message_of(const Child *child)
@@ -262,12 +262,13 @@ static bool measure(const Options *options, double seconds, const char *stats, T
 
 bool trial_run(const Options *options, double seconds, Trial *trial, GError **error)
 {
-    *trial = (Trial){.outcome = OUTCOME_SKIPPED};
-    if (!input.bytes) {
+    *trial = (Trial){.outcome = TRIAL_SKIPPED};
+    if (!input.bytes)
         input.bytes = g_byte_array_new();
-        input.ended = isatty(STDIN_FILENO) || reads_program_from_input(options);
-        interrupt_catch();
-    }
+    input.ended |= isatty(STDIN_FILENO) || reads_program_from_input(options);
+    if (!interrupt_check(error))
+        return false;
+    interrupt_catch();
     g_autofree char *stats = NULL;
     int descriptor = g_file_open_tmp("atonce-XXXXXX.json", &stats, error);
     if (descriptor < 0)
@@ -276,6 +277,11 @@ bool trial_run(const Options *options, double seconds, Trial *trial, GError **er
     bool measured = measure(options, seconds, stats, trial, error);
     unlink(stats);
     return measured;
+}
+
+void trial_withhold_input(void)
+{
+    input.ended = true;
 }
 
 void trial_clear(Trial *trial)

@@ -11,7 +11,7 @@
     X(SKIPPED, "skipped") /* never from `trial_run`: not worth even trying  */
 
 typedef enum {
-#define X(name, text) OUTCOME_##name,
+#define X(name, text) TRIAL_##name,
     OUTCOMES(X)
 #undef X
 } Outcome;
@@ -31,3 +31,6 @@ const char *outcome_name(Outcome outcome);
 // Fails only where no trial could do better: an error in the source or the options, Ctrl-C, no process to be had.
 bool trial_run(const Options *options, double seconds, Trial *trial, GError **error);
 void trial_clear(Trial *trial);
+
+// From here on trials get no input: the caller has its own use for it.
+void trial_withhold_input(void);

@@ -51,7 +51,7 @@ static Row planned_row(const Comparison *comparison, unsigned number)
         .contender = g_array_index(comparison->contenders, Contender, setting / turns(comparison->values)),
         .value = number_at(comparison->values, setting),
         .size = number_at(comparison->sizes, number),
-        .trial.outcome = OUTCOME_SKIPPED,
+        .trial.outcome = TRIAL_SKIPPED,
     };
 }
 
@@ -78,7 +78,7 @@ static bool is_hopeless(const Comparison *comparison, unsigned number)
     if (number % turns(comparison->sizes) == 0)
         return false;
     Outcome before = g_array_index(comparison->rows, Row, number - 1).trial.outcome;
-    return before == OUTCOME_TIMEOUT || before == OUTCOME_SKIPPED;
+    return before == TRIAL_TIMEOUT || before == TRIAL_SKIPPED;
 }
 
 bool comparison_run(Comparison *comparison, GError **error)
@@ -137,7 +137,7 @@ GArray *series_points(const Comparison *comparison, Series series)
     for (const Row *row = series.rows; row < series.rows + series.count; row++) {
         Point point = {(double)(comparison->sizes->len > 0 ? row->size : row->value),
                        measure_of(&row->trial, comparison->measure)};
-        if (row->trial.outcome == OUTCOME_DONE && point.y > 0)
+        if (row->trial.outcome == TRIAL_DONE && point.y > 0)
             g_array_append_val(points, point);
     }
     return points;
@@ -163,7 +163,7 @@ bool comparison_disagrees(const Comparison *comparison)
     for (unsigned number = 0; number < comparison->rows->len; number++) {
         const Trial *trial = &g_array_index(comparison->rows, Row, number).trial;
         const char **first = &digests[number % turns(comparison->sizes)];
-        if (trial->outcome != OUTCOME_DONE)
+        if (trial->outcome != TRIAL_DONE)
             continue;
         if (*first && strcmp(*first, trial->digest) != 0)
             return true;

@@ -25,18 +25,18 @@ static char *abridged(const char *text)
 
 static char *result_text(const Comparison *comparison, const Trial *trial)
 {
-    if (trial->outcome == OUTCOME_DONE)
+    if (trial->outcome == TRIAL_DONE)
         return abridged(trial->output);
-    if (trial->outcome == OUTCOME_TIMEOUT)
+    if (trial->outcome == TRIAL_TIMEOUT)
         return g_strdup_printf("(timeout after %g s)", comparison->seconds);
     return g_strdup_printf("(%s)", outcome_name(trial->outcome));
 }
 
 static void add_figure(Table *table, const Trial *trial, char *figure)
 {
-    if (trial->outcome == OUTCOME_SKIPPED)
+    if (trial->outcome == TRIAL_SKIPPED)
         figure[0] = '\0';
-    table_cell(table, trial->outcome == OUTCOME_DONE ? STYLE_PLAIN : STYLE_FAINT, figure);
+    table_cell(table, trial->outcome == TRIAL_DONE ? STYLE_PLAIN : STYLE_FAINT, figure);
 }
 
 static void add_row(Table *table, const Comparison *comparison, bool with_calls, const Row *row)
@@ -47,7 +47,7 @@ static void add_row(Table *table, const Comparison *comparison, bool with_calls,
         table_cell(table, STYLE_PLAIN, figure_count(row->value));
     if (comparison->sizes->len > 0)
         table_cell(table, STYLE_PLAIN, figure_count(row->size));
-    table_cell(table, trial->outcome == OUTCOME_DONE ? STYLE_PLAIN : STYLE_BAD, result_text(comparison, trial));
+    table_cell(table, trial->outcome == TRIAL_DONE ? STYLE_PLAIN : STYLE_BAD, result_text(comparison, trial));
     add_figure(table, trial, figure_count(trial->counters.steps));
     add_figure(table, trial, figure_count(trial->counters.work));
     add_figure(table, trial, figure_count(trial->counters.rules));
@@ -105,7 +105,7 @@ static void print_messages(const Comparison *comparison)
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < comparison->rows->len; i++) {
         const Row *row = &g_array_index(comparison->rows, Row, i);
-        bool stopped = row->trial.outcome == OUTCOME_FAILED || row->trial.outcome == OUTCOME_LIMIT;
+        bool stopped = row->trial.outcome == TRIAL_FAILED || row->trial.outcome == TRIAL_LIMIT;
         if (stopped && *row->trial.message && g_hash_table_add(seen, row->trial.message))
             printf("%s%s: %s\n", g_hash_table_size(seen) == 1 ? "\n" : "", row->contender.name, row->trial.message);
     }

@@ -24,7 +24,7 @@ static void set_count(JsonObject *record, const char *name, uint64_t count, bool
 
 static void set_measurements(JsonObject *record, const Trial *trial)
 {
-    bool ran = trial->outcome != OUTCOME_SKIPPED;
+    bool ran = trial->outcome != TRIAL_SKIPPED;
 #define X(name) set_count(record, #name, trial->counters.name, ran);
     COUNTERS(X)
 #undef X
@@ -49,12 +49,12 @@ static JsonObject *record_of(const Comparison *comparison, const Row *row, const
         set_count(record, "n", row->size, true);
     set_text(record, "outcome", outcome_name(trial->outcome));
 
-    g_autofree char *result = trial->outcome == OUTCOME_DONE ? g_strchomp(g_strdup(trial->output)) : NULL;
+    g_autofree char *result = trial->outcome == TRIAL_DONE ? g_strchomp(g_strdup(trial->output)) : NULL;
     set_text(record, "result", result);
     set_measurements(record, trial);
     if (comparison->sizes->len > 0)
         set_text(record, "growth", growth);
-    set_text(record, "message", trial->outcome == OUTCOME_DONE ? NULL : trial->message);
+    set_text(record, "message", trial->outcome == TRIAL_DONE ? NULL : trial->message);
     return record;
 }
 

@@ -1,0 +1,304 @@
+// atonce repl
+#include <string.h>
+#include <unistd.h>
+
+#include "core/spelling.h"
+#include "frontends/cli/command.h"
+#include "frontends/cli/figures.h"
+#include "frontends/cli/repl/definitions.h"
+#include "frontends/cli/repl/prompt.h"
+#include "frontends/cli/session.h"
+#include "frontends/cli/terminal.h"
+#include "frontends/cli/trial.h"
+
+#define SETTABLE (OPTIONS_STRATEGY | OPTIONS_LIMITS)
+
+typedef struct {
+    Options *options;
+    Session *session; // lasts from line to line, and so do its derived rules
+    GPtrArray *definitions;
+    bool shows_cost, finished;
+} Repl;
+
+typedef struct {
+    const char *name, *operand, *help;
+    bool (*run)(Repl *repl, const char *operand, GError **error);
+} Directive;
+
+static bool refuse(GError **error, const char *message)
+{
+    g_set_error_literal(error, ATONCE_ERROR, ERROR_USAGE, message);
+    return false;
+}
+
+// Starts afresh with `changed`, which it takes ownership of. If that fails, all stays as it was.
+static bool restart(Repl *repl, Options *changed, GError **error)
+{
+    Session *session = session_open(changed, error);
+    if (!session) {
+        options_free(changed);
+        return false;
+    }
+    g_clear_pointer(&repl->session, session_free);
+    g_clear_pointer(&repl->options, options_free);
+    repl->session = session;
+    repl->options = changed;
+    return true;
+}
+
+static bool identify(Options *options, GError **error)
+{
+    if (g_strcmp0(options->operands[0], "-") == 0)
+        return refuse(error, "repl reads its lines from standard input, so the program must be a file");
+    return input_identify(options, error) && input_refuse_python(options, "repl", error);
+}
+
+static bool evaluate(Repl *repl, const char *expression, GError **error)
+{
+    Machine *machine = repl->session->machine;
+    uint64_t spent = machine_counters(machine)->steps;
+    machine_limits(machine)->steps = spent + MIN(repl->options->limits.steps, UNLIMITED - spent);
+    if (!session_run(repl->session, expression, error))
+        return false;
+
+    Counters cost = session_cost(repl->session);
+    g_autofree char *figures = figure_counters(&cost);
+    if (repl->session->mid_line)
+        putchar('\n');
+    if (repl->shows_cost)
+        terminal_print(stdout, STYLE_FAINT, "(%s)\n", figures);
+    return true;
+}
+
+static bool define(Repl *repl, const char *definition, GError **error)
+{
+    g_autoptr(GPtrArray) definitions = definitions_with(repl->definitions, definition);
+    Options *changed = options_copy(repl->options);
+    g_free(changed->appendix);
+    changed->appendix = definitions_text(definitions);
+    if (!restart(repl, changed, error))
+        return false;
+    g_ptr_array_unref(repl->definitions);
+    repl->definitions = g_steal_pointer(&definitions);
+    return true;
+}
+
+static bool load(Repl *repl, const char *path, GError **error)
+{
+    g_autoptr(Options) changed = options_copy(repl->options);
+    g_strfreev(changed->operands);
+    changed->operands = g_strdupv((char *[]){(char *)path, NULL});
+    g_clear_pointer(&changed->appendix, g_free);
+    options_reset(changed, "language");
+    if (!identify(changed, error) || !restart(repl, g_steal_pointer(&changed), error))
+        return false;
+    g_ptr_array_set_size(repl->definitions, 0);
+    return true;
+}
+
+static bool reload(Repl *repl, const char *operand, GError **error)
+{
+    (void)operand;
+    return restart(repl, options_copy(repl->options), error);
+}
+
+static bool run_main(Repl *repl, const char *operand, GError **error)
+{
+    (void)operand;
+    return evaluate(repl, NULL, error);
+}
+
+// Sets an option, or without a `value` resets it.
+static bool change(Repl *repl, const char *name, const char *value, GError **error)
+{
+    const Option *option = option_find(name + strspn(name, "-"));
+    if (!option || !(option->group & SETTABLE)) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "'%s' is not an option of the strategy or a limit; see :help",
+                    name);
+        return false;
+    }
+    g_autoptr(Options) changed = options_copy(repl->options);
+    if (!value)
+        options_reset(changed, option->name);
+    return (!value || options_set(changed, option->name, value, error)) &&
+           restart(repl, g_steal_pointer(&changed), error);
+}
+
+static bool set(Repl *repl, const char *operand, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit_set(operand, " =", 2);
+    if (!words[1])
+        return refuse(error, ":set takes an option and a value, as in :set depth 4");
+    return change(repl, words[0], g_strstrip(words[1]), error);
+}
+
+static bool unset(Repl *repl, const char *name, GError **error)
+{
+    return change(repl, name, NULL, error);
+}
+
+static bool choose_strategy(Repl *repl, const char *name, GError **error)
+{
+    return change(repl, "strategy", name, error);
+}
+
+static bool compare(Repl *repl, const char *expression, GError **error)
+{
+    g_autoptr(Options) options = options_copy(repl->options);
+    return options_set(options, "expression", expression, error) && compare_command.run(options, error);
+}
+
+static bool toggle_cost(Repl *repl, const char *operand, GError **error)
+{
+    (void)operand;
+    (void)error;
+    repl->shows_cost = !repl->shows_cost;
+    return true;
+}
+
+static bool quit(Repl *repl, const char *operand, GError **error)
+{
+    (void)operand;
+    (void)error;
+    repl->finished = true;
+    return true;
+}
+
+static bool help(Repl *repl, const char *operand, GError **error);
+
+// A directive may be cut short; the first that fits is meant.
+static const Directive directives[] = {
+    {":strategy", "NAME", "change the strategy", choose_strategy},
+    {":set", "OPTION VALUE", "share, depth, max-level, max-rules, max-steps, max-memory, max-calls", set},
+    {":unset", "OPTION", "give an option its default again", unset},
+    {":compare", "EXPR", "evaluate it under every strategy", compare},
+    {":load", "FILE", "load another program", load},
+    {":reload", "", "read the file again, and forget the derived rules", reload},
+    {":main", "", "run the program", run_main},
+    {":stats", "", "show the cost of each line, or stop showing it", toggle_cost},
+    {":help", "", "show this", help},
+    {":quit", "", "leave; so does Ctrl-D", quit},
+    {0},
+};
+
+static bool help(Repl *repl, const char *operand, GError **error)
+{
+    (void)repl;
+    (void)operand;
+    (void)error;
+    printf("%-22s%s\n%-22s%s\n", "EXPR", "print its value", "f x = ...", "define f; put ; between its equations");
+    for (const Directive *directive = directives; directive->name; directive++)
+        printf("%s %-*s%s\n", directive->name, 21 - (int)strlen(directive->name), directive->operand, directive->help);
+    return true;
+}
+
+static const Directive *find_directive(const char *line, GError **error)
+{
+    g_autofree char *name = g_strndup(line, strcspn(line, " \t"));
+    Spelling spelling = {.wanted = name};
+    for (const Directive *directive = directives; directive->name; directive++) {
+        if (g_str_has_prefix(directive->name, name[1] == '\0' || name[1] == '?' ? ":help" : name))
+            return directive;
+        spelling_offer(&spelling, directive->name);
+    }
+    g_autofree char *hint = spelling.best ? spelling_hint(&spelling) : g_strdup("; :help lists them");
+    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "there is no directive '%s'%s", name, hint);
+    return NULL;
+}
+
+static bool run_directive(Repl *repl, char *line, GError **error)
+{
+    const Directive *directive = find_directive(line, error);
+    if (!directive)
+        return false;
+    const char *operand = g_strchug(line + strcspn(line, " \t"));
+    if (!*operand != !*directive->operand) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s takes %s", directive->name,
+                    *directive->operand ? directive->operand : "nothing more");
+        return false;
+    }
+    return directive->run(repl, operand, error);
+}
+
+static bool run_line(Repl *repl, char *line, GError **error)
+{
+    if (!*line || g_str_has_prefix(line, "-- "))
+        return true;
+    if (*line == ':')
+        return run_directive(repl, line, error);
+    const char *definition = repl->session->module->language == &haskell_language ? definition_in(line) : NULL;
+    return definition ? define(repl, definition, error) : evaluate(repl, line, error);
+}
+
+static void offer_names(const Module *module, GStrvBuilder *words)
+{
+    g_autoptr(GPtrArray) names = module->language->names(module);
+    for (unsigned i = 0; i < names->len; i++)
+        g_strv_builder_add(words, names->pdata[i]);
+}
+
+static void offer_words(void *data, const char *before, GStrvBuilder *words)
+{
+    const Repl *repl = data;
+    const Directive *directive = *before == ':' ? find_directive(before, NULL) : NULL;
+    const char *operand = directive ? directive->operand : "EXPR";
+    for (const Directive *each = directives; !*before && each->name; each++)
+        g_strv_builder_add(words, each->name);
+    for (StrategyKind kind = 0; strcmp(operand, "NAME") == 0 && kind < STRATEGY_COUNT; kind++)
+        g_strv_builder_add(words, strategy_name(kind));
+    for (const Option *option = option_table; g_str_has_prefix(operand, "OPTION") && option->name; option++) {
+        if (option->group & SETTABLE)
+            g_strv_builder_add(words, option->name);
+    }
+    if (strcmp(operand, "EXPR") == 0)
+        offer_names(repl->session->module, words);
+}
+
+// Returns whether every line went well.
+static bool converse(Repl *repl)
+{
+    bool flawless = true;
+    while (!repl->finished && terminal_check_output(NULL)) {
+        g_autofree char *label = g_strconcat(strategy_name(repl->options->strategy.kind), "> ", NULL);
+        g_autofree char *line = prompt_read(label);
+        g_autoptr(GError) failure = NULL;
+        if (!line)
+            break;
+        flawless &= run_line(repl, g_strstrip(line), &failure);
+        if (failure)
+            terminal_report(failure);
+    }
+    return flawless;
+}
+
+static bool run(Options *options, GError **error)
+{
+    Repl repl = {.shows_cost = true};
+    if (!identify(options, error) || !restart(&repl, options_copy(options), error))
+        return false;
+    bool interactive = isatty(STDIN_FILENO);
+    if (interactive)
+        puts("atonce " ATONCE_VERSION "; :help lists the directives");
+
+    repl.definitions = g_ptr_array_new_with_free_func(g_free);
+    trial_withhold_input();
+    prompt_open(offer_words, &repl);
+    bool flawless = converse(&repl);
+    prompt_close();
+    g_ptr_array_unref(repl.definitions);
+    session_free(repl.session);
+    options_free(repl.options);
+    return interactive || flawless;
+}
+
+const Command repl_command = {
+    .name = "repl",
+    .operands = "[FILE]",
+    .summary = "Try expressions and strategies at a prompt",
+    .details = "Derived rules last from one line to the next. Tab completes names, the arrow\n"
+               "keys recall lines, Ctrl-C stops an evaluation, and :help lists the directives.",
+    .examples = "atonce repl fib.hs -s memo",
+    .most = 1,
+    .groups = OPTIONS_LANGUAGE | SETTABLE,
+    .run = run,
+};

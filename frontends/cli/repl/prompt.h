@@ -1,0 +1,13 @@
+// Lines from the user. On a terminal they are edited with libedit, completed, and kept in a history file; from a pipe
+// they are just read. There is one prompt in a process.
+#pragma once
+#include <glib.h>
+
+// Adds to `words` all that may stand where a word is being typed, after `before`. Leaves it empty for a file's name.
+typedef void Completer(void *data, const char *before, GStrvBuilder *words);
+
+void prompt_open(Completer *completer, void *data);
+void prompt_close(void);
+
+// Returns the next line, which the caller frees, or NULL at the end of the input. Ctrl-C gives an empty line.
+char *prompt_read(const char *label);
