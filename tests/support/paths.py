@@ -8,3 +8,4 @@ EXAMPLES = ROOT / "examples"
 BUILD = Path(os.environ.get("ATONCE_BUILD", ROOT / "build")).resolve()
 COMMAND = BUILD / "atonce"
 PACKAGES = BUILD / "python"
+SANITIZED = "ASAN_OPTIONS" in os.environ  # set by scripts/sanitizer-options

@@ -1,0 +1,111 @@
+"""`atonce repl`, from a pipe and at a terminal."""
+
+import re
+
+import pytest
+
+from support.paths import COMMAND, ROOT
+from support.process import run
+from support.terminal import Terminal
+
+PROGRAMS = ROOT / "tests/cli/programs"
+FIB = PROGRAMS / "fib.hs"
+
+
+@pytest.fixture
+def answers(atonce):
+    def converse(*lines, words=(), status=0):
+        done = atonce("repl", *words, stdin="\n".join([":stats", *lines]), status=status)
+        return done.stdout.splitlines() if status == 0 else (done.stdout.splitlines(), done.stderr)
+
+    return converse
+
+
+@pytest.fixture
+def session(tmp_path):
+    return lambda: Terminal(COMMAND, "repl", FIB, "-s", "lazy", env={"XDG_STATE_HOME": str(tmp_path), "NO_COLOR": "1"})
+
+
+def test_rules_last_from_line_to_line(atonce):
+    printed = atonce("repl", FIB, stdin=":strategy memo\nfib 50\nfib 50\n").stdout
+    first, second = map(int, re.findall(r"^12586269025\n\(steps (\d+)", printed, re.MULTILINE))
+    assert second < 10 < first
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["double x = 2 * x", "let y = 4", "double y"], ["8"]),
+        (["f 0 = 1; f n = n * f (n - 1)", "f 5", "f _ = 0", "f 5"], ["120", "0"]),
+        (["a <+> b = a + b", "a <-> b = a - b", "a <+> b = a * b", "2 <+> 3 <-> 1"], ["5"]),
+        (["data T = A", "data U = B", "data T = C", "(B, C)"], ["(B,C)"]),
+        (["let x = 2 in x", "1 == 1", '"a = b"', "[y | let y = 3]"], ["2", "True", '"a = b"', "[3]"]),
+        (["let z = let x = 2 in x", "sign n | n >= 0 = 1 | otherwise = -1", "sign z"], ["1"]),
+    ],
+)
+def test_definitions(answers, lines, expected):
+    assert answers(*lines) == expected
+
+
+def test_a_mistake_loses_nothing(answers):
+    lines = ["x = 1", "x = oops", ":load missing.hs", ":strategy partial", ":laod", ":set colour 1", "head []"]
+    printed, errors = answers(*lines, "fib 10 + x", words=[FIB], status=1)
+    assert printed == ["56"]
+    for reason in ["oops", "cannot read missing.hs", "--share", "did you mean ':load'", "'colour'", "head"]:
+        assert reason in errors
+
+
+def test_a_step_limit_holds_for_each_line(answers):
+    lines = [":set max-steps 5000", "fib 30", *["fib 12"] * 9, ":unset max-steps", "fib 20"]
+    printed, errors = answers(*lines, words=[FIB, "-s", "lazy"], status=1)
+    assert printed == ["144"] * 9 + ["6765"]
+    assert errors.count("\n") == 1
+
+
+def test_another_program_is_loaded(answers):
+    lines = [":main", f":l {PROGRAMS / 'peano.rec'}", "plus(d0, s(d0))", ":quit", "d0"]
+    assert answers(*lines, words=[FIB]) == ["610", "s(d0)"]
+
+
+def test_compare_sees_the_definitions_and_leaves_the_input(answers):
+    *table, last = answers("g n = fib n + 1", ":compare g 10", "2", words=[FIB])
+    assert {line.split()[1] for line in table[1:]} == {"56"}
+    assert last == "2"
+
+
+def test_python_is_refused():
+    assert "not a Python one" in run(COMMAND, "repl", PROGRAMS / "shout.py", status=2).stderr
+
+
+def test_tab_completes_directives_strategies_and_names(session):
+    with session() as terminal:
+        terminal.expect("lazy> ")
+        terminal.type(":stra\tult\t\n")
+        terminal.expect("ultimate> ")
+        terminal.type("rever\t [fib 20, 1]\n")
+        terminal.expect(r"\[1,6765\]")
+
+
+def test_history_outlives_the_session(session):
+    for keys in ["fib 20\n", "\033[A\n"]:
+        with session() as terminal:
+            terminal.expect("lazy> ")
+            terminal.type(keys)
+            terminal.expect(r"(?s)6765.*lazy> ")
+            terminal.type(":quit\n" if "\033" in keys else "\x04")
+            assert terminal.finish()[0] == 0
+
+
+def test_ctrl_c_stops_a_line_and_not_the_session(session):
+    with session() as terminal:
+        terminal.expect("lazy> ")
+        terminal.type("fib 90\n")
+        terminal.expect("Ctrl-C stops")
+        terminal.type("\x03")
+        terminal.expect(r"(?s)interrupted \(steps.*lazy> ")
+        terminal.type("half a line")
+        terminal.expect("half a line")
+        terminal.type("\x03")
+        terminal.expect("lazy> ")
+        terminal.type("fib 20\n")
+        terminal.expect("6765")
