@@ -1,0 +1,89 @@
+// Haskell 98 without type classes, as a Language.
+#include "frontends/language.h"
+
+#include "frontends/haskell/prelude/prelude.h"
+#include "frontends/haskell/runtime/runtime.h"
+#include "frontends/haskell/translate/translator.h"
+
+typedef struct {
+    Module module;
+    const Source *source;
+    HsScope *translator;
+    HsRuntime runtime;
+} HaskellModule;
+
+static const HsHost *const host_tables[] = {hs_value_hosts, hs_text_hosts, hs_array_hosts, hs_action_hosts};
+
+static void add_library(HaskellModule *haskell)
+{
+    static const char *const known_names[] = {
+#define X(name, text) text,
+        HS_KNOWN_CONSTRUCTORS(X)
+#undef X
+    };
+    HsScope *translator = haskell->translator;
+    HsRuntime *runtime = &haskell->runtime;
+    for (size_t i = 0; i < G_N_ELEMENTS(host_tables); i++) {
+        for (const HsHost *host = host_tables[i]; host->name; host++) {
+            Program *program = haskell->module.program;
+            hs_translator_add_built_in(
+                translator, program_add_host(program, host->name, host->arity, host->strict, host->function, runtime));
+        }
+    }
+    for (const Source *source = hs_prelude; source->name; source++)
+        hs_translator_add_library(translator, source);
+    for (size_t i = 0; i < HS_KNOWN_COUNT; i++)
+        runtime->known[i] = hs_translator_library_meaning(translator, known_names[i])->constructor;
+    runtime->read_input = hs_translator_library_meaning(translator, "_input")->function;
+}
+
+static void free_module(Module *module)
+{
+    if (!module)
+        return;
+    hs_translator_free(((HaskellModule *)module)->translator);
+    program_free(module->program);
+    g_free(module);
+}
+
+static Module *load(Source *source, GError **error)
+{
+    Program *program = program_new();
+    HaskellModule *haskell = g_new0(HaskellModule, 1);
+    haskell->module = (Module){&haskell_language, program};
+    haskell->source = program_adopt_source(program, source);
+    haskell->translator = hs_translator_new(program);
+    add_library(haskell);
+    if (hs_translate_module(haskell->translator, source, error))
+        return &haskell->module;
+    free_module(&haskell->module);
+    return NULL;
+}
+
+static Function *entry(Module *module, Source *source, GError **error)
+{
+    const HaskellModule *haskell = (HaskellModule *)module;
+    if (!source)
+        return hs_translator_main(haskell->translator, haskell->source, error);
+    return hs_translate_expression(haskell->translator, program_adopt_source(module->program, source), false,
+                                   "_display", error);
+}
+
+static bool run(Module *module, Machine *machine, Function *start, const Console *console, GError **error)
+{
+    return hs_perform(&((HaskellModule *)module)->runtime, machine, start, console, error);
+}
+
+static Function *expression(Module *module, Source *source, bool open, GError **error)
+{
+    const HaskellModule *haskell = (HaskellModule *)module;
+    return hs_translate_expression(haskell->translator, program_adopt_source(module->program, source), open, NULL,
+                                   error);
+}
+
+static GPtrArray *names(const Module *module)
+{
+    return hs_translator_names(((const HaskellModule *)module)->translator);
+}
+
+const Language haskell_language = {".hs", load, free_module, entry, run, expression, names};

@@ -1,0 +1,146 @@
+// The stores of arrays: NODE_ARRAY, by offsets from 0. A store is never changed; a change makes a new one.
+// Changes come as a list of offsets and values by turns, with the latest first.
+#include "frontends/haskell/runtime/runtime.h"
+#include "graph/integer.h"
+
+static Value fail_without_store(Machine *machine)
+{
+    return machine_fail(machine, ERROR_PROGRAM, "a function on arrays is given something else");
+}
+
+static bool is_offset(Value store, Value offset)
+{
+    return value_is(store, NODE_ARRAY) && value_is_small(offset) &&
+           (uintptr_t)value_small(offset) < node_number(value_node(store));
+}
+
+// The fields start as NO_VALUE.
+static Node *store_new(Machine *machine, Value size)
+{
+    if (!value_is_small(size) || (uintptr_t)value_small(size) > NODE_NUMBER_MAX) {
+        machine_fail(machine, ERROR_LIMIT, "an array may have at most %u elements", NODE_NUMBER_MAX);
+        return NULL;
+    }
+    size_t count = (size_t)value_small(size);
+    return machine_has_room(machine, count * sizeof(Value)) ? node_new(NODE_ARRAY, (uint32_t)count, count) : NULL;
+}
+
+// From a size, its first elements in reverse, and a value for the others.
+static Value make_store(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
+{
+    Node *store = store_new(machine, arguments[0]);
+    if (!store)
+        return NO_VALUE;
+    uint32_t given = 0;
+    for (Value cell = arguments[1]; hs_is_cons(cell) && given < node_number(store); cell = hs_field(cell, 1))
+        given++;
+    for (uint32_t i = given; i < node_number(store); i++)
+        store->fields[i] = arguments[2];
+    for (Value cell = arguments[1]; given > 0; cell = hs_field(cell, 1))
+        store->fields[--given] = hs_field(cell, 0);
+    return value_of_node(store);
+}
+
+static Value size(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
+{
+    if (!value_is(arguments[0], NODE_ARRAY))
+        return fail_without_store(machine);
+    return value_of_small(node_number(value_node(arguments[0])));
+}
+
+static Value element(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
+{
+    if (!is_offset(arguments[0], arguments[1]))
+        return fail_without_store(machine);
+    return hs_field(arguments[0], (uint32_t)value_small(arguments[1]));
+}
+
+static Value fail_outside(Machine *machine, const Value *arguments)
+{
+    if (!value_is_small(arguments[0]) || !value_is_small(arguments[1]) || !value_is_small(arguments[2]))
+        return machine_fail(machine, ERROR_PROGRAM, "an index is out of range");
+    return machine_fail(machine, ERROR_PROGRAM,
+                        "the index %" G_GINTPTR_FORMAT " is out of range (%" G_GINTPTR_FORMAT ",%" G_GINTPTR_FORMAT ")",
+                        value_small(arguments[2]), value_small(arguments[0]), value_small(arguments[1]));
+}
+
+// From the bounds of one dimension and an index, how far that is from the lower bound.
+static Value position(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
+{
+    Value low = hs_ordinal(machine, arguments[0]);
+    Value high = hs_ordinal(machine, arguments[1]);
+    Value index = hs_ordinal(machine, arguments[2]);
+    if (value_is_small(low & high & index)) {
+        bool is_inside = value_small(low) <= value_small(index) && value_small(index) <= value_small(high);
+        return is_inside ? integer_of_long(value_small(index) - value_small(low)) : fail_outside(machine, arguments);
+    }
+    if (low == NO_VALUE || high == NO_VALUE || index == NO_VALUE)
+        return machine_fail(machine, ERROR_PROGRAM, "an index does not have the form of its bounds");
+    if (integer_compare(low, index) > 0 || integer_compare(index, high) > 0)
+        return fail_outside(machine, arguments);
+    return integer_compute(mpz_sub, index, low);
+}
+
+// From earlier changes, an offset and a value.
+static Value add_change(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
+{
+    return value_cons(arguments[1], value_cons(arguments[2], arguments[0]));
+}
+
+// A store as large as `old`, with the list of the values that `changes` give each offset, or with just the latest.
+// An offset without a change has NO_VALUE.
+static Node *scatter(Machine *machine, Value old, Value changes, bool as_lists)
+{
+    Value count = size(machine, NULL, &old);
+    Node *store = count != NO_VALUE ? store_new(machine, count) : NULL;
+    for (; store && hs_is_cons(changes); changes = hs_field(hs_field(changes, 1), 1)) {
+        if (!is_offset(old, hs_field(changes, 0)) || !hs_is_cons(hs_field(changes, 1))) {
+            fail_without_store(machine);
+            return NULL;
+        }
+        Value *slot = &store->fields[value_small(hs_field(changes, 0))];
+        Value value = hs_field(hs_field(changes, 1), 0);
+        if (as_lists)
+            *slot = value_cons(value, *slot != NO_VALUE ? *slot : VALUE_NIL);
+        else if (*slot == NO_VALUE)
+            *slot = value;
+    }
+    return store;
+}
+
+static Value replace(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
+{
+    Node *store = scatter(machine, arguments[0], arguments[1], false);
+    for (uint32_t i = 0; store && i < node_number(store); i++) {
+        if (store->fields[i] == NO_VALUE)
+            store->fields[i] = value_node(arguments[0])->fields[i];
+    }
+    return value_of_node(store);
+}
+
+// For each offset that has changes: (offset, its present element, their values in order).
+static Value group_changes(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
+{
+    const Node *lists = scatter(machine, arguments[0], arguments[1], true);
+    if (!lists)
+        return NO_VALUE;
+    const Symbol *triple = symbols_tuple(machine_program(machine)->symbols, 3);
+    Value groups = VALUE_NIL;
+    for (uint32_t i = node_number(lists); i-- > 0;) {
+        if (lists->fields[i] != NO_VALUE)
+            groups = value_cons(
+                value_build(triple, (Value[]){value_of_small(i), hs_field(arguments[0], i), lists->fields[i]}), groups);
+    }
+    return groups;
+}
+
+const HsHost hs_array_hosts[] = {
+    {"_store", 3, 2, make_store},
+    {"_size", 1, 1, size},
+    {"_element", 2, 2, element},
+    {"_position", 3, 3, position},
+    {"_addChange", 3, 2, add_change},
+    {"_replace", 2, 2, replace},
+    {"_groupChanges", 2, 2, group_changes},
+    {0},
+};

@@ -1,0 +1,49 @@
+// What all passes over Haskell source share: the program, interned names, and the first error.
+//
+// An error is kept and not returned. After one, the lexer gives only the end of the text and every pass builds harmless
+// stand-ins, so a pass checks for failure once, when it is over.
+#pragma once
+#include "frontends/haskell/syntax/token.h"
+#include "rules/program.h"
+
+enum {
+    HS_MAX_NESTING = 2000, // of expressions, patterns and types; each operator of a chain is a level
+    HS_MAX_WIDTH = 250,    // arguments, fields, and the variables of a lazy pattern
+};
+
+typedef enum { HS_NO_MODULE, HS_OWN_MODULE, HS_LIBRARY_MODULE } HsModuleKind;
+
+// Equal names are one object, which also holds what the name means at present.
+struct HsName {
+    const char *text;
+    HsTokenKind kind;
+    HsName *qualifier, *unqualified; // of `List.sort`; otherwise NULL
+    HsModuleKind module;             // as a qualifier
+    bool is_own_type;
+    struct HsMeaning *local, *global, *library;
+};
+
+typedef struct {
+    Program *program; // borrowed
+    Arena *arena;     // holds the names, and whatever else lasts as long as the module
+    GHashTable *names;
+    GString *key;
+    unsigned nesting;
+    GError *error;
+} HsContext;
+
+HsContext *hs_context_new(Program *program);
+void hs_context_free(HsContext *context);
+
+// A new name's kind is HS_END until the lexer meets it.
+HsName *hs_intern(HsContext *context, const char *text, size_t length);
+HsName *hs_name(HsContext *context, const char *text);
+
+void hs_fail(HsContext *context, Span at, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+// Goes `levels` deeper. Returns false, and stays, at the limit or after any error.
+bool hs_descend(HsContext *context, Span at, unsigned levels);
+void hs_ascend(HsContext *context, unsigned levels);
+
+// Fails if `count` of `what` are too many.
+bool hs_check_width(HsContext *context, Span at, size_t count, const char *what);

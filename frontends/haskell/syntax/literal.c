@@ -1,0 +1,157 @@
+#include "frontends/haskell/syntax/literal.h"
+
+#include <string.h>
+
+#include "graph/integer.h"
+
+enum { LAST_CHARACTER = 0x10FFFF, DELETE = 127, NO_CHARACTER = -1 };
+
+// By code. SOH stands before SO, which it starts with.
+static const char *const control_names[] = {
+    "NUL", "SOH", "STX", "ETX", "EOT", "ENQ", "ACK", "BEL", "BS", "HT",  "LF",  "VT", "FF", "CR", "SO", "SI", "DLE",
+    "DC1", "DC2", "DC3", "DC4", "NAK", "SYN", "ETB", "CAN", "EM", "SUB", "ESC", "FS", "GS", "RS", "US", "SP",
+};
+
+static bool is_digit(char letter, int base)
+{
+    return g_ascii_isxdigit(letter) && g_ascii_xdigit_value(letter) < base;
+}
+
+// 16 or 8 if `at` holds x or o and then such a digit; otherwise 10.
+static int base_at(const char *at)
+{
+    int base = g_ascii_tolower(*at) == 'x' ? 16 : g_ascii_tolower(*at) == 'o' ? 8 : 10;
+    return base != 10 && is_digit(at[1], base) ? base : 10;
+}
+
+static Value read_digits(HsLexer *lexer, const char *start, int base)
+{
+    enum { SURELY_SMALL = 15 }; // digits
+    const char *end = start;
+    intptr_t number = 0;
+    for (; is_digit(*end, base); end++)
+        number = end - start < SURELY_SMALL ? number * base + g_ascii_xdigit_value(*end) : 0;
+    hs_lexer_move(lexer, end);
+    if (end - start <= SURELY_SMALL)
+        return value_of_small(number);
+    g_autofree char *digits = g_strndup(start, (gsize)(end - start));
+    return integer_parse(digits, base);
+}
+
+static Value read_number(HsLexer *lexer)
+{
+    Span start = lexer->at;
+    int base = *lexer->cursor == '0' ? base_at(lexer->cursor + 1) : 10;
+    Value number = read_digits(lexer, lexer->cursor + (base == 10 ? 0 : 2), base);
+    const char *at = lexer->cursor;
+    bool has_fraction = at[0] == '.' && g_ascii_isdigit(at[1]);
+    bool has_exponent = g_ascii_tolower(at[0]) == 'e' && g_ascii_isdigit(at[at[1] == '+' || at[1] == '-' ? 2 : 1]);
+    if (base == 10 && (has_fraction || has_exponent))
+        hs_fail(lexer->context, start, "floating-point numbers are not supported; there are only integers");
+    return number;
+}
+
+// The code of the escape with a name or a letter at `*at`, which is moved past it.
+static int named_escape(const char **at)
+{
+    static const char letters[] = "abfnrtv\\\"'";
+    const char *text = *at;
+    const char *letter = *text ? strchr(letters, *text) : NULL;
+    if (letter) {
+        *at += 1;
+        return "\a\b\f\n\r\t\v\\\"'"[letter - letters];
+    }
+    if (text[0] == '^' && text[1] >= '@' && text[1] <= '_') {
+        *at += 2;
+        return text[1] - '@';
+    }
+    for (int code = 0; code <= ' ' + 1; code++) {
+        const char *name = code <= ' ' ? control_names[code] : "DEL";
+        if (strncmp(text, name, strlen(name)) == 0) {
+            *at += strlen(name);
+            return code <= ' ' ? code : DELETE;
+        }
+    }
+    return NO_CHARACTER;
+}
+
+// Passes a backslash and what it escapes. `\&` and a gap stand for no character.
+static int read_escape(HsLexer *lexer)
+{
+    Span start = lexer->at;
+    const char *at = lexer->cursor + 1;
+    int base = base_at(at);
+    if (base != 10 || g_ascii_isdigit(*at)) {
+        Value code = read_digits(lexer, at + (base != 10), base);
+        if (value_is_small(code) && value_small(code) <= LAST_CHARACTER)
+            return (int)value_small(code);
+        hs_fail(lexer->context, start, "the last character is '\\%d'", LAST_CHARACTER);
+        return NO_CHARACTER;
+    }
+    size_t gap = strspn(at, " \t\n\f\v");
+    if (*at == '&' || (gap > 0 && at[gap] == '\\')) {
+        hs_lexer_move(lexer, at + gap + 1);
+        return NO_CHARACTER;
+    }
+    int code = named_escape(&at);
+    if (code == NO_CHARACTER)
+        hs_fail(lexer->context, start, "this is not an escape; write a backslash as \\\\");
+    hs_lexer_move(lexer, at);
+    return code;
+}
+
+static int read_character(HsLexer *lexer)
+{
+    if (*lexer->cursor == '\\')
+        return read_escape(lexer);
+    gunichar letter = g_utf8_get_char(lexer->cursor);
+    hs_lexer_move(lexer, g_utf8_next_char(lexer->cursor));
+    return (int)letter;
+}
+
+static bool is_inside(const HsLexer *lexer, char quote)
+{
+    return *lexer->cursor != quote && *lexer->cursor != '\n' && *lexer->cursor != '\0' && !lexer->context->error;
+}
+
+static bool close_quote(HsLexer *lexer, char quote)
+{
+    if (*lexer->cursor != quote)
+        return false;
+    hs_lexer_move(lexer, lexer->cursor + 1);
+    return true;
+}
+
+static Value read_string(HsLexer *lexer, Span start)
+{
+    Value text = VALUE_NIL;
+    Value *end = &text;
+    while (is_inside(lexer, '"')) {
+        int letter = read_character(lexer);
+        if (letter != NO_CHARACTER) {
+            *end = value_cons(value_of_character((gunichar)letter), VALUE_NIL);
+            value_node(*end)->closed = true;
+            end = &value_node(*end)->fields[1];
+        }
+    }
+    if (!close_quote(lexer, '"'))
+        hs_fail(lexer->context, start, "this string has no closing quote on its line");
+    return text;
+}
+
+Value hs_read_literal(HsLexer *lexer)
+{
+    Span start = lexer->at;
+    char first = *lexer->cursor;
+    if (g_ascii_isdigit(first))
+        return read_number(lexer);
+    hs_lexer_move(lexer, lexer->cursor + 1);
+    if (first == '"')
+        return read_string(lexer, start);
+
+    int letter = is_inside(lexer, '\'') ? read_character(lexer) : NO_CHARACTER;
+    if (letter != NO_CHARACTER && close_quote(lexer, '\''))
+        return value_of_character((gunichar)letter);
+    hs_fail(lexer->context, start, "single quotes hold exactly one character; a string has double quotes");
+    return VALUE_NIL;
+}

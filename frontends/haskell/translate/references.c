@@ -1,0 +1,95 @@
+// Uses of names: variables, functions and constructors, with any number of arguments.
+#include <string.h>
+
+#include "frontends/haskell/translate/desugar.h"
+
+// A constructor as a function, which evaluates its strict fields.
+static Function *constructor_function(Program *program, const HsMeaning *meaning)
+{
+    const Symbol *symbol = meaning->constructor;
+    Function *function = program_add_function(program, symbol->name, symbol->arity, ORIGIN_LIBRARY, meaning->span);
+    g_autofree Expr **fields = g_new(Expr *, symbol->arity);
+    for (uint32_t i = 0; i < symbol->arity; i++) {
+        bool is_strict = meaning->strict_fields && meaning->strict_fields[i];
+        fields[i] = expr_variable(program, is_strict ? variable_new(program, NULL) : function->parameters[i]);
+    }
+    function->body = expr_construct(program, symbol, fields);
+    for (uint32_t i = symbol->arity; i-- > 0;) {
+        Variable *parameter = function->parameters[i];
+        if (fields[i]->variable != parameter)
+            function->body =
+                expr_strict(program, fields[i]->variable, expr_variable(program, parameter), function->body);
+    }
+    return function;
+}
+
+static Function *function_of(HsScope *scope, HsMeaning *meaning)
+{
+    if (meaning->function)
+        return meaning->function;
+    if (meaning->constructor) {
+        meaning->function = constructor_function(scope->program, meaning);
+    } else {
+        meaning->function = program_add_function(scope->program, meaning->name->text, hs_tree_arity(meaning->equations),
+                                                 ORIGIN_LIBRARY, meaning->span);
+        g_ptr_array_add(scope->wanted, meaning);
+    }
+    return meaning->function;
+}
+
+static bool has_lazy_fields_for(const HsMeaning *constructor, uint32_t count, Expr *const *arguments)
+{
+    for (uint32_t i = 0; constructor->strict_fields && i < count; i++) {
+        if (constructor->strict_fields[i] && arguments[i]->kind != EXPR_CONSTANT)
+            return false;
+    }
+    return true;
+}
+
+static Expr *apply(HsScope *scope, HsMeaning *meaning, uint32_t count, Expr *const *arguments)
+{
+    Program *program = scope->program;
+    const Symbol *constructor = meaning->constructor;
+    if (constructor && count == constructor->arity && has_lazy_fields_for(meaning, count, arguments))
+        return expr_construct(program, constructor, arguments);
+    Expr *head = meaning->variable ? expr_variable(program, meaning->variable)
+                                   : expr_function(program, function_of(scope, meaning));
+    return expr_apply(program, head, count, arguments);
+}
+
+Expr *hs_apply_library(HsScope *scope, const char *name, uint32_t count, Expr *const *arguments)
+{
+    return apply(scope, hs_name(scope->context, name)->library, count, arguments);
+}
+
+// `error`, told where it stands.
+static Expr *located_error(HsScope *scope, Span at)
+{
+    g_autofree char *name = g_utf8_make_valid(at.source->name, -1);
+    g_autofree char *place = g_strdup_printf("%s:%u:%u: ", name, at.line, at.column);
+    Expr *text = expr_constant(scope->program, value_of_text(place, strlen(place), VALUE_NIL));
+    return hs_apply_library(scope, "_errorAt", 1, &text);
+}
+
+Expr *hs_apply_name(HsScope *scope, const HsTree *name, uint32_t count, Expr *const *arguments)
+{
+    HsMeaning *meaning = hs_resolve(scope, name);
+    if (!meaning)
+        return hs_stand_in_expression(scope);
+    const Symbol *constructor = meaning->constructor;
+    if (constructor && count > constructor->arity) {
+        hs_fail_fields(scope, name, constructor, count);
+        return hs_stand_in_expression(scope);
+    }
+    if (hs_is_library_name(scope, name, "undefined"))
+        return hs_failure(scope, name->span, "'undefined' was evaluated");
+    if (!scope->in_library && hs_is_library_name(scope, name, "error"))
+        return expr_apply(scope->program, located_error(scope, name->span), count, arguments);
+    return apply(scope, meaning, count, arguments);
+}
+
+void hs_fail_fields(HsScope *scope, const HsTree *name, const Symbol *constructor, uint32_t count)
+{
+    hs_fail(scope->context, name->span, "the constructor '%s' has %u field%s, but is given %u here", constructor->name,
+            constructor->arity, constructor->arity == 1 ? "" : "s", count);
+}

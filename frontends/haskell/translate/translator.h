@@ -1,0 +1,27 @@
+// Translates Haskell sources into a program. The library is parsed whole, but a function of it is translated only when
+// something uses it. After an error in an expression the translator is as it was before.
+#pragma once
+#include "frontends/haskell/translate/scope.h"
+
+HsScope *hs_translator_new(Program *program);
+void hs_translator_free(HsScope *scope);
+
+// Puts a host function or a primitive into the library, under its own name.
+void hs_translator_add_built_in(HsScope *scope, Function *function);
+
+// Adds a file of the library, which must outlive the program. It declares no pattern bindings.
+void hs_translator_add_library(HsScope *scope, const Source *source);
+
+const HsMeaning *hs_translator_library_meaning(HsScope *scope, const char *name);
+
+bool hs_translate_module(HsScope *scope, const Source *source, GError **error);
+
+// A function for an expression. If `open`, its unknown names are the parameters. If `wrapper` is not NULL, the
+// library's function of that name is applied to the value.
+Function *hs_translate_expression(HsScope *scope, const Source *source, bool open, const char *wrapper, GError **error);
+
+// The `main` of the module, which was translated from `source`.
+Function *hs_translator_main(HsScope *scope, const Source *source, GError **error);
+
+// The public names in scope, borrowed. The caller frees the array.
+GPtrArray *hs_translator_names(const HsScope *scope);
