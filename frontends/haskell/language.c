@@ -1,5 +1,5 @@
 // Haskell 98 without type classes, as a Language.
-#include "frontends/language.h"
+#include "frontends/haskell/haskell.h"
 
 #include "frontends/haskell/prelude/prelude.h"
 #include "frontends/haskell/runtime/runtime.h"
@@ -46,7 +46,18 @@ static void free_module(Module *module)
     g_free(module);
 }
 
-static Module *load(Source *source, GError **error)
+bool haskell_define_on_strings(Module *module, Function *host, GError **error)
+{
+    HsScope *translator = ((HaskellModule *)module)->translator;
+    if (hs_translator_library_meaning(translator, host->name)) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "'%s' is already a built-in name", host->name);
+        return false;
+    }
+    hs_translator_add_on_strings(translator, host);
+    return true;
+}
+
+Module *haskell_load_with(Source *source, HaskellExtension *extension, void *data, GError **error)
 {
     Program *program = program_new();
     HaskellModule *haskell = g_new0(HaskellModule, 1);
@@ -54,10 +65,16 @@ static Module *load(Source *source, GError **error)
     haskell->source = program_adopt_source(program, source);
     haskell->translator = hs_translator_new(program);
     add_library(haskell);
-    if (hs_translate_module(haskell->translator, source, error))
+    if ((!extension || extension(&haskell->module, data, error)) &&
+        hs_translate_module(haskell->translator, source, error))
         return &haskell->module;
     free_module(&haskell->module);
     return NULL;
+}
+
+static Module *load(Source *source, GError **error)
+{
+    return haskell_load_with(source, NULL, NULL, error);
 }
 
 static Function *entry(Module *module, Source *source, GError **error)

@@ -41,6 +41,17 @@ void hs_translator_add_built_in(HsScope *scope, Function *function)
     hs_declare(scope, library, hs_name(scope->context, function->name), (Span){0})->function = function;
 }
 
+void hs_translator_add_on_strings(HsScope *scope, Function *host)
+{
+    Program *program = scope->program;
+    Function *function = program_add_function(program, host->name, host->arity, ORIGIN_LIBRARY, host->span);
+    g_autofree Expr **arguments = g_new(Expr *, host->arity);
+    for (uint32_t i = 0; i < host->arity; i++)
+        arguments[i] = hs_apply_library(scope, "_text", 1, (Expr *[]){expr_variable(program, function->parameters[i])});
+    function->body = expr_call(program, host, arguments);
+    hs_translator_add_built_in(scope, function);
+}
+
 void hs_translator_add_library(HsScope *scope, const Source *source)
 {
     HsContext *context = scope->context;

@@ -9,6 +9,9 @@ void hs_translator_free(HsScope *scope);
 // Puts a host function or a primitive into the library, under its own name.
 void hs_translator_add_built_in(HsScope *scope, Function *function);
 
+// The same for a host function of strings, which are evaluated in full before it is called.
+void hs_translator_add_on_strings(HsScope *scope, Function *host);
+
 // Adds a file of the library, which must outlive the program. It declares no pattern bindings.
 void hs_translator_add_library(HsScope *scope, const Source *source);
 
