@@ -1,0 +1,1 @@
+test('requests', executable('test-requests', 'test_requests.c', dependencies: unit))

@@ -1,5 +1,7 @@
 # One line per parser; see fuzz.h.
 fuzz_targets = [
+  'events',
+  'replies',
 ]
 
 foreach name : fuzz_targets
