@@ -6,6 +6,7 @@
 #define COMMANDS(X) \
     X(run)          \
     X(compare)      \
+    X(store)        \
     X(repl)         \
     /* in the order of the help */
 

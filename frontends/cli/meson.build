@@ -24,6 +24,7 @@ cli_sources = files(
   'commands/compare.c',
   'commands/repl.c',
   'commands/run.c',
+  'commands/store.c',
 )
 cli_libraries = [
   engine,

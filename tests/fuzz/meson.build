@@ -2,6 +2,7 @@
 fuzz_targets = [
   'events',
   'replies',
+  'stored_values',
 ]
 
 foreach name : fuzz_targets

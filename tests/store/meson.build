@@ -1,0 +1,1 @@
+test('store', executable('test-store', 'test_store.c', dependencies: unit))

@@ -1,0 +1,103 @@
+#include "rules/store/results.h"
+
+#include "rules/store/database.h"
+
+struct Results {
+    Store *store;
+    bool resume;
+    GHashTable *series; // by function, code and arguments
+};
+
+// The numbers given to equal calls.
+typedef struct {
+    uint32_t next;
+    GQueue released; // lowest first
+} Series;
+
+static GMutex series_lock;
+
+static void series_free(void *data)
+{
+    Series *series = data;
+    g_queue_clear(&series->released);
+    g_free(series);
+}
+
+static GHashTable *series_table_new(void)
+{
+    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, series_free);
+}
+
+static GHashTable *continuing_series(const Store *store, bool resume)
+{
+    static GData *tables;
+    g_autofree char *name = g_strdup_printf("%d %s", resume, store->location);
+    g_mutex_lock(&series_lock);
+    if (!g_datalist_get_data(&tables, name))
+        g_datalist_set_data(&tables, name, series_table_new());
+    GHashTable *table = g_hash_table_ref(g_datalist_get_data(&tables, name));
+    g_mutex_unlock(&series_lock);
+    return table;
+}
+
+Results *results_new(Store *store, bool resume, bool continuing)
+{
+    Results *results = g_new(Results, 1);
+    *results = (Results){store, resume, continuing ? continuing_series(store, resume) : series_table_new()};
+    return results;
+}
+
+void results_free(Results *results)
+{
+    if (!results)
+        return;
+    store_close(results->store);
+    g_hash_table_unref(results->series);
+    g_free(results);
+}
+
+static Series *series_of(Results *results, const EntryKey *key)
+{
+    GString *text = g_string_new(key->function);
+    g_string_append_len(text, (const char *)&key->code, sizeof key->code);
+    g_string_append_len(text, (const char *)&key->arguments, sizeof key->arguments);
+    g_autoptr(GBytes) name = g_string_free_to_bytes(text);
+    Series *series = g_hash_table_lookup(results->series, name);
+    if (!series) {
+        series = g_new0(Series, 1);
+        g_hash_table_insert(results->series, g_bytes_ref(name), series);
+    }
+    return series;
+}
+
+GBytes *results_find(Results *results, EntryKey *key, GError **error)
+{
+    key->occurrence = 0;
+    if (key->kind != ENTRY_UNORDERED)
+        return store_get(results->store, key, error);
+
+    g_mutex_lock(&series_lock);
+    Series *series = series_of(results, key);
+    key->occurrence = series->released.head ? GPOINTER_TO_UINT(g_queue_pop_head(&series->released)) : series->next++;
+    g_mutex_unlock(&series_lock);
+    return results->resume ? store_get(results->store, key, error) : NULL;
+}
+
+static int compare_numbers(const void *left, const void *right, void *unused G_GNUC_UNUSED)
+{
+    return (GPOINTER_TO_UINT(left) > GPOINTER_TO_UINT(right)) - (GPOINTER_TO_UINT(left) < GPOINTER_TO_UINT(right));
+}
+
+void results_release(Results *results, const EntryKey *key)
+{
+    if (key->kind != ENTRY_UNORDERED)
+        return;
+    g_mutex_lock(&series_lock);
+    g_queue_insert_sorted(&series_of(results, key)->released, GUINT_TO_POINTER(key->occurrence), compare_numbers, NULL);
+    g_mutex_unlock(&series_lock);
+}
+
+Store *results_store(Results *results)
+{
+    return results->store;
+}

@@ -1,0 +1,22 @@
+// One run's use of a store for the results of its external calls: which stored result, if any, answers a call, and
+// where a new one goes. Any thread may use it.
+//
+// A pure call is answered whenever it can be. Equal unordered calls are numbered as they come, and each is answered
+// by the result with its number only when the run resumes.
+#pragma once
+#include "rules/store/store.h"
+
+typedef struct Results Results;
+
+// Takes ownership of `store`. If `continuing`, the numbers go on from those of this process's other continuing runs
+// on the same file: one program may be many short runs.
+Results *results_new(Store *store, bool resume, bool continuing);
+void results_free(Results *results);
+
+// Sets the key's occurrence, and returns the result to use in place of the call; otherwise as `store_get`.
+GBytes *results_find(Results *results, EntryKey *key, GError **error);
+
+// The call of a key that went through `results_find` gave no result: the next equal call takes its number.
+void results_release(Results *results, const EntryKey *key);
+
+Store *results_store(Results *results);

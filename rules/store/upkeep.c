@@ -1,0 +1,99 @@
+#include "rules/store/upkeep.h"
+
+#include "rules/store/database.h"
+
+// Every entry, and whether it is stale.
+#define MARKED_ENTRIES                                                                                      \
+    "(SELECT rowid AS id, kind, function, used, length(value) AS bytes,"                                    \
+    " code != first_value(code) OVER (PARTITION BY kind, function ORDER BY used DESC, rowid DESC) AS stale" \
+    " FROM entries)"
+
+#define SELECTED                                                                                  \
+    " FROM " MARKED_ENTRIES " WHERE (?1 IS NULL OR function GLOB ?1 OR function GLOB '*.' || ?1)" \
+    " AND (?2 IS NULL OR kind = ?2) AND (?3 = 0 OR used < ?3) AND (stale OR NOT ?4)"
+
+// A file from elsewhere may hold any bytes, and these end up on a terminal.
+static char *column_text(sqlite3_stmt *row, int column)
+{
+    const char *stored = (const char *)sqlite3_column_text(row, column);
+    char *text = g_utf8_make_valid(stored ? stored : "", -1);
+    for (char *at = text; *at; at++)
+        *at = g_ascii_iscntrl(*at) ? '?' : *at;
+    return text;
+}
+
+static void clear_group(void *data)
+{
+    StoreGroup *group = data;
+    g_free(group->function);
+    g_free(group->kind);
+}
+
+static bool read_groups(Store *store, GArray *groups, GError **error)
+{
+    g_autoptr(sqlite3_stmt) row =
+        database_prepare(store, "SELECT function, kind, count(*), sum(stale), sum(bytes), max(used)"
+                                " FROM " MARKED_ENTRIES " GROUP BY 1, 2 ORDER BY 1, 2");
+    int status;
+    while ((status = sqlite3_step(row)) == SQLITE_ROW) {
+        StoreGroup group = {
+            .function = column_text(row, 0),
+            .kind = column_text(row, 1),
+            .entries = sqlite3_column_int64(row, 2),
+            .stale = sqlite3_column_int64(row, 3),
+            .bytes = sqlite3_column_int64(row, 4),
+            .used = sqlite3_column_int64(row, 5),
+        };
+        g_array_append_val(groups, group);
+    }
+    return status == SQLITE_DONE || database_fail(store, "read", error);
+}
+
+GArray *store_groups(Store *store, GError **error)
+{
+    if (!database_lock(store, error))
+        return NULL;
+    g_autoptr(GArray) groups = g_array_new(false, false, sizeof(StoreGroup));
+    g_array_set_clear_func(groups, clear_group);
+    bool read = read_groups(store, groups, error);
+    database_unlock(store);
+    return read ? g_steal_pointer(&groups) : NULL;
+}
+
+static sqlite3_stmt *prepare_for(Store *store, const char *sql, const StoreSelection *selection)
+{
+    sqlite3_stmt *statement = database_prepare(store, sql);
+    sqlite3_bind_text(statement, 1, selection->function, -1, SQLITE_STATIC);
+    sqlite3_bind_text(statement, 2, selection->kind, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(statement, 3, selection->used_before);
+    sqlite3_bind_int(statement, 4, selection->stale);
+    return statement;
+}
+
+static bool count_selected(Store *store, const StoreSelection *selection, uint64_t *count, GError **error)
+{
+    g_autoptr(sqlite3_stmt) row = prepare_for(store, "SELECT count(*)" SELECTED, selection);
+    if (sqlite3_step(row) != SQLITE_ROW)
+        return database_fail(store, "read", error);
+    *count = sqlite3_column_int64(row, 0);
+    return true;
+}
+
+static bool remove_selected(Store *store, const StoreSelection *selection, uint64_t *count, GError **error)
+{
+    g_autoptr(sqlite3_stmt) removal =
+        prepare_for(store, "DELETE FROM entries WHERE rowid IN (SELECT id" SELECTED ")", selection);
+    if (sqlite3_step(removal) != SQLITE_DONE)
+        return database_fail(store, "prune", error);
+    *count = sqlite3_changes(store->database);
+    return database_run(store, "VACUUM") || database_fail(store, "shrink", error);
+}
+
+bool store_prune(Store *store, const StoreSelection *selection, bool only_count, uint64_t *count, GError **error)
+{
+    if (!database_lock(store, error))
+        return false;
+    bool done = (only_count ? count_selected : remove_selected)(store, selection, count, error);
+    database_unlock(store);
+    return done;
+}
