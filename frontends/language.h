@@ -38,3 +38,18 @@ typedef struct Language {
 
 extern const Language haskell_language;
 extern const Language rec_language;
+
+// The language of a file, by its extension in either case; or NULL.
+const Language *language_of_path(const char *path);
+
+// The text of an expression as a source.
+Source *expression_source(const char *text, GError **error);
+
+// Makes a function with the language's `entry`, from the text of an expression or from NULL.
+Function *module_entry(Module *module, const char *expression, GError **error);
+
+static inline void module_free(Module *module)
+{
+    module->language->free(module);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Module, module_free)

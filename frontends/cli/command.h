@@ -1,7 +1,7 @@
 // The commands. Each is one file that defines `const Command NAME_command`, and one line in the table below.
 // Help, the manual page and shell completion are all made from these descriptions.
 #pragma once
-#include "frontends/cli/options.h"
+#include "frontends/options.h"
 
 #define COMMANDS(X) \
     X(run)          \

@@ -9,15 +9,12 @@
 
 enum { GUESS_BYTES = 1 << 16 };
 
-static const Language *const languages[] = {&haskell_language, &rec_language};
-
 static const char *language_by_extension(const char *path)
 {
+    const Language *language = language_of_path(path);
+    if (language)
+        return language->extension + 1;
     const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < G_N_ELEMENTS(languages); i++) {
-        if (g_ascii_strcasecmp(extension, languages[i]->extension) == 0)
-            return languages[i]->extension + 1;
-    }
     return extension && g_ascii_strcasecmp(extension, ".py") == 0 ? "py" : NULL;
 }
 
@@ -145,19 +142,12 @@ static Source *read_program(const char *path, GError **error)
 
 Module *input_load(const Options *options, GError **error)
 {
-    const Language *const *language = languages;
-    while (strcmp((*language)->extension + 1, options->language) != 0)
-        language++;
+    g_autofree char *extension = g_strconcat(".", options->language, NULL);
     Source *source = read_program(options->operands[0], error);
     if (source && options->appendix) {
         g_autoptr(Source) file = source;
         g_autofree char *text = g_strconcat(file->text, options->appendix, NULL);
         source = source_new(file->name, text, strlen(text), error);
     }
-    return source ? (*language)->load(source, error) : NULL;
-}
-
-Source *input_expression(const char *text, GError **error)
-{
-    return source_new("<expression>", text, strlen(text), error);
+    return source ? language_of_path(extension)->load(source, error) : NULL;
 }

@@ -1,7 +1,7 @@
 // The program that a command was given: its language, and its module.
 #pragma once
-#include "frontends/cli/options.h"
 #include "frontends/language.h"
+#include "frontends/options.h"
 
 // Settles `options->language` for the first operand: as given, by its extension, or by its first lines. Checks that
 // the other options suit it. A program on standard input is kept, so that it can be read again and again.
@@ -16,12 +16,3 @@ bool input_refuse_python(const Options *options, const char *what, GError **erro
 
 // Loads a program that is not in Python, inside the heap's gate.
 Module *input_load(const Options *options, GError **error);
-
-// The text of -e as a source.
-Source *input_expression(const char *text, GError **error);
-
-static inline void module_free(Module *module)
-{
-    module->language->free(module);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Module, module_free)

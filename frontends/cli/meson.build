@@ -6,7 +6,6 @@ cli_sources = files(
   'input.c',
   'interrupt.c',
   'main.c',
-  'options.c',
   'progress.c',
   'python.c',
   'session.c',

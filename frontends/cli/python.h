@@ -1,6 +1,6 @@
 // Hands a command over to the user's Python interpreter. The command itself never links to one.
 #pragma once
-#include "frontends/cli/options.h"
+#include "frontends/options.h"
 
 // Becomes the interpreter, which gives `atonce._command` the words COMMAND FILE name=value... -- ARGS, naming only
 // the options that were given. `extra` is more settings, as a name and a text by turns, ending with NULL; or NULL.

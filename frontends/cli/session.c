@@ -122,8 +122,7 @@ static void add_counters_to_message(GError *error, Counters counters)
 bool session_run(Session *session, const char *expression, GError **error)
 {
     const Language *language = session->module->language;
-    Source *source = expression ? input_expression(expression, error) : NULL;
-    Function *entry = expression && !source ? NULL : language->entry(session->module, source, error);
+    Function *entry = module_entry(session->module, expression, error);
     if (!entry)
         return false;
 

@@ -1,7 +1,7 @@
 // One measured run of a program, in a process of its own: a run that hangs, fails or eats memory harms no other.
 // Every trial reads the same standard input, unless that is a terminal, which none reads.
 #pragma once
-#include "frontends/cli/options.h"
+#include "frontends/options.h"
 
 #define OUTCOMES(X)                                                            \
     X(DONE, "done")                                                            \

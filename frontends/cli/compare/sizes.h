@@ -1,7 +1,7 @@
 // The numbers of a sweep, and where an input size goes: in the place of {n}, or in an expression that has no {n}, of
 // the name n.
 #pragma once
-#include "frontends/cli/options.h"
+#include "frontends/options.h"
 
 // Reads "1,5,20", "1..4" or "10,20..50" for the option `name` into `numbers`, ascending and without repeats.
 bool sizes_read(const char *name, const char *text, GArray *numbers, GError **error);

@@ -1,5 +1,5 @@
-// The options that commands share. One table gives their names, their help, how they are read and where they go.
-// An Options owns its strings.
+// The options that the commands and the library share. One table gives their names, their help, how they are read and
+// where they go. An Options owns its strings.
 #pragma once
 #include "strategies/strategy.h"
 

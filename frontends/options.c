@@ -1,4 +1,4 @@
-#include "frontends/cli/options.h"
+#include "frontends/options.h"
 
 #include <math.h>
 #include <string.h>
