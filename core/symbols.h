@@ -26,6 +26,7 @@ typedef struct Symbol {
     Notation notation;
     uint32_t precedence;       // of an infix constructor
     uint32_t rank, siblings;   // a constructor's place among those of its type, and how many those are; 0 if unknown
+    bool reversed;             // a constructor whose fields compare the other way round
     struct Function *function; // of ROLE_FUNCTION and ROLE_PARTIAL
 } Symbol;
 

@@ -103,6 +103,23 @@ static inline Node *node_new(NodeKind kind, uint32_t number, size_t fields)
     return node;
 }
 
+// A module's own struct that starts with a Record can stand in a field. Everything else takes it for a closed value.
+typedef struct {
+    uint64_t header;
+} Record;
+
+static inline void *record_new(size_t bytes)
+{
+    Node *node = heap_allocate_small(bytes);
+    *node = (Node){.head = NODE_HEAD(NODE_RECORD, 0), .closed = true};
+    return node;
+}
+
+// clang-format off
+static inline Value value_of_record(const void *record) { return (Value)record; }
+static inline void *value_record(Value value)           { return (void *)value; }
+// clang-format on
+
 // Makes a black hole, a variable or a pending node stand for `value`.
 static inline void node_redirect(Node *node, Value value)
 {

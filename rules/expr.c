@@ -110,6 +110,8 @@ Expr *expr_match(Program *program, uint32_t width, Expr *const *subjects, uint32
 
 Expr *expr_case(Program *program, Expr *subject, uint32_t count, const Alternative *alternatives, Expr *otherwise)
 {
+    if (count == 0)
+        return expr_strict(program, variable_new(program, NULL), subject, otherwise);
     Alternative *copy = COPY(program, alternatives, count);
     return expr_new(program, (Expr){EXPR_CASE, count, .select = {subject, copy, otherwise}});
 }
@@ -195,8 +197,7 @@ Expr *expr_child(const Expr *expr, uint32_t index)
     return *child_slot((Expr *)expr, index);
 }
 
-// A copy whose children can be replaced.
-static Expr *shallow_copy(Program *program, const Expr *expr)
+Expr *expr_copy(Program *program, const Expr *expr)
 {
     Expr *copy = expr_new(program, *expr);
     if (expr->kind == EXPR_APPLY) {
@@ -214,6 +215,15 @@ static Expr *shallow_copy(Program *program, const Expr *expr)
     return copy;
 }
 
+Expr *expr_with_child(Program *program, const Expr *expr, uint32_t index, Expr *child)
+{
+    if (expr->kind == EXPR_APPLY && index == 0)
+        return expr_apply(program, child, expr->count, expr->apply.arguments);
+    Expr *copy = expr_copy(program, expr);
+    *child_slot(copy, index) = child;
+    return copy;
+}
+
 Expr *expr_map(Program *program, Expr *expr, ExprRewrite *rewrite, void *context)
 {
     Expr *result = expr;
@@ -223,7 +233,7 @@ Expr *expr_map(Program *program, Expr *expr, ExprRewrite *rewrite, void *context
         if (rewritten == child)
             continue;
         if (result == expr)
-            result = shallow_copy(program, expr);
+            result = expr_copy(program, expr);
         *child_slot(result, i) = rewritten;
     }
     if (result->kind == EXPR_APPLY && result->apply.head->kind == EXPR_APPLY)
@@ -239,4 +249,16 @@ Function *expr_callee(const Expr *expr)
         return NULL;
     Function *function = expr->apply.head->function;
     return function->arity == expr->count ? function : NULL;
+}
+
+bool expr_is_exhaustive(const Expr *select)
+{
+    const Alternative *alternatives = select->select.alternatives;
+    for (uint32_t i = 0; i < select->count; i++) {
+        const Symbol *symbol = alternatives[i].symbol;
+        if (!symbol || symbol->siblings != select->count ||
+            symbol->id - symbol->rank != alternatives->symbol->id - alternatives->symbol->rank)
+            return false;
+    }
+    return select->count > 0;
 }

@@ -143,12 +143,19 @@ Expr *expr_fail(Program *program, const char *message);
 uint32_t expr_child_count(const Expr *expr);
 Expr *expr_child(const Expr *expr, uint32_t index);
 
+// A copy, with its own arrays of subexpressions, bindings, clauses or alternatives, that the caller may still change.
+Expr *expr_copy(Program *program, const Expr *expr);
+Expr *expr_with_child(Program *program, const Expr *expr, uint32_t index, Expr *child);
+
 // Returns `expr` with `rewrite` applied to each direct subexpression; `expr` itself if none changed.
 typedef Expr *ExprRewrite(void *context, Expr *expr);
 Expr *expr_map(Program *program, Expr *expr, ExprRewrite *rewrite, void *context);
 
 // The function that `expr` calls with exactly its arguments, or NULL.
 Function *expr_callee(const Expr *expr);
+
+// Whether a CASE has an alternative for each constructor of one type.
+bool expr_is_exhaustive(const Expr *select);
 
 static inline bool expr_is_atom(const Expr *expr)
 {

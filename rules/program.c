@@ -41,6 +41,7 @@ void program_free(Program *program)
     if (!program)
         return;
     heap_free_root(program->constants);
+    g_clear_pointer(&program->constant_uses, g_hash_table_unref);
     g_ptr_array_unref(program->sources);
     g_ptr_array_unref(program->appliers);
     g_ptr_array_unref(program->functions);
@@ -75,6 +76,16 @@ Function *program_add_host(Program *program, const char *name, uint32_t arity, u
     return function;
 }
 
+Function *program_add_part(Program *program, Function *parent, const char *name, Origin origin, uint32_t arity,
+                           Variable *const *parameters)
+{
+    Function *function = program_add_function(program, name, arity, origin, parent->span);
+    function->parent = parent;
+    for (uint32_t i = 0; i < arity; i++)
+        function->parameters[i] = parameters[i];
+    return function;
+}
+
 Function *program_applier(Program *program, uint32_t count)
 {
     if (count >= program->appliers->len)
@@ -86,6 +97,14 @@ Function *program_applier(Program *program, uint32_t count)
         g_ptr_array_index(program->appliers, count) = applier;
     }
     return applier;
+}
+
+Expr *expr_through_applier(Program *program, const Expr *call)
+{
+    g_autofree Expr **arguments = g_new(Expr *, call->count + 1);
+    for (uint32_t i = 0; i <= call->count; i++)
+        arguments[i] = expr_child(call, i);
+    return expr_call(program, program_applier(program, call->count), arguments);
 }
 
 const Symbol *program_partial(Program *program, Function *function, uint32_t count)
@@ -100,6 +119,20 @@ const Symbol *program_partial(Program *program, Function *function, uint32_t cou
         }
     }
     return symbols_get(program->symbols, function->partial->id + count);
+}
+
+Primitive expr_primitive(const Expr *expr)
+{
+    const Function *callee = expr_callee(expr);
+    return callee ? callee->primitive : PRIMITIVE_NONE;
+}
+
+bool expr_may_divide_by_zero(const Expr *expr)
+{
+    if (!primitive_is_division(expr_primitive(expr)))
+        return false;
+    const Expr *divisor = expr->apply.arguments[1];
+    return divisor->kind != EXPR_CONSTANT || divisor->constant == value_of_small(0);
 }
 
 Value program_keep(Program *program, Value value)

@@ -29,8 +29,24 @@ typedef enum {
 #define X(name, text) PRIMITIVE_##name,
     PRIMITIVES(X)
 #undef X
-    PRIMITIVE_COUNT,
+        PRIMITIVE_COUNT,
 } Primitive;
+
+static inline bool primitive_is_arithmetic(Primitive primitive)
+{
+    return primitive >= PRIMITIVE_ADD && primitive <= PRIMITIVE_MOD;
+}
+
+static inline bool primitive_is_division(Primitive primitive)
+{
+    return primitive >= PRIMITIVE_QUOT && primitive <= PRIMITIVE_MOD;
+}
+
+// Whether it is a comparison that gives True or False.
+static inline bool primitive_is_test(Primitive primitive)
+{
+    return primitive >= PRIMITIVE_EQUAL && primitive <= PRIMITIVE_GREATER_EQUAL;
+}
 
 typedef enum {
     ORIGIN_PROGRAM,  // the user's own, or a lambda lifted out of one: what the strategies share
@@ -84,9 +100,13 @@ struct Program {
     bool shares_subterms;
 
     // How it is lowered; a strategy sets these before anything is. One program serves one strategy.
-    bool by_name, fully_lazy, in_source_order;
+    bool by_name;         // a thunk is copied before it is evaluated
+    bool fully_lazy;      // what a lambda's parameters do not affect is computed outside it
+    bool in_source_order; // no argument is evaluated before its call, and each nested call is a node of its own
 
     Function *primitives[PRIMITIVE_COUNT];
+    Function *comparisons[PRIMITIVE_COUNT]; // of anything but small integers; a machine supplies them
+    GHashTable *constant_uses;              // see rules/passes/constants.c
     GPtrArray *appliers;
     GPtrArray *sources;
     Values *constants;
@@ -106,8 +126,19 @@ Function *program_add_host(Program *program, const char *name, uint32_t arity, u
 // The function that applies its first argument to `count` more.
 Function *program_applier(Program *program, uint32_t count);
 
+// An APPLY as a call of an applier, with the head for its first argument.
+Expr *expr_through_applier(Program *program, const Expr *call);
+
 // The symbol of `function` applied to `count` arguments, fewer than it takes.
 const Symbol *program_partial(Program *program, Function *function, uint32_t count);
+
+// Adds a function that is part of `parent`, with the same place and the given parameters, which it copies.
+Function *program_add_part(Program *program, Function *parent, const char *name, Origin origin, uint32_t arity,
+                           Variable *const *parameters);
+
+// The primitive that `expr` applies to both its arguments, or PRIMITIVE_NONE.
+Primitive expr_primitive(const Expr *expr);
+bool expr_may_divide_by_zero(const Expr *expr);
 
 // Keeps `value` alive for as long as the program, and returns it.
 Value program_keep(Program *program, Value value);

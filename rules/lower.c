@@ -1,0 +1,80 @@
+#include "rules/lower.h"
+
+#include "rules/passes/passes.h"
+
+Lowered *lowered_of(Program *program, Function *function)
+{
+    if (!function->lowered)
+        function->lowered = ARENA_NEW(program->arena, Lowered, 1);
+    return function->lowered;
+}
+
+Function *add_lifted(Program *program, Function *parent, const char *name, Origin origin, const GPtrArray *parameters)
+{
+    Function *function =
+        program_add_part(program, parent, name, origin, parameters->len, (Variable **)parameters->pdata);
+    lowered_of(program, function)->born_lifted = true;
+    return function;
+}
+
+Expr *lower_lifted(Program *program, Function *function)
+{
+    Lowered *lowered = lowered_of(program, function);
+    if (lowered->born_lifted)
+        return function->body;
+    if (!lowered->lifted) {
+        Expr *body = pass_match(program, function->body);
+        if (function->arity == 0 || lowered->runs_once)
+            body = pass_constants(program, body);
+        if (program->fully_lazy)
+            body = pass_hoist(program, function, body);
+        lowered->lifted = pass_lift(program, function, pass_groups(program, body));
+    }
+    return lowered->lifted;
+}
+
+Expr *lower_simplified(Program *program, Function *function)
+{
+    Lowered *lowered = lowered_of(program, function);
+    if (!lowered->simplified) {
+        lowered->simplifying = true;
+        Expr *body = lower_lifted(program, function);
+        if (program->shares_subterms && !program->by_name)
+            body = pass_subterms(program, body);
+        lowered->simplified = pass_simplify(program, body);
+        lowered->simplifying = false;
+    }
+    return lowered->simplified;
+}
+
+Expr *lower_normal(Program *program, Function *function)
+{
+    Lowered *lowered = lowered_of(program, function);
+    if (lowered->original)
+        return lower_normal(program, lowered->original);
+    if (!lowered->normal)
+        lowered->normal = pass_normal(program, function, lower_simplified(program, function));
+    return lowered->normal;
+}
+
+Function *lower_add_normal(Program *program, Function *parent, uint32_t arity, Variable *const *parameters, Expr *body)
+{
+    Function *function = program_add_part(program, parent, parent->name, ORIGIN_INTERNAL, arity, parameters);
+    Lowered *lowered = lowered_of(program, function);
+    lowered->born_lifted = true;
+    function->body = lowered->simplified = lowered->normal = body;
+    return function;
+}
+
+Function *lower_plain_twin(Program *program, Function *function)
+{
+    Lowered *lowered = lowered_of(program, function);
+    if (!lowered->twin) {
+        lowered->twin =
+            program_add_part(program, function, function->name, ORIGIN_INTERNAL, function->arity, function->parameters);
+        lowered->twin->body =
+            expr_call(program, function, expr_variables(program, function->arity, function->parameters));
+        lowered_of(program, lowered->twin)->original = function;
+    }
+    return lowered->twin;
+}

@@ -1,0 +1,76 @@
+// Splits a LET into its strongly connected components, by Tarjan's algorithm from the variables that the body uses.
+#include "rules/passes/passes.h"
+
+enum { LARGEST_SPLIT = 200 }; // a larger LET stays whole, so that expressions stay shallow
+
+typedef struct {
+    const Expr *let;
+    uint32_t number[LARGEST_SPLIT]; // in order of discovery, from 1; UINT32_MAX once placed in a group
+    uint32_t stack[LARGEST_SPLIT];
+    uint32_t discovered, depth;
+    GPtrArray *groups; // arrays of bindings; each uses only itself and those before it
+} Splitter;
+
+static uint32_t visit_binding(Splitter *splitter, uint32_t index);
+
+// Visits the bindings that `expr` uses, and returns the lowest number among those that they reach.
+static uint32_t visit_uses(Splitter *splitter, const Expr *expr)
+{
+    g_autoptr(VariableSet) used = variable_set_new();
+    expr_add_free(expr, used, NULL);
+    uint32_t lowest = UINT32_MAX;
+    for (uint32_t i = 0; i < splitter->let->count; i++) {
+        if (variable_set_has(used, splitter->let->let.bindings[i].variable)) {
+            uint32_t reached = splitter->number[i] ? splitter->number[i] : visit_binding(splitter, i);
+            lowest = MIN(lowest, reached);
+        }
+    }
+    return lowest;
+}
+
+static uint32_t visit_binding(Splitter *splitter, uint32_t index)
+{
+    const Binding *bindings = splitter->let->let.bindings;
+    uint32_t base = splitter->depth;
+    splitter->number[index] = ++splitter->discovered;
+    splitter->stack[splitter->depth++] = index;
+    uint32_t lowest = visit_uses(splitter, bindings[index].value);
+    if (lowest < splitter->number[index])
+        return lowest;
+
+    GArray *group = g_array_new(FALSE, FALSE, sizeof(Binding));
+    for (uint32_t i = base; i < splitter->depth; i++) {
+        g_array_append_val(group, bindings[splitter->stack[i]]);
+        splitter->number[splitter->stack[i]] = UINT32_MAX;
+    }
+    splitter->depth = base;
+    g_ptr_array_add(splitter->groups, group);
+    return UINT32_MAX;
+}
+
+static Expr *split_let(Program *program, const Expr *let)
+{
+    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autofree Splitter *splitter = g_new0(Splitter, 1);
+    splitter->let = let;
+    splitter->groups = groups;
+    visit_uses(splitter, let->let.body);
+
+    Expr *body = let->let.body;
+    for (guint i = groups->len; i-- > 0;) {
+        const GArray *group = g_ptr_array_index(groups, i);
+        body = expr_let(program, group->len, (Binding *)group->data, body);
+    }
+    return body;
+}
+
+static Expr *split(void *program, Expr *expr)
+{
+    expr = expr_map(program, expr, split, program);
+    return expr->kind == EXPR_LET && expr->count > 1 && expr->count <= LARGEST_SPLIT ? split_let(program, expr) : expr;
+}
+
+Expr *pass_groups(Program *program, Expr *body)
+{
+    return split(program, body);
+}

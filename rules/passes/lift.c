@@ -1,0 +1,107 @@
+// Lambda lifting, after Johnsson: a local function becomes a function of the program that takes its free variables
+// first, and each use of it passes them. No closure is built for a function that is only ever called.
+#include "rules/passes/passes.h"
+
+typedef struct {
+    Program *program;
+    Function *parent;
+    GHashTable *locals; // the variable of a local function to the Function that it became
+} Lifter;
+
+static Expr *lift(void *context, Expr *expr);
+
+// The function applied to the variables that it captured.
+static Expr *closure_of(Program *program, Function *function)
+{
+    return expr_apply(program, expr_function(program, function), function->captured,
+                      expr_variables(program, function->captured, function->parameters));
+}
+
+// Adds what a user of the variables `used` must capture: for a local function, what that captures.
+static void add_captured(const Lifter *lifter, const VariableSet *used, const VariableSet *own, VariableSet *captured)
+{
+    for (guint i = 0; i < used->order->len; i++) {
+        Variable *variable = g_ptr_array_index(used->order, i);
+        const Function *local = g_hash_table_lookup(lifter->locals, variable);
+        if (!local && !(own && variable_set_has(own, variable)))
+            variable_set_add(captured, variable);
+        for (uint32_t j = 0; local && j < local->captured; j++)
+            variable_set_add(captured, local->parameters[j]);
+    }
+}
+
+static Function *declare(Lifter *lifter, const char *name, const Expr *lambda, const VariableSet *captured)
+{
+    g_autoptr(GPtrArray) parameters = g_ptr_array_copy(captured->order, NULL, NULL);
+    for (uint32_t i = 0; i < lambda->count; i++)
+        g_ptr_array_add(parameters, lambda->lambda.parameters[i]);
+    Origin origin = lifter->parent->origin == ORIGIN_LIBRARY ? ORIGIN_LIBRARY : ORIGIN_PROGRAM;
+    Function *function = add_lifted(lifter->program, lifter->parent, name ? name : "lambda", origin, parameters);
+    function->captured = captured->order->len;
+    return function;
+}
+
+static Expr *lift_lambda(Lifter *lifter, const Expr *lambda)
+{
+    g_autoptr(VariableSet) used = variable_set_new();
+    g_autoptr(VariableSet) captured = variable_set_new();
+    expr_add_free(lambda, used, NULL);
+    add_captured(lifter, used, NULL, captured);
+    Function *function = declare(lifter, NULL, lambda, captured);
+    function->body = lift(lifter, lambda->lambda.body);
+    return closure_of(lifter->program, function);
+}
+
+// The functions of one LET may call each other, so all of them capture the same variables.
+static void declare_local_functions(Lifter *lifter, const Expr *let)
+{
+    g_autoptr(VariableSet) own = variable_set_new();
+    g_autoptr(VariableSet) used = variable_set_new();
+    g_autoptr(VariableSet) captured = variable_set_new();
+    const Binding *end = let->let.bindings + let->count;
+    for (const Binding *binding = let->let.bindings; binding < end; binding++) {
+        if (binding->value->kind == EXPR_LAMBDA) {
+            variable_set_add(own, binding->variable);
+            expr_add_free(binding->value, used, NULL);
+        }
+    }
+    add_captured(lifter, used, own, captured);
+    for (const Binding *binding = let->let.bindings; binding < end; binding++) {
+        if (binding->value->kind == EXPR_LAMBDA)
+            g_hash_table_insert(lifter->locals, binding->variable,
+                                declare(lifter, binding->variable->name, binding->value, captured));
+    }
+}
+
+static Expr *lift_let(Lifter *lifter, const Expr *let)
+{
+    declare_local_functions(lifter, let);
+    g_autofree Binding *values = g_new(Binding, let->count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < let->count; i++) {
+        const Binding *binding = &let->let.bindings[i];
+        Function *local = g_hash_table_lookup(lifter->locals, binding->variable);
+        if (local)
+            local->body = lift(lifter, binding->value->lambda.body);
+        else
+            values[count++] = (Binding){binding->variable, lift(lifter, binding->value)};
+    }
+    return expr_let(lifter->program, count, values, lift(lifter, let->let.body));
+}
+
+static Expr *lift(void *context, Expr *expr)
+{
+    Lifter *lifter = context;
+    if (expr->kind == EXPR_LAMBDA)
+        return lift_lambda(lifter, expr);
+    if (expr->kind == EXPR_LET)
+        return lift_let(lifter, expr);
+    Function *local = expr->kind == EXPR_VARIABLE ? g_hash_table_lookup(lifter->locals, expr->variable) : NULL;
+    return local ? closure_of(lifter->program, local) : expr_map(lifter->program, expr, lift, lifter);
+}
+
+Expr *pass_lift(Program *program, Function *function, Expr *body)
+{
+    g_autoptr(GHashTable) locals = g_hash_table_new(NULL, NULL);
+    return lift(&(Lifter){program, function, locals}, body);
+}

@@ -1,0 +1,62 @@
+// The passes behind rules/lower.h, in the order they run. None changes the expression that it is given.
+#pragma once
+#include "rules/lower.h"
+#include "rules/variables.h"
+
+// Passes that may take more than linear time leave alone a body with more subexpressions than this.
+enum { LARGEST_OPTIMISED = 3000 };
+
+// What is known of a function's arguments: see strictness.h.
+typedef struct {
+    uint32_t count;
+    uint32_t *arguments; // positions that may be evaluated before the call, in this order
+} Demand;
+
+typedef struct Lowered {
+    Expr *lifted, *simplified, *normal;
+    bool born_lifted; // its own body has no MATCH or LAMBDA
+    bool runs_once;   // see constants.c
+    bool simplifying;
+    Demand demand;
+    bool *needs;      // see rules/needs.h
+    Function *staged; // see hoist.c
+    Function *twin;
+    Function *original; // of a twin
+    struct Code *code;
+    struct Continuation *continuations; // see rules/bytecode/site.c
+    Function *continued;                // of a continuation: the function whose evaluation it carries on
+} Lowered;
+
+Lowered *lowered_of(Program *program, Function *function);
+
+// Adds a function whose body has already been through `pass_lift`, and may be set later.
+Function *add_lifted(Program *program, Function *parent, const char *name, Origin origin, const GPtrArray *parameters);
+
+// Turns each MATCH into CASE and TRY.
+Expr *pass_match(Program *program, Expr *body);
+
+// In the body of a function without parameters, stops retaining the constants that nothing else uses.
+Expr *pass_constants(Program *program, Expr *body);
+
+// Full laziness: moves each maximal free expression out of the lambdas that do not affect it.
+Expr *pass_hoist(Program *program, Function *function, Expr *body);
+
+// Splits each LET into nested ones that are recursive only where they must be, and drops unused bindings.
+Expr *pass_groups(Program *program, Expr *body);
+
+// Turns each LAMBDA into a function that takes its free variables first.
+Expr *pass_lift(Program *program, Function *function, Expr *body);
+
+// Binds a call that occurs several times to one variable.
+Expr *pass_subterms(Program *program, Expr *body);
+
+Expr *pass_simplify(Program *program, Expr *body);
+
+// `let variable = value in body`, with the binding as deep as it goes without repeating work; `value` does not use
+// `variable`, and `body` has no lambda.
+Expr *sink_binding(Program *program, Variable *variable, Expr *value, Expr *body);
+
+// Whether `expr` is a LET of one binding that does not use itself.
+bool is_plain_let(const Expr *expr);
+
+Expr *pass_normal(Program *program, Function *function, Expr *body);
