@@ -1,3 +1,5 @@
+engine_sources += files('strategy.c')
+
 subdir('machine')
 subdir('sharing')
 subdir('scheduler')

@@ -15,7 +15,7 @@ typedef enum {
 #define X(name, text, summary) STRATEGY_##name,
     STRATEGIES(X)
 #undef X
-    STRATEGY_COUNT,
+        STRATEGY_COUNT,
 } StrategyKind;
 
 typedef struct {

@@ -1,0 +1,121 @@
+// Structural comparison, as lazy as derived Eq and Ord instances are. It walks what is already evaluated in a loop,
+// and at anything else returns a call of itself that evaluates that first; the pairs still to compare are a list.
+#include "graph/integer.h"
+#include "strategies/machine/state.h"
+
+enum { PAIRS_AT_A_TIME = 512 }; // then limits are checked: the data may be cyclic
+
+typedef struct {
+    Primitive primitive;
+    Function *rest; // of a pair, and a list that holds the two sides of each further pair in turn
+} Comparison;
+
+static Value verdict(Primitive primitive, int order)
+{
+    switch (primitive) {
+    case PRIMITIVE_EQUAL:
+        return value_of_bool(order == 0);
+    case PRIMITIVE_NOT_EQUAL:
+        return value_of_bool(order != 0);
+    case PRIMITIVE_LESS:
+        return value_of_bool(order < 0);
+    case PRIMITIVE_LESS_EQUAL:
+        return value_of_bool(order <= 0);
+    case PRIMITIVE_GREATER:
+        return value_of_bool(order > 0);
+    case PRIMITIVE_GREATER_EQUAL:
+        return value_of_bool(order >= 0);
+    default:
+        return VALUE_ATOM(SYMBOL_EQ + (order > 0) - (order < 0));
+    }
+}
+
+// Constructors are in the order of their symbols. Values of different types are in some fixed order.
+static intptr_t rank_of(Value value)
+{
+    if (!value_is_node(value))
+        return (intptr_t)value;
+    return value_is(value, NODE_CONSTRUCTOR) ? (intptr_t)VALUE_ATOM(node_number(value_node(value)))
+                                             : value_node(value)->head;
+}
+
+static int compare_heads(Value left, Value right)
+{
+    if (value_is(left, NODE_BIGNUM) ? value_is_integer(right) : value_is(right, NODE_BIGNUM) && value_is_integer(left))
+        return integer_compare(left, right);
+    return (rank_of(left) > rank_of(right)) - (rank_of(left) < rank_of(right));
+}
+
+static bool same_atom(Value left, Value right)
+{
+    left = value_resolve(left);
+    return !value_is_node(left) && left == value_resolve(right);
+}
+
+// Moves on to the first fields of two equal constructors that may differ, and puts the others on the list.
+static void descend(Value *state, uint32_t size, bool reversed)
+{
+    const Value *left = value_node(state[reversed])->fields;
+    const Value *right = value_node(state[!reversed])->fields;
+    uint32_t first = 0;
+    while (first + 1 < size && same_atom(left[first], right[first]))
+        first++;
+    for (uint32_t i = size - 1; i > first; i--)
+        state[2] = value_cons(left[i], value_cons(right[i], state[2]));
+    state[0] = left[first];
+    state[1] = right[first];
+}
+
+static Value compare_rest(Machine *machine, void *data, const Value *arguments)
+{
+    const Comparison *comparison = data;
+    const Program *program = machine->program;
+    Value state[] = {arguments[0], arguments[1], arguments[2]};
+    for (unsigned pairs = 0; pairs < PAIRS_AT_A_TIME; pairs++) {
+        Value left = state[0] = value_resolve(state[0]);
+        Value right = state[1] = value_resolve(state[1]);
+        bool identical = program->total && left == right;
+        if (!identical && (!value_is_evaluated(left) || !value_is_evaluated(right)))
+            break;
+        machine->fuel -= pairs > 0;
+        const Symbol *symbol = identical ? NULL : value_symbol(program->symbols, left);
+        if (symbol && symbol->role == ROLE_PARTIAL)
+            return machine_fail(machine, ERROR_PROGRAM, "functions cannot be compared, and '%s' is one", symbol->name);
+        int order = identical ? 0 : compare_heads(left, right);
+        if (order != 0)
+            return verdict(comparison->primitive, order);
+
+        uint32_t size = !identical && value_is_node(left) && value_is_node(right)
+                            ? node_size(program->symbols, value_node(left))
+                            : 0;
+        if (size > 0) {
+            descend(state, size, symbol && symbol->reversed);
+        } else if (state[2] == VALUE_NIL) {
+            return verdict(comparison->primitive, 0);
+        } else {
+            for (unsigned side = 0; side < 2; side++) {
+                state[side] = value_node(state[2])->fields[0];
+                state[2] = value_node(state[2])->fields[1];
+            }
+        }
+    }
+    return value_build(comparison->rest->symbol, state);
+}
+
+static Value compare_first(Machine *machine, void *data, const Value *arguments)
+{
+    return compare_rest(machine, data, (Value[]){arguments[0], arguments[1], VALUE_NIL});
+}
+
+void program_add_comparisons(Program *program)
+{
+    for (Primitive primitive = PRIMITIVE_EQUAL; primitive <= PRIMITIVE_COMPARE && !program->comparisons[primitive];
+         primitive++) {
+        const char *name = program->primitives[primitive]->name;
+        Comparison *comparison = ARENA_NEW(program->arena, Comparison, 1);
+        comparison->primitive = primitive;
+        comparison->rest =
+            program_add_host(program, arena_printf(program->arena, "%s, then", name), 3, 2, compare_rest, comparison);
+        program->comparisons[primitive] = program_add_host(program, name, 2, 2, compare_first, comparison);
+    }
+}

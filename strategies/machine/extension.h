@@ -1,0 +1,51 @@
+// How a sharing strategy takes over calls. It never evaluates: it tells the machine what to evaluate next, and is
+// called back with the value. So derivations nest as deep as the machine's stack goes, and not the C stack.
+#pragma once
+#include "strategies/machine/machine.h"
+
+typedef struct Extension Extension;
+typedef struct Hook Hook;
+
+// Evaluate `value`, then hand it to `hook` with `state`; with no hook, it is the call's result.
+// NO_VALUE, from `machine_fail`, fails.
+typedef struct {
+    Value value;
+    const Hook *hook;
+    Value state;
+} Step;
+
+// Why the evaluation of a step's value stopped short.
+typedef enum {
+    STOP_VARIABLE, // it needs a variable
+    STOP_PAUSE,    // it needs a pending node, or met a limit; it may be carried on later
+    STOP_FAILURE,
+} Stop;
+
+struct Hook {
+    Step (*resume)(Extension *extension, Value state, Value value);
+
+    // The step's value is now a graph that holds what is left to do, and `blocker` is the node that it needs, if any.
+    // Either carries on and returns true, or sets `next->value` to a graph for the whole call and returns false.
+    bool (*stopped)(Extension *extension, Value state, Value value, Stop stop, Value blocker, Step *next);
+};
+
+struct Extension {
+    // Asked once for each function. Returns NULL, or a pointer that `call` will be given.
+    void *(*claim)(Extension *extension, Function *function);
+    Step (*call)(Extension *extension, void *claim, const Value *arguments);
+
+    void (*tick)(Extension *extension); // between slices of steps; may be NULL
+    void (*free)(Extension *extension);
+};
+
+// Gives the machine an extension to own, before it evaluates anything.
+void machine_extend(Machine *machine, Extension *extension);
+Extension *machine_extension(const Machine *machine);
+
+// Lets the calls of a claimed function run by its own rules, or takes them over again.
+void machine_intercept(Machine *machine, Function *function, bool intercepted);
+
+uint64_t machine_steps(const Machine *machine);
+
+// Bytes of heap and stack in use.
+size_t machine_memory(const Machine *machine);

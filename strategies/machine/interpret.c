@@ -1,0 +1,531 @@
+// The interpreter: one function, in which each instruction jumps straight to the next one's label.
+// rules/bytecode/instructions.h says what each does, and state.h how the stack is laid out.
+#include <string.h>
+
+#include "strategies/machine/small.h"
+#include "strategies/machine/state.h"
+
+static const void *const *labels;
+
+// The register that operand `i` names.
+#define R(i) frame[pc[i].number]
+
+#define NEXT(length)      \
+    do {                  \
+        pc += (length);   \
+        goto * pc->label; \
+    } while (0)
+
+#define GO(address)       \
+    do {                  \
+        pc = (address);   \
+        goto * pc->label; \
+    } while (0)
+
+// Around a call out of the interpreter, in which the collector may run or the stack move.
+#define SAVE(registers) (machine->frame = frame, machine->top = frame + (registers), machine->fuel = fuel)
+#define RESTORE() (frame = machine->frame, fuel = machine->fuel)
+
+// Starts `routine`, whose arguments are in place.
+#define ENTER()                                      \
+    do {                                             \
+        if (G_UNLIKELY((fuel -= routine->cost) < 0)) \
+            goto tick;                               \
+        GO(routine->entry);                          \
+    } while (0)
+
+// The same in a new frame.
+#define ENTER_ABOVE()                                 \
+    do {                                              \
+        if (G_UNLIKELY(frame > machine->stack_limit)) \
+            goto grow;                                \
+        ENTER();                                      \
+    } while (0)
+
+#define RETURN_VALUE()                     \
+    do {                                   \
+        pc = (const Word *)frame[-1];      \
+        frame[-1] = value;                 \
+        if (is_update(machine, (Value)pc)) \
+            goto UPDATE;                   \
+        frame -= pc[-1].number + 1;        \
+        goto * pc->label;                  \
+    } while (0)
+
+// Goes on only if the register holds a value. Otherwise the instruction starts again once it does.
+#define EVALUATE(place)                               \
+    do {                                              \
+        if (G_UNLIKELY(!value_is_evaluated(place))) { \
+            operand = &(place);                       \
+            goto evaluate;                            \
+        }                                             \
+    } while (0)
+
+// Sets `node` to a new one with the instruction's head, when operand 1 is the first free register.
+#define ALLOCATE(fields)                                \
+    do {                                                \
+        void **list = &free_lists[(fields) / 2 + 1];    \
+        node = *list;                                   \
+        if (G_UNLIKELY(!node)) {                        \
+            SAVE(pc[1].number);                         \
+            node = heap_refill((fields) / 2 + 1);       \
+        }                                               \
+        *list = *(void **)node;                         \
+        *node = (Node){.head = (uint32_t)pc[2].number}; \
+    } while (0)
+
+#define FILL(count) _Pragma("GCC unroll 4") for (int i = 0; i < (count); i++) node->fields[i] = R(3 + i)
+
+#define DO_NEW(count)             \
+    NEW##count : ALLOCATE(count); \
+    FILL(count);                  \
+    R(1) = value_of_node(node);   \
+    NEXT(3 + (count))
+
+#define DO_RETURN_NEW(count)                                                                                      \
+    RETURN_NEW##count                                                                                             \
+        : if ((count) <= NARROW_FIELDS ? is_update(machine, frame[-1]) : frame[-1] == (Value)&machine->update[1]) \
+    {                                                                                                             \
+        node = value_node(frame[-2]);                                                                             \
+        *node = (Node){.head = (uint32_t)pc[2].number, .closed = node->closed};                                   \
+        FILL(count);                                                                                              \
+        RETRY();                                                                                                  \
+    }                                                                                                             \
+    ALLOCATE(count);                                                                                              \
+    FILL(count);                                                                                                  \
+    value = value_of_node(node);                                                                                  \
+    RETURN_VALUE()
+
+// Leaves a thunk's frame and its update frame, for the instruction that needed the thunk.
+#define RETRY()                                  \
+    do {                                         \
+        pc = (const Word *)frame[-UPDATE_FRAME]; \
+        frame -= UPDATE_FRAME + pc[2].number;    \
+        goto * pc->label;                        \
+    } while (0)
+
+#define DO_OPEN(name, count, length)                                                                             \
+    name:                                                                                                        \
+    value = R(3);                                                                                                \
+    if (G_LIKELY(value_is_node(value) && value_node(value)->head == (uint32_t)pc[4].number)) {                   \
+        Value *fields = &R(2);                                                                                   \
+        _Pragma("GCC unroll 4") for (intptr_t i = 0; i < (count); i++) fields[i] = value_node(value)->fields[i]; \
+        NEXT(length);                                                                                            \
+    }                                                                                                            \
+    EVALUATE(R(3));                                                                                              \
+    GO(pc[5].target)
+
+// The callee's frame lies above every register in use, so no argument is overwritten before it is read.
+#define DO_CALL(name, count, first)                                                                \
+    name : {                                                                                       \
+        const Word *next = pc + (first) + (count) + 2;                                             \
+        Value *callee = frame + next[-1].number + 1;                                               \
+        _Pragma("GCC unroll 6") for (intptr_t i = 0; i < (count); i++) callee[i] = R((first) + i); \
+        callee[-1] = (Value)next;                                                                  \
+        routine = pc[1].routine;                                                                   \
+        frame = callee;                                                                            \
+        ENTER_ABOVE();                                                                             \
+    }
+
+#define DO_TAIL(count)                                                                 \
+    TAIL##count:                                                                       \
+    {                                                                                  \
+        Value moved[count];                                                            \
+        _Pragma("GCC unroll 6") for (int i = 0; i < (count); i++) moved[i] = R(2 + i); \
+        _Pragma("GCC unroll 6") for (int i = 0; i < (count); i++) frame[i] = moved[i]; \
+        routine = pc[1].routine;                                                       \
+        ENTER();                                                                       \
+    }
+
+#define DO_ARITHMETIC_ON(label, name, compute, second, in_register) \
+    label:                                                          \
+    if (G_LIKELY(compute(R(3), second, &value))) {                  \
+        R(2) = value;                                               \
+        fuel--;                                                     \
+        NEXT(5);                                                    \
+    }                                                               \
+    primitive = PRIMITIVE_##name;                                   \
+    operand = (in_register) ? &R(4) : NULL;                         \
+    goto arithmetic
+
+#define DO_ARITHMETIC(name, compute)                   \
+    DO_ARITHMETIC_ON(name, name, compute, R(4), true); \
+    DO_ARITHMETIC_ON(name##_CONSTANT, name, compute, pc[4].value, false)
+
+// Small integers, characters and constructors without fields are in the order of their words.
+#define DO_TEST_ON(label, name, relation, second, in_register)                          \
+    label:                                                                              \
+    if (G_LIKELY(!value_is_node(R(3)) && (!(in_register) || !value_is_node(second)))) { \
+        fuel--;                                                                         \
+        if ((intptr_t)R(3) relation(intptr_t)(second))                                  \
+            NEXT(9);                                                                    \
+        GO(pc[5].target);                                                               \
+    }                                                                                   \
+    primitive = PRIMITIVE_##name;                                                       \
+    operand = (in_register) ? &R(4) : NULL;                                             \
+    goto test
+
+#define DO_TEST(name, relation)                        \
+    DO_TEST_ON(IF_##name, name, relation, R(4), true); \
+    DO_TEST_ON(IF_##name##_CONSTANT, name, relation, pc[4].value, false)
+
+static inline Routine *routine_at(const Machine *machine, uint32_t symbol)
+{
+    return G_LIKELY(symbol < machine->routine_count) ? machine->routines[symbol] : NULL;
+}
+
+// Moves a thunk's arguments to `frame`, and leaves a black hole that keeps nothing alive.
+static inline void empty_thunk(Node *thunk, uint32_t arity, Value *frame)
+{
+    thunk->head += NODE_BLACKHOLE - NODE_THUNK;
+    frame[0] = thunk->fields[0];
+    thunk->fields[0] = NO_VALUE;
+    if (arity <= NARROW_FIELDS)
+        return;
+    frame[1] = thunk->fields[1];
+    frame[2] = thunk->fields[2];
+    thunk->fields[1] = thunk->fields[2] = NO_VALUE;
+    for (uint32_t i = WIDE_FIELDS; i < arity; i++) {
+        frame[i] = thunk->fields[i];
+        thunk->fields[i] = NO_VALUE;
+    }
+}
+
+// NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity)
+Reduction machine_run(Machine *machine, Value *result)
+{
+    static const void *const table[OP_COUNT] = {
+#define X(name, operands) &&name,
+        INSTRUCTIONS(X)
+#undef X
+    };
+    if (!machine) {
+        labels = table;
+        return REDUCTION_DONE;
+    }
+
+    const Word *pc = machine->halt;
+    Value *frame = machine->frame;
+    int64_t fuel = machine->fuel;
+    void **const free_lists = heap_free_lists;
+
+    // These carry something from an instruction to the shared code that finishes it.
+    Value value = NO_VALUE;
+    Value *operand;
+    Node *node;
+    Routine *routine;
+    Primitive primitive;
+    Step step;
+    Stop stop;
+    goto * pc->label;
+
+CONSTANT:
+GLOBAL:
+    R(1) = pc[2].value;
+    NEXT(3);
+MOVE:
+    R(1) = R(2);
+    NEXT(3);
+CLONE:
+    SAVE(pc[1].number);
+    R(1) = operation_clone(machine, R(2));
+    NEXT(3);
+
+    DO_NEW(1);
+    DO_NEW(2);
+    DO_NEW(3);
+    DO_NEW(4);
+NEW:
+    SAVE(pc[1].number);
+    node = heap_allocate_small(sizeof(Node) + pc[3].number * sizeof(Value));
+    node->head = (uint32_t)pc[2].number;
+    for (intptr_t i = 0; i < pc[3].number; i++)
+        node->fields[i] = R(4 + i);
+    R(1) = value_of_node(node);
+    NEXT(4 + pc[3].number);
+PATCH:
+    value_node(R(1))->fields[pc[2].number] = R(3);
+    NEXT(4);
+
+FORCE:
+    EVALUATE(R(3));
+    NEXT(4);
+TEST:
+    if (R(3) == pc[4].value)
+        NEXT(6);
+    EVALUATE(R(3));
+    GO(pc[5].target);
+
+    DO_OPEN(OPEN1, 1, 6);
+    DO_OPEN(OPEN2, 2, 6);
+    DO_OPEN(OPEN3, 3, 6);
+    DO_OPEN(OPEN4, 4, 6);
+    DO_OPEN(OPEN, pc[6].number, 7);
+SWITCH : {
+    EVALUATE(R(3));
+    value = value_is(R(3), NODE_CONSTRUCTOR) ? VALUE_ATOM(node_number(value_node(R(3)))) : R(3);
+    // Rotating makes the index huge if the tags differ.
+    Value offset = value - pc[4].value;
+    Value index = offset >> pc[5].number | offset << (-pc[5].number & (GLIB_SIZEOF_VOID_P * 8 - 1));
+    GO(index < pc[7].value ? pc[8 + index].target : pc[6].target);
+}
+JUMP:
+    GO(pc[1].target);
+
+    DO_CALL(CALL1, 1, 2)
+    DO_CALL(CALL2, 2, 2)
+    DO_CALL(CALL3, 3, 2)
+    DO_CALL(CALL4, 4, 2)
+    DO_CALL(CALL5, 5, 2)
+    DO_CALL(CALL6, 6, 2)
+    DO_CALL(CALL, pc[2].number, 3)
+    DO_TAIL(1)
+    DO_TAIL(2)
+    DO_TAIL(3)
+    DO_TAIL(4)
+    DO_TAIL(5)
+    DO_TAIL(6)
+TAIL:
+    operand = &R(1);
+    for (intptr_t i = 0; i < pc[3].number; i++)
+        operand[i] = R(4 + i);
+    memmove(frame, operand, pc[3].number * sizeof(Value));
+    routine = pc[2].routine;
+    ENTER();
+
+APPLY : {
+    EVALUATE(R(3));
+    value = R(3);
+    uint32_t count = (uint32_t)pc[4].number;
+    uint32_t symbol = value_is(value, NODE_CONSTRUCTOR) ? node_number(value_node(value))
+                      : value_is_atom(value)            ? (uint32_t)(value >> TAG_BITS)
+                                                        : SYMBOL_UNIT;
+    routine = frame <= machine->stack_limit ? routine_at(machine, symbol) : NULL;
+    uint32_t held = routine ? symbol - routine->function->partial->id : 0;
+    operand = &R(2) + held;
+    for (uint32_t i = 0; i < count; i++)
+        operand[i] = R(5 + i);
+    if (G_LIKELY(routine && held + count == routine->arity)) {
+        for (uint32_t i = 0; i < held; i++)
+            frame[i] = value_node(value)->fields[i];
+        for (uint32_t i = 0; i < count; i++)
+            frame[held + i] = operand[i];
+        ENTER();
+    }
+    SAVE(pc[2].number);
+    machine_find_routine(machine, symbol);
+    value = operation_apply(machine, value, count, operand);
+    goto finish;
+}
+
+RETURN:
+    value = R(1);
+    if (G_UNLIKELY(!value_is_evaluated(value)))
+        goto pass;
+    RETURN_VALUE();
+RETURN_CONSTANT:
+    value = pc[1].value;
+    RETURN_VALUE();
+
+    DO_RETURN_NEW(1);
+    DO_RETURN_NEW(2);
+    DO_RETURN_NEW(3);
+
+UPDATE:
+    node_redirect(value_node(frame[-2]), value);
+    RETRY();
+
+    DO_ARITHMETIC(ADD, small_add);
+    DO_ARITHMETIC(SUBTRACT, small_subtract);
+    DO_ARITHMETIC(MULTIPLY, small_multiply);
+    DO_ARITHMETIC(QUOT, small_quot);
+    DO_ARITHMETIC(REM, small_rem);
+    DO_ARITHMETIC(DIV, small_div);
+    DO_ARITHMETIC(MOD, small_mod);
+arithmetic:
+    if (pc[1].site) {
+        EVALUATE(R(3));
+        if (operand)
+            EVALUATE(*operand);
+        SAVE(pc[2].number);
+        value = operation_arithmetic(machine, pc[1].site, primitive, R(3), operand ? *operand : pc[4].value);
+        fuel = machine->fuel - 1;
+        if (!value)
+            goto fail;
+    } else if (value_is(R(3), NODE_INDIRECTION) || (operand && value_is(*operand, NODE_INDIRECTION))) {
+        operand = value_is(R(3), NODE_INDIRECTION) ? &R(3) : operand;
+        goto evaluate;
+    } else {
+        SAVE(pc[2].number);
+        node = node_new(NODE_THUNK, machine->program->primitives[primitive]->symbol->id, 2);
+        node->fields[0] = R(3);
+        node->fields[1] = operand ? *operand : pc[4].value;
+        value = value_of_node(node);
+    }
+    R(2) = value;
+    NEXT(5);
+
+    DO_TEST(EQUAL, ==);
+    DO_TEST(NOT_EQUAL, !=);
+    DO_TEST(LESS, <);
+    DO_TEST(LESS_EQUAL, <=);
+    DO_TEST(GREATER, >);
+    DO_TEST(GREATER_EQUAL, >=);
+test : {
+    EVALUATE(R(3));
+    if (operand)
+        EVALUATE(*operand);
+    Value *callee = &R(2) + 1;
+    callee[0] = R(3);
+    callee[1] = operand ? *operand : pc[4].value;
+    callee[-1] = (Value)(pc + 8);
+    frame = callee;
+    routine = machine->comparisons[primitive];
+    ENTER_ABOVE();
+}
+DECIDE:
+    GO(R(-1) == VALUE_TRUE ? pc + 1 : pc[-3].target);
+
+FAIL:
+    machine_fail(machine, ERROR_PROGRAM, "%s", pc[1].message);
+    goto fail;
+
+LOAD:
+    routine = pc[1].routine;
+    SAVE(routine->arity);
+    machine_load(machine, routine);
+    if (!machine_grow_stack(machine))
+        goto fail;
+    RESTORE();
+    GO(routine->own);
+
+HOST : {
+    const Function *function = pc[3].routine->function;
+    for (uint32_t i = 0; i < function->host_strict; i++)
+        EVALUATE(frame[i]);
+    SAVE(function->arity);
+    value = function->host(machine, function->host_data, frame);
+    RESTORE();
+    goto finish;
+}
+
+INTERCEPT:
+    SAVE(pc[1].routine->arity);
+    step = machine->extension->call(machine->extension, pc[1].routine->claim, frame);
+    RESTORE();
+    goto take_step;
+HOOK:
+    EVALUATE(frame[HOOK_VALUE]);
+    SAVE(HOOK_REGISTERS);
+    step = ((const Hook *)frame[HOOK_POINTER])->resume(machine->extension, frame[HOOK_STATE], frame[HOOK_VALUE]);
+    RESTORE();
+take_step:
+    value = step.value;
+    if (value && step.hook) {
+        frame[HOOK_VALUE] = value;
+        frame[HOOK_STATE] = step.state;
+        frame[HOOK_POINTER] = (Value)step.hook;
+        step = (Step){0};
+        GO(machine->hook);
+    }
+    step = (Step){0};
+finish: // the frame's result is `value`, which may be a thunk or a failure
+    if (!value)
+        goto fail;
+pass:
+    frame[0] = value;
+    pc = machine->pass;
+PASS:
+    value = frame[0] = value_resolve(frame[0]);
+    if (value_is_evaluated(value))
+        RETURN_VALUE();
+    // A thunk whose value is that of the thunk beneath shares its update frame, so a chain of them needs no stack.
+    node = value_node(value);
+    routine =
+        node_kind(node) == NODE_THUNK && is_update(machine, frame[-1]) ? routine_at(machine, node_number(node)) : NULL;
+    if (routine && frame <= machine->stack_limit) {
+        Value beneath = frame[-2];
+        empty_thunk(node, routine->arity, frame);
+        node_redirect(node, beneath);
+        ENTER();
+    }
+    operand = frame;
+    goto evaluate;
+
+HALT:
+    EVALUATE(frame[0]);
+    *result = frame[0];
+    machine->fuel = fuel;
+    return REDUCTION_DONE;
+
+evaluate: // the instruction at `pc` needs the value of `*operand`
+    node = value_node(*operand);
+    if (node_kind(node) == NODE_INDIRECTION) {
+        *operand = node->fields[0];
+        goto * pc->label;
+    }
+    if (G_UNLIKELY(node_kind(node) != NODE_THUNK))
+        goto stuck;
+    routine = routine_at(machine, node_number(node));
+    if (G_UNLIKELY(!routine || frame > machine->stack_limit)) {
+        SAVE(pc[2].number);
+        machine_find_routine(machine, node_number(node));
+        if (!machine_grow_stack(machine))
+            goto fail_at_instruction;
+        RESTORE();
+        goto * pc->label;
+    }
+    frame += pc[2].number + UPDATE_FRAME;
+    frame[-3] = (Value)pc;
+    frame[-2] = value_of_node(node);
+    frame[-1] = (Value)&machine->update[routine->arity > NARROW_FIELDS];
+    empty_thunk(node, routine->arity, frame);
+    ENTER_ABOVE();
+
+grow: // `routine` is about to start
+    SAVE(routine->arity);
+    if (!machine_grow_stack(machine))
+        goto fail;
+    RESTORE();
+    ENTER();
+
+tick:
+    fuel += routine->cost;
+    SAVE(routine->arity);
+    if (machine_tick(machine, routine->cost, &stop)) {
+        RESTORE();
+        fuel -= routine->cost;
+        GO(routine->entry);
+    }
+    if (stop == STOP_FAILURE)
+        goto fail;
+    machine_unwind(machine, NULL, value_build(routine->function->symbol, frame), stop, NO_VALUE, &step);
+    return REDUCTION_FAILED;
+
+stuck: // on `node`
+    SAVE(pc[2].number);
+    if (node_kind(node) == NODE_BLACKHOLE) {
+        operation_report_loop(machine, node);
+        goto fail_at_instruction;
+    }
+    *result = value_of_node(node);
+    stop = node_kind(node) == NODE_VARIABLE ? STOP_VARIABLE : STOP_PAUSE;
+    if (!machine_unwind(machine, pc, NO_VALUE, stop, *result, &step))
+        return REDUCTION_STUCK;
+    RESTORE();
+    goto take_step;
+
+fail:
+    pc = NULL;
+    SAVE(0);
+fail_at_instruction:
+    machine_unwind(machine, pc, machine_failure(machine), STOP_FAILURE, NO_VALUE, &step);
+    return REDUCTION_FAILED;
+}
+
+const void *const *machine_labels(void)
+{
+    if (!labels)
+        machine_run(NULL, NULL);
+    return labels;
+}

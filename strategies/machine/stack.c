@@ -1,0 +1,105 @@
+// Walking the stack: for the collector, and to turn its frames back into nodes.
+#include "strategies/machine/state.h"
+
+// The frame beneath another, and what it waits for.
+typedef struct {
+    Value *frame;
+    size_t size;
+    Site *site;        // NULL in one of the machine's stubs
+    const Word *retry; // the instruction that needs `thunk`
+    Node *thunk;       // NULL if it waits for a call
+} Waiting;
+
+static Waiting beneath(const Machine *machine, Value *frame)
+{
+    if (is_update(machine, frame[-1])) {
+        const Word *retry = (const Word *)frame[-UPDATE_FRAME];
+        return (Waiting){frame - UPDATE_FRAME - retry[2].number, retry[2].number, retry[1].site, retry,
+                         value_node(frame[-2])};
+    }
+    const Word *next = (const Word *)frame[-1];
+    return (Waiting){.frame = frame - 1 - next[-1].number, .size = next[-1].number, .site = next[-2].site};
+}
+
+// A register that is dead but still set could hold the start of a list that is being consumed, and so all of it.
+void machine_scan_stack(HeapScanner *scanner)
+{
+    Machine *machine = (Machine *)scanner;
+    if (!machine->frame)
+        return;
+    for (Value *frame = machine->frame; frame > machine->stack;) {
+        Waiting waiting = beneath(machine, frame);
+        frame = waiting.frame;
+        if (!waiting.site)
+            continue;
+        const Liveness *liveness = site_liveness(machine->program, waiting.site);
+        for (uint32_t i = 0; i < liveness->dead_count; i++)
+            frame[liveness->dead[i]] = NO_VALUE;
+    }
+    heap_mark_range(machine->stack, machine->top);
+}
+
+bool machine_grow_stack(Machine *machine)
+{
+    size_t used = machine->frame - machine->stack;
+    size_t registers = machine->top - machine->frame;
+    if (used + machine->slack > machine->stack_size) {
+        size_t size = used + used / 2 + 2 * machine->slack;
+        if (!machine_has_room(machine, 0))
+            return false;
+        Value *stack = g_try_renew(Value, machine->stack, size);
+        if (!stack) {
+            machine_fail(machine, ERROR_LIMIT, "out of memory: the system refused a stack of %zu MB",
+                         size * sizeof(Value) >> 20);
+            return false;
+        }
+        machine->stack = stack;
+        machine->stack_size = size;
+        machine->frame = stack + used;
+        machine->top = machine->frame + registers;
+    }
+    machine->stack_limit = machine->stack + machine->stack_size - machine->slack;
+    return true;
+}
+
+// The graph for what is left of the running frame. `awaited` is the call that it waits for, if not for a thunk.
+static Value suspend_frame(Machine *machine, Waiting waiting, Value awaited)
+{
+    if (waiting.retry == machine->pass || waiting.retry == machine->halt)
+        return waiting.frame[0];
+    if (!waiting.site) // a host function, which starts again
+        return value_build(waiting.retry[3].routine->function->symbol, waiting.frame);
+
+    const Function *continuation = site_continuation(machine->program, waiting.site);
+    const Liveness *liveness = waiting.site->liveness;
+    Node *thunk = node_new(NODE_THUNK, continuation->symbol->id, continuation->arity);
+    for (uint32_t i = 0; i < liveness->live_count; i++)
+        thunk->fields[i] = waiting.frame[liveness->live[i]];
+    if (!waiting.retry)
+        thunk->fields[liveness->live_count] = awaited;
+    return value_of_node(thunk);
+}
+
+bool machine_unwind(Machine *machine, const Word *retry, Value value, Stop stop, Value blocker, Step *next)
+{
+    Waiting waiting = {.frame = machine->frame, .site = retry ? retry[1].site : NULL, .retry = retry};
+    for (bool running = retry;; running = true) {
+        Value *frame = waiting.frame;
+        if (waiting.retry == machine->hook) {
+            const Hook *hook = (const Hook *)frame[HOOK_POINTER];
+            if (hook->stopped(machine->extension, frame[HOOK_STATE], frame[HOOK_VALUE], stop, blocker, next))
+                return true;
+            value = stop == STOP_FAILURE ? value : next->value;
+        } else if (running && stop != STOP_FAILURE) {
+            value = suspend_frame(machine, waiting, value);
+        }
+        if (frame == machine->stack)
+            return false;
+
+        waiting = beneath(machine, frame);
+        if (waiting.thunk)
+            node_redirect(waiting.thunk, value);
+        machine->frame = waiting.frame;
+        machine->top = waiting.frame + waiting.size;
+    }
+}

@@ -1,0 +1,102 @@
+// The machine's insides, shared by the files of this folder.
+//
+// The stack is a row of frames. Below each frame's first register lies its return address, and from the instruction
+// there one finds the size of the frame beneath. A thunk under evaluation has an update frame:
+//
+//     | frame that needs it | its instruction | thunk | UPDATE | frame of the thunk's function |
+//
+// No frame holds an address on the stack, so the stack may move when it grows.
+#pragma once
+#include "rules/bytecode/instructions.h"
+#include "strategies/machine/extension.h"
+
+enum {
+    UPDATE_FRAME = 3,  // words between the frame that needs a thunk and the thunk's own
+    NARROW_FIELDS = 1, // a node has room for this many fields, and with any more for WIDE_FIELDS
+    WIDE_FIELDS = 3,
+};
+
+// The registers of a HOOK frame.
+enum { HOOK_VALUE, HOOK_STATE, HOOK_POINTER, HOOK_REGISTERS };
+
+// A function as one machine runs it.
+typedef struct Routine {
+    const Word *entry; // where a call goes
+    uint32_t cost;     // steps for a call: 0 unless the function is a rule or a host function
+    uint32_t arity;
+    Function *function;
+    const Word *own; // its code, or a stub that loads it
+    Value constant;  // of a function without parameters, once it is named
+    void *claim;     // the extension's
+    Word stub[4], intercept[2];
+} Routine;
+
+struct Machine {
+    HeapScanner scanner; // first, so that it leads back here
+    Program *program;
+    Counters counters;
+    Limits limits;
+
+    // Saved by the interpreter before it calls out. The running frame is `frame` up to `top`; NULL when idle.
+    Value *frame, *top;
+    int64_t fuel, slice; // steps left of this slice, and its length
+
+    Value *stack, *stack_limit; // a frame that starts at or below the limit has room
+    size_t stack_size, slack;   // in words
+
+    Routine **routines; // by symbol; a partial application's leads to its function's
+    size_t routine_count;
+    Arena *arena;
+    Values *kept;
+
+    // UPDATE twice, for a narrow thunk and a wide one.
+    Word update[2], pass[3], hook[3], halt[3];
+
+    Routine *comparisons[PRIMITIVE_COUNT];
+    Function *rethrow; // raises the error in its argument again
+    GError *error;
+    Extension *extension;
+    MachineWaiter *waiter;
+    void *waiter_data;
+    MachineTicker *ticker;
+    void *ticker_data;
+};
+
+static inline bool is_update(const Machine *machine, Value return_address)
+{
+    return return_address - (Value)machine->update < sizeof machine->update;
+}
+
+// interpret.c. Runs from the HALT frame at the bottom of the stack. The labels are in the order of opcodes.
+Reduction machine_run(Machine *machine, Value *result);
+const void *const *machine_labels(void);
+
+// load.c
+void machine_prepare_stubs(Machine *machine);
+Routine *machine_routine(Machine *machine, Function *function);
+Routine *machine_find_routine(Machine *machine, uint32_t symbol); // NULL for a constructor's symbol
+void machine_load(Machine *machine, Routine *routine);
+
+// stack.c
+void machine_scan_stack(HeapScanner *scanner);
+bool machine_grow_stack(Machine *machine); // until the running frame has room; may move it
+
+// Empties the stack into the graph, from the running frame down. That frame stands at the instruction `retry`; or if
+// that is NULL, it is already the graph `value`. After a failure, every thunk under evaluation becomes `value`.
+// Returns true, and the step to take in the frame that is running then, if a hook carries on.
+bool machine_unwind(Machine *machine, const Word *retry, Value value, Stop stop, Value blocker, Step *next);
+
+// A thunk that fails with the machine's error.
+Value machine_failure(Machine *machine);
+
+// machine.c. Starts a new slice before a call that costs `cost`. Returns false if the evaluation must pause or fail.
+bool machine_tick(Machine *machine, uint32_t cost, Stop *stop);
+
+// operations.c: the uncommon cases of instructions. Those that return a Value may fail.
+Value operation_arithmetic(Machine *machine, const Site *site, Primitive primitive, Value left, Value right);
+Value operation_apply(Machine *machine, Value head, uint32_t count, const Value *arguments);
+Value operation_clone(Machine *machine, Value value);
+void operation_report_loop(Machine *machine, const Node *blackhole);
+
+// compare.c
+void program_add_comparisons(Program *program);
