@@ -49,7 +49,18 @@ engine = declare_dependency(link_with: engine_archive, include_directories: root
 
 subdir('frontends/cli')
 # Declared here so that it is built as build/atonce.
-command = executable('atonce', cli_sources, c_args: cli_arguments, dependencies: cli_libraries, install: true, build_by_default: build_command)
+command = executable('atonce', cli_sources, c_args: cli_arguments, dependencies: cli_libraries, install: true)
+
+if get_option('system_files')
+  # The command writes its own manual page and completion, from the tables that its help comes from.
+  foreach file : [
+    ['atonce.1', '--manual-page', get_option('mandir') / 'man1'],
+    ['atonce.bash', '--bash-completion', get_option('datadir') / 'bash-completion/completions'],
+  ]
+    custom_target(output: file[0], command: [command, file[1]], capture: true, env: {'ASAN_OPTIONS': 'detect_leaks=0'},
+                  install: true, install_dir: file[2])
+  endforeach
+endif
 
 subdir('frontends/python')
 

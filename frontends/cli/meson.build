@@ -34,13 +34,3 @@ cli_arguments = [
   '-DATONCE_PYTHON_VERSION="@0@"'.format(python.language_version()),
   '-DATONCE_PYTHON_PACKAGES="@0@"'.format(python.get_install_dir()),
 ]
-
-# The command is linked once the machine is there.
-fs = import('fs')
-build_command = fs.exists('../../strategies/strategy.c')
-if not fs.exists('../haskell/language.c')
-  cli_arguments += '-Dhaskell_language=rec_language'
-endif
-if not build_command
-  static_library('cli', cli_sources, c_args: cli_arguments, dependencies: cli_libraries)
-endif
