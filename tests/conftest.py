@@ -8,6 +8,7 @@ import pytest
 
 from support.paths import COMMAND, PACKAGES
 from support.process import run
+from support.provider import KEY, Provider
 
 sys.path.insert(0, str(PACKAGES))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PACKAGES), os.environ.get("PYTHONPATH")]))
@@ -39,3 +40,14 @@ def write(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    """A model server on loopback, which the environment names; see `support.provider`."""
+    with Provider() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        monkeypatch.setenv("OPENAI_MODEL", "small")
+        monkeypatch.setenv("no_proxy", "*")
+        yield server
