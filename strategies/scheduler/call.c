@@ -25,6 +25,7 @@ Call *call_new(const External *external, size_t size)
     Call *call = g_malloc0(size);
     call->external = external;
     call->progress = g_new0(CallProgress, 1);
+    call->progress->throttle = throttle_ref(external->throttle);
     g_atomic_ref_count_init(&call->progress->references);
     return call;
 }
@@ -42,6 +43,7 @@ void call_unref(Call *call)
     call->external->methods->clear(call);
     g_clear_pointer(&call->leader, call_unref);
     g_clear_pointer(&call->progress->strand, strand_unref);
+    throttle_unref(call->progress->throttle);
     g_bytes_unref(call->key);
     g_bytes_unref(call->merge_key);
     g_free(call->progress);
@@ -148,7 +150,7 @@ static void conclude(Call *call, CallState state, bool shareable)
         disown_followers(call);
     for (Call *follower; (follower = g_queue_peek_head(&call->progress->followers));)
         settle(follower, CALL_DONE);
-    throttle_admit(call->external->throttle);
+    throttle_admit(call->progress->throttle);
 }
 
 // Runs `step` at once, or after a short delay if the run is shuffled.
@@ -201,20 +203,24 @@ static void queue_again(void *data)
     Call *call = data;
     throttle_release(call);
     throttle_requeue(call);
-    throttle_admit(call->external->throttle);
+    throttle_admit(call->progress->throttle);
+}
+
+static bool has_takers(const CallProgress *progress)
+{
+    return progress->pending.queue || progress->followers.length > 0;
 }
 
 // The call keeps its place during the pause, so that a failing server is not given new calls instead.
 static bool retry(Call *call, double retry_after)
 {
     CallProgress *progress = call->progress;
-    bool needed = progress->pending.queue || progress->followers.length > 0;
-    if (progress->state != CALL_RUNNING || progress->attempt > call->external->retries || !needed)
+    if (progress->state != CALL_RUNNING || progress->attempt > call->external->retries || !has_takers(progress))
         return false;
 
     int64_t due = g_get_monotonic_time() + (int64_t)(backoff_seconds(progress->attempt, retry_after) * G_USEC_PER_SEC);
     if (retry_after > 0)
-        throttle_pause(call->external->throttle, due);
+        throttle_pause(call->progress->throttle, due);
     set_state(call, CALL_WAITING);
     timer_set(&progress->timer, due, queue_again, call);
     return true;
@@ -276,6 +282,14 @@ void calls_abandon_all(void)
     }
 }
 
+bool call_is_needed(const Call *call)
+{
+    monitor_enter();
+    bool needed = call->progress->attempt_open && has_takers(call->progress);
+    monitor_leave();
+    return needed;
+}
+
 bool call_end_attempt(Call *call, uint32_t attempt)
 {
     CallProgress *progress = call->progress;
@@ -308,7 +322,7 @@ void call_finish(Call *call, CallOutcome outcome)
 void call_count_tokens(Call *call, uint64_t tokens)
 {
     monitor_enter();
-    throttle_count_tokens(call->external->throttle, tokens);
+    throttle_count_tokens(call->progress->throttle, tokens);
     monitor_leave();
 }
 
@@ -324,7 +338,7 @@ void call_leave_place(Call *call)
     monitor_enter();
     if (call->progress->place_holds > 0 && --call->progress->place_holds == 0 && call_is_over(call)) {
         throttle_release(call);
-        throttle_admit(call->external->throttle);
+        throttle_admit(call->progress->throttle);
     }
     monitor_leave();
 }

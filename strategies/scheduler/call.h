@@ -79,6 +79,9 @@ static inline bool call_is_over(const Call *call)
     return call_state(call) >= CALL_DONE;
 }
 
+// Whether an attempt is open whose outcome somebody may still use.
+bool call_is_needed(const Call *call);
+
 // Returns false if the attempt had been given up; its outcome is then to be thrown away.
 bool call_end_attempt(Call *call, uint32_t attempt);
 

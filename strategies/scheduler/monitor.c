@@ -1,7 +1,6 @@
 #include "strategies/scheduler/monitor.h"
 
 #include <pthread.h>
-#include <signal.h>
 
 #include "strategies/scheduler/private.h"
 
@@ -74,9 +73,6 @@ bool monitor_sleep(GCond *condition, int64_t until)
 
 static void *run_timers(G_GNUC_UNUSED void *unused)
 {
-    sigset_t signals;
-    sigfillset(&signals);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
     for (;;) {
         monitor_enter();
         Timer *first = g_sequence_is_empty(timers) ? NULL : g_sequence_get(g_sequence_get_begin_iter(timers));

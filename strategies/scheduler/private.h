@@ -44,7 +44,8 @@ gboolean call_key_equal(const void *left, const void *right);
 typedef struct CallProgress {
     gatomicrefcount references;
     _Atomic CallState state;
-    Strand *strand; // a reference
+    Strand *strand;     // a reference
+    Throttle *throttle; // a reference: the external may be given another
 
     Membership active;  // among all calls that are submitted and not over; this holds a reference
     Membership line;    // in its throttle's queue, parked in its strand, or following a leader

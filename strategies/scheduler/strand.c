@@ -160,8 +160,8 @@ static void resume_parked(Strand *strand)
     g_autoptr(GPtrArray) throttles = g_ptr_array_new();
     for (Call *call; (call = g_queue_peek_tail(&strand->parked));) {
         throttle_requeue(call);
-        if (!g_ptr_array_find(throttles, call->external->throttle, NULL))
-            g_ptr_array_add(throttles, call->external->throttle);
+        if (!g_ptr_array_find(throttles, call->progress->throttle, NULL))
+            g_ptr_array_add(throttles, call->progress->throttle);
     }
     for (guint i = 0; i < throttles->len; i++)
         throttle_admit(throttles->pdata[i]);
@@ -215,25 +215,39 @@ void strand_hurry(G_GNUC_UNUSED Strand *strand, Call *call)
     monitor_leave();
 }
 
-static bool has_news(const Strand *strand, const Call *call)
+static bool is_ready(const Strand *strand, const Call *call)
 {
-    if (strand->arrivals.length > 0)
-        return true;
     if (!call)
         return strand->closed;
     return call_is_over(call) || (call->in_place && call->progress->attempt_open);
 }
 
-bool strand_wait(Strand *strand, const Call *call, int64_t microseconds)
+static bool has_news(const Strand *strand, const Call *call)
+{
+    return strand->arrivals.length > 0 || is_ready(strand, call);
+}
+
+static bool wait_until(bool (*holds)(const Strand *, const Call *), Strand *strand, const Call *call,
+                       int64_t microseconds)
 {
     int64_t until = g_get_monotonic_time() + microseconds;
     monitor_enter();
     strand->awaited = call;
-    while (!has_news(strand, call) && microseconds > 0 && monitor_sleep(&strand->changed, until))
+    while (!holds(strand, call) && microseconds > 0 && monitor_sleep(&strand->changed, until))
         continue;
-    bool news = has_news(strand, call);
+    bool held = holds(strand, call);
     monitor_leave();
-    return news;
+    return held;
+}
+
+bool strand_wait(Strand *strand, const Call *call, int64_t microseconds)
+{
+    return wait_until(has_news, strand, call, microseconds);
+}
+
+bool strand_wait_for(Strand *strand, const Call *call, int64_t microseconds)
+{
+    return wait_until(is_ready, strand, call, microseconds);
 }
 
 bool strand_wait_later(Strand *strand, const Call *call, void (*wake_up)(void *data), void *data)

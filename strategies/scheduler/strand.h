@@ -58,5 +58,8 @@ void strand_hurry(Strand *strand, Call *call);
 // Blocks until there is an arrival, or `call` (if any) is over or may be attempted in place. False if time ran out.
 bool strand_wait(Strand *strand, const Call *call, int64_t microseconds);
 
+// The same for `call` alone: arrivals do not end it.
+bool strand_wait_for(Strand *strand, const Call *call, int64_t microseconds);
+
 // For event loops: returns false if `strand_wait` would not block; otherwise calls `wake_up` once, by then.
 bool strand_wait_later(Strand *strand, const Call *call, void (*wake_up)(void *data), void *data);

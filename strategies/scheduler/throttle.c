@@ -154,7 +154,7 @@ void throttle_admit(Throttle *throttle)
 
 static GQueue *line_for(const Call *call)
 {
-    Throttle *throttle = call->external->throttle;
+    Throttle *throttle = call->progress->throttle;
     if (call->nested)
         return &throttle->nested;
     return call->progress->hurried ? &throttle->hurried : &throttle->early;
@@ -163,7 +163,7 @@ static GQueue *line_for(const Call *call)
 void throttle_enqueue(Call *call)
 {
     membership_begin(&call->progress->line, line_for(call), call);
-    throttle_admit(call->external->throttle);
+    throttle_admit(call->progress->throttle);
 }
 
 void throttle_requeue(Call *call)
@@ -176,8 +176,8 @@ void throttle_release(Call *call)
     if (!call->progress->has_place)
         return;
     call->progress->has_place = false;
-    call->external->throttle->in_flight--;
-    call->external->throttle->calls_ended += call_state(call) == CALL_DONE;
+    call->progress->throttle->in_flight--;
+    call->progress->throttle->calls_ended += call_state(call) == CALL_DONE;
 }
 
 void throttle_pause(Throttle *throttle, int64_t until)
