@@ -13,6 +13,8 @@ typedef struct {
     PyObject *executor; // or NULL
     bool is_async;
     bool counts_tokens; // its limit bounds tokens, so a result's `usage` is read
+    bool has_rate;      // its limit bounds calls or tokens a minute
+    bool always;        // its options hold outside a run too
     PyObject *dict;
     PyObject *weak_references;
 } Annotated;

@@ -6,8 +6,8 @@ typedef struct {
     PyObject ob_base;
     vectorcallfunc vectorcall;
     PyObject *function;
-    PyObject *new_run; // makes the run for one call
-    bool has_options;  // without options, a call inside a run simply belongs to that run
+    PyObject *new_run; // makes the run for one call; NULL without options, when a call inside a run belongs to that run
+    PyObject *cover;   // for a coroutine or generator function: keeps the run open while its result lives; or NULL
     PyObject *dict;
     PyObject *weak_references;
 } Opportunistic;

@@ -41,6 +41,8 @@ typedef struct {
     Limits limits;
     PyObject *store;       // or NULL
     PyObject *limit_error; // the exception class for a limit that was reached
+    GStrv share;           // what `strategy.share` points to
+    bool owns_store;
     bool closed;
     GQueue scopes; // borrowed
 } Run;
@@ -58,6 +60,8 @@ struct Scope {
     // (readonly calls), an interruption, or a change of context variables.
     uint64_t upsets;
 
+    PyObject *outer; // for a nested call's own scope: the call that it is made in
+    unsigned forks;
     unsigned long thread;
     const PyObject *task; // to be compared only
     unsigned context_changes;

@@ -1,0 +1,25 @@
+"""Makes a program's independent external calls at once, and its equal pure calls once.
+
+Say what each slow function promises with `unordered`, `pure`, `readonly` or `sequential`. Then put `opportunistic` on
+the function that uses them, or start the script with `atonce run`.
+"""
+
+from atonce import _engine
+from atonce._annotations import pure, readonly, sequential, unordered
+from atonce._foreign import annotate
+from atonce._limits import Limit, LimitReached, count_tokens
+from atonce._runs import Run, opportunistic
+
+__version__: str = _engine.version
+__all__ = [
+    "Limit",
+    "LimitReached",
+    "Run",
+    "annotate",
+    "count_tokens",
+    "opportunistic",
+    "pure",
+    "readonly",
+    "sequential",
+    "unordered",
+]

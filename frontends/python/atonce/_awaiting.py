@@ -1,0 +1,80 @@
+"""Whether plain code that calls an `async def` external wants its result, as is the rule, or passes the coroutine on.
+
+It passes it on in `asyncio.run(f(x))`, in a comprehension or lambda of an `async def`, in a helper whose result is
+awaited, and in a library while a loop runs. Programs that were written without atonce do all of these.
+"""
+
+import ast
+import dis
+import linecache
+import os
+import sys
+from functools import lru_cache
+from itertools import islice
+from types import CodeType, FrameType
+
+from atonce._annotations import ASYNC_GENERATOR, COROUTINE
+from atonce._loop import is_shared
+
+_TAKERS = frozenset({"run_until_complete", "run_coroutine_threadsafe", "ensure_future", "create_task", "gather"})
+_LIBRARIES = (os.path.dirname(os.__file__) + os.sep, f"{os.sep}site-packages{os.sep}", f"{os.sep}dist-packages{os.sep}")
+
+
+def _is_taker(callee: ast.expr) -> bool:
+    name = ast.unparse(callee)
+    return name.startswith("asyncio.") or name == "runner.run" or name.rpartition(".")[2] in _TAKERS
+
+
+@lru_cache(maxsize=64)
+def _taken_calls(source: str) -> frozenset[tuple[int | None, int | None]]:
+    """The ends of the calls that stand as arguments of asyncio's functions."""
+    try:
+        nodes = ast.walk(ast.parse(source))
+    except (SyntaxError, ValueError):
+        return frozenset()
+    pending = [each for node in nodes if isinstance(node, ast.Call) and _is_taker(node.func) for each in node.args]
+    ends = set()
+    while pending:
+        match pending.pop():
+            case ast.Starred(value=inner) | ast.ListComp(elt=inner) | ast.GeneratorExp(elt=inner):
+                pending.append(inner)
+            case ast.List(elts=items) | ast.Tuple(elts=items):
+                pending += items
+            case ast.Call() as call:
+                ends.add((call.end_lineno, call.end_col_offset))
+    return frozenset(ends)
+
+
+@lru_cache(maxsize=1024)
+def _use_of_result(code: CodeType, file: str, offset: int) -> str:
+    """The instruction that follows a call. Code objects of two files may be equal, hence `file`."""
+    _, line, _, column = next(islice(code.co_positions(), offset // 2, None))
+    if (line, column) in _taken_calls("".join(linecache.getlines(file))):
+        return "GET_AWAITABLE"
+    later = (each.opname for each in dis.get_instructions(code) if each.offset > offset and each.opname != "CALL")
+    return next(later, "")
+
+
+def _is_in_async_def(frame: FrameType) -> bool:
+    """For a comprehension or a lambda: looks for its maker on the stack, and failing that takes its caller."""
+    code, caller = frame.f_code, frame.f_back
+    while caller and code.co_name.startswith("<"):
+        if any(constant is code for constant in caller.f_code.co_consts):
+            code = caller.f_code
+        caller = caller.f_back
+    if code is frame.f_code and code.co_name == "<lambda>" and frame.f_back:
+        code = frame.f_back.f_code
+    return bool(code.co_flags & (COROUTINE | ASYNC_GENERATOR))
+
+
+def passes_coroutine_on(loop: object) -> bool:
+    """Asks about the frame that called the external. `loop` is the one that runs on this thread, or None."""
+    caller = sys._getframe(1)
+    if loop and (is_shared(loop) or _is_in_async_def(caller)):
+        return True
+    if loop and any(folder in caller.f_code.co_filename for folder in _LIBRARIES):
+        return True
+    frame: FrameType | None = caller
+    while frame and (use := _use_of_result(frame.f_code, frame.f_code.co_filename, frame.f_lasti)) == "RETURN_VALUE":
+        frame = frame.f_back
+    return use == "GET_AWAITABLE"

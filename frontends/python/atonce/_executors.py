@@ -1,0 +1,54 @@
+"""Calls on a `concurrent.futures.Executor`, and the pickling that one in another process needs."""
+
+import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, wait
+from contextvars import copy_context
+from operator import getitem
+from typing import Any
+
+from atonce import _engine
+
+_POLL_SECONDS = 0.05
+
+
+def _invoke(function: Any, is_async: bool, arguments: tuple[Any, ...], keywords: dict[str, Any], _tag: bytes) -> Any:
+    result = (function.__wrapped__ if type(function) is _engine.Annotated else function)(*arguments, **keywords)
+    if not is_async:
+        return result
+    from atonce._loop import call_and_wait
+
+    return call_and_wait(lambda: result, (), None)
+
+
+def call_on(
+    executor: Executor, function: _engine.Annotated, arguments: tuple[Any, ...], keywords: dict[str, Any] | None
+) -> Any:
+    """Waits on a worker. A call that nobody needs any more is taken out of the executor's queue."""
+    tag = os.urandom(16)  # Dask would merge equal jobs
+    job: tuple[Any, ...] = (_invoke, function, function.is_async, arguments, keywords or {}, tag)
+    if isinstance(executor, ThreadPoolExecutor):
+        job = (copy_context().run, *job)
+    future = executor.submit(*job)
+    call = _engine.running_call()
+    while not future.done() and not wait([future], _POLL_SECONDS).done:
+        if call and not call.is_needed() and future.cancel():
+            raise CancelledError
+    return future.result()
+
+
+def _is_found_by_name(wrapper: Any) -> bool:
+    found: object = sys.modules.get(getattr(wrapper, "__module__", ""))
+    for name in getattr(wrapper, "__qualname__", "").split("."):
+        found = getattr(found, name, None)
+    return found is wrapper
+
+
+def reduce(wrapper: Any) -> str | tuple[Callable[..., Any], tuple[Any, ...]]:
+    """Pickles an annotated or opportunistic function as a function would be: by name, or else as the one inside it."""
+    pickler = sys._getframe().f_back
+    sends_main_by_value = pickler is not None and "cloudpickle" in pickler.f_globals.get("__name__", "")
+    if _is_found_by_name(wrapper) and not (sends_main_by_value and wrapper.__module__ == "__main__"):
+        return str(wrapper.__qualname__)
+    return getitem, ((wrapper.__wrapped__,), 0)

@@ -1,0 +1,113 @@
+"""The bridge to asyncio. An `async def` external runs on the loop that awaits it, or else on one long-lived loop."""
+
+import asyncio
+import os
+import threading
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from contextvars import Context
+from functools import partial
+from inspect import isawaitable
+from typing import Any
+
+from atonce import _engine
+
+Keywords = dict[str, Any] | None
+
+
+class _SharedLoop:
+    def __init__(self) -> None:
+        self.loop: asyncio.AbstractEventLoop | None = None
+        self._lock = threading.Lock()
+
+    def get(self) -> asyncio.AbstractEventLoop:
+        with self._lock:
+            if not self.loop:
+                loop = asyncio.new_event_loop()
+                threading.Thread(
+                    target=Context().run, args=(loop.run_forever,), name="atonce-loop", daemon=True
+                ).start()
+                self.loop = loop
+            return self.loop
+
+
+_shared = [_SharedLoop()]  # the last is this process's; closing a parent's loop would take its descriptors off its poll
+_tasks: set[asyncio.Task[None]] = set()  # a loop holds its tasks weakly
+os.register_at_fork(after_in_child=lambda: _shared.append(_SharedLoop()))
+
+
+def is_shared(loop: object) -> bool:
+    return loop is _shared[-1].loop
+
+
+async def finished(result: Any) -> Any:
+    return await result if isawaitable(result) else result
+
+
+async def _attempt(call: _engine.Call, attempt: int) -> None:
+    token = _engine.current.set(call)
+    try:
+        result = call.invoke()
+        if isawaitable(result):
+            result = await result
+    except GeneratorExit:
+        raise
+    except BaseException as error:
+        _engine.current.reset(token)
+        call.end_attempt(attempt, None, error)
+    else:
+        _engine.current.reset(token)
+        call.end_attempt(attempt, result, None)
+
+
+def _task_ended(call: _engine.Call, attempt: int, task: asyncio.Task[None]) -> None:
+    _tasks.discard(task)
+    if task.cancelled():  # before its first step
+        call.end_attempt(attempt, None, asyncio.CancelledError())
+
+
+def _start_task(call: _engine.Call, attempt: int, context: Context) -> None:
+    task = asyncio.Task(_attempt(call, attempt), name="atonce-call", context=context)
+    _tasks.add(task)
+    task.add_done_callback(partial(_task_ended, call, attempt))
+    call.set_task(task)
+
+
+def begin(call: _engine.Call, attempt: int, context: Context, loop: asyncio.AbstractEventLoop | None) -> None:
+    (loop or _shared[-1].get()).call_soon_threadsafe(_start_task, call, attempt, context)
+
+
+def _tell(loop: asyncio.AbstractEventLoop, callback: Callable[[], object]) -> None:
+    with suppress(RuntimeError):  # the loop has closed
+        loop.call_soon_threadsafe(callback)
+
+
+def cancel(task: asyncio.Task[None]) -> None:
+    _tell(task.get_loop(), task.cancel)
+
+
+def call_and_wait(function: Callable[..., Awaitable[Any]], arguments: tuple[Any, ...], keywords: Keywords) -> Any:
+    return asyncio.run_coroutine_threadsafe(
+        finished(function(*arguments, **keywords or {})), _shared[-1].get()
+    ).result()
+
+
+async def awaited(
+    function: _engine.Annotated, arguments: tuple[Any, ...], keywords: Keywords, at: tuple[str | None, int]
+) -> Any:
+    """What an `async def` gets when it calls an `async def` external inside a run."""
+    loop = asyncio._get_running_loop()
+    call = _engine.reach(function, arguments, keywords, at) if loop else None  # another library may drive coroutines
+    if loop and call:
+        woken = asyncio.Event()
+        try:
+            while (attempt := call.poll(partial(_tell, loop, woken.set))) is not None:
+                await (_attempt(call, attempt) if attempt else woken.wait())
+                woken.clear()
+        except BaseException:
+            call.abandon()
+            raise
+        if not call.was_dropped():
+            return call.take()
+        call.abandon()
+    return await finished(function.__wrapped__(*arguments, **keywords or {}))

@@ -1,0 +1,207 @@
+"""`atonce run FILE.py`: runs a script as the interpreter would, inside one run."""
+
+import _thread
+import atexit
+import builtins
+import os
+import sys
+import time
+from contextlib import suppress
+from importlib.machinery import SourceFileLoader
+from types import CodeType, ModuleType, TracebackType
+from typing import Any, NoReturn, cast
+
+from atonce import _engine
+from atonce._annotations import Annotation
+from atonce._command import STATUS_FAILED, STATUS_LIMIT, STATUS_USAGE, Request, complain, refuse
+from atonce._runs import Plan, RunOptions
+
+_STDIN = "<stdin>"
+_ANNOTATIONS: tuple[Annotation, ...] = ("readonly", "unordered", "pure")
+_BOUNDS = ("depth", "max-level", "max-rules", "max-steps", "max-memory")
+_MEMORY_POLL_SECONDS = 0.02
+
+
+class Stop(BaseException):
+    """A limit of the command line was reached. The script's `except Exception` does not keep it going."""
+
+
+def _refuse_source(file: str, error: SyntaxError) -> NoReturn:
+    column = max(error.offset or 1, 1)
+    message = "the text is not UTF-8; save it as that" if "can't decode" in error.msg else error.msg
+    lines = [f"{file}:{max(error.lineno or 1, 1)}:{column}: {message}"]
+    if error.text and error.text.strip():
+        text = error.text.rstrip().replace("\t", " ")
+        lines += [f"  {text}", f"  {' ' * min(column - 1, len(text))}^"]
+    print(*lines, sep="\n", file=sys.stderr)
+    sys.exit(STATUS_USAGE)
+
+
+def load(file: str) -> CodeType:
+    """Compiles a script, or standard input for "-". An error in it ends the process."""
+    name = _STDIN if file == "-" else os.path.join(os.getcwd(), file)
+    try:
+        with open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-") as stream:
+            source = stream.read()
+        code = compile(source, name, "exec", dont_inherit=True)
+    except OSError as error:
+        refuse(f"cannot read {file}: {error.strerror}")
+    except SyntaxError as error:
+        _refuse_source(_STDIN if file == "-" else file, error)
+    except (ValueError, RecursionError, MemoryError) as error:
+        _refuse_source(file, SyntaxError(str(error) or "the source is nested too deeply"))
+    if file == "-":
+        import linecache
+        from importlib.util import decode_source
+
+        linecache.cache[name] = (len(source), None, decode_source(source).splitlines(keepends=True), name)
+    return code
+
+
+def _become_main(request: Request, code: CodeType) -> dict[str, Any]:
+    module = ModuleType("__main__")
+    loader = SourceFileLoader("__main__", code.co_filename)
+    vars(module).update(__file__=code.co_filename, __builtins__=builtins, __cached__=None, __loader__=loader)
+    sys.modules["atonce._launch"] = sys.modules["__main__"]  # its frame is still running
+    sys.modules["__main__"] = module
+    sys.argv[:] = [request.file, *request.arguments]
+    if not sys.flags.safe_path:
+        sys.path.insert(0, "" if request.file == "-" else os.path.dirname(os.path.realpath(request.file)))
+    return vars(module)
+
+
+def _start(request: Request) -> _engine.Run:
+    options = {name: request.text(name) for name in ("schedule", "strategy", "store", "trace")}
+    more = {"share": request.all("share"), "resume": request.text("resume"), "max_calls": request.number("max-calls")}
+    bounds = {name.replace("-", "_"): bound for name in _BOUNDS if (bound := request.number(name)) is not None}
+    if request.text("expression") is not None:
+        refuse("-e needs a .hs or .rec program, not a Python one")
+    try:
+        plan = Plan(cast(RunOptions, options | more), request.file)
+        return plan.start(shuffle=(request.number("shuffle") or 0) % 2**32, bounds=bounds, limit_error=Stop)
+    except (ValueError, OSError) as error:
+        refuse(str(error))
+
+
+def _output_is_closed() -> bool:
+    import select
+
+    poll = select.poll()
+    poll.register(1)
+    return any(events & select.POLLERR for _, events in poll.poll(0))
+
+
+def _discard_output() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+def _flush_output() -> None:
+    with suppress(AttributeError, ValueError, OSError):  # the interpreter reports what is worth it, as it ends
+        try:
+            sys.stdout.flush()
+        except BrokenPipeError:
+            _discard_output()
+
+
+def _without_own_frames(traceback: TracebackType | None) -> TracebackType | None:
+    while traceback and traceback.tb_frame.f_globals is not vars(sys.modules["__main__"]):
+        traceback = traceback.tb_next
+    return traceback
+
+
+def _hide_own_frames() -> None:
+    """Leaves the report and the exit to the interpreter, with the frames below the script's taken out."""
+    hook = sys.excepthook
+
+    def report(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
+        sys.excepthook = hook
+        shown = _without_own_frames(traceback)
+        hook(kind, error.with_traceback(shown), shown)
+
+    sys.excepthook = report
+
+
+class _Ending:
+    """What follows the script, its threads and its exit handlers."""
+
+    def __init__(self, run: _engine.Run, stats: str | None) -> None:
+        self._run = run
+        self._stats = stats if stats in (None, "-") else os.path.abspath(stats or "")
+        self._process = os.getpid()
+        self.reported_limit = False
+
+    def _write_stats(self) -> None:
+        if self._stats == "-":
+            os.write(2, self._run.counters_json().encode() + b"\n")
+        elif self._stats:
+            try:
+                with open(self._stats, "w") as file:
+                    print(self._run.counters_json(), file=file)
+            except OSError as error:
+                raise OSError(f"cannot write {self._stats}: {error.strerror}") from None
+
+    def finish(self, status: int | None = None) -> None:
+        if os.getpid() != self._process:
+            return
+        _flush_output()
+        for step in (self._run.close, self._write_stats):
+            try:
+                step()
+            except OSError as error:
+                complain(str(error))
+                status = status or STATUS_FAILED
+        if self._run.tally()["refused"] and not self.reported_limit:
+            complain("some calls were not made: the run had made all that it may")
+            status = STATUS_LIMIT
+        if status is not None:
+            os._exit(status)
+
+    def watch_memory(self, limit: int) -> None:
+        import resource
+
+        while resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 <= limit:
+            time.sleep(_MEMORY_POLL_SECONDS)
+        complain(f"the program needs more than the {limit:,} bytes of memory that it may use")
+        self.finish(STATUS_LIMIT)
+
+
+def _annotate_by_name(request: Request, code: CodeType) -> None:
+    if not any(map(request.all, _ANNOTATIONS)):
+        return
+    from atonce._names import Names, Wish
+
+    def report_unused() -> None:
+        for wish in names.unused():
+            complain(f"--{wish.annotation} {wish.name} had no effect: the script did not define or import it")
+
+    names = Names([Wish(kind, name) for kind in _ANNOTATIONS for name in request.all(kind)], code, refuse)
+    names.install()
+    atexit.register(report_unused)
+
+
+def main(request: Request) -> None:
+    code = load(request.file)
+    namespace = _become_main(request, code)
+    _annotate_by_name(request, code)
+    run = _start(request)
+    ending = _Ending(run, request.text("stats"))
+    atexit.register(ending.finish)
+    if (memory := request.number("max-memory")) is not None:
+        _thread.start_new_thread(ending.watch_memory, (memory,))
+    scope = run.scope(None)
+    _engine.current.set(scope)
+    try:
+        try:
+            scope.run_script(code, namespace)
+        finally:
+            scope.drop_early_calls()
+    except (Stop, MemoryError) as limit:
+        _flush_output()
+        complain(str(limit) if isinstance(limit, Stop) else "the program ran out of memory")
+        ending.reported_limit = True
+        sys.exit(STATUS_LIMIT)
+    except BaseException as error:
+        if not (isinstance(error, BrokenPipeError) and _output_is_closed()):
+            _hide_own_frames()
+            raise
+        _discard_output()

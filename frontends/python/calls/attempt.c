@@ -1,0 +1,238 @@
+// Where a call's attempts are made, and what becomes of their outcomes.
+#include "frontends/python/calls/copies.h"
+#include "frontends/python/calls/private.h"
+
+bool interpreter_enter(PyGILState_STATE *state)
+{
+    if (!Py_IsInitialized())
+        return false;
+    *state = PyGILState_Ensure();
+    return true;
+}
+
+// For the package's own helpers, whose failure must not become the call's.
+static void report_failure(PyObject *result, PyObject *culprit)
+{
+    if (!result)
+        PyErr_WriteUnraisable(culprit);
+    Py_XDECREF(result);
+}
+
+// Gives the store the result to keep, or if there is none, its place back.
+static void settle_entry(PythonCall *call, PyObject *result)
+{
+    PyObject *entry = g_steal_pointer(&call->extras->entry);
+    if (!entry)
+        return;
+    report_failure(result ? PyObject_CallMethod(entry, "save", "(O)", result)
+                          : PyObject_CallMethod(entry, "release", NULL),
+                   entry);
+    Py_DECREF(entry);
+}
+
+void call_count_tokens_outward(PythonCall *call, uint64_t tokens)
+{
+    g_autoptr(GPtrArray) counted = g_ptr_array_new();
+    for (; call; call = call->extras->outer ? ((Handle *)call->extras->outer)->call : NULL) {
+        call->extras->tokens_counted = true;
+        if (g_ptr_array_find(counted, call->base.external->throttle, NULL))
+            continue;
+        g_ptr_array_add(counted, call->base.external->throttle);
+        call_count_tokens(&call->base, tokens);
+    }
+}
+
+static void count_reported_tokens(PythonCall *call, PyObject *result)
+{
+    PyObject *tokens = package_call("atonce._limits", "reported_tokens", "(O)", result);
+    if (tokens)
+        call_count_tokens_outward(call, PyLong_AsUnsignedLongLongMask(tokens));
+    report_failure(tokens, result);
+}
+
+// Keeps a copy for equal calls, since the first caller may change the result itself.
+static CallOutcome keep_master(PythonCall *call)
+{
+    CallExtras *extras = call->extras;
+    extras->master = copy_result(call->outcome, extras->pieces, extras->pieces);
+    if (!extras->master) {
+        PyErr_Clear();
+        return OUTCOME_PRIVATE_RESULT;
+    }
+    extras->master_has_pieces = holds_piece(extras->master, extras->pieces);
+    return OUTCOME_RESULT;
+}
+
+static CallOutcome accept_result(PythonCall *call)
+{
+    settle_entry(call, call->outcome);
+    if (call->function->counts_tokens && !call->extras->tokens_counted)
+        count_reported_tokens(call, call->outcome);
+    return call->base.merge_key ? keep_master(call) : OUTCOME_PRIVATE_RESULT;
+}
+
+static bool retry(PythonCall *call, PyObject *exception)
+{
+    if (call->base.external->retries == 0)
+        return false;
+    PyObject *pause = package_call("atonce._retry", "pause_after", "(O)", exception);
+    bool retried = pause && PyFloat_Check(pause) && call_retry(&call->base, PyFloat_AS_DOUBLE(pause));
+    report_failure(pause, exception);
+    return retried;
+}
+
+// Returns whether the call is now to be finished, with `*outcome`.
+static bool weigh(PythonCall *call, uint32_t attempt, PyObject *result, CallOutcome *outcome)
+{
+    PyObject *value = result ? result : exception_take();
+    bool current = call_end_attempt(&call->base, attempt) || call->base.in_place;
+    if (!current || (!result && retry(call, value))) {
+        Py_DECREF(value);
+        return false;
+    }
+    call->outcome = value;
+    call->extras->raised = !result;
+    *outcome = result ? accept_result(call) : OUTCOME_FAILURE;
+    settle_entry(call, NULL);
+    return true;
+}
+
+void attempt_end(PythonCall *call, uint32_t attempt, PyObject *result)
+{
+    CallOutcome outcome;
+    if (weigh(call, attempt, result, &outcome))
+        call_finish(&call->base, outcome);
+}
+
+PyObject *attempt_invoke(PythonCall *call)
+{
+    if (!call->arguments)
+        return PyErr_Format(PyExc_TimeoutError, "the call was given up before it began");
+    // A timed-out attempt goes on after the call has let go of these.
+    PyObject *arguments = Py_NewRef(call->arguments);
+    PyObject *keywords = Py_XNewRef(call->keywords);
+    Annotated *function = call->function;
+    PyObject *result = function->executor && !call->base.nested
+                           ? package_call("atonce._executors", "call_on", "(OOOO)", function->executor, function,
+                                          arguments, keywords ? keywords : Py_None)
+                           : PyObject_Call(function->function, arguments, keywords);
+    Py_DECREF(arguments);
+    Py_XDECREF(keywords);
+    return result;
+}
+
+static PyObject *invoke_as_current(PythonCall *call)
+{
+    Handle *handle = handle_new(call);
+    PyObject *token = handle ? PyContextVar_Set(current_variable, (PyObject *)handle) : NULL;
+    Py_XDECREF(handle);
+    if (!token)
+        return NULL;
+    PyObject *result = attempt_invoke(call);
+    PyObject *exception = exception_take();
+    PyContextVar_Reset(current_variable, token);
+    Py_DECREF(token);
+    exception_restore(exception);
+    return result;
+}
+
+void attempt_in_place(PythonCall *call)
+{
+    uint32_t attempt = call_attempt(&call->base);
+    attempt_end(call, attempt, invoke_as_current(call));
+}
+
+static PyObject *fresh_context(const PythonCall *call)
+{
+    return call->extras->context ? PyContext_Copy(call->extras->context) : PyContext_New();
+}
+
+static void attempt_on_worker(PythonCall *call, uint32_t attempt)
+{
+    PyObject *context = fresh_context(call);
+    PyObject *result = NULL;
+    if (context && PyContext_Enter(context) == 0) {
+        result = invoke_as_current(call);
+        PyContext_Exit(context);
+    }
+    Py_XDECREF(context);
+
+    CallOutcome outcome;
+    if (weigh(call, attempt, result, &outcome)) {
+        workers_finishing();
+        call_finish(&call->base, outcome);
+    }
+}
+
+static PyObject *begin_on_loop(PythonCall *call, uint32_t attempt)
+{
+    PyObject *loop = call->extras->loop ? call->extras->loop : Py_None;
+    return package_call("atonce._loop", "begin", "(NINO)", handle_new(call), attempt, fresh_context(call), loop);
+}
+
+static void begin(Call *base, uint32_t attempt)
+{
+    PythonCall *call = (PythonCall *)base;
+    bool on_loop = call->function->is_async && !(call->function->executor && !base->nested);
+    PyGILState_STATE state;
+    if ((!on_loop && workers_submit(attempt_on_worker, call, attempt)) || !interpreter_enter(&state))
+        return;
+
+    PyObject *earlier = exception_take();
+    PyObject *begun =
+        on_loop ? begin_on_loop(call, attempt) : PyErr_Format(PyExc_RuntimeError, "cannot start a thread");
+    if (!begun)
+        attempt_end(call, attempt, NULL);
+    Py_XDECREF(begun);
+    exception_restore(earlier);
+    PyGILState_Release(state);
+}
+
+void attempt_abort(PythonCall *call)
+{
+    PyObject *task = g_steal_pointer(&call->extras->task);
+    if (task)
+        report_failure(package_call("atonce._loop", "cancel", "(N)", task), NULL);
+}
+
+static void release_all(PythonCall *call)
+{
+    CallExtras *extras = call->extras;
+    settle_entry(call, NULL);
+    PyObject *held[] = {call->arguments, call->keywords, call->outcome,  extras->context,    extras->loop,
+                        extras->task,    extras->outer,  extras->pieces, extras->identified, extras->master};
+    for (size_t i = 0; i < G_N_ELEMENTS(held); i++)
+        Py_XDECREF(held[i]);
+    Py_DECREF(call->function);
+    g_free(extras->arguments_json);
+    g_free(extras->result_json);
+    g_free(extras->error_json);
+}
+
+static void with_interpreter(void (*work)(PythonCall *), Call *base)
+{
+    PyGILState_STATE state;
+    if (!interpreter_enter(&state))
+        return;
+    PyObject *earlier = exception_take();
+    work((PythonCall *)base);
+    exception_restore(earlier);
+    PyGILState_Release(state);
+}
+
+static void abort_attempt(Call *base)
+{
+    with_interpreter(attempt_abort, base);
+}
+
+static void clear(Call *base)
+{
+    with_interpreter(release_all, base);
+}
+
+const CallMethods python_call_methods = {
+    .begin = begin,
+    .abort = abort_attempt,
+    .clear = clear,
+    .describe = describe_call,
+};

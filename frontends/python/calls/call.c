@@ -1,0 +1,335 @@
+#include "frontends/python/calls/call.h"
+
+#include "frontends/python/calls/copies.h"
+#include "frontends/python/calls/keys.h"
+#include "frontends/python/calls/private.h"
+
+enum {
+    SIGNAL_INTERVAL = 50 * G_TIME_SPAN_MILLISECOND,
+    MAX_CONTEXT_CHANGES = 3, // after that many, calls that were started early would go on being wasted
+};
+
+typedef struct {
+    PythonCall call;
+    CallExtras extras;
+} WholeCall;
+
+SourceLine source_line_of(const PyCodeObject *code, int line)
+{
+    const char *file = PyUnicode_AsUTF8(code->co_filename);
+    if (!file)
+        PyErr_Clear();
+    return (SourceLine){g_intern_string(file), (uint32_t)MAX(line, 0)};
+}
+
+static PythonCall *create(Scope *scope, const Request *request)
+{
+    WholeCall *whole = (WholeCall *)call_new(&request->function->external, sizeof(WholeCall));
+    PythonCall *call = &whole->call;
+    call->extras = &whole->extras;
+    call->function = (Annotated *)Py_NewRef(request->function);
+    call->arguments = Py_NewRef(request->arguments);
+    call->keywords = Py_XNewRef(request->keywords);
+    call->base.at = request->at;
+    call->base.nested = scope->outer != NULL;
+    call->extras->outer = Py_XNewRef(scope->outer);
+    call->extras->loop = request->awaited ? running_loop() : NULL;
+    return call;
+}
+
+// Gives the call copies of its containers, and a key. False if that cannot be done exactly.
+static bool take_snapshot(PythonCall *call, Key *key)
+{
+    call->base.key = g_bytes_ref(key->bytes);
+    if (!key->has_containers)
+        return true;
+
+    PyObject *both = Py_BuildValue("(OO)", call->arguments, call->keywords ? call->keywords : Py_None);
+    PyObject *copy = both ? copy_plain_data(both) : NULL;
+    Py_XDECREF(both);
+    if (!copy) {
+        PyErr_Clear();
+        return false;
+    }
+    Py_SETREF(call->arguments, Py_NewRef(PyTuple_GET_ITEM(copy, 0)));
+    if (call->keywords)
+        Py_SETREF(call->keywords, Py_NewRef(PyTuple_GET_ITEM(copy, 1)));
+    Py_DECREF(copy);
+    call->extras->snapshotted = true;
+
+    key_clear(key);
+    *key = key_of_arguments(call->arguments, call->keywords);
+    return key->bytes && g_bytes_equal(key->bytes, call->base.key); // a copied set may have another order
+}
+
+// A call on an event loop merges only with others there: a waiter elsewhere could be what blocks that loop.
+static GBytes *on_loop(GBytes *key, const PyObject *loop)
+{
+    if (!loop)
+        return g_bytes_ref(key);
+    GByteArray *bytes = g_bytes_unref_to_array(g_bytes_ref(key));
+    uintptr_t address = (uintptr_t)loop;
+    return g_byte_array_free_to_bytes(g_byte_array_append(bytes, (const guint8 *)&address, sizeof address));
+}
+
+static void set_merge_key(PythonCall *call, const Key *key)
+{
+    g_auto(Key) state = key->has_objects ? key_of_state(call->arguments, call->keywords) : (Key){0};
+    GBytes *bytes = key->has_objects ? state.bytes : key->bytes;
+    if (bytes)
+        call->base.merge_key = on_loop(bytes, call->extras->loop);
+    call->extras->identified = g_steal_pointer(&state.pieces);
+}
+
+static bool consult_store(const Run *run, PythonCall *call)
+{
+    if (!run->store || call->function->external.annotation < ANNOTATION_UNORDERED)
+        return true;
+    PyObject *keywords = call->keywords ? Py_NewRef(call->keywords) : PyDict_New();
+    PyObject *entry = PyObject_CallMethod(run->store, "entry", "OON", call->function, call->arguments, keywords);
+    if (!entry || entry == Py_None) {
+        Py_XDECREF(entry);
+        return entry != NULL;
+    }
+    PyObject *found = PyObject_GetAttrString(entry, "found");
+    call->base.replayed = found == Py_True;
+    Py_XDECREF(found);
+    if (call->base.replayed)
+        call->outcome = PyObject_GetAttrString(entry, "value");
+    else
+        call->extras->entry = Py_NewRef(entry);
+    Py_DECREF(entry);
+    return !PyErr_Occurred();
+}
+
+// Does all that comes before submitting. Returns false with an exception, or without if the call cannot be early.
+static bool prepare(Scope *scope, PythonCall *call, bool early)
+{
+    bool pure = call->function->external.annotation == ANNOTATION_PURE && !call->base.nested;
+    g_auto(Key) key = early || pure ? key_of_arguments(call->arguments, call->keywords) : (Key){0};
+    if (early && !(key.bytes && take_snapshot(call, &key)))
+        return false;
+    if (pure && key.bytes)
+        set_merge_key(call, &key);
+    call->extras->pieces = g_steal_pointer(&key.pieces);
+
+    if (!call->base.in_place && !(call->extras->context = PyContext_CopyCurrent()))
+        return false;
+    if (ledger_is_traced(scope->run->ledger))
+        describe_arguments(call, call->arguments, call->keywords);
+    return consult_store(scope->run, call);
+}
+
+PythonCall *python_call_start(Scope *scope, Annotated *function, PyObject *arguments, PyObject *keywords,
+                              StartFlags flags, SourceLine at)
+{
+    bool early = flags & START_EARLY;
+    if (early && (scope->closed || scope->context_changes >= MAX_CONTEXT_CHANGES))
+        return NULL;
+    if (scope->closed)
+        return (PythonCall *)PyErr_Format(PyExc_RuntimeError, "the run has ended");
+
+    bool awaited = (flags & START_AWAITED) && function->is_async;
+    PythonCall *call = create(scope, &(Request){function, arguments, keywords, at, awaited});
+    bool started = prepare(scope, call, early) && !scope->closed;
+    if (started)
+        (early ? strand_offer : strand_submit)(scope->strand, &call->base);
+    call_unref(&call->base);
+    return started ? call : NULL;
+}
+
+static bool can_be_in_place(const Request *request, bool patient)
+{
+    const Annotated *function = request->function;
+    if (function->executor || function->external.timeout > 0 || (function->is_async && !request->awaited))
+        return false;
+    return patient || function->external.annotation == ANNOTATION_SEQUENTIAL;
+}
+
+PythonCall *call_demand(Scope *scope, const Request *request, bool patient)
+{
+    PythonCall *call = create(scope, request);
+    call->base.in_place = can_be_in_place(request, patient);
+    if (!prepare(scope, call, false)) {
+        call_unref(&call->base);
+        return NULL;
+    }
+    strand_submit(scope->strand, &call->base);
+    strand_hurry(scope->strand, &call->base);
+    return call;
+}
+
+PythonCall *python_call_find(Scope *scope, Annotated *function, PyObject *arguments, PyObject *keywords)
+{
+    g_auto(Key) key = key_of_arguments(arguments, keywords);
+    return key.bytes ? (PythonCall *)strand_next_equal(scope->strand, &function->external, key.bytes) : NULL;
+}
+
+PyObject *python_call_peek(PythonCall *call)
+{
+    if (call_state(&call->base) != CALL_DONE)
+        return NULL;
+    const PythonCall *leader = (PythonCall *)call->base.leader;
+    if (leader)
+        return leader->extras->master_has_pieces ? NULL : leader->extras->master;
+    if (!call->outcome || (call->extras->snapshotted && holds_piece(call->outcome, call->extras->pieces)))
+        return NULL;
+    return call->outcome;
+}
+
+// The result as the caller would have had it from a call with its own arguments.
+static PyObject *own_result(PythonCall *call, const Request *request)
+{
+    const PythonCall *leader = (PythonCall *)call->base.leader;
+    bool has_pieces = leader ? leader->extras->master_has_pieces
+                             : call->extras->snapshotted && holds_piece(call->outcome, call->extras->pieces);
+    g_auto(Key) own = has_pieces ? key_of_arguments(request->arguments, request->keywords) : (Key){0};
+    if (leader)
+        return copy_result(leader->extras->master, has_pieces ? leader->extras->pieces : NULL, own.pieces);
+    return has_pieces ? replace_pieces(call->outcome, call->extras->pieces, own.pieces) : Py_NewRef(call->outcome);
+}
+
+// On the caller's thread, the first exception that the call raised would have had the one being handled as context.
+static void chain_to_handled(PyObject *exception)
+{
+    PyObject *handled = PyErr_GetHandledException();
+    PyObject *first = exception;
+    for (int i = 0; handled && first != handled && i < Py_GetRecursionLimit(); i++) {
+        PyObject *context = PyException_GetContext(first);
+        if (!context) {
+            PyException_SetContext(first, Py_NewRef(handled));
+            break;
+        }
+        Py_DECREF(context);
+        first = context;
+    }
+    Py_XDECREF(handled);
+}
+
+static PyObject *raise_failure(Scope *scope, PythonCall *call)
+{
+    const External *external = call->base.external;
+    if (call_state(&call->base) == CALL_REFUSED)
+        return PyErr_Format(scope->run->limit_error, "%s was not called: the run has made all the calls that it may",
+                            external->name);
+    if (call_state(&call->base) == CALL_TIMED_OUT) {
+        char seconds[G_ASCII_DTOSTR_BUF_SIZE];
+        g_ascii_formatd(seconds, sizeof seconds, "%g", (double)external->timeout / G_USEC_PER_SEC);
+        return PyErr_Format(PyExc_TimeoutError, "%s gave no answer in %s s", external->name, seconds);
+    }
+    if (!call->base.in_place)
+        chain_to_handled(call->outcome);
+    exception_restore(Py_NewRef(call->outcome));
+    return NULL;
+}
+
+// The program's objects die when CPython would drop them, whoever still holds the call.
+static void release_objects(PythonCall *call)
+{
+    Py_CLEAR(call->outcome);
+    Py_CLEAR(call->arguments);
+    Py_CLEAR(call->keywords);
+    Py_CLEAR(call->extras->context);
+    Py_CLEAR(call->extras->task);
+    if (!call->extras->master_has_pieces)
+        Py_CLEAR(call->extras->pieces);
+}
+
+// The run ended before the call was made, or the process forked. One that forked in place has its outcome.
+static PyObject *make_dropped_call(PythonCall *call, const Request *request)
+{
+    if (call->outcome && call->extras->raised) {
+        exception_restore(Py_NewRef(call->outcome));
+        return NULL;
+    }
+    if (call->outcome)
+        return Py_NewRef(call->outcome);
+    if (request->function->is_async)
+        return package_call("atonce._loop", "call_and_wait", "(OOO)", request->function->function, request->arguments,
+                            request->keywords ? request->keywords : Py_None);
+    return PyObject_Call(request->function->function, request->arguments, request->keywords);
+}
+
+PyObject *call_deliver(Scope *scope, PythonCall *call, const Request *request)
+{
+    CallState state = call_state(&call->base);
+    PyObject *result = state == CALL_DONE      ? own_result(call, request)
+                       : state == CALL_DROPPED ? make_dropped_call(call, request)
+                                               : raise_failure(scope, call);
+    PyObject *exception = exception_take();
+    if (ledger_is_traced(scope->run->ledger))
+        describe_outcome(call, result, exception);
+    release_objects(call);
+    exception_restore(exception);
+    return result;
+}
+
+PyObject *python_call_take(Scope *scope, PythonCall *call)
+{
+    return call_deliver(scope, call, &(Request){call->function, call->arguments, call->keywords, call->base.at, false});
+}
+
+static bool wait_with(bool (*wait)(Strand *, const Call *, int64_t), Scope *scope, const PythonCall *call)
+{
+    const Call *base = call ? &call->base : NULL;
+    for (bool ended = wait(scope->strand, base, 0); !ended;) {
+        PyThreadState *thread = PyEval_SaveThread();
+        ended = wait(scope->strand, base, SIGNAL_INTERVAL);
+        PyEval_RestoreThread(thread);
+        if (PyErr_CheckSignals() < 0)
+            return false;
+    }
+    return true;
+}
+
+bool python_call_wait(Scope *scope, const PythonCall *call)
+{
+    bool shown = progress_begin(scope);
+    bool waited = wait_with(strand_wait, scope, call);
+    progress_end(shown);
+    return waited;
+}
+
+bool call_see_through(Scope *scope, PythonCall *call, void (*arrived)(Scope *, PythonCall *))
+{
+    if (call_is_over(&call->base))
+        return true;
+    bool shown = call->base.external->annotation != ANNOTATION_SEQUENTIAL && progress_begin(scope);
+    while (!call_is_over(&call->base) && wait_with(arrived ? strand_wait : strand_wait_for, scope, call)) {
+        if (call->base.in_place && call_state(&call->base) == CALL_RUNNING)
+            attempt_in_place(call);
+        else if (arrived && !scope->closed && !call_is_over(&call->base))
+            arrived(scope, call);
+        if (PyErr_Occurred())
+            break;
+    }
+    progress_end(shown);
+    return !PyErr_Occurred();
+}
+
+void call_abandon(Scope *scope, PythonCall *call)
+{
+    PyObject *exception = exception_take();
+    strand_drop(scope->strand, &call->base);
+    if (call->base.in_place && call_end_attempt(&call->base, call_attempt(&call->base)))
+        call_finish(&call->base, OUTCOME_FAILURE);
+    attempt_abort(call);
+    exception_restore(exception);
+}
+
+PyObject *python_call_now(Scope *scope, Annotated *function, PyObject *arguments, PyObject *keywords, SourceLine at)
+{
+    Request request = {function, arguments, keywords, at, false};
+    PythonCall *call = call_demand(scope, &request, true);
+    if (!call)
+        return NULL;
+    PyObject *result = NULL;
+    if (call_see_through(scope, call, NULL)) {
+        result = call_deliver(scope, call, &request);
+        strand_commit(scope->strand, &call->base);
+    } else {
+        call_abandon(scope, call);
+    }
+    call_unref(&call->base);
+    return result;
+}

@@ -1,0 +1,31 @@
+// Exact keys for a call's arguments. Making one runs none of the user's code and sets no exception.
+//
+// Plain data is keyed by type, value, order and the aliasing between its mutable containers: 1, 1.0 and True differ, as
+// do 0.0 and -0.0. So are the immutable values that atonce/_values.py knows. A key means something in one process only.
+#pragma once
+#include <Python.h>
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    GBytes *bytes; // NULL if the arguments are too deep or too large
+    // A list of the mutable containers and the other objects met, or NULL. Equal keys have corresponding pieces.
+    PyObject *pieces;
+    bool has_containers, has_objects;
+} Key;
+
+// Other objects are keyed by identity: the key holds while they live.
+Key key_of_arguments(PyObject *arguments, PyObject *keywords);
+
+// Other objects are keyed by their state too, and there are no bytes if that cannot be read. The key holds while its
+// pieces live.
+Key key_of_state(PyObject *arguments, PyObject *keywords);
+
+void key_clear(Key *key);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Key, key_clear)
+
+// Whether `value` is of an exact built-in type that holds no other object and never changes.
+bool is_atom(PyObject *value);
+
+// Whether `value` is a tuple or a named tuple.
+bool is_plain_tuple(PyObject *value);

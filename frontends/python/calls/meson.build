@@ -1,0 +1,18 @@
+python_sources += files(
+  'annotated.c',
+  'attempt.c',
+  'call.c',
+  'copies.c',
+  'describe.c',
+  'handle.c',
+  'keys.c',
+  'limit.c',
+  'opportunistic.c',
+  'progress.c',
+  'reach.c',
+  'run.c',
+  'schedules.c',
+  'scope.c',
+  'workers.c',
+  'wrapper.c',
+)

@@ -1,0 +1,133 @@
+// What the files of this folder share. Everything needs the interpreter lock unless it says otherwise.
+#pragma once
+#include "frontends/python/calls/call.h"
+#include "frontends/python/module.h"
+
+typedef struct CallExtras {
+    PyObject *context; // the caller's context variables
+    PyObject *loop;    // the event loop that awaits it, or NULL
+    PyObject *task;    // the task of the latest attempt, or NULL
+    PyObject *outer;   // the handle of the call that it is nested in, or NULL
+    PyObject *entry;   // its place in the store, or NULL
+    PyObject *pieces;  // a list: the containers and objects in `arguments`, or NULL if there are none
+    bool snapshotted;  // the containers among them are copies
+    bool raised;       // `outcome` is an exception
+    bool tokens_counted;
+
+    // For a pure call.
+    PyObject *identified; // a list of the objects whose addresses are in the merge key
+    PyObject *master;     // a copy of the result that nobody is given
+    bool master_has_pieces;
+
+    char *arguments_json, *result_json, *error_json;
+} CallExtras;
+
+// The object by which Python code knows a call. The context variable holds one while that call runs.
+typedef struct {
+    PyObject ob_base;
+    PythonCall *call;
+    Scope *scope;                   // for an awaited call; otherwise NULL
+    PyObject *arguments, *keywords; // those of the awaiting program
+    bool shows_progress;
+} Handle;
+
+extern PyTypeObject handle_type;
+extern PyObject *current_variable; // holds a Scope or a Handle
+
+// What annotated.c and opportunistic.c have in common.
+PyObject *wrapper_get_attribute(PyObject *wrapper, PyObject *function, PyObject *name);
+PyObject *wrapper_bind(PyObject *wrapper, PyObject *function, PyObject *instance);
+extern PyMethodDef wrapper_methods[];
+
+// call.c
+typedef struct {
+    Annotated *function;
+    PyObject *arguments, *keywords;
+    SourceLine at;
+    bool awaited;
+} Request;
+
+// Submits a call that its caller will wait for, and returns a new reference. `patient`: the caller has nothing else to
+// do meanwhile, so the call may be made in place.
+PythonCall *call_demand(Scope *scope, const Request *request, bool patient);
+
+// Returns the result of a call that is over, for a caller whose arguments are `request`'s, or raises its exception.
+PyObject *call_deliver(Scope *scope, PythonCall *call, const Request *request);
+
+// Waits until the call is over, and makes its attempts if it is in place. False if a signal handler raised.
+bool call_see_through(Scope *scope, PythonCall *call, void (*arrived)(Scope *, PythonCall *));
+
+// Gives up a call whose caller was interrupted. An exception that is set stays set.
+void call_abandon(Scope *scope, PythonCall *call);
+
+// attempt.c
+extern const CallMethods python_call_methods;
+PyObject *attempt_invoke(PythonCall *call);
+void attempt_in_place(PythonCall *call);
+void attempt_abort(PythonCall *call);
+
+// Ends an attempt with `result`, which it steals, or if that is NULL with the exception that is set.
+void attempt_end(PythonCall *call, uint32_t attempt, PyObject *result);
+void call_count_tokens_outward(PythonCall *call, uint64_t tokens);
+
+// For callbacks from the scheduler, on any thread. False once the interpreter is shutting down.
+bool interpreter_enter(PyGILState_STATE *state);
+
+// describe.c
+void describe_arguments(PythonCall *call, PyObject *arguments, PyObject *keywords);
+void describe_outcome(PythonCall *call, PyObject *result, PyObject *exception);
+void describe_call(Call *base, TraceRecord *record);
+
+// reach.c: the calls that CPython makes.
+PyObject *reach_and_wait(Scope *scope, const Request *request);
+PythonCall *reach_call(Scope *scope, const Request *request); // a new reference
+PyObject *reach_pass(Scope *scope, PythonCall *call, const Request *request);
+void reach_abandon(Scope *scope, PythonCall *call);
+
+// handle.c
+Handle *handle_new(PythonCall *call);
+
+// limit.c
+Throttle *limit_throttle(PyObject *limit, ThrottleBounds *bounds); // borrowed
+
+// For PyArg_Parse: a whole number into a uint64_t, which None leaves as it is.
+int convert_bound(PyObject *value, void *bound);
+
+// progress.c: brackets the time that the program waits for a call.
+bool progress_begin(Scope *scope);
+void progress_end(bool begun);
+
+// run.c
+Run *run_new(const Schedule *schedule); // with no other option; NULL for the default schedule
+bool run_close(Run *run);
+
+// schedules.c
+extern const Schedule sequential_schedule;
+const Schedule *schedule_named(const char *name); // NULL for the default; raises if there is none
+
+// scope.c
+Scope *scope_new(Run *run, const PyFrameObject *boundary);
+void scope_close(Scope *scope);
+void scope_release_state(Scope *scope);
+Run *scope_enclosing_run(void); // borrowed, or NULL
+
+// Returns a new reference to the running call's handle, to this thread's or task's scope, or to None.
+PyObject *scope_surroundings(void);
+
+// The scope for a call of `function` that is made here. Returns None if the function is simply to be called.
+PyObject *scope_for_call(const Annotated *function);
+PyObject *scope_limit_error(void);
+PyObject *running_loop(void); // a new reference, or NULL without an exception
+
+// workers.c: threads that hold the interpreter lock while they work.
+typedef void WorkerJob(PythonCall *call, uint32_t attempt);
+bool workers_submit(WorkerJob *job, PythonCall *call, uint32_t attempt); // needs no lock; false without a thread
+void workers_finishing(void); // this worker's job is about to end: it takes the next one that it submits
+
+bool annotated_init(PyObject *module);
+bool handle_init(PyObject *module);
+bool limit_init(PyObject *module);
+bool opportunistic_init(PyObject *module);
+bool run_init(PyObject *module);
+bool scope_init(PyObject *module);
+bool workers_init(PyObject *module);

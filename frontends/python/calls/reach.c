@@ -1,0 +1,141 @@
+// An annotated call that CPython has reached: it is claimed or made, and the schedule is told.
+#include "frontends/python/calls/keys.h"
+#include "frontends/python/calls/private.h"
+
+static void drop_offers(Scope *scope)
+{
+    strand_drop_offers(scope->strand);
+    scope->upsets++;
+}
+
+static void drop_reads(Scope *scope, const char *resource)
+{
+    scope->upsets += strand_drop_reads(scope->strand, resource) > 0;
+}
+
+// Compares by identity, so no user code runs. The decimal module sets its variable when it is first used.
+static bool holds_all(PyObject *context, PyObject *other, bool but_decimal)
+{
+    PyObject *variables = PySequence_List(other);
+    bool same = variables != NULL;
+    for (Py_ssize_t i = 0; same && i < PyList_GET_SIZE(variables); i++) {
+        PyObject *variable = PyList_GET_ITEM(variables, i);
+        PyObject *expected = PyObject_GetItem(other, variable);
+        PyObject *found = expected ? PyObject_GetItem(context, variable) : NULL;
+        PyErr_Clear();
+        PyObject *name = !found && but_decimal ? PyObject_GetAttrString(variable, "name") : NULL;
+        same = found == expected || (name && PyUnicode_CompareWithASCIIString(name, "decimal_context") == 0);
+        Py_XDECREF(name);
+        Py_XDECREF(found);
+        Py_XDECREF(expected);
+    }
+    Py_XDECREF(variables);
+    PyErr_Clear();
+    return same;
+}
+
+static bool has_current_context(const PythonCall *call)
+{
+    PyObject *then = call->extras->context;
+    PyObject *now = PyContext_CopyCurrent();
+    bool only_ours = now && PyObject_Size(now) == 1 && PyObject_Size(then) == 1;
+    bool same = only_ours || (now && holds_all(then, now, true) && holds_all(now, then, false));
+    Py_XDECREF(now);
+    return same;
+}
+
+// A call on this thread's event loop cannot end while the thread is blocked.
+static bool can_be_waited_for(const PythonCall *call, const Request *request)
+{
+    return call_state(&call->base) != CALL_DROPPED &&
+           (request->awaited || !call->extras->loop || call_is_over(&call->base));
+}
+
+static PythonCall *claim(Scope *scope, const Request *request)
+{
+    if (!strand_has_offers(scope->strand))
+        return NULL;
+    g_auto(Key) key = key_of_arguments(request->arguments, request->keywords);
+    Call *base = key.bytes ? strand_claim(scope->strand, &request->function->external, key.bytes) : NULL;
+    if (!base)
+        return NULL;
+
+    PythonCall *call = (PythonCall *)call_ref(base);
+    bool context_changed = !has_current_context(call);
+    if (context_changed || !can_be_waited_for(call, request)) {
+        scope->context_changes += context_changed;
+        drop_offers(scope);
+        strand_drop(scope->strand, base);
+        call_unref(base);
+        return NULL;
+    }
+    if (ledger_is_traced(scope->run->ledger)) {
+        base->at = request->at;
+        if (key.has_objects)
+            describe_arguments(call, request->arguments, request->keywords);
+    }
+    strand_hurry(scope->strand, base);
+    return call;
+}
+
+PythonCall *reach_call(Scope *scope, const Request *request)
+{
+    const Schedule *schedule = scope->run->schedule;
+    const External *external = &request->function->external;
+    bool sequential = external->annotation == ANNOTATION_SEQUENTIAL;
+    if (sequential)
+        drop_reads(scope, external->resource);
+
+    PythonCall *call = sequential ? NULL : claim(scope, request);
+    bool predicted = call != NULL;
+    if (!predicted && !(call = call_demand(scope, request, !schedule->reached)))
+        return NULL;
+    if (schedule->reached && !scope->closed)
+        schedule->reached(scope, call, predicted);
+    if (PyErr_Occurred()) {
+        reach_abandon(scope, call);
+        call_unref(&call->base);
+        return NULL;
+    }
+    strand_hold(scope->strand, false);
+    return call;
+}
+
+PyObject *reach_pass(Scope *scope, PythonCall *call, const Request *request)
+{
+    const Schedule *schedule = scope->run->schedule;
+    if (schedule->reached && call_state(&call->base) != CALL_DONE) {
+        // The exception may end the program. If it does not, the next call lets the queue go on.
+        strand_hold(scope->strand, true);
+        drop_reads(scope, NULL);
+    }
+    if (schedule->passed && !scope->closed)
+        schedule->passed(scope, call);
+    if (PyErr_Occurred()) {
+        reach_abandon(scope, call);
+        return NULL;
+    }
+    PyObject *result = call_deliver(scope, call, request);
+    strand_commit(scope->strand, &call->base);
+    return result;
+}
+
+void reach_abandon(Scope *scope, PythonCall *call)
+{
+    drop_offers(scope);
+    call_abandon(scope, call);
+}
+
+PyObject *reach_and_wait(Scope *scope, const Request *request)
+{
+    PythonCall *call = reach_call(scope, request);
+    if (!call)
+        return NULL;
+    PyObject *result = NULL;
+    if (call_see_through(scope, call, scope->run->schedule->arrived))
+        result = reach_pass(scope, call, request);
+    else
+        reach_abandon(scope, call);
+    call_unref(&call->base);
+    return result;
+}

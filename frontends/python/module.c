@@ -1,0 +1,112 @@
+#include "frontends/python/module.h"
+
+#include "frontends/python/calls/private.h"
+
+// Each part adds its own types and functions to the module.
+static bool (*const parts[])(PyObject *module) = {
+    annotated_init, handle_init, limit_init, opportunistic_init, run_init, scope_init, workers_init,
+};
+
+static PyObject *package_module(const char *name)
+{
+    PyObject *module = PyDict_GetItemString(PyImport_GetModuleDict(), name);
+    return module ? Py_NewRef(module) : NULL;
+}
+
+PyObject *package_attribute(const char *module, const char *name)
+{
+    // A module that another thread is still importing lacks the name; the import below then waits for it.
+    PyObject *owner = package_module(module);
+    PyObject *attribute = owner ? PyObject_GetAttrString(owner, name) : NULL;
+    Py_XDECREF(owner);
+    if (attribute)
+        return attribute;
+
+    PyErr_Clear();
+    owner = PyImport_ImportModule(module);
+    attribute = owner ? PyObject_GetAttrString(owner, name) : NULL;
+    Py_XDECREF(owner);
+    return attribute;
+}
+
+PyObject *package_call(const char *module, const char *function, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    PyObject *arguments = Py_VaBuildValue(format, values);
+    va_end(values);
+    PyObject *callable = arguments ? package_attribute(module, function) : NULL;
+    PyObject *result = callable ? PyObject_CallObject(callable, arguments) : NULL;
+    Py_XDECREF(callable);
+    Py_XDECREF(arguments);
+    return result;
+}
+
+static PyObject *exception_class(ErrorCode code)
+{
+    switch (code) {
+    case ERROR_SOURCE:
+    case ERROR_USAGE:
+        return Py_NewRef(PyExc_ValueError);
+    case ERROR_LIMIT:
+        return scope_limit_error();
+    case ERROR_INTERRUPTED:
+        return Py_NewRef(PyExc_KeyboardInterrupt);
+    case ERROR_SYSTEM:
+        return Py_NewRef(PyExc_OSError);
+    default:
+        return Py_NewRef(PyExc_RuntimeError);
+    }
+}
+
+PyObject *raise_error(GError *error)
+{
+    PyObject *class = exception_class(error->code);
+    if (class)
+        PyErr_Format(class, "%s", error->message);
+    Py_XDECREF(class);
+    g_error_free(error);
+    return NULL;
+}
+
+PyObject *exception_take(void)
+{
+#if PY_VERSION_HEX >= 0x030C0000
+    return PyErr_GetRaisedException();
+#else
+    PyObject *class, *exception, *traceback;
+    PyErr_Fetch(&class, &exception, &traceback);
+    PyErr_NormalizeException(&class, &exception, &traceback);
+    if (traceback)
+        PyException_SetTraceback(exception, traceback);
+    Py_XDECREF(class);
+    Py_XDECREF(traceback);
+    return exception;
+#endif
+}
+
+void exception_restore(PyObject *exception)
+{
+    if (exception)
+        PyErr_Restore(Py_NewRef(Py_TYPE(exception)), exception, PyException_GetTraceback(exception));
+}
+
+static PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT,
+    .m_name = "atonce._engine",
+    .m_doc = "The engine behind the atonce package.",
+    .m_size = -1,
+};
+
+PyMODINIT_FUNC PyInit__engine(void); // NOLINT(readability-identifier-naming): CPython looks for this name
+
+PyMODINIT_FUNC PyInit__engine(void)
+{
+    PyObject *module = PyModule_Create(&definition);
+    bool ready = module && PyModule_AddStringConstant(module, "version", ATONCE_VERSION) == 0;
+    for (size_t i = 0; ready && i < G_N_ELEMENTS(parts); i++)
+        ready = parts[i](module);
+    if (!ready)
+        Py_CLEAR(module);
+    return module;
+}
