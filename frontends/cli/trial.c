@@ -16,7 +16,7 @@
 #include "frontends/cli/terminal.h"
 
 enum {
-    KEPT_BYTES = 4096, // of each output
+    KEPT_BYTES = 4096, // of each output, unless more is asked for
     BLOCK_BYTES = 1 << 16,
     POLL_MILLISECONDS = 20,
     GRACE_SECONDS = 2, // for a run that was asked to stop to write its counters
@@ -40,6 +40,8 @@ static struct {
     GByteArray *bytes;
     bool ended;
 } input;
+
+static size_t kept_output = KEPT_BYTES;
 
 const char *outcome_name(Outcome outcome)
 {
@@ -142,7 +144,7 @@ static bool collect(Child *child, int stream)
         return false;
     if (stream == OUTPUT) {
         g_checksum_update(child->digest, (const guchar *)block, count);
-        g_string_append_len(child->output, block, MIN(count, KEPT_BYTES - (ssize_t)child->output->len));
+        g_string_append_len(child->output, block, (gssize)MIN((size_t)count, kept_output - child->output->len));
     } else {
         g_string_append_len(child->errors, block, count);
         g_string_erase(child->errors, 0, MAX((gssize)child->errors->len - KEPT_BYTES, 0));
@@ -214,9 +216,14 @@ static bool read_counters(const char *path, Counters *counters)
     return true;
 }
 
+static int exit_status(const Child *child)
+{
+    return WIFEXITED(child->status) ? WEXITSTATUS(child->status) : STATUS_FAILED;
+}
+
 static Outcome outcome_of(const Child *child)
 {
-    int status = WIFEXITED(child->status) ? WEXITSTATUS(child->status) : STATUS_FAILED;
+    int status = exit_status(child);
     if (status == STATUS_DONE)
         return TRIAL_DONE;
     return child->late ? TRIAL_TIMEOUT : status == STATUS_LIMIT ? TRIAL_LIMIT : TRIAL_FAILED;
@@ -244,12 +251,13 @@ static bool measure(const Options *options, double seconds, const char *stats, T
         return false;
 
     g_autofree char *message = message_of(&child);
-    if (WIFEXITED(child.status) && WEXITSTATUS(child.status) == STATUS_USAGE) {
+    if (exit_status(&child) == STATUS_USAGE) {
         g_set_error_literal(error, ATONCE_ERROR, ERROR_USAGE, *message ? message : "the program exited with status 2");
         return false;
     }
     *trial = (Trial){
         .outcome = outcome_of(&child),
+        .status = exit_status(&child),
         .memory = (uint64_t)child.usage.ru_maxrss << 10,
         .output = g_utf8_make_valid(output->str, (gssize)output->len),
         .digest = g_strdup(g_checksum_get_string(digest)),
@@ -277,6 +285,11 @@ bool trial_run(const Options *options, double seconds, Trial *trial, GError **er
     bool measured = measure(options, seconds, stats, trial, error);
     unlink(stats);
     return measured;
+}
+
+void trial_keep_output(size_t bytes)
+{
+    kept_output = bytes;
 }
 
 void trial_withhold_input(void)

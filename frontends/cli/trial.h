@@ -18,6 +18,7 @@ typedef enum {
 
 typedef struct {
     Outcome outcome;
+    int status;        // its exit status; 1 if a signal ended it
     Counters counters; // as far as it came
     uint64_t memory;   // peak resident bytes
     char *output;      // the start of its standard output, as valid UTF-8
@@ -31,6 +32,9 @@ const char *outcome_name(Outcome outcome);
 // Fails only where no trial could do better: an error in the source or the options, Ctrl-C, no process to be had.
 bool trial_run(const Options *options, double seconds, Trial *trial, GError **error);
 void trial_clear(Trial *trial);
+
+// From here on a trial's `output` holds up to this much.
+void trial_keep_output(size_t bytes);
 
 // From here on trials get no input: the caller has its own use for it.
 void trial_withhold_input(void);
