@@ -119,6 +119,25 @@ static void add_counters_to_message(GError *error, Counters counters)
     error->message = g_strdup_printf("%s (%s)", message, figures);
 }
 
+void session_begin(Session *session)
+{
+    interrupt_catch();
+    session->before = *machine_counters(session->machine);
+    session->mid_line = false;
+    session->started = g_get_monotonic_time();
+    session->next_tick = session->started + TICK_MICROSECONDS;
+}
+
+void session_end(Session *session, GError **error)
+{
+    machine_counters(session->machine)->seconds += seconds_running(session);
+    progress_clear();
+    if (*error && session->mid_line && isatty(STDOUT_FILENO))
+        write_output(session, "\n", 1, NULL);
+    if (g_error_matches(*error, ATONCE_ERROR, ERROR_INTERRUPTED))
+        add_counters_to_message(*error, session_cost(session));
+}
+
 bool session_run(Session *session, const char *expression, GError **error)
 {
     const Language *language = session->module->language;
@@ -127,19 +146,9 @@ bool session_run(Session *session, const char *expression, GError **error)
         return false;
 
     const Console console = {.write = write_output, .read = read_input, .data = session};
-    interrupt_catch();
-    session->before = *machine_counters(session->machine);
-    session->mid_line = false;
-    session->started = g_get_monotonic_time();
-    session->next_tick = session->started + TICK_MICROSECONDS;
+    session_begin(session);
     bool done = language->run(session->module, session->machine, entry, &console, error);
-    machine_counters(session->machine)->seconds += seconds_running(session);
-
-    progress_clear();
-    if (!done && session->mid_line && isatty(STDOUT_FILENO))
-        write_output(session, "\n", 1, NULL);
-    if (g_error_matches(*error, ATONCE_ERROR, ERROR_INTERRUPTED))
-        add_counters_to_message(*error, session_cost(session));
+    session_end(session, error);
     return done;
 }
 

@@ -17,7 +17,11 @@ Session *session_open(const Options *options, GError **error);
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 
-// Prints the value of `expression`, or if that is NULL does what the file says. Adds the time to the counters.
+// Around a use of the machine. The end adds the time to the counters, and after Ctrl-C the counters to the error.
+void session_begin(Session *session);
+void session_end(Session *session, GError **error);
+
+// Prints the value of `expression`, or if that is NULL does what the file says.
 bool session_run(Session *session, const char *expression, GError **error);
 
 // What the latest run cost; `levels` is the highest so far.
