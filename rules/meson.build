@@ -16,6 +16,7 @@ engine_sources += files(
   'passes/sink.c',
   'passes/strictness.c',
   'passes/subterms.c',
+  'picture.c',
   'program.c',
   'variables.c',
 )
