@@ -91,16 +91,26 @@ static void fit_axes(Canvas *canvas, const Point *points, unsigned count)
     canvas->y = (Axis){pow(10, floor(log10(least))), pow(10, floor(log10(most)) + 1), true, BOTTOM, TOP};
 }
 
+// 0.01, 250, 10k, 1M.
+static void draw_number(Canvas *canvas, double x, double y, const char *anchor, double number)
+{
+    static const char *const suffixes[] = {"", "k", "M", "G", "T"};
+    size_t thousands = 0;
+    for (; number >= 1000 && thousands + 1 < G_N_ELEMENTS(suffixes); thousands++)
+        number /= 1000;
+    g_autofree char *label = g_strdup_printf("%.4g%s", number, suffixes[thousands]);
+    draw_text(canvas, x, y, anchor, label);
+}
+
 static void draw_axes(Canvas *canvas, const Point *points, unsigned count)
 {
-    char label[G_ASCII_DTOSTR_BUF_SIZE];
     long lowest = lround(log10(canvas->y.low));
     long highest = lround(log10(canvas->y.high));
     for (long power = lowest; power <= highest; power += 1 + (highest - lowest) / MOST_DECADE_LINES) {
         double value = pow(10, (double)power);
         double y = place(&canvas->y, value);
         draw_grid_line(canvas, LEFT, y, RIGHT, y);
-        draw_text(canvas, LEFT - 8, y + 4, "end", g_ascii_formatd(label, sizeof label, "%g", value));
+        draw_number(canvas, LEFT - 8, y + 4, "end", value);
     }
     double free_from = 0;
     for (unsigned i = 0; i < count; i++) {
@@ -109,7 +119,7 @@ static void draw_axes(Canvas *canvas, const Point *points, unsigned count)
             continue;
         free_from = x + LABEL_ROOM;
         draw_grid_line(canvas, x, TOP, x, BOTTOM);
-        draw_text(canvas, x, BOTTOM + 20, "middle", g_ascii_formatd(label, sizeof label, "%g", points[i].x));
+        draw_number(canvas, x, BOTTOM + 20, "middle", points[i].x);
     }
 }
 
