@@ -1,0 +1,111 @@
+"""A run's store, as the call layer sees it. Trouble with a store never fails a call: it costs a warning."""
+
+import os
+import sys
+import threading
+import warnings
+from typing import Any
+
+from atonce import _engine
+from atonce._store import values
+from atonce._store.keys import Key, Keys
+
+_SHORTEST_KEY = 12  # shorter ones are the placeholders that local servers take
+
+
+class Store:
+    def __init__(self, results: _engine.Results) -> None:
+        self._results: _engine.Results | None = results
+        self._keys = Keys()
+        self._warned: set[tuple[str, str]] = set()
+        self._lock = threading.Lock()
+
+    def entry(self, function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any] | None) -> "Entry | None":
+        """The place of one call of an annotated function. Equal calls are numbered in the order they are asked for."""
+        if not (results := self._results):
+            return None
+        try:
+            key = self._keys.of_call(function, arguments, keywords or {})
+        except Exception as error:
+            self.warn(
+                function.name, "key", f"calls of {function.name} are not stored, for an argument or setting: {error}"
+            )
+            return None
+        return Entry(self, results, key)
+
+    def close(self) -> None:
+        """Calls that are still in flight keep the file open, so that their answers are not lost."""
+        self._results = None
+
+    def warn(self, subject: str, topic: str, message: str) -> None:
+        with self._lock:
+            if (subject, topic) in self._warned:
+                return
+            self._warned.add((subject, topic))
+        try:
+            warnings.warn_explicit(message, RuntimeWarning, "atonce", 0)
+        except RuntimeWarning:  # where warnings are errors, raising would lose the answer
+            print(f"atonce: {message}", file=sys.stderr)
+
+
+class Entry:
+    """Either `found`, with its `value`, or waiting for one `save` or `release`."""
+
+    def __init__(self, store: Store, results: _engine.Results, key: Key) -> None:
+        self._store = store
+        self._key = key
+        self.found = False
+        self.value: Any = None
+        self._occurrence, stored, problem = results.find(key)
+        if problem:
+            store.warn("", "read", f"{problem}; calls are made again")
+        if stored is not None:
+            self._load(stored)
+        self._results = None if self.found else results
+
+    def _load(self, stored: bytes) -> None:
+        try:
+            self.value = values.decode(stored)
+            self.found = True
+        except Exception as error:
+            name = self._key.function
+            self._store.warn(name, "load", f"a stored result of {name} cannot be used, so it is called again: {error}")
+
+    def save(self, result: Any) -> None:
+        if values.is_stream(result):
+            result._when_ended(lambda whole: self._keep(result) if whole else self.release())
+        else:
+            self._keep(result)
+
+    def release(self) -> None:
+        results, self._results = self._results, None
+        if results:
+            results.release(self._key, self._occurrence)
+
+    def _keep(self, result: Any) -> None:
+        results, self._results = self._results, None
+        encoded = self._encode(result) if results else None
+        if not results or encoded is None:
+            return
+        try:
+            results.keep(self._key, self._occurrence, encoded)
+        except OSError as error:
+            self._store.warn("", "write", f"{error}; the run goes on, but its results may not be kept")
+
+    def _encode(self, result: Any) -> bytes | None:
+        secret = os.fsencode(os.environ.get("OPENAI_API_KEY", "").strip())
+        try:
+            encoded = values.encode(result)
+            if len(secret) < _SHORTEST_KEY or secret not in encoded:
+                return encoded
+            problem = "it holds the value of OPENAI_API_KEY"
+        except Exception as error:
+            problem = str(error)
+        name = self._key.function
+        self._store.warn(name, "save", f"a result of {name} cannot be stored: {problem}")
+        return None
+
+
+def open_store(path: str, resume: bool, continuing: bool = False) -> Store:
+    """If `continuing`, equal calls are numbered on from those of the other continuing runs of this process."""
+    return Store(_engine.Results(path, resume, continuing))
