@@ -4,6 +4,9 @@ Say what each slow function promises with `unordered`, `pure`, `readonly` or `se
 the function that uses them, or start the script with `atonce run`.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from atonce import _engine
 from atonce._annotations import pure, readonly, sequential, unordered
 from atonce._foreign import annotate
@@ -23,3 +26,13 @@ __all__ = [
     "sequential",
     "unordered",
 ]
+
+if TYPE_CHECKING:
+    from atonce import ai as ai
+else:
+
+    def __getattr__(name: str) -> object:
+        """Imports `atonce.ai` on first use."""
+        if name != "ai":
+            raise AttributeError(f"module 'atonce' has no attribute '{name}'")
+        return import_module("atonce.ai")

@@ -1,0 +1,86 @@
+"""One request and its reply, over the engine's transfers."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from atonce import _engine, count_tokens
+from atonce.ai._errors import ReplyError, RequestError, error_of
+from atonce.ai._settings import settings
+from atonce.ai._usage import record_usage
+
+Json = dict[str, Any]
+
+
+class Exchange:
+    """Starts a transfer with one of the engine's `start_` functions and its first arguments."""
+
+    def __init__(
+        self,
+        start: Callable[..., _engine.Transfer],
+        *arguments: object,
+        headers: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+        max_bytes: int = _engine.REQUEST_DEFAULT_MAX_BYTES,
+        events: bool = False,
+    ) -> None:
+        options = (tuple((headers or {}).items()), settings.timeout if timeout is None else timeout, max_bytes, events)
+        try:
+            self.transfer = start(*arguments, options)
+        except ValueError as error:
+            raise RequestError(str(error)) from None
+
+    def events(self) -> Iterator[bytes]:
+        return iter(self.transfer.next_event, None)
+
+    def reply(self, *, any_status: bool = False) -> tuple[int, dict[str, str], bytes]:
+        """Waits for the status, the headers and the body."""
+        self.transfer.next_event()
+        status, headers, body, failure = self.transfer.reply()
+        if failure and not (any_status and failure[0] == "status"):
+            raise error_of(status, *failure)
+        return status, headers, body
+
+    def complaint(self, problem: str, evidence: object = b"") -> ReplyError:
+        shown = evidence if isinstance(evidence, bytes) else str(evidence).encode(errors="replace")
+        return ReplyError(self.transfer.complain(problem, shown))
+
+    def parse(self, text: bytes) -> Json:
+        """Reads a model server's JSON object, which may report an error whatever the status was."""
+        try:
+            document = json.loads(text)
+        except (ValueError, RecursionError):
+            raise self.complaint("the reply is not JSON" if text else "the reply is empty", text) from None
+        if not isinstance(document, dict):
+            raise self.complaint("the reply is not a JSON object", text)
+        if error := document.get("error"):
+            reason = error.get("message", error) if isinstance(error, dict) else error
+            raise self.complaint("the server reports an error", reason)
+        return document
+
+    def document(self) -> Json:
+        """Waits for a model server's whole reply, and counts its tokens."""
+        document = self.parse(self.reply()[2])
+        count_tokens(record_usage(document.get("usage")).total_tokens)
+        return document
+
+
+def encode_json(value: object) -> bytes:
+    try:
+        return json.dumps(value, allow_nan=False, separators=(",", ":")).encode()
+    except (TypeError, ValueError) as error:
+        raise RequestError(f"the request cannot be written as JSON: {error}") from None
+
+
+def ask_model(path: str, body: Json, options: Mapping[str, Any], *, events: bool = False) -> Exchange:
+    """Posts `body` to the model server, with those of the caller's options that are not about the connection."""
+    for name in ("limit", "retries"):
+        if name in options:
+            raise RequestError(f"{name} is not an option of one call; use atonce.ai.configure({name}=...)")
+    if options.get("stream"):
+        raise RequestError("stream is not an option; call atonce.ai.stream")
+    members = {**body, **options}
+    server, key, headers, timeout = (members.pop(name, None) for name in ("base_url", "api_key", "headers", "timeout"))
+    text = encode_json({name: value for name, value in members.items() if value is not None})
+    start = _engine.start_model_request
+    return Exchange(start, server, key, path, text, headers=headers, timeout=timeout, events=events)

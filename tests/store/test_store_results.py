@@ -1,0 +1,143 @@
+"""Which results a later run takes from the store."""
+
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from support.provider import Provider, answer, refusal
+
+SAMPLES = """
+from atonce import ai
+for _ in range({count}):
+    print(ai.chat("sample"))
+"""
+
+
+def test_pure_results_are_always_reused_and_unordered_ones_on_resume(stored_run, provider):
+    program = "from atonce import ai\nprint(ai.embed('abc'), ai.chat('a')[:1])"
+    for options, requests in [((), 2), ((), 3), (("--resume",), 3)]:
+        assert stored_run(program, *options).stdout == "[3.0, 0.5] A\n"
+        assert len(provider.requests) == requests
+
+
+@pytest.mark.parametrize("schedule", ["ahead", "dataflow", "sequential"])
+def test_thirty_samples_stay_thirty_different_answers(stored_run, provider, schedule):
+    first = stored_run(SAMPLES.format(count=20), "--schedule", schedule).stdout.splitlines()
+    second = stored_run(SAMPLES.format(count=30), "--resume", "--schedule", schedule).stdout.splitlines()
+    assert second[:20] == first
+    assert len(set(second)) == len(provider.requests) == 30
+
+
+def test_samples_through_a_users_function_stay_different(stored_run, provider):
+    program = """
+    from atonce import ai, unordered
+
+    @unordered
+    def llm(prompt):
+        return ai.chat(prompt) + ", " + ai.chat("again")
+
+    for _ in range(3):
+        print(llm("sample"))
+    """
+    provider.plan(answer, answer, answer, refusal(400))
+    assert stored_run(program, "--schedule=sequential", status=1).stdout == "SAMPLE #1, AGAIN #2\n"
+    resumed = stored_run(program, "--schedule=sequential", "--resume").stdout
+    assert resumed == "SAMPLE #1, AGAIN #2\nSAMPLE #5, AGAIN #6\nSAMPLE #7, AGAIN #8\n"
+
+
+def test_the_calls_of_a_decorated_function_are_numbered_across_its_runs(python, write, store, provider):
+    program = f"""
+from atonce import ai, opportunistic
+
+@opportunistic(store={str(store)!r}, resume=True)
+def sample():
+    return ai.chat("a")
+
+print(sample(), sample())
+"""
+    for _ in range(2):
+        assert python(write("program.py", program)).stdout == "A #1 A #2\n"
+
+
+def test_a_failure_is_not_kept_and_takes_no_number(stored_run, provider):
+    program = """
+    from atonce import ai
+    try:
+        print(ai.chat("a"))
+    except ai.Error:
+        print(ai.chat("a"))
+    """
+    provider.plan(refusal(400))
+    assert stored_run(program).stdout == stored_run(program, "--resume").stdout == "A #2\n"
+
+
+def test_answers_that_came_before_the_program_failed_are_kept(stored_run, provider):
+    program = """
+    from atonce import ai
+    answers = [ai.chat(prompt) for prompt in "abc"]
+    print(answers[{place}][0])
+    """
+    stored_run(program.format(place=3), status=1)
+    assert stored_run(program.format(place=2), "--resume").stdout == "C\n"
+    assert len(provider.requests) == 3
+
+
+def test_a_whole_stream_is_replayed_and_a_broken_one_is_not(stored_run, provider):
+    def broken(exchange):
+        exchange.begin_events()
+        exchange.send_piece("half")
+        exchange.hang_up()
+
+    program = "from atonce import ai\nprint(list(ai.stream('a b')))"
+    provider.plan(broken)
+    stored_run(program, status=1)
+    for _ in range(2):
+        assert stored_run(program, "--resume").stdout == "['A', ' B', ' #2']\n"
+
+
+def test_the_server_and_the_model_are_part_of_the_key_and_the_api_key_is_not(stored_run, provider):
+    program = """
+    from atonce import ai, unordered
+
+    @unordered
+    def llm(prompt):
+        return ai.chat(prompt)
+
+    print(ai.chat("a")[0], llm("b")[0])
+    """
+    stored_run(program)
+    stored_run(program, "--resume", env={"OPENAI_API_KEY": "a-new-key"})
+    assert len(provider.requests) == 2
+    stored_run(program, "--resume", env={"OPENAI_MODEL": "large"})
+    assert len(provider.requests) == 4
+    with Provider() as other:
+        stored_run(program, "--resume", env={"OPENAI_BASE_URL": other.url})
+    assert len(other.requests) == 2
+
+
+def test_replies_of_the_openai_package_are_kept(stored_run, provider):
+    pytest.importorskip("openai")
+    program = """
+    import openai
+    reply = openai.OpenAI().chat.completions.create(model="m", messages=[{"role": "user", "content": "a"}])
+    print(type(reply).__name__, reply.choices[0].message.content, reply.usage.total_tokens)
+    """
+    for _ in range(2):
+        done = stored_run(program, "--resume", "--unordered", "openai.resources.chat.completions.Completions.create")
+        assert (done.stdout, done.stderr) == ("ChatCompletion A #1 10\n", "")
+
+
+def test_several_processes_share_one_store(atonce, write, store, provider):
+    program = write("many.py", "import sys\nfrom atonce import ai\nfor i in range(40): ai.embed(f'{sys.argv[1]} {i}')")
+
+    def embed_all(name):
+        return atonce("run", program, "--store", store, "--", name).stderr
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(embed_all, "abcd")) == [""] * 4
+    assert embed_all("c") == ""
+    assert len(provider.requests) == 160
+    with closing(sqlite3.connect(store)) as database:
+        assert database.execute("SELECT count(*) FROM entries").fetchall() == [(160,)]
