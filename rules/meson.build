@@ -21,5 +21,6 @@ engine_sources += files(
   'variables.c',
 )
 
+subdir('print')
 subdir('store')
 subdir('transform')

@@ -1,0 +1,1 @@
+test('print', executable('print_test', 'print_test.c', dependencies: unit))

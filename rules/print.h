@@ -1,0 +1,43 @@
+// Writes rules in source syntax: Haskell or REC, as `program->syntax` says.
+//
+// Haskell that is not abbreviated means what the rules mean, to this engine and to GHC. REC has no notation for LET,
+// CASE or LAMBDA, so where one of those cannot be a rule's pattern or condition it is written as in Haskell.
+//
+// A printer gives each function one name, and no two the same. Variables are named afresh in each call, by their own
+// names where those do not clash. Results have no final newline, and the caller frees them.
+#pragma once
+#include "rules/program.h"
+
+enum { PRINT_WIDTH = 100, PRINT_BRIEF = 12 };
+
+// The name of a variable that stands for something left out.
+#define PRINT_ELISION "..."
+
+typedef struct {
+    uint32_t width; // lines are broken to fit this where they can be; with 0, an equation is one line
+    uint32_t brief; // a constant shows about this many of its parts; with 0, all, and then it must not be cyclic
+} PrintStyle;
+
+#define PRINT_AS_SOURCE ((PrintStyle){.width = PRINT_WIDTH})
+#define PRINT_AS_LISTING ((PrintStyle){.brief = PRINT_BRIEF})
+
+typedef struct RulePrinter RulePrinter;
+
+RulePrinter *rule_printer_new(Program *program, PrintStyle style);
+void rule_printer_free(RulePrinter *printer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RulePrinter, rule_printer_free)
+
+// The printer's own. A function that was lifted out of `f` may be called `f_go` or `f_lambda`.
+const char *print_name(RulePrinter *printer, const Function *function);
+
+char *print_expr(RulePrinter *printer, Expr *expr);
+
+// A PATTERN_CONSTANT may hold any value here. Parts of it that are not evaluated are written as `_`.
+char *print_pattern(RulePrinter *printer, Pattern *pattern);
+
+// `f patterns = body`, with a pattern for each parameter; only `f patterns` if `body` is NULL.
+char *print_equation(RulePrinter *printer, const Function *function, Pattern *const *patterns, Expr *body);
+
+// A function as equations, one after another. `body` is over the function's parameters: its own, or a stage of it from
+// rules/lower.h. Tests of the parameters become patterns and guards where that evaluates in the same order.
+char *print_function(RulePrinter *printer, const Function *function, Expr *body);

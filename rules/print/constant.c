@@ -1,0 +1,223 @@
+// Values as text. They may be millions deep, so what is still to be written waits on a stack.
+#include <string.h>
+
+#include "graph/integer.h"
+#include "rules/print/printer.h"
+
+enum { LETTERS_PER_PART = 3 };
+
+typedef enum { JOB_TEXT, JOB_VALUE, JOB_LIST, JOB_ARRAY } JobKind;
+
+typedef struct {
+    JobKind kind;
+    const char *text;
+    Value value;
+    int64_t number; // a value's context, or how many elements of a list or an array have been written
+} Job;
+
+typedef struct {
+    RulePrinter *printer;
+    GString *text;
+    GArray *jobs;
+    int64_t room; // parts that may still be written
+} Writer;
+
+static void later(Writer *writer, JobKind kind, Value value, int64_t number)
+{
+    Job job = {kind, NULL, value_resolve(value), number};
+    g_array_append_val(writer->jobs, job);
+}
+
+static void later_text(Writer *writer, const char *text)
+{
+    Job job = {.kind = JOB_TEXT, .text = text};
+    g_array_append_val(writer->jobs, job);
+}
+
+static void bracket(Writer *writer, bool needed)
+{
+    if (needed) {
+        g_string_append_c(writer->text, '(');
+        later_text(writer, ")");
+    }
+}
+
+bool is_cons(Value value)
+{
+    return value_is(value, NODE_CONSTRUCTOR) && node_number(value_node(value)) == SYMBOL_CONS;
+}
+
+static Value field(Value value, uint32_t index)
+{
+    return value_resolve(value_node(value)->fields[index]);
+}
+
+// Returns whether it ended in a number, which a digit must not follow directly.
+static bool append_letter(GString *text, gunichar letter, char quote, bool after_number)
+{
+    if (after_number && letter >= '0' && letter <= '9')
+        g_string_append(text, "\\&");
+    if (letter == (gunichar)quote || letter == '\\')
+        g_string_append_printf(text, "\\%c", (char)letter);
+    else if (letter == '\n' || letter == '\t')
+        g_string_append(text, letter == '\n' ? "\\n" : "\\t");
+    else if (letter >= ' ' && letter <= '~')
+        g_string_append_c(text, (char)letter);
+    else
+        g_string_append_printf(text, "\\%u", letter);
+    return letter > '~' || (letter < ' ' && letter != '\n' && letter != '\t');
+}
+
+static void append_string(Writer *writer, Value list)
+{
+    g_string_append_c(writer->text, '"');
+    bool after_number = false;
+    int64_t length = 0;
+    for (; is_cons(list) && length / LETTERS_PER_PART <= writer->room; list = field(list, 1), length++)
+        after_number = append_letter(writer->text, value_character(field(list, 0)), '"', after_number);
+    writer->room -= length / LETTERS_PER_PART;
+    g_string_append(writer->text, list == VALUE_NIL ? "\"" : PRINT_ELISION "\"");
+}
+
+// Writes a list in quotes or square brackets, unless the part of it that will be shown ends in something unknown.
+static bool start_list(Writer *writer, Value list)
+{
+    bool letters = true;
+    Value rest = list;
+    for (int64_t length = 0; is_cons(rest) && length / LETTERS_PER_PART <= writer->room; length++) {
+        letters &= value_is_character(field(rest, 0));
+        rest = field(rest, 1);
+    }
+    if (rest != VALUE_NIL && !is_cons(rest))
+        return false;
+    if (letters) {
+        append_string(writer, list);
+    } else {
+        g_string_append_c(writer->text, '[');
+        later(writer, JOB_LIST, list, 0);
+    }
+    return true;
+}
+
+static void continue_elements(Writer *writer, Job job)
+{
+    bool is_list = job.kind == JOB_LIST;
+    if (is_list ? job.value == VALUE_NIL : job.number == node_number(value_node(job.value))) {
+        g_string_append_c(writer->text, ']');
+        return;
+    }
+    g_string_append(writer->text, job.number > 0 ? ", " : "");
+    if (writer->room <= 0) {
+        g_string_append(writer->text, PRINT_ELISION "]");
+        return;
+    }
+    later(writer, job.kind, is_list ? field(job.value, 1) : job.value, job.number + 1);
+    later(writer, JOB_VALUE, field(job.value, is_list ? 0 : (uint32_t)job.number), LOOSEST);
+}
+
+static void start_fields(Writer *writer, Value value, uint32_t count, const char *separator)
+{
+    bracket(writer, true);
+    for (uint32_t i = count; i-- > 0;) {
+        later(writer, JOB_VALUE, field(value, i), LOOSEST);
+        later_text(writer, i > 0 ? separator : "");
+    }
+}
+
+static void start_construction(Writer *writer, Value value, const Symbol *symbol, int64_t context)
+{
+    RulePrinter *printer = writer->printer;
+    const char *name = symbol_name(printer, symbol);
+    Fixity fixity;
+    if (writes_rec(printer)) {
+        g_string_append(writer->text, name);
+        if (symbol->arity > 0)
+            start_fields(writer, value, symbol->arity, ",");
+    } else if (symbol->notation == NOTATION_TUPLE) {
+        start_fields(writer, value, symbol->arity, ", ");
+    } else if (symbol->arity == 3 && value_is(field(value, 2), NODE_ARRAY)) { // the bounds, and a store
+        bracket(writer, context > APPLICATION);
+        g_string_append(writer->text, "listArray ");
+        later(writer, JOB_VALUE, field(value, 2), ARGUMENT);
+        later_text(writer, " ");
+        start_fields(writer, value, 2, ", ");
+    } else if (symbol->arity == 2 && symbol_fixity(printer, symbol, &fixity)) {
+        bracket(writer, context > fixity.level);
+        later(writer, JOB_VALUE, field(value, 1), fixity.right);
+        later_text(writer, arena_printf(printer->arena, is_operator(name) ? " %s " : " `%s` ", name));
+        later(writer, JOB_VALUE, field(value, 0), fixity.left);
+    } else {
+        bracket(writer, context > APPLICATION && symbol->arity > 0);
+        g_string_append_printf(writer->text, is_operator(name) ? "(%s)" : "%s", name);
+        for (uint32_t i = symbol->arity; i-- > 0;) {
+            later(writer, JOB_VALUE, field(value, i), ARGUMENT);
+            later_text(writer, " ");
+        }
+    }
+}
+
+static void append_integer(Writer *writer, Value value, int64_t context)
+{
+    bracket(writer, context > LOOSEST && integer_compare(value, value_of_small(0)) < 0);
+    gsize start = writer->text->len;
+    integer_append(writer->text, value);
+    gsize digits = writer->text->len - start;
+    gsize shown = (gsize)writer->printer->style.brief * LETTERS_PER_PART;
+    if (shown > 0 && digits > shown) {
+        g_string_truncate(writer->text, start + shown / 2);
+        g_string_append_printf(writer->text, PRINT_ELISION "<%zu digits>", digits);
+    }
+}
+
+static void start_value(Writer *writer, Value value, int64_t context)
+{
+    GString *text = writer->text;
+    const Symbol *symbol = value_symbol(writer->printer->program->symbols, value);
+    if (writer->room-- <= 0 && value_is_node(value)) {
+        g_string_append(text, PRINT_ELISION);
+    } else if (value_is_integer(value)) {
+        append_integer(writer, value, context);
+    } else if (value_is_character(value)) {
+        g_string_append_c(text, '\'');
+        append_letter(text, value_character(value), '\'', false);
+        g_string_append_c(text, '\'');
+    } else if (value_is_handle(value)) {
+        g_string_append_printf(text, "#%zu", value_handle(value));
+    } else if (value_is(value, NODE_ARRAY)) {
+        g_string_append_c(text, '[');
+        later(writer, JOB_ARRAY, value, 0);
+    } else if (!symbol || !value_is_evaluated(value)) {
+        g_string_append_c(text, '_');
+    } else if (!is_cons(value) || !start_list(writer, value)) {
+        start_construction(writer, value, symbol, context);
+    }
+}
+
+void write_constant(RulePrinter *printer, Value value, int context)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GArray) jobs = g_array_new(false, false, sizeof(Job));
+    Writer writer = {printer, text, jobs, printer->style.brief ? printer->style.brief : INT64_MAX};
+    later(&writer, JOB_VALUE, value, context);
+    while (jobs->len > 0) {
+        Job job = g_array_index(jobs, Job, jobs->len - 1);
+        g_array_set_size(jobs, jobs->len - 1);
+        if (job.kind == JOB_TEXT)
+            g_string_append(text, job.text);
+        else if (job.kind == JOB_VALUE)
+            start_value(&writer, job.value, job.number);
+        else
+            continue_elements(&writer, job);
+    }
+    layout_text(printer->layout, text->str);
+}
+
+void write_string(RulePrinter *printer, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autoptr(GString) quoted = g_string_new("\"");
+    bool after_number = false;
+    for (const char *letter = valid; *letter; letter = g_utf8_next_char(letter))
+        after_number = append_letter(quoted, g_utf8_get_char(letter), '"', after_number);
+    layout_text(printer->layout, g_string_append_c(quoted, '"')->str);
+}

@@ -1,0 +1,88 @@
+// The printer's insides, shared by the files of this folder.
+#pragma once
+#include "rules/print.h"
+#include "rules/print/layout.h"
+#include "rules/variables.h"
+
+// How tightly the place of an expression binds. Operators have 0 to 9.
+enum { LOOSEST = -1, NEGATION = 6, APPLICATION = 10, ARGUMENT = 11 };
+
+struct RulePrinter {
+    Program *program;
+    PrintStyle style;
+    Arena *arena;
+    GHashTable *function_names; // by function
+    GHashTable *owners;         // a name to the function that has it; the library's are not in it
+    GHashTable *library_names;
+    guint functions_seen;
+
+    // These last for one call.
+    Layout *layout;
+    const Function *function;   // whose equations are being written, or NULL
+    GHashTable *variable_names; // by variable
+    GHashTable *taken;          // names of the functions that are mentioned, and of the variables in scope
+    GHashTable *suffixes;       // a stem to the last number tried after it
+    GPtrArray *scope;           // of names, the innermost last
+};
+
+static inline bool writes_rec(const RulePrinter *printer)
+{
+    return printer->program->syntax == SYNTAX_REC;
+}
+
+// names.c
+typedef struct {
+    int level, left, right; // of the whole, and what its operands need
+} Fixity;
+
+void printer_begin(RulePrinter *printer, const Function *function);
+char *printer_end(RulePrinter *printer);
+void reserve_names(RulePrinter *printer, const Expr *expr); // keeps variables from hiding what `expr` mentions
+const char *library_name(RulePrinter *printer, const char *name);
+const char *symbol_name(RulePrinter *printer, const Symbol *symbol);
+const char *variable_name(RulePrinter *printer, const Variable *variable); // brings it into scope if it is not
+void bind_variable(RulePrinter *printer, const Variable *variable);
+void bind_label(RulePrinter *printer, const Variable *label);
+void leave_scope(RulePrinter *printer, guint length);
+bool is_operator(const char *name);
+bool symbol_fixity(const RulePrinter *printer, const Symbol *symbol, Fixity *fixity); // false if written in front
+
+// constant.c
+bool is_cons(Value value);
+void write_constant(RulePrinter *printer, Value value, int context);
+void write_string(RulePrinter *printer, const char *text);
+
+// rows.c: bodies as the equations of a function or the alternatives of a `case`.
+typedef struct {
+    Pattern **patterns;
+    Expr *body;
+    const Variable *fall; // a NEXT with this label goes on to the following row
+} Row;
+
+// The rows of `body`, which may test the variables `subjects`. A row's patterns name only what its body uses, and
+// `subjects` not at all unless `binds`.
+GArray *rows_of(RulePrinter *printer, uint32_t width, Variable *const *subjects, bool binds, Expr *body);
+
+// Whether `expr` is the failure that the source would give by itself if nothing matched here.
+bool is_mismatch(const RulePrinter *printer, const Expr *expr);
+const char *failure_reason(const Expr *failure); // its message without the place
+
+// Whether `expr` chooses by True and False, and if so between what.
+bool as_conditional(const Expr *expr, Expr **then, Expr **otherwise);
+
+// A TRY with its second part put in place of the jumps, if that repeats nothing much; otherwise as it is.
+Expr *without_try(Program *program, Expr *attempt);
+
+// expression.c
+void write_expr(RulePrinter *printer, Expr *expr, int context);
+void write_pattern(RulePrinter *printer, const Pattern *pattern, int context);
+void write_application(RulePrinter *printer, const Symbol *head, uint32_t count, Expr *const *arguments, int context);
+Expr *pattern_as_expr(RulePrinter *printer, const Pattern *pattern); // binds its variables
+
+// equations.c
+bool reads_as_guards(RulePrinter *printer, Expr *expr, const Variable *fall); // plainly, and not by a trick
+void write_case(RulePrinter *printer, Expr *expr);
+void write_bindings(RulePrinter *printer, const GArray *bindings, bool ends_with_in);
+
+// Binds the variables of the LETs that `expr` starts with, adds them to `bindings`, and returns the rest.
+Expr *take_bindings(RulePrinter *printer, Expr *expr, GArray *bindings);
