@@ -27,6 +27,10 @@ RulePrinter *rule_printer_new(Program *program, PrintStyle style);
 void rule_printer_free(RulePrinter *printer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RulePrinter, rule_printer_free)
 
+// Says how to write handles, which are otherwise written as `#1`. The printer frees the text.
+typedef char *HandleText(void *data, size_t handle);
+void rule_printer_set_handles(RulePrinter *printer, HandleText *text, void *data);
+
 // The printer's own. A function that was lifted out of `f` may be called `f_go` or `f_lambda`.
 const char *print_name(RulePrinter *printer, const Function *function);
 

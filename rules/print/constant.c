@@ -182,7 +182,10 @@ static void start_value(Writer *writer, Value value, int64_t context)
         append_letter(text, value_character(value), '\'', false);
         g_string_append_c(text, '\'');
     } else if (value_is_handle(value)) {
-        g_string_append_printf(text, "#%zu", value_handle(value));
+        const RulePrinter *printer = writer->printer;
+        g_autofree char *handle = printer->handle_text ? printer->handle_text(printer->handle_data, value_handle(value))
+                                                       : g_strdup_printf("#%zu", value_handle(value));
+        g_string_append(text, handle);
     } else if (value_is(value, NODE_ARRAY)) {
         g_string_append_c(text, '[');
         later(writer, JOB_ARRAY, value, 0);

@@ -54,6 +54,12 @@ void rule_printer_free(RulePrinter *printer)
     g_free(printer);
 }
 
+void rule_printer_set_handles(RulePrinter *printer, HandleText *text, void *data)
+{
+    printer->handle_text = text;
+    printer->handle_data = data;
+}
+
 static const char *give_name(RulePrinter *printer, const Function *function, const char *name)
 {
     g_hash_table_insert(printer->owners, (gpointer)name, (gpointer)function);

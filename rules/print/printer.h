@@ -15,6 +15,8 @@ struct RulePrinter {
     GHashTable *owners;         // a name to the function that has it; the library's are not in it
     GHashTable *library_names;
     guint functions_seen;
+    HandleText *handle_text;
+    void *handle_data;
 
     // These last for one call.
     Layout *layout;

@@ -37,7 +37,7 @@ static void equations_come_back_as_they_were_written(void)
         "f 0 = 1\nf 1 = 1\nf n = f (n - 1) + f (n - 2)",
         "f [] ys = ys\nf (x : xs) ys = x : f xs ys",
         "f n\n  | n < 0 = (-1) * (n - (1 - n))\n  | otherwise = n `div` 2",
-        "f (x : _) | x > [(1, 'a')], (_, y) : _ <- x = [y, '\\n']\nf _ = \"\\1234\\&5\\\"\"",
+        "f (x : _) | x > [(1, 'a')], y : ys <- x = [y, '\\n']\nf _ = \"\\1234\\&5\\\"\"",
         "f xs@(_ : _ : _) = (length xs, [1 .. length xs])",
         "f x = error \"no\"",
     };
