@@ -35,6 +35,8 @@ static void add_library(HaskellModule *haskell)
     for (size_t i = 0; i < HS_KNOWN_COUNT; i++)
         runtime->known[i] = hs_translator_library_meaning(translator, known_names[i])->constructor;
     runtime->read_input = hs_translator_library_meaning(translator, "_input")->function;
+    const Symbol *down = hs_translator_library_meaning(translator, "Down")->constructor;
+    symbols_get(haskell->module.program->symbols, down->id)->reversed = true;
 }
 
 static void free_module(Module *module)

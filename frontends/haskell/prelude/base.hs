@@ -36,7 +36,7 @@ either _ g (Right y) = g y
 
 -- Order
 
-newtype Down a = Down a
+newtype Down a = Down a -- language.c reverses its order
 
 getDown (Down x) = x
 max x y = if x <= y then y else x
