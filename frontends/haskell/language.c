@@ -30,8 +30,9 @@ static void add_library(HaskellModule *haskell)
                 translator, program_add_host(program, host->name, host->arity, host->strict, host->function, runtime));
         }
     }
-    for (const Source *source = hs_prelude; source->name; source++)
-        hs_translator_add_library(translator, source);
+    for (const HsPreludeFunction *function = hs_prelude_functions; function->name; function++)
+        hs_translator_add_library_function(translator, function->name, &function->equations);
+    hs_translator_add_library_declarations(translator, &hs_prelude_declarations);
     for (size_t i = 0; i < HS_KNOWN_COUNT; i++)
         runtime->known[i] = hs_translator_library_meaning(translator, known_names[i])->constructor;
     runtime->read_input = hs_translator_library_meaning(translator, "_input")->function;

@@ -11,7 +11,7 @@ print x = Put' (showsPrec 0 x "\n")
 interact f = Interact' f
 sequence_ actions = All' actions
 mapM_ f xs = All' (map f (_list xs))
-first >> second = All' [first, second]
+(>>) first second = All' [first, second]
 
 -- What is done with an expression from the command line.
 _display x = case x of

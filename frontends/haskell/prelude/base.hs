@@ -14,15 +14,15 @@ id x = x
 const x _ = x
 asTypeOf x _ = x
 flip f x y = f y x
-(f . g) x = f (g x)
-f $ x = f x
-f $! x = x `seq` f x
+(.) f g x = f (g x)
+($) f x = f x
+($!) f x = x `seq` f x
 until done f x = if done x then x else until done f (f x)
 
 otherwise = True
 not x = if x then False else True
-x && y = if x then y else False
-x || y = if x then True else y
+(&&) x y = if x then y else False
+(||) x y = if x then True else y
 
 fst (x, _) = x
 snd (_, y) = y
@@ -59,7 +59,7 @@ divMod m n = let { q = div m n; r = mod m n } in q `seq` r `seq` (q, r)
 gcd m n = if n == 0 then abs m else gcd n (m `rem` n)
 lcm m n = if n == 0 || m == 0 then 0 else abs (m `quot` gcd m n * n)
 
-x ^ n
+(^) x n
   | n > 0 = times 1 x n
   | n == 0 = 1
   | otherwise = error "Negative exponent"

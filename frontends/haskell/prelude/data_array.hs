@@ -2,7 +2,12 @@
 
 infixl 9 !, //
 
-data Array i e = Array' !i !i !Store
+-- The first field is there for comparisons alone, which go by the associations.
+data Array i e = Array' [(i, e)] !i !i !Store
+
+_array low high store = Array' (_associations low high store) low high store
+_associations low high store = zip (range (low, high)) (_elements store)
+_elements store = map (_element store) (_upTo 0 1 (_size store - 1))
 
 -- Indices. A wider tuple is taken as a pair of its first component and the others.
 
@@ -19,44 +24,52 @@ range (low, high) = [low .. high]
 
 _rangeOfPairs low high = range (_asPair low, _asPair high)
 
-inRange (low, high) i = case (_asPair low, _asPair high, _asPair i) of
-  ((a, b), (a', b'), (j, k)) -> inRange (a, a') j && inRange (b, b') k
+inRange (low, high) i = case _asPair low of
+  (a, b) | (a', b') <- _asPair high, (j, k) <- _asPair i -> inRange (a, a') j && inRange (b, b') k
   _ -> _between low high i
 
 rangeSize (low, high) = _extent low high
-index (low, high) i = _offset low high i
+index (low, high) i = _offset 0 low high i
 
 _extent low high = case (_asPair low, _asPair high) of
   ((a, b), (a', b')) -> _extent a a' * _extent b b'
   _ -> max 0 (fromEnum high - fromEnum low + 1)
 
-_offset low high i = case _asPair low of
-  (a, b) | (a', b') <- _asPair high, (j, k) <- _asPair i -> _offset a a' j * _extent b b' + _offset b b' k
-  _ -> _position low high i
+-- By Horner's rule: `outer` is the offset in the dimensions before these.
+_offset outer low high i = outer `seq` case low of
+  (a, b) | (a', b') <- high, (j, k) <- i -> _offset (_offset outer a a' j) b b' k
+  (a, b, c) | (a', b', c') <- high, (j, k, l) <- i -> _offset (_offset (_offset outer a a' j) b b' k) c c' l
+  (_, _, _, _) -> _offset outer (_asPair low) (_asPair high) (_asPair i)
+  (_, _, _, _, _) -> _offset outer (_asPair low) (_asPair high) (_asPair i)
+  _ -> _position outer low high i
 
 -- Making arrays
 
 _missing = error "(Array.!): undefined array element"
 
-listArray (low, high) list = Array' low high (_store size (firsts size [] list) _missing)
+listArray (low, high) list = _array low high $! _store size (firsts size [] list) _missing
   where
     size = _extent low high
     firsts n done rest
       | done `seq` n > 0, x : xs <- rest = firsts (n - 1) (_onto done x) xs
       | otherwise = done
 
-_filled (low, high) x = Array' low high (_store (_extent low high) [] x)
+_filled (low, high) x = _array low high $! _store (_extent low high) [] x
 
 array limits changes = _filled limits _missing // changes
 accumArray f z limits changes = accum f (_filled limits z) changes
 ixmap limits f table = listArray limits [table ! f i | i <- range limits]
 
-Array' low high store // changes = Array' low high (_replace store (foldl' (_withChange low high) [] changes))
+(//) (Array' _ low high store) changes = _array low high $! _replace store (gather [] changes)
+  where
+    gather done rest = done `seq` case rest of
+      [] -> done
+      change : more -> gather (_withChange low high done change) more
 
-_withChange low high done (i, x) = _addChange done (_offset low high i) x
+_withChange low high done change = done `seq` case change of (i, x) -> _addChange done (_offset 0 low high i) x
 
 -- Takes the changes in batches as long as the array, so that neither time nor space grows with their product.
-accum f (Array' low high first) changes = Array' low high (batches first changes)
+accum f (Array' _ low high first) changes = _array low high $! batches first changes
   where
     batches store [] = store
     batches store rest = batch store (_size store + 1024) [] rest
@@ -68,9 +81,9 @@ accum f (Array' low high first) changes = Array' low high (batches first changes
 
 -- Reading them
 
-Array' low high store ! i = _element store (_offset low high i)
+(!) (Array' _ low high store) i = _element store (_offset 0 low high i)
 
-bounds (Array' low high _) = (low, high)
+bounds (Array' _ low high _) = (low, high)
 indices table = range (bounds table)
-elems (Array' _ _ store) = map (_element store) [0 .. _size store - 1]
-assocs table = zip (indices table) (elems table)
+elems (Array' _ _ _ store) = _elements store
+assocs (Array' _ low high store) = _associations low high store

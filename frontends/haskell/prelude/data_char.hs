@@ -13,21 +13,21 @@ data GeneralCategory
 generalCategory c = _like Space (_category c)
 
 _between low high x = low <= x && x <= high
-_isIn low high c = _between low high (generalCategory c)
+_isIn low high c = _between low high $! generalCategory c
 
-isAlpha c = _isIn UppercaseLetter OtherLetter c
+isAlpha c = if isAscii c then isAsciiLower c || isAsciiUpper c else _isIn UppercaseLetter OtherLetter c
 isLetter c = isAlpha c
 isMark c = _isIn NonSpacingMark EnclosingMark c
 isNumber c = _isIn DecimalNumber OtherNumber c
-isAlphaNum c = isAlpha c || isNumber c
+isAlphaNum c = isAlpha c || if isAscii c then isDigit c else isNumber c
 isPunctuation c = _isIn ConnectorPunctuation OtherPunctuation c
 isSymbol c = _isIn MathSymbol OtherSymbol c
 isSeparator c = _isIn Space ParagraphSeparator c
 isPrint c = _isIn UppercaseLetter Space c
 isControl c = generalCategory c == Control
-isLower c = generalCategory c == LowercaseLetter
-isUpper c = case generalCategory c of { UppercaseLetter -> True; TitlecaseLetter -> True; _ -> False }
-isSpace c = if isAscii c then c == ' ' || _between '\t' '\r' c else generalCategory c == Space
+isLower c = if isAscii c then isAsciiLower c else generalCategory c == LowercaseLetter
+isUpper c = if isAscii c then isAsciiUpper c else generalCategory c `elem` [UppercaseLetter, TitlecaseLetter]
+isSpace c = if c <= ' ' then c == ' ' || _between '\t' '\r' c else c > '\DEL' && generalCategory c == Space
 
 isAscii c = c <= '\DEL'
 isLatin1 c = c <= '\255'

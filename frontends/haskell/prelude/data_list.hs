@@ -107,7 +107,7 @@ findIndices p list = from 0 list
 
 nub list = nubBy (==) list
 delete x list = deleteBy (==) x list
-xs \\ ys = deleteFirstsBy (==) xs ys
+(\\) xs ys = deleteFirstsBy (==) xs ys
 union xs ys = unionBy (==) xs ys
 intersect xs ys = intersectBy (==) xs ys
 

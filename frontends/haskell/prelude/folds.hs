@@ -11,7 +11,7 @@ _items (Just x) = [x]
 _items (Left _) = []
 _items (Right x) = [x]
 _items (_, x) = [x]
-_items table@(Array' _ _ _) = elems table
+_items table@(Array' _ _ _ _) = elems table
 _items _ = error "a function on lists is given something else"
 
 foldr _ z [] = z
@@ -67,8 +67,17 @@ minimum list = case _nonEmpty "minimum" list of x : xs -> below x xs
     below best [] = best
     below best (x : xs) = if best <= x then below best xs else below x xs
 
-maximumBy order list = foldl1 (\x y -> case order x y of { GT -> x; _ -> y }) (_nonEmpty "maximumBy" list)
-minimumBy order list = foldl1 (\x y -> case order x y of { GT -> y; _ -> x }) (_nonEmpty "minimumBy" list)
+maximumBy order list = case _nonEmpty "maximumBy" list of x : xs -> above x xs
+  where
+    above best rest = best `seq` case rest of
+      [] -> best
+      x : xs -> case order best x of { GT -> above best xs; _ -> above x xs }
+
+minimumBy order list = case _nonEmpty "minimumBy" list of x : xs -> below x xs
+  where
+    below best rest = best `seq` case rest of
+      [] -> best
+      x : xs -> case order best x of { GT -> below x xs; _ -> below best xs }
 
 and [] = True
 and (x : xs) = x && and xs

@@ -19,13 +19,13 @@ init [_] = []
 init (x : xs) = x : init xs
 init [] = _empty "init"
 
-list !! index = if index < 0 then error "Prelude.!!: negative index" else from list index
+(!!) list index = if index < 0 then error "Prelude.!!: negative index" else from list index
   where
     from (x : xs) n = if n == 0 then x else from xs (n - 1)
     from [] n = n `seq` error "Prelude.!!: index too large"
 
-[] ++ ys = ys
-(x : xs) ++ ys = x : (xs ++ ys)
+(++) [] ys = ys
+(++) (x : xs) ys = x : (xs ++ ys)
 
 map _ [] = []
 map f (x : xs) = f x : map f xs
@@ -75,7 +75,7 @@ drop n list
   | otherwise = list
 
 splitAt n list
-  | n > 0, x : xs <- list = let (front, back) = splitAt (n - 1) xs in (x : front, back)
+  | n > 0 = list `seq` (take n list, drop n list)
   | otherwise = ([], list)
 
 takeWhile p (x : xs) | p x = x : takeWhile p xs
@@ -108,12 +108,22 @@ unzip3 list = foldr (\(x, y, z) ~(xs, ys, zs) -> (x : xs, y : ys, z : zs)) ([], 
 
 -- Lines and words
 
+-- Walking a line or a word twice costs less than the lazy pairs of `break`.
 lines [] = []
-lines text = let (line, rest) = break (== '\n') text in line : lines (drop 1 rest)
+lines text = line text : after text
+  where
+    line (c : cs) | c /= '\n' = c : line cs
+    line _ = []
+    after [] = []
+    after (c : cs) = if c == '\n' then lines cs else after cs
 
-words text = case dropWhile isSpace text of
-  [] -> []
-  start -> let (word, rest) = break isSpace start in word : words rest
+words [] = []
+words (first : text) = if isSpace first then words text else (first : word text) : after text
+  where
+    word (c : cs) | not (isSpace c) = c : word cs
+    word _ = []
+    after [] = []
+    after (c : cs) = if isSpace c then words cs else after cs
 
 unlines [] = []
 unlines (line : rest) = line ++ '\n' : unlines rest

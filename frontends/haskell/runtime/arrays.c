@@ -55,30 +55,41 @@ static Value element(Machine *machine, G_GNUC_UNUSED void *data, const Value *ar
     return hs_field(arguments[0], (uint32_t)value_small(arguments[1]));
 }
 
-static Value fail_outside(Machine *machine, const Value *arguments)
+static Value fail_outside(Machine *machine, const Value *bounds, Value index)
 {
-    if (!value_is_small(arguments[0]) || !value_is_small(arguments[1]) || !value_is_small(arguments[2]))
+    if (!value_is_small(bounds[0] & bounds[1] & index))
         return machine_fail(machine, ERROR_PROGRAM, "an index is out of range");
     return machine_fail(machine, ERROR_PROGRAM,
                         "the index %" G_GINTPTR_FORMAT " is out of range (%" G_GINTPTR_FORMAT ",%" G_GINTPTR_FORMAT ")",
-                        value_small(arguments[2]), value_small(arguments[0]), value_small(arguments[1]));
+                        value_small(index), value_small(bounds[0]), value_small(bounds[1]));
 }
 
-// From the bounds of one dimension and an index, how far that is from the lower bound.
+static inline Value ordinal(const Machine *machine, Value value)
+{
+    return value_is_small(value) ? value : hs_ordinal(machine, value);
+}
+
+// From an offset in the outer dimensions, the bounds of one more and an index in it, the offset in all of them.
 static Value position(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
 {
-    Value low = hs_ordinal(machine, arguments[0]);
-    Value high = hs_ordinal(machine, arguments[1]);
-    Value index = hs_ordinal(machine, arguments[2]);
-    if (value_is_small(low & high & index)) {
-        bool is_inside = value_small(low) <= value_small(index) && value_small(index) <= value_small(high);
-        return is_inside ? integer_of_long(value_small(index) - value_small(low)) : fail_outside(machine, arguments);
+    Value outer = arguments[0];
+    Value low = ordinal(machine, arguments[1]);
+    Value high = ordinal(machine, arguments[2]);
+    Value index = ordinal(machine, arguments[3]);
+    if (value_is_small(outer & low & high & index)) {
+        intptr_t inner = value_small(index) - value_small(low);
+        intptr_t extent = value_small(high) - value_small(low);
+        intptr_t offset = 0;
+        if (inner >= 0 && inner <= extent && extent < SMALL_MAX &&
+            !__builtin_mul_overflow(value_small(outer), extent + 1, &offset) && offset <= SMALL_MAX - inner)
+            return value_of_small(offset + inner);
     }
-    if (low == NO_VALUE || high == NO_VALUE || index == NO_VALUE)
+    if (!value_is_integer(outer) || low == NO_VALUE || high == NO_VALUE || index == NO_VALUE)
         return machine_fail(machine, ERROR_PROGRAM, "an index does not have the form of its bounds");
     if (integer_compare(low, index) > 0 || integer_compare(index, high) > 0)
-        return fail_outside(machine, arguments);
-    return integer_compute(mpz_sub, index, low);
+        return fail_outside(machine, &arguments[1], arguments[3]);
+    Value extent = integer_compute(mpz_add, integer_compute(mpz_sub, high, low), value_of_small(1));
+    return integer_compute(mpz_add, integer_compute(mpz_mul, outer, extent), integer_compute(mpz_sub, index, low));
 }
 
 // From earlier changes, an offset and a value.
@@ -138,7 +149,7 @@ const HsHost hs_array_hosts[] = {
     {"_store", 3, 2, make_store},
     {"_size", 1, 1, size},
     {"_element", 2, 2, element},
-    {"_position", 3, 3, position},
+    {"_position", 4, 4, position},
     {"_addChange", 3, 2, add_change},
     {"_replace", 2, 2, replace},
     {"_groupChanges", 2, 2, group_changes},

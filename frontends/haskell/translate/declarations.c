@@ -42,9 +42,7 @@ static void declare_constructors(HsScope *scope, HsGroup group, const HsTree *ty
 static void declare(HsScope *scope, HsGroup group, const HsTree *declaration)
 {
     if (declaration->kind == TREE_FUNCTION) {
-        HsMeaning *meaning =
-            hs_declare_value(scope, group, declaration->name, declaration->span, hs_tree_arity(declaration));
-        meaning->equations = group.level == HS_LIBRARY ? declaration : NULL;
+        hs_declare_value(scope, group, declaration->name, declaration->span, hs_tree_arity(declaration));
     } else if (declaration->kind == TREE_BINDING) {
         hs_declare_pattern(scope, group, declaration->items[0]);
     } else if (declaration->kind == TREE_DATA || declaration->kind == TREE_NEWTYPE) {

@@ -1,6 +1,7 @@
 // Uses of names: variables, functions and constructors, with any number of arguments.
 #include <string.h>
 
+#include "frontends/haskell/syntax/parse.h"
 #include "frontends/haskell/translate/desugar.h"
 
 // A constructor as a function, which evaluates its strict fields.
@@ -23,17 +24,24 @@ static Function *constructor_function(Program *program, const HsMeaning *meaning
     return function;
 }
 
+// The source that uses it may have an error, or be nested up to the limit; neither concerns the library's text.
+static Function *library_function(HsScope *scope, const HsMeaning *meaning)
+{
+    HsContext apart = *scope->context;
+    apart.error = NULL;
+    apart.nesting = 0;
+    HsTree *equations = hs_parse_module(&apart, scope->scratch, meaning->text)->items[0];
+    g_assert_no_error(apart.error);
+    g_ptr_array_add(scope->wanted, equations);
+    return program_add_function(scope->program, meaning->name->text, hs_tree_arity(equations), ORIGIN_LIBRARY,
+                                equations->span);
+}
+
 static Function *function_of(HsScope *scope, HsMeaning *meaning)
 {
-    if (meaning->function)
-        return meaning->function;
-    if (meaning->constructor) {
-        meaning->function = constructor_function(scope->program, meaning);
-    } else {
-        meaning->function = program_add_function(scope->program, meaning->name->text, hs_tree_arity(meaning->equations),
-                                                 ORIGIN_LIBRARY, meaning->span);
-        g_ptr_array_add(scope->wanted, meaning);
-    }
+    if (!meaning->function)
+        meaning->function =
+            meaning->constructor ? constructor_function(scope->program, meaning) : library_function(scope, meaning);
     return meaning->function;
 }
 

@@ -11,9 +11,9 @@ typedef struct HsMeaning {
     HsLevel level;
     HsFixity fixity;
 
-    Variable *variable;      // of a local name
-    Function *function;      // of any other; for a constructor or a library function, made at its first use
-    const HsTree *equations; // of a library function
+    Variable *variable; // of a local name
+    Function *function; // of any other; for a constructor or a library function, made at its first use
+    const Source *text; // of a library function
 
     const Symbol *constructor;
     const bool *strict_fields; // NULL if it has none
@@ -30,7 +30,7 @@ typedef struct {
     bool in_library;       // whose text is being translated
     GPtrArray *locals;     // of HsMeaning, the innermost last
     GArray *bindings;      // of Binding, for the open blocks
-    GPtrArray *wanted;     // the library's meanings that have a function without a body
+    GPtrArray *wanted;     // the FUNCTION trees of the library that are used and not yet translated
     GPtrArray *parameters; // of HsMeaning. If not NULL, a name without a meaning becomes one of them
 } HsScope;
 

@@ -52,7 +52,12 @@ void hs_translator_add_on_strings(HsScope *scope, Function *host)
     hs_translator_add_built_in(scope, function);
 }
 
-void hs_translator_add_library(HsScope *scope, const Source *source)
+void hs_translator_add_library_function(HsScope *scope, const char *name, const Source *equations)
+{
+    hs_declare(scope, library, hs_name(scope->context, name), (Span){0})->text = equations;
+}
+
+void hs_translator_add_library_declarations(HsScope *scope, const Source *source)
 {
     HsContext *context = scope->context;
     const HsTree *declarations = hs_parse_module(context, context->arena, source);
@@ -94,8 +99,7 @@ static bool finish(HsScope *scope, GError **error)
     GError *failure = g_steal_pointer(&scope->context->error);
     scope->in_library = true;
     while (scope->wanted->len > 0) {
-        const HsMeaning *meaning = g_ptr_array_steal_index(scope->wanted, scope->wanted->len - 1);
-        hs_define(scope, library, meaning->equations);
+        hs_define(scope, library, g_ptr_array_steal_index(scope->wanted, scope->wanted->len - 1));
         g_assert_no_error(scope->context->error);
     }
     scope->in_library = false;

@@ -1,5 +1,5 @@
-// Translates Haskell sources into a program. The library is parsed whole, but a function of it is translated only when
-// something uses it. After an error in an expression the translator is as it was before.
+// Translates Haskell sources into a program. A function of the library is parsed and translated only when something
+// uses it. After an error in an expression the translator is as it was before.
 #pragma once
 #include "frontends/haskell/translate/scope.h"
 
@@ -12,8 +12,9 @@ void hs_translator_add_built_in(HsScope *scope, Function *function);
 // The same for a host function of strings, which are evaluated in full before it is called.
 void hs_translator_add_on_strings(HsScope *scope, Function *host);
 
-// Adds a file of the library, which must outlive the program. It declares no pattern bindings.
-void hs_translator_add_library(HsScope *scope, const Source *source);
+// These take sources that outlive the program: one function's equations, and then the types and fixities.
+void hs_translator_add_library_function(HsScope *scope, const char *name, const Source *equations);
+void hs_translator_add_library_declarations(HsScope *scope, const Source *source);
 
 const HsMeaning *hs_translator_library_meaning(HsScope *scope, const char *name);
 
