@@ -2,10 +2,10 @@
 
 infixl 1 >>
 
-data IO a = Put' String | All' [IO a] | Interact' (String -> String)
+data IO a = Put' String | Line' String | All' [IO a] | Interact' (String -> String)
 
 putStr text = Put' text
-putStrLn text = Put' (text ++ "\n")
+putStrLn text = Line' text
 putChar c = Put' [c]
 print x = Put' (showsPrec 0 x "\n")
 interact f = Interact' f
@@ -16,6 +16,7 @@ mapM_ f xs = All' (map f (_list xs))
 -- What is done with an expression from the command line.
 _display x = case x of
   Put' _ -> x
+  Line' _ -> x
   All' _ -> x
   Interact' _ -> x
   _ -> print x

@@ -17,6 +17,7 @@ typedef struct HsRun {
     Values lists; // of actions, the innermost last
     Value action; // being performed, or NO_VALUE
     Value text;   // being written, or NO_VALUE
+    bool is_line; // a line end follows the text
 
     size_t used;
     char output[OUTPUT_BYTES + UTF8_MAX_BYTES];
@@ -92,21 +93,31 @@ static bool fail(const HsRun *run, const char *message)
     return false;
 }
 
+static bool put(HsRun *run, gunichar letter)
+{
+    if (letter < 0x80)
+        run->output[run->used++] = (char)letter;
+    else if (g_unichar_validate(letter))
+        run->used += (size_t)g_unichar_to_utf8(letter, run->output + run->used);
+    else
+        return fail(run, "a surrogate character cannot be written as UTF-8");
+    return (letter != '\n' && run->used < OUTPUT_BYTES) || flush(run, run->error);
+}
+
 static G_GNUC_NO_INLINE bool write_character(HsRun *run)
 {
     static const char not_text[] = "only a string can be written; use 'print' or 'show' for any other value";
     Value cell = evaluate(run, run->text);
     run->text = cell != NO_VALUE && hs_is_cons(cell) ? value_node(cell)->fields[1] : NO_VALUE;
+    if (cell == VALUE_NIL)
+        return !run->is_line || put(run, '\n');
     if (run->text == NO_VALUE)
-        return cell == VALUE_NIL || (cell != NO_VALUE && fail(run, not_text));
+        return cell != NO_VALUE && fail(run, not_text);
 
     Value letter = evaluate(run, value_node(cell)->fields[0]);
     if (!value_is_character(letter))
         return letter != NO_VALUE && fail(run, not_text);
-    if (!g_unichar_validate(value_character(letter)))
-        return fail(run, "a surrogate character cannot be written as UTF-8");
-    run->used += (size_t)g_unichar_to_utf8(value_character(letter), run->output + run->used);
-    return (value_character(letter) != '\n' && run->used < OUTPUT_BYTES) || flush(run, run->error);
+    return put(run, value_character(letter));
 }
 
 static G_GNUC_NO_INLINE bool start_action(HsRun *run)
@@ -118,7 +129,8 @@ static G_GNUC_NO_INLINE bool start_action(HsRun *run)
     Program *program = machine_program(run->machine);
     const Symbol *const *known = run->runtime->known;
     const Symbol *symbol = value_symbol(program->symbols, action);
-    if (symbol == known[HS_KNOWN_PUT]) {
+    run->is_line = symbol == known[HS_KNOWN_LINE];
+    if (symbol == known[HS_KNOWN_PUT] || run->is_line) {
         run->text = hs_field(action, 0);
     } else if (symbol == known[HS_KNOWN_ALL]) {
         values_push(&run->lists, hs_field(action, 0));

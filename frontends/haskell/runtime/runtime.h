@@ -6,6 +6,7 @@
 // The prelude's constructors that C builds or takes apart.
 #define HS_KNOWN_CONSTRUCTORS(X) \
     X(PUT, "Put'")               \
+    X(LINE, "Line'")             \
     X(ALL, "All'")               \
     X(INTERACT, "Interact'")     \
     X(ARRAY, "Array'")           \

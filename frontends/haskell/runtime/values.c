@@ -40,8 +40,8 @@ static Value shape(Machine *machine, void *data, const Value *arguments)
     const Symbol *symbol = constructor_of(machine, value);
     if (!symbol)
         return machine_fail(machine, ERROR_PROGRAM, "a function cannot be shown; is an argument missing?");
-    if (symbol == known[HS_KNOWN_PUT] || symbol == known[HS_KNOWN_ALL] || symbol == known[HS_KNOWN_INTERACT])
-        return machine_fail(machine, ERROR_PROGRAM, "an action cannot be shown");
+    if (symbol->id >= known[HS_KNOWN_PUT]->id && symbol->id <= known[HS_KNOWN_INTERACT]->id)
+        return machine_fail(machine, ERROR_PROGRAM, "an action cannot be shown; 'do' and '>>' are for actions alone");
     if (symbol == known[HS_KNOWN_ARRAY])
         return value;
     if (symbol->id == SYMBOL_NIL || symbol->id == SYMBOL_CONS)

@@ -84,11 +84,6 @@ static void push_part_of_chain(HsParser *parser, const HsTree *chain, uint32_t f
     hs_push(parser, to - from == 1 ? *items : hs_tree_new(parser->arena, TREE_CHAIN, (*items)->span, to - from, items));
 }
 
-static void refuse_bang(HsParser *parser, Span at)
-{
-    hs_fail(parser->context, at, "bang patterns are not supported; use 'seq'");
-}
-
 // `f !x` is meant as a bang pattern, and `f ! x` and `f!x` as equations of the operator.
 static bool is_bang(const HsTree *before, const HsTree *bang, const HsTree *after)
 {
@@ -114,7 +109,7 @@ static const HsTree *push_parameters(HsParser *parser, const HsTree *left)
         i += left->items[i - 1]->kind == TREE_NEGATE;
         if (i < left->count && left->items[i]->kind == TREE_VARIABLE) {
             if (is_bang(left->items[i - 1], left->items[i], left->items[i + 1]))
-                refuse_bang(parser, left->items[i]->span);
+                hs_refuse_bang(parser, left->items[i]->span);
             push_part_of_chain(parser, left, 0, i);
             push_part_of_chain(parser, left, i + 1, left->count);
             return left->items[i];
@@ -132,8 +127,8 @@ void hs_parse_declaration(HsParser *parser)
         return;
     }
     HsMark mark = hs_mark(parser);
-    if (hs_is_at(parser, "!"))
-        refuse_bang(parser, mark.span);
+    if (first == HS_LET)
+        hs_fail(parser->context, mark.span, "a declaration does not start with 'let'; leave that out");
     HsTree *left = hs_parse_chain(parser);
     if (hs_peek(parser) == HS_HAS_TYPE || hs_peek(parser) == HS_COMMA) {
         hs_push(parser, parse_signature(parser, mark, left));

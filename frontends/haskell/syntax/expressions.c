@@ -84,6 +84,8 @@ static HsTree *parse_let_body(HsParser *parser, HsMark mark, HsTree *declaration
 // if expression then expression else expression
 static HsTree *parse_if(HsParser *parser, HsMark mark)
 {
+    if (hs_peek(parser) == HS_BAR)
+        hs_refuse(parser, mark.span, "multi-way ifs", "use guards");
     hs_push(parser, hs_parse_expression(parser));
     expect_continuation(parser, HS_THEN);
     hs_push(parser, hs_parse_expression(parser));
@@ -240,6 +242,11 @@ static HsTree *tuple_constructor(HsParser *parser, Span span, guint commas)
     return hs_leaf(parser, TREE_CONSTRUCTOR, span, hs_intern(parser->context, text, length));
 }
 
+static HsTree *refuse_tuple_section(HsParser *parser, Span at)
+{
+    return hs_refuse(parser, at, "tuple sections", "write a lambda");
+}
+
 // () | (, ...) | (operator) | (section) | (expression, ...)
 static HsTree *parse_in_brackets(HsParser *parser, HsMark mark)
 {
@@ -247,17 +254,21 @@ static HsTree *parse_in_brackets(HsParser *parser, HsMark mark)
     while (hs_accept(parser, HS_COMMA))
         commas++;
     if (commas > 0 && hs_peek(parser) != HS_CLOSE)
-        hs_fail(parser->context, mark.span, "tuple sections are not supported; write a lambda");
+        refuse_tuple_section(parser, mark.span);
     if (commas > 0 || hs_peek(parser) == HS_CLOSE)
         return tuple_constructor(parser, mark.span, commas);
 
     HsTree *first = parse_first_in_brackets(parser);
+    if (hs_peek(parser) == HS_RIGHT_ARROW)
+        hs_refuse(parser, hs_here(parser), "view patterns", "use a pattern guard");
     if (hs_peek(parser) != HS_COMMA)
         return first;
     hs_push(parser, NULL);
     hs_push(parser, first);
-    for (; hs_accept(parser, HS_COMMA); commas++)
-        hs_push(parser, hs_parse_expression(parser));
+    for (; hs_accept(parser, HS_COMMA); commas++) {
+        bool is_missing = hs_peek(parser) == HS_COMMA || hs_peek(parser) == HS_CLOSE;
+        hs_push(parser, is_missing ? refuse_tuple_section(parser, mark.span) : hs_parse_expression(parser));
+    }
     parser->stack->pdata[mark.start] = tuple_constructor(parser, mark.span, commas);
     return hs_finish(parser, mark, TREE_APPLY);
 }
@@ -285,6 +296,8 @@ static HsTree *parse_list(HsParser *parser, HsMark mark)
         do
             push_statement(parser);
         while (hs_accept(parser, HS_COMMA));
+        if (hs_peek(parser) == HS_BAR)
+            hs_refuse(parser, hs_here(parser), "parallel comprehensions", "use 'zip'");
         hs_push(parser, first);
         return hs_finish(parser, mark, TREE_COMPREHENSION);
     }
@@ -310,6 +323,8 @@ static HsTree *parse_marked_pattern(HsParser *parser, HsMark mark, HsTreeKind ki
 
 static HsTree *parse_plain_atom(HsParser *parser)
 {
+    if (hs_is_at(parser, "!"))
+        return hs_refuse_bang(parser, hs_here(parser));
     if (!is_at_atom(parser))
         return hs_expected(parser, "an expression");
     HsMark mark = hs_mark(parser);

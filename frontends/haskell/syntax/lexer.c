@@ -41,11 +41,17 @@ static bool is_ascii(const char *at)
     return (unsigned char)*at < 0x80;
 }
 
+static bool is_typographic_quote(const char *at)
+{
+    GUnicodeType type = g_unichar_type(g_utf8_get_char(at));
+    return type == G_UNICODE_INITIAL_PUNCTUATION || type == G_UNICODE_FINAL_PUNCTUATION;
+}
+
 static bool is_symbol(const char *at)
 {
     if (is_ascii(at))
         return g_ascii_ispunct(*at) && !strchr("(),;[]`{}_\"'", *at);
-    return g_unichar_ispunct(g_utf8_get_char(at));
+    return g_unichar_ispunct(g_utf8_get_char(at)) && !is_typographic_quote(at);
 }
 
 static bool starts_word(const char *at)
@@ -173,12 +179,15 @@ static HsName *read_name(HsLexer *lexer)
 
 HsToken hs_lexer_next(HsLexer *lexer)
 {
+    Span after_last = lexer->at;
     skip_blanks(lexer);
     HsToken token = {HS_END, lexer->at, lexer->indentation, lexer->at_line_start, NULL, NO_VALUE};
     lexer->at_line_start = false;
     const char *at = lexer->cursor;
-    if (*at == '\0' || lexer->context->error)
+    if (*at == '\0' || lexer->context->error) {
+        token.span = after_last;
         return token;
+    }
 
     if (starts_word(at) || is_symbol(at)) {
         token.name = read_name(lexer);
@@ -189,7 +198,8 @@ HsToken hs_lexer_next(HsLexer *lexer)
         token.name = hs_intern(lexer->context, at, 1);
         hs_lexer_move(lexer, at + 1);
     } else {
-        hs_fail(lexer->context, lexer->at, "the character U+%04X cannot stand here", g_utf8_get_char(at));
+        hs_fail(lexer->context, lexer->at, "the character U+%04X cannot stand here%s", g_utf8_get_char(at),
+                is_typographic_quote(at) ? "; use the straight quotes \" and '" : "");
     }
     if (token.name)
         token.kind = token.name->kind;

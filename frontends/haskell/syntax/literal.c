@@ -48,6 +48,10 @@ static Value read_number(HsLexer *lexer)
     bool has_exponent = g_ascii_tolower(at[0]) == 'e' && g_ascii_isdigit(at[at[1] == '+' || at[1] == '-' ? 2 : 1]);
     if (base == 10 && (has_fraction || has_exponent))
         hs_fail(lexer->context, start, "floating-point numbers are not supported; there are only integers");
+    else if (at[0] == '_' && g_ascii_isdigit(at[1]))
+        hs_fail(lexer->context, start, "underscores in numbers are not supported; leave them out");
+    else if (number == value_of_small(0) && g_ascii_tolower(at[0]) == 'b' && is_digit(at[1], 2))
+        hs_fail(lexer->context, start, "binary literals are not supported; write it in hexadecimal");
     return number;
 }
 

@@ -95,6 +95,8 @@ HsTree *hs_parse_module(HsContext *context, Arena *arena, const Source *source)
     g_auto(HsParser) parser = hs_parser_new(context, arena, source);
     hs_name(context, "Prelude")->module = HS_LIBRARY_MODULE;
     hs_name(context, "Main")->module = HS_OWN_MODULE;
+    if (hs_is_at(&parser, ">"))
+        hs_refuse(&parser, hs_here(&parser), "literate programs", "take the '>' off each line");
     if (hs_accept(&parser, HS_MODULE)) {
         parse_module_name(&parser, HS_OWN_MODULE);
         skip_name_list(&parser);

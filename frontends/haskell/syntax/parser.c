@@ -50,6 +50,22 @@ HsTree *hs_stand_in(HsParser *parser)
     return hs_leaf(parser, TREE_WILDCARD, hs_here(parser), NULL);
 }
 
+HsTree *hs_refuse(HsParser *parser, Span at, const char *constructs, const char *advice)
+{
+    hs_fail(parser->context, at, "%s are not supported; %s", constructs, advice);
+    return hs_stand_in(parser);
+}
+
+void hs_refuse_record(HsParser *parser)
+{
+    hs_refuse(parser, hs_here(parser), "records", "use fields by position");
+}
+
+HsTree *hs_refuse_bang(HsParser *parser, Span at)
+{
+    return hs_refuse(parser, at, "bang patterns", "use 'seq'");
+}
+
 HsTree *hs_expected(HsParser *parser, const char *what)
 {
     const HsToken *token = &parser->layout.token;

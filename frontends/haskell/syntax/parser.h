@@ -41,9 +41,16 @@ bool hs_accept_text(HsParser *parser, const char *text);
 // What a rule returns after an error.
 HsTree *hs_stand_in(HsParser *parser);
 
+// Fails because `constructs` of another dialect of Haskell "are not supported". Returns a stand-in.
+HsTree *hs_refuse(HsParser *parser, Span at, const char *constructs, const char *advice);
+
 // Fails, saying that `what` should stand here. Returns a stand-in.
 HsTree *hs_expected(HsParser *parser, const char *what);
 void hs_expect(HsParser *parser, HsTokenKind kind);
+
+// The refusals that several rules make.
+void hs_refuse_record(HsParser *parser);
+HsTree *hs_refuse_bang(HsParser *parser, Span at);
 
 // Passes the bracket that closes `opener`.
 void hs_expect_closer(HsParser *parser, HsToken opener);
@@ -72,4 +79,3 @@ HsTree *hs_parse_body(HsParser *parser, HsTokenKind separator);
 void hs_skip_type(HsParser *parser);
 void hs_parse_type_declaration(HsParser *parser);
 void hs_check_missing_types(HsParser *parser);
-void hs_refuse_record(HsParser *parser);

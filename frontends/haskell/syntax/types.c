@@ -59,11 +59,6 @@ void hs_check_missing_types(HsParser *parser)
     }
 }
 
-void hs_refuse_record(HsParser *parser)
-{
-    hs_fail(parser->context, hs_here(parser), "records are not supported; use fields by position");
-}
-
 // [context =>] Name variable...
 static void parse_type_head(HsParser *parser)
 {
@@ -122,6 +117,8 @@ static HsName *parse_form_start(HsParser *parser)
 static HsTree *parse_form(HsParser *parser)
 {
     HsMark mark = hs_mark(parser);
+    if (hs_is_at(parser, "forall"))
+        hs_refuse(parser, mark.span, "existential types", "leave out the 'forall'");
     bool starts_strict = hs_accept_text(parser, "!");
     HsName *name = parse_form_start(parser);
     hs_check_width(parser->context, mark.span, push_fields(parser), "fields");
@@ -177,6 +174,8 @@ void hs_parse_type_declaration(HsParser *parser)
 {
     HsMark mark = hs_mark(parser);
     HsTokenKind keyword = hs_take(parser).kind;
+    if (hs_is_at(parser, "family") || hs_peek(parser) == HS_INSTANCE)
+        hs_refuse(parser, mark.span, "type families", "declare a plain type");
     parse_type_head(parser);
     if (keyword == HS_TYPE) {
         hs_expect(parser, HS_EQUALS);

@@ -7,9 +7,14 @@
 
 Expr *hs_failure(HsScope *scope, Span at, const char *format, ...)
 {
+    // The library's functions are total but for their calls of `error`.
+    if (scope->in_library) {
+        const char *name = scope->in_library->text;
+        g_autofree char *text = g_strdup_printf("'%s' is given a value of the wrong type", name + (*name == '_'));
+        return expr_fail(scope->program, text);
+    }
     g_autoptr(GString) message = g_string_new(NULL);
-    if (!scope->in_library)
-        g_string_printf(message, "%s:%u:%u: ", at.source->name, at.line, at.column);
+    g_string_printf(message, "%s:%u:%u: ", at.source->name, at.line, at.column);
     va_list arguments;
     va_start(arguments, format);
     g_string_append_vprintf(message, format, arguments);
@@ -130,11 +135,12 @@ static Expr *expression(HsScope *scope, const HsTree *tree)
         return hs_apply_library(scope, tree->name->text, tree->count, expressions(scope, tree->items, tree->count));
     case TREE_COMPREHENSION:
         return hs_comprehension(scope, tree);
+    case TREE_AS:
+        hs_fail(scope->context, tree->span, "'@' belongs in a pattern; type applications are not supported");
+        return hs_stand_in_expression(scope);
     default:
         hs_fail(scope->context, tree->span, "'%c' belongs in a pattern, not in an expression",
-                tree->kind == TREE_AS     ? '@'
-                : tree->kind == TREE_LAZY ? '~'
-                                          : '_');
+                tree->kind == TREE_LAZY ? '~' : '_');
         return hs_stand_in_expression(scope);
     }
 }

@@ -126,6 +126,8 @@ static Pattern *eager_pattern(HsScope *scope, HsGroup group, const HsTree *tree)
     case TREE_APPLY:
         return constructor_pattern(scope, group, tree->items[0], tree->count - 1, &tree->items[1]);
     default:
+        if (tree->kind == TREE_SECTION && hs_is_library_name(scope, tree->items[0]->items[1], "!"))
+            return refuse(scope, tree, "bang patterns are not supported; use 'seq'");
         return refuse(scope, tree, "this is an expression, and a pattern must stand here");
     }
 }

@@ -79,6 +79,21 @@ static Expr *located_error(HsScope *scope, Span at)
     return hs_apply_library(scope, "_errorAt", 1, &text);
 }
 
+// A statement that is indented too far becomes arguments of the one above it.
+static void check_action(HsScope *scope, const HsTree *name, uint32_t count)
+{
+    static const struct {
+        const char *name;
+        uint32_t arity;
+    } actions[] = {{"print", 1}, {"putStr", 1}, {"putStrLn", 1}, {"interact", 1}, {"mapM_", 2}};
+    for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
+        if (count > actions[i].arity && hs_is_library_name(scope, name, actions[i].name))
+            hs_fail(scope->context, name->span,
+                    "'%s' takes %u argument%s, but is given %u; check the brackets, and the next line's indentation",
+                    actions[i].name, actions[i].arity, actions[i].arity == 1 ? "" : "s", count);
+    }
+}
+
 Expr *hs_apply_name(HsScope *scope, const HsTree *name, uint32_t count, Expr *const *arguments)
 {
     HsMeaning *meaning = hs_resolve(scope, name);
@@ -89,9 +104,12 @@ Expr *hs_apply_name(HsScope *scope, const HsTree *name, uint32_t count, Expr *co
         hs_fail_fields(scope, name, constructor, count);
         return hs_stand_in_expression(scope);
     }
+    if (meaning->level != HS_LIBRARY || scope->in_library)
+        return apply(scope, meaning, count, arguments);
+    check_action(scope, name, count);
     if (hs_is_library_name(scope, name, "undefined"))
         return hs_failure(scope, name->span, "'undefined' was evaluated");
-    if (!scope->in_library && hs_is_library_name(scope, name, "error"))
+    if (hs_is_library_name(scope, name, "error"))
         return expr_apply(scope->program, located_error(scope, name->span), count, arguments);
     return apply(scope, meaning, count, arguments);
 }

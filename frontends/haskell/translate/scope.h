@@ -27,7 +27,7 @@ typedef struct {
     HsContext *context;
     Program *program;
     Arena *scratch;        // for what is needed only while one source is translated
-    bool in_library;       // whose text is being translated
+    const HsName *in_library; // the function of the library that is being translated, if any
     GPtrArray *locals;     // of HsMeaning, the innermost last
     GArray *bindings;      // of Binding, for the open blocks
     GPtrArray *wanted;     // the FUNCTION trees of the library that are used and not yet translated

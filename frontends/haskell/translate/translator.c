@@ -97,12 +97,13 @@ static void check_depths(HsScope *scope, guint first)
 static bool finish(HsScope *scope, GError **error)
 {
     GError *failure = g_steal_pointer(&scope->context->error);
-    scope->in_library = true;
     while (scope->wanted->len > 0) {
-        hs_define(scope, library, g_ptr_array_steal_index(scope->wanted, scope->wanted->len - 1));
+        const HsTree *equations = g_ptr_array_steal_index(scope->wanted, scope->wanted->len - 1);
+        scope->in_library = equations->name;
+        hs_define(scope, library, equations);
         g_assert_no_error(scope->context->error);
     }
-    scope->in_library = false;
+    scope->in_library = NULL;
     g_clear_pointer(&scope->scratch, arena_free);
     if (failure)
         g_propagate_error(error, failure);
