@@ -5,7 +5,7 @@
 
 #include "core/spelling.h"
 
-enum { MAX_IMPORT_DEPTH = 100 };
+enum { MAX_IMPORT_DEPTH = 100, MAX_ARITY = 250 };
 
 typedef struct {
     RecOperation *operation;
@@ -164,6 +164,11 @@ static bool read_operation(File *file, bool is_constructor)
         return false;
 
     operation.arity = reader->sort_uses->len - first;
+    if (operation.arity > MAX_ARITY) {
+        span_error(reader->error, ERROR_SOURCE, operation.name.span, "an operation may have at most %d arguments",
+                   MAX_ARITY);
+        return false;
+    }
     g_array_append_val(reader->sort_uses, operation.sort);
     operation.argument_sorts =
         arena_copy(reader->spec->program->arena, &g_array_index(reader->sort_uses, RecToken, first),

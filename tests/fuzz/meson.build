@@ -1,6 +1,8 @@
 # One line per parser; see fuzz.h.
 fuzz_targets = [
   'events',
+  'haskell',
+  'rec',
   'replies',
   'stored_values',
 ]

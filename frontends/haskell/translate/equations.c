@@ -62,18 +62,31 @@ static Branch branch_of(HsScope *scope, const HsTree *tree)
     return (Branch){NULL, guarded(scope, tree, 0, expr_next(scope->program, label)), label};
 }
 
+// Many branches make a balanced tree, so that the expression is not deep.
+static Expr *first_that_holds(Program *program, const Branch *branches, uint32_t count, Expr *otherwise)
+{
+    enum { LONGEST_CHAIN = 100 };
+    if (count > LONGEST_CHAIN) {
+        Variable *label = variable_new(program, NULL);
+        uint32_t half = count / 2;
+        Expr *first = first_that_holds(program, branches, half, expr_next(program, label));
+        return expr_try(program, label, first, first_that_holds(program, branches + half, count - half, otherwise));
+    }
+    for (uint32_t i = count; i-- > 0;) {
+        Branch branch = branches[i];
+        otherwise = branch.label       ? expr_try(program, branch.label, branch.value, otherwise)
+                    : branch.condition ? expr_if(program, branch.condition, branch.value, otherwise)
+                                       : branch.value;
+    }
+    return otherwise;
+}
+
 static Expr *guards(HsScope *scope, const HsTree *tree, Expr *otherwise)
 {
     Branch *branches = ARENA_NEW(scope->scratch, Branch, tree->count);
     for (uint32_t i = 0; i < tree->count; i++)
         branches[i] = branch_of(scope, tree->items[i]);
-    for (uint32_t i = tree->count; i-- > 0;) {
-        Branch branch = branches[i];
-        otherwise = branch.label       ? expr_try(scope->program, branch.label, branch.value, otherwise)
-                    : branch.condition ? expr_if(scope->program, branch.condition, branch.value, otherwise)
-                                       : branch.value;
-    }
-    return otherwise;
+    return first_that_holds(scope->program, branches, tree->count, otherwise);
 }
 
 Expr *hs_let(HsScope *scope, const HsTree *let, Expr *otherwise)

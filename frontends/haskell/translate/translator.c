@@ -82,14 +82,14 @@ static bool is_deeper(const Expr *expr, unsigned limit)
     return false;
 }
 
-// One level of the source may be several of the rule language, and each guard is one.
+// One level of the source may be several of the rule language.
 static void check_depths(HsScope *scope, guint first)
 {
     const GPtrArray *functions = scope->program->functions;
     for (guint i = first; i < functions->len && !scope->context->error; i++) {
         const Function *function = g_ptr_array_index(functions, i);
         if (function->origin != ORIGIN_LIBRARY && is_deeper(function->body, EXPR_MAX_DEPTH))
-            hs_fail(scope->context, function->span, "this is nested too deep, or has too many guards; split it up");
+            hs_fail(scope->context, function->span, "this is nested too deep; give some of its parts names of their own");
     }
 }
 

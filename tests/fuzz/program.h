@@ -1,0 +1,35 @@
+// What the fuzz targets of the source languages do with an input.
+#pragma once
+#include "frontends/language.h"
+
+static bool discard(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const char *bytes, G_GNUC_UNUSED size_t length,
+                    G_GNUC_UNUSED GError **error)
+{
+    return true;
+}
+
+static bool read_nothing(G_GNUC_UNUSED void *data, G_GNUC_UNUSED char *bytes, G_GNUC_UNUSED size_t capacity,
+                         size_t *length, G_GNUC_UNUSED GError **error)
+{
+    *length = 0;
+    return true;
+}
+
+// Loads the bytes as a program and runs it for a while. Whatever goes wrong must be an error with a message.
+static void fuzz_program(const Language *language, const char *bytes, size_t length)
+{
+    static const Limits limits = {.steps = 20000, .memory = 64 << 20, .calls = 0};
+    static const Console console = {discard, read_nothing, NULL};
+    g_autoptr(GError) error = NULL;
+    Source *source = source_new("input", bytes, length, &error);
+    Module *module = source ? language->load(source, &error) : NULL;
+    Function *entry = module ? language->entry(module, NULL, &error) : NULL;
+    if (entry) {
+        g_autoptr(Machine) machine = machine_new(module->program, &limits);
+        bool finished = language->run(module, machine, entry, &console, &error);
+        g_assert_true(finished == (error == NULL));
+    } else {
+        g_assert_error(error, ATONCE_ERROR, ERROR_SOURCE);
+    }
+    language->free(module);
+}
