@@ -1,1 +1,1 @@
-engine_sources += files('dot.c', 'integer.c', 'node.c')
+engine_sources += files('dot.c', 'integer.c', 'keys.c', 'node.c', 'template.c')

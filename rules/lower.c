@@ -1,5 +1,6 @@
 #include "rules/lower.h"
 
+#include "rules/effects.h"
 #include "rules/passes/passes.h"
 
 Lowered *lowered_of(Program *program, Function *function)
@@ -26,7 +27,7 @@ Expr *lower_lifted(Program *program, Function *function)
         Expr *body = pass_match(program, function->body);
         if (function->arity == 0 || lowered->runs_once)
             body = pass_constants(program, body);
-        if (program->fully_lazy)
+        if (program->fully_lazy && !effects_possible(program, function))
             body = pass_hoist(program, function, body);
         lowered->lifted = pass_lift(program, function, pass_groups(program, body));
     }

@@ -3,6 +3,8 @@ engine_sources += files(
   'bytecode/emit.c',
   'bytecode/emitter.c',
   'bytecode/site.c',
+  'derived.c',
+  'effects.c',
   'expr.c',
   'lower.c',
   'needs.c',

@@ -107,6 +107,11 @@ struct Program {
     Function *primitives[PRIMITIVE_COUNT];
     Function *comparisons[PRIMITIVE_COUNT]; // of anything but small integers; a machine supplies them
     GHashTable *constant_uses;              // see rules/passes/constants.c
+    struct {
+        guint searched, followed;
+        bool declared, named;
+    } effects;            // see rules/effects.c
+    uint32_t keys_issued; // see graph/keys.h
     GPtrArray *appliers;
     GPtrArray *sources;
     Values *constants;

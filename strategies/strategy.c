@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/spelling.h"
+#include "strategies/sharing/sharing.h"
 
 static const char *const names[STRATEGY_COUNT] = {
 #define X(name, text, summary) text,
@@ -35,12 +36,12 @@ bool strategy_parse(const char *name, StrategyKind *kind, GError **error)
     return false;
 }
 
-Machine *strategy_machine(const Strategy *strategy, Program *program, const Limits *limits,
-                          GError **error G_GNUC_UNUSED)
+Machine *strategy_machine(const Strategy *strategy, Program *program, const Limits *limits, GError **error)
 {
     program->by_name = strategy->kind == STRATEGY_NAME;
     program->fully_lazy = strategy->kind == STRATEGY_FULLY_LAZY;
     program->in_source_order = strategy->kind == STRATEGY_NAME || strategy->kind == STRATEGY_MEMO ||
                                strategy->kind == STRATEGY_PARTIAL || strategy->kind == STRATEGY_ULTIMATE;
-    return machine_new(program, limits);
+    g_autoptr(Machine) machine = machine_new(program, limits);
+    return sharing_attach(machine, strategy, error) ? g_steal_pointer(&machine) : NULL;
 }

@@ -17,6 +17,7 @@ typedef struct Lowered {
     bool born_lifted; // its own body has no MATCH or LAMBDA
     bool runs_once;   // see constants.c
     bool simplifying;
+    bool effect_free[2]; // see rules/effects.c
     Demand demand;
     bool *needs;      // see rules/needs.h
     Function *staged; // see hoist.c

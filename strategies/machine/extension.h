@@ -18,6 +18,7 @@ typedef struct {
 typedef enum {
     STOP_VARIABLE, // it needs a variable
     STOP_PAUSE,    // it needs a pending node, or met a limit; it may be carried on later
+    STOP_RECALL,   // the extension asked for it, and its outermost hook must carry on
     STOP_FAILURE,
 } Stop;
 
@@ -34,7 +35,8 @@ struct Extension {
     void *(*claim)(Extension *extension, Function *function);
     Step (*call)(Extension *extension, void *claim, const Value *arguments);
 
-    void (*tick)(Extension *extension); // between slices of steps; may be NULL
+    // Between slices of steps. Returns true, only while a hook is waiting, to stop them all with STOP_RECALL.
+    bool (*tick)(Extension *extension);
     void (*free)(Extension *extension);
 };
 

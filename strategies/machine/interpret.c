@@ -499,8 +499,10 @@ tick:
     }
     if (stop == STOP_FAILURE)
         goto fail;
-    machine_unwind(machine, NULL, value_build(routine->function->symbol, frame), stop, NO_VALUE, &step);
-    return REDUCTION_FAILED;
+    if (!machine_unwind(machine, NULL, value_build(routine->function->symbol, frame), stop, NO_VALUE, &step))
+        return REDUCTION_FAILED;
+    RESTORE();
+    goto take_step;
 
 stuck: // on `node`
     SAVE(pc[2].number);

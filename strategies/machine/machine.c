@@ -153,8 +153,9 @@ bool machine_tick(Machine *machine, uint32_t cost, Stop *stop)
     }
     if (machine->ticker && !machine->ticker(machine->ticker_data, &machine->counters, &machine->error))
         return false;
-    if (machine->extension && machine->extension->tick)
-        machine->extension->tick(machine->extension);
+    *stop = STOP_RECALL;
+    if (machine->extension && machine->extension->tick(machine->extension))
+        return false;
     *stop = STOP_FAILURE;
     return machine_has_room(machine, 0);
 }

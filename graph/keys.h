@@ -1,0 +1,39 @@
+// Keys: one word for a closed graph, such that equal keys mean equal values. Taking a key never evaluates.
+//
+// A value that is no node is its own key. Constructors and large integers are hash-consed, so a rebuilt `x : xs` has
+// the key of the first; anything else has a key of its own. A node remembers its key, which makes the cost amortised
+// O(1). Unequal keys say nothing: a field may have been a thunk when one of them was taken.
+#pragma once
+#include "graph/node.h"
+
+typedef uintptr_t Key;
+typedef struct Keys Keys;
+
+#define NO_KEY ((Key)0)
+
+// `issued` counts the keys given to nodes of these symbols, by any table. Each node keyed is added to `work`.
+Keys *keys_new(const Symbols *symbols, uint32_t *issued, uint64_t *work);
+void keys_free(Keys *keys);
+
+Key keys_of_node(Keys *keys, Node *node);
+
+// Marks the nodes that it keys as closed. Returns NO_KEY once all keys have been issued.
+static inline Key keys_of(Keys *keys, Value value)
+{
+    value = value_resolve(value);
+    if (!value_is_node(value))
+        return value;
+    return value_node(value)->key ? (Key)value_node(value)->key << TAG_BITS : keys_of_node(keys, value_node(value));
+}
+
+// A hash for a table whose size is a power of two.
+static inline size_t hash_words(uint64_t first, uint64_t second)
+{
+    uint64_t mixed = (first * 0x9E3779B97F4A7C15U ^ second) * 0xD6E8FEB86659FD93U;
+    return (size_t)(mixed ^ mixed >> 32);
+}
+
+size_t keys_size(const Keys *keys);
+
+// Frees the table's memory. Keys stay valid, but a graph keyed later gets another key than its equal did.
+void keys_forget(Keys *keys);

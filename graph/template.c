@@ -1,0 +1,284 @@
+#include "graph/template.h"
+
+// A reference is an atom with the top bit set, which no symbol's number reaches.
+#define REFERENCE_BIT ((Value)1 << (GLIB_SIZEOF_VOID_P * 8 - 1))
+#define REFERENCE(index, is_node) (REFERENCE_BIT | VALUE_ATOM((Value)(index) << 1 | (is_node)))
+
+enum {
+    LAST_TRACKED = 63,
+    FIRST_CAPACITY = 64,
+    HEADER_WORDS = sizeof(Node) / sizeof(Value),
+    WORDS_PER_NODE = 16, // an open array counts as many nodes
+};
+
+typedef struct OpenNodes {
+    uint64_t variables; // a bit for each one used; the last bit stands for all the rest
+    uint32_t count;
+    bool delays;
+    Value images[]; // each a node, whose key is its number of fields, with references among those
+} OpenNodes;
+
+typedef struct ScanStep {
+    Node *node;
+    uint32_t next, size;
+} ScanStep;
+
+// During a scan a node is `visited`, and once its fields are done its key is its place among the findings, from 1.
+typedef struct ScanFinding {
+    Node *node;
+    uint32_t size;
+    uint32_t index; // among the open nodes
+    bool open;
+} ScanFinding;
+
+typedef enum { SCAN_ACYCLIC, SCAN_CYCLIC, SCAN_STOPPED } ScanEnd;
+
+static bool is_reference(Value value)
+{
+    return (value & (REFERENCE_BIT | TAG_MASK)) == (REFERENCE_BIT | TAG_ATOM);
+}
+
+static size_t reference_index(Value reference)
+{
+    return (reference & ~REFERENCE_BIT) >> (TAG_BITS + 1);
+}
+
+static bool refers_to_node(Value reference)
+{
+    return reference >> TAG_BITS & 1;
+}
+
+static uint64_t variable_bit(uint32_t variable)
+{
+    return (uint64_t)1 << MIN(variable, LAST_TRACKED);
+}
+
+void scanner_clear(Scanner *scanner)
+{
+    g_clear_pointer(&scanner->path, g_free);
+    g_clear_pointer(&scanner->found, g_free);
+    scanner->capacity = 0;
+}
+
+// The node that `value` stands for, unless that is known to be closed.
+static Node *unmarked(Value value)
+{
+    while (value_is_node(value) && !value_node(value)->closed) {
+        if (node_kind(value_node(value)) != NODE_INDIRECTION)
+            return value_node(value);
+        value = value_node(value)->fields[0];
+    }
+    return NULL;
+}
+
+static bool is_found_open(const Scanner *scanner, const Node *node)
+{
+    return node &&
+           (node_kind(node) == NODE_VARIABLE || (node->visited && node->key && scanner->found[node->key - 1].open));
+}
+
+static bool has_open_field(const Scanner *scanner, const Node *node, uint32_t size)
+{
+    for (uint32_t i = 0; i < size; i++) {
+        if (is_found_open(scanner, unmarked(node->fields[i])))
+            return true;
+    }
+    return false;
+}
+
+static void push_step(Scanner *scanner, Node *node, size_t *depth)
+{
+    if (scanner->found_count + *depth == scanner->capacity) {
+        scanner->capacity = MAX(2 * scanner->capacity, FIRST_CAPACITY);
+        scanner->path = g_renew(ScanStep, scanner->path, scanner->capacity);
+        scanner->found = g_renew(ScanFinding, scanner->found, scanner->capacity);
+    }
+    node->visited = true;
+    scanner->path[(*depth)++] = (ScanStep){node, 0, node_size(scanner->symbols, node)};
+}
+
+// A node without an open field is closed at once, unless it may lie on a cycle.
+static void finish_step(Scanner *scanner, const ScanStep *step, bool cyclic)
+{
+    bool open = has_open_field(scanner, step->node, step->size);
+    if (!open && !cyclic) {
+        step->node->visited = false;
+        step->node->closed = true;
+        return;
+    }
+    scanner->found[scanner->found_count++] = (ScanFinding){step->node, step->size, 0, open};
+    step->node->key = scanner->found_count;
+}
+
+// Depth first, so that each finding comes after those that it points to. If `wary`, stops at anything maybe open.
+static ScanEnd scan(Scanner *scanner, Node *node, size_t reach, bool wary)
+{
+    ScanEnd end = SCAN_ACYCLIC;
+    size_t depth = 0;
+    size_t left = reach = MIN(reach, (1U << KEY_BITS) - 1);
+    do {
+        bool unknown = node && (node_kind(node) == NODE_VARIABLE || node_kind(node) == NODE_BLACKHOLE);
+        bool fresh = node && !unknown && !node->visited;
+        if ((unknown && wary) || (fresh && left == 0)) {
+            end = SCAN_STOPPED;
+            break;
+        }
+        if (fresh) {
+            left--;
+            push_step(scanner, node, &depth);
+        } else if (node && node->visited && !node->key) {
+            end = SCAN_CYCLIC;
+        }
+        while (depth > 0 && scanner->path[depth - 1].next == scanner->path[depth - 1].size)
+            finish_step(scanner, &scanner->path[--depth], end == SCAN_CYCLIC);
+        ScanStep *step = depth > 0 ? &scanner->path[depth - 1] : NULL;
+        node = step ? unmarked(step->node->fields[step->next++]) : NULL;
+    } while (depth > 0);
+
+    *scanner->work += reach - left;
+    scanner->wasted += end == SCAN_STOPPED ? depth + scanner->found_count : 0;
+    while (depth > 0)
+        scanner->path[--depth].node->visited = false;
+    return end;
+}
+
+static void spread_openness(Scanner *scanner)
+{
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (ScanFinding *finding = scanner->found; finding < scanner->found + scanner->found_count; finding++) {
+            if (!finding->open && has_open_field(scanner, finding->node, finding->size))
+                changed = finding->open = true;
+        }
+    }
+}
+
+static void end_scan(Scanner *scanner, ScanEnd end)
+{
+    while (scanner->found_count > 0) {
+        const ScanFinding *finding = &scanner->found[--scanner->found_count];
+        *finding->node = (Node){.head = finding->node->head, .closed = end != SCAN_STOPPED && !finding->open};
+    }
+}
+
+bool graph_is_closed(Scanner *scanner, Value value, size_t reach)
+{
+    Node *node = unmarked(value);
+    if (!node)
+        return true;
+    ScanEnd end = scan(scanner, node, reach, true);
+    end_scan(scanner, end);
+    return end != SCAN_STOPPED;
+}
+
+// What stands for `value` in the template.
+static Value image_of(const Scanner *scanner, Value value)
+{
+    const Node *node = unmarked(value);
+    if (!is_found_open(scanner, node))
+        return value_resolve(value);
+    return node_kind(node) == NODE_VARIABLE ? REFERENCE(node_number(node), 0)
+                                            : REFERENCE(scanner->found[node->key - 1].index, 1);
+}
+
+static OpenNodes *freeze(const Scanner *scanner, const Node *root, uint32_t count, size_t words)
+{
+    OpenNodes *nodes = heap_allocate_small(sizeof(OpenNodes) + words * sizeof(Value));
+    nodes->count = count;
+    Value *next = nodes->images;
+    for (const ScanFinding *finding = scanner->found; finding < scanner->found + scanner->found_count; finding++) {
+        if (!finding->open)
+            continue;
+        Node *image = (Node *)next;
+        *image = (Node){.head = finding->node->head, .key = finding->size};
+        for (uint32_t i = 0; i < finding->size; i++) {
+            Value field = image->fields[i] = image_of(scanner, finding->node->fields[i]);
+            if (is_reference(field) && !refers_to_node(field))
+                nodes->variables |= variable_bit((uint32_t)reference_index(field));
+        }
+        nodes->delays |= node_kind(image) == NODE_THUNK && finding->node != root;
+        next += HEADER_WORDS + finding->size;
+    }
+    return nodes;
+}
+
+bool template_make(Scanner *scanner, Value graph, size_t most, size_t reach, Template *template)
+{
+    Node *root = unmarked(graph);
+    ScanEnd end = scan(scanner, root, reach, false);
+    if (end == SCAN_CYCLIC)
+        spread_openness(scanner);
+
+    uint32_t count = 0;
+    size_t words = 0;
+    for (size_t i = 0; i < scanner->found_count; i++) {
+        if (scanner->found[i].open) {
+            scanner->found[i].index = count++;
+            words += HEADER_WORDS + scanner->found[i].size;
+        }
+    }
+    bool fits = end != SCAN_STOPPED && count <= most && words / WORDS_PER_NODE <= most;
+    if (fits)
+        *template = (Template){image_of(scanner, graph), count ? freeze(scanner, root, count, words) : NULL};
+    else if (end != SCAN_STOPPED)
+        scanner->wasted += count;
+    end_scan(scanner, end);
+    return fits;
+}
+
+Template template_of_closed(Value value)
+{
+    value = value_resolve(value);
+    if (value_is_node(value))
+        value_node(value)->closed = true;
+    return (Template){value, NULL};
+}
+
+static const Node *next_image(const Node *image)
+{
+    return (const Node *)(image->fields + image->key);
+}
+
+static Value filled(Value image, const Value *actuals, const Value *instance)
+{
+    return is_reference(image) ? (refers_to_node(image) ? instance : actuals)[reference_index(image)] : image;
+}
+
+Value template_fill(Scanner *scanner, Template template, const Value *actuals)
+{
+    if (!template.nodes)
+        return is_reference(template.root) ? actuals[reference_index(template.root)] : template.root;
+
+    uint32_t count = template.nodes->count;
+    const Node *image = (const Node *)template.nodes->images;
+    for (uint32_t i = 0; i < count; i++, image = next_image(image))
+        values_push(&scanner->instance, value_of_node(node_new(node_kind(image), node_number(image), image->key)));
+
+    const Value *instance = scanner->instance.items;
+    image = (const Node *)template.nodes->images;
+    for (uint32_t i = 0; i < count; i++, image = next_image(image)) {
+        for (uint32_t field = 0; field < image->key; field++)
+            value_node(instance[i])->fields[field] = filled(image->fields[field], actuals, instance);
+    }
+    Value root = filled(template.root, actuals, instance);
+    values_truncate(&scanner->instance, 0);
+    *scanner->work += count;
+    return root;
+}
+
+bool template_uses(Template template, uint32_t variable)
+{
+    return template.nodes ? template.nodes->variables & variable_bit(variable)
+                          : template.root == REFERENCE(variable, 0);
+}
+
+bool template_delays(Template template)
+{
+    return template.nodes && template.nodes->delays;
+}
+
+const Symbol *template_bare_call(const Symbols *symbols, Template template)
+{
+    const Node *image = template.nodes && template.nodes->count == 1 ? (const Node *)template.nodes->images : NULL;
+    return image && node_kind(image) == NODE_THUNK ? symbols_get(symbols, node_number(image)) : NULL;
+}

@@ -1,0 +1,46 @@
+// Graphs over numbered variables. A graph is open if it reaches a variable, and otherwise closed.
+//
+// A template is a frozen graph that can be filled in many times. Each instance has its own copies of the open nodes,
+// shared among themselves as in the original; all instances share the closed ones, so that a closed thunk is evaluated
+// once. A scan marks the closed nodes that it finds and never passes a marked one.
+#pragma once
+#include "graph/node.h"
+
+typedef struct {
+    Value root;              // a closed value, or a reference to a variable or to one of the nodes
+    struct OpenNodes *nodes; // NULL if there are none
+} Template;
+
+// Work space. It starts zeroed but for the first two members, and must lie where the collector looks.
+typedef struct {
+    const Symbols *symbols;
+    uint64_t *work;  // each node scanned or copied is added
+    uint64_t wasted; // nodes scanned that were not found closed
+    struct ScanStep *path;
+    struct ScanFinding *found;
+    size_t found_count, capacity;
+    Values instance;
+} Scanner;
+
+void scanner_clear(Scanner *scanner);
+
+// Whether `value` is sure to be closed, after looking at `reach` nodes at most.
+bool graph_is_closed(Scanner *scanner, Value value, size_t reach);
+
+// Fails if `graph` has more than `most` open nodes, or if that is not known after looking at `reach` nodes.
+// Any black hole in it must be closed.
+bool template_make(Scanner *scanner, Value graph, size_t most, size_t reach, Template *template);
+
+Template template_of_closed(Value value);
+
+// An instance with `actuals[i]` for variable i. It reads only the variables that the template uses.
+Value template_fill(Scanner *scanner, Template template, const Value *actuals);
+
+// May say yes wrongly for a variable past the 63rd.
+bool template_uses(Template template, uint32_t variable);
+
+// Whether there is an open thunk below the root.
+bool template_delays(Template template);
+
+// The symbol of the root if that is a thunk, and the only open node; otherwise NULL.
+const Symbol *template_bare_call(const Symbols *symbols, Template template);

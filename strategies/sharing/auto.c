@@ -1,0 +1,109 @@
+// `auto`: lazy evaluation, with trials of ultimate sharing that go on for as long as they pay.
+//
+// Everything is priced in the time of a lazy step. A trial switches all functions on together, since one often pays
+// only while another is shared too. It gets an allowance that is a small part of the time so far, and trials come at
+// doubling times, so where nothing pays they cost a fixed small part of the run; and where something does, some trial
+// has the means to find it. A function's balance is what its rules have saved less what they have cost.
+#include "strategies/sharing/state.h"
+
+enum {
+    FIRST_ALLOWANCE = 30000,
+    TIME_PER_ALLOWANCE = 40,
+    PRICE_OF_WORK = 2,
+    HOARD =
+        4, // savings count only up to this many times the time so far, so that a function that stops paying is seen to
+};
+
+static double time_so_far(const Sharing *sharing)
+{
+    return (double)machine_steps(sharing->machine) + sharing->overhead;
+}
+
+static Shared *shared_at(const Sharing *sharing, size_t index)
+{
+    return value_record(sharing->shared.items[index]);
+}
+
+static bool is_unprofitable(void *data, Function *function)
+{
+    const Shared *shared = g_hash_table_lookup(((Sharing *)data)->claims, function);
+    return !shared || (!shared->on && shared->lifetime <= 0);
+}
+
+static void switch_off(Sharing *sharing, Shared *shared)
+{
+    shared->on = false;
+    sharing->recall = true;
+}
+
+static void end_trial(Sharing *sharing)
+{
+    sharing->allowance = 0;
+    for (size_t i = 0; i < sharing->shared.count; i++) {
+        if (shared_at(sharing, i)->on && shared_at(sharing, i)->balance <= 0)
+            switch_off(sharing, shared_at(sharing, i));
+    }
+}
+
+static void start_trial(Sharing *sharing, double time)
+{
+    sharing->allowance = MAX(time / TIME_PER_ALLOWANCE, sharing->next_trial == 0 ? FIRST_ALLOWANCE : 1);
+    sharing->credit = sharing->allowance;
+    sharing->next_trial = 2 * time;
+    for (size_t i = 0; i < sharing->shared.count; i++) {
+        Shared *shared = shared_at(sharing, i);
+        shared->balance = shared->on ? MAX(shared->balance, 0) : 0;
+        shared->on = true;
+        sharing->credit += shared->balance;
+        machine_intercept(sharing->machine, shared->totals.function, true);
+    }
+}
+
+void auto_account(Sharing *sharing, Shared *shared, double price, double earnings)
+{
+    if (sharing->strategy.kind != STRATEGY_AUTO)
+        return;
+    price += PRICE_OF_WORK * (double)(sharing->counters->work - sharing->billed_work);
+    sharing->billed_work = sharing->counters->work;
+    sharing->overhead += price;
+
+    double gain = earnings - price;
+    if (gain > 0)
+        gain = MIN(gain, HOARD * time_so_far(sharing) + sharing->allowance - shared->balance);
+    shared->lifetime += earnings - price;
+    shared->balance += gain;
+    sharing->credit += gain;
+    if (shared->on && shared->balance < -sharing->allowance)
+        switch_off(sharing, shared);
+    if (sharing->credit < 0 && sharing->allowance > 0)
+        end_trial(sharing);
+}
+
+// The rules of a function that did not pay would hold on to its arguments, and so would its derivations in progress.
+static bool clear_up(Sharing *sharing)
+{
+    bool any_on = false;
+    for (size_t i = 0; i < sharing->shared.count; i++) {
+        Shared *shared = shared_at(sharing, i);
+        any_on |= shared->on;
+        shared->root = NULL;
+    }
+    rule_store_drop(sharing->store, is_unprofitable, sharing);
+    if (sharing->store->population == 0)
+        keys_forget(sharing->keys);
+    return !any_on && sharing->hooks > 0;
+}
+
+bool auto_tick(Sharing *sharing)
+{
+    if (sharing->strategy.kind != STRATEGY_AUTO)
+        return false;
+    if (sharing->recall) {
+        sharing->recall = false;
+        return clear_up(sharing);
+    }
+    double time = time_so_far(sharing);
+    if (time > 0 && time >= sharing->next_trial)
+        start_trial(sharing, time);
+    return false;
+}

@@ -1,0 +1,185 @@
+// Walks and derivations: the bookkeeping that all the sharing strategies have in common.
+#include <string.h>
+
+#include "strategies/sharing/state.h"
+
+// Sums of costs stay finite, though the cost of `fib 2000` is past what a double holds.
+#define HIGHEST_COST 1e280
+
+enum { ROOM_FOR_FIELDS = 2 };
+
+static Walk *walk_new(uint32_t capacity)
+{
+    Walk *walk = record_new(sizeof(Walk) + capacity * sizeof(Value));
+    walk->capacity = capacity;
+    return walk;
+}
+
+Rule *walk_root(Sharing *sharing, Shared *shared)
+{
+    if (!shared->root || shared->root->dropped) {
+        Edge edge = edge_to_root(shared->totals.function);
+        shared->root = rule_store_find(sharing->store, NULL, edge);
+        if (!shared->root)
+            shared->root = rule_store_add(sharing->store, NULL, edge, shared->plain->arity);
+    }
+    return shared->root;
+}
+
+Walk *walk_start(Sharing *sharing, Shared *shared, const Value *arguments)
+{
+    uint32_t arity = shared->plain->arity;
+    Walk *walk = g_steal_pointer(&sharing->spare);
+    if (!walk || walk->capacity < arity)
+        walk = walk_new(arity + ROOM_FOR_FIELDS);
+    walk->shared = shared;
+    walk->rule = walk_root(sharing, shared);
+    walk->derived = walk->thorough = false;
+    for (uint32_t i = 0; i < arity; i++)
+        walk->actuals[i] = arguments[i];
+    return walk;
+}
+
+Walk *walk_widen(Walk *walk, uint32_t size)
+{
+    if (size <= walk->capacity)
+        return walk;
+    uint32_t capacity = size + size / 2;
+    Walk *wider = walk_new(capacity);
+    memcpy(wider, walk, sizeof(Walk) + walk->capacity * sizeof(Value));
+    wider->capacity = capacity;
+    return wider;
+}
+
+Step walk_end(Sharing *sharing, Walk *walk, Value result)
+{
+    auto_account(sharing, walk->shared, PRICE_OF_CALL, 0);
+    for (uint32_t i = 0; i < walk->capacity; i++)
+        walk->actuals[i] = NO_VALUE;
+    walk->rule = NULL;
+    sharing->spare = walk;
+    return (Step){.value = result};
+}
+
+Step walk_plainly(Sharing *sharing, Walk *walk)
+{
+    return walk_end(sharing, walk, value_build(walk->shared->plain, walk->actuals));
+}
+
+void derivation_use(Sharing *sharing, const Rule *rule)
+{
+    Derivation *derivation = sharing->derivation;
+    if (derivation) {
+        derivation->used = MIN(derivation->used + rule->cost - 1, HIGHEST_COST);
+        derivation->level = MAX(derivation->level, rule->level);
+    }
+}
+
+Step walk_apply(Sharing *sharing, Walk *walk)
+{
+    Rule *rule = walk->rule;
+    SharingTotals *totals = &walk->shared->totals;
+    derivation_use(sharing, rule);
+    rule->stamp = sharing->store->clock;
+    if (!walk->derived) {
+        rule->uses++;
+        totals->hits++;
+        sharing->counters->hits++;
+    }
+
+    // The first call that a rule answers only gets the steps that were spent deriving it.
+    Rule *known = rule;
+    for (; known && !known->applied; known = known->parent)
+        known->applied = true;
+    if (known && known->cost > 1) {
+        totals->saved += known->cost - 1;
+        sharing->saved += known->cost - 1;
+        auto_account(sharing, walk->shared, 0, known->cost - 1);
+    }
+    return walk_end(sharing, walk, template_fill(&sharing->scanner, rule->body, walk->actuals));
+}
+
+Step hook_wait(Sharing *sharing, Value value, const Hook *hook, const void *state)
+{
+    sharing->hooks++;
+    return (Step){value, hook, value_of_record(state)};
+}
+
+bool hook_give_up(Sharing *sharing, Stop stop, Value graph, Step *next)
+{
+    *next = (Step){.value = graph};
+    return --sharing->hooks == 0 && stop == STOP_RECALL;
+}
+
+static Step argument_evaluated(Extension *extension, Value state, Value value G_GNUC_UNUSED)
+{
+    Sharing *sharing = (Sharing *)extension;
+    sharing->hooks--;
+    return sharing->advance(sharing, value_record(state));
+}
+
+static bool argument_stopped(Extension *extension, Value state, Value value G_GNUC_UNUSED, Stop stop,
+                             Value blocker G_GNUC_UNUSED, Step *next)
+{
+    Sharing *sharing = (Sharing *)extension;
+    Walk *walk = value_record(state);
+    Value call = value_build(walk->shared->totals.function->symbol, walk->actuals);
+    return hook_give_up(sharing, stop, walk_end(sharing, walk, call).value, next);
+}
+
+Step walk_evaluate(Sharing *sharing, Walk *walk, Value actual)
+{
+    static const Hook hook = {argument_evaluated, argument_stopped};
+    return hook_wait(sharing, actual, &hook, walk);
+}
+
+Derivation *derivation_start(Sharing *sharing, Walk *walk, uint32_t nodes)
+{
+    Derivation *derivation = record_new(sizeof(Derivation) + nodes * sizeof(Value));
+    derivation->outer = sharing->derivation;
+    derivation->walk = walk;
+    derivation->started = machine_steps(sharing->machine);
+    walk->derived = true;
+    sharing->derivation = derivation;
+    sharing->nesting++;
+    auto_account(sharing, walk->shared, PRICE_OF_DERIVATION, 0);
+    return derivation;
+}
+
+void derivation_end(Sharing *sharing, Rule *rule)
+{
+    Derivation *derivation = sharing->derivation;
+    uint64_t steps = machine_steps(sharing->machine) - derivation->started;
+    sharing->derivation = g_steal_pointer(&derivation->outer);
+    sharing->nesting--;
+    derivation->over = true;
+    if (!rule)
+        return;
+    if (sharing->derivation)
+        sharing->derivation->nested += steps;
+
+    // A fork stands for the call alone. The parent of any other is the rule whose body this one carries on.
+    static const Rule call = {.cost = 1};
+    const Rule *parent = rule->parent && rule->parent->state == RULE_READY ? rule->parent : &call;
+    uint64_t own = steps - derivation->nested;
+    rule->cost = MIN(parent->cost + (double)own + derivation->used, HIGHEST_COST);
+    rule->spent = (uint32_t)MIN(parent->spent + own, UINT32_MAX);
+    rule->level = MAX(parent->level, derivation->level + 1);
+}
+
+bool derivation_keep(Sharing *sharing, Shared *shared, Rule *rule, bool fits)
+{
+    bool ready = fits && rule->level <= sharing->strategy.max_level;
+    if (!rule_store_settle(sharing->store, rule, ready ? RULE_READY : RULE_REFUSED)) {
+        rule_store_abandon(sharing->store, rule);
+        ready = false;
+    }
+    if (!ready) {
+        rule->body = (Template){0};
+        return false;
+    }
+    shared->totals.rules++;
+    sharing->counters->rules++;
+    sharing->counters->levels = MAX(sharing->counters->levels, rule->level);
+    return true;
+}

@@ -1,0 +1,150 @@
+#include "strategies/sharing/selection.h"
+
+#include <string.h>
+
+#include "core/spelling.h"
+#include "rules/derived.h"
+#include "rules/effects.h"
+#include "rules/lower.h"
+
+enum { MOST_LISTED = 40 };
+
+struct Selection {
+    Program *program;
+    GHashTable *chosen; // a function to its flags; NULL for all functions
+};
+
+static bool is_shareable(const Function *function)
+{
+    return function->origin == ORIGIN_PROGRAM && function->body && function->arity > 0 && function->arity < NO_VARIABLE;
+}
+
+// The user's functions that take arguments. Lifting brings out the local ones.
+static GPtrArray *candidates_of(Program *program)
+{
+    GPtrArray *candidates = g_ptr_array_new();
+    for (guint i = 0; i < program->functions->len; i++) {
+        Function *function = program->functions->pdata[i];
+        if (function->origin != ORIGIN_LIBRARY && function->body)
+            lower_lifted(program, function);
+        if (is_shareable(function))
+            g_ptr_array_add(candidates, function);
+    }
+    return candidates;
+}
+
+static char *list_names(const GPtrArray *candidates)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < candidates->len; i++) {
+        const Function *function = candidates->pdata[i];
+        if (g_hash_table_add(seen, (gpointer)function->name) && g_hash_table_size(seen) <= MOST_LISTED)
+            g_string_append_printf(text, "%s%s", text->len ? ", " : "the functions are ", function->name);
+    }
+    if (g_hash_table_size(seen) > MOST_LISTED)
+        g_string_append_printf(text, " and %u more", g_hash_table_size(seen) - MOST_LISTED);
+    if (text->len == 0)
+        g_string_append(text, "the program has no function that takes arguments");
+    return g_string_free(text, FALSE);
+}
+
+// Makes the listed arguments static. A local function's captured variables always are.
+static bool choose(Selection *selection, Function *function, const char *item, const char *positions, GError **error)
+{
+    bool *dynamic = g_hash_table_lookup(selection->chosen, function);
+    if (!dynamic) {
+        dynamic = g_new(bool, function->arity);
+        for (uint32_t i = 0; i < function->arity; i++)
+            dynamic[i] = i >= function->captured;
+        g_hash_table_insert(selection->chosen, function, dynamic);
+    }
+    if (!positions) {
+        memset(dynamic, false, function->arity * sizeof(bool));
+        return true;
+    }
+
+    uint32_t own = function->arity - function->captured;
+    g_auto(GStrv) words = g_strsplit(*positions ? positions : " ", ",", -1);
+    for (char **word = words; *word; word++) {
+        guint64 position;
+        if (!g_ascii_string_to_unsigned(g_strstrip(*word), 10, 1, MAX(own, 1), &position, NULL) || own == 0) {
+            g_set_error(
+                error, ATONCE_ERROR, ERROR_USAGE,
+                "--share %s: '%s' is not a position of '%s', which takes %u argument%s; positions go from 1 to %u",
+                item, *word, function->name, own, own == 1 ? "" : "s", own);
+            return false;
+        }
+        dynamic[function->captured + position - 1] = false;
+    }
+    return true;
+}
+
+// NAME or NAME:POSITIONS. A top-level function hides local ones of its name, and an operator's name may hold a colon.
+static bool choose_item(Selection *selection, const GPtrArray *candidates, const char *item, GError **error)
+{
+    const char *colon = strrchr(item, ':');
+    g_autofree char *stem = colon ? g_strndup(item, (gsize)(colon - item)) : g_strdup(item);
+    Spelling spelling = {.wanted = stem};
+    bool found = false;
+    for (unsigned local = 0; local < 2 && !found; local++) {
+        for (guint i = 0; i < candidates->len; i++) {
+            Function *function = candidates->pdata[i];
+            bool whole = strcmp(function->name, item) == 0;
+            spelling_offer(&spelling, function->name);
+            if ((function->parent != NULL) != local || (!whole && strcmp(function->name, stem) != 0))
+                continue;
+            if (!choose(selection, function, item, whole ? NULL : colon + 1, error))
+                return false;
+            found = true;
+        }
+    }
+    if (!found) {
+        g_autofree char *names = list_names(candidates);
+        g_autofree char *hint = spelling_hint(&spelling);
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "--share %s: '%s' is not a function that can be shared; %s%s",
+                    item, stem, names, hint);
+    }
+    return found;
+}
+
+static bool choose_all(Selection *selection, const Strategy *strategy, GError **error)
+{
+    g_autoptr(GPtrArray) candidates = candidates_of(selection->program);
+    if (!strategy->share || !*strategy->share) {
+        g_autofree char *names = list_names(candidates);
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE,
+                    "the strategy 'partial' needs --share NAME:POSITIONS, to name a function's static arguments; %s",
+                    names);
+        return false;
+    }
+    selection->chosen = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (const char *const *item = strategy->share; *item; item++) {
+        if (!choose_item(selection, candidates, *item, error))
+            return false;
+    }
+    return true;
+}
+
+Selection *selection_new(Program *program, const Strategy *strategy, GError **error)
+{
+    Selection *selection = g_new0(Selection, 1);
+    selection->program = program;
+    bool listed = strategy->kind == STRATEGY_PARTIAL || (strategy->share && *strategy->share);
+    if (listed && !choose_all(selection, strategy, error))
+        g_clear_pointer(&selection, selection_free);
+    return selection;
+}
+
+void selection_free(Selection *selection)
+{
+    g_clear_pointer(&selection->chosen, g_hash_table_unref);
+    g_free(selection);
+}
+
+bool selection_includes(const Selection *selection, Function *function, const bool **dynamic)
+{
+    *dynamic = selection->chosen ? g_hash_table_lookup(selection->chosen, function) : NULL;
+    return (selection->chosen ? *dynamic != NULL : is_shareable(function)) &&
+           !effects_possible(selection->program, function);
+}

@@ -1,0 +1,12 @@
+// Which functions `--share` names, and which of their arguments it leaves dynamic.
+#pragma once
+#include "strategies/strategy.h"
+
+typedef struct Selection Selection;
+
+// Fails with an ERROR_USAGE that lists what is valid.
+Selection *selection_new(Program *program, const Strategy *strategy, GError **error);
+void selection_free(Selection *selection);
+
+// Whether `function` is to be shared. If so, `*dynamic` has a flag for each argument, or is NULL if all are static.
+bool selection_includes(const Selection *selection, Function *function, const bool **dynamic);

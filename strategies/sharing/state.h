@@ -1,0 +1,110 @@
+// The insides of the sharing strategies, shared by the files of this folder.
+//
+// A call of a shared function is a walk down its trie. The walk leaves for the machine whenever an argument must be
+// evaluated or a rule derived, and a hook takes it up again. If it is stopped instead, the call becomes an ordinary
+// thunk of the function once more, and later starts again from the root.
+#pragma once
+#include "strategies/machine/extension.h"
+#include "strategies/sharing/selection.h"
+#include "strategies/sharing/sharing.h"
+
+// A function whose calls are taken over.
+typedef struct {
+    SharingTotals totals;
+    const Symbol *plain; // heads a call of it that is not taken over
+    const bool *dynamic; // for each argument; NULL if none is
+    Rule *root;          // as last found
+    bool on;
+    double balance, lifetime; // see auto.c
+} Shared;
+
+typedef struct {
+    Record record;
+    Shared *shared;
+    Rule *rule;
+    uint32_t capacity;
+    bool derived;    // it has derived a rule, so the call is no hit
+    bool thorough;   // it derives the forks that it passes
+    Value actuals[]; // for the rule's variables
+} Walk;
+
+// An evaluation whose outcome is to become a rule.
+typedef struct Derivation {
+    Record record;
+    struct Derivation *outer;
+    Walk *walk;
+    uint64_t started, nested; // steps: before it, and in the derivations within it
+    double used;              // the level-0 steps that the rules it applied stand for, beyond one each
+    uint32_t level;           // the highest of those rules'
+    bool open;                // it has variables
+    bool over;
+    Value nodes[]; // its variables, or under `memo` its watches; NO_VALUE for one that it lacks
+} Derivation;
+
+typedef struct Sharing {
+    Extension extension; // first, so that it leads back here
+    Machine *machine;
+    Program *program;
+    Counters *counters;
+    Strategy strategy;
+    Step (*advance)(struct Sharing *sharing, Walk *walk);
+
+    Selection *selection;
+    GHashTable *claims; // a function to its Shared
+    Values shared;      // the same, in order, for the collector to see
+    RuleStore *store;
+    Keys *keys;
+    Scanner scanner;
+
+    Derivation *derivation; // the innermost
+    uint64_t nesting, most_nesting;
+    uint64_t hooks; // waiting on the stack
+    Walk *spare;
+    double saved;
+
+    Function *watch; // see memo.c
+
+    // See auto.c.
+    double allowance, credit, overhead, next_trial;
+    uint64_t billed_work;
+    bool recall;
+} Sharing;
+
+// call.c: what the strategies have in common.
+Walk *walk_start(Sharing *sharing, Shared *shared, const Value *arguments);
+Walk *walk_widen(Walk *walk, uint32_t size); // may move it
+Rule *walk_root(Sharing *sharing, Shared *shared);
+Step walk_evaluate(Sharing *sharing, Walk *walk, Value actual); // and then advance again
+Step walk_end(Sharing *sharing, Walk *walk, Value result);
+Step walk_plainly(Sharing *sharing, Walk *walk);
+Step walk_apply(Sharing *sharing, Walk *walk); // its rule
+
+// Has the machine evaluate `value` and call `hook`, which must count itself off `hooks`.
+Step hook_wait(Sharing *sharing, Value value, const Hook *hook, const void *state);
+
+// The end of a hook's `stopped`, for one that does not go on by itself: `graph` is what is left of its call.
+bool hook_give_up(Sharing *sharing, Stop stop, Value graph, Step *next);
+
+Derivation *derivation_start(Sharing *sharing, Walk *walk, uint32_t nodes);
+
+// Ends the innermost derivation, and gives `rule`, unless it is NULL, its level and costs.
+void derivation_end(Sharing *sharing, Rule *rule);
+
+// Keeps a rule that has its body, or remembers that it is refused. Returns whether it is ready.
+bool derivation_keep(Sharing *sharing, Shared *shared, Rule *rule, bool fits);
+
+// Adds a rule's costs to the innermost derivation, which goes on with its body.
+void derivation_use(Sharing *sharing, const Rule *rule);
+
+// refine.c
+Step refine_advance(Sharing *sharing, Walk *walk);
+
+// memo.c
+void memo_prepare(Sharing *sharing);
+Step memo_advance(Sharing *sharing, Walk *walk);
+Step memo_watch(Sharing *sharing, const Value *arguments);
+
+// auto.c. Under the other strategies these do nothing.
+enum { PRICE_OF_CALL = 6, PRICE_OF_DERIVATION = 30 };
+void auto_account(Sharing *sharing, Shared *shared, double price, double earnings);
+bool auto_tick(Sharing *sharing);
