@@ -1,4 +1,5 @@
 // The command `atonce`: finds the subcommand, runs it, and turns how it ended into a message and an exit status.
+#include <gmp.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,6 +17,13 @@ static void report_exhaustion(const char *domain, GLogLevelFlags level, const ch
         _exit(STATUS_LIMIT);
     }
     g_log_default_handler(domain, level, message, data);
+}
+
+// GMP's own allocator aborts.
+static void *reallocate_limbs(void *block, size_t old_bytes, size_t bytes)
+{
+    (void)old_bytes;
+    return g_realloc(block, bytes);
 }
 
 static bool asks_for_help(const char *word)
@@ -66,6 +74,7 @@ int main(int argc, char **argv)
 {
     signal(SIGPIPE, SIG_IGN);
     g_log_set_default_handler(report_exhaustion, NULL);
+    mp_set_memory_functions(g_malloc, reallocate_limbs, NULL);
 
     GError *error = NULL;
     bool done = dispatch(argv + MIN(argc, 1), &error);
