@@ -7,6 +7,7 @@
     X(run)          \
     X(compare)      \
     X(store)        \
+    X(show)         \
     X(repl)         \
     /* in the order of the help */
 

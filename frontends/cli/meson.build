@@ -20,9 +20,11 @@ cli_sources = files(
   'compare/sizes.c',
   'repl/definitions.c',
   'repl/prompt.c',
+  'show/steps.c',
   'commands/compare.c',
   'commands/repl.c',
   'commands/run.c',
+  'commands/show.c',
   'commands/store.c',
 )
 cli_libraries = [

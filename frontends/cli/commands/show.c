@@ -1,0 +1,175 @@
+// atonce show
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/spelling.h"
+#include "frontends/cli/command.h"
+#include "frontends/cli/compare/sizes.h"
+#include "frontends/cli/python.h"
+#include "frontends/cli/session.h"
+#include "frontends/cli/show/steps.h"
+#include "frontends/cli/terminal.h"
+#include "rules/lower.h"
+#include "rules/picture.h"
+#include "rules/print.h"
+
+#define STAGES "bezoar|lambda-o|rules|dot"
+typedef enum { STAGE_BEZOAR, STAGE_LAMBDA_O, STAGE_RULES, STAGE_DOT } Stage;
+
+static struct {
+    char *stage, *function, *steps, *folder, *most;
+} given;
+
+static const GOptionEntry entries[] = {
+    {"as", 0, 0, G_OPTION_ARG_FILENAME, &given.stage, "The stage to show (default rules)", STAGES},
+    {"function", 0, 0, G_OPTION_ARG_FILENAME, &given.function, "Only this function, with its local ones", "NAME"},
+    {"steps", 0, 0, G_OPTION_ARG_FILENAME, &given.steps, "Draw the first N steps, or those listed, as 40..45", "N"},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.folder, "Write each step to a file in this folder", "FOLDER"},
+    {"max-nodes", 0, 0, G_OPTION_ARG_FILENAME, &given.most, "The most nodes in a picture (default 300)", "N"},
+    {0},
+};
+
+static bool refuse(const char *message, GError **error)
+{
+    g_set_error_literal(error, ATONCE_ERROR, ERROR_USAGE, message);
+    return false;
+}
+
+static bool belongs_to(const Function *function, const char *name)
+{
+    for (; function; function = function->parent) {
+        if (strcmp(function->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+// The program's own functions, with those that are lifted out of them; or those that --function names.
+static GPtrArray *chosen_functions(Program *program, GError **error)
+{
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    Spelling spelling = {.wanted = given.function};
+    for (unsigned i = 0; i < program->functions->len; i++) {
+        Function *function = program->functions->pdata[i];
+        if (function->origin != ORIGIN_PROGRAM || !function->body)
+            continue;
+        lower_lifted(program, function);
+        if (!given.function || belongs_to(function, given.function))
+            g_ptr_array_add(chosen, function);
+        else
+            spelling_offer(&spelling, function->name);
+    }
+    if (chosen->len > 0 || !given.function)
+        return g_steal_pointer(&chosen);
+    g_autofree char *hint = spelling_hint(&spelling);
+    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "the program defines no function '%s'%s", given.function, hint);
+    return NULL;
+}
+
+static bool take_picture(uint64_t steps, const char *dot, GError **error)
+{
+    if (!given.folder)
+        return terminal_write_file("-", stdout, dot, error) && terminal_check_output(error);
+    g_autofree char *path = g_strdup_printf("%s/step-%04" PRIu64 ".dot", given.folder, steps);
+    return terminal_write_file(path, stdout, dot, error);
+}
+
+// A lone number is the last of a range from 0.
+static bool read_stops(GArray *stops, GError **error)
+{
+    const char *text = given.steps ? given.steps : "0";
+    g_autofree char *range = strchr(text, ',') || strstr(text, "..") ? g_strdup(text) : g_strconcat("0..", text, NULL);
+    return sizes_read("steps", range, stops, error);
+}
+
+static bool draw_steps(Options *options, size_t most, GError **error)
+{
+    g_autoptr(GArray) stops = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    if (!read_stops(stops, error))
+        return false;
+    if (given.folder && g_mkdir_with_parents(given.folder, 0777) != 0) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "cannot make the folder %s: %s", given.folder, g_strerror(errno));
+        return false;
+    }
+    options->limits.calls = 0; // each picture would make them again
+    return steps_draw(options, stops, most, take_picture, error);
+}
+
+static void print_rules(Program *program, const GPtrArray *functions)
+{
+    g_autoptr(RulePrinter) printer = rule_printer_new(program, PRINT_AS_SOURCE);
+    for (unsigned i = 0; i < functions->len; i++) {
+        g_autofree char *text =
+            print_function(printer, functions->pdata[i], lower_lifted(program, functions->pdata[i]));
+        printf("%s%s\n", i > 0 ? "\n" : "", text);
+    }
+}
+
+static bool show_rules(const Options *options, Stage stage, size_t most, GError **error)
+{
+    g_autoptr(Session) session = session_open(options, error);
+    g_autoptr(GPtrArray) functions = session ? chosen_functions(session->module->program, error) : NULL;
+    if (!functions)
+        return false;
+    Program *program = session->module->program;
+    if (stage == STAGE_RULES) {
+        print_rules(program, functions);
+        return true;
+    }
+    g_autofree char *title = g_path_get_basename(options->operands[0]);
+    g_autofree char *dot = picture_of_rules(program, functions, title, most);
+    fputs(dot, stdout);
+    return true;
+}
+
+static bool check_usage(const Options *options, Stage stage, GError **error)
+{
+    if (stage != STAGE_DOT && (given.steps || given.most || options->expression))
+        return refuse("--steps, --max-nodes and -e are for --as dot", error);
+    if (given.folder && !given.steps)
+        return refuse("-o takes the folder for --steps; any other picture goes to standard output", error);
+    if (given.function && (given.steps || options->expression))
+        return refuse("--function chooses among the rules, so it does not go with --steps or -e", error);
+    if (stage < STAGE_RULES && !input_is_python(options))
+        return refuse("bezoar and lambda-o are stages of Python programs; this one has rules and dot", error);
+    return !(given.steps || options->expression) || input_refuse_python(options, "drawing an evaluation", error);
+}
+
+static bool run(Options *options, GError **error)
+{
+    const char *name = given.stage ? given.stage : "rules";
+    unsigned stage = 0;
+    if (!option_read_choice("as", name, STAGES, &stage, error) || !input_identify(options, error) ||
+        !check_usage(options, stage, error))
+        return false;
+    if (input_is_python(options)) {
+        const char *extra[] = {"as", name, given.function ? "function" : NULL, given.function, NULL};
+        return python_exec("show", options, extra, error);
+    }
+    if (!options_given(options, "strategy"))
+        options->strategy.kind = STRATEGY_LAZY;
+    uint64_t most = 0;
+    if (!option_read_count("max-nodes", given.most ? given.most : "300", &most, error))
+        return false;
+    return given.steps || options->expression ? draw_steps(options, most, error)
+                                              : show_rules(options, stage, most, error);
+}
+
+const Command show_command = {
+    .name = "show",
+    .operands = "FILE",
+    .summary = "Print a program at one stage of its compilation, or draw its graph",
+    .details = "Python becomes bezoar, then lambda-o, then rules. The other languages become\n"
+               "rules at once.\n\n"
+               "dot draws the rules for Graphviz; with -e, that expression; and with --steps,\n"
+               "its evaluation (lazy, unless -s says otherwise). Shared nodes are coloured.",
+    .examples = "atonce show summarize.py --as lambda-o\n"
+                "atonce show fib.hs --as dot | dot -Tsvg > fib.svg\n"
+                "atonce show fib.hs --as dot -e 'let x = fib 3 in x * x' --steps 10 -o steps",
+    .fewest = 1,
+    .most = 1,
+    .groups = OPTIONS_LANGUAGE | OPTIONS_EXPRESSION | OPTIONS_STRATEGY,
+    .entries = entries,
+    .run = run,
+};
