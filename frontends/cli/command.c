@@ -1,6 +1,9 @@
 #include "frontends/cli/command.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/spelling.h"
 
@@ -111,6 +114,30 @@ static bool check_operands(const Command *command, const Options *options, GErro
     return false;
 }
 
+static bool is_same_file(const struct stat *file, const char *path)
+{
+    struct stat other;
+    return path && stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+bool command_check_destination(const Options *options, const char *path, GError **error)
+{
+    if (!path || strcmp(path, "-") == 0)
+        return true;
+    g_autofree char *folder = g_path_get_dirname(path);
+    struct stat file;
+    bool exists = stat(path, &file) == 0;
+    bool is_file = exists && S_ISREG(file.st_mode);
+    const char *reason = is_file && is_same_file(&file, options->operands[0]) ? "it is the program"
+                         : is_file && is_same_file(&file, options->store)     ? "it is the store"
+                         : exists && S_ISDIR(file.st_mode)                    ? g_strerror(EISDIR)
+                         : access(exists ? path : folder, W_OK) != 0 ? g_strerror(errno)
+                                                                     : NULL;
+    if (reason)
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "cannot write %s: %s", path, reason);
+    return !reason;
+}
+
 static void replace_list(char ***list, char **items)
 {
     g_strfreev(*list);
@@ -142,9 +169,12 @@ Options *command_parse(const Command *command, char **words, GError **error)
 {
     g_autoptr(Options) options = options_new();
     g_autoptr(GError) failure = NULL;
-    if (parse(command, words, options, &failure))
-        return g_steal_pointer(&options);
-    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s\n'atonce %s --help' lists what it takes.", failure->message,
-                command->name);
-    return NULL;
+    if (!parse(command, words, options, &failure)) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s\n'atonce %s --help' lists what it takes.", failure->message,
+                    command->name);
+        return NULL;
+    }
+    bool writable = command_check_destination(options, options->stats, error) &&
+                    command_check_destination(options, options->trace, error);
+    return writable ? g_steal_pointer(&options) : NULL;
 }

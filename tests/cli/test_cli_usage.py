@@ -69,6 +69,13 @@ def test_wrong_usage_is_status_2_with_a_reason(atonce, words, message):
     assert done.stdout == ""
 
 
+@pytest.mark.parametrize("option", ["--stats", "--trace"])
+def test_no_record_overwrites_the_program(atonce, write, option):
+    program = write("a.py", "print(1)")
+    assert "it is the program" in atonce("run", program, option, program, status=2).stderr
+    assert program.read_text() == "print(1)"
+
+
 @pytest.mark.parametrize("size", ["64M", "64m", "64MB", "64MiB", "0.0625G", "65536K", "67108864"])
 def test_sizes_are_read_as_people_write_them(atonce, size):
     hog = "let xs = [1 ..] in length xs + head xs"
