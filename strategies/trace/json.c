@@ -1,8 +1,16 @@
 #include "strategies/trace/json.h"
 
 #include <inttypes.h>
+#include <stdbool.h>
 
-static void append_character(GString *json, gunichar character)
+// Controls, halves of surrogate pairs, line separators and what changes the direction of text.
+static bool is_unprintable(gunichar character)
+{
+    return character < ' ' || (character >= 0x7F && character < 0xA0) || (character >= 0x2028 && character <= 0x202E) ||
+           (character >= 0x2066 && character <= 0x2069) || (character >= 0xD800 && character < 0xE000);
+}
+
+void json_append_character(GString *json, gunichar character)
 {
     if (character == '"' || character == '\\')
         g_string_append_c(g_string_append_c(json, '\\'), (char)character);
@@ -10,7 +18,7 @@ static void append_character(GString *json, gunichar character)
         g_string_append(json, "\\n");
     else if (character == '\t')
         g_string_append(json, "\\t");
-    else if (character < ' ' || (character >= 0x7F && character < 0xA0) || (character >= 0xD800 && character < 0xE000))
+    else if (is_unprintable(character))
         g_string_append_printf(json, "\\u%04x", character);
     else
         g_string_append_unichar(json, character);
@@ -25,7 +33,7 @@ void json_append_string(GString *json, const char *text)
     g_autofree char *mended = g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
     g_string_append_c(json, '"');
     for (const char *at = mended ? mended : text; *at; at = g_utf8_next_char(at))
-        append_character(json, g_utf8_get_char(at));
+        json_append_character(json, g_utf8_get_char(at));
     g_string_append_c(json, '"');
 }
 

@@ -7,5 +7,8 @@
 // are escaped, so the result is safe to show on a terminal.
 void json_append_string(GString *json, const char *text);
 
+// Appends one character of such a string.
+void json_append_character(GString *json, gunichar character);
+
 // Appends microseconds as seconds, in any locale.
 void json_append_seconds(GString *json, int64_t microseconds);

@@ -1,1 +1,1 @@
-engine_sources += files('json.c', 'record.c', 'writer.c')
+engine_sources += files('equivalence.c', 'json.c', 'reader.c', 'record.c', 'scanner.c', 'timing.c', 'writer.c')

@@ -5,6 +5,7 @@ fuzz_targets = [
   'rec',
   'replies',
   'stored_values',
+  'traces',
 ]
 
 foreach name : fuzz_targets

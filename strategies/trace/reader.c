@@ -1,0 +1,321 @@
+#include "strategies/trace/reader.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "core/arena.h"
+#include "core/limits.h"
+#include "strategies/trace/scanner.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define LONGEST_SECONDS 1e9 // about thirty years
+
+enum { RECORD_OVERHEAD = 64 }; // bytes for each record in the tables that are made from a trace
+
+typedef struct {
+    Trace trace;
+    Arena *arena;
+    GStringChunk *names;
+    GPtrArray *records;
+} OwnedTrace;
+
+// What a line of any kind may say.
+typedef struct {
+    TraceRecord call;
+    uint32_t version, place;
+    const char *program, *schedule;
+    bool ends;
+    int64_t seconds;
+    uint32_t given; // a bit for each row of `fields`
+} Line;
+
+typedef struct {
+    OwnedTrace *owned;
+    TraceLimits limits;
+    uint64_t memory, line_number;
+    GString *text, *name, *value;
+    Line line;
+    bool ended;
+} Reader;
+
+typedef enum { NAME, VALUE, COUNT, TIME, TRUTH, ANNOTATION, CAUSE, WAIT } FieldKind;
+
+typedef struct {
+    const char *name;
+    FieldKind kind;
+    size_t offset;
+    bool required; // of a call
+} Field;
+
+static const Field fields[] = {
+    {"place", COUNT, offsetof(Line, place), false},
+    {"function", NAME, offsetof(Line, call.function), true},
+    {"annotation", ANNOTATION, offsetof(Line, call.annotation), true},
+    {"resource", NAME, offsetof(Line, call.resource), false},
+    {"thread", NAME, offsetof(Line, call.thread), false},
+    {"arguments", VALUE, offsetof(Line, call.arguments), true},
+    {"result", VALUE, offsetof(Line, call.result), false},
+    {"error", VALUE, offsetof(Line, call.error), false},
+    {"file", NAME, offsetof(Line, call.at.file), false},
+    {"line", COUNT, offsetof(Line, call.at.line), false},
+    {"queued", TIME, offsetof(Line, call.queued), true},
+    {"started", TIME, offsetof(Line, call.started), true},
+    {"resolved", TIME, offsetof(Line, call.resolved), true},
+    {"attempts", COUNT, offsetof(Line, call.attempts), false},
+    {"shared", TRUTH, offsetof(Line, call.shared), false},
+    {"replayed", TRUTH, offsetof(Line, call.replayed), false},
+    {"wasted", TRUTH, offsetof(Line, call.wasted), false},
+    {"wait", WAIT, 0, false},
+    {"atonce_trace", COUNT, offsetof(Line, version), false},
+    {"program", NAME, offsetof(Line, program), false},
+    {"schedule", NAME, offsetof(Line, schedule), false},
+    {"end", TRUTH, offsetof(Line, ends), false},
+    {"seconds", TIME, offsetof(Line, seconds), false},
+    {0},
+};
+
+static const Field wait_fields[] = {
+    {"cause", CAUSE, offsetof(Line, call.wait.cause), false},
+    {"file", NAME, offsetof(Line, call.wait.at.file), false},
+    {"line", COUNT, offsetof(Line, call.wait.at.line), false},
+    {"detail", NAME, offsetof(Line, call.wait.detail), false},
+    {0},
+};
+
+TraceLimits trace_limits(void)
+{
+    return (TraceLimits){.records = 10000000, .line_bytes = 64 << 20, .memory = limits_default().memory / 2};
+}
+
+static bool read_bounded(Scanner *scanner, double most, bool whole, double *number)
+{
+    Scanner before = *scanner;
+    if (scanner_number(scanner, number) && *number >= 0 && *number <= most && (!whole || *number == floor(*number)))
+        return true;
+    *scanner = before;
+    return scanner_fail(scanner, whole ? "expected a whole number from 0" : "expected a number of seconds from 0");
+}
+
+static bool read_wait_member(Scanner *scanner, const char *name, void *reader);
+
+static bool read_value(Reader *reader, Scanner *scanner, const Field *field)
+{
+    void *place = (char *)&reader->line + field->offset;
+    GString *value = g_string_truncate(reader->value, 0);
+    double number = 0;
+    bool read = true;
+    switch (field->kind) {
+    case NAME:
+        read = scanner_text(scanner, value);
+        *(const char **)place = g_string_chunk_insert_const(reader->owned->names, value->str);
+        break;
+    case VALUE:
+        read = scanner_copy(scanner, value);
+        *(const char **)place = arena_string(reader->owned->arena, value->str);
+        reader->memory += value->len;
+        break;
+    case COUNT:
+        if ((read = read_bounded(scanner, UINT32_MAX, true, &number)))
+            *(uint32_t *)place = (uint32_t)number;
+        break;
+    case TIME:
+        if ((read = read_bounded(scanner, LONGEST_SECONDS, false, &number)))
+            *(int64_t *)place = llround(number * G_USEC_PER_SEC);
+        break;
+    case TRUTH:
+        *(bool *)place = scanner_accept(scanner, "true");
+        return *(bool *)place || scanner_accept(scanner, "false") || scanner_fail(scanner, "expected true or false");
+    case ANNOTATION:
+        return scanner_text(scanner, value) &&
+               (annotation_parse(value->str, place) ||
+                scanner_fail(scanner, "the annotation is not sequential, readonly, unordered or pure"));
+    case CAUSE:
+        read = scanner_text(scanner, value);
+        if (!wait_cause_parse(value->str, place))
+            *(WaitCause *)place = WAIT_NONE; // a later release may know more causes
+        break;
+    case WAIT:
+        return scanner_object(scanner, reader->name, read_wait_member, reader);
+    }
+    return read;
+}
+
+// A member that is unknown is passed over, and one that is null counts as absent unless it is a value.
+static bool read_member_of(const Field *table, Reader *reader, Scanner *scanner, const char *name)
+{
+    const Field *field = table;
+    while (field->name && (field->name[0] != name[0] || strcmp(field->name, name) != 0))
+        field++;
+    if (!field->name)
+        return scanner_copy(scanner, g_string_truncate(reader->value, 0));
+    if (field->kind != VALUE && scanner_accept(scanner, "null"))
+        return true;
+    if (table == fields)
+        reader->line.given |= 1U << (field - fields);
+    return read_value(reader, scanner, field);
+}
+
+static bool read_wait_member(Scanner *scanner, const char *name, void *reader)
+{
+    return read_member_of(wait_fields, reader, scanner, name);
+}
+
+static bool read_member(Scanner *scanner, const char *name, void *reader)
+{
+    return read_member_of(fields, reader, scanner, name);
+}
+
+// `at` points into the line's text.
+G_GNUC_PRINTF(5, 6)
+static bool fail(const Reader *reader, const char *at, ErrorCode code, GError **error, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autofree char *message = g_strdup_vprintf(format, values);
+    va_end(values);
+    long column = at ? g_utf8_strlen(reader->text->str, at - reader->text->str) + 1 : 1;
+    g_set_error(error, ATONCE_ERROR, code, "%s:%" PRIu64 ":%ld: %s", reader->owned->trace.name,
+                MAX(reader->line_number, 1), column, message);
+    return false;
+}
+
+static bool take_header(Reader *reader, GError **error)
+{
+    const Line *line = &reader->line;
+    if (line->version > TRACE_VERSION)
+        return fail(reader, NULL, ERROR_SOURCE, error,
+                    "this trace has version %" PRIu32 ", from a newer atonce; this one reads up to version %d",
+                    line->version, TRACE_VERSION);
+    if (line->version == 0)
+        return fail(reader, NULL, ERROR_SOURCE, error, "this is not an atonce trace; write one with --trace FILE");
+    reader->owned->trace.program = line->program ? line->program : "";
+    reader->owned->trace.schedule = line->schedule ? line->schedule : "";
+    return true;
+}
+
+static bool take_call(Reader *reader, GError **error)
+{
+    OwnedTrace *owned = reader->owned;
+    TraceRecord *call = &reader->line.call;
+    for (const Field *field = fields; field->name; field++)
+        if (field->required && !(reader->line.given & 1U << (field - fields)))
+            return fail(reader, NULL, ERROR_SOURCE, error, "this call has no \"%s\"", field->name);
+    if (call->started < call->queued || call->resolved < call->started)
+        return fail(reader, NULL, ERROR_SOURCE, error, "the times are not in the order queued, started, resolved");
+    if (owned->records->len == reader->limits.records)
+        return fail(reader, NULL, ERROR_LIMIT, error, "a trace may hold at most %" PRIu64 " calls",
+                    reader->limits.records);
+    reader->memory += sizeof *call + RECORD_OVERHEAD;
+    if (reader->memory > reader->limits.memory)
+        return fail(reader, NULL, ERROR_LIMIT, error, "there is not enough memory for a trace of this size");
+
+    call->place = reader->line.place;
+    owned->trace.duration = MAX(owned->trace.duration, call->resolved);
+    g_ptr_array_add(owned->records, arena_copy(owned->arena, call, sizeof *call));
+    return true;
+}
+
+static bool take_line(Reader *reader, bool is_whole, GError **error)
+{
+    Trace *trace = &reader->owned->trace;
+    Scanner scanner = {.at = reader->text->str};
+    bool is_text = g_utf8_validate_len(scanner.at, reader->text->len, &scanner.end);
+    if (reader->line_number == 1)
+        scanner_accept(&scanner, BYTE_ORDER_MARK);
+    if (is_text && scanner_at_end(&scanner))
+        return true;
+
+    reader->line = (Line){0};
+    bool read = is_text && scanner_object(&scanner, reader->name, read_member, reader) &&
+                (scanner_at_end(&scanner) || scanner_fail(&scanner, "expected the end of the line"));
+    const char *at = is_text ? scanner.at : scanner.end;
+    if (!trace->program && (read || reader->line.version != TRACE_VERSION))
+        return take_header(reader, error);
+    if (!read && !is_whole)
+        return fail(reader, at, ERROR_SOURCE, error, "the trace is cut off in the middle of this line");
+    if (!read)
+        return fail(reader, at, ERROR_SOURCE, error, "%s", is_text ? scanner.problem : "this is not UTF-8 text");
+    if (reader->line.version != 0)
+        return fail(reader, NULL, ERROR_SOURCE, error, "a second trace begins here; keep each in a file of its own");
+
+    reader->ended = reader->line.ends;
+    trace->duration = MAX(trace->duration, reader->line.seconds);
+    return reader->ended || take_call(reader, error);
+}
+
+// Returns what ended the line: a line feed, EOF, or any other byte if it is too long.
+static int fetch_line(Reader *reader, FILE *file)
+{
+    GString *text = g_string_truncate(reader->text, 0);
+    int byte;
+    while ((byte = getc_unlocked(file)) != EOF && byte != '\n' && text->len < reader->limits.line_bytes)
+        g_string_append_c(text, (char)byte);
+    reader->line_number += byte != EOF || text->len > 0;
+    return byte;
+}
+
+static bool fail_to_read(const char *name, GError **error)
+{
+    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "cannot read %s: %s", name, g_strerror(errno));
+    return false;
+}
+
+static bool take_lines(Reader *reader, FILE *file, GError **error)
+{
+    for (int end = '\n'; end != EOF;) {
+        end = fetch_line(reader, file);
+        if (ferror(file))
+            return fail_to_read(reader->owned->trace.name, error);
+        if (end != EOF && end != '\n' && reader->owned->trace.program)
+            return fail(reader, NULL, ERROR_LIMIT, error, "a line of a trace may hold at most %zu bytes",
+                        reader->limits.line_bytes);
+        if (!take_line(reader, end == '\n', error))
+            return false;
+    }
+    if (!reader->owned->trace.program)
+        return fail(reader, NULL, ERROR_SOURCE, error, "the file is empty; write a trace with --trace FILE");
+    return reader->ended ||
+           fail(reader, NULL, ERROR_SOURCE, error, "the trace is cut off after this line: its run did not end");
+}
+
+Trace *trace_read(FILE *file, const char *name, TraceLimits limits, GError **error)
+{
+    OwnedTrace *owned = g_new(OwnedTrace, 1);
+    *owned = (OwnedTrace){.arena = arena_new(), .names = g_string_chunk_new(1024), .records = g_ptr_array_new()};
+    g_autoptr(Trace) trace = &owned->trace;
+    trace->name = arena_string(owned->arena, name);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) member = g_string_new(NULL);
+    g_autoptr(GString) value = g_string_new(NULL);
+    Reader reader = {.owned = owned, .limits = limits, .text = text, .name = member, .value = value};
+    if (!take_lines(&reader, file, error))
+        return NULL;
+    trace->records = (TraceRecord **)owned->records->pdata;
+    trace->count = owned->records->len;
+    return g_steal_pointer(&trace);
+}
+
+Trace *trace_load(const char *path, GError **error)
+{
+    if (strcmp(path, "-") == 0)
+        return trace_read(stdin, "<stdin>", trace_limits(), error);
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        fail_to_read(path, error);
+        return NULL;
+    }
+    Trace *trace = trace_read(file, path, trace_limits(), error);
+    fclose(file);
+    return trace;
+}
+
+void trace_free(Trace *trace)
+{
+    OwnedTrace *owned = (OwnedTrace *)trace;
+    arena_free(owned->arena);
+    g_string_chunk_free(owned->names);
+    g_ptr_array_unref(owned->records);
+    g_free(owned);
+}

@@ -1,0 +1,35 @@
+// Where a traced run's time went. The critical path is found from the times: it leads back from the call that ended
+// last, each time to the call whose end let that one start.
+#pragma once
+#include "strategies/trace/reader.h"
+
+// A call on the critical path.
+typedef struct {
+    const TraceRecord *call;
+    int64_t cost; // how much later it ended than the step before, or than it was queued
+} PathStep;
+
+// The calls that were held back at one place for one cause.
+typedef struct {
+    Wait wait;               // its place is the call's own if the trace names no other
+    const TraceRecord *call; // the first of them
+    uint64_t calls;
+    int64_t cost; // of those on the critical path
+} Holdup;
+
+// Times are microseconds. It borrows from its trace.
+typedef struct {
+    uint64_t made, shared, replayed, wasted, failed; // `made` leaves out the three after it
+    int64_t in_order;                                // the calls that were made and used, plus `own`
+    int64_t own;                                     // while no call was queued or in flight
+    int64_t critical;
+    GArray *path;    // of PathStep, in the order of time
+    GArray *holdups; // of Holdup, costliest first
+} Timing;
+
+// What held a call back last: as the trace says, or as its times and annotation show.
+Wait timing_wait_of(const TraceRecord *call);
+
+Timing *timing_new(const Trace *trace);
+void timing_free(Timing *timing);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timing, timing_free)
