@@ -39,6 +39,8 @@ const Option option_table[] = {
      "Annotate it as pure; repeatable"},
     {"shuffle", 0, OPTIONS_PYTHON, TAKES_COUNT, FIELD(shuffle), "SEED",
      "Delay calls at random, to try another order of completion"},
+    {"no-merge", 0, OPTIONS_PYTHON, TAKES_NOTHING, FIELD(no_merge), NULL,
+     "Make equal pure calls again, as plain Python would"},
     {"store", 0, OPTIONS_STORE, TAKES_TEXT, FIELD(store), "FILE",
      "Keep derived rules and the results of calls in SQLite"},
     {"resume", 0, OPTIONS_STORE, TAKES_NOTHING, FIELD(resume), NULL,

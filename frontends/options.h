@@ -26,6 +26,7 @@ typedef struct {
     char *schedule;
     char **unordered, **readonly, **pure;
     uint64_t shuffle;
+    bool no_merge;
     char *store, *trace, *stats;
     bool resume;
     uint32_t given; // a bit for each row of the table

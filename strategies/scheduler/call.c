@@ -110,7 +110,7 @@ static void stop_leading(Call *call)
 static bool merge(Call *call)
 {
     GHashTable *pure_calls = ledger_of(call)->pure_calls;
-    if (!call->merge_key || !pure_calls)
+    if (!call->merge_key || !pure_calls || ledger_of(call)->options.no_merge)
         return false;
 
     call->progress->merge = (CallKey){call->external, call->merge_key};

@@ -6,12 +6,15 @@ Ledger *ledger_new(const LedgerOptions *options)
 {
     Ledger *ledger = g_atomic_rc_box_new0(Ledger);
     ledger->options = *options;
-    if (options->parent)
-        ledger_ref(options->parent);
+    if (options->parent) {
+        const LedgerOptions *inherited = &ledger_ref(options->parent)->options;
+        ledger->options.shuffle = options->shuffle != 0 ? options->shuffle : inherited->shuffle;
+        ledger->options.no_merge |= inherited->no_merge;
+    }
     if (options->trace)
         trace_writer_ref(options->trace);
-    if (options->shuffle != 0)
-        ledger->shuffle = g_rand_new_with_seed(options->shuffle);
+    if (ledger->options.shuffle != 0)
+        ledger->shuffle = g_rand_new_with_seed(ledger->options.shuffle);
     ledger->pure_calls = g_hash_table_new(call_key_hash, call_key_equal);
     ledger->opened = g_get_monotonic_time();
     return ledger;

@@ -11,8 +11,10 @@ typedef struct {
     uint64_t max_calls; // or UNLIMITED
     TraceWriter *trace; // or NULL
     uint32_t shuffle;   // unless 0, seeds short delays that make calls begin and end in another order
+    bool no_merge;      // equal pure calls are all made
 } LedgerOptions;
 
+// A parent's `shuffle` and `no_merge` hold for the new ledger too.
 Ledger *ledger_new(const LedgerOptions *options);
 Ledger *ledger_ref(Ledger *ledger);
 void ledger_unref(Ledger *ledger);

@@ -52,6 +52,7 @@ class Run:
         trace: object = None,
         max_calls: int | None = None,
         shuffle: int = 0,
+        no_merge: bool = False,
         bounds: dict[str, int] = ...,
         limit_error: type[BaseException] | None = None,
     ) -> Run: ...

@@ -78,7 +78,8 @@ def _start(request: Request) -> _engine.Run:
         refuse("-e needs a .hs or .rec program, not a Python one")
     try:
         plan = Plan(cast(RunOptions, options | more), request.file)
-        return plan.start(shuffle=(request.number("shuffle") or 0) % 2**32, bounds=bounds, limit_error=Stop)
+        shuffle, no_merge = (request.number("shuffle") or 0) % 2**32, bool(request.text("no-merge"))
+        return plan.start(shuffle=shuffle, no_merge=no_merge, bounds=bounds, limit_error=Stop)
     except (ValueError, OSError) as error:
         refuse(str(error))
 

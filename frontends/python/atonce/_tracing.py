@@ -8,6 +8,7 @@ import re
 import sys
 import threading
 from collections import deque
+from collections.abc import Mapping
 from enum import Enum
 from types import BuiltinFunctionType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
@@ -19,6 +20,7 @@ HIDDEN = "[hidden]"
 _DEEPEST = 40  # each level of a value takes up to three of JSON
 _MOST_PARTS = 1_000_000
 _LONGEST_TEXT = 1 << 20
+_LONGEST_JSON = 1 << 22  # characters; two such values fit on a line of a trace
 _LONGEST_BYTES = 256
 _LARGEST_INTEGER = 10**600
 _SHORTEST_SECRET = 12  # shorter ones are the placeholders that local servers take
@@ -29,9 +31,10 @@ _SECRET_NAME = re.compile(
     re.IGNORECASE,
 )
 _SECRET_VARIABLE = re.compile(r".*(_KEY|_TOKEN|_SECRET|PASSWORD)")
-_SECRET_IN_URL = re.compile(
-    r"(?<=://)[^/\s:@]{0,200}:[^/\s@]{1,500}(?=@)|(?<=[?&])((api_?)?key|(access_)?token)=[^&\s]+"
-)
+_SECRET_IN_QUERY = r"(?i:[\w-]{0,40}(key|token|secret|password|signature)|sig|auth)"
+_SECRET_IN_URL = re.compile(rf"(?<=://)[^/\s@]{{1,500}}(?=@)|(?<=[?&]){_SECRET_IN_QUERY}=[^&\s]+")
+_HEADERS = ("headers", "extra_headers")
+_QUERIES = ("params", "extra_query")
 _UNPRINTABLE = re.compile("[\x7f-\x9f\ud800-\udfff]")
 _ADDRESS = re.compile(r" at 0x[0-9a-f]{6,}")
 
@@ -52,6 +55,11 @@ class _Secrets:
 
 
 _secrets = _Secrets()
+
+
+def _abridged(kind: str, text: str) -> object:
+    digest = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+    return {"$type": kind, "start": text[:1000], "length": len(text), "sha256": digest}
 
 
 class _Describer:
@@ -87,16 +95,19 @@ class _Describer:
 
     def _text(self, text: str) -> object:
         text = self._hide(text)
-        if len(text) <= _LONGEST_TEXT:
-            return text
-        digest = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
-        return {"$type": "str", "start": text[:1000], "length": len(text), "sha256": digest}
+        return text if len(text) <= _LONGEST_TEXT else _abridged("str", text)
 
     def _members(self, members: dict[str, Any]) -> dict[str, object]:
-        return {
-            self._hide(name): HIDDEN if value is not None and _SECRET_NAME.fullmatch(name) else self.describe(value)
-            for name, value in list(members.items())
-        }
+        return {self._hide(name): self._member(name, value) for name, value in list(members.items())}
+
+    def _member(self, name: str, value: Any) -> object:
+        if value is not None and _SECRET_NAME.fullmatch(name):
+            return HIDDEN
+        if name in _HEADERS and isinstance(value, Mapping):
+            value = dict.fromkeys(value, HIDDEN)
+        elif name in _QUERIES and isinstance(value, Mapping):
+            value = {key: HIDDEN if re.fullmatch(_SECRET_IN_QUERY, str(key)) else part for key, part in value.items()}
+        return self.describe(value)
 
     def _compound(self, value: Any) -> object:
         kind = type(value)
@@ -130,6 +141,8 @@ class _Describer:
 
 def _dump(described: object) -> str:
     text = json.dumps(described, ensure_ascii=False)
+    if len(text) > _LONGEST_JSON:
+        return _dump(_abridged("json", text))
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

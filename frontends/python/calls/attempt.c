@@ -86,6 +86,8 @@ static bool weigh(PythonCall *call, uint32_t attempt, PyObject *result, CallOutc
 {
     PyObject *value = result ? result : exception_take();
     bool current = call_end_attempt(&call->base, attempt) || call->base.in_place;
+    if (!current && result && call_is_over(&call->base))
+        settle_entry(call, result); // too late for this run, but paid for
     if (!current || (!result && retry(call, value))) {
         Py_DECREF(value);
         return false;

@@ -90,17 +90,20 @@ static int convert_trace(PyObject *capsule, void *writer)
 
 static PyObject *construct(G_GNUC_UNUSED PyTypeObject *type, PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {"schedule",  "strategy", "share",  "store",       "trace",
-                            "max_calls", "shuffle",  "bounds", "limit_error", NULL};
+    static char *names[] = {"schedule", "strategy", "share",  "store",       "trace", "max_calls",
+                            "shuffle",  "no_merge", "bounds", "limit_error", NULL};
     const char *schedule_name = NULL, *strategy = NULL;
     PyObject *share = NULL, *store = Py_None, *bounds = NULL, *limit_error = Py_None;
+    int no_merge = 0;
     const Run *parent = scope_enclosing_run();
     LedgerOptions options = {.parent = parent ? parent->ledger : NULL, .max_calls = UNLIMITED};
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|$zzO!OO&O&IO!O", names, &schedule_name, &strategy,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|$zzO!OO&O&IpO!O", names, &schedule_name, &strategy,
                                      &PyTuple_Type, &share, &store, convert_trace, &options.trace, convert_bound,
-                                     &options.max_calls, &options.shuffle, &PyDict_Type, &bounds, &limit_error))
+                                     &options.max_calls, &options.shuffle, &no_merge, &PyDict_Type, &bounds,
+                                     &limit_error))
         return NULL;
 
+    options.no_merge = no_merge;
     const Schedule *schedule = choose_schedule(schedule_name);
     Run *run = schedule ? allocate(schedule, &options) : NULL;
     if (!run)
