@@ -6,6 +6,9 @@
 #define COMMANDS(X) \
     X(run)          \
     X(compare)      \
+    X(check)        \
+    X(explain)      \
+    X(report)       \
     X(store)        \
     X(show)         \
     X(repl)         \

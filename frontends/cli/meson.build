@@ -21,12 +21,16 @@ cli_sources = files(
   'repl/definitions.c',
   'repl/prompt.c',
   'show/steps.c',
+  'commands/check.c',
   'commands/compare.c',
+  'commands/explain.c',
   'commands/repl.c',
+  'commands/report.c',
   'commands/run.c',
   'commands/show.c',
   'commands/store.c',
 )
+subdir('traces')
 cli_libraries = [
   engine,
   dependency('json-glib-1.0', include_type: 'system'),
