@@ -117,7 +117,7 @@ def test_lost_output_is_a_failure():
     "hog", ["let xs = [1 ..] in length xs + head xs", "foldr (+) 0 [1 ..]", "let f n = seq n (f (n * n)) in f (2 ^ 64)"]
 )
 def test_running_out_of_memory_is_status_3(hog, flags):
-    done = run("sh", "-c", 'ulimit -v 200000; exec "$@"', "sh", COMMAND, "run", "-e", hog, *flags, status=3)
+    done = run("sh", "-c", 'ulimit -v 120000; exec "$@"', "sh", COMMAND, "run", "-e", hog, *flags, status=3)
     assert "memory" in done.stderr
 
 

@@ -67,8 +67,10 @@ static bool try_row(const Comparison *comparison, Row *row, GError **error)
         return trial_run(comparison->options, comparison->seconds, &row->trial, error);
 
     Options sized = *comparison->options;
-    g_autofree char *expression = sized.expression = sizes_fill_expression(sized.expression, row->size);
-    g_auto(GStrv) arguments = sized.arguments = sizes_fill_arguments(sized.arguments, row->size);
+    g_autofree char *expression = sizes_fill_expression(sized.expression, row->size);
+    g_auto(GStrv) arguments = sizes_fill_arguments(sized.arguments, row->size);
+    sized.expression = expression;
+    sized.arguments = arguments;
     return trial_run(&sized, comparison->seconds, &row->trial, error);
 }
 
