@@ -106,6 +106,7 @@ class Names:
                 try:
                     self._try(wish, module, path[len(start) :])
                 except Exception as error:
+                    self._pending.clear()
                     self._fail(wish, error)
 
     def _try(self, wish: Wish, module: ModuleType, rest: list[str]) -> None:
@@ -116,7 +117,7 @@ class Names:
                 if owner.__name__ == MAIN or is_submodule:
                     return
             if getattr(owner, name, None) is None:
-                if module.__name__ == MAIN and not isinstance(owner, type | ModuleType):
+                if module.__name__ == MAIN and (owner is module or not isinstance(owner, type | ModuleType)):
                     return  # the script may yet set it
                 raise LookupError(_lacks(getattr(owner, "__name__", type(owner).__name__), name, dir(owner)))
             if depth < len(rest):
