@@ -1,0 +1,1 @@
+test('scheduler', executable('scheduler_test', 'scheduler_test.c', dependencies: unit))

@@ -1,0 +1,259 @@
+// The scheduler, with calls that end only when the test says so.
+#include <stdatomic.h>
+
+#include "strategies/scheduler/backoff.h"
+#include "strategies/scheduler/strand.h"
+#include "tests/support/unit.h"
+
+#define PATIENCE G_TIME_SPAN_MINUTE
+
+enum { WINDOW = 100 * G_TIME_SPAN_MILLISECOND, MOST_CALLS = 64 };
+
+typedef struct {
+    Call base;
+    _Atomic int64_t begun_at;
+    atomic_bool aborted;
+} TestCall;
+
+static External external;
+static Ledger *ledger;
+static Strand *strand;
+static GPtrArray *calls;
+static atomic_int live_calls;
+
+static void begin(Call *call, G_GNUC_UNUSED uint32_t attempt)
+{
+    ((TestCall *)call)->begun_at = g_get_monotonic_time();
+}
+
+static void abort_attempt(Call *call)
+{
+    ((TestCall *)call)->aborted = true;
+}
+
+static void clear(G_GNUC_UNUSED Call *call)
+{
+    live_calls--;
+}
+
+#define AWAIT(condition)                                                                                     \
+    for (int64_t until = g_get_monotonic_time() + PATIENCE; !(condition) && g_get_monotonic_time() < until;) \
+    g_usleep(G_TIME_SPAN_MILLISECOND)
+
+static void open_run(Annotation annotation, ThrottleBounds bounds, uint64_t max_calls)
+{
+    static const CallMethods methods = {.begin = begin, .abort = abort_attempt, .clear = clear};
+    external = (External){.methods = &methods, .name = "f", .annotation = annotation, .throttle = throttle_new(bounds)};
+    ledger = ledger_new(&(LedgerOptions){.max_calls = max_calls});
+    strand = strand_new(ledger, NULL);
+    calls = g_ptr_array_new_with_free_func((GDestroyNotify)call_unref);
+}
+
+static void end(Call *call, CallOutcome outcome)
+{
+    if (call_end_attempt(call, call_attempt(call)))
+        call_finish(call, outcome);
+}
+
+// Every test ends by checking that no call is left behind.
+static Counters close_run(void)
+{
+    ledger_close(ledger, NULL);
+    for (guint i = 0; i < calls->len; i++)
+        end(calls->pdata[i], OUTCOME_RESULT);
+    Counters counters = ledger_counters(ledger);
+    g_ptr_array_unref(calls);
+    strand_free(strand);
+    ledger_unref(ledger);
+    throttle_unref(external.throttle);
+    AWAIT(live_calls == 0);
+    CU_ASSERT_EQUAL(live_calls, 0);
+    return counters;
+}
+
+static Call *offer(const char *arguments)
+{
+    Call *call = call_new(&external, sizeof(TestCall));
+    live_calls++;
+    call->key = g_bytes_new(arguments, strlen(arguments));
+    call->merge_key = external.annotation == ANNOTATION_PURE ? g_bytes_ref(call->key) : NULL;
+    g_ptr_array_add(calls, call);
+    strand_offer(strand, call);
+    return call;
+}
+
+static bool runs(const Call *call)
+{
+    return call_state(call) == CALL_RUNNING;
+}
+
+static void calls_wait_their_turn_unless_the_program_waits_for_them(void)
+{
+    open_run(ANNOTATION_UNORDERED, throttle_bounds(1), UNLIMITED);
+    Call *a = offer("a"), *b = offer("b"), *c = offer("c"), *d = offer("d");
+    CU_ASSERT(runs(a) && !runs(b));
+    strand_hurry(strand, d);
+    end(a, OUTCOME_RESULT);
+    CU_ASSERT(runs(d) && !runs(b));
+    end(d, OUTCOME_RESULT);
+    CU_ASSERT(runs(b) && !runs(c));
+    strand_commit(strand, a);
+    Counters counters = close_run();
+    CU_ASSERT(counters.calls == 3 && counters.calls_wasted == 2);
+}
+
+static void equal_pure_calls_are_made_once_but_a_failure_is_not_shared(void)
+{
+    open_run(ANNOTATION_PURE, throttle_bounds(8), UNLIMITED);
+    Call *first = offer("a"), *second = offer("a"), *third = offer("a");
+    CU_ASSERT(runs(first) && !runs(second));
+    end(first, OUTCOME_FAILURE);
+    CU_ASSERT(runs(second) && !runs(third));
+    end(second, OUTCOME_RESULT);
+    CU_ASSERT(third->leader == second && call_state(third) == CALL_DONE);
+    CU_ASSERT(offer("a")->leader == second);
+    CU_ASSERT_EQUAL(close_run().calls, 2);
+}
+
+static void equal_calls_are_claimed_in_order(void)
+{
+    open_run(ANNOTATION_UNORDERED, throttle_bounds(8), UNLIMITED);
+    Call *first = offer("a"), *other = offer("b"), *second = offer("a");
+    CU_ASSERT_PTR_EQUAL(strand_claim(strand, &external, first->key), first);
+    CU_ASSERT_PTR_EQUAL(strand_claim(strand, &external, first->key), second);
+    CU_ASSERT_PTR_NULL(strand_claim(strand, &external, first->key));
+    CU_ASSERT_PTR_EQUAL(strand_claim(strand, &external, other->key), other);
+    close_run();
+}
+
+static void a_write_drops_only_the_reads_of_its_resource(void)
+{
+    open_run(ANNOTATION_READONLY, throttle_bounds(8), UNLIMITED);
+    external.resource = "disk";
+    offer("a");
+    CU_ASSERT_EQUAL(strand_drop_reads(strand, "mail"), 0);
+    CU_ASSERT_EQUAL(strand_drop_reads(strand, "disk"), 1);
+    offer("a");
+    CU_ASSERT_EQUAL(strand_drop_reads(strand, NULL), 1);
+    CU_ASSERT_EQUAL(close_run().calls_wasted, 2);
+}
+
+static void the_cap_refuses_and_a_held_strand_starts_nothing(void)
+{
+    open_run(ANNOTATION_UNORDERED, throttle_bounds(1), 2);
+    Call *a = offer("a"), *b = offer("b"), *c = offer("c");
+    strand_hold(strand, true);
+    end(a, OUTCOME_FAILURE);
+    CU_ASSERT(!runs(b));
+    strand_hold(strand, false);
+    end(b, OUTCOME_RESULT);
+    CU_ASSERT_EQUAL(call_state(c), CALL_REFUSED);
+    CU_ASSERT_EQUAL(close_run().calls, 2);
+}
+
+static void a_timeout_gives_up_the_attempt_and_its_late_answer(void)
+{
+    open_run(ANNOTATION_UNORDERED, throttle_bounds(1), UNLIMITED);
+    external.timeout = G_TIME_SPAN_MILLISECOND;
+    Call *call = offer("a");
+    CU_ASSERT(strand_wait_for(strand, call, PATIENCE));
+    AWAIT(((TestCall *)call)->aborted);
+    CU_ASSERT(call_state(call) == CALL_TIMED_OUT && ((TestCall *)call)->aborted && !call_end_attempt(call, 1));
+    close_run();
+}
+
+static void a_pause_that_the_server_asks_for_holds_every_call(void)
+{
+    open_run(ANNOTATION_UNORDERED, throttle_bounds(8), UNLIMITED);
+    external.retries = 1;
+    Call *call = offer("a");
+    int64_t failed_at = g_get_monotonic_time();
+    CU_ASSERT(call_end_attempt(call, 1) && call_retry(call, (double)WINDOW / G_USEC_PER_SEC));
+    TestCall *other = (TestCall *)offer("b");
+    AWAIT(other->begun_at && runs(call));
+    CU_ASSERT(other->begun_at >= failed_at + WINDOW);
+    CU_ASSERT(call_end_attempt(call, 2) && !call_retry(call, 0));
+    call_finish(call, OUTCOME_FAILURE);
+    CU_ASSERT_EQUAL(close_run().calls, 2);
+}
+
+static void calls_and_tokens_are_bounded_in_any_window(void)
+{
+    const ThrottleBounds bounds[] = {{8, 2, UNLIMITED, WINDOW}, {8, UNLIMITED, 25, WINDOW}};
+    for (size_t kind = 0; kind < G_N_ELEMENTS(bounds); kind++) {
+        open_run(ANNOTATION_UNORDERED, bounds[kind], UNLIMITED);
+        int64_t opened = g_get_monotonic_time();
+        for (int i = 0; i < 5; i++) {
+            TestCall *call = (TestCall *)offer("a");
+            AWAIT(call->begun_at);
+            CU_ASSERT(call->begun_at >= opened + i / 2 * (int64_t)WINDOW);
+            call_count_tokens(&call->base, 10);
+            end(&call->base, OUTCOME_RESULT);
+        }
+        close_run();
+    }
+}
+
+static void pauses_grow_and_are_jittered(void)
+{
+    for (unsigned attempt = 1; attempt < 6; attempt++) {
+        double pause = backoff_seconds(attempt, 0), longest = 0.25 * (1 << attempt);
+        CU_ASSERT(pause >= longest / 2 && pause <= longest && pause != backoff_seconds(attempt, 0));
+    }
+    CU_ASSERT(backoff_seconds(UINT32_MAX, 0) <= 30 && backoff_seconds(1, 45) >= 45);
+}
+
+static void act_at_random(GRand *dice, Call *call)
+{
+    switch (g_rand_int_range(dice, 0, 5)) {
+    case 0:
+        strand_drop(strand, call);
+        break;
+    case 1:
+        strand_hurry(strand, call);
+        break;
+    case 2:
+        strand_hold(strand, g_rand_boolean(dice));
+        break;
+    default:
+        end(call, g_rand_int_range(dice, OUTCOME_FAILURE, OUTCOME_PRIVATE_RESULT + 1));
+    }
+}
+
+static void whatever_happens_the_limit_holds_and_every_call_ends(void)
+{
+    g_autoptr(GRand) dice = g_rand_new_with_seed(7);
+    for (int round = 0; round < 300; round++) {
+        uint64_t limit = g_rand_int_range(dice, 1, 5);
+        open_run(round % 2 ? ANNOTATION_PURE : ANNOTATION_UNORDERED, throttle_bounds(limit), UNLIMITED);
+        while (calls->len < MOST_CALLS) {
+            offer((char[]){(char)g_rand_int_range(dice, 'a', 'm'), 0});
+            act_at_random(dice, calls->pdata[g_rand_int_range(dice, 0, (int)calls->len)]);
+            CU_ASSERT(ledger_tally(ledger).in_flight <= limit);
+        }
+        strand_hold(strand, false);
+        while (ledger_tally(ledger).in_flight > 0)
+            for (guint i = 0; i < calls->len; i++)
+                end(calls->pdata[i], OUTCOME_RESULT);
+        CU_ASSERT_EQUAL(ledger_tally(ledger).waiting, 0);
+        close_run();
+    }
+}
+
+int main(void)
+{
+    CU_TestInfo tests[] = {
+        UNIT_TEST(calls_wait_their_turn_unless_the_program_waits_for_them),
+        UNIT_TEST(equal_pure_calls_are_made_once_but_a_failure_is_not_shared),
+        UNIT_TEST(equal_calls_are_claimed_in_order),
+        UNIT_TEST(a_write_drops_only_the_reads_of_its_resource),
+        UNIT_TEST(the_cap_refuses_and_a_held_strand_starts_nothing),
+        UNIT_TEST(a_timeout_gives_up_the_attempt_and_its_late_answer),
+        UNIT_TEST(a_pause_that_the_server_asks_for_holds_every_call),
+        UNIT_TEST(calls_and_tokens_are_bounded_in_any_window),
+        UNIT_TEST(pauses_grow_and_are_jittered),
+        UNIT_TEST(whatever_happens_the_limit_holds_and_every_call_ends),
+        CU_TEST_INFO_NULL,
+    };
+    return unit_run("scheduler", tests);
+}

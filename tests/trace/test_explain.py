@@ -1,0 +1,39 @@
+"""`atonce explain`."""
+
+import re
+from pathlib import Path
+
+KEPT = Path(__file__).parent / "cases/version-1.jsonl"
+HEAD = "import time\nfrom atonce import *\n@unordered(limit=2)\ndef llm(x):\n    time.sleep(0.05)\n    return x\n"
+
+
+def holdups(shown):
+    return re.findall(r"^(\S+:\d+): (.*) held back", shown, re.MULTILINE)
+
+
+def test_the_times_and_the_places_costliest_first(atonce):
+    shown = atonce("explain", KEPT).stdout
+    assert re.match(r"In order +1.260 s.*\nTaken +1.300 s.*\nCritical path +1.220 s +7 calls\n", shown)
+    assert holdups(shown)[:5] == [
+        ("shop.py:10", "a true dependency"),
+        ("shop.py:14", "a limit"),
+        ("shop.py:20", "an undecided branch"),
+        ("shop.py:23", "unknown code"),
+        ("shop.py:17", "an effect"),
+    ]
+    assert "Nothing is known of what mailer.format" in shown
+
+
+def test_escapes_in_a_trace_do_not_reach_the_terminal(atonce, write):
+    text = KEPT.read_text().replace("shop", "\\u001b]0;x\\u0007").replace("mailer", "\x9b2J\u202e")
+    assert atonce("explain", write("t.jsonl", text)).stdout.replace("\n", "").isprintable()
+
+
+def test_a_program_without_annotations_is_told_so_and_its_output_kept_apart(atonce, write):
+    done = atonce("explain", write("a.py", "print('mine')"))
+    assert "No annotated call" in done.stdout and (done.stderr, "mine" in done.stdout) == ("mine\n", False)
+
+
+def test_a_program_that_fails_is_explained_as_far_as_it_came(atonce, write):
+    done = atonce("explain", write("a.py", HEAD + "llm(1)\n1 / 0"), status=1)
+    assert "1 call made" in done.stdout and "ZeroDivisionError" in done.stderr
