@@ -127,6 +127,16 @@ def test_a_call_inside_another_runs_in_place_and_needs_no_room():
     assert first == second
 
 
+def test_a_run_inside_a_call_needs_no_room_either():
+    @unordered(limit=1)
+    def depth(n):
+        with Run():
+            return n and 1 + depth(n - 1)
+
+    with Run():
+        assert depth(3) == 3
+
+
 @pytest.mark.parametrize(
     ("limit", "work"),
     [

@@ -67,12 +67,18 @@ static PyObject *leave_place(Handle *handle, G_GNUC_UNUSED PyObject *unused)
     Py_RETURN_NONE;
 }
 
-static PyObject *running_call(G_GNUC_UNUSED PyObject *module, G_GNUC_UNUSED PyObject *unused)
+PyObject *handle_running(void)
 {
     PyObject *current = NULL;
-    if (PyContextVar_Get(current_variable, Py_None, &current) == 0 && !Py_IS_TYPE(current, &handle_type))
-        Py_SETREF(current, Py_NewRef(Py_None));
+    if (PyContextVar_Get(current_variable, NULL, &current) == 0 && current && !Py_IS_TYPE(current, &handle_type))
+        Py_CLEAR(current);
     return current;
+}
+
+static PyObject *running_call(G_GNUC_UNUSED PyObject *module, G_GNUC_UNUSED PyObject *unused)
+{
+    PyObject *handle = handle_running();
+    return handle ? handle : Py_NewRef(Py_None);
 }
 
 // The rest serves `await`.

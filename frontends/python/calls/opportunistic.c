@@ -24,7 +24,7 @@ static PyObject *call_in_scope(const Opportunistic *self, Scope *scope, const Ar
 
 static PyObject *call_in_run(const Opportunistic *self, Run *run, const Arguments *arguments)
 {
-    Scope *scope = scope_new(run, PyEval_GetFrame());
+    Scope *scope = scope_new(run, PyEval_GetFrame(), NULL);
     PyObject *token = scope ? PyContextVar_Set(current_variable, (PyObject *)scope) : NULL;
     PyObject *result = token ? call_in_scope(self, scope, arguments) : NULL;
 

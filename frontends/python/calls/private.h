@@ -86,6 +86,7 @@ void reach_abandon(Scope *scope, PythonCall *call);
 
 // handle.c
 Handle *handle_new(PythonCall *call);
+PyObject *handle_running(void); // a new reference to that of the call which runs here, or NULL
 
 // limit.c
 Throttle *limit_throttle(PyObject *limit, ThrottleBounds *bounds); // borrowed
@@ -106,7 +107,7 @@ extern const Schedule sequential_schedule;
 const Schedule *schedule_named(const char *name); // NULL for the default; raises if there is none
 
 // scope.c
-Scope *scope_new(Run *run, const PyFrameObject *boundary);
+Scope *scope_new(Run *run, const PyFrameObject *boundary, PyObject *outer);
 void scope_close(Scope *scope);
 void scope_release_state(Scope *scope);
 Run *scope_enclosing_run(void); // borrowed, or NULL

@@ -174,7 +174,10 @@ static PyObject *close_run(Run *run, G_GNUC_UNUSED PyObject *unused)
 
 static PyObject *new_scope(Run *run, PyObject *boundary)
 {
-    return (PyObject *)scope_new(run, PyFrame_Check(boundary) ? (PyFrameObject *)boundary : NULL);
+    PyObject *outer = handle_running();
+    Scope *scope = scope_new(run, PyFrame_Check(boundary) ? (PyFrameObject *)boundary : NULL, outer);
+    Py_XDECREF(outer);
+    return (PyObject *)scope;
 }
 
 static PyObject *counters_json(Run *run, G_GNUC_UNUSED PyObject *unused)

@@ -56,7 +56,7 @@ static Strand *new_strand(Run *run)
     return strand;
 }
 
-Scope *scope_new(Run *run, const PyFrameObject *boundary)
+Scope *scope_new(Run *run, const PyFrameObject *boundary, PyObject *outer)
 {
     Scope *scope = (Scope *)scope_type.tp_alloc(&scope_type, 0);
     if (!scope)
@@ -64,6 +64,7 @@ Scope *scope_new(Run *run, const PyFrameObject *boundary)
     scope->run = (Run *)Py_NewRef(run);
     scope->strand = new_strand(run);
     scope->boundary = boundary;
+    scope->outer = Py_XNewRef(outer);
     scope->forks = forks;
     scope->thread = PyThread_get_thread_ident();
     scope->task = current_task();
@@ -112,9 +113,9 @@ static void notice_fork(Scope *scope)
     strand_drop_offers(scope->strand);
 }
 
-static PyObject *enter_new_scope(Run *run)
+static PyObject *enter_new_scope(Run *run, PyObject *outer)
 {
-    Scope *scope = scope_new(run, NULL);
+    Scope *scope = scope_new(run, NULL, outer);
     PyObject *token = scope ? PyContextVar_Set(current_variable, (PyObject *)scope) : NULL;
     if (!token)
         Py_CLEAR(scope);
@@ -134,7 +135,7 @@ PyObject *scope_surroundings(void)
         return current;
     }
     Run *run = scope ? scope->run : process_run;
-    Py_SETREF(current, run && !run->closed ? enter_new_scope(run) : Py_NewRef(Py_None));
+    Py_SETREF(current, run && !run->closed ? enter_new_scope(run, scope ? scope->outer : NULL) : Py_NewRef(Py_None));
     return current;
 }
 
@@ -148,10 +149,8 @@ static bool has_own_needs(const Annotated *function)
 static PyObject *private_scope(PyObject *outer)
 {
     Run *run = run_new(&sequential_schedule);
-    Scope *scope = run ? scope_new(run, NULL) : NULL;
+    Scope *scope = run ? scope_new(run, NULL, outer) : NULL;
     Py_XDECREF(run);
-    if (scope)
-        scope->outer = Py_XNewRef(outer);
     return (PyObject *)scope;
 }
 
