@@ -208,12 +208,12 @@ static Difference difference_in_order(const Matching *matching)
         if (rival.exists && rival.rank > j)
             return (Difference){DIFFERENCE_ORDER, {{first[rival.index], first[i]}, {second[j], second[rival.rank]}}};
     }
-    return (Difference){DIFFERENCE_NONE};
+    return (Difference){.kind = DIFFERENCE_NONE};
 }
 
 static Difference find_overlap(const Trace *trace, int side)
 {
-    Difference difference = {DIFFERENCE_NONE};
+    Difference difference = {.kind = DIFFERENCE_NONE};
     g_autoptr(GHashTable) histories = g_hash_table_new_full(hash_history, equal_histories, g_free, NULL);
     for (uint32_t i = 0; i < trace->count && difference.kind == DIFFERENCE_NONE; i++) {
         const TraceRecord *call = trace->records[i];

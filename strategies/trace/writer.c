@@ -131,7 +131,7 @@ void trace_writer_add(TraceWriter *writer, const TraceRecord *record)
     if (getpid() != writer->process)
         return;
     g_autoptr(GString) line = g_string_new("{\"place\": ");
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
     if (record->wasted)
         g_string_append(line, "null");
     else
@@ -145,7 +145,7 @@ bool trace_writer_end(TraceWriter *writer, GError **error)
     if (getpid() != writer->process)
         return true;
     g_autoptr(GString) line = g_string_new("{\"end\": true");
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
     append_time(line, "seconds", g_get_monotonic_time() - writer->began);
     write_line(writer, g_string_append_c(line, '}'));
     return writer->failure == 0 || fail(writer->path, writer->failure, error);

@@ -26,7 +26,7 @@ static _Thread_local Job *own_next_job;
 static Job *wait_for_job(void)
 {
     int64_t until = g_get_monotonic_time() + IDLE_TIME;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool.lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool.lock);
     while (g_queue_is_empty(&pool.jobs) && g_cond_wait_until(&pool.job_added, &pool.lock, until))
         continue;
     pool.free_threads--;
@@ -42,7 +42,7 @@ static void run_jobs(Job *job)
         call_unref(&job->call->base);
         g_free(job);
     }
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool.lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool.lock);
     pool.free_threads++;
 }
 
@@ -85,7 +85,7 @@ bool workers_submit(WorkerJob *run, PythonCall *call, uint32_t attempt)
         return true;
     }
 
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool.lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool.lock);
     if (pool.jobs.length >= pool.free_threads)
         add_thread();
     if (pool.threads == 0)
