@@ -42,7 +42,8 @@ Expr *lower_simplified(Program *program, Function *function)
         Expr *body = lower_lifted(program, function);
         if (program->shares_subterms && !program->by_name)
             body = pass_subterms(program, body);
-        lowered->simplified = pass_simplify(program, body);
+        body = pass_simplify(program, body);
+        lowered->simplified = program->calls_out ? pass_common(program, body) : body;
         lowered->simplifying = false;
     }
     return lowered->simplified;

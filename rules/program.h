@@ -73,6 +73,7 @@ struct Function {
     HostFunction *host;
     void *host_data;
     uint32_t host_strict; // how many of its first arguments are evaluated, in order, before the call
+    bool host_prepends;   // its result is a list that goes on with its last argument
     Primitive primitive;
 
     // Set on a host function whose equal calls must all be made. No function that may call it is shared.
@@ -98,6 +99,8 @@ struct Program {
     bool total;
     // Whether equal calls in one function's rules are one shared node, as in term graph rewriting.
     bool shares_subterms;
+    // Whether it names an external call. Operands are then thunks, which can be evaluated while another one waits.
+    bool calls_out;
 
     // How it is lowered; a strategy sets these before anything is. One program serves one strategy.
     bool by_name;         // a thunk is copied before it is evaluated

@@ -25,6 +25,7 @@ typedef struct {
 static Expr *normal_body(Normalizer *normalizer, Expr *expr);
 static Expr *normal_rest(Normalizer *normalizer, Expr *expr);
 static Expr *delayed_atom(Normalizer *normalizer, Expr *expr);
+static Expr *closure_of(Normalizer *normalizer, Expr *expr);
 
 static void learn_evaluated(Normalizer *normalizer, Variable *variable)
 {
@@ -102,7 +103,9 @@ static bool is_ready(const Expr *expr)
 
 static Expr *normal_primitive(Normalizer *normalizer, const Expr *call)
 {
-    Expr **arguments = call->apply.arguments;
+    Expr *arguments[] = {call->apply.arguments[0], call->apply.arguments[1]};
+    if (normalizer->program->calls_out && !is_ready(arguments[1]))
+        arguments[1] = add_step(normalizer, NULL, closure_of(normalizer, arguments[1]), false);
     Expr *operands[2];
     operands[0] = is_ready(arguments[1]) ? operand_atom(normalizer, arguments[0])
                                          : evaluated_atom(normalizer, arguments[0], NULL);

@@ -60,4 +60,7 @@ Expr *sink_binding(Program *program, Variable *variable, Expr *value, Expr *body
 // Whether `expr` is a LET of one binding that does not use itself.
 bool is_plain_let(const Expr *expr);
 
+// Binds a call that every outcome of a choice makes before the choice, in a program that calls out.
+Expr *pass_common(Program *program, Expr *body);
+
 Expr *pass_normal(Program *program, Function *function, Expr *body);

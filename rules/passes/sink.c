@@ -37,7 +37,8 @@ Expr *sink_binding(Program *program, Variable *variable, Expr *value, Expr *body
     // An argument or a field stays a plain call or constructor, which is cheaper to delay than a LET.
     if (first_uses == uses && body->kind != EXPR_APPLY && body->kind != EXPR_CONSTRUCT)
         return expr_with_child(program, body, first, sink_binding(program, variable, value, expr_child(body, first)));
-    if (body->kind == EXPR_CASE && first > 0 && body->count <= 4 && expr_size(value, LARGEST_COPIED) <= LARGEST_COPIED)
+    if (!program->calls_out && body->kind == EXPR_CASE && first > 0 && body->count <= 4 &&
+        expr_size(value, LARGEST_COPIED) <= LARGEST_COPIED)
         return sink_into_branches(program, variable, value, body);
     return expr_let(program, 1, &(Binding){variable, value}, body);
 }

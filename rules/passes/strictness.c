@@ -206,14 +206,14 @@ static const Demand *total_demand(Program *program, Function *function)
 const Demand *demand_of(Program *program, Function *function)
 {
     static const Demand none = {0};
-    if (program->in_source_order)
+    if (program->in_source_order || program->calls_out)
         return &none;
     return program->total ? total_demand(program, function) : ordered_demand(&(Analysis){program, 0}, function);
 }
 
 bool demands_variable(Program *program, const Expr *expr, const Variable *variable)
 {
-    if (program->in_source_order)
+    if (program->in_source_order || program->calls_out)
         return false;
     if (program->total)
         return needs_variable(program, expr, variable);
