@@ -1,12 +1,15 @@
 engine_sources += files(
   'attempt.c',
+  'broker.c',
   'events.c',
   'json.c',
   'libcurl.c',
   'model.c',
   'reply.c',
   'request.c',
+  'service.c',
   'transfer.c',
+  'web.c',
 )
 engine_libraries += [
   dependency('json-glib-1.0', include_type: 'system'),

@@ -1,6 +1,6 @@
 // What the command and the library need of a source language. Each front end defines one Language.
 #pragma once
-#include "strategies/machine/machine.h"
+#include "externals/broker.h"
 
 // The program's own input and output.
 typedef struct {
@@ -8,12 +8,14 @@ typedef struct {
     bool (*write)(void *data, const char *bytes, size_t length, GError **error);
     bool (*read)(void *data, char *bytes, size_t capacity, size_t *length, GError **error);
     void *data;
+    bool (*has_input)(void *data); // whether `read` would return at once; if NULL, it may not
 } Console;
 
 // A loaded source file: its program, and the names that an expression may use. A front end's own struct starts with it.
 typedef struct {
     const struct Language *language;
     Program *program;
+    Broker *broker; // of its external calls
 } Module;
 
 typedef struct Language {

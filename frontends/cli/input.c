@@ -85,7 +85,8 @@ static bool check_python_options(const Options *options, GError **error)
 {
     const char *path = options->operands[0] ? options->operands[0] : "the program";
     for (const Option *option = option_table; option->name; option++) {
-        if (option->group == OPTIONS_PYTHON && options_given(options, option->name)) {
+        if (option->group == OPTIONS_PYTHON && strcmp(option->name, "pure") != 0 &&
+            options_given(options, option->name)) {
             g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "--%s is for Python, which %s is not", option->name, path);
             return false;
         }

@@ -1,6 +1,7 @@
 #include "frontends/cli/session.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include "frontends/cli/figures.h"
@@ -85,6 +86,34 @@ static bool read_input(void *data, char *bytes, size_t capacity, size_t *length,
     return false;
 }
 
+static bool has_input(void *data G_GNUC_UNUSED)
+{
+    return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
+}
+
+static void warn(void *data G_GNUC_UNUSED, const char *message)
+{
+    progress_clear();
+    fflush(stdout);
+    fprintf(stderr, MESSAGE_PREFIX " %s\n", message);
+}
+
+static bool start_broker(Session *session, GError **error)
+{
+    const Options *options = session->options;
+    BrokerOptions settings = {
+        .program_name = options->operands[0] ? options->operands[0] : "-",
+        .store = options->store,
+        .trace = options->trace,
+        .resume = options->resume,
+        .pure = (const char *const *)options->pure,
+        .ticker = tick,
+        .warn = warn,
+        .data = session,
+    };
+    return broker_start(session->module->broker, session->machine, &settings, error);
+}
+
 Session *session_open(const Options *options, GError **error)
 {
     heap_enter();
@@ -98,7 +127,7 @@ Session *session_open(const Options *options, GError **error)
     if (!strategy.share[0])
         strategy.share = NULL;
     session->machine = strategy_machine(&strategy, session->module->program, &options->limits, error);
-    if (!session->machine)
+    if (!session->machine || !start_broker(session, error))
         return NULL;
     machine_set_ticker(session->machine, tick, session);
     return g_steal_pointer(&session);
@@ -106,6 +135,8 @@ Session *session_open(const Options *options, GError **error)
 
 void session_free(Session *session)
 {
+    if (session->module)
+        broker_stop(session->module->broker, false, NULL);
     g_clear_pointer(&session->machine, machine_free);
     g_clear_pointer(&session->module, module_free);
     g_free(session);
@@ -145,7 +176,7 @@ bool session_run(Session *session, const char *expression, GError **error)
     if (!entry)
         return false;
 
-    const Console console = {.write = write_output, .read = read_input, .data = session};
+    const Console console = {.write = write_output, .read = read_input, .has_input = has_input, .data = session};
     session_begin(session);
     bool done = language->run(session->module, session->machine, entry, &console, error);
     session_end(session, error);
@@ -164,5 +195,8 @@ static bool write_stats(const Session *session, GError **error)
 bool session_run_program(Session *session, GError **error)
 {
     bool done = session_run(session, session->options->expression, error);
+    bool patient = !g_error_matches(*error, ATONCE_ERROR, ERROR_INTERRUPTED);
+    done = broker_stop(session->module->broker, patient, done ? error : NULL) && done;
+    progress_clear();
     return write_stats(session, done ? error : NULL) && done;
 }

@@ -1,6 +1,7 @@
 // Haskell 98 without type classes, as a Language.
 #include "frontends/haskell/haskell.h"
 
+#include "externals/web.h"
 #include "frontends/haskell/prelude/prelude.h"
 #include "frontends/haskell/runtime/runtime.h"
 #include "frontends/haskell/translate/translator.h"
@@ -36,6 +37,10 @@ static void add_library(HaskellModule *haskell)
     for (size_t i = 0; i < HS_KNOWN_COUNT; i++)
         runtime->known[i] = hs_translator_library_meaning(translator, known_names[i])->constructor;
     runtime->read_input = hs_translator_library_meaning(translator, "_input")->function;
+    hs_translator_library_meaning(translator, "_digits")->function->host_prepends = true;
+    runtime->broker = haskell->module.broker;
+    haskell_add_service(&haskell->module, &http_get_service, NULL);
+    haskell_add_service(&haskell->module, &llm_service, NULL);
     const Symbol *down = hs_translator_library_meaning(translator, "Down")->constructor;
     symbols_get(haskell->module.program->symbols, down->id)->reversed = true;
 }
@@ -45,18 +50,19 @@ static void free_module(Module *module)
     if (!module)
         return;
     hs_translator_free(((HaskellModule *)module)->translator);
+    broker_free(module->broker);
     program_free(module->program);
     g_free(module);
 }
 
-bool haskell_define_on_strings(Module *module, Function *host, GError **error)
+bool haskell_add_service(Module *module, const Service *service, GError **error)
 {
     HsScope *translator = ((HaskellModule *)module)->translator;
-    if (hs_translator_library_meaning(translator, host->name)) {
-        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "'%s' is already a built-in name", host->name);
+    if (hs_translator_library_meaning(translator, service->name)) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "'%s' is already a built-in name", service->name);
         return false;
     }
-    hs_translator_add_on_strings(translator, host);
+    hs_translator_add_on_strings(translator, broker_add(module->broker, service));
     return true;
 }
 
@@ -64,7 +70,7 @@ Module *haskell_load_with(Source *source, HaskellExtension *extension, void *dat
 {
     Program *program = program_new();
     HaskellModule *haskell = g_new0(HaskellModule, 1);
-    haskell->module = (Module){&haskell_language, program};
+    haskell->module = (Module){&haskell_language, program, broker_new(program, hs_list_output, &haskell->runtime)};
     haskell->source = program_adopt_source(program, source);
     haskell->translator = hs_translator_new(program);
     add_library(haskell);

@@ -18,6 +18,7 @@ static void free_module(Module *module)
         return;
     g_ptr_array_unref(rec->terms);
     rec_spec_free(rec->spec);
+    broker_free(module->broker);
     program_free(module->program);
     g_free(rec);
 }
@@ -30,7 +31,10 @@ static Module *load(Source *source, GError **error)
     program->shares_subterms = true;
 
     RecModule *rec = g_new(RecModule, 1);
-    *rec = (RecModule){{&rec_language, program}, rec_spec_read(program, source, error), g_ptr_array_new(), NULL};
+    *rec = (RecModule){{&rec_language, program, broker_new(program, NULL, NULL)},
+                       rec_spec_read(program, source, error),
+                       g_ptr_array_new(),
+                       NULL};
     if (!rec->spec || !rec_rules_read(rec->spec, rec->terms, error)) {
         free_module(&rec->module);
         return NULL;

@@ -42,18 +42,27 @@ static GHashTable *continuing_series(const Store *store, bool resume)
 
 Results *results_new(Store *store, bool resume, bool continuing)
 {
-    Results *results = g_new(Results, 1);
+    Results *results = g_atomic_rc_box_new(Results);
     *results = (Results){store, resume, continuing ? continuing_series(store, resume) : series_table_new()};
     return results;
 }
 
-void results_free(Results *results)
+Results *results_ref(Results *results)
 {
-    if (!results)
-        return;
+    return g_atomic_rc_box_acquire(results);
+}
+
+static void clear_results(void *data)
+{
+    Results *results = data;
     store_close(results->store);
     g_hash_table_unref(results->series);
-    g_free(results);
+}
+
+void results_unref(Results *results)
+{
+    if (results)
+        g_atomic_rc_box_release_full(results, clear_results);
 }
 
 static Series *series_of(Results *results, const EntryKey *key)

@@ -11,7 +11,8 @@ typedef struct Results Results;
 // Takes ownership of `store`. If `continuing`, the numbers go on from those of this process's other continuing runs
 // on the same file: one program may be many short runs.
 Results *results_new(Store *store, bool resume, bool continuing);
-void results_free(Results *results);
+Results *results_ref(Results *results);
+void results_unref(Results *results); // takes NULL too
 
 // Sets the key's occurrence, and returns the result to use in place of the call; otherwise as `store_get`.
 GBytes *results_find(Results *results, EntryKey *key, GError **error);

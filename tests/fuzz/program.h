@@ -19,7 +19,7 @@ static bool read_nothing(G_GNUC_UNUSED void *data, G_GNUC_UNUSED char *bytes, G_
 static void fuzz_program(const Language *language, const char *bytes, size_t length)
 {
     static const Limits limits = {.steps = 20000, .memory = 64 << 20, .calls = 0};
-    static const Console console = {discard, read_nothing, NULL};
+    static const Console console = {.write = discard, .read = read_nothing};
     g_autoptr(GError) error = NULL;
     Source *source = source_new("input", bytes, length, &error);
     Module *module = source ? language->load(source, &error) : NULL;

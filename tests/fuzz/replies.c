@@ -32,9 +32,8 @@ void fuzz_input(const char *bytes, size_t length)
     reply_fail_by_status(refusal, request);
     check_and_free(refusal);
 
-    uint64_t tokens = 0;
     Reply *completion = reply_with(bytes, length);
-    g_autofree char *answer = model_chat_answer(request, completion, &tokens);
+    g_autofree char *answer = model_chat_answer(request, completion);
     g_assert(answer ? g_utf8_validate(answer, -1, NULL) : completion->fault == FAULT_CONTENT);
     check_and_free(completion);
 }

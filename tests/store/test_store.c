@@ -34,7 +34,7 @@ static void pure_results_answer_every_equal_call(void)
     expect(results, &key, "one");
     key.code = digest_of("edited", 6);
     expect(results, &key, NULL);
-    results_free(results);
+    results_unref(results);
 }
 
 static void unordered_results_replay_by_occurrence_on_resume_alone(void)
@@ -47,17 +47,17 @@ static void unordered_results_replay_by_occurrence_on_resume_alone(void)
     }
     keep(results, &keys[2], "third");
     keep(results, &keys[0], "first");
-    results_free(results);
+    results_unref(results);
 
     results = open_results(false);
     expect(results, &keys[0], NULL);
-    results_free(results);
+    results_unref(results);
 
     results = open_results(true);
     expect(results, &keys[0], "first");
     expect(results, &keys[0], NULL);
     expect(results, &keys[0], "third");
-    results_free(results);
+    results_unref(results);
 }
 
 static void released_numbers_are_taken_again_lowest_first(void)
@@ -75,7 +75,7 @@ static void released_numbers_are_taken_again_lowest_first(void)
         expect(results, &keys[0], NULL);
         CU_ASSERT_EQUAL(keys[0].occurrence, numbers[i]);
     }
-    results_free(results);
+    results_unref(results);
 }
 
 static void malformed_values_are_refused(void)

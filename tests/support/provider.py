@@ -21,8 +21,10 @@ class Exchange(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def serve(self):
-        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.server.take(self)(self)
+        length = int(self.headers.get("Content-Length", 0))
+        self.body = self.rfile.read(length)
+        if len(self.body) == length:  # unless the client was killed
+            self.server.take(self)(self)
 
     do_GET = do_POST = do_PUT = do_DELETE = do_HEAD = serve
 

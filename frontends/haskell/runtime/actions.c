@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "frontends/haskell/runtime/runtime.h"
+#include "strategies/lookahead.h"
 
 enum { OUTPUT_BYTES = 8 << 10, INPUT_BYTES = 4 << 10, UTF8_MAX_BYTES = 6 };
 
@@ -73,6 +74,10 @@ static Value read_input(Machine *machine, void *data, const Value *arguments)
     if (!run || !value_is(arguments[0], NODE_RECORD))
         return machine_fail(machine, ERROR_PROGRAM, "only 'interact' reads the input");
     Value *text = &value_node(arguments[0])->fields[0];
+    const Console *console = run->console;
+    if (*text == NO_VALUE && broker_is_looking_ahead(run->runtime->broker) &&
+        !(console->has_input && console->has_input(console->data)))
+        return lookahead_postpone(run->runtime->read_input, arguments);
     g_autoptr(GError) error = NULL;
     if (*text == NO_VALUE)
         *text = read_more(run, &error);
@@ -163,6 +168,15 @@ static G_GNUC_NO_INLINE bool take_action(HsRun *run)
 static G_GNUC_NO_INLINE void start(HsRun *run, const Function *entry)
 {
     run->action = value_build(entry->symbol, NULL);
+}
+
+void hs_list_output(void *runtime, Values *needs)
+{
+    const HsRun *run = ((HsRuntime *)runtime)->run;
+    if (run && run->text != NO_VALUE)
+        values_push(needs, run->text);
+    for (size_t i = run ? run->lists.count : 0; i-- > 0;)
+        values_push(needs, run->lists.items[i]);
 }
 
 bool hs_perform(HsRuntime *runtime, Machine *machine, const Function *entry, const Console *console, GError **error)

@@ -28,6 +28,7 @@ typedef enum {
 typedef struct {
     const Symbol *known[HS_KNOWN_COUNT];
     const Function *read_input;
+    const Broker *broker;
     struct HsRun *run; // while an action is performed
 } HsRuntime;
 
@@ -46,6 +47,9 @@ extern const HsHost hs_action_hosts[];
 
 // Performs the action that `entry` evaluates to.
 bool hs_perform(HsRuntime *runtime, Machine *machine, const Function *entry, const Console *console, GError **error);
+
+// Appends the text and the actions that are still to come. `runtime` is an HsRuntime.
+BrokerNeeds hs_list_output;
 
 // The place of an integer, a character or a constructor without fields in its type; NO_VALUE for anything else.
 Value hs_ordinal(const Machine *machine, Value value);

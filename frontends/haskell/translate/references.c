@@ -37,11 +37,25 @@ static Function *library_function(HsScope *scope, const HsMeaning *meaning)
                                 equations->span);
 }
 
+// Evaluates the strings that an external call takes.
+static Function *external_function(HsScope *scope, Function *host)
+{
+    Program *program = scope->program;
+    program->calls_out = true;
+    Function *function = program_add_function(program, host->name, host->arity, ORIGIN_LIBRARY, host->span);
+    g_autofree Expr **arguments = g_new(Expr *, host->arity);
+    for (uint32_t i = 0; i < host->arity; i++)
+        arguments[i] = hs_apply_library(scope, "_text", 1, (Expr *[]){expr_variable(program, function->parameters[i])});
+    function->body = expr_call(program, host, arguments);
+    return function;
+}
+
 static Function *function_of(HsScope *scope, HsMeaning *meaning)
 {
     if (!meaning->function)
-        meaning->function =
-            meaning->constructor ? constructor_function(scope->program, meaning) : library_function(scope, meaning);
+        meaning->function = meaning->constructor ? constructor_function(scope->program, meaning)
+                            : meaning->external  ? external_function(scope, meaning->external)
+                                                 : library_function(scope, meaning);
     return meaning->function;
 }
 

@@ -14,6 +14,7 @@ typedef struct HsMeaning {
     Variable *variable; // of a local name
     Function *function; // of any other; for a constructor or a library function, made at its first use
     const Source *text; // of a library function
+    Function *external; // the host function of an external call
 
     const Symbol *constructor;
     const bool *strict_fields; // NULL if it has none

@@ -43,13 +43,7 @@ void hs_translator_add_built_in(HsScope *scope, Function *function)
 
 void hs_translator_add_on_strings(HsScope *scope, Function *host)
 {
-    Program *program = scope->program;
-    Function *function = program_add_function(program, host->name, host->arity, ORIGIN_LIBRARY, host->span);
-    g_autofree Expr **arguments = g_new(Expr *, host->arity);
-    for (uint32_t i = 0; i < host->arity; i++)
-        arguments[i] = hs_apply_library(scope, "_text", 1, (Expr *[]){expr_variable(program, function->parameters[i])});
-    function->body = expr_call(program, host, arguments);
-    hs_translator_add_built_in(scope, function);
+    hs_declare(scope, library, hs_name(scope->context, host->name), (Span){0})->external = host;
 }
 
 void hs_translator_add_library_function(HsScope *scope, const char *name, const Source *equations)
@@ -89,7 +83,8 @@ static void check_depths(HsScope *scope, guint first)
     for (guint i = first; i < functions->len && !scope->context->error; i++) {
         const Function *function = g_ptr_array_index(functions, i);
         if (function->origin != ORIGIN_LIBRARY && is_deeper(function->body, EXPR_MAX_DEPTH))
-            hs_fail(scope->context, function->span, "this is nested too deep; give some of its parts names of their own");
+            hs_fail(scope->context, function->span,
+                    "this is nested too deep; give some of its parts names of their own");
     }
 }
 
