@@ -13,3 +13,9 @@ typedef struct {
 // No bound on steps or calls. Memory is bounded somewhat below what the system would give this process, so that a
 // runaway program ends with a message and is not killed.
 Limits limits_default(void);
+
+// Lets a machine that has made `spent` steps make `more`.
+static inline void limits_allow_steps(Limits *limits, uint64_t spent, uint64_t more)
+{
+    limits->steps = more > UNLIMITED - spent ? UNLIMITED : spent + more;
+}

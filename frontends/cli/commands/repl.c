@@ -56,10 +56,12 @@ static bool identify(Options *options, GError **error)
 static bool evaluate(Repl *repl, const char *expression, GError **error)
 {
     Machine *machine = repl->session->machine;
-    uint64_t spent = machine_counters(machine)->steps;
-    machine_limits(machine)->steps = spent + MIN(repl->options->limits.steps, UNLIMITED - spent);
-    if (!session_run(repl->session, expression, error))
+    limits_allow_steps(machine_limits(machine), machine_counters(machine)->steps, repl->options->limits.steps);
+    if (!session_run(repl->session, expression, error)) {
+        if (repl->session->module->program->calls_out && (*error)->code != ERROR_SOURCE)
+            restart(repl, options_copy(repl->options), NULL); // or the calls that it had queued would still be made
         return false;
+    }
 
     Counters cost = session_cost(repl->session);
     g_autofree char *figures = figure_counters(&cost);
