@@ -52,6 +52,8 @@ subdir('frontends/cli')
 command = executable('atonce', cli_sources, c_args: cli_arguments, dependencies: cli_libraries, install: true)
 
 if get_option('system_files')
+  subdir('frontends/library')
+
   # The command writes its own manual page and completion, from the tables that its help comes from.
   foreach file : [
     ['atonce.1', '--manual-page', get_option('mandir') / 'man1'],

@@ -123,10 +123,7 @@ Session *session_open(const Options *options, GError **error)
     if (!session->module)
         return NULL;
 
-    Strategy strategy = options->strategy;
-    if (!strategy.share[0])
-        strategy.share = NULL;
-    session->machine = strategy_machine(&strategy, session->module->program, &options->limits, error);
+    session->machine = strategy_machine(&options->strategy, session->module->program, &options->limits, error);
     if (!session->machine || !start_broker(session, error))
         return NULL;
     machine_set_ticker(session->machine, tick, session);

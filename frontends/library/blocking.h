@@ -1,0 +1,17 @@
+// An embedder's blocking function as a service, whose calls run on threads of its own.
+#pragma once
+#include "externals/service.h"
+#include "frontends/library/atonce.h"
+
+typedef struct {
+    Service service;
+    AtonceExternal *function;
+    void *data;
+    GThreadPool *workers;
+} Blocking;
+
+// Takes all but `begin` and `data` from `service`.
+Blocking *blocking_new(Service service, AtonceExternal *function, void *data);
+
+// Waits for the calls that have begun. No other may begin.
+void blocking_free(Blocking *blocking);
