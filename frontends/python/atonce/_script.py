@@ -28,7 +28,8 @@ class Stop(BaseException):
 
 def _refuse_source(file: str, error: SyntaxError) -> NoReturn:
     column = max(error.offset or 1, 1)
-    message = "the text is not UTF-8; save it as that" if "can't decode" in error.msg else error.msg
+    is_undecodable = "can't decode" in error.msg or error.msg.startswith("Non-UTF-8")
+    message = "the text is not UTF-8; save it as that" if is_undecodable else error.msg
     lines = [f"{file}:{max(error.lineno or 1, 1)}:{column}: {message}"]
     if error.text and error.text.strip():
         text = error.text.rstrip().replace("\t", " ")
