@@ -272,6 +272,22 @@ bool template_uses(Template template, uint32_t variable)
                           : template.root == REFERENCE(variable, 0);
 }
 
+static uint32_t variables_through(Value image)
+{
+    return is_reference(image) && !refers_to_node(image) ? (uint32_t)reference_index(image) + 1 : 0;
+}
+
+uint32_t template_variables(Template template)
+{
+    uint32_t count = variables_through(template.root);
+    const Node *image = template.nodes ? (const Node *)template.nodes->images : NULL;
+    for (uint32_t i = 0; image && i < template.nodes->count; i++, image = next_image(image)) {
+        for (uint32_t field = 0; field < image->key; field++)
+            count = MAX(count, variables_through(image->fields[field]));
+    }
+    return count;
+}
+
 bool template_delays(Template template)
 {
     return template.nodes && template.nodes->delays;

@@ -39,6 +39,9 @@ Value template_fill(Scanner *scanner, Template template, const Value *actuals);
 // May say yes wrongly for a variable past the 63rd.
 bool template_uses(Template template, uint32_t variable);
 
+// One more than the highest variable used.
+uint32_t template_variables(Template template);
+
 // Whether there is an open thunk below the root.
 bool template_delays(Template template);
 

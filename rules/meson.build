@@ -7,6 +7,7 @@ engine_sources += files(
   'effects.c',
   'expr.c',
   'extents.c',
+  'listing.c',
   'lower.c',
   'needs.c',
   'passes/common.c',

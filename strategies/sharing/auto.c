@@ -79,6 +79,16 @@ void auto_account(Sharing *sharing, Shared *shared, double price, double earning
         end_trial(sharing);
 }
 
+void auto_endow(Sharing *sharing, Shared *shared, double worth)
+{
+    if (sharing->strategy.kind != STRATEGY_AUTO)
+        return;
+    shared->lifetime = worth;
+    shared->on = true;
+    sharing->billed_work = sharing->counters->work;
+    sharing->allowance = sharing->credit = FIRST_ALLOWANCE;
+}
+
 // The rules of a function that did not pay would hold on to its arguments, and so would its derivations in progress.
 static bool clear_up(Sharing *sharing)
 {

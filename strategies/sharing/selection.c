@@ -19,8 +19,7 @@ static bool is_shareable(const Function *function)
     return function->origin == ORIGIN_PROGRAM && function->body && function->arity > 0 && function->arity < NO_VARIABLE;
 }
 
-// The user's functions that take arguments. Lifting brings out the local ones.
-static GPtrArray *candidates_of(Program *program)
+GPtrArray *selection_candidates(Program *program)
 {
     GPtrArray *candidates = g_ptr_array_new();
     for (guint i = 0; i < program->functions->len; i++) {
@@ -110,7 +109,7 @@ static bool choose_item(Selection *selection, const GPtrArray *candidates, const
 
 static bool choose_all(Selection *selection, const Strategy *strategy, GError **error)
 {
-    g_autoptr(GPtrArray) candidates = candidates_of(selection->program);
+    g_autoptr(GPtrArray) candidates = selection_candidates(selection->program);
     if (!strategy->share || !*strategy->share) {
         g_autofree char *names = list_names(candidates);
         g_set_error(error, ATONCE_ERROR, ERROR_USAGE,

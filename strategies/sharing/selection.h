@@ -8,5 +8,8 @@ typedef struct Selection Selection;
 Selection *selection_new(Program *program, const Strategy *strategy, GError **error);
 void selection_free(Selection *selection);
 
+// The user's functions that take arguments, local ones included. The caller frees the array.
+GPtrArray *selection_candidates(Program *program);
+
 // Whether `function` is to be shared. If so, `*dynamic` has a flag for each argument, or is NULL if all are static.
 bool selection_includes(const Selection *selection, Function *function, const bool **dynamic);

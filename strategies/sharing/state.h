@@ -107,4 +107,5 @@ Step memo_watch(Sharing *sharing, const Value *arguments);
 // auto.c. Under the other strategies these do nothing.
 enum { PRICE_OF_CALL = 6, PRICE_OF_DERIVATION = 30 };
 void auto_account(Sharing *sharing, Shared *shared, double price, double earnings);
+void auto_endow(Sharing *sharing, Shared *shared, double worth); // with rules from a store
 bool auto_tick(Sharing *sharing);
