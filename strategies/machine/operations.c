@@ -11,9 +11,11 @@ static void (*const big_operations[])(mpz_ptr, mpz_srcptr, mpz_srcptr) = {
     [PRIMITIVE_MOD] = mpz_fdiv_r,
 };
 
-// Fails with the place and the name of `function`, if it is one of the user's.
+// Fails with the place and the name of the top-level function that `function` is part of, if that has a place.
 static Value fail_in(Machine *machine, const Function *function, const char *message)
 {
+    while (function->parent)
+        function = function->parent;
     if (!function->span.source)
         return machine_fail(machine, ERROR_PROGRAM, "%s", message);
     return machine_fail(machine, ERROR_PROGRAM, "%s:%u:%u: %s, in '%s'", function->span.source->name,

@@ -57,7 +57,7 @@ static void a_rule_has_its_level_and_its_level_0_cost(void)
 static void rules_keep_what_they_do_not_read(void)
 {
     g_autoptr(Run) run = finished("(swap (1, 2), churn 4 0 5)", strategy_default(STRATEGY_ULTIMATE), "((2,1),15)");
-    CU_ASSERT_EQUAL(rule_written(run, "swap (a, b) = (b, a)")->level, 1);
+    CU_ASSERT_EQUAL(rule_written(run, "swap (x, y) = (y, x)")->level, 1);
     CU_ASSERT_TRUE(rule_written(run, "churn 4 0 y = churn 0 10 y")->forwards);
 }
 
@@ -66,7 +66,7 @@ static void dynamic_arguments_stay_variables(void)
     Strategy partial = strategy_default(STRATEGY_PARTIAL);
     partial.share = (const char *const[]){"power:1", NULL};
     g_autoptr(Run) run = finished("power 2 3 + power 2 4", partial, "25");
-    CU_ASSERT_EQUAL(rule_written(run, "power 2 x = x * power 1 x")->uses, 1);
+    CU_ASSERT_EQUAL(rule_written(run, "power 2 x = x * power (2 - 1) x")->uses, 1);
 }
 
 static void a_full_store_keeps_its_most_useful_rules(void)

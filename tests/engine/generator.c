@@ -12,15 +12,15 @@ static const char *const numbers[] = {
     "($I - $I)",
     "(($I * $I) `mod` 7)",
     "($I `div` $I)",
-    "(mark \"#\" + $I)",
-    "(mark \"#\" + $I)",
+    "(mark # + $I)",
+    "(mark # + $I)",
     "(head $L)",
     "(sum (take # $L))",
     "(length (take # $L))",
     "(fst $P)",
     "($F $I)",
     "($F ($F $I))",
-    "(foldr (\\@I @I -> $I) $I (take # $L))",
+    "((\\z xs g -> foldr g z xs) $I (take # $L) (\\@I @I -> $I))",
     NULL,
 };
 static const char *const lists[] = {
@@ -45,7 +45,7 @@ static const char *const of_any_type[] = {
     "(let !F = $F in $T)",
     "($I `seq` $T)",
     "(case $L of { [] -> $T; @I : @L -> $T })",
-    "(case $L of { 0 : _ -> $T; [_] -> $T; _ : @I : _ -> $T; _ -> $T })",
+    "(case $L of { 0 : _ -> $T; [_] -> $T; [] -> $T; _ : @I : _ -> $T })",
     "(case $P of { (@I, @L) -> $T })",
     "(case $P of { ~(@I, @L) -> $T })",
     NULL,
@@ -151,7 +151,7 @@ char *generate_program(GRand *random)
     static const char *const parameters[] = {"i_n", "i_x", "l_xs", "f_g"};
     static const char *const observers[] = {"id", "take 4", "(\\(a, b) -> (a, take 3 b))", "($ 2)"};
     g_autoptr(GPtrArray) scope = g_ptr_array_new_with_free_func(g_free);
-    Generator generator = {random, g_string_new(NULL), scope, 0, {'I', 'L'}, NULL};
+    Generator generator = {random, g_string_new(NULL), scope, FUNCTIONS, {'I', 'L'}, NULL};
     for (unsigned i = 2; i < FUNCTIONS; i++)
         generator.results[i] = types[below(&generator, 4)];
     for (size_t i = 0; i < G_N_ELEMENTS(parameters); i++)

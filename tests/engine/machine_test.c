@@ -5,7 +5,7 @@
 #include "tests/support/unit.h"
 
 static const char program[] = "climb n x = if n == 0 then x else 1 + climb (n - 1) x\n"
-                              "both x = let y = mark \"0\" + x in y + y\n"
+                              "both x = let y = mark 0 + x in y + y\n"
                               "knot = let x = x + 1 in x\n";
 
 static Run *lazy(const char *expression)

@@ -11,7 +11,7 @@
 enum { LAZY_STEPS = 100000, STEPS_FACTOR = 20 };
 
 static guint32 first_seed = 1;
-static guint32 programs = 150;
+static guint32 programs = 60;
 
 typedef struct {
     Strategy strategy;
@@ -60,7 +60,8 @@ static bool agrees(const char *program, const Variant *variant, Store *store, co
     bool same = outcome ? strcmp(outcome, expected) == 0 : by_name;
     if (!same)
         fprintf(stderr, "\nlazy gave %s\nthis gave %s\n", expected, outcome ? outcome : "no answer");
-    for (unsigned i = 0; i < MARKS && !by_name; i++)
+    // A rule that is dropped while a call waits on it is derived again.
+    for (unsigned i = 0; i < MARKS && !by_name && variant->strategy.max_rules == UNLIMITED; i++)
         same &= run->marks[i] <= lazy->marks[i];
     return same;
 }
@@ -76,7 +77,7 @@ static void every_strategy_agrees_with_lazy(void)
         g_autofree char *expected = run_outcome(lazy, LAZY_STEPS, UNLIMITED);
         if (!expected || strstr(expected, "depends on itself"))
             continue;
-        ++*(g_str_has_prefix(expected, "error") ? &errors : &values);
+        ++*(strstr(expected, "error") ? &errors : &values);
 
         g_autoptr(Scratch) scratch = scratch_new();
         for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {

@@ -3,28 +3,32 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#include "frontends/haskell/haskell.h"
-
 static Value mark(Machine *machine G_GNUC_UNUSED, void *data, const Value *arguments)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    value_append_text(text, arguments[0]);
-    ((Run *)data)->marks[text->str[0] - '0']++;
+    ((Run *)data)->marks[value_small(arguments[0])]++;
     return value_of_small(0);
 }
 
-static bool define_mark(Module *module, void *run, GError **error)
+static void load(Run *run, const char *program)
 {
-    return haskell_define_on_strings(module, program_add_host(module->program, "mark", 1, 1, mark, run), error);
+    GError *error = NULL;
+    g_autofree char *text = g_strconcat(program, "\nmark n = 0\n", NULL);
+    run->module = haskell_language.load(source_new("test.hs", text, strlen(text), NULL), &error);
+    g_assert_no_error(error);
+    Function *function = run_function(run, "mark");
+    function->origin = ORIGIN_LIBRARY;
+    function->body = NULL;
+    function->host = mark;
+    function->host_data = run;
+    function->host_strict = 1;
 }
 
 Run *run_new(const char *program, const char *expression, Strategy strategy)
 {
     GError *error = NULL;
     Run *run = g_new0(Run, 1);
-    run->module = haskell_load_with(source_new("test.hs", program, strlen(program), NULL), define_mark, run, &error);
-    g_assert_no_error(error);
-    g_autofree char *shown = g_strdup_printf("let s = show (%s) in foldr seq s s", expression);
+    load(run, program);
+    g_autofree char *shown = g_strdup_printf("show (%s)", expression);
     run->expression =
         haskell_language.expression(run->module, source_new("-e", shown, strlen(shown), NULL), false, &error);
     g_assert_no_error(error);
@@ -41,23 +45,32 @@ void run_free(Run *run)
     g_free(run);
 }
 
+static Value evaluate(Machine *machine, Value graph, uint64_t steps, uint64_t stride, GError **error)
+{
+    for (Limits *limits = machine_limits(machine);; limits->steps += MIN(stride, steps - limits->steps)) {
+        Value value = machine_evaluate(machine, graph, error);
+        if (value || (*error)->code != ERROR_LIMIT || limits->steps == steps)
+            return value;
+        g_clear_error(error);
+    }
+}
+
 char *run_outcome(Run *run, uint64_t steps, uint64_t stride)
 {
-    Value graph = value_build(run->expression->symbol, NULL);
-    for (uint64_t limit = MIN(stride, steps);; limit = MIN(limit + stride, steps)) {
-        g_autoptr(GError) error = NULL;
-        machine_limits(run->machine)->steps = limit;
-        Value value = machine_evaluate(run->machine, graph, &error);
-        if (value) {
-            GString *text = g_string_new(NULL);
-            value_append_text(text, value);
-            return g_string_free(text, FALSE);
-        }
-        if (error->code != ERROR_LIMIT)
-            return g_strconcat("error: ", error->message, NULL);
-        if (limit == steps)
-            return NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GError) error = NULL;
+    machine_limits(run->machine)->steps = MIN(stride, steps);
+    Value list = value_build(run->expression->symbol, NULL);
+    while ((list = evaluate(run->machine, list, steps, stride, &error)) && list != VALUE_NIL) {
+        Value letter = evaluate(run->machine, value_node(list)->fields[0], steps, stride, &error);
+        if (!letter)
+            break;
+        g_string_append_unichar(text, value_character(letter));
+        list = value_node(list)->fields[1];
     }
+    if (error && error->code == ERROR_LIMIT)
+        return NULL;
+    return g_strconcat(text->str, error ? "error: " : "", error ? error->message : "", NULL);
 }
 
 Function *run_function(const Run *run, const char *name)

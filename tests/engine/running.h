@@ -1,4 +1,4 @@
-// Running a Haskell expression on a machine of its own. Programs may call `mark "3"`, which is 0 and is counted.
+// Running a Haskell expression on a machine of its own. Programs may call `mark 3`, which is 0 and is counted.
 #pragma once
 #include "frontends/language.h"
 #include "rules/store/store.h"
@@ -9,7 +9,7 @@ enum { MARKS = 10 };
 typedef struct {
     Module *module;
     Machine *machine;
-    Function *expression; // gives its value as a string, with every character evaluated
+    Function *expression; // gives its value as a string
     uint64_t marks[MARKS];
 } Run;
 
@@ -18,7 +18,7 @@ Run *run_new(const char *program, const char *expression, Strategy strategy);
 void run_free(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 
-// The value as `show` writes it, or "error: " and the message; NULL if that takes more than `steps`.
+// The value as `show` writes it, up to any "error: " and its message; NULL if that takes more than `steps`.
 // The evaluation is stopped and taken up again after every `stride` steps.
 char *run_outcome(Run *run, uint64_t steps, uint64_t stride);
 

@@ -7,7 +7,7 @@
 #include "tests/engine/running.h"
 #include "tests/support/unit.h"
 
-#define SLOW "slow n = mark \"0\" + sum [1 .. n]\n"
+#define SLOW "slow n = sum [1 .. n] + mark 0\n"
 #define USERS "data T = T Int [Int] deriving Show\ntwice f x = f (f x)\nwrap (n : _) x = T (slow n) [x, -(2 ^ 70)]\n"
 
 // Returns how often `slow` ran.
@@ -41,7 +41,7 @@ static void an_edit_costs_only_the_rules_that_depend_on_it(void)
     CU_ASSERT_EQUAL(run_with(scratch, STRATEGY_ULTIMATE, SLOW USERS, "twice slow 3", "21"), 2);
     CU_ASSERT_EQUAL(run_with(scratch, STRATEGY_ULTIMATE, "other = 1\n" USERS SLOW, "twice slow 3", "21"), 0);
     // `twice` is unchanged, but its rule has `slow` in its left-hand side.
-    CU_ASSERT_EQUAL(run_with(scratch, STRATEGY_ULTIMATE, "slow n = mark \"0\" + n\n" USERS, "twice slow 3", "3"), 1);
+    CU_ASSERT_EQUAL(run_with(scratch, STRATEGY_ULTIMATE, "slow n = n + mark 0\n" USERS, "twice slow 3", "3"), 1);
 }
 
 static double unpack(Program *program, Function *function, GBytes *bytes)
