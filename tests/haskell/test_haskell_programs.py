@@ -9,7 +9,7 @@ from support.paths import COMMAND, ROOT
 
 HERE = Path(__file__).parent
 PROGRAMS = sorted((HERE / "programs").glob("*.hs"))
-STRATEGIES = ["lazy", "fully-lazy"]
+STRATEGIES = ["lazy", "fully-lazy", "memo", "ultimate", "auto"]
 FAILS = "⊥"
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 PROGRAMS = Path(__file__).parent / "programs"
-STRATEGIES = ["name", "lazy", "fully-lazy"]
+STRATEGIES = ["name", "lazy", "fully-lazy", "memo", "ultimate", "auto"]
 
 
 def spec(opns="", rules="", terms="", cons="", header="REC-SPEC Test"):

@@ -2,7 +2,8 @@
 import Data.List (foldl', sort)
 
 randoms :: Int -> Int -> [Int]
-randoms seed n = take n (iterate (\x -> (x * 171 + 11) `mod` 10000019) seed)
+randoms _ 0 = []
+randoms x n = x `seq` (x : randoms ((x * 171 + 11) `mod` 10000019) (n - 1))
 
 quicksort :: [Int] -> [Int]
 quicksort [] = []

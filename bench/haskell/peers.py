@@ -1,0 +1,49 @@
+"""Time the programs in programs/ beside runghc, Hugs and ghc -O2: python3 -m bench.haskell.peers [NAME...]
+
+All must print the same bytes. Times are the processor's, the best of three for atonce and ghc -O2, whose compile time
+is not counted. Needs Debian's ghc, hugs and time.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+from statistics import geometric_mean
+
+from bench.measure import ATONCE, Cost, measure, row
+
+PROGRAMS = Path(__file__).parent / "programs"
+SYSTEMS = ["lazy", "auto", "runghc", "hugs", "ghc -O2"]
+
+
+def costs(program: Path) -> dict[str, Cost]:
+    """What each system spends on a program."""
+    with tempfile.TemporaryDirectory() as folder:
+        compiled = Path(folder) / "program"
+        measure("ghc", "-O2", "-outputdir", folder, "-o", compiled, program)
+        return {
+            "lazy": measure(ATONCE, "run", program, "-s", "lazy", runs=3),
+            "auto": measure(ATONCE, "run", program, "-s", "auto", runs=3),
+            "runghc": measure("runghc", program),
+            "hugs": measure("runhugs", "-h20M", program),
+            "ghc -O2": measure(compiled, runs=3),
+        }
+
+
+def main() -> None:
+    """Print a row for each program, then each system's cost as a multiple of `lazy`'s, by geometric mean."""
+    programs = [PROGRAMS / f"{name}.hs" for name in sys.argv[1:]] or sorted(PROGRAMS.glob("*.hs"))
+    row("s / MB", *SYSTEMS)
+    table = []
+    for program in programs:
+        spent = costs(program)
+        if len({cost.output for cost in spent.values()}) != 1:
+            sys.exit(f"the systems print different things for {program}")
+        row(program.stem, *(f"{spent[name].seconds:.2f} / {spent[name].megabytes:3.0f}" for name in SYSTEMS))
+        table.append(spent)
+    for measure_name in ("seconds", "megabytes"):
+        means = [geometric_mean(getattr(spent[name], measure_name) for spent in table) for name in SYSTEMS]
+        row(f"{measure_name} / lazy", *(f"{mean / means[0]:.2f}" for mean in means))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+"""Time the pushdown automata on ever longer tapes: python3 -m bench.sharing.pda [LONGEST [FLAG...]]
+
+Each tape is ten times the one before, up to a million symbols, which takes some gigabytes. The flags choose the
+strategy; without any it is `partial`.
+"""
+
+import sys
+from collections.abc import Callable
+
+from bench.measure import ATONCE, ROOT, measure, row
+
+EXAMPLES = ROOT / "examples" / "sharing"
+PARTIAL = ["-s", "partial", "--share", "sim:1,2,3,4"]
+
+# From a length, a tape on which the automaton makes many moves, and where it halts.
+AUTOMATA: dict[str, Callable[[int], tuple[str, str]]] = {
+    "doubling": lambda n: ("a" * n, f"up{pow(2, n, 3)} at 1"),
+    "substring": lambda n: ("a" * (n - n // 3 - 3) + "b#" + "a" * (n // 3) + "b", f"found at {n + 1}"),
+    "palindrome": lambda n: ("a" * (n // 3) + "b" + "a" * (n - n // 3 - 1), f"palindrome at {n // 3 * 2 + 1}"),
+}
+
+
+def main() -> None:
+    """Print time and memory for each automaton and length, and how many times each has grown."""
+    longest = int(sys.argv[1]) if sys.argv[1:] else 1_000_000
+    row("automaton", "symbols", "seconds", "growth", "peak MB", "growth")
+    for name, case in AUTOMATA.items():
+        table = (EXAMPLES / "automata" / f"{name}.txt").read_text()
+        before = None
+        for length in (longest // 100, longest // 10, longest):
+            tape, answer = case(length)
+            command = [ATONCE, "run", EXAMPLES / "pda.hs", *(sys.argv[2:] or PARTIAL)]
+            cost = measure(*command, stdin=f"{table}{tape}\n".encode(), runs=1 if length == longest else 3)
+            if cost.output.decode().strip() != answer:
+                sys.exit(f"{name} on {length} symbols: {cost.output!r}, not {answer}")
+            time_growth = f"{cost.seconds / before.seconds:.1f}" if before else ""
+            memory_growth = f"{cost.megabytes / before.megabytes:.1f}" if before else ""
+            row(name, length, f"{cost.seconds:.2f}", time_growth, f"{cost.megabytes:.0f}", memory_growth)
+            before = cost
+
+
+if __name__ == "__main__":
+    main()
