@@ -29,8 +29,8 @@ def main() -> None:
         before = None
         for length in (longest // 100, longest // 10, longest):
             tape, answer = case(length)
-            command = [ATONCE, "run", EXAMPLES / "pda.hs", *(sys.argv[2:] or PARTIAL)]
-            cost = measure(*command, stdin=f"{table}{tape}\n".encode(), runs=1 if length == longest else 3)
+            flags = sys.argv[2:] or PARTIAL
+            cost = measure(ATONCE, "run", EXAMPLES / "pda.hs", *flags, stdin=f"{table}{tape}\n".encode(), runs=2)
             if cost.output.decode().strip() != answer:
                 sys.exit(f"{name} on {length} symbols: {cost.output!r}, not {answer}")
             time_growth = f"{cost.seconds / before.seconds:.1f}" if before else ""
