@@ -1,3 +1,5 @@
+// Each frame of a stuck evaluation is an errand of its own, which waits for the one beneath it. So carrying on costs
+// the same however deep the evaluation is.
 #include "strategies/lookahead.h"
 
 #include "rules/passes/passes.h"
@@ -12,6 +14,7 @@ enum {
 typedef struct {
     Task task;
     Extent extent;
+    Tasks callers; // the errands that go on once this one's value is in weak head normal form
 } Errand;
 
 // A root of the heap.
@@ -19,11 +22,12 @@ struct Lookahead {
     Machine *machine;
     Extents *extents;
     Tasks ready;
-    GHashTable *marks; // the extent to which some errand already sees to a node
-    Values marked;     // so that no address in there is used again
+    GHashTable *marks; // the errand that sees to a node
+    Values marked;     // keeps both alive
     int64_t allowance;
     bool stepping;
-    bool doomed; // something that the run needs has failed, so further calls would be wasted
+    bool postponed; // some errand has met a postponement since the program last waited
+    bool doomed;    // something that the run needs has failed, so further calls would be wasted
 };
 
 Lookahead *lookahead_new(Machine *machine)
@@ -48,37 +52,52 @@ static void forget_marks(Lookahead *lookahead)
     lookahead->marked = (Values){0};
 }
 
+static Errand *owner_of(const Lookahead *lookahead, Value value)
+{
+    return value_is_node(value) ? g_hash_table_lookup(lookahead->marks, value_node(value)) : NULL;
+}
+
 static bool is_seen_to(const Lookahead *lookahead, Value value, Extent extent)
 {
     if (!value_is_node(value) || extent <= (value_is_evaluated(value) ? EXTENT_HEAD : EXTENT_NONE))
         return true;
-    return GPOINTER_TO_UINT(g_hash_table_lookup(lookahead->marks, value_node(value))) >= extent;
+    const Errand *owner = owner_of(lookahead, value);
+    return owner && owner->extent >= extent;
 }
 
-static void mark(Lookahead *lookahead, Value value, Extent extent)
+static void mark(Lookahead *lookahead, Errand *errand)
 {
-    if (lookahead->marked.count == MOST_MARKS)
+    Value value = errand->task.value;
+    if (lookahead->marked.count >= MOST_MARKS)
         forget_marks(lookahead);
-    if (!is_seen_to(lookahead, value, extent) &&
-        g_hash_table_insert(lookahead->marks, value_node(value), GUINT_TO_POINTER(extent)))
-        values_push(&lookahead->marked, value);
+    if (is_seen_to(lookahead, value, errand->extent))
+        return;
+    g_hash_table_insert(lookahead->marks, value_node(value), errand);
+    values_push(&lookahead->marked, value);
+    values_push(&lookahead->marked, value_of_record(errand));
 }
 
-static Task *errand_new(Lookahead *lookahead, Value value, Extent extent)
+static Errand *errand_new(Lookahead *lookahead, Value value, Extent extent)
 {
     Errand *errand = record_new(sizeof(Errand));
     errand->task.value = value;
     errand->extent = extent;
-    mark(lookahead, value, extent);
+    mark(lookahead, errand);
     lookahead->allowance -= NODE_COST;
-    return &errand->task;
+    return errand;
+}
+
+static void move_callers(Errand *errand, Tasks *to)
+{
+    for (Task *caller; (caller = tasks_next(&errand->callers));)
+        tasks_add(to, caller);
 }
 
 void lookahead_add(Lookahead *lookahead, Value value, Extent extent)
 {
     value = value_resolve(value);
     if (!is_seen_to(lookahead, value, extent))
-        tasks_add(&lookahead->ready, errand_new(lookahead, value, extent));
+        tasks_add(&lookahead->ready, &errand_new(lookahead, value, extent)->task);
 }
 
 static const Function *function_of(const Lookahead *lookahead, Value value)
@@ -102,31 +121,43 @@ static bool is_suspended(const Lookahead *lookahead, Value value)
     return value_is(argument, NODE_PENDING) || is_continuation(function_of(lookahead, argument));
 }
 
-// Goes down the frames of a stuck evaluation, and adds what each needs besides the frame beneath it; the innermost
-// first, as the program would come to them. Evaluating the frames one by one would take quadratic time.
-static void add_needs_of_frames(Lookahead *lookahead, Value top, Extent top_extent, Value pending)
+// Returns an errand for the frame beneath a stuck one, or NULL. Pushes what else it needs, each value and its extent.
+static Errand *split_frame(Lookahead *lookahead, Errand *frame, Values *needs)
 {
-    Values needs = {0}; // each value is followed by its extent
-    Value frame = top;
-    for (Extent extent = top_extent; value_is(frame, NODE_THUNK) && lookahead->allowance > 0;) {
-        const Node *node = value_node(frame);
-        const Extent *extents = extents_of_thunk(lookahead->extents, node, extent);
-        uint32_t count = function_of(lookahead, frame)->arity;
-        frame = VALUE_UNIT;
-        for (uint32_t i = count; i-- > 0;) {
-            Value argument = value_resolve(node->fields[i]);
-            if (is_seen_to(lookahead, argument, extents[i]))
-                continue;
-            if (frame == VALUE_UNIT && is_suspended(lookahead, argument)) {
-                frame = argument;
-                extent = extents[i];
-                task_park(errand_new(lookahead, frame, extent), pending);
-            } else {
-                values_push(&needs, argument);
-                values_push(&needs, value_of_small(extents[i]));
-            }
+    const Function *function = function_of(lookahead, frame->task.value);
+    if (!function)
+        return NULL;
+    const Node *node = value_node(frame->task.value);
+    const Extent *extents = extents_of_thunk(lookahead->extents, node, frame->extent);
+    Errand *beneath = NULL;
+    for (uint32_t i = function->arity; i-- > 0;) {
+        Value argument = value_resolve(node->fields[i]);
+        if (is_seen_to(lookahead, argument, extents[i]))
+            continue;
+        if (!beneath && is_suspended(lookahead, argument)) {
+            beneath = errand_new(lookahead, argument, extents[i]);
+            tasks_add(&beneath->callers, &frame->task);
+        } else {
+            values_push(needs, argument);
+            values_push(needs, value_of_small(extents[i]));
         }
     }
+    return beneath;
+}
+
+static bool is_postponement(Value pending)
+{
+    return value_is(value_node(pending)->fields[0], NODE_THUNK);
+}
+
+// The needs of the innermost frame are added first, as the program would come to them.
+static void park(Lookahead *lookahead, Errand *errand, Value pending)
+{
+    Values needs = {0};
+    for (Errand *beneath; (beneath = split_frame(lookahead, errand, &needs));)
+        errand = beneath;
+    task_park(&errand->task, pending);
+    lookahead->postponed |= is_postponement(pending);
     while (needs.count > 0) {
         Extent extent = value_small(values_pop(&needs));
         lookahead_add(lookahead, values_pop(&needs), extent);
@@ -146,19 +177,21 @@ static bool reduce(Lookahead *lookahead, Errand *errand, GError **error)
     Reduction reduction = machine_reduce(machine, errand->task.value, &result, &failure);
     limits->steps = limit;
 
-    bool paused = g_error_matches(failure, ATONCE_ERROR, ERROR_LIMIT);
-    lookahead->allowance -= paused ? SLICE : (int64_t)(machine_counters(machine)->steps - before);
+    uint64_t after = machine_counters(machine)->steps;
+    bool limited = g_error_matches(failure, ATONCE_ERROR, ERROR_LIMIT);
+    lookahead->allowance -= (int64_t)(after - before);
     errand->task.value = reduction == REDUCTION_DONE ? result : value_resolve(errand->task.value);
-    if (reduction == REDUCTION_DONE)
+    if (reduction == REDUCTION_DONE) {
+        move_callers(errand, &lookahead->ready);
         return true;
+    }
 
-    mark(lookahead, errand->task.value, errand->extent);
-    if (paused) {
+    mark(lookahead, errand);
+    if (limited && after >= before + SLICE) {
         tasks_add(&lookahead->ready, &errand->task);
     } else if (reduction == REDUCTION_STUCK && value_is(result, NODE_PENDING)) {
-        task_park(&errand->task, result);
-        add_needs_of_frames(lookahead, errand->task.value, errand->extent, result);
-    } else if (g_error_matches(failure, ATONCE_ERROR, ERROR_PROGRAM)) {
+        park(lookahead, errand, result);
+    } else if (limited || g_error_matches(failure, ATONCE_ERROR, ERROR_PROGRAM)) {
         lookahead->doomed = true;
     } else if (failure) {
         g_propagate_error(error, g_steal_pointer(&failure));
@@ -187,12 +220,19 @@ bool lookahead_has_work(const Lookahead *lookahead)
     return lookahead->ready.first && lookahead->allowance > 0 && !lookahead->doomed;
 }
 
+bool lookahead_is_unhindered(const Lookahead *lookahead)
+{
+    return lookahead->allowance > 0 && !lookahead->doomed && !lookahead->postponed;
+}
+
 bool lookahead_step(Lookahead *lookahead, GError **error)
 {
     Errand *errand = (Errand *)tasks_next(&lookahead->ready);
     Value value = value_resolve(errand->task.value);
-    if (value != errand->task.value && is_seen_to(lookahead, value, errand->extent))
+    if (value != errand->task.value && is_seen_to(lookahead, value, errand->extent)) {
+        move_callers(errand, value_is_evaluated(value) ? &lookahead->ready : &owner_of(lookahead, value)->callers);
         return true;
+    }
 
     // It goes on along a list until the elements give others something to do.
     GError *failure = NULL;
@@ -201,7 +241,7 @@ bool lookahead_step(Lookahead *lookahead, GError **error)
     lookahead->stepping = true;
     while (reduce(lookahead, errand, &failure) && descend(lookahead, errand)) {
         if (lookahead->ready.last != newest || lookahead->allowance <= until) {
-            mark(lookahead, errand->task.value, errand->extent);
+            mark(lookahead, errand);
             tasks_add(&lookahead->ready, &errand->task);
             break;
         }
@@ -241,8 +281,9 @@ Value lookahead_postpone(const Function *host, const Value *arguments)
 
 bool lookahead_resume(Lookahead *lookahead, Value pending)
 {
-    Value maker = value_node(pending)->fields[0];
-    if (value_is(maker, NODE_THUNK))
-        lookahead_resolve(lookahead, pending, maker);
-    return value_is(maker, NODE_THUNK);
+    lookahead->postponed = false;
+    if (!is_postponement(pending))
+        return false;
+    lookahead_resolve(lookahead, pending, value_node(pending)->fields[0]);
+    return true;
 }

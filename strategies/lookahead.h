@@ -19,6 +19,9 @@ void lookahead_add(Lookahead *lookahead, Value value, Extent extent);
 bool lookahead_has_work(const Lookahead *lookahead);
 bool lookahead_step(Lookahead *lookahead, GError **error);
 
+// Whether it has come as far as the program itself would with the results so far, once it has no more work.
+bool lookahead_is_unhindered(const Lookahead *lookahead);
+
 // A call has been started, which earns a fresh allowance of steps for finding the next.
 void lookahead_reward(Lookahead *lookahead);
 

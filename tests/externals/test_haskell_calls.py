@@ -172,6 +172,16 @@ def test_calls_that_are_taken_as_pure_are_made_once(haskell, provider):
     assert "no external call" in haskell("main = print 1", "--pure", "f", status=2).stderr
 
 
+def test_a_deep_evaluation_does_not_start_again_after_each_answer(haskell):
+    program = "x = foldr (\\i n -> length (take 1 (llm (show i))) + n) 0 [1 .. 1000]\nmain = print (x + 1, x + 2)"
+    assert haskell(program, "--max-memory", "30M").stdout == "(1001,1002)\n"
+
+
+def test_a_long_computation_does_not_hide_a_later_call(haskell, provider):
+    provider.usual = together(2)
+    assert unnumbered(haskell('main = print (llm "a", sum [1 .. 10 ^ 6] > 0, llm "b")').stdout) == '("A",True,"B")\n'
+
+
 def test_an_endless_output_does_not_hold_up_an_answer(write, provider):
     program = write("endless.hs", 'main = putStrLn (llm "a") >> print [1 ..]')
     with subprocess.Popen([COMMAND, "run", program], stdout=subprocess.PIPE) as process:
