@@ -86,6 +86,13 @@ Function *program_add_part(Program *program, Function *parent, const char *name,
     return function;
 }
 
+bool function_belongs_to(const Function *function, const char *name)
+{
+    while (function && !g_str_equal(function->name, name))
+        function = function->parent;
+    return function;
+}
+
 Function *program_applier(Program *program, uint32_t count)
 {
     if (count >= program->appliers->len)

@@ -148,6 +148,9 @@ Function *program_add_part(Program *program, Function *parent, const char *name,
 Primitive expr_primitive(const Expr *expr);
 bool expr_may_divide_by_zero(const Expr *expr);
 
+// Whether the function, or one that it was lifted out of, has this name.
+bool function_belongs_to(const Function *function, const char *name);
+
 // Keeps `value` alive for as long as the program, and returns it.
 Value program_keep(Program *program, Value value);
 

@@ -6,6 +6,7 @@
 #define COMMANDS(X) \
     X(run)          \
     X(compare)      \
+    X(rules)        \
     X(check)        \
     X(explain)      \
     X(report)       \

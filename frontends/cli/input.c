@@ -7,6 +7,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/spelling.h"
+#include "rules/lower.h"
+
 enum { GUESS_BYTES = 1 << 16 };
 
 static const char *language_by_extension(const char *path)
@@ -151,4 +154,25 @@ Module *input_load(const Options *options, GError **error)
         source = source_new(file->name, text, strlen(text), error);
     }
     return source ? language_of_path(extension)->load(source, error) : NULL;
+}
+
+GPtrArray *input_functions(Program *program, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    Spelling spelling = {.wanted = name};
+    for (unsigned i = 0; i < program->functions->len; i++) {
+        Function *function = program->functions->pdata[i];
+        if (function->origin != ORIGIN_PROGRAM || !function->body)
+            continue;
+        lower_lifted(program, function);
+        if (!name || function_belongs_to(function, name))
+            g_ptr_array_add(chosen, function);
+        else
+            spelling_offer(&spelling, function->name);
+    }
+    if (chosen->len > 0 || !name)
+        return g_steal_pointer(&chosen);
+    g_autofree char *hint = spelling_hint(&spelling);
+    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "the program defines no function '%s'%s", name, hint);
+    return NULL;
 }

@@ -16,3 +16,7 @@ bool input_refuse_python(const Options *options, const char *what, GError **erro
 
 // Loads a program that is not in Python, inside the heap's gate.
 Module *input_load(const Options *options, GError **error);
+
+// The program's own functions, with those that are lifted out of them; only those that belong to `name`, unless it is
+// NULL. Fails if that leaves none. The caller frees the array.
+GPtrArray *input_functions(Program *program, const char *name, GError **error);

@@ -26,6 +26,7 @@ cli_sources = files(
   'commands/explain.c',
   'commands/repl.c',
   'commands/report.c',
+  'commands/rules.c',
   'commands/run.c',
   'commands/show.c',
   'commands/store.c',

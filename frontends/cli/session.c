@@ -180,6 +180,13 @@ bool session_run(Session *session, const char *expression, GError **error)
     return done;
 }
 
+void session_print_rules(const Session *session, const ReportOptions *options)
+{
+    g_autoptr(RulePrinter) printer = rule_printer_new(session->module->program, PRINT_AS_LISTING);
+    g_autofree char *text = sharing_report(session->machine, printer, options);
+    fputs(text, stdout);
+}
+
 static bool write_stats(const Session *session, GError **error)
 {
     if (!session->options->stats)

@@ -2,6 +2,7 @@
 // A session holds the heap's gate from when it is opened until it is freed. It borrows its options.
 #pragma once
 #include "frontends/cli/input.h"
+#include "strategies/sharing/report.h"
 
 typedef struct {
     const Options *options;
@@ -26,6 +27,8 @@ bool session_run(Session *session, const char *expression, GError **error);
 
 // What the latest run cost; `levels` is the highest so far.
 Counters session_cost(const Session *session);
+
+void session_print_rules(const Session *session, const ReportOptions *options);
 
 // Runs what the options say, and writes --stats however that ends.
 bool session_run_program(Session *session, GError **error);

@@ -32,6 +32,12 @@ def test_rules_last_from_line_to_line(atonce):
     assert second < 10 < first
 
 
+def test_the_rules_so_far_are_listed(answers):
+    before, _, *after = answers(":rules", "fib 10", ":rules fib", words=[FIB, "-s", "memo"])
+    assert before.startswith("No rule")
+    assert any(line.endswith("  fib 10 = 55") for line in after)
+
+
 @pytest.mark.parametrize(
     ("lines", "expected"),
     [

@@ -150,6 +150,13 @@ static bool compare(Repl *repl, const char *expression, GError **error)
     return options_set(options, "expression", expression, error) && compare_command.run(options, error);
 }
 
+static bool list_rules(Repl *repl, const char *function, GError **error)
+{
+    (void)error;
+    session_print_rules(repl->session, &(ReportOptions){.function = *function ? function : NULL});
+    return true;
+}
+
 static bool toggle_cost(Repl *repl, const char *operand, GError **error)
 {
     (void)operand;
@@ -176,6 +183,7 @@ static const Directive directives[] = {
     {":compare", "EXPR", "evaluate it under every strategy", compare},
     {":load", "FILE", "load another program", load},
     {":reload", "", "read the file again, and forget the derived rules", reload},
+    {":rules", "[FUNCTION]", "list the rules derived so far", list_rules},
     {":main", "", "run the program", run_main},
     {":stats", "", "show the cost of each line, or stop showing it", toggle_cost},
     {":help", "", "show this", help},
@@ -214,7 +222,7 @@ static bool run_directive(Repl *repl, char *line, GError **error)
     if (!directive)
         return false;
     const char *operand = g_strchug(line + strcspn(line, " \t"));
-    if (!*operand != !*directive->operand) {
+    if (!*operand != !*directive->operand && *directive->operand != '[') {
         g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s takes %s", directive->name,
                     *directive->operand ? directive->operand : "nothing more");
         return false;
@@ -252,7 +260,7 @@ static void offer_words(void *data, const char *before, GStrvBuilder *words)
         if (option->group & SETTABLE)
             g_strv_builder_add(words, option->name);
     }
-    if (strcmp(operand, "EXPR") == 0)
+    if (strcmp(operand, "EXPR") == 0 || strcmp(operand, "[FUNCTION]") == 0)
         offer_names(repl->session->module, words);
 }
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "core/spelling.h"
 #include "frontends/cli/command.h"
 #include "frontends/cli/compare/sizes.h"
 #include "frontends/cli/python.h"
@@ -34,37 +33,6 @@ static bool refuse(const char *message, GError **error)
 {
     g_set_error_literal(error, ATONCE_ERROR, ERROR_USAGE, message);
     return false;
-}
-
-static bool belongs_to(const Function *function, const char *name)
-{
-    for (; function; function = function->parent) {
-        if (strcmp(function->name, name) == 0)
-            return true;
-    }
-    return false;
-}
-
-// The program's own functions, with those that are lifted out of them; or those that --function names.
-static GPtrArray *chosen_functions(Program *program, GError **error)
-{
-    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    Spelling spelling = {.wanted = given.function};
-    for (unsigned i = 0; i < program->functions->len; i++) {
-        Function *function = program->functions->pdata[i];
-        if (function->origin != ORIGIN_PROGRAM || !function->body)
-            continue;
-        lower_lifted(program, function);
-        if (!given.function || belongs_to(function, given.function))
-            g_ptr_array_add(chosen, function);
-        else
-            spelling_offer(&spelling, function->name);
-    }
-    if (chosen->len > 0 || !given.function)
-        return g_steal_pointer(&chosen);
-    g_autofree char *hint = spelling_hint(&spelling);
-    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "the program defines no function '%s'%s", given.function, hint);
-    return NULL;
 }
 
 static bool take_picture(uint64_t steps, const char *dot, GError **error)
@@ -109,7 +77,7 @@ static void print_rules(Program *program, const GPtrArray *functions)
 static bool show_rules(const Options *options, Stage stage, size_t most, GError **error)
 {
     g_autoptr(Session) session = session_open(options, error);
-    g_autoptr(GPtrArray) functions = session ? chosen_functions(session->module->program, error) : NULL;
+    g_autoptr(GPtrArray) functions = session ? input_functions(session->module->program, given.function, error) : NULL;
     if (!functions)
         return false;
     Program *program = session->module->program;

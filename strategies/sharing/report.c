@@ -1,0 +1,88 @@
+#include "strategies/sharing/report.h"
+
+#include <inttypes.h>
+
+#include "rules/listing.h"
+#include "strategies/machine/extension.h"
+#include "strategies/sharing/sharing.h"
+
+#define LARGEST_EXACT 1e9 // savings grow exponentially, and are estimates
+
+static char *savings_text(double steps)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_strdup(g_ascii_formatd(text, sizeof text, steps < LARGEST_EXACT ? "%.0f" : "%.2e", steps));
+}
+
+static gint by_savings(gconstpointer first, gconstpointer second)
+{
+    double left = rule_savings(*(Rule *const *)first);
+    double right = rule_savings(*(Rule *const *)second);
+    return (left < right) - (left > right);
+}
+
+static GPtrArray *chosen_rules(const RuleStore *store, const ReportOptions *options)
+{
+    g_autoptr(GPtrArray) listed = rules_listed(store, options->all);
+    GPtrArray *chosen = g_ptr_array_new();
+    for (unsigned i = 0; i < listed->len; i++) {
+        if (!options->function || function_belongs_to(rule_function(listed->pdata[i]), options->function))
+            g_ptr_array_add(chosen, listed->pdata[i]);
+    }
+    if (options->top > 0) {
+        g_ptr_array_sort(chosen, by_savings);
+        g_ptr_array_set_size(chosen, (gint)MIN(chosen->len, options->top));
+    }
+    return chosen;
+}
+
+typedef struct {
+    char *equation;
+    uint32_t level;
+    uint64_t uses;
+    double saved;
+} Line;
+
+// Rules that differ only in what cannot be written, such as which of two equal thunks they hold, share a line.
+static void append_rules(GString *text, RulePrinter *printer, Program *program, const GPtrArray *rules)
+{
+    g_autofree Line *lines = g_new0(Line, rules->len);
+    g_autoptr(GHashTable) by_equation = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < rules->len; i++) {
+        const Rule *rule = rules->pdata[i];
+        g_autofree char *equation = rule_text(printer, program, rule);
+        Line *line = g_hash_table_lookup(by_equation, equation);
+        if (!line) {
+            line = &lines[g_hash_table_size(by_equation)];
+            line->equation = g_steal_pointer(&equation);
+            g_hash_table_insert(by_equation, line->equation, line);
+        }
+        line->level = MAX(line->level, rule->level);
+        line->uses += rule->uses;
+        line->saved += rule_savings(rule);
+    }
+    g_string_append_printf(text, "%5s %9s %10s  %s\n", "level", "uses", "saved", "rule");
+    for (const Line *line = lines; line < lines + g_hash_table_size(by_equation); line++) {
+        g_autofree char *saved = savings_text(line->saved);
+        g_string_append_printf(text, "%5" PRIu32 " %9" PRIu64 " %10s  %s\n", line->level, line->uses, saved,
+                               line->equation);
+    }
+    g_string_append_c(text, '\n');
+}
+
+char *sharing_report(const Machine *machine, RulePrinter *printer, const ReportOptions *options)
+{
+    const RuleStore *store = sharing_rules(machine);
+    if (!store || store->count == 0)
+        return g_strdup("No rule was derived. -s memo and -s ultimate derive them for every function.\n");
+
+    GString *text = g_string_new(NULL);
+    g_autoptr(GPtrArray) rules = chosen_rules(store, options);
+    if (rules->len > 0)
+        append_rules(text, printer, machine_program(machine), rules);
+    g_autoptr(GPtrArray) kept = rule_store_list(store);
+    g_autofree char *saved = savings_text(sharing_saved(machine));
+    g_string_append_printf(text, "%u of %u rules shown; the run took %" PRIu64 " steps and saved about %s.\n",
+                           rules->len, kept->len, machine_steps(machine), saved);
+    return g_string_free(text, FALSE);
+}
