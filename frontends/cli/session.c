@@ -8,6 +8,7 @@
 #include "frontends/cli/interrupt.h"
 #include "frontends/cli/progress.h"
 #include "frontends/cli/terminal.h"
+#include "strategies/sharing/saved.h"
 
 enum { TICK_MICROSECONDS = 100000, QUIET_MICROSECONDS = 1000000 };
 
@@ -98,6 +99,7 @@ static void warn(void *data G_GNUC_UNUSED, const char *message)
     fprintf(stderr, MESSAGE_PREFIX " %s\n", message);
 }
 
+// Only a run of the program makes external calls, which a picture of its steps would repeat.
 static bool start_broker(Session *session, GError **error)
 {
     const Options *options = session->options;
@@ -111,7 +113,16 @@ static bool start_broker(Session *session, GError **error)
         .warn = warn,
         .data = session,
     };
-    return broker_start(session->module->broker, session->machine, &settings, error);
+    session->has_run = broker_start(session->module->broker, session->machine, &settings, error);
+    return session->has_run;
+}
+
+// Trouble with stored rules costs steps, never the result.
+static void move_rules(Session *session, bool (*move)(Machine *, Store *, GError **))
+{
+    g_autoptr(GError) error = NULL;
+    if (session->store && !move(session->machine, session->store, &error))
+        warn(session, error->message);
 }
 
 Session *session_open(const Options *options, GError **error)
@@ -124,8 +135,9 @@ Session *session_open(const Options *options, GError **error)
         return NULL;
 
     session->machine = strategy_machine(&options->strategy, session->module->program, &options->limits, error);
-    if (!session->machine || !start_broker(session, error))
+    if (!session->machine || (options->store && !(session->store = store_open(options->store, STORE_CREATE, error))))
         return NULL;
+    move_rules(session, sharing_load);
     machine_set_ticker(session->machine, tick, session);
     return g_steal_pointer(&session);
 }
@@ -134,6 +146,7 @@ void session_free(Session *session)
 {
     if (session->module)
         broker_stop(session->module->broker, false, NULL);
+    store_close(session->store);
     g_clear_pointer(&session->machine, machine_free);
     g_clear_pointer(&session->module, module_free);
     g_free(session);
@@ -170,13 +183,14 @@ bool session_run(Session *session, const char *expression, GError **error)
 {
     const Language *language = session->module->language;
     Function *entry = module_entry(session->module, expression, error);
-    if (!entry)
+    if (!entry || (!session->has_run && !start_broker(session, error)))
         return false;
 
     const Console console = {.write = write_output, .read = read_input, .has_input = has_input, .data = session};
     session_begin(session);
     bool done = language->run(session->module, session->machine, entry, &console, error);
     session_end(session, error);
+    move_rules(session, sharing_save);
     return done;
 }
 

@@ -8,6 +8,8 @@ typedef struct {
     const Options *options;
     Module *module;
     Machine *machine;
+    Store *store; // of derived rules, or NULL
+    bool has_run;
     gint64 started, next_tick; // of the current run, in microseconds
     Counters before;           // when it started
     bool mid_line;             // the output so far does not end with a newline

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "graph/integer.h"
+#include "rules/effects.h"
 #include "rules/store/identity.h"
 #include "rules/store/packed.h"
 
@@ -33,7 +34,15 @@ GHashTable *rules_symbols_by_name(Program *program)
 static bool has_identity(const Program *program, const Symbol *symbol, GVariant *digest)
 {
     Digest identity = symbol_identity(program, symbol);
-    return g_variant_get_size(digest) == sizeof identity && memcmp(g_variant_get_data(digest), &identity, sizeof identity) == 0;
+    return g_variant_get_size(digest) == sizeof identity &&
+           memcmp(g_variant_get_data(digest), &identity, sizeof identity) == 0;
+}
+
+// A file from elsewhere must not make external calls, nor hand its own data to a host function that takes a record.
+static bool may_be_named(Program *program, Function *function)
+{
+    return !function || !((function->host && function->host_strict == 0) || function->effectful ||
+                          effects_possible(program, function));
 }
 
 static const Symbol *find_symbol(const Unpacking *how, const char *name, GVariant *digest)
@@ -41,6 +50,8 @@ static const Symbol *find_symbol(const Unpacking *how, const char *name, GVarian
     const GPtrArray *namesakes = g_hash_table_lookup(how->symbols, name);
     for (guint i = 0; namesakes && i < namesakes->len; i++) {
         const Symbol *symbol = namesakes->pdata[i];
+        if (!may_be_named(how->program, symbol->function))
+            continue;
         if (has_identity(how->program, symbol, digest))
             return symbol;
         for (uint32_t held = 0; symbol->function && held < symbol->arity; held++) {
@@ -131,7 +142,8 @@ static void read_nodes(Unpacker *unpacker, GVariantIter *nodes)
     uint32_t index;
     for (GVariant *references; g_variant_iter_next(nodes, "(u@at)", &index, &references);) {
         const Symbol *symbol = symbol_at(unpacker, index);
-        bool valid = symbol && symbol->arity == g_variant_n_children(references) && (symbol->arity || symbol->role == ROLE_FUNCTION);
+        bool valid = symbol && symbol->arity == g_variant_n_children(references) &&
+                     (symbol->arity || symbol->role == ROLE_FUNCTION);
         NodeKind kind = valid && symbol->role == ROLE_FUNCTION ? NODE_THUNK : NODE_CONSTRUCTOR;
         values_push(&unpacker->nodes, valid ? value_of_node(node_new(kind, symbol->id, symbol->arity)) : NO_VALUE);
         g_ptr_array_add(fields, references);
@@ -183,12 +195,14 @@ static Rule *add_child(const Unpacker *unpacker, const PackedRule *packed)
 // Returns whether it made the rule ready.
 static bool fill_in(const Unpacker *unpacker, Rule *rule, const PackedRule *packed)
 {
-    if (rule->state != RULE_FORK || rule->waits != NO_VARIABLE || (packed->waits >= rule->size && packed->waits != NO_VARIABLE))
+    if (rule->state != RULE_FORK || rule->waits != NO_VARIABLE ||
+        (packed->waits >= rule->size && packed->waits != NO_VARIABLE))
         return false;
     rule->waits = packed->waits;
     rule->opens = packed->flags & PACKED_OPENS;
     rule->pins = packed->flags & PACKED_PINS;
-    if (marks_at(unpacker, packed->body) & REACHES_HOLE || packed->level > unpacker->how->max_level || !isfinite(packed->cost))
+    if (marks_at(unpacker, packed->body) & REACHES_HOLE || packed->level > unpacker->how->max_level ||
+        !isfinite(packed->cost))
         return false;
 
     Template body;
@@ -209,8 +223,9 @@ static double read_rules(Unpacker *unpacker, Function *function, GVariantIter *r
     PackedRule packed;
     while (g_variant_iter_next(rules, PACKED_RULE, &packed.parent, &packed.edge, &packed.variable, &packed.tested,
                                &packed.waits, &packed.flags, &packed.level, &packed.cost, &packed.body)) {
-        Rule *rule = unpacker->rules.count ? add_child(unpacker, &packed)
-                                           : rule_store_add(unpacker->how->store, NULL, edge_to_root(function), function->arity);
+        Rule *rule = unpacker->rules.count
+                         ? add_child(unpacker, &packed)
+                         : rule_store_add(unpacker->how->store, NULL, edge_to_root(function), function->arity);
         values_push(&unpacker->rules, value_of_record(rule));
         if (rule && fill_in(unpacker, rule, &packed))
             cost += rule->cost;
@@ -220,7 +235,8 @@ static double read_rules(Unpacker *unpacker, Function *function, GVariantIter *r
 
 double rules_unpack(const Unpacking *unpacking, Function *function, GBytes *bytes)
 {
-    g_autoptr(GVariant) stored = g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(PACKED_TYPE), bytes, FALSE));
+    g_autoptr(GVariant) stored =
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(PACKED_TYPE), bytes, FALSE));
     if (!g_variant_is_normal_form(stored))
         return 0;
     g_autoptr(GVariant) packed = G_BYTE_ORDER == G_LITTLE_ENDIAN ? g_variant_ref(stored) : g_variant_byteswap(stored);

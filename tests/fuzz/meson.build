@@ -4,6 +4,7 @@ fuzz_targets = [
   'haskell',
   'rec',
   'replies',
+  'stored_rules',
   'stored_values',
   'traces',
 ]

@@ -15,19 +15,27 @@ static bool read_nothing(G_GNUC_UNUSED void *data, G_GNUC_UNUSED char *bytes, G_
     return true;
 }
 
-// Loads the bytes as a program and runs it for a while. Whatever goes wrong must be an error with a message.
-static void fuzz_program(const Language *language, const char *bytes, size_t length)
+static const Limits fuzz_limits = {.steps = 20000, .memory = 64 << 20, .calls = 0};
+
+// Whatever goes wrong must be an error with a message.
+static inline void fuzz_run(Module *module, Machine *machine, Function *entry)
 {
-    static const Limits limits = {.steps = 20000, .memory = 64 << 20, .calls = 0};
     static const Console console = {.write = discard, .read = read_nothing};
+    g_autoptr(GError) error = NULL;
+    bool finished = module->language->run(module, machine, entry, &console, &error);
+    g_assert_true(finished == (error == NULL));
+}
+
+// Loads the bytes as a program and runs it for a while.
+static inline void fuzz_program(const Language *language, const char *bytes, size_t length)
+{
     g_autoptr(GError) error = NULL;
     Source *source = source_new("input", bytes, length, &error);
     Module *module = source ? language->load(source, &error) : NULL;
     Function *entry = module ? language->entry(module, NULL, &error) : NULL;
     if (entry) {
-        g_autoptr(Machine) machine = machine_new(module->program, &limits);
-        bool finished = language->run(module, machine, entry, &console, &error);
-        g_assert_true(finished == (error == NULL));
+        g_autoptr(Machine) machine = machine_new(module->program, &fuzz_limits);
+        fuzz_run(module, machine, entry);
     } else {
         g_assert_error(error, ATONCE_ERROR, ERROR_SOURCE);
     }

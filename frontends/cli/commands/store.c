@@ -41,7 +41,7 @@ static void add_row(Table *table, const StoreGroup *group)
     table_cell(table, STYLE_PLAIN, g_strdup(group->kind));
     table_cell(table, STYLE_PLAIN, figure_count(group->entries));
     table_cell(table, STYLE_PLAIN, figure_count(group->stale));
-    table_cell(table, STYLE_PLAIN, figure_bytes(group->bytes));
+    table_cell(table, STYLE_PLAIN, g_format_size(group->bytes));
     table_cell(table, STYLE_PLAIN, used ? g_date_time_format(used, "%F %R") : g_strdup("?"));
 }
 
