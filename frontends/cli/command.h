@@ -10,6 +10,7 @@
     X(check)        \
     X(explain)      \
     X(report)       \
+    X(specialize)   \
     X(store)        \
     X(show)         \
     X(repl)         \

@@ -18,6 +18,7 @@ cli_sources = files(
   'compare/readable.c',
   'compare/records.c',
   'compare/sizes.c',
+  'derive/original.c',
   'repl/definitions.c',
   'repl/prompt.c',
   'show/steps.c',
@@ -29,6 +30,7 @@ cli_sources = files(
   'commands/rules.c',
   'commands/run.c',
   'commands/show.c',
+  'commands/specialize.c',
   'commands/store.c',
 )
 subdir('traces')

@@ -34,6 +34,8 @@ engine_sources += files(
   'syntax/parser.c',
   'syntax/tree.c',
   'syntax/types.c',
+  'target/outline.c',
+  'target/write.c',
   'translate/declarations.c',
   'translate/equations.c',
   'translate/expressions.c',

@@ -1,0 +1,37 @@
+#include "frontends/cli/derive/original.h"
+
+#include <string.h>
+
+#include "frontends/cli/terminal.h"
+
+Original *original_load(Options *options, const char *what, GError **error)
+{
+    if (!input_identify(options, error))
+        return NULL;
+    if (strcmp(options->language, "hs") != 0) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s writes Haskell, so it needs a .hs program, not a .%s one",
+                    what, options->language);
+        return NULL;
+    }
+    heap_enter();
+    g_autoptr(Original) original = g_new0(Original, 1);
+    original->module = input_load(options, error);
+    if (original->module)
+        original->outline = hs_outline_new(original->module->program->sources->pdata[0], error);
+    return original->outline ? g_steal_pointer(&original) : NULL;
+}
+
+void original_free(Original *original)
+{
+    hs_outline_free(original->outline);
+    g_clear_pointer(&original->module, module_free);
+    g_free(original);
+    heap_leave();
+}
+
+bool write_derived(const Target *target, const char *text, const char *path, GError **error)
+{
+    for (guint i = 0; i < target->notes->len; i++)
+        fprintf(stderr, MESSAGE_PREFIX " %s\n", (char *)target->notes->pdata[i]);
+    return terminal_write_file(path ? path : "-", stdout, text, error);
+}
