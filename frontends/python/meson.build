@@ -2,6 +2,7 @@
 python_sources = files('module.c')
 subdir('bezoar')
 subdir('calls')
+subdir('dataflow')
 subdir('externals')
 
 extension = python.extension_module(

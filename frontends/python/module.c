@@ -1,11 +1,12 @@
 #include "frontends/python/module.h"
 
 #include "frontends/python/calls/private.h"
+#include "frontends/python/dataflow/schedule.h"
 #include "frontends/python/externals/externals.h"
 
 // Each part adds its own types and functions to the module.
 static bool (*const parts[])(PyObject *module) = {
-    annotated_init, handle_init,  limit_init, opportunistic_init, run_init,
+    annotated_init, dataflow_init, handle_init,  limit_init, opportunistic_init, run_init,
     scope_init,     workers_init, codec_init, results_init,       transfer_init,
 };
 

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 
 from atonce import _engine
 from atonce._annotations import pure, readonly, sequential, unordered
+from atonce._fallbacks import FallbackWarning
 from atonce._foreign import annotate
 from atonce._limits import Limit, LimitReached, count_tokens
 from atonce._runs import Run, opportunistic
 
 __version__: str = _engine.version
 __all__ = [
+    "FallbackWarning",
     "Limit",
     "LimitReached",
     "Run",

@@ -9,6 +9,7 @@ STATUS_FAILED, STATUS_USAGE, STATUS_LIMIT = 1, 2, 3
 # Each module has `main(request)`.
 _MODULES = {
     "run": "atonce._script",
+    "show": "atonce._show",
 }
 
 

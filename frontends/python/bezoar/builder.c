@@ -263,6 +263,7 @@ static BezoarInstruction *append(Builder *builder, BezoarOpcode opcode, BezoarRa
     *instruction = (BezoarInstruction){.opcode = opcode,
                                        .result = BEZOAR_NO_REGISTER,
                                        .range = range,
+                                       .statement = builder->statement,
                                        .block = builder->block->block,
                                        .index = builder->block->instructions->len,
                                        .operand_count = count,

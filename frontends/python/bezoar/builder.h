@@ -18,6 +18,7 @@ typedef struct {
     Draft *draft;
     OpenBlock *block;
     GPtrArray *drafts;
+    const BezoarRange *statement;
     PyObject *class_name; // that private names are mangled with; NULL outside a class
     AnnotationStyle annotations;
     bool optimized;             // `python -O`

@@ -388,9 +388,15 @@ static void translate_statement(Builder *builder, PyObject *node)
 
 void translate_statements(Builder *builder, PyObject *node, const char *field)
 {
+    const BezoarRange *outer = builder->statement;
     uint32_t count = syntax_count(node, field);
-    for (uint32_t i = 0; i < count; i++)
-        translate_statement(builder, syntax_item(node, field, i));
+    for (uint32_t i = 0; i < count; i++) {
+        PyObject *statement = syntax_item(node, field, i);
+        BezoarRange range = syntax_range(statement);
+        builder->statement = arena_copy(builder->arena, &range, sizeof range);
+        translate_statement(builder, statement);
+    }
+    builder->statement = outer;
 }
 
 static bool is_optimized(void)

@@ -1,11 +1,12 @@
 #include "frontends/python/calls/private.h"
+#include "frontends/python/dataflow/schedule.h"
 
 const Schedule sequential_schedule = {.name = "sequential"};
 
 // The first is the default.
 static const Schedule *const schedules[] = {
     &(Schedule){.name = "ahead"},
-    &(Schedule){.name = "dataflow"},
+    &dataflow_schedule,
     &sequential_schedule,
 };
 

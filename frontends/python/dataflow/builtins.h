@@ -1,0 +1,35 @@
+// What is known of Python's own types and functions. Nothing here runs a program's code.
+#pragma once
+#include "frontends/python/bezoar/bezoar.h"
+
+typedef enum {
+    KIND_OTHER,
+    KIND_ATOM,      // never changes and holds nothing that does: a number, a string, a range, a date
+    KIND_FROZEN,    // a tuple, a frozenset or a slice
+    KIND_CONTAINER, // a list, a dict or a set
+    KIND_VIEW,      // of a dict
+    KIND_ITERATOR,  // over one of those, or `enumerate`, `zip` or `reversed`
+} Kind;
+
+// By exact type.
+Kind kind_of(PyObject *object);
+
+typedef enum {
+    BUILTIN_NONE,
+    BUILTIN_READS,      // reads its arguments and `self` to any depth, and changes nothing
+    BUILTIN_ITERATES,   // the same, but does not look into their items
+    BUILTIN_TESTS_TYPE, // `isinstance`
+    BUILTIN_CHANGES,    // another method of a container
+} Builtin;
+
+// For a method, also sets `self`, which is otherwise NULL.
+Builtin builtin_of(PyObject *callee, PyObject **self);
+
+// Whether `callee` is a built-in that reads a generator to its end, or as `any` or `all` does, and only then returns.
+// `call` is one that `fragment_drain` has found.
+bool builtin_drains(PyObject *callee, const BezoarInstruction *call);
+
+// Borrowed.
+PyObject *builtin_named(const char *name);
+
+bool builtins_init(void);

@@ -1,0 +1,35 @@
+// How early an operation may be done, judged by the objects that it meets (PopPy, section 6.1).
+#pragma once
+#include "frontends/python/dataflow/flow/frames.h"
+
+typedef enum {
+    ACCESS_FREE,  // as soon as its operands are known
+    ACCESS_READ,  // once every earlier write is over
+    ACCESS_WRITE, // once all that is earlier has succeeded. So for anything that may run a program's code
+} Access;
+
+typedef struct {
+    Access permitted;      // what may change is not looked into before it may be read
+    GHashTable *iterators; // made early and not yet given to a slot: to the Access of taking their items
+
+    // Set if the operation reads a binding that nothing is known to change. It must be checked in its turn.
+    PyObject *guess;
+    bool is_guess;
+
+    int budget, depth;
+} Inspection;
+
+// Whether an operation is free whatever its operands are.
+bool access_is_always_free(const Operation *operation);
+
+// The result is exact if it is within what is permitted. For the load of a variable that is free, sets `guess`.
+Access access_of(Inspection *inspection, const Operation *operation, const Frame *frame, PyObject *const *operands);
+
+// For a call of an unordered function: free if no argument can change.
+Access access_of_arguments(Inspection *inspection, const Operation *call, PyObject *self, PyObject *const *operands);
+
+// Of reading the starred operands.
+Access access_of_spreading(Inspection *inspection, const Operation *operation, PyObject *const *operands);
+
+// Whether an operation might run code that blocks or looks at its callers, other than a hook of a container's item.
+bool access_is_foreign(const Operation *operation, PyObject *const *operands);

@@ -1,0 +1,12 @@
+// The heap's gate, for threads that hold the interpreter lock. A thread inside may run Python code that lets the lock
+// go, so one that has to wait for the gate waits without the lock.
+#pragma once
+#include <stdbool.h>
+
+// Moves this thread inside or outside, and returns where it was.
+bool gate_set(bool inside);
+
+// Lets other threads and signal handlers run. False, with an exception set, if a handler raised.
+bool gate_breathe(void);
+
+bool gate_init(void);

@@ -1,0 +1,203 @@
+#include "frontends/python/dataflow/lambda/fragment.h"
+
+static const char IMPORT[] = "'import'", CLASS[] = "'class'";
+
+static bool loads_global(const BezoarInstruction *instruction, const char *name)
+{
+    return instruction->opcode == BEZOAR_LOAD && instruction->variable->storage == BEZOAR_GLOBAL &&
+           PyUnicode_CompareWithASCIIString(instruction->variable->name, name) == 0;
+}
+
+static const BezoarInstruction *callee_of(const BezoarInstruction *call)
+{
+    return bezoar_definition(call->block->scope, call->operands[0].source);
+}
+
+const BezoarInstruction *fragment_drain(const BezoarInstruction *run)
+{
+    const BezoarBlock *block = run->block;
+    uint32_t at = run->index + 1;
+    for (; at < block->count; at++) {
+        BezoarOpcode opcode = block->instructions[at]->opcode;
+        bool is_builtin = opcode == BEZOAR_LOAD && block->instructions[at]->variable->storage == BEZOAR_GLOBAL;
+        if (opcode != BEZOAR_CONSTANT && opcode != BEZOAR_FUNCTION && !is_builtin)
+            break;
+    }
+    const BezoarInstruction *call = at < block->count ? block->instructions[at] : NULL;
+    if (!call || call->opcode != BEZOAR_CALL || call->operand_count < 2 || run->scope->is_async ||
+        call->operands[1].source != run->result || call->operands[1].passing != BEZOAR_PLAIN)
+        return NULL;
+
+    const BezoarInstruction *callee = callee_of(call);
+    if (callee->opcode == BEZOAR_GET_ATTRIBUTE)
+        return PyUnicode_CompareWithASCIIString(callee->constant, "join") == 0 ? call : NULL;
+    static const char *const DRAINS[] = {"tuple", "list", "sorted", "set", "frozenset", "dict",
+                                         "sum",   "min",  "max",    "any", "all"};
+    for (size_t i = 0; i < G_N_ELEMENTS(DRAINS); i++)
+        if (loads_global(callee, DRAINS[i]))
+            return call;
+    return NULL;
+}
+
+bool fragment_stops_early(const BezoarInstruction *drain, bool *at)
+{
+    *at = loads_global(callee_of(drain), "any");
+    return *at || loads_global(callee_of(drain), "all");
+}
+
+bool fragment_is_inlined(const BezoarInstruction *instruction)
+{
+    return instruction->opcode == BEZOAR_RUN && instruction->scope->kind == BEZOAR_SCOPE_COMPREHENSION &&
+           (!instruction->scope->is_generator || fragment_drain(instruction));
+}
+
+typedef struct {
+    BezoarVisitor *visit;
+    void *data;
+    const BezoarInstruction *found;
+} Search;
+
+static bool visit_inlined(const BezoarInstruction *instruction, void *data)
+{
+    Search *search = data;
+    if (search->visit(instruction, search->data))
+        search->found = instruction;
+    else if (fragment_is_inlined(instruction))
+        bezoar_search(instruction->scope->body, visit_inlined, search);
+    return search->found;
+}
+
+const BezoarInstruction *fragment_search(const BezoarBlock *block, BezoarVisitor *visit, void *data)
+{
+    Search search = {visit, data, NULL};
+    bezoar_search(block, visit_inlined, &search);
+    return search.found;
+}
+
+const BezoarVariable *fragment_cell(const BezoarScope *scope, int index)
+{
+    PyObject *names = PyCode_GetFreevars((PyCodeObject *)scope->code);
+    const BezoarVariable *found = NULL;
+    for (guint i = 0; names && !found && i < scope->free->len; i++) {
+        const BezoarVariable *variable = g_ptr_array_index(scope->free, i);
+        if (PyUnicode_Compare(variable->name, PyTuple_GET_ITEM(names, index)) == 0)
+            found = variable;
+    }
+    Py_XDECREF(names);
+    return found;
+}
+
+static bool has_known_closure(const BezoarScope *scope)
+{
+    for (int i = 0; scope->code && i < ((PyCodeObject *)scope->code)->co_nfreevars; i++)
+        if (!fragment_cell(scope, i))
+            return false;
+    return scope->code;
+}
+
+// These read the frame of their caller.
+static const char *reflection_of(const BezoarInstruction *call)
+{
+    static const struct {
+        const char *name, *construct;
+        uint32_t most_operands;
+    } CALLS[] = {{"locals", "locals()", 1}, {"vars", "vars()", 1}, {"dir", "dir()", 1},
+                 {"super", "super()", 1},   {"eval", "eval()", 2}, {"exec", "exec()", 2},
+                 {"breakpoint", "breakpoint()", 1}};
+    const BezoarInstruction *callee = callee_of(call);
+    for (size_t i = 0; i < G_N_ELEMENTS(CALLS); i++)
+        if (call->operand_count <= CALLS[i].most_operands && loads_global(callee, CALLS[i].name))
+            return CALLS[i].construct;
+    const char *method = callee->opcode == BEZOAR_GET_ATTRIBUTE ? PyUnicode_AsUTF8(callee->constant) : "";
+    return g_str_equal(method, "_getframe") || g_str_equal(method, "currentframe") ? "a look at its frame" : NULL;
+}
+
+static const char *construct_of(const BezoarInstruction *instruction)
+{
+    switch (instruction->opcode) {
+    case BEZOAR_CALL:
+        return reflection_of(instruction);
+    case BEZOAR_RUN:
+        if (instruction->scope->kind == BEZOAR_SCOPE_GENERIC)
+            return "a type parameter";
+        if (!instruction->scope->is_generator)
+            return NULL;
+        return has_known_closure(instruction->scope) ? NULL : "an unreachable generator expression";
+    case BEZOAR_FUNCTION:
+        return has_known_closure(instruction->scope) ? NULL : "an unreachable definition";
+    case BEZOAR_CLASS:
+        return CLASS;
+    case BEZOAR_WITH:
+        return "'with'";
+    case BEZOAR_TRY:
+        return "'try'";
+    case BEZOAR_YIELD:
+    case BEZOAR_YIELD_FROM:
+        return instruction->block->scope->kind == BEZOAR_SCOPE_COMPREHENSION ? NULL : "'yield'";
+    case BEZOAR_AWAIT:
+        return "'await'";
+    case BEZOAR_IMPORT:
+        return IMPORT;
+    case BEZOAR_MATCH_SEQUENCE:
+    case BEZOAR_MATCH_MAPPING:
+    case BEZOAR_MATCH_CLASS:
+        return "a structural pattern";
+    case BEZOAR_TEMPLATE:
+        return "a t-string";
+    case BEZOAR_TYPE_ALIAS:
+        return "a type alias";
+    default:
+        return NULL;
+    }
+}
+
+static bool is_outside(const BezoarInstruction *instruction, G_GNUC_UNUSED void *data)
+{
+    return construct_of(instruction);
+}
+
+const char *fragment_refusal(const BezoarScope *scope, int *line)
+{
+    const BezoarInstruction *outside = fragment_search(scope->body, is_outside, NULL);
+    *line = outside ? outside->range.line : scope->range.line;
+    if (outside)
+        return construct_of(outside);
+    if (scope->is_async || scope->is_generator)
+        return scope->is_async ? "'async def'" : "'yield'";
+    return has_known_closure(scope) ? NULL : "a closure that cannot be read";
+}
+
+static bool add_foreign(const BezoarInstruction *instruction, void *foreign)
+{
+    const char *construct = construct_of(instruction);
+    bool is_usual = construct == IMPORT || construct == CLASS ||
+                    (instruction->scope && instruction->scope->kind == BEZOAR_SCOPE_GENERIC);
+    if (construct && !g_hash_table_contains(foreign, instruction->statement))
+        g_hash_table_insert(foreign, (void *)instruction->statement, is_usual ? NULL : (void *)construct);
+    return false;
+}
+
+// A jump out of a statement that CPython runs makes it run the whole loop.
+static bool add_foreign_loop(const BezoarInstruction *jump, void *foreign)
+{
+    if (jump->opcode != BEZOAR_BREAK && jump->opcode != BEZOAR_CONTINUE)
+        return false;
+    void *construct = NULL;
+    const BezoarBlock *block = jump->block;
+    for (;; block = block->parent->block) {
+        BezoarOpcode opcode = block->parent->opcode;
+        if ((opcode == BEZOAR_FOR || opcode == BEZOAR_WHILE) && block->part == BEZOAR_BODY)
+            break;
+        construct = construct ? construct : g_hash_table_lookup(foreign, block->parent->statement);
+    }
+    return construct && g_hash_table_insert(foreign, (void *)block->parent->statement, construct);
+}
+
+GHashTable *fragment_foreign_statements(const BezoarScope *module)
+{
+    GHashTable *foreign = g_hash_table_new(NULL, NULL);
+    fragment_search(module->body, add_foreign, foreign);
+    while (bezoar_search(module->body, add_foreign_loop, foreign)) {
+    }
+    return foreign;
+}

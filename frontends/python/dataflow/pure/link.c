@@ -1,0 +1,211 @@
+#include "frontends/python/dataflow/pure/link.h"
+
+#include "frontends/python/dataflow/pure/rules.h"
+
+enum {
+    LINKING_COST = 4000, // of writing the rules and making a machine, as a number of steps
+    LONGEST_REST = 4096, // in calls
+
+    // Pure rules do not count the depth of calls, or no two calls would be equal. So a recursion that has taken this
+    // many steps is broken off, and made the general way for long enough to meet the recursion limit if it is endless.
+    STEPS_PER_LEVEL = 4000,
+    PATIENCE_FACTOR = 4,
+    LONGEST_PROBE = 100000, // in calls
+};
+
+typedef struct {
+    PureRules *rules; // NULL until they are needed
+    Machine *machine;
+    const PyFunctionObject *function; // that they are for
+    Function *entry;
+    bool is_busy;
+    uint64_t resting, rest; // calls to let pass before the next attempt, and how many that was last time
+    uint64_t patience;      // the steps that a recursion may take, as a multiple of the least
+    uint64_t deadline;      // of this attempt
+    Session *session;
+} Link;
+
+static void unlink_rules(Link *link)
+{
+    g_clear_pointer(&link->machine, machine_free);
+    g_clear_pointer(&link->rules, pure_rules_free);
+}
+
+static void link_free(void *link)
+{
+    unlink_rules(link);
+    g_free(link);
+}
+
+GHashTable *links_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, link_free);
+}
+
+// `name` may be qualified by a module or by the functions around it.
+static bool is_named(const PureFunction *function, const char *name)
+{
+    const char *last = strrchr(name, '.');
+    return g_str_equal(last ? last + 1 : name, function->rules[0]->name);
+}
+
+// A `while` loop is shared with its function: what is dynamic there is dynamic in the variables of the same names.
+static char *share_loop(const PureFunction *function, const Lambda *loop, char **positions)
+{
+    const GPtrArray *names = function->unit->names;
+    GString *item = g_string_new(function->rules[loop->index]->name);
+    char separator = ':';
+    for (uint32_t i = 0; positions && i < loop->parameter_count + loop->captured->len; i++) {
+        uint32_t variable = i < loop->parameter_count ? loop->parameter + i : g_array_index(loop->captured, uint32_t, i - loop->parameter_count);
+        guint parameter;
+        g_ptr_array_find((GPtrArray *)names, names->pdata[variable], &parameter);
+        g_autofree char *position = g_strdup_printf("%u", parameter + 1);
+        if (parameter >= bezoar_parameter_count(function->unit->scope) || g_strv_contains((const char *const *)positions, position)) {
+            g_string_append_printf(item, "%c%u", separator, i + 1);
+            separator = ',';
+        }
+    }
+    return g_string_free(item, false);
+}
+
+static void share_function(GPtrArray *share, const PureFunction *function, const char *listed)
+{
+    g_ptr_array_add(share, g_strjoin(":", function->rules[0]->name, listed, NULL));
+    g_auto(GStrv) positions = listed ? g_strsplit_set(listed, ", ", -1) : NULL;
+    for (guint i = 0; i < function->unit->lambdas->len; i++)
+        if (unit_lambda(function->unit, i)->kind == LAMBDA_WHILE)
+            g_ptr_array_add(share, share_loop(function, unit_lambda(function->unit, i), positions));
+}
+
+// The items of `--share` that concern these rules, ending with NULL.
+static GPtrArray *share_of(const PureRules *rules, const char *const *items)
+{
+    GPtrArray *share = g_ptr_array_new_with_free_func(g_free);
+    for (; items && *items; items++) {
+        g_auto(GStrv) parts = g_strsplit(*items, ":", 2);
+        for (guint i = 0; parts[0] && i < rules->functions->len; i++)
+            if (is_named(rules->functions->pdata[i], parts[0]))
+                share_function(share, rules->functions->pdata[i], parts[1]);
+    }
+    g_ptr_array_add(share, NULL);
+    return share;
+}
+
+static bool tick(void *data, const Counters *counters, GError **error)
+{
+    Link *link = data;
+    if (!link->rules->may_recurse || counters->steps < link->deadline)
+        return session_tick(link->session, counters, error);
+    link->patience *= PATIENCE_FACTOR;
+    link->resting = MIN(Py_GetRecursionLimit(), LONGEST_PROBE);
+    g_set_error_literal(error, ATONCE_ERROR, ERROR_PROGRAM, "the recursion may be endless");
+    return false;
+}
+
+static bool start_machine(Link *link, GError **error)
+{
+    const Run *run = link->session->scope->run;
+    Strategy strategy = run->strategy;
+    g_autoptr(GPtrArray) share = share_of(link->rules, strategy.share);
+    if (share->len == 1 && (strategy.share || strategy.kind == STRATEGY_PARTIAL))
+        strategy.kind = STRATEGY_LAZY;
+    strategy.share = share->len > 1 ? (const char *const *)share->pdata : NULL;
+    link->machine = strategy_machine(&strategy, link->rules->program, &run->limits, error);
+    if (link->machine)
+        machine_set_ticker(link->machine, tick, link);
+    return link->machine;
+}
+
+// The call as a thunk, or NO_VALUE.
+static Value call_of(Link *link, const Unit *unit, PyObject *const *arguments)
+{
+    uint32_t count = bezoar_parameter_count(unit->scope);
+    Node *thunk = node_new(NODE_THUNK, link->entry->symbol->id, count);
+    thunk->fields[0] = VALUE_UNIT;
+    for (uint32_t i = 0; i < count && !link->rules->is_impure; i++)
+        if (!(thunk->fields[i] = pure_rules_import(link->rules, arguments[i])))
+            return NO_VALUE;
+    return link->rules->is_impure ? NO_VALUE : value_of_node(thunk);
+}
+
+// A result that could be changed would be one object for all the calls that share it.
+static PyObject *evaluate(Link *link, Value call, GError **error)
+{
+    Values *held = heap_allocate_root(sizeof(Values)); // other threads may collect while the ticker lets them run
+    values_push(held, call);
+    PyObject *result = NULL;
+    Export export = {.missing = call};
+    while (!result && export.missing && machine_evaluate(link->machine, export.missing, error)) {
+        export = (Export){0};
+        result = table_export(link->rules->table, call, &export);
+    }
+    heap_free_root(held);
+    if (export.has_mutable || export.has_stream)
+        Py_CLEAR(result);
+    return result;
+}
+
+// Sets `gain` to the steps that the call took, or to much more if it was answered by rules.
+static PyObject *attempt(Link *link, const Unit *unit, PyObject *const *arguments, uint64_t *gain)
+{
+    GError *error = NULL;
+    PyObject *result = NULL;
+    Value call = call_of(link, unit, arguments);
+    if (call && (link->machine || start_machine(link, &error))) {
+        Counters before = *machine_counters(link->machine);
+        link->deadline = before.steps + link->patience * STEPS_PER_LEVEL * Py_GetRecursionLimit();
+        session_limit(link->session, link->machine);
+        result = evaluate(link, call, &error);
+        session_count(link->session, link->machine, &before);
+        const Counters *after = machine_counters(link->machine);
+        *gain = after->steps - before.steps + (after->hits - before.hits) * LINKING_COST;
+    }
+    if (error && error->code != ERROR_PROGRAM)
+        session_raise(link->session, error);
+    else
+        g_clear_error(&error);
+    return result;
+}
+
+static Link *link_of(Session *session, const Unit *unit)
+{
+    Link *link = g_hash_table_lookup(session->links, unit);
+    if (!link) {
+        link = g_new(Link, 1);
+        *link = (Link){.session = session, .patience = 1, .resting = unit_may_be_pure(unit) ? 0 : UINT64_MAX};
+        g_hash_table_insert(session->links, (void *)unit, link);
+    }
+    return link;
+}
+
+PyObject *link_call(Session *session, const Callee *callee, PyObject *const *arguments)
+{
+    Link *link = session->links ? link_of(session, callee->unit) : NULL;
+    if (!link || link->is_busy)
+        return NULL;
+    if (link->resting > 0) {
+        link->resting--;
+        return NULL;
+    }
+    link->is_busy = true;
+    if (link->rules && (link->function != callee->function || !pure_rules_hold(link->rules)))
+        unlink_rules(link);
+    uint64_t cost = link->rules ? 0 : LINKING_COST, gain = 0;
+    if (!link->rules) {
+        link->rules = pure_rules_new();
+        link->function = callee->function;
+        link->entry = pure_rules_add(link->rules, callee);
+    }
+    Table *table = link->rules->table;
+    table->visited = 0;
+    PyObject *result = attempt(link, callee->unit, arguments, &gain);
+
+    bool has_paid = result && gain >= cost + table->visited;
+    link->rest = has_paid ? 0 : MIN(2 * link->rest + 1, LONGEST_REST);
+    link->resting = MAX(link->resting, link->rest / 2);
+    // A list may have changed by the next call, and so what was derived from it holds no longer.
+    if (table->borrows || link->rules->is_impure || table_is_full(table))
+        unlink_rules(link);
+    link->is_busy = false;
+    return result;
+}

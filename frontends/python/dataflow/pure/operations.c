@@ -1,0 +1,319 @@
+#include "frontends/python/dataflow/pure/operations.h"
+
+#include "frontends/python/dataflow/builtins.h"
+#include "frontends/python/dataflow/scratch.h"
+#include "strategies/machine/machine.h"
+#include "strategies/machine/small.h"
+
+// One application of a host function. Whatever returns NO_VALUE has set `export.missing`, or else declines.
+typedef struct {
+    Table *table;
+    const Operation *operation;
+    const Value *operands;
+    Export export;
+} Application;
+
+Value pure_decline(Machine *machine)
+{
+    return machine_fail(machine, ERROR_PROGRAM, "the call is not pure");
+}
+
+// A field that is needed. While a rule is derived it may be a variable.
+static Value need(Application *application, Value node, uint32_t index)
+{
+    Value field = value_resolve(value_node(node)->fields[index]);
+    if (value_is_evaluated(field))
+        return field;
+    application->export.missing = field;
+    return NO_VALUE;
+}
+
+static bool is_a(Value value, const Symbol *symbol)
+{
+    return value_is(value, NODE_CONSTRUCTOR) && node_number(value_node(value)) == symbol->id;
+}
+
+// Steals `result`. An iterator that is used but once stands for its items.
+static Value import_result(const Application *application, PyObject *result, bool is_used_once)
+{
+    bool is_stream = result && is_used_once && kind_of(result) == KIND_ITERATOR;
+    if (is_stream)
+        Py_SETREF(result, PySequence_Tuple(result));
+    Value value = result ? table_add_result(application->table, result) : NO_VALUE;
+    Py_XDECREF(result);
+    return value && is_stream ? value_build(application->table->stream, &value) : value;
+}
+
+static bool is_harmless(const Operation *operation, PyObject *const *objects, const Export *arguments)
+{
+    const BezoarInstruction *instruction = operation->instruction;
+    PyObject *self;
+    Builtin builtin = operation->action == ACTION_CALL ? builtin_of(objects[0], &self) : BUILTIN_READS;
+    if (instruction->opcode == BEZOAR_OPERATOR && operator_is_in_place(instruction->number) &&
+        kind_of(objects[0]) == KIND_CONTAINER)
+        return false;
+    return builtin == BUILTIN_TESTS_TYPE || ((builtin == BUILTIN_READS || builtin == BUILTIN_ITERATES) && !arguments->has_code);
+}
+
+// Has CPython do the operation.
+static PyObject *perform(Application *application)
+{
+    const Operation *operation = application->operation;
+    SCRATCH(PyObject *, objects, operation->count);
+    uint32_t count = 0;
+    for (; count < operation->count; count++) {
+        if (!(objects[count] = table_export(application->table, application->operands[count], &application->export)))
+            break;
+        if (count == 0 && operation->action == ACTION_CALL)
+            application->export.has_code = false;
+    }
+    PyObject *result = NULL;
+    if (count == operation->count && is_harmless(operation, objects, &application->export))
+        result = bezoar_perform(operation->instruction, objects);
+    while (count > 0)
+        Py_DECREF(objects[--count]);
+    return result;
+}
+
+static Value in_python(Application *application)
+{
+    return import_result(application, perform(application), application->operation->is_temporary);
+}
+
+static Value truth_of(Application *application, Value value)
+{
+    const Table *table = application->table;
+    if (value_is_handle(value))
+        return table_entry(table, value)->kind == ENTRY_CODE ? NO_VALUE
+                                                             : value_of_bool(PyObject_IsTrue(table_entry(table, value)->object) > 0);
+    return value_of_bool(value != value_of_small(0) && value != VALUE_FALSE && value != VALUE_UNIT && value != table->none);
+}
+
+static Value small_operator(Operator operation, Value left, Value right)
+{
+    Value result = NO_VALUE;
+    switch (operation) {
+    case OPERATOR_ADD:
+        return small_add(left, right, &result) ? result : NO_VALUE;
+    case OPERATOR_SUBTRACT:
+        return small_subtract(left, right, &result) ? result : NO_VALUE;
+    case OPERATOR_MULTIPLY:
+        return small_multiply(left, right, &result) ? result : NO_VALUE;
+    case OPERATOR_FLOOR_DIVIDE:
+        return small_div(left, right, &result) ? result : NO_VALUE;
+    case OPERATOR_MODULO:
+        return small_mod(left, right, &result) ? result : NO_VALUE;
+    case OPERATOR_LESS:
+    case OPERATOR_GREATER_EQUAL:
+        return value_of_bool((value_small(left) < value_small(right)) == (operation == OPERATOR_LESS));
+    case OPERATOR_GREATER:
+    case OPERATOR_LESS_EQUAL:
+        return value_of_bool((value_small(left) > value_small(right)) == (operation == OPERATOR_GREATER));
+    case OPERATOR_EQUAL:
+    case OPERATOR_NOT_EQUAL:
+        return value_of_bool((left == right) == (operation == OPERATOR_EQUAL));
+    default:
+        return NO_VALUE;
+    }
+}
+
+static bool is_text(const Table *table, Value value)
+{
+    return value_is_handle(value) && PyUnicode_CheckExact(table_entry(table, value)->object);
+}
+
+static bool is_singleton(const Table *table, Value value)
+{
+    return value_is_atom(value) || (value_is_handle(value) && table_entry(table, value)->kind == ENTRY_CODE);
+}
+
+// Whether two values are equal just if their words are. The items of a tuple are then not evaluated.
+static bool compares_as_words(const Table *table, Value left, Value right)
+{
+    const Symbol *left_tuple = table_tuple(table, left), *right_tuple = table_tuple(table, right);
+    if (left_tuple || right_tuple)
+        return left_tuple != right_tuple;
+    return left == table->none || right == table->none || (is_text(table, left) && is_text(table, right));
+}
+
+static Value apply_operator(Application *application)
+{
+    Operator operation = operator_plain(application->operation->instruction->number);
+    Value left = application->operands[0], right = application->operands[application->operation->count - 1];
+    Value result = value_is_small(left & right) ? small_operator(operation, left, right) : NO_VALUE;
+    const Table *table = application->table;
+    if (result)
+        return result;
+    if (operation == OPERATOR_NOT)
+        return (result = truth_of(application, left)) ? value_of_bool(result == VALUE_FALSE) : NO_VALUE;
+    // Sharing does not keep the identity of anything else.
+    if (operation == OPERATOR_IS || operation == OPERATOR_IS_NOT)
+        return is_singleton(table, left) || is_singleton(table, right) ? value_of_bool((left == right) == (operation == OPERATOR_IS))
+                                                                       : NO_VALUE;
+    if ((operation == OPERATOR_EQUAL || operation == OPERATOR_NOT_EQUAL) && compares_as_words(table, left, right))
+        return value_of_bool((left == right) == (operation == OPERATOR_EQUAL));
+    return in_python(application);
+}
+
+static Value get_item(Application *application, Value container, Value key)
+{
+    const Symbol *tuple = table_tuple(application->table, container);
+    if (!tuple || !value_is_small(key))
+        return in_python(application);
+    intptr_t index = value_small(key) + (value_small(key) < 0 ? tuple->arity : 0);
+    return index >= 0 && index < tuple->arity ? value_node(container)->fields[index] : NO_VALUE;
+}
+
+static Value get_attribute(Application *application)
+{
+    PyObject *attribute = perform(application);
+    if (!attribute || !PyCFunction_Check(attribute))
+        return import_result(application, attribute, false);
+    Py_DECREF(attribute);
+    Value fields[] = {application->operands[0], table_add_result(application->table, application->operation->instruction->constant)};
+    return fields[1] ? value_build(application->table->method, fields) : NO_VALUE;
+}
+
+static Value iterate(Application *application, Value iterable)
+{
+    Table *table = application->table;
+    PyObject *object = value_is_handle(iterable) ? table_entry(table, iterable)->object : NULL;
+    if (is_a(iterable, table->stream))
+        iterable = need(application, iterable, 0);
+    else if (object && table_entry(table, iterable)->kind != ENTRY_CODE)
+        iterable = PySequence_Check(object) ? iterable : import_result(application, PySequence_Tuple(object), false);
+    else if (!table_tuple(table, iterable))
+        return NO_VALUE;
+    return iterable ? value_build(table->cursor, (Value[]){iterable, value_of_small(0)}) : NO_VALUE;
+}
+
+static Value item_at(Application *application, Value sequence, intptr_t index)
+{
+    Table *table = application->table;
+    const Symbol *tuple = table_tuple(table, sequence);
+    if (tuple)
+        return index < tuple->arity ? value_node(sequence)->fields[index] : table->done;
+    PyObject *object = table_entry(table, sequence)->object;
+    Py_ssize_t length = PySequence_Size(object);
+    if (length < 0)
+        return NO_VALUE;
+    return index < length ? import_result(application, PySequence_GetItem(object, index), false) : table->done;
+}
+
+static Value move_cursor(Application *application, Value cursor)
+{
+    Value sequence = need(application, cursor, 0);
+    Value index = sequence ? need(application, cursor, 1) : NO_VALUE;
+    if (!index)
+        return NO_VALUE;
+    if (application->operation->action == ACTION_NEXT)
+        return item_at(application, sequence, value_small(index));
+    return value_build(application->table->cursor, (Value[]){sequence, value_of_small(value_small(index) + 1)});
+}
+
+// A comprehension's items are a list of the machine's, the last first; a dict's are pairs.
+static Value gather(Application *application, Value collected)
+{
+    PyObject *items = PyList_New(0);
+    while (items && collected != VALUE_NIL) {
+        PyObject *item = table_export(application->table, value_node(collected)->fields[0], &application->export);
+        if (!item || PyList_Append(items, item) < 0 || !(collected = need(application, collected, 1)))
+            Py_CLEAR(items);
+        Py_XDECREF(item);
+    }
+    if (!items || application->export.has_code || application->export.has_stream || PyList_Reverse(items) < 0) {
+        Py_XDECREF(items);
+        return NO_VALUE;
+    }
+    BezoarOpcode form = application->operation->instruction->scope->body->instructions[0]->opcode;
+    PyTypeObject *type = form == BEZOAR_LIST ? &PyList_Type : form == BEZOAR_SET ? &PySet_Type : form == BEZOAR_DICT ? &PyDict_Type : &PyTuple_Type;
+    Py_SETREF(items, PyObject_CallOneArg((PyObject *)type, items));
+    return import_result(application, items, false);
+}
+
+static Value call(Application *application)
+{
+    const Value *operands = application->operands;
+    const Symbol *tuple = application->operation->count == 2 ? table_tuple(application->table, operands[1]) : NULL;
+    PyObject *callee = value_is_handle(operands[0]) ? table_entry(application->table, operands[0])->object : NULL;
+    if (tuple && callee == builtin_named("len") && bezoar_is_plain(application->operation->instruction))
+        return value_of_small(tuple->arity);
+    return in_python(application);
+}
+
+static Value apply_instruction(Application *application)
+{
+    const BezoarInstruction *instruction = application->operation->instruction;
+    const Value *operands = application->operands;
+    const Symbol *tuple;
+    switch (instruction->opcode) {
+    case BEZOAR_OPERATOR:
+        return apply_operator(application);
+    case BEZOAR_TRUTH:
+        return truth_of(application, operands[0]);
+    case BEZOAR_GET_ITEM:
+        return get_item(application, operands[0], operands[1]);
+    case BEZOAR_ELEMENT:
+        return item_at(application, operands[0], instruction->number);
+    case BEZOAR_GET_ATTRIBUTE:
+        return get_attribute(application);
+    case BEZOAR_ITERATE:
+        return iterate(application, operands[0]);
+    case BEZOAR_UNPACK:
+        tuple = table_tuple(application->table, operands[0]);
+        if (tuple && instruction->star < 0)
+            return tuple->arity == (uint32_t)instruction->number ? operands[0] : NO_VALUE;
+        return in_python(application);
+    default:
+        return in_python(application);
+    }
+}
+
+static Value apply(Application *application)
+{
+    const Operation *operation = application->operation;
+    Table *table = application->table;
+    Value first = application->operands[0];
+    switch (operation->action) {
+    case ACTION_PERFORM:
+        return apply_instruction(application);
+    case ACTION_CALL:
+        return call(application);
+    case ACTION_TEST:
+        return truth_of(application, first);
+    case ACTION_GATHER:
+        return gather(application, first);
+    case ACTION_DRAINS: {
+        PyObject *callee = table_export(table, first, &application->export);
+        Value drains = callee && builtin_drains(callee, operation->instruction) ? VALUE_TRUE : NO_VALUE;
+        Py_XDECREF(callee);
+        return drains;
+    }
+    case ACTION_NEXT:
+    case ACTION_ADVANCE:
+        return move_cursor(application, first);
+    case ACTION_TURN:
+        return operation->instruction->opcode == BEZOAR_FOR ? value_of_bool(first != table->done) : first;
+    case ACTION_CHECK:
+        return first == table->unbound ? NO_VALUE : VALUE_UNIT;
+    default:
+        return NO_VALUE;
+    }
+}
+
+Value pure_operation(Machine *machine, void *data, const Value *operands)
+{
+    const PureSite *site = data;
+    Program *program = site->table->program;
+    Application application = {.table = site->table, .operation = site->operation, .operands = operands};
+    Value result = apply(&application);
+    if (result)
+        return site->is_boxed ? value_build(symbols_tuple(program->symbols, 1), &result) : result;
+    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception))
+        return machine_fail(machine, ERROR_INTERRUPTED, "interrupted");
+    PyErr_Clear();
+    if (!application.export.missing)
+        return pure_decline(machine);
+    Value again[] = {application.export.missing, value_build(site->function->symbol, operands)};
+    return value_build(program->primitives[PRIMITIVE_SEQ]->symbol, again);
+}

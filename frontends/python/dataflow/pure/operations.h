@@ -1,0 +1,18 @@
+// The operations of pure functions, as host functions on values. One that would raise, change something or run a
+// program's code fails with an ERROR_PROGRAM instead; nothing has happened by then, so the call can be made again.
+#pragma once
+#include "frontends/python/dataflow/lambda/lambda.h"
+#include "frontends/python/dataflow/pure/values.h"
+
+// A host function's data.
+typedef struct {
+    Table *table;
+    const Operation *operation;
+    Function *function; // the host function itself
+    bool is_boxed;      // its result is in a tuple of one: it may be a part of an operand, not to be evaluated
+} PureSite;
+
+// Takes evaluated operands. Also makes the calls of built-ins.
+Value pure_operation(Machine *machine, void *site, const Value *operands);
+
+Value pure_decline(Machine *machine);

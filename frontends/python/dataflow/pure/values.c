@@ -1,0 +1,343 @@
+#define PY_SSIZE_T_CLEAN
+#include "frontends/python/dataflow/pure/values.h"
+
+#include <math.h>
+
+#include "frontends/python/calls/keys.h"
+#include "frontends/python/calls/opportunistic.h"
+#include "frontends/python/dataflow/builtins.h"
+#include "frontends/python/dataflow/lambda/lambda.h"
+
+enum { DEEPEST_DATA = 100, ENTRY_BYTES = 160, MOST_BYTES = 1 << 30, LONGEST_SHOWN = 40 };
+
+static Value add_atom(Program *program, const char *name)
+{
+    return VALUE_ATOM(symbols_add(program->symbols, ROLE_CONSTRUCTOR, name, 0)->id);
+}
+
+Table *table_new(Program *program)
+{
+    Table *table = g_new(Table, 1);
+    *table = (Table){.program = program,
+                     .entries = g_array_new(false, false, sizeof(Entry)),
+                     .by_value = PyDict_New(),
+                     .by_address = g_hash_table_new(NULL, NULL),
+                     .aliases = PyList_New(0),
+                     .none = add_atom(program, "None"),
+                     .done = add_atom(program, "Done"),
+                     .unbound = add_atom(program, "Unbound"),
+                     .slice = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Slice", 3),
+                     .stream = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Stream", 1),
+                     .method = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Method", 2),
+                     .cursor = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Cursor", 2)};
+    PyErr_Clear();
+    return table;
+}
+
+void table_free(Table *table)
+{
+    for (guint i = 0; i < table->entries->len; i++)
+        Py_DECREF(g_array_index(table->entries, Entry, i).object);
+    g_array_unref(table->entries);
+    g_hash_table_unref(table->by_address);
+    Py_XDECREF(table->by_value);
+    Py_XDECREF(table->aliases);
+    g_free(table);
+}
+
+static bool is_code(PyObject *object)
+{
+    PyObject *self;
+    return PyFunction_Check(object) || opportunistic_from(object) || PyModule_CheckExact(object) ||
+           PyType_CheckExact(object) || (builtin_of(object, &self) && !self);
+}
+
+typedef struct {
+    Table *table;
+    int depth;
+} Visit;
+
+static int refuse_unless_plain(PyObject *object, void *data)
+{
+    Visit *visit = data;
+    Kind kind = kind_of(object);
+    visit->table->visited++;
+    visit->table->borrows |= kind == KIND_CONTAINER;
+    if (kind != KIND_FROZEN && kind != KIND_CONTAINER)
+        return kind != KIND_ATOM;
+    return visit->depth == DEEPEST_DATA ||
+           Py_TYPE(object)->tp_traverse(object, refuse_unless_plain, &(Visit){visit->table, visit->depth + 1});
+}
+
+static size_t size_of(PyObject *object)
+{
+    if (PyUnicode_CheckExact(object))
+        return (size_t)PyUnicode_GET_LENGTH(object) * PyUnicode_KIND(object);
+    Py_ssize_t length = kind_of(object) == KIND_CONTAINER ? PyObject_Size(object) : 0;
+    return (size_t)length * 4 * sizeof(PyObject *);
+}
+
+bool table_is_full(const Table *table)
+{
+    return table->bytes > MOST_BYTES;
+}
+
+static Value add_entry(Table *table, PyObject *object, EntryKind kind)
+{
+    table->bytes += ENTRY_BYTES + size_of(object);
+    if (table_is_full(table))
+        return NO_VALUE;
+    Entry entry = {Py_NewRef(object), kind};
+    Value handle = value_of_handle(table->entries->len);
+    g_array_append_val(table->entries, entry);
+    g_hash_table_insert(table->by_address, object, (void *)handle);
+    return handle;
+}
+
+// A new reference to what is equal for two immutable values only if nothing tells them apart. Otherwise NULL.
+static PyObject *identity_of(Table *table, PyObject *object)
+{
+    if (PyUnicode_CheckExact(object))
+        return Py_NewRef(object);
+    if (PyFloat_CheckExact(object)) {
+        uint64_t bits;
+        memcpy(&bits, &(double){PyFloat_AS_DOUBLE(object)}, sizeof bits);
+        return PyLong_FromUnsignedLongLong(bits);
+    }
+    if (PyRange_Check(object))
+        return Py_BuildValue("(NNN)", PyObject_GetAttrString(object, "start"), PyObject_GetAttrString(object, "stop"),
+                             PyObject_GetAttrString(object, "step"));
+    Kind kind = kind_of(object);
+    PyObject *packed = kind == KIND_ATOM || kind == KIND_FROZEN ? PyTuple_Pack(1, object) : NULL;
+    g_auto(Key) key = packed ? key_of_arguments(packed, NULL) : (Key){0};
+    Py_XDECREF(packed);
+    if (!key.bytes || key.has_containers || key.has_objects)
+        return NULL;
+    gsize size;
+    const char *bytes = g_bytes_get_data(key.bytes, &size);
+    table->visited += size / sizeof(PyObject *);
+    return Py_BuildValue("(y#)", bytes, (Py_ssize_t)size);
+}
+
+static Value intern(Table *table, PyObject *object, PyObject *identity)
+{
+    PyObject *number = PyDict_GetItem(table->by_value, identity);
+    if (number) {
+        Value handle = value_of_handle(PyLong_AsSize_t(number));
+        // A long tuple that somebody holds may come again, and is not to be keyed each time.
+        if (PyTuple_Check(object) && Py_REFCNT(object) > 1 && PyList_Append(table->aliases, object) == 0)
+            g_hash_table_insert(table->by_address, object, (void *)handle);
+        return handle;
+    }
+    if (PyTuple_Check(identity) && PyBytes_Check(PyTuple_GET_ITEM(identity, 0)))
+        table->bytes += 2 * (size_t)PyBytes_GET_SIZE(PyTuple_GET_ITEM(identity, 0));
+    Value handle = add_entry(table, object, ENTRY_IMMUTABLE);
+    number = handle ? PyLong_FromSize_t(value_handle(handle)) : NULL;
+    if (number)
+        PyDict_SetItem(table->by_value, identity, number);
+    Py_XDECREF(number);
+    return handle;
+}
+
+static Value handle_of(Table *table, PyObject *object, bool is_outside)
+{
+    Value handle = (Value)g_hash_table_lookup(table->by_address, object);
+    if (handle || !table->by_value || !table->aliases)
+        return handle;
+    if (is_outside && is_code(object))
+        return add_entry(table, object, ENTRY_CODE);
+    // A NaN is equal to itself in a container, but only as the same object.
+    if ((is_outside ? refuse_unless_plain(object, &(Visit){table, 0}) : kind_of(object) == KIND_OTHER) ||
+        kind_of(object) == KIND_ITERATOR || (PyFloat_CheckExact(object) && isnan(PyFloat_AS_DOUBLE(object))))
+        return NO_VALUE;
+    PyObject *identity = identity_of(table, object);
+    handle = identity ? intern(table, object, identity) : add_entry(table, object, ENTRY_MUTABLE);
+    Py_XDECREF(identity);
+    PyErr_Clear();
+    return handle;
+}
+
+static bool is_short_tuple(PyObject *object)
+{
+    return PyTuple_CheckExact(object) && PyTuple_GET_SIZE(object) > 0 && PyTuple_GET_SIZE(object) <= LONGEST_TUPLE_NODE;
+}
+
+static Value import_leaf(Table *table, PyObject *object, bool is_outside)
+{
+    int overflow = 0;
+    long number = PyLong_CheckExact(object) ? PyLong_AsLongAndOverflow(object, &overflow) : 0;
+    if (PyLong_CheckExact(object) && !overflow && number >= SMALL_MIN && number <= SMALL_MAX)
+        return value_of_small(number);
+    if (PyBool_Check(object))
+        return value_of_bool(object == Py_True);
+    if (object == Py_None || object == lambda_unbound)
+        return object == Py_None ? table->none : table->unbound;
+    if (PyTuple_CheckExact(object) && PyTuple_GET_SIZE(object) == 0)
+        return VALUE_UNIT;
+    return handle_of(table, object, is_outside);
+}
+
+// Tuples and their nodes. One of each pair is made empty and filled later, so depth needs no stack.
+typedef struct {
+    GPtrArray *unfilled; // of originals
+    GHashTable *made;
+} Copying;
+
+static void copying_clear(Copying *copying)
+{
+    g_clear_pointer(&copying->unfilled, g_ptr_array_unref);
+    g_clear_pointer(&copying->made, g_hash_table_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Copying, copying_clear)
+
+static void *copying_find(const Copying *copying, const void *original)
+{
+    return copying->made ? g_hash_table_lookup(copying->made, original) : NULL;
+}
+
+static void copying_add(Copying *copying, void *original, void *copy)
+{
+    if (!copying->made)
+        *copying = (Copying){g_ptr_array_new(), g_hash_table_new(NULL, NULL)};
+    g_hash_table_insert(copying->made, original, copy);
+    g_ptr_array_add(copying->unfilled, original);
+}
+
+// An original whose copy is still empty, or NULL.
+static void *copying_next(Copying *copying)
+{
+    GPtrArray *unfilled = copying->unfilled;
+    return unfilled && unfilled->len > 0 ? g_ptr_array_steal_index(unfilled, unfilled->len - 1) : NULL;
+}
+
+static Node *empty_node(const Table *table, PyObject *tuple)
+{
+    uint32_t size = (uint32_t)PyTuple_GET_SIZE(tuple);
+    return node_new(NODE_CONSTRUCTOR, symbols_tuple(table->program->symbols, size)->id, size);
+}
+
+static Value import(Table *table, PyObject *object, bool is_outside)
+{
+    if (!is_short_tuple(object))
+        return import_leaf(table, object, is_outside);
+    g_auto(Copying) copying = {0};
+    Node *root = empty_node(table, object);
+    for (Node *node = root; object; object = copying_next(&copying), node = copying_find(&copying, object)) {
+        table->visited += is_outside;
+        for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(object); i++) {
+            PyObject *item = PyTuple_GET_ITEM(object, i);
+            Node *inner = is_short_tuple(item) ? copying_find(&copying, item) : NULL;
+            if (is_short_tuple(item) && !inner)
+                copying_add(&copying, item, inner = empty_node(table, item));
+            if (!(node->fields[i] = inner ? value_of_node(inner) : import_leaf(table, item, is_outside)))
+                return NO_VALUE;
+        }
+    }
+    return value_of_node(root);
+}
+
+Value table_import(Table *table, PyObject *object)
+{
+    return import(table, object, true);
+}
+
+Value table_add_result(Table *table, PyObject *object)
+{
+    uint64_t visited = table->visited;
+    Value value = import(table, object, false);
+    table->visited = visited;
+    return value;
+}
+
+const Symbol *table_tuple(const Table *table, Value value)
+{
+    const Symbol *symbol = value_symbol(table->program->symbols, value);
+    return symbol && symbol->notation == NOTATION_TUPLE ? symbol : NULL;
+}
+
+static PyObject *export_wrapped(const Table *table, const Node *node, Export *export)
+{
+    const Symbol *symbol = symbols_get(table->program->symbols, node_number(node));
+    PyObject *parts[3] = {0}, *object = NULL;
+    bool has_all = symbol == table->slice || symbol == table->stream || symbol == table->method;
+    for (uint32_t i = 0; has_all && i < symbol->arity; i++)
+        has_all = (parts[i] = table_export(table, node->fields[i], export));
+    export->has_stream |= symbol == table->stream;
+    export->has_code |= symbol == table->method;
+    if (has_all)
+        object = symbol == table->slice    ? PySlice_New(parts[0], parts[1], parts[2])
+                 : symbol == table->stream ? PyObject_GetIter(parts[0])
+                                           : PyObject_GetAttr(parts[0], parts[1]);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        Py_XDECREF(parts[i]);
+    return object;
+}
+
+static PyObject *export_leaf(const Table *table, Value value, Export *export)
+{
+    if (value_is_small(value))
+        return PyLong_FromLong(value_small(value));
+    if (value_is_handle(value)) {
+        const Entry *entry = table_entry(table, value);
+        export->has_mutable |= entry->kind == ENTRY_MUTABLE;
+        export->has_code |= entry->kind == ENTRY_CODE;
+        return Py_NewRef(entry->object);
+    }
+    if (value == VALUE_TRUE || value == VALUE_FALSE)
+        return PyBool_FromLong(value == VALUE_TRUE);
+    if (value_is_atom(value))
+        return value == table->none ? Py_NewRef(Py_None) : value == VALUE_UNIT ? PyTuple_New(0) : NULL;
+    if (value_is_evaluated(value))
+        return export_wrapped(table, value_node(value), export);
+    export->missing = value;
+    return NULL;
+}
+
+static uint32_t node_tuple_size(const Table *table, Value value)
+{
+    const Symbol *tuple = value_is(value, NODE_CONSTRUCTOR) ? table_tuple(table, value) : NULL;
+    return tuple ? tuple->arity : 0;
+}
+
+static PyObject *export_item(const Table *table, Value value, Export *export, Copying *copying)
+{
+    uint32_t size = node_tuple_size(table, value);
+    if (size == 0)
+        return export_leaf(table, value, export);
+    PyObject *tuple = Py_XNewRef(copying_find(copying, value_node(value)));
+    if (!tuple && (tuple = PyTuple_New(size)))
+        copying_add(copying, value_node(value), tuple);
+    return tuple;
+}
+
+PyObject *table_export(const Table *table, Value value, Export *export)
+{
+    value = value_resolve(value);
+    uint32_t size = node_tuple_size(table, value);
+    PyObject *root = size ? PyTuple_New(size) : export_leaf(table, value, export);
+    g_auto(Copying) copying = {0};
+    const Node *node = size && root ? value_node(value) : NULL;
+    for (PyObject *tuple = root; node; node = copying_next(&copying), tuple = copying_find(&copying, node)) {
+        for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(tuple); i++) {
+            PyObject *item = export_item(table, value_resolve(node->fields[i]), export, &copying);
+            if (!item) {
+                Py_DECREF(root);
+                return NULL;
+            }
+            PyTuple_SET_ITEM(tuple, i, item);
+        }
+    }
+    return root;
+}
+
+char *table_handle_text(void *table, size_t handle)
+{
+    const Entry *entry = table_entry(table, value_of_handle(handle));
+    PyObject *name = entry->kind == ENTRY_CODE ? PyObject_GetAttrString(entry->object, "__name__") : PyObject_Repr(entry->object);
+    const char *text = name ? PyUnicode_AsUTF8(name) : NULL;
+    g_autofree char *start = g_utf8_substring(text ? text : "", 0, text ? MIN(g_utf8_strlen(text, -1), LONGEST_SHOWN) : 0);
+    char *shown = g_strconcat(start, text && g_str_equal(start, text) ? "" : "...", NULL);
+    Py_XDECREF(name);
+    PyErr_Clear();
+    return shown;
+}
