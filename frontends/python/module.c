@@ -6,8 +6,8 @@
 
 // Each part adds its own types and functions to the module.
 static bool (*const parts[])(PyObject *module) = {
-    annotated_init, dataflow_init, handle_init,  limit_init, opportunistic_init, run_init,
-    scope_init,     workers_init, codec_init, results_init,       transfer_init,
+    annotated_init, dataflow_init, handle_init, limit_init,   opportunistic_init, run_init,
+    scope_init,     workers_init,  codec_init,  results_init, transfer_init,
 };
 
 static PyObject *package_module(const char *name)

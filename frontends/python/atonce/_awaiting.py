@@ -26,7 +26,7 @@ def _is_taker(callee: ast.expr) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _taken_calls(source: str) -> frozenset[tuple[int | None, int | None]]:
+def taken_calls(source: str) -> frozenset[tuple[int | None, int | None]]:
     """The ends of the calls that stand as arguments of asyncio's functions."""
     try:
         nodes = ast.walk(ast.parse(source))
@@ -49,7 +49,7 @@ def _taken_calls(source: str) -> frozenset[tuple[int | None, int | None]]:
 def _use_of_result(code: CodeType, file: str, offset: int) -> str:
     """The instruction that follows a call. Code objects of two files may be equal, hence `file`."""
     _, line, _, column = next(islice(code.co_positions(), offset // 2, None))
-    if (line, column) in _taken_calls("".join(linecache.getlines(file))):
+    if (line, column) in taken_calls("".join(linecache.getlines(file))):
         return "GET_AWAITABLE"
     later = (each.opname for each in dis.get_instructions(code) if each.offset > offset and each.opname != "CALL")
     return next(later, "")

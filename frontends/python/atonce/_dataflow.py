@@ -14,7 +14,12 @@ from typing import Any
 from atonce._fallbacks import FallbackWarning
 
 _FUTURE_ANNOTATIONS = 0x1000000
-_LIBRARIES = (os.path.dirname(os.__file__), os.path.dirname(__file__), f"{os.sep}site-packages", f"{os.sep}dist-packages")
+_LIBRARIES = (
+    os.path.dirname(os.__file__),
+    os.path.dirname(__file__),
+    f"{os.sep}site-packages",
+    f"{os.sep}dist-packages",
+)
 _warned: dict[str, dict[Any, Any]] = {}  # by file
 
 
@@ -43,14 +48,16 @@ def fields(record: Any) -> tuple[object, ...]:
         return tuple.__getitem__(record, slice(None))
     if isinstance(record, Enum):
         return (record._value_,)
-    names = type(record).__dataclass_fields__ if is_dataclass(record) else vars(record)
+    names = getattr(type(record), "__dataclass_fields__", None) or vars(record)
     return tuple(object.__getattribute__(record, name) for name in names)
 
 
 def warn(code: CodeType, line: int, name: str | None, reason: str) -> None:
     subject = "this statement" if name is None else "the script" if name == "<module>" else f"{name}()"
     message = f"{subject} runs in CPython as one sequential call: {reason}"
-    warnings.warn_explicit(message, FallbackWarning, code.co_filename, line, registry=_warned.setdefault(code.co_filename, {}))
+    warnings.warn_explicit(
+        message, FallbackWarning, code.co_filename, line, registry=_warned.setdefault(code.co_filename, {})
+    )
 
 
 def stand_in(code: CodeType, line: int, end_line: int, column: int, end_column: int) -> CodeType:
@@ -74,7 +81,9 @@ def _statements(script: CodeType) -> dict[tuple[int, int], ast.stmt]:
 def statement(script: CodeType, line: int, column: int) -> CodeType:
     """One statement of a script, compiled by itself."""
     module = ast.Module([_statements(script)[line, column]], [])
-    return compile(module, script.co_filename, "exec", script.co_flags & _FUTURE_ANNOTATIONS, dont_inherit=True)
+    flags = script.co_flags & _FUTURE_ANNOTATIONS
+    code: CodeType = compile(module, script.co_filename, "exec", flags, dont_inherit=True)
+    return code
 
 
 def script_function(script: CodeType, namespace: dict[str, Any]) -> FunctionType:
@@ -84,6 +93,13 @@ def script_function(script: CodeType, namespace: dict[str, Any]) -> FunctionType
     if isinstance(opening, ast.Expr) and isinstance(opening.value, ast.Constant) and not sys.flags.optimize > 1:
         exec(statement(script, *min(first)), namespace)
     return FunctionType(script, namespace)
+
+
+def is_awaited(code: CodeType, end_line: int, end_column: int) -> bool:
+    """Whether the call that ends there is an argument of one of asyncio's functions."""
+    from atonce._awaiting import taken_calls
+
+    return (end_line, end_column) in taken_calls("".join(linecache.getlines(code.co_filename)))
 
 
 def annotate(namespace: dict[str, Any], name: str, annotation: object) -> None:

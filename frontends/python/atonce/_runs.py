@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import sys
 from _thread import allocate_lock
-from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterable
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterable, Mapping
 from functools import partial, update_wrapper
-from types import CoroutineType, GeneratorType
+from types import CodeType, CoroutineType, GeneratorType
 from typing import Any, Literal, Self, TypedDict, Unpack, get_args, overload
 
 from atonce import _engine
@@ -47,10 +47,24 @@ class Plan:
         if (max_calls := options.get("max_calls")) is not None:
             max_calls = whole_number("max_calls", max_calls, 0)
         self._max_calls = max_calls
+        self._is_checked = False
         self._options = options
         self._program = program
         self._trace: object = None
         self._lock = allocate_lock()
+
+    def check_share(self, code: CodeType, namespace: Mapping[str, object]) -> None:
+        """Checks, once, that the functions to be shared are among those of `code` or `namespace`."""
+        if not self._is_checked and (self._share or self._strategy == "partial"):
+            from atonce._share import check_share
+
+            check_share(self._share, code, namespace)
+        self._is_checked = True
+
+    def start_for(self, function: Any) -> _engine.Run:
+        if hasattr(function, "__globals__"):
+            self.check_share(function.__code__, function.__globals__)
+        return self.start(continuing=True)
 
     def _open_store(self, continuing: bool) -> object:
         if (path := self._options.get("store")) is None:
@@ -89,8 +103,10 @@ class Run:
     def __enter__(self) -> Self:
         if self._token:
             raise RuntimeError("this Run is under way already; make another")
+        caller = sys._getframe(1)
+        self._plan.check_share(caller.f_code, caller.f_globals)
         self._run = self._plan.start()
-        self._token = _engine.current.set(self._run.scope(sys._getframe(1).f_back))
+        self._token = _engine.current.set(self._run.scope(caller.f_back))
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -190,7 +206,7 @@ def _wrap(function: Any, plan: Plan | None) -> Any:
     if not callable(function) or isinstance(function, type):
         raise TypeError(f"opportunistic takes a function, not {function!r}; give options by name")
     cover = _cover if code_flags(function) & (GENERATOR | COROUTINE | ASYNC_GENERATOR) else None
-    wrapper = _engine.Opportunistic(function, partial(plan.start, continuing=True) if plan else None, cover)
+    wrapper = _engine.Opportunistic(function, partial(plan.start_for, function) if plan else None, cover)
     return update_wrapper(wrapper, function, updated=())
 
 

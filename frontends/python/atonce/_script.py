@@ -71,7 +71,7 @@ def _become_main(request: Request, code: CodeType) -> dict[str, Any]:
     return vars(module)
 
 
-def _start(request: Request) -> _engine.Run:
+def _start(request: Request, code: CodeType) -> _engine.Run:
     options = {name: request.text(name) for name in ("schedule", "strategy", "store", "trace")}
     more = {"share": request.all("share"), "resume": request.text("resume"), "max_calls": request.number("max-calls")}
     bounds = {name.replace("-", "_"): bound for name in _BOUNDS if (bound := request.number(name)) is not None}
@@ -79,6 +79,7 @@ def _start(request: Request) -> _engine.Run:
         refuse("-e needs a .hs or .rec program, not a Python one")
     try:
         plan = Plan(cast(RunOptions, options | more), request.file)
+        plan.check_share(code, {})
         shuffle, no_merge = (request.number("shuffle") or 0) % 2**32, bool(request.text("no-merge"))
         return plan.start(shuffle=shuffle, no_merge=no_merge, bounds=bounds, limit_error=Stop)
     except (ValueError, OSError) as error:
@@ -185,7 +186,7 @@ def main(request: Request) -> None:
     code = load(request.file)
     namespace = _become_main(request, code)
     _annotate_by_name(request, code)
-    run = _start(request)
+    run = _start(request, code)
     ending = _Ending(run, request.text("stats"))
     atexit.register(ending.finish)
     if (memory := request.number("max-memory")) is not None:

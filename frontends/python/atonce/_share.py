@@ -1,9 +1,11 @@
-"""Checks `--share` against a program's functions, before it runs."""
+"""Checks `share` against a program's functions, before it runs."""
 
-from collections.abc import Sequence
+import dis
+from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
+from importlib.util import find_spec
 from inspect import CO_OPTIMIZED
-from types import CodeType
+from types import CodeType, FunctionType
 
 
 def functions_in(code: CodeType) -> dict[str, int]:
@@ -17,29 +19,39 @@ def functions_in(code: CodeType) -> dict[str, int]:
     return found
 
 
-def _listed(functions: dict[str, int]) -> str:
+def _listed(functions: Collection[str]) -> str:
     return f"the functions are {', '.join(functions)}" if functions else "the program defines no function"
 
 
-def no_such_function(name: str, functions: dict[str, int]) -> str:
+def no_such_function(name: str, functions: Collection[str]) -> str:
     near = get_close_matches(name, functions, n=1)
     return f"there is no function '{name}'; {_listed(functions)}" + (f"; did you mean '{near[0]}'?" if near else "")
 
 
-def check_share(strategy: str | None, share: Sequence[str], functions: dict[str, int], others: Sequence[str]) -> None:
-    """Raises ValueError. `others` are names that may turn out to be functions or modules."""
-    if strategy == "partial" and not share:
-        raise ValueError(
-            "the strategy 'partial' needs --share NAME:POSITIONS, to name a function's static arguments; "
-            + _listed(functions)
-        )
+def _check_item(item: str, functions: dict[str, int], imported: Collection[str]) -> None:
+    path, colon, positions = item.partition(":")
+    first, dot, _ = path.partition(".")
+    name = path.rpartition(".")[2]
+    in_module = dot and first.isidentifier() and first != "__main__" and find_spec(first)
+    if name not in functions and first not in imported and not in_module:
+        raise ValueError(f"--share {item}: {no_such_function(path, functions)}")
+    count = functions.get(name)
+    for word in positions.split(",") if colon else ():
+        if not (word.strip().isdecimal() and int(word) >= 1 and (count is None or int(word) <= count)):
+            valid = "" if count is None else f" to {count}"
+            raise ValueError(f"--share {item}: '{word}' is not a position of '{name}'; positions go from 1{valid}")
+
+
+def check_share(share: Sequence[str], code: CodeType, namespace: Mapping[str, object]) -> None:
+    """Raises ValueError unless each item names a function in `code` or in `namespace`, and there is an item."""
+    functions: dict[str, int] = {}
+    for value in list(namespace.values()):
+        if isinstance(value, FunctionType) and not str(value.__module__).startswith("atonce."):
+            functions |= functions_in(value.__code__)
+    functions |= functions_in(code)
+    if not share:
+        needs = "the strategy 'partial' needs --share NAME:POSITIONS, to name a function's static arguments"
+        raise ValueError(f"{needs}; {_listed(functions)}")
+    imported = {each.argval for each in dis.get_instructions(code) if each.opname in ("IMPORT_NAME", "IMPORT_FROM")}
     for item in share:
-        path, colon, positions = item.partition(":")
-        name = path.rpartition(".")[2]
-        if name not in functions and path.partition(".")[0] not in others:
-            raise ValueError(f"--share {item}: {no_such_function(path, functions)}")
-        count = functions.get(name)
-        for word in positions.split(",") if colon else ():
-            if not (word.strip().isdecimal() and int(word) >= 1 and (count is None or int(word) <= count)):
-                takes = "" if count is None else f", which takes {count} argument{'s' * (count != 1)}"
-                raise ValueError(f"--share {item}: '{word}' is not a position of '{name}'{takes}; positions go from 1")
+        _check_item(item, functions, imported)

@@ -139,8 +139,8 @@ typedef struct {
     BezoarRegister result;
     BezoarRange range;
     const BezoarRange *statement; // the innermost one that it is part of, to be compared by address; or NULL
-    const BezoarBlock *block; // that holds it,
-    uint32_t index;           // and where
+    const BezoarBlock *block;     // that holds it,
+    uint32_t index;               // and where
     uint32_t operand_count;
     BezoarOperand *operands;
     PyObject *constant;

@@ -7,8 +7,8 @@ static GHashTable *functions; // to their Builtin
 static PyObject *originals;   // a dict of those, by name
 
 static const char *const READING_METHODS[] = {
-    "copy",       "count",        "difference", "get",        "index", "intersection", "isdisjoint",           "issubset",
-    "issuperset", "items",        "keys",       "union",      "values", "symmetric_difference", NULL,
+    "copy",       "count", "difference", "get",   "index",  "intersection",         "isdisjoint", "issubset",
+    "issuperset", "items", "keys",       "union", "values", "symmetric_difference", NULL,
 };
 
 // A date with a zone may run the zone's code.

@@ -95,7 +95,8 @@ static int32_t place_of_keyword(const BezoarScope *scope, PyObject *keyword)
 static PyObject *default_of(const PyFunctionObject *function, const BezoarScope *scope, uint32_t index)
 {
     if (index >= scope->positional_count)
-        return function->func_kwdefaults ? PyDict_GetItem(function->func_kwdefaults, parameter_name(scope, index)) : NULL;
+        return function->func_kwdefaults ? PyDict_GetItem(function->func_kwdefaults, parameter_name(scope, index))
+                                         : NULL;
     Py_ssize_t at = (function->func_defaults ? PyTuple_GET_SIZE(function->func_defaults) : 0) -
                     (Py_ssize_t)(scope->positional_count - index);
     return at >= 0 ? PyTuple_GET_ITEM(function->func_defaults, at) : NULL;

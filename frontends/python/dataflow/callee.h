@@ -25,7 +25,8 @@ enum { EXTRA_ARGUMENT = -1 }; // for *rest or **rest
 // Sets `places` to the parameter of each of `count` arguments, whose `keywords` are NULL where they are positional.
 // Sets `defaults` to the borrowed default of each named parameter that has no argument, and to NULL for the others.
 // False if CPython would raise.
-bool callee_match(const Callee *callee, uint32_t count, PyObject *const *keywords, int32_t *places, PyObject **defaults);
+bool callee_match(const Callee *callee, uint32_t count, PyObject *const *keywords, int32_t *places,
+                  PyObject **defaults);
 
 static inline uint32_t named_parameter_count(const BezoarScope *scope)
 {

@@ -28,7 +28,8 @@ static void close_session(Scope *scope)
 }
 
 // Returns NULL with no exception if CPython is to make the call.
-static PyObject *call_compiled(Scope *scope, const Callee *callee, PyObject *const *arguments, size_t count, PyObject *names)
+static PyObject *call_compiled(Scope *scope, const Callee *callee, PyObject *const *arguments, size_t count,
+                               PyObject *names)
 {
     if (callee->refusal)
         session_fall_back_on(session_of(scope), callee);

@@ -16,7 +16,8 @@ static bool fall_back(Session *session, PyObject *code, int line, PyObject *name
 bool session_fall_back_on(Session *session, const Callee *callee)
 {
     return !g_hash_table_add(session->fallbacks, (void *)callee->refusal) ||
-           fall_back(session, callee->function->func_code, callee->line, callee->function->func_qualname, callee->refusal);
+           fall_back(session, callee->function->func_code, callee->line, callee->function->func_qualname,
+                     callee->refusal);
 }
 
 bool session_fall_back_at(Session *session, PyObject *code, const Operation *statement)

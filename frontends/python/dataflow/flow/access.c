@@ -23,7 +23,8 @@ static bool is_temporary(const Operation *operation, uint32_t index)
 // Whether instances of a class cannot be assigned to: an enum, a named tuple, a frozen dataclass or model.
 static bool is_frozen(PyTypeObject *type)
 {
-    PyObject *answer = type->tp_flags & Py_TPFLAGS_HEAPTYPE ? package_call("atonce._dataflow", "is_frozen", "(O)", type) : NULL;
+    PyObject *answer =
+        type->tp_flags & Py_TPFLAGS_HEAPTYPE ? package_call("atonce._dataflow", "is_frozen", "(O)", type) : NULL;
     PyErr_Clear();
     Py_XDECREF(answer);
     return answer == Py_True;
@@ -170,11 +171,13 @@ static Access of_operator(Inspection *inspection, const Operation *operation, Py
     PyObject *left = operands[0], *right = operands[operation->count - 1];
     if (plain == OPERATOR_NOT)
         return of_truth(inspection, left, is_temporary(operation, 0));
-    if ((plain != (Operator)operation->instruction->number && kind_of(left) == KIND_CONTAINER) || is_long(plain, left, right))
+    if ((plain != (Operator)operation->instruction->number && kind_of(left) == KIND_CONTAINER) ||
+        is_long(plain, left, right))
         return ACCESS_WRITE;
     if (plain == OPERATOR_ADD)
         return of_operands(inspection, operation, operands, 0, shallow);
-    if ((plain == OPERATOR_EQUAL || plain == OPERATOR_NOT_EQUAL) && compares_by_identity(left) && compares_by_identity(right))
+    if ((plain == OPERATOR_EQUAL || plain == OPERATOR_NOT_EQUAL) && compares_by_identity(left) &&
+        compares_by_identity(right))
         return ACCESS_FREE;
     if ((plain == OPERATOR_IN || plain == OPERATOR_NOT_IN) && (PyAnySet_CheckExact(right) || PyDict_CheckExact(right)))
         return worse(deep(inspection, left, false), shallow(inspection, right, is_temporary(operation, 1)));
@@ -255,7 +258,8 @@ static Access of_instruction(Inspection *inspection, const Operation *operation,
     case BEZOAR_GET_ATTRIBUTE:
         return of_attribute(inspection, operands[0], operation->instruction->constant);
     case BEZOAR_GET_ITEM:
-        return worse(shallow(inspection, operands[0], is_temporary(operation, 0)), deep(inspection, operands[1], false));
+        return worse(shallow(inspection, operands[0], is_temporary(operation, 0)),
+                     deep(inspection, operands[1], false));
     case BEZOAR_TUPLE:
     case BEZOAR_LIST:
         return access_of_spreading(inspection, operation, operands);
@@ -287,14 +291,16 @@ static Access of_call(Inspection *inspection, const Operation *call, PyObject *c
     PyObject *self;
     switch (builtin_of(operands[0], &self)) {
     case BUILTIN_READS:
-        return worse(self ? deep(inspection, self, false) : ACCESS_FREE, of_operands(inspection, call, operands, 1, deep));
+        return worse(self ? deep(inspection, self, false) : ACCESS_FREE,
+                     of_operands(inspection, call, operands, 1, deep));
     case BUILTIN_ITERATES:
         for (uint32_t i = 1; i < call->count; i++)
             if (PyRange_Check(operands[i]) && deep(inspection, operands[i], false) != ACCESS_FREE)
                 return ACCESS_WRITE;
         return of_operands(inspection, call, operands, 1, bezoar_is_plain(call->instruction) ? shallow : deep);
     case BUILTIN_TESTS_TYPE:
-        return call->count == 3 && Py_TYPE(operands[1])->tp_getattro == PyObject_GenericGetAttr && is_plain_class(operands[2])
+        return call->count == 3 && Py_TYPE(operands[1])->tp_getattro == PyObject_GenericGetAttr &&
+                       is_plain_class(operands[2])
                    ? ACCESS_FREE
                    : ACCESS_WRITE;
     default:
@@ -339,7 +345,8 @@ bool access_is_always_free(const Operation *operation)
         return instruction->opcode == BEZOAR_ELEMENT || instruction->opcode == BEZOAR_SLICE ||
                instruction->opcode == BEZOAR_JOIN;
     case ACTION_COLLECT:
-        return instruction->opcode == BEZOAR_YIELD || instruction->block->scope->body->instructions[0]->opcode == BEZOAR_LIST;
+        return instruction->opcode == BEZOAR_YIELD ||
+               instruction->block->scope->body->instructions[0]->opcode == BEZOAR_LIST;
     case ACTION_BEGIN:
     case ACTION_DRAINS:
     case ACTION_TURN:

@@ -25,9 +25,9 @@ static PyObject *raise_unbound(const Operation *operation)
         return raise_name_error(PyExc_UnboundLocalError,
                                 "cannot access local variable '%U' where it is not associated with a value",
                                 variable->name);
-    return raise_name_error(PyExc_NameError,
-                            "cannot access free variable '%U' where it is not associated with a value in enclosing scope",
-                            variable->name);
+    return raise_name_error(
+        PyExc_NameError, "cannot access free variable '%U' where it is not associated with a value in enclosing scope",
+        variable->name);
 }
 
 static PyObject *bound(const Operation *operation, PyObject *value)

@@ -1,6 +1,7 @@
 // Calls of compiled functions, which go on in the graph, and of annotated ones, which go to the scheduler.
 #include "frontends/python/dataflow/flow/flow.h"
 #include "frontends/python/dataflow/pure/link.h"
+#include "frontends/python/module.h"
 
 static int python_depth(void)
 {
@@ -36,7 +37,8 @@ void frame_free(Frame *frame)
 }
 
 // Fills the slots of *rest and **rest, from arguments that are all known.
-static bool bind_extras(Frame *frame, uint32_t count, const Value *arguments, PyObject *const *keywords, const int32_t *places)
+static bool bind_extras(Frame *frame, uint32_t count, const Value *arguments, PyObject *const *keywords,
+                        const int32_t *places)
 {
     const BezoarScope *scope = frame->unit->scope;
     PyObject *positional = PyList_New(0);
@@ -188,7 +190,8 @@ static bool enter(Flow *flow, Controller *controller, const Callee *callee, Acce
 {
     const BezoarScope *scope = callee->unit->scope;
     bool starred = is_starred(controller->operation->instruction);
-    if ((starred || scope->has_star || scope->has_double_star) && !queue_has_operands(controller, controller->operation->count))
+    if ((starred || scope->has_star || scope->has_double_star) &&
+        !queue_has_operands(controller, controller->operation->count))
         return true;
     Access access = starred ? spreading(controller, permitted) : ACCESS_FREE;
     if (access == ACCESS_WRITE || (permitted != ACCESS_WRITE && is_unbound(controller)))
@@ -221,6 +224,31 @@ static SourceLine line_of(const Controller *controller)
                           controller->operation->instruction->range.line);
 }
 
+static bool is_returned(const BezoarInstruction *call)
+{
+    const BezoarInstruction *next =
+        call->index + 1 < call->block->count ? call->block->instructions[call->index + 1] : NULL;
+    return next && next->opcode == BEZOAR_RETURN && next->operands[0].source == call->result;
+}
+
+// Whether the result goes to one of asyncio's functions, which want a coroutine: `asyncio.run(ask(x))`.
+static bool is_awaited(const Frame *frame, const Operation *call)
+{
+    static GHashTable *answers; // by call
+    for (; frame->caller && is_returned(call->instruction); frame = frame->caller)
+        call = frame->site;
+    if (!answers)
+        answers = g_hash_table_new(NULL, NULL);
+    if (!g_hash_table_contains(answers, call)) {
+        BezoarRange range = call->instruction->range;
+        PyObject *answer = package_call("atonce._dataflow", "is_awaited", "(Oii)", frame->function->func_code,
+                                        range.end_line, range.end_column);
+        PyErr_Clear();
+        g_hash_table_insert(answers, (void *)call, answer);
+    }
+    return g_hash_table_lookup(answers, call) == Py_True;
+}
+
 typedef struct {
     Scope *scope;
     const Controller *controller;
@@ -237,7 +265,10 @@ static PyObject *launch(void *data)
     if (!gather(launch->controller, launch->callee->self, &positional, &keywords))
         return NULL;
     SourceLine at = line_of(launch->controller);
-    if (external->external.annotation == ANNOTATION_SEQUENTIAL)
+    if (external->is_async && is_awaited(launch->controller->frame, launch->controller->operation))
+        result = package_call("atonce._loop", "awaited", "(OOO(zI))", external, positional,
+                              keywords ? keywords : Py_None, at.file, at.line);
+    else if (external->external.annotation == ANNOTATION_SEQUENTIAL)
         result = python_call_now(launch->scope, external, positional, keywords, at);
     else
         launch->call = python_call_start(launch->scope, external, positional, keywords, 0, at);
@@ -265,7 +296,8 @@ static void call_external(Flow *flow, Controller *controller, const Callee *call
     if (!queue_permits(controller, permitted, access) || (access == ACCESS_WRITE && flow->hole))
         return;
     Launch work = {flow->session->scope, controller, callee, NULL};
-    PyObject *result = access == ACCESS_WRITE ? frames_run(controller->frame, controller->operation, launch, &work) : launch(&work);
+    PyObject *result =
+        access == ACCESS_WRITE ? frames_run(controller->frame, controller->operation, launch, &work) : launch(&work);
     if (!work.call) {
         queue_finish(flow, controller, result);
         return;

@@ -96,7 +96,8 @@ static void take_turn(Flow *flow)
         flow->has_failed = true;
     } else if (flow->tasks.first || take_arrivals(flow)) {
         resume(flow, (Controller *)tasks_next(&flow->tasks));
-    } else if (reader && reader != head && reader->state == CONTROLLER_WAITING && !reader->needs_head && !reader->was_reader) {
+    } else if (reader && reader != head && reader->state == CONTROLLER_WAITING && !reader->needs_head &&
+               !reader->was_reader) {
         reader->was_reader = true;
         attempt(flow, reader);
     } else if (head->state == CONTROLLER_WAITING) {
@@ -142,7 +143,8 @@ static void run(Flow *flow, Frame *frame, const Value *parameters)
     g_queue_push_head(&idle_machines, flow->machine);
 }
 
-static bool bind(Frame *frame, const Callee *callee, PyObject *const *objects, size_t count, PyObject *names, Value *parameters)
+static bool bind(Frame *frame, const Callee *callee, PyObject *const *objects, size_t count, PyObject *names,
+                 Value *parameters)
 {
     size_t first = callee->self != NULL;
     size_t total = first + count + (names ? PyTuple_GET_SIZE(names) : 0);

@@ -112,7 +112,8 @@ static void forget(Flow *flow, Controller *controller)
 
 void queue_cancel(Flow *flow, Controller *first)
 {
-    for (Controller *controller = first; controller && controller->state != CONTROLLER_GONE; controller = controller->next) {
+    for (Controller *controller = first; controller && controller->state != CONTROLLER_GONE;
+         controller = controller->next) {
         flow->running -= controller->state == CONTROLLER_RUNNING;
         forget(flow, controller);
         if (controller->call)
@@ -253,9 +254,11 @@ static void attempt_early(Flow *flow, Controller *controller, Access permitted, 
             await_promise(flow, controller);
         return;
     }
-    PyObject *result = inspection.guess ? Py_NewRef(inspection.guess) : action_perform(operation, controller->frame, operands);
+    PyObject *result =
+        inspection.guess ? Py_NewRef(inspection.guess) : action_perform(operation, controller->frame, operands);
     controller->is_guess = inspection.is_guess;
-    bool is_new_iterator = operation->instruction->opcode == BEZOAR_ITERATE || operation->instruction->opcode == BEZOAR_CALL;
+    bool is_new_iterator =
+        operation->instruction->opcode == BEZOAR_ITERATE || operation->instruction->opcode == BEZOAR_CALL;
     PyObject *self;
     if (result && is_new_iterator && operation->is_temporary && kind_of(result) == KIND_ITERATOR &&
         (operation->action != ACTION_CALL || builtin_of(operands[0], &self) == BUILTIN_ITERATES))
@@ -302,8 +305,9 @@ static Controller *enqueue(Flow *flow, const Operation *operation, Frame *frame,
     controller->cause = hole->cause;
     memcpy(controller->operands, operands, operation->count * sizeof(Value));
     controller->may_write = !access_is_always_free(operation);
-    controller->needs_head = operation->action == ACTION_KEEP || operation->action == ACTION_CHECK ||
-                             (hole->inserted > WINDOW && (operation->action == ACTION_TURN || operation->action == ACTION_CALL));
+    controller->needs_head =
+        operation->action == ACTION_KEEP || operation->action == ACTION_CHECK ||
+        (hole->inserted > WINDOW && (operation->action == ACTION_TURN || operation->action == ACTION_CALL));
     return controller;
 }
 
@@ -315,7 +319,8 @@ static Value queue_for_later(Flow *flow, const Operation *operation, Frame *fram
         thunk = controller->operands[operation->count];
     else if (!thunk)
         thunk = controller->future = future_new();
-    if (operation->action == ACTION_STORE_CELL && controller->state == CONTROLLER_WAITING && is_assigned_once(operation->variable))
+    if (operation->action == ACTION_STORE_CELL && controller->state == CONTROLLER_WAITING &&
+        is_assigned_once(operation->variable))
         g_hash_table_insert(flow->promises, (void *)future_settle(operands[0]), controller);
     queue_advance(flow);
     return flow->hole->state == CONTROLLER_HOLE ? thunk : stop(flow->machine);
@@ -332,7 +337,8 @@ Value queue_operation(Machine *machine, void *data, const Value *arguments)
     // Nothing is outstanding, so the operation needs no controller unless it fails.
     SCRATCH(PyObject *, operands, operation->count);
     for (uint32_t i = 0; i < operation->count; i++)
-        operands[i] = value_object(value_is_node(arguments[i + 1]) ? future_settle(arguments[i + 1]) : arguments[i + 1]);
+        operands[i] =
+            value_object(value_is_node(arguments[i + 1]) ? future_settle(arguments[i + 1]) : arguments[i + 1]);
     PyObject *result = perform(operation, frame, operands);
     if (!result) {
         queue_finish(flow, enqueue(flow, operation, frame, arguments + 1), NULL);
@@ -352,5 +358,6 @@ Value queue_choice(Machine *machine, void *choice, const Value *arguments)
     hole->cause = WAIT_BRANCH;
     for (uint32_t i = 0; i < outputs.count; i++)
         hole->operands[i] = future_new();
-    return outputs.boxed ? value_build(lift_box(machine_program(machine), outputs.count), hole->operands) : hole->operands[0];
+    return outputs.boxed ? value_build(lift_box(machine_program(machine), outputs.count), hole->operands)
+                         : hole->operands[0];
 }

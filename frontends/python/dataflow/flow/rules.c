@@ -15,8 +15,9 @@ static void add_await(void)
     Variable *value = await->parameters[0] = variable_new(program, "value");
     Variable **pending = ARENA_NEW(program->arena, Variable *, 1);
     *pending = variable_new(program, "pending");
-    Alternative future = {
-        .symbol = later, .fields = pending, .body = expr_call(program, await, (Expr *[]){expr_variable(program, *pending)})};
+    Alternative future = {.symbol = later,
+                          .fields = pending,
+                          .body = expr_call(program, await, (Expr *[]){expr_variable(program, *pending)})};
     await->body = expr_case(program, expr_variable(program, value), 1, &future, expr_variable(program, value));
 }
 

@@ -69,7 +69,8 @@ static bool reflects(const BezoarVariable *variable)
 
 static bool read_instruction(const BezoarInstruction *instruction, void *module)
 {
-    if (instruction->opcode == BEZOAR_IMPORT_ALL || (instruction->opcode == BEZOAR_LOAD && reflects(instruction->variable)))
+    if (instruction->opcode == BEZOAR_IMPORT_ALL ||
+        (instruction->opcode == BEZOAR_LOAD && reflects(instruction->variable)))
         note(module, FILE_REFLECTS);
     else if (instruction->variable && instruction->opcode != BEZOAR_LOAD)
         note_assignment(instruction);

@@ -342,7 +342,8 @@ static Atom translate_loops(Translator *translator, const BezoarInstruction *run
 static void translate_drained(Translator *translator, const BezoarInstruction *run)
 {
     const BezoarInstruction *drain = fragment_drain(run);
-    Statement *drains = term_operate(translator, ACTION_DRAINS, drain, 1, &operand_register(translator, drain, 0)->atom);
+    Statement *drains =
+        term_operate(translator, ACTION_DRAINS, drain, 1, &operand_register(translator, drain, 0)->atom);
     Region region = open_region(translator, run, false, true);
     const Lambda *choice = new_choice(translator);
     enter_region(translator, &region, choice, (Atom[]){term_result(drains)});

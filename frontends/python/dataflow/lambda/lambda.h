@@ -11,31 +11,31 @@
 #include "frontends/python/bezoar/bezoar.h"
 
 // In the comments r is the result, and a, b and c are the operands.
-#define ACTIONS(X)                                                                                                   \
-    X(PERFORM, "perform")       /* r = the instruction's own operation, which is no call                          */ \
-    X(CALL, "call")             /* r = a(...)                                                                     */ \
-    X(BEGIN, "begin")           /* r = a comprehension's empty collection                                         */ \
-    X(COLLECT, "collect")       /* r = the collection a with b added, or with b: c                                */ \
-    X(TEST, "truth")            /* r = bool(a), for an item that may end `any` or `all`                           */ \
-    X(GATHER, "gather")         /* r = the finished collection a                                                  */ \
-    X(DRAINS, "drains")         /* r = whether the function a reads its generator at once                         */ \
-    X(NEXT, "next")             /* r = the item at the cursor a, or `lambda_done`                                 */ \
-    X(ADVANCE, "advance")       /* r = the cursor after a                                                         */ \
-    X(TURN, "more")             /* r = whether a loop goes on, from its item or its test a                        */ \
-    X(CHECK, "bound")           /* raises if a is `lambda_unbound`                                                */ \
-    X(HOLD, "hold")             /* r = a, owned anew                                                              */ \
-    X(KEEP, "keep")             /* only fills its slot with a, if any, and empties others                         */ \
-    X(LOAD_GLOBAL, "load")      /* r = the variable; a, if any, is what the script last stored there              */ \
-    X(STORE_GLOBAL, "store")    /* the variable = a; without a, deletes it                                        */ \
-    X(NEW_CELL, "cell")         /* r = an empty cell                                                              */ \
-    X(LOAD_CELL, "load")        /* r = the contents of the cell a                                                 */ \
-    X(STORE_CELL, "store")      /* the contents of the cell a = b; without b, empties it                          */ \
-    X(FUNCTION, "function")     /* r = a function of the instruction's operands, and then the cells that it uses  */ \
-    X(GENERATOR, "generator")   /* r = a generator expression over a, likewise                                    */ \
-    X(ANNOTATE, "annotate")     /* records a as the annotation of a global                                        */ \
-    X(RAISE, "raise")           /* raise a from b                                                                 */ \
-    X(STATEMENT, "in_cpython")  /* runs the script's statement in CPython                                         */ \
-    X(LEAVE, "leave")           /* r = a, and the function's slots are emptied                                    */
+#define ACTIONS(X)                                                                                                  \
+    X(PERFORM, "perform")      /* r = the instruction's own operation, which is no call                          */ \
+    X(CALL, "call")            /* r = a(...)                                                                     */ \
+    X(BEGIN, "begin")          /* r = a comprehension's empty collection                                         */ \
+    X(COLLECT, "collect")      /* r = the collection a with b added, or with b: c                                */ \
+    X(TEST, "truth")           /* r = bool(a), for an item that may end `any` or `all`                           */ \
+    X(GATHER, "gather")        /* r = the finished collection a                                                  */ \
+    X(DRAINS, "drains")        /* r = whether the function a reads its generator at once                         */ \
+    X(NEXT, "next")            /* r = the item at the cursor a, or `lambda_done`                                 */ \
+    X(ADVANCE, "advance")      /* r = the cursor after a                                                         */ \
+    X(TURN, "more")            /* r = whether a loop goes on, from its item or its test a                        */ \
+    X(CHECK, "bound")          /* raises if a is `lambda_unbound`                                                */ \
+    X(HOLD, "hold")            /* r = a, owned anew                                                              */ \
+    X(KEEP, "keep")            /* only fills its slot with a, if any, and empties others                         */ \
+    X(LOAD_GLOBAL, "load")     /* r = the variable; a, if any, is what the script last stored there              */ \
+    X(STORE_GLOBAL, "store")   /* the variable = a; without a, deletes it                                        */ \
+    X(NEW_CELL, "cell")        /* r = an empty cell                                                              */ \
+    X(LOAD_CELL, "load")       /* r = the contents of the cell a                                                 */ \
+    X(STORE_CELL, "store")     /* the contents of the cell a = b; without b, empties it                          */ \
+    X(FUNCTION, "function")    /* r = a function of the instruction's operands, and then the cells that it uses  */ \
+    X(GENERATOR, "generator")  /* r = a generator expression over a, likewise                                    */ \
+    X(ANNOTATE, "annotate")    /* records a as the annotation of a global                                        */ \
+    X(RAISE, "raise")          /* raise a from b                                                                 */ \
+    X(STATEMENT, "in_cpython") /* runs the script's statement in CPython                                         */ \
+    X(LEAVE, "leave")          /* r = a, and the function's slots are emptied                                    */
 
 typedef enum {
 #define X(name, text) ACTION_##name,
@@ -56,8 +56,8 @@ typedef struct {
     uint64_t temporaries; // a bit for each of the first operands that nothing else will use
     bool is_temporary;    // the same for its result
 
-    const char *construct;    // what keeps a STATEMENT out of the fragment; NULL for an import or a class
-    PyObject *stand_in; // see flow/frames.h
+    const char *construct; // what keeps a STATEMENT out of the fragment; NULL for an import or a class
+    PyObject *stand_in;    // see flow/frames.h
 } Operation;
 
 // A variable by its number, or a constant.
@@ -114,8 +114,8 @@ struct Lambda {
 // One function or script.
 typedef struct {
     const BezoarScope *scope;
-    GPtrArray *lambdas; // the entry first; each after those whose variables it uses
-    GPtrArray *names;   // for each variable, Python's name for it or NULL
+    GPtrArray *lambdas;  // the entry first; each after those whose variables it uses
+    GPtrArray *names;    // for each variable, Python's name for it or NULL
     uint32_t slot_count; // the parameters' come first
 
     // Instead of all that, if the function is outside the fragment: what keeps it out, and on which line.

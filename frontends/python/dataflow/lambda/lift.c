@@ -81,8 +81,8 @@ static Expr *call_with(Lifter *lifter, Function *function, GPtrArray *arguments)
 
 Expr *lift_call(Lifter *lifter, Function *function, const Statement *statement, uint32_t first)
 {
-    g_autoptr(GPtrArray) arguments =
-        arguments_of(lifter, true, statement->count - first, first ? statement->arguments + first : statement->arguments);
+    g_autoptr(GPtrArray) arguments = arguments_of(lifter, true, statement->count - first,
+                                                  first ? statement->arguments + first : statement->arguments);
     return call_with(lifter, function, arguments);
 }
 
@@ -131,7 +131,8 @@ static bool returns_last(Lifter *lifter, const Statement *exit, Outputs outputs)
     const Evaluation *last = &g_array_index(lifter->steps, Evaluation, lifter->steps->len - 1);
     bool same = last->outputs.count == outputs.count && last->outputs.boxed == outputs.boxed;
     for (uint32_t i = 0; same && i < outputs.count; i++)
-        same = !exit->arguments[i].constant && lifter->variables[exit->arguments[i].variable].variable == last->variables[i];
+        same = !exit->arguments[i].constant &&
+               lifter->variables[exit->arguments[i].variable].variable == last->variables[i];
     return same;
 }
 
@@ -154,7 +155,8 @@ static Expr *evaluate_before(Program *program, const Evaluation *evaluation, Exp
 {
     if (!evaluation->outputs.boxed)
         return expr_strict(program, evaluation->variables[0], evaluation->value, rest);
-    Alternative box = {.symbol = lift_box(program, evaluation->outputs.count), .fields = evaluation->variables, .body = rest};
+    Alternative box = {
+        .symbol = lift_box(program, evaluation->outputs.count), .fields = evaluation->variables, .body = rest};
     return expr_case(program, evaluation->value, 1, &box, expr_fail(program, "no result"));
 }
 
@@ -197,8 +199,8 @@ static void lift_lambda(Lifter *lifter, const Lambda *lambda)
         function->parameters[count++] = new_variable(lifter, lambda->parameter + i);
     for (guint i = 0; i < lambda->captured->len; i++)
         function->parameters[count++] = new_variable(lifter, g_array_index(lambda->captured, uint32_t, i));
-    function->body =
-        lambda->kind == LAMBDA_CHOICE ? lift_arms(lifter, lambda) : lift_term(lifter, lambda->terms[0], lambda->outputs);
+    function->body = lambda->kind == LAMBDA_CHOICE ? lift_arms(lifter, lambda)
+                                                   : lift_term(lifter, lambda->terms[0], lambda->outputs);
 }
 
 void lift_define(Lifter *lifter)

@@ -84,7 +84,8 @@ static void print_lambda(Printer *printer, const Lambda *lambda, uint32_t sequen
 {
     if (lambda->kind == LAMBDA_CHOICE) {
         for (size_t arm = 0; arm < 2; arm++) {
-            g_string_append_printf(printer->text, "%*sdef %s%u():\n", indent, "", arm ? "_else" : "_then", lambda->index);
+            g_string_append_printf(printer->text, "%*sdef %s%u():\n", indent, "", arm ? "_else" : "_then",
+                                   lambda->index);
             print_term(printer, lambda->terms[arm], sequence, indent + 4);
         }
     } else if (lambda->terms[0]->len > 0) {
@@ -143,7 +144,8 @@ static void print_term(Printer *printer, const GPtrArray *term, uint32_t sequenc
         const Statement *statement = g_ptr_array_index(term, i);
         if (statement->kind == STATEMENT_DEFINE)
             print_lambda(printer, statement->lambda, sequence, indent);
-        if (statement->kind == STATEMENT_DEFINE || (statement->operation && statement->operation->action == ACTION_KEEP))
+        if (statement->kind == STATEMENT_DEFINE ||
+            (statement->operation && statement->operation->action == ACTION_KEEP))
             continue;
         g_string_append_printf(printer->text, "%*s%s", indent, "", statement->kind >= STATEMENT_JUMP ? "return " : "");
         if (statement->kind == STATEMENT_RETURN) {

@@ -60,8 +60,11 @@ Statement *term_operate(Translator *translator, Action action, const BezoarInstr
     Statement *statement = term_add(translator, STATEMENT_OPERATE, NULL, count, arguments);
     statement->result = term_variable(translator, NULL);
     statement->operation = ARENA_NEW(lasting, Operation, 1);
-    *statement->operation = (Operation){
-        .action = action, .instruction = instruction, .variable = instruction->variable, .count = count, .slot = NO_SLOT};
+    *statement->operation = (Operation){.action = action,
+                                        .instruction = instruction,
+                                        .variable = instruction->variable,
+                                        .count = count,
+                                        .slot = NO_SLOT};
     return statement;
 }
 
@@ -112,8 +115,12 @@ static void translate(Unit *unit)
     g_autoptr(GHashTable) registers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) locals = g_hash_table_new_full(NULL, NULL, NULL, free_local);
     g_autoptr(GHashTable) foreign = unit->scope->parent ? NULL : fragment_foreign_statements(unit->scope);
-    Translator translator = {
-        .unit = unit, .arena = arena, .registers = registers, .locals = locals, .foreign = foreign, .outputs = ONE_OUTPUT};
+    Translator translator = {.unit = unit,
+                             .arena = arena,
+                             .registers = registers,
+                             .locals = locals,
+                             .foreign = foreign,
+                             .outputs = ONE_OUTPUT};
     unit->lambdas = g_ptr_array_new();
     unit->names = g_ptr_array_new();
     survey_scope(&translator);

@@ -86,7 +86,7 @@ static inline Atom atom_constant(PyObject *constant)
 }
 
 uint32_t term_variable(Translator *translator, const BezoarVariable *named);
-int32_t term_slot(Translator *translator, int32_t *slot); // gives it a number if it has none
+int32_t term_slot(Translator *translator, int32_t *slot);                      // gives it a number if it has none
 Lambda *term_lambda(Translator *translator, LambdaKind kind, Outputs outputs); // without parameters as yet
 Statement *term_add(Translator *translator, StatementKind kind, const Lambda *lambda, uint32_t count,
                     const Atom *arguments);

@@ -56,11 +56,14 @@ static char *share_loop(const PureFunction *function, const Lambda *loop, char *
     GString *item = g_string_new(function->rules[loop->index]->name);
     char separator = ':';
     for (uint32_t i = 0; positions && i < loop->parameter_count + loop->captured->len; i++) {
-        uint32_t variable = i < loop->parameter_count ? loop->parameter + i : g_array_index(loop->captured, uint32_t, i - loop->parameter_count);
+        uint32_t variable = i < loop->parameter_count
+                                ? loop->parameter + i
+                                : g_array_index(loop->captured, uint32_t, i - loop->parameter_count);
         guint parameter;
         g_ptr_array_find((GPtrArray *)names, names->pdata[variable], &parameter);
         g_autofree char *position = g_strdup_printf("%u", parameter + 1);
-        if (parameter >= bezoar_parameter_count(function->unit->scope) || g_strv_contains((const char *const *)positions, position)) {
+        if (parameter >= bezoar_parameter_count(function->unit->scope) ||
+            g_strv_contains((const char *const *)positions, position)) {
             g_string_append_printf(item, "%c%u", separator, i + 1);
             separator = ',';
         }

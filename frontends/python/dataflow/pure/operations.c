@@ -52,7 +52,8 @@ static bool is_harmless(const Operation *operation, PyObject *const *objects, co
     if (instruction->opcode == BEZOAR_OPERATOR && operator_is_in_place(instruction->number) &&
         kind_of(objects[0]) == KIND_CONTAINER)
         return false;
-    return builtin == BUILTIN_TESTS_TYPE || ((builtin == BUILTIN_READS || builtin == BUILTIN_ITERATES) && !arguments->has_code);
+    return builtin == BUILTIN_TESTS_TYPE ||
+           ((builtin == BUILTIN_READS || builtin == BUILTIN_ITERATES) && !arguments->has_code);
 }
 
 // Has CPython do the operation.
@@ -84,9 +85,11 @@ static Value truth_of(Application *application, Value value)
 {
     const Table *table = application->table;
     if (value_is_handle(value))
-        return table_entry(table, value)->kind == ENTRY_CODE ? NO_VALUE
-                                                             : value_of_bool(PyObject_IsTrue(table_entry(table, value)->object) > 0);
-    return value_of_bool(value != value_of_small(0) && value != VALUE_FALSE && value != VALUE_UNIT && value != table->none);
+        return table_entry(table, value)->kind == ENTRY_CODE
+                   ? NO_VALUE
+                   : value_of_bool(PyObject_IsTrue(table_entry(table, value)->object) > 0);
+    return value_of_bool(value != value_of_small(0) && value != VALUE_FALSE && value != VALUE_UNIT &&
+                         value != table->none);
 }
 
 static Value small_operator(Operator operation, Value left, Value right)
@@ -148,8 +151,9 @@ static Value apply_operator(Application *application)
         return (result = truth_of(application, left)) ? value_of_bool(result == VALUE_FALSE) : NO_VALUE;
     // Sharing does not keep the identity of anything else.
     if (operation == OPERATOR_IS || operation == OPERATOR_IS_NOT)
-        return is_singleton(table, left) || is_singleton(table, right) ? value_of_bool((left == right) == (operation == OPERATOR_IS))
-                                                                       : NO_VALUE;
+        return is_singleton(table, left) || is_singleton(table, right)
+                   ? value_of_bool((left == right) == (operation == OPERATOR_IS))
+                   : NO_VALUE;
     if ((operation == OPERATOR_EQUAL || operation == OPERATOR_NOT_EQUAL) && compares_as_words(table, left, right))
         return value_of_bool((left == right) == (operation == OPERATOR_EQUAL));
     return in_python(application);
@@ -170,7 +174,8 @@ static Value get_attribute(Application *application)
     if (!attribute || !PyCFunction_Check(attribute))
         return import_result(application, attribute, false);
     Py_DECREF(attribute);
-    Value fields[] = {application->operands[0], table_add_result(application->table, application->operation->instruction->constant)};
+    Value fields[] = {application->operands[0],
+                      table_add_result(application->table, application->operation->instruction->constant)};
     return fields[1] ? value_build(application->table->method, fields) : NO_VALUE;
 }
 
@@ -226,7 +231,10 @@ static Value gather(Application *application, Value collected)
         return NO_VALUE;
     }
     BezoarOpcode form = application->operation->instruction->scope->body->instructions[0]->opcode;
-    PyTypeObject *type = form == BEZOAR_LIST ? &PyList_Type : form == BEZOAR_SET ? &PySet_Type : form == BEZOAR_DICT ? &PyDict_Type : &PyTuple_Type;
+    PyTypeObject *type = form == BEZOAR_LIST   ? &PyList_Type
+                         : form == BEZOAR_SET  ? &PySet_Type
+                         : form == BEZOAR_DICT ? &PyDict_Type
+                                               : &PyTuple_Type;
     Py_SETREF(items, PyObject_CallOneArg((PyObject *)type, items));
     return import_result(application, items, false);
 }

@@ -139,8 +139,8 @@ static Function *add_host(Lifter *lifter, const Operation *operation, bool is_bo
 
 static void lift_hosted(Lifter *lifter, const Statement *statement, bool is_boxed)
 {
-    lift_bind(lifter, lift_call(lifter, add_host(lifter, statement->operation, is_boxed), statement, 0), statement->result,
-              (Outputs){1, is_boxed});
+    lift_bind(lifter, lift_call(lifter, add_host(lifter, statement->operation, is_boxed), statement, 0),
+              statement->result, (Outputs){1, is_boxed});
 }
 
 static Expr *construct(Lifter *lifter, const Symbol *symbol, const Atom *atoms)
@@ -192,7 +192,8 @@ static Value call_late(Machine *machine, void *data, const Value *operands)
 {
     const LateCall *late = data;
     Table *table = late->rules->table;
-    Callee callee = value_is_handle(operands[0]) ? callee_of(table_entry(table, operands[0])->object, NULL) : (Callee){0};
+    Callee callee =
+        value_is_handle(operands[0]) ? callee_of(table_entry(table, operands[0])->object, NULL) : (Callee){0};
     const PureFunction *function = callee.unit ? find_function(late->rules, callee.function) : NULL;
     if (!function)
         return value_build(late->builtin->symbol, operands);
@@ -222,7 +223,8 @@ static Expr *lift_direct_call(Lifter *lifter, const Statement *statement, const 
         return NULL;
     arguments[0] = expr_constant(lifter->program, VALUE_UNIT);
     for (uint32_t i = 0; i < count; i++)
-        arguments[i] = lift_atom(lifter, sources[i] ? statement->arguments[sources[i]] : (Atom){.constant = defaults[i]});
+        arguments[i] =
+            lift_atom(lifter, sources[i] ? statement->arguments[sources[i]] : (Atom){.constant = defaults[i]});
     return expr_call(lifter->program, pure_rules_add(rules, callee), arguments);
 }
 
@@ -239,7 +241,8 @@ static Expr *lift_pure_call(Lifter *lifter, const Statement *statement)
     Function *host = add_host(lifter, operation, false);
     if (!known) {
         LateCall late = {((Writer *)lifter->data)->rules, operation->instruction, host};
-        host = lift_host(lifter, operation, operation->count, 1, call_late, arena_copy(lifter->program->arena, &late, sizeof late));
+        host = lift_host(lifter, operation, operation->count, 1, call_late,
+                         arena_copy(lifter->program->arena, &late, sizeof late));
     }
     return lift_call(lifter, host, statement, 0);
 }
@@ -275,7 +278,8 @@ static void lift_collect(Lifter *lifter, const Statement *statement)
     const Atom *item = statement->arguments + 1;
     Expr *fields[] = {statement->count == 3 ? construct(lifter, lift_box(program, 2), item) : lift_atom(lifter, *item),
                       lift_atom(lifter, statement->arguments[0])};
-    lift_bind(lifter, expr_construct(program, symbols_get(program->symbols, SYMBOL_CONS), fields), statement->result, ONE_OUTPUT);
+    lift_bind(lifter, expr_construct(program, symbols_get(program->symbols, SYMBOL_CONS), fields), statement->result,
+              ONE_OUTPUT);
 }
 
 static void lift_operation(Lifter *lifter, const Statement *statement)
@@ -297,7 +301,8 @@ static void lift_operation(Lifter *lifter, const Statement *statement)
         break;
     case ACTION_LOAD_CELL: {
         PyObject *cell = known_value(lifter, statement->arguments[0]);
-        lift_known(lifter, statement, cell ? read_guarded(writer->rules, cell, NULL, &((PyCellObject *)cell)->ob_ref) : NULL);
+        lift_known(lifter, statement,
+                   cell ? read_guarded(writer->rules, cell, NULL, &((PyCellObject *)cell)->ob_ref) : NULL);
         break;
     }
     case ACTION_HOLD:
@@ -337,7 +342,8 @@ static void write_function(PureRules *rules, PureFunction *function)
     for (uint32_t i = count; i < unit_lambda(unit, 0)->parameter_count; i++)
         known[i] = PyTuple_GET_ITEM(function->function->func_closure, i - count);
     Writer writer = {rules, function, known};
-    lift_define(&(Lifter){.methods = &methods, .data = &writer, .program = rules->program, .unit = unit, .functions = function->rules});
+    lift_define(&(Lifter){
+        .methods = &methods, .data = &writer, .program = rules->program, .unit = unit, .functions = function->rules});
 }
 
 Function *pure_rules_add(PureRules *rules, const Callee *callee)
@@ -348,8 +354,9 @@ Function *pure_rules_add(PureRules *rules, const Callee *callee)
         return function->rules[0];
     }
     function = g_new(PureFunction, 1);
-    *function = (PureFunction){callee->function, callee->unit,
-                               lift_declare(rules->program, callee->unit, bezoar_parameter_count(callee->unit->scope), false), false};
+    *function = (PureFunction){
+        callee->function, callee->unit,
+        lift_declare(rules->program, callee->unit, bezoar_parameter_count(callee->unit->scope), false), false};
     g_ptr_array_add(rules->functions, function);
     guard_function(rules, callee->function);
     rules->is_impure |= !unit_may_be_pure(callee->unit);

@@ -333,9 +333,11 @@ PyObject *table_export(const Table *table, Value value, Export *export)
 char *table_handle_text(void *table, size_t handle)
 {
     const Entry *entry = table_entry(table, value_of_handle(handle));
-    PyObject *name = entry->kind == ENTRY_CODE ? PyObject_GetAttrString(entry->object, "__name__") : PyObject_Repr(entry->object);
+    PyObject *name =
+        entry->kind == ENTRY_CODE ? PyObject_GetAttrString(entry->object, "__name__") : PyObject_Repr(entry->object);
     const char *text = name ? PyUnicode_AsUTF8(name) : NULL;
-    g_autofree char *start = g_utf8_substring(text ? text : "", 0, text ? MIN(g_utf8_strlen(text, -1), LONGEST_SHOWN) : 0);
+    g_autofree char *start =
+        g_utf8_substring(text ? text : "", 0, text ? MIN(g_utf8_strlen(text, -1), LONGEST_SHOWN) : 0);
     char *shown = g_strconcat(start, text && g_str_equal(start, text) ? "" : "...", NULL);
     Py_XDECREF(name);
     PyErr_Clear();

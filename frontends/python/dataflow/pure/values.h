@@ -5,7 +5,7 @@
 
 #include "rules/program.h"
 
-enum { LONGEST_TUPLE_NODE = 16 };
+enum { LONGEST_TUPLE_NODE = 8 };
 
 typedef enum {
     ENTRY_IMMUTABLE, // found again by its value
