@@ -49,7 +49,7 @@ engine = declare_dependency(link_with: engine_archive, include_directories: root
 
 subdir('frontends/cli')
 # Declared here so that it is built as build/atonce.
-command = executable('atonce', cli_sources, c_args: cli_arguments, dependencies: cli_libraries, install: true)
+command = executable('atonce', cli_sources, dependencies: cli_libraries, install: true)
 
 if get_option('system_files')
   subdir('frontends/library')

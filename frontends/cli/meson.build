@@ -39,7 +39,10 @@ cli_libraries = [
   dependency('json-glib-1.0', include_type: 'system'),
   dependency('libedit', include_type: 'system'),
 ]
-cli_arguments = [
-  '-DATONCE_PYTHON_VERSION="@0@"'.format(python.language_version()),
-  '-DATONCE_PYTHON_PACKAGES="@0@"'.format(python.get_install_dir()),
-]
+configure_file(
+  output: 'python_places.h',
+  configuration: {
+    'PYTHON_VERSION': '"@0@"'.format(python.language_version()),
+    'PYTHON_PACKAGES': '"@0@"'.format(python.get_install_dir()),
+  },
+)

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "frontends/cli/python_places.h" // made by the build
+
 static char *command_folder(void)
 {
     g_autofree char *command = g_file_read_link("/proc/self/exe", NULL);
@@ -32,11 +34,11 @@ static char *find_launcher(const char *folder)
 {
     static const char *const places[] = {
         "python",
-        "../lib/python" ATONCE_PYTHON_VERSION "/site-packages",
-        "../lib/python" ATONCE_PYTHON_VERSION "/dist-packages",
-        "../lib64/python" ATONCE_PYTHON_VERSION "/site-packages",
+        "../lib/python" PYTHON_VERSION "/site-packages",
+        "../lib/python" PYTHON_VERSION "/dist-packages",
+        "../lib64/python" PYTHON_VERSION "/site-packages",
         "../lib/python3/dist-packages",
-        ATONCE_PYTHON_PACKAGES,
+        PYTHON_PACKAGES,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         g_autofree char *packages = g_canonicalize_filename(places[i], folder);
