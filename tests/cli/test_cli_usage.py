@@ -76,10 +76,10 @@ def test_no_record_overwrites_the_program(atonce, write, option):
     assert program.read_text() == "print(1)"
 
 
-@pytest.mark.parametrize("size", ["64M", "64m", "64MB", "64MiB", "0.0625G", "65536K", "67108864"])
+@pytest.mark.parametrize("size", ["8M", "8m", "8MB", "8MiB", "0.0078125G", "8192K", "8388608"])
 def test_sizes_are_read_as_people_write_them(atonce, size):
     hog = "let xs = [1 ..] in length xs + head xs"
-    assert "64" in atonce("run", "-e", hog, "--max-memory", size, status=3).stderr
+    assert "8.0" in atonce("run", "-e", hog, "--max-memory", size, status=3).stderr
 
 
 @pytest.mark.parametrize(("variables", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)])
