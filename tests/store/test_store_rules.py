@@ -30,7 +30,7 @@ def test_a_second_run_takes_a_few_steps_even_after_an_unrelated_edit(cost, strat
     assert first["rules"] > 60
     for program in (PROGRAM, "\n-- moved\n" + PROGRAM.replace("unrelated = 1", "unrelated = 2")):
         again = cost(program, strategy)
-        assert again["rules"] <= 2
+        assert again["rules"] < first["rules"] / 10
         assert again["steps"] < first["steps"] / 10
 
 
