@@ -8,6 +8,7 @@ STATUS_FAILED, STATUS_USAGE, STATUS_LIMIT = 1, 2, 3
 
 # Each module has `main(request)`.
 _MODULES = {
+    "rules": "atonce._rules",
     "run": "atonce._script",
     "show": "atonce._show",
 }
@@ -19,6 +20,9 @@ class Request:
         self.command, self.file = words[:2]
         self.arguments = words[end + 1 :]
         self._settings = [word.partition("=")[::2] for word in words[2:end]]
+
+    def add(self, name: str, value: str) -> None:
+        self._settings.append((name, value))
 
     def all(self, name: str) -> list[str]:
         """The values that an option was given, in order."""

@@ -6,6 +6,7 @@ import builtins
 import os
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from types import CodeType, ModuleType, TracebackType
@@ -182,12 +183,14 @@ def _annotate_by_name(request: Request, code: CodeType) -> None:
     atexit.register(report_unused)
 
 
-def main(request: Request) -> None:
+def main(request: Request, after_run: Callable[[], None] | None = None) -> None:
     code = load(request.file)
     namespace = _become_main(request, code)
     _annotate_by_name(request, code)
     run = _start(request, code)
     ending = _Ending(run, request.text("stats"))
+    if after_run:
+        atexit.register(after_run)  # the last to be registered is the first to be called
     atexit.register(ending.finish)
     if (memory := request.number("max-memory")) is not None:
         _thread.start_new_thread(ending.watch_memory, (memory,))

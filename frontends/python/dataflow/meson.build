@@ -19,6 +19,7 @@ python_sources += files(
   'lambda/terms.c',
   'lambda/variables.c',
   'pure/link.c',
+  'pure/listing.c',
   'pure/operations.c',
   'pure/rules.c',
   'pure/values.c',

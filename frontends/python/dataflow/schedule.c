@@ -4,6 +4,7 @@
 #include "frontends/python/dataflow/flow/flow.h"
 #include "frontends/python/dataflow/gate.h"
 #include "frontends/python/dataflow/pure/link.h"
+#include "frontends/python/dataflow/pure/listing.h"
 #include "frontends/python/module.h"
 
 static Session *session_of(Scope *scope)
@@ -58,6 +59,7 @@ const Schedule dataflow_schedule = {.name = "dataflow", .call = call, .run_scrip
 
 bool dataflow_init(PyObject *module)
 {
-    static PyMethodDef functions[] = {{"show", dataflow_show, METH_VARARGS, NULL}, {0}};
+    static PyMethodDef functions[] = {
+        {"show", dataflow_show, METH_VARARGS, NULL}, {"list_rules", listing_begin, METH_VARARGS, NULL}, {0}};
     return lambda_init() && builtins_init() && gate_init() && PyModule_AddFunctions(module, functions) == 0;
 }

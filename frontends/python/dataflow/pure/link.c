@@ -1,6 +1,7 @@
 #include "frontends/python/dataflow/pure/link.h"
 
-#include "frontends/python/dataflow/pure/rules.h"
+#include "frontends/python/dataflow/pure/listing.h"
+#include "frontends/python/module.h"
 
 enum {
     LINKING_COST = 4000, // of writing the rules and making a machine, as a number of steps
@@ -27,8 +28,12 @@ typedef struct {
 
 static void unlink_rules(Link *link)
 {
+    PyObject *exception = exception_take();
+    if (link->machine)
+        listing_keep(link->rules, link->machine);
     g_clear_pointer(&link->machine, machine_free);
     g_clear_pointer(&link->rules, pure_rules_free);
+    exception_restore(exception);
 }
 
 static void link_free(void *link)
