@@ -2,6 +2,18 @@
 
 #include <string.h>
 
+Value node_shorten(Node *indirection)
+{
+    Value end = indirection->fields[0];
+    while (value_is(end, NODE_INDIRECTION))
+        end = value_node(end)->fields[0];
+    for (Value link = value_of_node(indirection), next; link != end; link = next) {
+        next = value_node(link)->fields[0];
+        value_node(link)->fields[0] = end;
+    }
+    return end;
+}
+
 const Symbol *value_symbol(const Symbols *symbols, Value value)
 {
     if (value_is_atom(value))

@@ -88,11 +88,15 @@ static inline bool value_is_evaluated(Value value)
     return !value_is_node(value) || node_kind(value_node(value)) < NODE_THUNK;
 }
 
+// Points a whole chain of indirections at its end, and returns that.
+Value node_shorten(Node *indirection);
+
 static inline Value value_resolve(Value value)
 {
-    while (value_is(value, NODE_INDIRECTION))
-        value = value_node(value)->fields[0];
-    return value;
+    if (!value_is(value, NODE_INDIRECTION))
+        return value;
+    Value target = value_node(value)->fields[0];
+    return G_UNLIKELY(value_is(target, NODE_INDIRECTION)) ? node_shorten(value_node(value)) : target;
 }
 
 // The caller sets the fields, which start as NO_VALUE.

@@ -63,12 +63,10 @@ void scanner_clear(Scanner *scanner)
 // The node that `value` stands for, unless that is known to be closed.
 static Node *unmarked(Value value)
 {
-    while (value_is_node(value) && !value_node(value)->closed) {
-        if (node_kind(value_node(value)) != NODE_INDIRECTION)
-            return value_node(value);
-        value = value_node(value)->fields[0];
-    }
-    return NULL;
+    if (!value_is_node(value) || value_node(value)->closed)
+        return NULL;
+    value = value_resolve(value);
+    return value_is_node(value) && !value_node(value)->closed ? value_node(value) : NULL;
 }
 
 static bool is_found_open(const Scanner *scanner, const Node *node)

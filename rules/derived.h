@@ -46,10 +46,11 @@ typedef struct Rule {
     uint16_t waits;    // the variable that its body needs next, or NO_VARIABLE
     uint16_t size;     // how many variables it has
     uint8_t edge, state;
-    bool opens : 1;    // the awaited variable lies within the depth that a pattern may open
-    bool forwards : 1; // its body is applied without waiting
-    bool pins : 1;     // of a fork: its children are told apart without evaluating
-    bool applied : 1;  // it or a descendant has answered a call
+    bool opens : 1;     // the awaited variable lies within the depth that a pattern may open
+    bool forwards : 1;  // its body is applied without waiting
+    bool pins : 1;      // of a fork: its children are told apart without evaluating
+    bool applied : 1;   // it or a descendant has answered a call
+    bool revisited : 1; // a later call has come this way
     bool dropped : 1;
 } Rule;
 

@@ -62,10 +62,12 @@ char *rule_text(RulePrinter *printer, Program *program, const Rule *rule)
         nodes[i] = value_of_node(node_new(NODE_VARIABLE, i, 0));
     }
     for (const Rule *step = rule; step->parent; step = step->parent) {
-        patterns[step->variable] = step->edge == EDGE_OPEN
-                                       ? pattern_constructor(program, value_symbol(program->symbols, step->tested),
-                                                             patterns + step->parent->size)
-                                       : pattern_constant(program, value_resolve(step->tested));
+        if (patterns[step->variable]->kind != PATTERN_ANY)
+            continue; // opened, and later pinned whole
+        const Symbol *opened = step->edge == EDGE_OPEN ? value_symbol(program->symbols, step->tested) : NULL;
+        patterns[step->variable] = opened ? pattern_constructor(program, opened, patterns + step->parent->size)
+                                          : pattern_constant(program, value_resolve(step->tested));
+        patterns[step->variable]->variable = opened ? variables[step->variable] : NULL;
     }
 
     uint64_t work = 0;

@@ -461,7 +461,7 @@ HALT:
 evaluate: // the instruction at `pc` needs the value of `*operand`
     node = value_node(*operand);
     if (node_kind(node) == NODE_INDIRECTION) {
-        *operand = node->fields[0];
+        *operand = value_resolve(*operand);
         goto * pc->label;
     }
     if (G_UNLIKELY(node_kind(node) != NODE_THUNK))

@@ -4,12 +4,16 @@
 // only while another is shared too. It gets an allowance that is a small part of the time so far, and trials come at
 // doubling times, so where nothing pays they cost a fixed small part of the run; and where something does, some trial
 // has the means to find it. A function's balance is what its rules have saved less what they have cost.
+#include <string.h>
+
 #include "strategies/sharing/state.h"
 
 enum {
     FIRST_ALLOWANCE = 30000,
     TIME_PER_ALLOWANCE = 40,
     PRICE_OF_WORK = 2,
+    MADE_PER_REVISIT = 4,
+    THINNING = 4,
     HOARD =
         4, // savings count only up to this many times the time so far, so that a function that stops paying is seen to
 };
@@ -79,6 +83,26 @@ void auto_account(Sharing *sharing, Shared *shared, double price, double earning
         end_trial(sharing);
 }
 
+// Deriving a rule costs many times more than looking for one. So while few rules for a variable's values are met
+// again, only a thinning sample of values get one: enough to notice when the program starts to repeat itself.
+bool auto_follows(Sharing *sharing, const Walk *walk, uint32_t variable, Rule *child)
+{
+    if (sharing->strategy.kind != STRATEGY_AUTO)
+        return true;
+    Tally *tally = &walk->shared->tallies[variable % TALLIES];
+    if (child) {
+        tally->revisited += !child->revisited;
+        child->revisited = true;
+        return true;
+    }
+    int64_t fruitless = (int64_t)tally->made - (int64_t)MADE_PER_REVISIT * tally->revisited;
+    if (!walk->derived && tally->passed_over++ < fruitless / THINNING)
+        return false;
+    tally->passed_over = 0;
+    tally->made++;
+    return true;
+}
+
 void auto_endow(Sharing *sharing, Shared *shared, double worth)
 {
     if (sharing->strategy.kind != STRATEGY_AUTO)
@@ -92,16 +116,18 @@ void auto_endow(Sharing *sharing, Shared *shared, double worth)
 // The rules of a function that did not pay would hold on to its arguments, and so would its derivations in progress.
 static bool clear_up(Sharing *sharing)
 {
-    bool any_on = false;
+    bool holding = false;
     for (size_t i = 0; i < sharing->shared.count; i++) {
         Shared *shared = shared_at(sharing, i);
-        any_on |= shared->on;
+        holding |= !shared->on && shared->unfinished > 0;
         shared->root = NULL;
+        if (is_unprofitable(sharing, shared->totals.function))
+            memset(shared->tallies, 0, sizeof shared->tallies);
     }
     rule_store_drop(sharing->store, is_unprofitable, sharing);
     if (sharing->store->population == 0)
         keys_forget(sharing->keys);
-    return !any_on && sharing->hooks > 0;
+    return holding;
 }
 
 bool auto_tick(Sharing *sharing)

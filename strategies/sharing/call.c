@@ -81,7 +81,7 @@ Step walk_apply(Sharing *sharing, Walk *walk)
     SharingTotals *totals = &walk->shared->totals;
     derivation_use(sharing, rule);
     rule->stamp = sharing->store->clock;
-    if (!walk->derived) {
+    if (!walk->derived && (rule->cost > 1 || rule->waits == NO_VARIABLE)) {
         rule->uses++;
         totals->hits++;
         sharing->counters->hits++;
@@ -142,6 +142,7 @@ Derivation *derivation_start(Sharing *sharing, Walk *walk, uint32_t nodes)
     walk->derived = true;
     sharing->derivation = derivation;
     sharing->nesting++;
+    walk->shared->unfinished++;
     auto_account(sharing, walk->shared, PRICE_OF_DERIVATION, 0);
     return derivation;
 }
@@ -152,7 +153,7 @@ void derivation_end(Sharing *sharing, Rule *rule)
     uint64_t steps = machine_steps(sharing->machine) - derivation->started;
     sharing->derivation = g_steal_pointer(&derivation->outer);
     sharing->nesting--;
-    derivation->over = true;
+    derivation->walk->shared->unfinished--;
     if (!rule)
         return;
     if (sharing->derivation)

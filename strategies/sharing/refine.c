@@ -34,33 +34,57 @@ static bool is_dynamic(const Shared *shared, uint32_t variable)
     return shared->dynamic && variable < shared->plain->arity && shared->dynamic[variable];
 }
 
-static Value variable_node(uint32_t number)
+// What a rule's left-hand side says of a variable, as a graph. `nodes` gets the new variables and constructors.
+static Value stand_in(Sharing *sharing, const Walk *walk, uint32_t variable, Value *nodes)
 {
-    return value_of_node(node_new(NODE_VARIABLE, number, 0));
+    const Rule *edge = sharing->edges->pdata[variable];
+    if (edge && edge->edge != EDGE_OPEN)
+        return walk->actuals[variable];
+    if (nodes[variable])
+        return nodes[variable];
+
+    const Symbol *symbol = edge ? value_symbol(sharing->program->symbols, edge->tested) : NULL;
+    Node *node = symbol ? node_new(NODE_CONSTRUCTOR, symbol->id, symbol->arity) : node_new(NODE_VARIABLE, variable, 0);
+    nodes[variable] = value_of_node(node);
+    node->closed = symbol != NULL;
+    for (uint32_t i = 0; symbol && i < symbol->arity; i++) {
+        Value field = node->fields[i] = stand_in(sharing, walk, edge->parent->size + i, nodes);
+        node->closed &= !value_is_node(field) || value_node(field)->closed;
+    }
+    return nodes[variable];
 }
 
-// The graph that `rule` starts from, over new variables, which it puts in `variables`.
-static Value start_of(Sharing *sharing, const Walk *walk, const Rule *rule, Value *variables)
+// The graph that `rule` starts from: its parent's body, with one more thing known.
+static Value start_of(Sharing *sharing, const Walk *walk, const Rule *rule, Value *nodes)
 {
-    const Rule *parent = rule->parent;
-    for (uint32_t i = 0; i < rule->size; i++) {
-        if (!parent || i >= parent->size || (i != rule->variable && template_uses(parent->body, i)))
-            variables[i] = variable_node(i);
+    g_ptr_array_set_size(sharing->edges, 0);
+    g_ptr_array_set_size(sharing->edges, rule->size);
+    for (const Rule *edge = rule; edge->parent; edge = edge->parent) {
+        if (!sharing->edges->pdata[edge->variable])
+            sharing->edges->pdata[edge->variable] = (gpointer)edge;
     }
-    if (!parent)
-        return value_build(walk->shared->plain, variables);
-
-    Value tested = walk->actuals[rule->variable];
-    if (rule->edge == EDGE_OPEN)
-        tested = value_build(value_symbol(sharing->program->symbols, tested), variables + parent->size);
-    variables[rule->variable] = tested;
-    Value graph = template_fill(&sharing->scanner, parent->body, variables);
-    variables[rule->variable] = NO_VALUE;
+    const Rule *parent = rule->parent;
+    for (uint32_t i = 0; i < (parent ? parent : rule)->size; i++)
+        values_push(&sharing->stand_ins,
+                    !parent || template_uses(parent->body, i) ? stand_in(sharing, walk, i, nodes) : NO_VALUE);
+    Value graph = parent ? template_fill(&sharing->scanner, parent->body, sharing->stand_ins.items)
+                         : value_build(walk->shared->plain, sharing->stand_ins.items);
+    values_truncate(&sharing->stand_ins, 0);
     return graph;
 }
 
-static bool freeze_body(Sharing *sharing, Rule *rule, Value graph)
+static bool is_open_stand_in(Value node)
 {
+    return node && !value_node(node)->closed;
+}
+
+// An opened constructor that is still in the body becomes its variable again, so that no instance builds a copy.
+static bool freeze_body(Sharing *sharing, Rule *rule, Value graph, const Value *nodes)
+{
+    for (uint32_t i = 0; i < rule->size; i++) {
+        if (is_open_stand_in(nodes[i]))
+            value_node(nodes[i])->head = NODE_HEAD(NODE_VARIABLE, i);
+    }
     size_t most = FREE_NODES + NODES_PER_STEP * (size_t)rule->spent;
     return template_make(&sharing->scanner, graph, most, reach_beyond(sharing, most), &rule->body);
 }
@@ -69,7 +93,7 @@ static bool freeze_body(Sharing *sharing, Rule *rule, Value graph)
 static void bind_variables(const Derivation *derivation)
 {
     for (uint32_t i = 0; i < derivation->walk->rule->size; i++) {
-        if (derivation->nodes[i])
+        if (is_open_stand_in(derivation->nodes[i]))
             node_redirect(value_node(derivation->nodes[i]), derivation->walk->actuals[i]);
     }
 }
@@ -96,7 +120,8 @@ static Step finish_rule(Sharing *sharing, Derivation *derivation, Value graph, V
     derivation_end(sharing, rule);
     if (!derivation->open)
         rule->body = template_of_closed(graph);
-    bool fits = !derivation->open || (rule->level <= sharing->strategy.max_level && freeze_body(sharing, rule, graph));
+    bool fits = !derivation->open ||
+                (rule->level <= sharing->strategy.max_level && freeze_body(sharing, rule, graph, derivation->nodes));
     if (!derivation_keep(sharing, walk->shared, rule, fits)) {
         derivation_use(sharing, rule);
         bind_variables(derivation);
@@ -136,7 +161,7 @@ static Step derive(Sharing *sharing, Walk *walk)
     Derivation *derivation = derivation_start(sharing, walk, rule->size);
     Value graph = start_of(sharing, walk, rule, derivation->nodes);
     for (uint32_t i = 0; i < rule->size; i++)
-        derivation->open |= derivation->nodes[i] != NO_VALUE;
+        derivation->open |= is_open_stand_in(derivation->nodes[i]);
     return hook_wait(sharing, graph, &hook, derivation);
 }
 
@@ -151,52 +176,85 @@ static void pin(Sharing *sharing, Walk *walk, uint32_t variable)
         return;
     ++sharing->counters->work;
     Rule *rule = rule_store_find(sharing->store, parent, edge);
+    if (!auto_follows(sharing, walk, variable, rule))
+        return;
     if (!rule) {
         rule = rule_store_add(sharing->store, parent, edge, parent->size);
         rule->cost = parent->cost;
         rule->spent = parent->spent;
         rule->level = parent->level;
-        Value graph = start_of(sharing, walk, rule, heap_allocate(rule->size * sizeof(Value)));
-        walk->derived |= derivation_keep(sharing, walk->shared, rule, freeze_body(sharing, rule, graph));
+        Value *nodes = heap_allocate_small(rule->size * sizeof(Value));
+        Value graph = start_of(sharing, walk, rule, nodes);
+        walk->derived |= derivation_keep(sharing, walk->shared, rule, freeze_body(sharing, rule, graph, nodes));
     }
     if (rule->state == RULE_READY)
         walk->rule = rule;
 }
 
+// `partial` pins every static variable. The others pin the fields that a pattern has opened, or opening a constructor
+// would share less than taking its key does.
 static Step apply(Sharing *sharing, Walk *walk)
 {
-    for (uint32_t i = 0; walk->shared->dynamic && i < walk->rule->size && template_delays(walk->rule->body); i++) {
+    uint32_t first = sharing->strategy.kind == STRATEGY_PARTIAL ? 0 : walk->shared->plain->arity;
+    for (uint32_t i = first; i < walk->rule->size && template_delays(walk->rule->body); i++) {
         if (template_uses(walk->rule->body, i) && !is_dynamic(walk->shared, i))
             pin(sharing, walk, i);
     }
     return walk_apply(sharing, walk);
 }
 
-// The child that says more about the awaited variable, whose actual is evaluated; NULL if there can be none.
-static Rule *refine(Sharing *sharing, Walk **walk)
+static bool has_field_of_kind(const Node *node, uint32_t size, NodeKind kind)
+{
+    for (uint32_t i = 0; i < size; i++) {
+        if (value_is(value_resolve(node->fields[i]), kind))
+            return true;
+    }
+    return false;
+}
+
+// Opening a constructor takes a rule for each field that is read, and keying it one. That is not worth it for the
+// wrapper of an array; and under `auto` only for a record of thunks, which was most likely built for this call.
+static bool prefers_key(const Sharing *sharing, const Rule *rule, const Node *node, const Symbol *symbol)
+{
+    if (has_field_of_kind(node, symbol->arity, NODE_ARRAY))
+        return true;
+    return sharing->strategy.kind == STRATEGY_AUTO && rule->state != RULE_FORK &&
+           (symbol->siblings != 1 || !has_field_of_kind(node, symbol->arity, NODE_THUNK));
+}
+
+// How to tell the awaited variable's actual, which is evaluated, from others. The key is NO_KEY if there is no way.
+static Edge edge_for(Sharing *sharing, const Rule *rule, Value actual)
+{
+    const Symbol *symbol = rule->opens && value_is(actual, NODE_CONSTRUCTOR)
+                               ? symbols_get(sharing->program->symbols, node_number(value_node(actual)))
+                               : NULL;
+    bool may_open = symbol && rule->size + symbol->arity < NO_VARIABLE;
+    Key key =
+        !may_open || prefers_key(sharing, rule, value_node(actual), symbol) ? key_if_closed(sharing, actual) : NO_KEY;
+    if (key || !may_open)
+        return (Edge){EDGE_KEY, rule->waits, key, actual};
+    return (Edge){EDGE_OPEN, rule->waits, VALUE_ATOM(symbol->id), VALUE_ATOM(symbol->id)};
+}
+
+// Moves on to the child that says more about the awaited variable. Returns false if there is to be none.
+static bool refine(Sharing *sharing, Walk **walk)
 {
     Rule *rule = (*walk)->rule;
     Value actual = (*walk)->actuals[rule->waits];
-    if (is_dynamic((*walk)->shared, rule->waits))
-        return NULL;
-
-    uint32_t size = rule->size;
-    uint32_t fields = rule->opens && value_is(actual, NODE_CONSTRUCTOR)
-                          ? node_size(sharing->program->symbols, value_node(actual))
-                          : 0;
-    Edge edge = {EDGE_KEY, rule->waits, NO_KEY, actual};
-    if (fields > 0 && size + fields < NO_VARIABLE) {
-        edge.kind = EDGE_OPEN;
-        edge.key = edge.value = VALUE_ATOM(node_number(value_node(actual)));
-        *walk = walk_widen(*walk, size + fields);
-        for (uint32_t i = 0; i < fields; i++)
-            (*walk)->actuals[size++] = value_node(actual)->fields[i];
-    } else if (!(edge.key = key_if_closed(sharing, actual))) {
-        return NULL;
-    }
+    Edge edge = is_dynamic((*walk)->shared, rule->waits) ? (Edge){0} : edge_for(sharing, rule, actual);
+    if (!edge.key)
+        return false;
     ++sharing->counters->work;
     Rule *child = rule_store_find(sharing->store, rule, edge);
-    return child ? child : rule_store_add(sharing->store, rule, edge, size);
+    if (!auto_follows(sharing, *walk, rule->waits, child))
+        return false;
+
+    uint32_t fields = edge.kind == EDGE_OPEN ? node_size(sharing->program->symbols, value_node(actual)) : 0;
+    *walk = walk_widen(*walk, rule->size + fields);
+    for (uint32_t i = 0; i < fields; i++)
+        (*walk)->actuals[rule->size + i] = value_node(actual)->fields[i];
+    (*walk)->rule = child ? child : rule_store_add(sharing->store, rule, edge, rule->size + fields);
+    return true;
 }
 
 // Goes back to the root, to derive the bodies of forks that came from a store.
@@ -234,12 +292,10 @@ Step refine_advance(Sharing *sharing, Walk *walk)
         Value actual = walk->actuals[rule->waits] = value_resolve(walk->actuals[rule->waits]);
         if (!value_is_evaluated(actual))
             return walk_evaluate(sharing, walk, actual);
-        Rule *child = refine(sharing, &walk);
-        if (child)
-            walk->rule = child;
-        else if (rule->state == RULE_READY)
+        if (refine(sharing, &walk))
+            continue;
+        if (rule->state == RULE_READY)
             return apply(sharing, walk);
-        else
-            start_again(sharing, walk);
+        start_again(sharing, walk);
     }
 }

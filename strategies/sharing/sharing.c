@@ -51,6 +51,7 @@ static void free_sharing(Extension *extension)
     Sharing *sharing = (Sharing *)extension;
     selection_free(sharing->selection);
     g_hash_table_unref(sharing->claims);
+    g_ptr_array_unref(sharing->edges);
     keys_free(sharing->keys);
     scanner_clear(&sharing->scanner);
     heap_free_root(sharing);
@@ -79,6 +80,7 @@ bool sharing_attach(Machine *machine, const Strategy *strategy, GError **error)
         .advance = strategy->kind == STRATEGY_MEMO ? memo_advance : refine_advance,
         .selection = selection,
         .claims = g_hash_table_new(NULL, NULL),
+        .edges = g_ptr_array_new(),
         .store = rule_store_new(strategy->max_rules == UNLIMITED ? memory / MEMORY_PER_RULE : strategy->max_rules),
         .keys = keys_new(program->symbols, &program->keys_issued, &counters->work),
         .scanner = {.symbols = program->symbols, .work = &counters->work},

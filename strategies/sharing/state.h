@@ -8,6 +8,14 @@
 #include "strategies/sharing/selection.h"
 #include "strategies/sharing/sharing.h"
 
+enum { TALLIES = 8 };
+
+// How telling calls apart by one variable has gone; see auto.c.
+typedef struct {
+    uint32_t made, revisited; // rules
+    uint32_t passed_over;     // chances to make one, since the last was
+} Tally;
+
 // A function whose calls are taken over.
 typedef struct {
     SharingTotals totals;
@@ -15,7 +23,11 @@ typedef struct {
     const bool *dynamic; // for each argument; NULL if none is
     Rule *root;          // as last found
     bool on;
-    double balance, lifetime; // see auto.c
+    uint64_t unfinished; // derivations
+
+    // See auto.c.
+    double balance, lifetime;
+    Tally tallies[TALLIES];
 } Shared;
 
 typedef struct {
@@ -37,8 +49,7 @@ typedef struct Derivation {
     double used;              // the level-0 steps that the rules it applied stand for, beyond one each
     uint32_t level;           // the highest of those rules'
     bool open;                // it has variables
-    bool over;
-    Value nodes[]; // its variables, or under `memo` its watches; NO_VALUE for one that it lacks
+    Value nodes[]; // what stands for its variables, or under `memo` its watches; NO_VALUE for one that it lacks
 } Derivation;
 
 typedef struct Sharing {
@@ -60,6 +71,8 @@ typedef struct Sharing {
     uint64_t nesting, most_nesting;
     uint64_t hooks; // waiting on the stack
     Walk *spare;
+    GPtrArray *edges; // work space of refine.c
+    Values stand_ins;
     double saved;
 
     Function *watch; // see memo.c
@@ -108,4 +121,6 @@ Step memo_watch(Sharing *sharing, const Value *arguments);
 enum { PRICE_OF_CALL = 6, PRICE_OF_DERIVATION = 30 };
 void auto_account(Sharing *sharing, Shared *shared, double price, double earnings);
 void auto_endow(Sharing *sharing, Shared *shared, double worth); // with rules from a store
+// Whether a walk goes on to the child for `variable`, which is NULL if it would have to be derived.
+bool auto_follows(Sharing *sharing, const Walk *walk, uint32_t variable, Rule *child);
 bool auto_tick(Sharing *sharing);
