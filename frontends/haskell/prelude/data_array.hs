@@ -68,11 +68,11 @@ ixmap limits f table = listArray limits [table ! f i | i <- range limits]
 
 _withChange low high done change = done `seq` case change of (i, x) -> _addChange done (_offset 0 low high i) x
 
--- Takes the changes in batches as long as the array, so that neither time nor space grows with their product.
+-- Takes the changes in batches of a size like the array's, so that neither time nor space grows with their product.
 accum f (Array' _ low high first) changes = _array low high $! batches first changes
   where
     batches store [] = store
-    batches store rest = batch store (_size store + 1024) [] rest
+    batches store rest = batch store (_size store `quot` 4 + 1024) [] rest
 
     batch store n done (change : rest) | done `seq` n > 0 = batch store (n - 1) (_withChange low high done change) rest
     batch store _ done rest = batches (_replace store (foldl' combine [] (_groupChanges store done))) rest
