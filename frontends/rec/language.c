@@ -55,7 +55,14 @@ static Function *expression(Module *module, Source *source, bool open, GError **
 
 static Function *entry(Module *module, Source *source, GError **error)
 {
-    return source ? expression(module, source, false, error) : ((RecModule *)module)->main;
+    const RecModule *rec = (RecModule *)module;
+    if (source)
+        return expression(module, source, false, error);
+    if (g_hash_table_size(rec->spec->sorts) > 0)
+        return rec->main;
+    Span start = {g_ptr_array_index(module->program->sources, 0), 1, 1};
+    span_error(error, ERROR_SOURCE, start, "the specification is empty: it declares no sort");
+    return NULL;
 }
 
 static bool run(Module *module, Machine *machine, Function *start, const Console *console, GError **error)

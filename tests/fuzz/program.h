@@ -1,6 +1,7 @@
 // What the fuzz targets of the source languages do with an input.
 #pragma once
 #include "frontends/language.h"
+#include "strategies/strategy.h"
 
 static bool discard(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const char *bytes, G_GNUC_UNUSED size_t length,
                     G_GNUC_UNUSED GError **error)

@@ -54,6 +54,7 @@ F = "f : Nat -> Nat"
         (spec(terms="z + z"), "15:4: this character (U+002B) has no meaning"),
         (spec(header="REC-SPEC Test : Missing"), "1:17: there is no file"),
         (spec().replace("END-SPEC", ""), "expected END-SPEC"),
+        ("", "1:1: the specification is empty"),
         ("main = print 1", "1:1: expected REC-SPEC"),
         (spec(F, f"f({nested('s', 50_000, 'N')}) -> z"), "may nest at most 1000 deep"),
         (spec(F, "f(N) -> z if N = z" + " and-if N = z" * 200), "at most 200 conditions"),

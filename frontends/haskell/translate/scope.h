@@ -27,12 +27,12 @@ typedef struct HsMeaning {
 typedef struct {
     HsContext *context;
     Program *program;
-    Arena *scratch;        // for what is needed only while one source is translated
+    Arena *scratch;           // for what is needed only while one source is translated
     const HsName *in_library; // the function of the library that is being translated, if any
-    GPtrArray *locals;     // of HsMeaning, the innermost last
-    GArray *bindings;      // of Binding, for the open blocks
-    GPtrArray *wanted;     // the FUNCTION trees of the library that are used and not yet translated
-    GPtrArray *parameters; // of HsMeaning. If not NULL, a name without a meaning becomes one of them
+    GPtrArray *locals;        // of HsMeaning, the innermost last
+    GArray *bindings;         // of Binding, for the open blocks
+    GPtrArray *wanted;        // the FUNCTION trees of the library that are used and not yet translated
+    GPtrArray *parameters;    // of HsMeaning. If not NULL, a name without a meaning becomes one of them
 } HsScope;
 
 // A stretch of source with local names, which ends as one LET of the bindings made in it.
