@@ -11,6 +11,7 @@
     X(explain)      \
     X(report)       \
     X(specialize)   \
+    X(transform)    \
     X(store)        \
     X(show)         \
     X(repl)         \

@@ -32,6 +32,7 @@ cli_sources = files(
   'commands/show.c',
   'commands/specialize.c',
   'commands/store.c',
+  'commands/transform.c',
 )
 subdir('traces')
 cli_libraries = [

@@ -35,6 +35,7 @@ engine_sources += files(
   'syntax/tree.c',
   'syntax/types.c',
   'target/outline.c',
+  'target/script.c',
   'target/write.c',
   'translate/declarations.c',
   'translate/equations.c',

@@ -1,1 +1,1 @@
-engine_sources += files('target.c')
+engine_sources += files('instance.c', 'rewrite.c', 'target.c')

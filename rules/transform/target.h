@@ -20,3 +20,24 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
 
 void target_define(Target *target, Function *function, Expr *body, Expr *meaning);
 void target_note(Target *target, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// Whether a target may use a constructor or a function of the library, which also has helpers of its own.
+typedef struct {
+    bool (*allows)(const void *data, const Symbol *symbol);
+    const void *data;
+} Naming;
+
+static inline bool naming_allows(const Naming *naming, const Symbol *symbol)
+{
+    return naming->allows(naming->data, symbol);
+}
+
+// Defines each function that the definitions use and that was lifted out of another, since the source has no name for
+// it.
+void target_complete(Target *target, Program *program);
+
+// What a test compares a value's head with: a constant, or a constructor's atom.
+static inline Value alternative_head(const Alternative *alternative)
+{
+    return alternative->symbol ? VALUE_ATOM(alternative->symbol->id) : alternative->constant;
+}

@@ -12,10 +12,7 @@ enum { SPECIALIZE_VERSIONS = 1000, SPECIALIZE_STEPS = 20 * 1000 * 1000 };
 typedef struct {
     uint64_t versions; // of one function that test an unknown; at more, an argument is generalised
     Limits limits;     // `steps` is for one closed expression, which at more is left to run time
-
-    // Whether a residual program may use a constructor or a library function.
-    bool (*can_name)(const void *data, const Symbol *symbol);
-    const void *data;
+    Naming naming;
 } Specialization;
 
 // The first definition is `residual`, which has the parameters of `entry`. No machine may have run the program.

@@ -82,7 +82,7 @@ static inline Version *version_of(const Expr *expr)
 
 static inline bool can_name(const Specializer *specializer, const Function *function)
 {
-    return specializer->how->can_name(specializer->how->data, function->symbol);
+    return naming_allows(&specializer->how->naming, function->symbol);
 }
 
 enum { NODES_PER_STEP = 8 }; // visiting so many nodes of a term is charged as one step of driving

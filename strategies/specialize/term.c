@@ -102,7 +102,7 @@ Term *term_build(Terms *terms, const Symbol *symbol, Term *const *fields)
             term.is_private |= last->fields[i]->is_private;
         term.has_number = false; // its numbers cannot be generalised one by one
     } else {
-        term.is_private |= !terms->how->can_name(terms->how->data, symbol);
+        term.is_private |= !naming_allows(&terms->how->naming, symbol);
     }
     return closed ? intern(terms, &term) : keep(terms->passing, &term);
 }

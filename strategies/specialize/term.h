@@ -61,10 +61,5 @@ static inline Value term_head(const Term *term)
     return term->symbol ? VALUE_ATOM(term->symbol->id) : term->value;
 }
 
-static inline Value alternative_head(const Alternative *alternative)
-{
-    return alternative->symbol ? VALUE_ATOM(alternative->symbol->id) : alternative->constant;
-}
-
 // For people: the term as an expression over the variables of its unknowns.
 Expr *term_quote(Program *program, const Term *term);

@@ -43,7 +43,7 @@ static bool check_program(const char *text, GError **error)
 
 static bool run(Options *options, GError **error)
 {
-    Specialization how = {.versions = SPECIALIZE_VERSIONS, .limits = options->limits, .can_name = hs_outline_can_name};
+    Specialization how = {.versions = SPECIALIZE_VERSIONS, .limits = options->limits};
     if (!options->expression) {
         g_set_error(error, ATONCE_ERROR, ERROR_USAGE,
                     "specialize needs an expression whose unknown names are the dynamic arguments, as in -e 'ack 2 n'");
@@ -61,7 +61,7 @@ static bool run(Options *options, GError **error)
     if (!entry)
         return false;
     Program *program = original->module->program;
-    how.data = original->outline;
+    how.naming = (Naming){hs_outline_can_name, original->outline};
     g_autoptr(Target) target = specialize(program, entry, &how, error);
     if (!target)
         return false;

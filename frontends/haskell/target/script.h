@@ -1,0 +1,15 @@
+// Unfold/fold scripts for Haskell programs. A step is a line, with any indented lines after it:
+//
+//     define NAME VARIABLE... = EXPRESSION
+//     select NAME
+//     instantiate [in RULE] VARIABLE = PATTERN | PATTERN ...
+//     unfold NAME [at CALL] [in RULE]
+//     fold NAME [in RULE]
+#pragma once
+#include "frontends/haskell/target/outline.h"
+#include "frontends/language.h"
+#include "rules/transform/target.h"
+
+// Runs a script, which must outlive the module. An error names the step's place, and ends with the current rules.
+// Each step and the rules after it are appended to `log`, unless that is NULL.
+Target *hs_run_script(Module *module, const HsOutline *outline, const Source *script, GString *log, GError **error);
