@@ -11,6 +11,7 @@
 --   printf '%030d1\n%03000d1\n' 0 0 | atonce run match.hs -s partial --share learn:1,2,3,4,5 --stats -
 --   echo 'the last symbol of its stack' | cat - pda.hs | atonce run match.hs -e kmp
 --   echo 'the last symbol of its stack' | cat - pda.hs | atonce run match.hs -e boyerMoore
+--   printf 'abab\nabaababab\n' | atonce rules match.hs -s partial --share learn:1,2,3,4,5
 import Data.Array
 
 -- What is known of each place in the window. It is strict, so that equal knowledge is an equal graph, and not another

@@ -27,7 +27,7 @@ static inline void fuzz_run(Module *module, Machine *machine, Function *entry)
     g_assert_true(finished == (error == NULL));
 }
 
-// Loads the bytes as a program and runs it for a while.
+// Loads the bytes as a program and runs it for a while, under a strategy that their length picks.
 static inline void fuzz_program(const Language *language, const char *bytes, size_t length)
 {
     g_autoptr(GError) error = NULL;
@@ -35,7 +35,10 @@ static inline void fuzz_program(const Language *language, const char *bytes, siz
     Module *module = source ? language->load(source, &error) : NULL;
     Function *entry = module ? language->entry(module, NULL, &error) : NULL;
     if (entry) {
-        g_autoptr(Machine) machine = machine_new(module->program, &fuzz_limits);
+        StrategyKind kind = length % STRATEGY_COUNT;
+        Strategy strategy = strategy_default(kind == STRATEGY_PARTIAL ? STRATEGY_LAZY : kind);
+        g_autoptr(Machine) machine = strategy_machine(&strategy, module->program, &fuzz_limits, &error);
+        g_assert_no_error(error);
         fuzz_run(module, machine, entry);
     } else {
         g_assert_error(error, ATONCE_ERROR, ERROR_SOURCE);

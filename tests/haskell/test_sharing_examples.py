@@ -20,7 +20,7 @@ TRIED = {
     "free_expression": ["25", "25", r"fully-lazy +\(25,13590150\)"],
     "a_n": ["16", "16", "1000"],
     "pda": ["found at 12", "palindrome at 7", "up1 at 1", "up1 at 1", "up1 at 1"],
-    "match": ["found at 2970", "found at 2970", r"reading \d{4} of", r"reading \d{3} of"],
+    "match": ["found at 2970", "found at 2970", r"reading \d{4} of", r"reading \d{3} of", "learn .*abab"],
 }
 
 
