@@ -67,7 +67,10 @@ slide order wanted window moved text end k count
 fetch :: Order -> String -> Window -> Int -> Text -> Int -> Int -> Int -> Result
 fetch order wanted window j text end k count
   | k > end = (Nothing, count)
-  | otherwise = count `seq` learn order wanted window j (text ! (k + j)) text end k (count + 1)
+  | otherwise = count `seq` learn order wanted window j (letterAt text (k + j)) text end k (count + 1)
+
+letterAt :: Text -> Int -> Char
+letterAt text i = text ! i
 
 search :: Order -> String -> String
 search order input = found ++ ", after reading " ++ show count ++ " of " ++ show size ++ " letters\n"
