@@ -15,9 +15,11 @@ static Access worse(Access a, Access b)
     return MAX(a, b);
 }
 
-static bool is_temporary(const Operation *operation, uint32_t index)
+static bool has_one_owner(const Inspection *inspection, PyObject *object)
 {
-    return index < sizeof operation->temporaries * CHAR_BIT && operation->temporaries >> index & 1;
+    if (Py_REFCNT(object) == 1 || !inspection->spent)
+        return Py_REFCNT(object) == 1;
+    return Py_REFCNT(object) == 1 + GPOINTER_TO_INT(g_hash_table_lookup(inspection->spent, object));
 }
 
 // Whether instances of a class cannot be assigned to: an enum, a named tuple, a frozen dataclass or model.
@@ -65,7 +67,7 @@ static Access walk_object(const Walk *walk, PyObject *object)
 {
     if (++walk->inspection->budget > MOST_INSPECTED || walk->inspection->depth > DEEPEST)
         return ACCESS_WRITE;
-    bool is_owned = walk->is_owned && Py_REFCNT(object) == 1;
+    bool is_owned = walk->is_owned && has_one_owner(walk->inspection, object);
     switch (kind_of(object)) {
     case KIND_ATOM: {
         Py_ssize_t length = PyRange_Check(object) ? PyObject_Size(object) : 0;
@@ -106,11 +108,8 @@ static int take_first(PyObject *object, void *first)
 // Of taking an object's items without looking into them. What an iterator or a view holds first is its source.
 static Access shallow(Inspection *inspection, PyObject *object, bool is_owned)
 {
-    const Access *known = is_owned && inspection->iterators ? g_hash_table_lookup(inspection->iterators, object) : NULL;
-    if (known)
-        return *known;
     Kind kind = kind_of(object);
-    is_owned = is_owned && Py_REFCNT(object) == 1;
+    is_owned = is_owned && kind != KIND_ATOM && has_one_owner(inspection, object);
     if (kind == KIND_ATOM || kind == KIND_FROZEN || kind == KIND_CONTAINER)
         return kind == KIND_CONTAINER && !is_owned ? ACCESS_READ : ACCESS_FREE;
     if (kind == KIND_OTHER || (kind == KIND_ITERATOR && !is_owned) || ++inspection->budget > DEEPEST)
@@ -133,7 +132,7 @@ static Access of_operands(Inspection *inspection, const Operation *operation, Py
 {
     Access access = ACCESS_FREE;
     for (uint32_t i = first; i < operation->count; i++)
-        access = worse(access, measure(inspection, operands[i], is_temporary(operation, i)));
+        access = worse(access, measure(inspection, operands[i], operand_is_temporary(operation, i)));
     return access;
 }
 
@@ -170,7 +169,7 @@ static Access of_operator(Inspection *inspection, const Operation *operation, Py
     Operator plain = operator_plain(operation->instruction->number);
     PyObject *left = operands[0], *right = operands[operation->count - 1];
     if (plain == OPERATOR_NOT)
-        return of_truth(inspection, left, is_temporary(operation, 0));
+        return of_truth(inspection, left, operand_is_temporary(operation, 0));
     if ((plain != (Operator)operation->instruction->number && kind_of(left) == KIND_CONTAINER) ||
         is_long(plain, left, right))
         return ACCESS_WRITE;
@@ -180,7 +179,7 @@ static Access of_operator(Inspection *inspection, const Operation *operation, Py
         compares_by_identity(right))
         return ACCESS_FREE;
     if ((plain == OPERATOR_IN || plain == OPERATOR_NOT_IN) && (PyAnySet_CheckExact(right) || PyDict_CheckExact(right)))
-        return worse(deep(inspection, left, false), shallow(inspection, right, is_temporary(operation, 1)));
+        return worse(deep(inspection, left, false), shallow(inspection, right, operand_is_temporary(operation, 1)));
     return of_operands(inspection, operation, operands, 0, deep);
 }
 
@@ -235,7 +234,7 @@ Access access_of_spreading(Inspection *inspection, const Operation *operation, P
     for (uint32_t i = 0; i < operation->count; i++) {
         BezoarPassing passing = operation->instruction->operands[i].passing;
         if (passing == BEZOAR_STAR || passing == BEZOAR_DOUBLE_STAR)
-            access = worse(access, shallow(inspection, operands[i], is_temporary(operation, i)));
+            access = worse(access, shallow(inspection, operands[i], operand_is_temporary(operation, i)));
     }
     return access;
 }
@@ -244,7 +243,7 @@ static Access of_dict(Inspection *inspection, const Operation *operation, PyObje
 {
     Access access = ACCESS_FREE;
     for (uint32_t i = 0; i < operation->count; i += operation->instruction->operands[i].passing == BEZOAR_PLAIN ? 2 : 1)
-        access = worse(access, deep(inspection, operands[i], is_temporary(operation, i)));
+        access = worse(access, deep(inspection, operands[i], operand_is_temporary(operation, i)));
     return access;
 }
 
@@ -254,11 +253,11 @@ static Access of_instruction(Inspection *inspection, const Operation *operation,
     case BEZOAR_OPERATOR:
         return of_operator(inspection, operation, operands);
     case BEZOAR_TRUTH:
-        return of_truth(inspection, operands[0], is_temporary(operation, 0));
+        return of_truth(inspection, operands[0], operand_is_temporary(operation, 0));
     case BEZOAR_GET_ATTRIBUTE:
         return of_attribute(inspection, operands[0], operation->instruction->constant);
     case BEZOAR_GET_ITEM:
-        return worse(shallow(inspection, operands[0], is_temporary(operation, 0)),
+        return worse(shallow(inspection, operands[0], operand_is_temporary(operation, 0)),
                      deep(inspection, operands[1], false));
     case BEZOAR_TUPLE:
     case BEZOAR_LIST:
@@ -268,7 +267,7 @@ static Access of_instruction(Inspection *inspection, const Operation *operation,
     case BEZOAR_SPREAD:
     case BEZOAR_UNPACK:
     case BEZOAR_ITERATE:
-        return shallow(inspection, operands[0], is_temporary(operation, 0));
+        return shallow(inspection, operands[0], operand_is_temporary(operation, 0));
     case BEZOAR_SET:
     case BEZOAR_SPREAD_MAPPING:
     case BEZOAR_FORMAT:
@@ -396,7 +395,7 @@ Access access_of_arguments(Inspection *inspection, const Operation *call, PyObje
     Walk walk = {inspection, false, true, ACCESS_FREE};
     Access access = self ? walk_object(&walk, self) : ACCESS_FREE;
     for (uint32_t i = 1; i < call->count; i++) {
-        walk.is_owned = is_temporary(call, i);
+        walk.is_owned = operand_is_temporary(call, i);
         access = worse(access, walk_object(&walk, operands[i]));
     }
     return MIN(access, ACCESS_READ);

@@ -9,8 +9,11 @@ typedef enum {
 } Access;
 
 typedef struct {
-    Access permitted;      // what may change is not looked into before it may be read
-    GHashTable *iterators; // made early and not yet given to a slot: to the Access of taking their items
+    Access permitted; // what may change is not looked into before it may be read
+
+    // For each object, how many of its references are those of temporaries that have had their one use, early. With one
+    // other reference, and that a temporary's, nothing else can reach it. May be NULL.
+    GHashTable *spent;
 
     // Set if the operation reads a binding that nothing is known to change. It must be checked in its turn.
     PyObject *guess;
@@ -18,6 +21,11 @@ typedef struct {
 
     int budget, depth;
 } Inspection;
+
+static inline bool operand_is_temporary(const Operation *operation, uint32_t index)
+{
+    return index < sizeof operation->temporaries * CHAR_BIT && operation->temporaries >> index & 1;
+}
 
 // Whether an operation is free whatever its operands are.
 bool access_is_always_free(const Operation *operation);

@@ -1,5 +1,6 @@
 // Calls of compiled functions, which go on in the graph, and of annotated ones, which go to the scheduler.
 #include "frontends/python/dataflow/flow/flow.h"
+#include "frontends/python/dataflow/lambda/bindings.h"
 #include "frontends/python/dataflow/pure/link.h"
 #include "frontends/python/module.h"
 
@@ -174,7 +175,21 @@ static Access spreading(const Controller *controller, Access permitted)
         if ((passing == BEZOAR_STAR || passing == BEZOAR_DOUBLE_STAR) && PyIter_Check(operands[i]))
             return ACCESS_WRITE;
     }
-    return access_of_spreading(&(Inspection){.permitted = permitted}, call, operands);
+    return access_of_spreading(&(Inspection){.permitted = permitted, .spent = controller->frame->flow->spent}, call,
+                               operands);
+}
+
+// Whether some file gives a function other defaults or other code.
+static bool may_be_redefined(void)
+{
+    static PyObject *names[3];
+    static const char *const TEXTS[] = {"__code__", "__defaults__", "__kwdefaults__"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        names[i] = names[i] ? names[i] : PyUnicode_InternFromString(TEXTS[i]);
+        if (is_assigned_from_afar(names[i], false))
+            return true;
+    }
+    return false;
 }
 
 static bool is_unbound(const Controller *controller)
@@ -196,6 +211,8 @@ static bool enter(Flow *flow, Controller *controller, const Callee *callee, Acce
     Access access = starred ? spreading(controller, permitted) : ACCESS_FREE;
     if (access == ACCESS_WRITE || (permitted != ACCESS_WRITE && is_unbound(controller)))
         return false;
+    if (permitted == ACCESS_FREE && may_be_redefined())
+        access = ACCESS_READ;
     bool is_too_deep = controller->frame->depth >= Py_GetRecursionLimit();
     if (!queue_permits(controller, permitted, is_too_deep ? ACCESS_WRITE : access))
         return true;
@@ -286,7 +303,8 @@ static Access access_of_external(const Controller *controller, const Callee *cal
         return ACCESS_READ;
     SCRATCH(PyObject *, operands, controller->operation->count);
     objects_of(controller, operands);
-    return access_of_arguments(&(Inspection){.permitted = permitted}, controller->operation, callee->self, operands);
+    return access_of_arguments(&(Inspection){.permitted = permitted, .spent = controller->frame->flow->spent},
+                               controller->operation, callee->self, operands);
 }
 
 static void call_external(Flow *flow, Controller *controller, const Callee *callee, Access permitted)

@@ -126,7 +126,7 @@ static void run(Flow *flow, Frame *frame, const Value *parameters)
     if (!flow->machine)
         flow->machine = machine_new(rules_program(), &flow->session->scope->run->limits);
     machine_set_ticker(flow->machine, session_tick, flow->session);
-    flow->iterators = g_hash_table_new(NULL, NULL);
+    flow->spent = g_hash_table_new(NULL, NULL);
     flow->promises = g_hash_table_new(NULL, NULL);
 
     queue_hole(flow, frame, NULL, (Outputs){0}, frame_thunk(frame, parameters));
@@ -138,7 +138,7 @@ static void run(Flow *flow, Frame *frame, const Value *parameters)
     if (flow->has_failed)
         raise_outcome(flow);
 
-    g_hash_table_unref(flow->iterators);
+    g_hash_table_unref(flow->spent);
     g_hash_table_unref(flow->promises);
     g_queue_push_head(&idle_machines, flow->machine);
 }

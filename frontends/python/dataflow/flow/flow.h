@@ -34,7 +34,7 @@ typedef struct Controller {
     bool needs_head; // it is not to be tried sooner
     bool is_parked, was_reader;
     bool is_guess;   // see Inspection
-    Access access;   // that it was done with
+    bool has_spent;  // its temporaries, likewise
     WaitCause cause; // why it last waited
 
     PyObject *outcome; // its result, or its exception
@@ -56,9 +56,9 @@ typedef struct Flow {
     Controller *head, *reader;
     Controller *hole; // that the machine is filling, or NULL
     GQueue frames;
-    size_t running;        // annotated calls
-    GHashTable *iterators; // see Inspection
-    GHashTable *promises;  // from a cell to the controller that is to give it its one value
+    size_t running;       // annotated calls
+    GHashTable *spent;    // see Inspection
+    GHashTable *promises; // from a cell to the controller that is to give it its one value
 
     PyObject *outcome; // the result, or the exception
     bool has_failed;

@@ -101,10 +101,25 @@ Controller *queue_hole(Flow *flow, Frame *frame, Controller *next, Outputs outpu
     return hole;
 }
 
+static void count_spent(Flow *flow, const Controller *controller, int change)
+{
+    for (uint32_t i = 0; i < controller->operation->count; i++) {
+        PyObject *object = value_object(controller->operands[i]);
+        if (!operand_is_temporary(controller->operation, i) || kind_of(object) == KIND_OTHER ||
+            kind_of(object) == KIND_ATOM)
+            continue;
+        int count = GPOINTER_TO_INT(g_hash_table_lookup(flow->spent, object)) + change;
+        if (count > 0)
+            g_hash_table_insert(flow->spent, object, GINT_TO_POINTER(count));
+        else
+            g_hash_table_remove(flow->spent, object);
+    }
+}
+
 static void forget(Flow *flow, Controller *controller)
 {
-    if (controller->outcome && g_hash_table_lookup(flow->iterators, controller->outcome) == &controller->access)
-        g_hash_table_remove(flow->iterators, controller->outcome);
+    if (controller->has_spent)
+        count_spent(flow, controller, -1);
     if (controller->operation && controller->operation->action == ACTION_STORE_CELL)
         g_hash_table_remove(flow->promises, (void *)controller->operands[0]);
     controller->state = CONTROLLER_GONE;
@@ -112,14 +127,16 @@ static void forget(Flow *flow, Controller *controller)
 
 void queue_cancel(Flow *flow, Controller *first)
 {
-    for (Controller *controller = first; controller && controller->state != CONTROLLER_GONE;
-         controller = controller->next) {
-        flow->running -= controller->state == CONTROLLER_RUNNING;
-        forget(flow, controller);
-        if (controller->call)
-            strand_drop(flow->session->scope->strand, &controller->call->base);
-        Py_CLEAR(controller->outcome);
+    Controller *end = first;
+    for (; end && end->state != CONTROLLER_GONE; end = end->next) {
+        flow->running -= end->state == CONTROLLER_RUNNING;
+        forget(flow, end);
+        if (end->call)
+            strand_drop(flow->session->scope->strand, &end->call->base);
     }
+    // Only now, as one's result may be the next one's operand.
+    for (Controller *controller = first; controller != end; controller = controller->next)
+        Py_CLEAR(controller->outcome);
 }
 
 void queue_finish(Flow *flow, Controller *controller, PyObject *result)
@@ -247,9 +264,8 @@ static void await_promise(Flow *flow, Controller *load)
 static void attempt_early(Flow *flow, Controller *controller, Access permitted, PyObject *const *operands)
 {
     const Operation *operation = controller->operation;
-    Inspection inspection = {.permitted = permitted, .iterators = flow->iterators};
-    controller->access = access_of(&inspection, operation, controller->frame, operands);
-    if (!queue_permits(controller, permitted, controller->access)) {
+    Inspection inspection = {.permitted = permitted, .spent = flow->spent};
+    if (!queue_permits(controller, permitted, access_of(&inspection, operation, controller->frame, operands))) {
         if (operation->action == ACTION_LOAD_CELL)
             await_promise(flow, controller);
         return;
@@ -257,12 +273,9 @@ static void attempt_early(Flow *flow, Controller *controller, Access permitted, 
     PyObject *result =
         inspection.guess ? Py_NewRef(inspection.guess) : action_perform(operation, controller->frame, operands);
     controller->is_guess = inspection.is_guess;
-    bool is_new_iterator =
-        operation->instruction->opcode == BEZOAR_ITERATE || operation->instruction->opcode == BEZOAR_CALL;
-    PyObject *self;
-    if (result && is_new_iterator && operation->is_temporary && kind_of(result) == KIND_ITERATOR &&
-        (operation->action != ACTION_CALL || builtin_of(operands[0], &self) == BUILTIN_ITERATES))
-        g_hash_table_insert(flow->iterators, result, &controller->access);
+    controller->has_spent = operation->temporaries;
+    if (controller->has_spent)
+        count_spent(flow, controller, 1);
     queue_finish(flow, controller, result);
 }
 

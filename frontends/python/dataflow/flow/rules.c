@@ -7,14 +7,19 @@ static const Symbol *later;
 static Function *await;
 static GHashTable *lifted; // by unit
 
+static Variable **pending_field(void)
+{
+    Variable *pending = variable_new(program, "pending");
+    return arena_copy(program->arena, &pending, sizeof pending);
+}
+
 // await (Later pending) = await pending
 // await value = value
 static void add_await(void)
 {
     await = program_add_function(program, "await", 1, ORIGIN_INTERNAL, (Span){0});
     Variable *value = await->parameters[0] = variable_new(program, "value");
-    Variable **pending = ARENA_NEW(program->arena, Variable *, 1);
-    *pending = variable_new(program, "pending");
+    Variable **pending = pending_field();
     Alternative future = {.symbol = later,
                           .fields = pending,
                           .body = expr_call(program, await, (Expr *[]){expr_variable(program, *pending)})};
@@ -75,13 +80,16 @@ static void lift_operation(Lifter *lifter, const Statement *statement)
 }
 
 // The choice is made again by a task, when its test is known.
-static Expr *lift_undecided(Lifter *lifter, const Lambda *choice)
+static Expr *lift_undecided(Lifter *lifter, const Lambda *choice, Expr *decided)
 {
     Function *fork = program_add_host(program, "fork", 3, 0, queue_choice, (void *)choice);
     fork->effectful = true;
     Atom test = {.variable = choice->parameter};
     Expr *again = lift_choice(lifter, choice, expr_call(program, await, (Expr *[]){lift_atom(lifter, test)}));
-    return expr_call(program, fork, (Expr *[]){expr_variable(program, lifter->frame), lift_atom(lifter, test), again});
+    Expr *forked =
+        expr_call(program, fork, (Expr *[]){expr_variable(program, lifter->frame), lift_atom(lifter, test), again});
+    Alternative future = {.symbol = later, .fields = pending_field(), .body = forked};
+    return expr_case(program, lift_atom(lifter, test), 1, &future, decided);
 }
 
 Function **rules_of(const Unit *unit)

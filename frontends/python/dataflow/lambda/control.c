@@ -240,7 +240,7 @@ static Atom translate_test_of_loop(Translator *translator, const BezoarInstructi
         subject = survey_register(translator, test->scope, test->result)->atom;
     } else {
         Statement *next = term_operate(translator, ACTION_NEXT, instruction, 1, &cursor);
-        next->operation->temporaries = 1;
+
         translate_result(translator, next, instruction, instruction->blocks[BEZOAR_BODY]->instructions[0]);
         subject = term_result(next);
     }
@@ -288,6 +288,9 @@ static void translate_element(Translator *translator, const BezoarInstruction *i
     Statement *collect = term_operate(translator, ACTION_COLLECT, instruction, count, arguments);
     for (uint32_t i = first; i < instruction->operand_count; i++)
         term_release(collect->operation, operand_register(translator, instruction, i)->slot);
+    if (count == 2 && !comprehension->end && operand_register(translator, instruction, first)->uses == 1 &&
+        collect->operation->releases)
+        collect->operation->temporaries = 1 << 1;
     collection->atom = term_result(collect);
     if (!comprehension->end)
         return;

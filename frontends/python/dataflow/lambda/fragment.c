@@ -101,8 +101,8 @@ static const char *reflection_of(const BezoarInstruction *call)
     static const struct {
         const char *name, *construct;
         uint32_t most_operands;
-    } CALLS[] = {{"locals", "locals()", 1},        {"vars", "vars()", 1}, {"dir", "dir()", 1},
-                 {"super", "super()", 1},          {"eval", "eval()", 2}, {"exec", "exec()", 2},
+    } CALLS[] = {{"locals", "locals()", 1},        {"vars", "vars()", 1},          {"dir", "dir()", 1},
+                 {"super", "super()", 1},          {"eval", "eval()", UINT32_MAX}, {"exec", "exec()", UINT32_MAX},
                  {"breakpoint", "breakpoint()", 1}};
     const BezoarInstruction *callee = callee_of(call);
     for (size_t i = 0; i < G_N_ELEMENTS(CALLS); i++)

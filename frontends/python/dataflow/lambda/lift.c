@@ -185,8 +185,9 @@ static Expr *lift_arms(Lifter *lifter, const Lambda *choice)
     for (size_t arm = 0; arm < 2; arm++)
         arms[arm] = (Alternative){.symbol = symbols_get(program->symbols, arm ? SYMBOL_FALSE : SYMBOL_TRUE),
                                   .body = lift_term(lifter, choice->terms[arm], choice->outputs)};
-    return expr_case(program, lift_atom(lifter, (Atom){.variable = choice->parameter}), 2, arms,
-                     lifter->frame ? lifter->methods->undecided(lifter, choice) : expr_fail(program, "no test"));
+    Expr *decided = expr_case(program, lift_atom(lifter, (Atom){.variable = choice->parameter}), 2, arms,
+                              expr_fail(program, "no test"));
+    return lifter->frame ? lifter->methods->undecided(lifter, choice, decided) : decided;
 }
 
 static void lift_lambda(Lifter *lifter, const Lambda *lambda)

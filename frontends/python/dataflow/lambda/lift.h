@@ -11,9 +11,9 @@ typedef struct {
     Value (*constant)(Lifter *lifter, PyObject *constant);
     void (*operation)(Lifter *lifter, const Statement *statement); // gives its result a meaning
 
-    // What a choice does with a test that is neither True nor False; or NULL. If it is given, each function takes the
-    // Python call's frame first.
-    Expr *(*undecided)(Lifter *lifter, const Lambda *choice);
+    // Adds to a choice what it does with a test that is neither True nor False; or NULL. If it is given, each function
+    // takes the Python call's frame first.
+    Expr *(*undecided)(Lifter *lifter, const Lambda *choice, Expr *decided);
 } LiftMethods;
 
 // A variable of the rule being written, or else a constant.

@@ -2,6 +2,7 @@
 
 #include "frontends/python/dataflow/pure/listing.h"
 #include "frontends/python/module.h"
+#include "strategies/machine/extension.h"
 
 enum {
     LINKING_COST = 4000, // of writing the rules and making a machine, as a number of steps
@@ -9,7 +10,9 @@ enum {
 
     // Pure rules do not count the depth of calls, or no two calls would be equal. So a recursion that has taken this
     // many steps is broken off, and made the general way for long enough to meet the recursion limit if it is endless.
+    // So is one that has shared nothing, if its stack was large enough for it to have passed the limit.
     STEPS_PER_LEVEL = 4000,
+    LEAST_LEVEL_BYTES = 2 * sizeof(Value),
     PATIENCE_FACTOR = 4,
     LONGEST_PROBE = 100000, // in calls
 };
@@ -23,6 +26,7 @@ typedef struct {
     uint64_t resting, rest; // calls to let pass before the next attempt, and how many that was last time
     uint64_t patience;      // the steps that a recursion may take, as a multiple of the least
     uint64_t deadline;      // of this attempt
+    size_t deepest;         // its stack in bytes, as far as the ticker has seen
     Session *session;
 } Link;
 
@@ -99,13 +103,19 @@ static GPtrArray *share_of(const PureRules *rules, const char *const *items)
     return share;
 }
 
+static void probe_depth(Link *link)
+{
+    link->resting = MIN(Py_GetRecursionLimit(), LONGEST_PROBE);
+}
+
 static bool tick(void *data, const Counters *counters, GError **error)
 {
     Link *link = data;
+    link->deepest = MAX(link->deepest, machine_memory(link->machine) - heap_size());
     if (!link->rules->may_recurse || counters->steps < link->deadline)
         return session_tick(link->session, counters, error);
     link->patience *= PATIENCE_FACTOR;
-    link->resting = MIN(Py_GetRecursionLimit(), LONGEST_PROBE);
+    probe_depth(link);
     g_set_error_literal(error, ATONCE_ERROR, ERROR_PROGRAM, "the recursion may be endless");
     return false;
 }
@@ -162,11 +172,17 @@ static PyObject *attempt(Link *link, const Unit *unit, PyObject *const *argument
     if (call && (link->machine || start_machine(link, &error))) {
         Counters before = *machine_counters(link->machine);
         link->deadline = before.steps + link->patience * STEPS_PER_LEVEL * Py_GetRecursionLimit();
+        link->deepest = 0;
         session_limit(link->session, link->machine);
         result = evaluate(link, call, &error);
         session_count(link->session, link->machine, &before);
         const Counters *after = machine_counters(link->machine);
         *gain = after->steps - before.steps + (after->hits - before.hits) * LINKING_COST;
+        if (result && link->rules->may_recurse && after->hits == before.hits &&
+            link->deepest > (size_t)Py_GetRecursionLimit() * LEAST_LEVEL_BYTES) {
+            Py_CLEAR(result);
+            probe_depth(link);
+        }
     }
     if (error && error->code != ERROR_PROGRAM)
         session_raise(link->session, error);
