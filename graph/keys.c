@@ -66,7 +66,8 @@ static uint32_t fresh_id(Keys *keys)
 
 static Pair *slot_for(const Keys *keys, uint32_t left, Key right)
 {
-    for (size_t at = hash_words(left, right);; at++) {
+    uint64_t mixed = ((uint64_t)left * 0x9E3779B97F4A7C15U ^ right) * 0xD6E8FEB86659FD93U;
+    for (size_t at = (size_t)(mixed ^ mixed >> 32);; at++) {
         Pair *pair = &keys->pairs[at & (keys->capacity - 1)];
         if (pair->id == 0 || (pair->left == left && pair->right == right))
             return pair;

@@ -26,13 +26,6 @@ static inline Key keys_of(Keys *keys, Value value)
     return value_node(value)->key ? (Key)value_node(value)->key << TAG_BITS : keys_of_node(keys, value_node(value));
 }
 
-// A hash for a table whose size is a power of two.
-static inline size_t hash_words(uint64_t first, uint64_t second)
-{
-    uint64_t mixed = (first * 0x9E3779B97F4A7C15U ^ second) * 0xD6E8FEB86659FD93U;
-    return (size_t)(mixed ^ mixed >> 32);
-}
-
 size_t keys_size(const Keys *keys);
 
 // Frees the table's memory. Keys stay valid, but a graph keyed later gets another key than its equal did.

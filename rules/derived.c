@@ -1,41 +1,67 @@
 #include "rules/derived.h"
 
-enum { FIRST_BUCKETS = 64 };
-
-static void rehash(RuleStore *store, size_t bucket_count)
-{
-    Rule **old = store->buckets;
-    size_t old_count = store->bucket_count;
-    store->buckets = heap_allocate(bucket_count * sizeof(Rule *));
-    store->bucket_count = bucket_count;
-    for (size_t i = 0; i < old_count; i++) {
-        while (old[i]) {
-            Rule *rule = old[i];
-            Rule **bucket = &store->buckets[hash_words((uintptr_t)rule->parent, rule->key) & (bucket_count - 1)];
-            old[i] = rule->next;
-            rule->next = *bucket;
-            *bucket = rule;
-        }
-    }
-}
+enum { LONGEST_LIST = 4, GROWTH = 3, RULES_PER_SWEEP_STEP = 16 };
 
 RuleStore *rule_store_new(uint64_t capacity)
 {
     RuleStore *store = heap_allocate(sizeof *store);
     store->capacity = capacity;
-    rehash(store, FIRST_BUCKETS);
     return store;
 }
 
-static Rule **bucket_of(const RuleStore *store, const Rule *rule)
+static Rule *holder_of(RuleStore *store, const Rule *rule)
 {
-    return &store->buckets[hash_words((uintptr_t)rule->parent, rule->key) & (store->bucket_count - 1)];
+    return rule->parent ? rule->parent : &store->top;
+}
+
+static Rule **list_for(Rule *holder, Key key)
+{
+    return holder->has_buckets ? &holder->buckets->first[key % holder->buckets->count] : &holder->first;
+}
+
+static void link_child(Rule *holder, Rule *rule)
+{
+    Rule **list = list_for(holder, rule->key);
+    rule->next = *list;
+    *list = rule;
+}
+
+static void add_children(const Rule *holder, GPtrArray *rules)
+{
+    Rule *const *lists = holder->has_buckets ? holder->buckets->first : &holder->first;
+    for (size_t i = 0; i < (holder->has_buckets ? holder->buckets->count : 1); i++) {
+        for (Rule *rule = lists[i]; rule; rule = rule->next)
+            g_ptr_array_add(rules, rule);
+    }
+}
+
+static size_t prime_from(size_t number)
+{
+    number |= 1;
+    for (size_t divisor = 3; divisor * divisor <= number; divisor += 2) {
+        if (number % divisor == 0) {
+            number += 2;
+            divisor = 1;
+        }
+    }
+    return number;
+}
+
+static void spread_children(Rule *holder)
+{
+    size_t count = prime_from((size_t)GROWTH * holder->children);
+    RuleBuckets *buckets = heap_allocate_small(sizeof *buckets + count * sizeof(Rule *));
+    buckets->count = count;
+    g_autoptr(GPtrArray) children = g_ptr_array_sized_new(holder->children);
+    add_children(holder, children);
+    holder->buckets = buckets;
+    holder->has_buckets = true;
+    for (guint i = 0; i < children->len; i++)
+        link_child(holder, children->pdata[i]);
 }
 
 Rule *rule_store_add(RuleStore *store, Rule *parent, Edge edge, uint32_t size)
 {
-    if (store->population == store->bucket_count)
-        rehash(store, 4 * store->bucket_count);
     Rule *rule = heap_allocate_small(sizeof *rule);
     rule->parent = parent;
     rule->key = edge.key;
@@ -48,35 +74,37 @@ Rule *rule_store_add(RuleStore *store, Rule *parent, Edge edge, uint32_t size)
     if (rule->dropped)
         return rule;
 
-    Rule **bucket = bucket_of(store, rule);
-    rule->next = *bucket;
-    *bucket = rule;
-    store->population++;
-    if (parent)
-        parent->children++;
+    Rule *holder = holder_of(store, rule);
+    if (holder->children == (holder->has_buckets ? holder->buckets->count : LONGEST_LIST))
+        spread_children(holder);
+    link_child(holder, rule);
+    holder->children++;
     return rule;
 }
 
-static void unlink_rule(RuleStore *store, Rule **link)
+static void mark_dropped(RuleStore *store, Rule *rule)
 {
-    Rule *rule = *link;
-    *link = rule->next;
-    rule->next = NULL;
-    rule->dropped = true;
-    store->population--;
     store->count -= rule->state == RULE_READY || rule->state == RULE_REFUSED;
-    if (rule->parent)
-        rule->parent->children--;
+    rule->dropped = true;
+    rule->next = rule->first = NULL;
+    rule->has_buckets = false;
+}
+
+static void unlink_child(Rule *holder, const Rule *rule)
+{
+    Rule **link = list_for(holder, rule->key);
+    while (*link != rule)
+        link = &(*link)->next;
+    *link = rule->next;
+    holder->children--;
 }
 
 // Drops a rule without children, and the forks that led to it alone.
 static void drop_leaf(RuleStore *store, Rule *rule)
 {
     do {
-        Rule **link = bucket_of(store, rule);
-        while (*link != rule)
-            link = &(*link)->next;
-        unlink_rule(store, link);
+        unlink_child(holder_of(store, rule), rule);
+        mark_dropped(store, rule);
         rule = rule->parent;
     } while (rule && rule->state == RULE_FORK && rule->children == 0);
 }
@@ -88,16 +116,21 @@ void rule_store_abandon(RuleStore *store, Rule *rule)
         drop_leaf(store, rule);
 }
 
-static GPtrArray *select_rules(const RuleStore *store, bool (*wanted)(const Rule *))
+static GPtrArray *descendants_of(const Rule *holder)
 {
     GPtrArray *rules = g_ptr_array_new();
-    for (size_t i = 0; i < store->bucket_count; i++) {
-        for (Rule *rule = store->buckets[i]; rule; rule = rule->next) {
-            if (wanted(rule))
-                g_ptr_array_add(rules, rule);
-        }
-    }
+    add_children(holder, rules);
+    for (guint i = 0; i < rules->len; i++)
+        add_children(rules->pdata[i], rules);
     return rules;
+}
+
+static void keep_only(GPtrArray *rules, bool (*wanted)(const Rule *))
+{
+    for (guint i = rules->len; i-- > 0;) {
+        if (!wanted(rules->pdata[i]))
+            g_ptr_array_remove_index_fast(rules, i);
+    }
 }
 
 static bool is_droppable(const Rule *rule)
@@ -112,7 +145,7 @@ static gint by_worth(gconstpointer left, gconstpointer right, gpointer data)
     const Rule *rules[] = {*(Rule *const *)left, *(Rule *const *)right};
     double worth[2];
     for (unsigned i = 0; i < 2; i++) {
-        double idle = (double)(store->clock - rules[i]->stamp) / (double)store->capacity;
+        double idle = (double)((uint32_t)store->clock - rules[i]->stamp) / (double)store->capacity;
         worth[i] = (rules[i]->cost + rule_savings(rules[i])) / (1 + idle * idle);
     }
     if (worth[0] != worth[1])
@@ -123,16 +156,17 @@ static gint by_worth(gconstpointer left, gconstpointer right, gpointer data)
 // Drops half the leaves. Sweeps are spaced so that their cost is spread over the rules that they make room for.
 static void sweep(RuleStore *store)
 {
-    g_autoptr(GPtrArray) leaves = select_rules(store, is_droppable);
+    g_autoptr(GPtrArray) leaves = descendants_of(&store->top);
+    store->next_sweep = store->clock + leaves->len / RULES_PER_SWEEP_STEP;
+    keep_only(leaves, is_droppable);
     g_ptr_array_sort_with_data(leaves, by_worth, store);
     for (guint i = 0; i < (leaves->len + 1) / 2; i++)
         drop_leaf(store, leaves->pdata[i]);
-    store->next_sweep = store->clock + store->bucket_count / FIRST_BUCKETS;
 }
 
 bool rule_store_settle(RuleStore *store, Rule *rule, RuleState state)
 {
-    rule->stamp = ++store->clock;
+    rule->stamp = (uint32_t)++store->clock;
     if (store->count == store->capacity && store->clock >= store->next_sweep)
         sweep(store);
     if (store->count == store->capacity || rule->dropped)
@@ -142,18 +176,16 @@ bool rule_store_settle(RuleStore *store, Rule *rule, RuleState state)
     return true;
 }
 
-void rule_store_drop(RuleStore *store, FunctionTest *unwanted, void *data)
+void rule_store_drop(RuleStore *store, const Function *function)
 {
-    for (size_t i = 0; i < store->bucket_count; i++) {
-        for (Rule **link = &store->buckets[i]; *link;) {
-            if (unwanted(data, rule_function(*link)))
-                unlink_rule(store, link);
-            else
-                link = &(*link)->next;
-        }
-    }
-    if (store->population < FIRST_BUCKETS && store->bucket_count > FIRST_BUCKETS)
-        rehash(store, FIRST_BUCKETS);
+    Rule *root = rule_store_find(store, NULL, edge_to_root(function));
+    if (!root)
+        return;
+    g_autoptr(GPtrArray) rules = descendants_of(root);
+    unlink_child(&store->top, root);
+    mark_dropped(store, root);
+    for (guint i = 0; i < rules->len; i++)
+        mark_dropped(store, rules->pdata[i]);
 }
 
 static bool is_ready(const Rule *rule)
@@ -163,7 +195,9 @@ static bool is_ready(const Rule *rule)
 
 GPtrArray *rule_store_list(const RuleStore *store)
 {
-    return select_rules(store, is_ready);
+    GPtrArray *rules = descendants_of(&store->top);
+    keep_only(rules, is_ready);
+    return rules;
 }
 
 Function *rule_function(const Rule *rule)

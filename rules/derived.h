@@ -31,32 +31,45 @@ typedef enum {
     RULE_REFUSED, // too large, or of too high a level
 } RuleState;
 
+// Each rule holds its own children, a few as a list and more in buckets. One table for all would send every lookup,
+// and the collector, to a cold part of memory.
 typedef struct Rule {
-    struct Rule *next; // in its bucket
-    struct Rule *parent;
     Key key;
-    Value tested;
-    Template body;
-    double cost;    // the level-0 steps that it stands for
-    uint64_t uses;  // calls that it answered after the one that derived it
-    uint64_t stamp; // when it was last derived or used
-    uint32_t level, children;
-    uint32_t spent;    // steps on it and its ancestors, outside nested derivations
+    struct Rule *next; // among its siblings, or those in its bucket
+    union {
+        struct Rule *first;
+        struct RuleBuckets *buckets;
+    };
     uint16_t variable; // of its edge
     uint16_t waits;    // the variable that its body needs next, or NO_VARIABLE
     uint16_t size;     // how many variables it has
-    uint8_t edge, state;
+    uint8_t edge : 2, state : 2;
+    bool has_buckets : 1;
     bool opens : 1;     // the awaited variable lies within the depth that a pattern may open
     bool forwards : 1;  // its body is applied without waiting
     bool pins : 1;      // of a fork: its children are told apart without evaluating
     bool applied : 1;   // it or a descendant has answered a call
     bool revisited : 1; // a later call has come this way
     bool dropped : 1;
+
+    Template body;
+    double cost;   // the level-0 steps that it stands for
+    uint64_t uses; // calls that it answered after the one that derived it
+    struct Rule *parent;
+    Value tested;
+    uint32_t stamp; // when it was last derived or used
+    uint32_t level, children;
+    uint32_t spent; // steps on it and its ancestors, outside nested derivations
 } Rule;
 
+// Their number is prime, so that keys in a row fall in a row and yet no stride crowds them.
+typedef struct RuleBuckets {
+    size_t count;
+    Rule *first[];
+} RuleBuckets;
+
 typedef struct {
-    Rule **buckets;
-    size_t bucket_count, population;
+    Rule top;                 // its children are the roots
     uint64_t count, capacity; // of the rules that are ready or refused
     uint64_t clock, next_sweep;
 } RuleStore;
@@ -71,9 +84,9 @@ static inline Edge edge_to_root(const Function *function)
 // `parent` is NULL for a root.
 static inline Rule *rule_store_find(const RuleStore *store, const Rule *parent, Edge edge)
 {
-    Rule *rule = store->buckets[hash_words((uintptr_t)parent, edge.key) & (store->bucket_count - 1)];
-    while (rule && (rule->parent != parent || rule->key != edge.key || rule->edge != edge.kind ||
-                    rule->variable != edge.variable))
+    parent = parent ? parent : &store->top;
+    Rule *rule = parent->has_buckets ? parent->buckets->first[edge.key % parent->buckets->count] : parent->first;
+    while (rule && (rule->key != edge.key || rule->edge != edge.kind || rule->variable != edge.variable))
         rule = rule->next;
     return rule;
 }
@@ -88,9 +101,8 @@ bool rule_store_settle(RuleStore *store, Rule *rule, RuleState state);
 // Gives up a busy rule.
 void rule_store_abandon(RuleStore *store, Rule *rule);
 
-// Drops the rules of each function for which `unwanted` holds.
-typedef bool FunctionTest(void *data, Function *function);
-void rule_store_drop(RuleStore *store, FunctionTest *unwanted, void *data);
+// Drops all the rules of a function.
+void rule_store_drop(RuleStore *store, const Function *function);
 
 // The rules that are ready, in no order. The array keeps them alive only while the store is not changed.
 GPtrArray *rule_store_list(const RuleStore *store);

@@ -10,8 +10,10 @@
 
 enum {
     FIRST_ALLOWANCE = 30000,
-    TIME_PER_ALLOWANCE = 40,
+    TIME_PER_ALLOWANCE = 32,
     PRICE_OF_WORK = 2,
+    RULES_IN_CACHE = 16384, // prices rise with the store: they have doubled at this size, and end up at DEAREST times
+    DEAREST = 4,
     MADE_PER_REVISIT = 4,
     THINNING = 4,
     HOARD =
@@ -26,12 +28,6 @@ static double time_so_far(const Sharing *sharing)
 static Shared *shared_at(const Sharing *sharing, size_t index)
 {
     return value_record(sharing->shared.items[index]);
-}
-
-static bool is_unprofitable(void *data, Function *function)
-{
-    const Shared *shared = g_hash_table_lookup(((Sharing *)data)->claims, function);
-    return !shared || (!shared->on && shared->lifetime <= 0);
 }
 
 static void switch_off(Sharing *sharing, Shared *shared)
@@ -69,6 +65,7 @@ void auto_account(Sharing *sharing, Shared *shared, double price, double earning
         return;
     price += PRICE_OF_WORK * (double)(sharing->counters->work - sharing->billed_work);
     sharing->billed_work = sharing->counters->work;
+    price *= MIN(1 + (double)(sharing->store->count + keys_size(sharing->keys) / 4) / RULES_IN_CACHE, DEAREST);
     sharing->overhead += price;
 
     double gain = earnings - price;
@@ -120,12 +117,13 @@ static bool clear_up(Sharing *sharing)
     for (size_t i = 0; i < sharing->shared.count; i++) {
         Shared *shared = shared_at(sharing, i);
         holding |= !shared->on && shared->unfinished > 0;
-        shared->root = NULL;
-        if (is_unprofitable(sharing, shared->totals.function))
+        if (!shared->on && shared->lifetime <= 0) {
+            rule_store_drop(sharing->store, shared->totals.function);
+            shared->root = NULL;
             memset(shared->tallies, 0, sizeof shared->tallies);
+        }
     }
-    rule_store_drop(sharing->store, is_unprofitable, sharing);
-    if (sharing->store->population == 0)
+    if (sharing->store->count == 0)
         keys_forget(sharing->keys);
     return holding;
 }

@@ -80,7 +80,7 @@ Step walk_apply(Sharing *sharing, Walk *walk)
     Rule *rule = walk->rule;
     SharingTotals *totals = &walk->shared->totals;
     derivation_use(sharing, rule);
-    rule->stamp = sharing->store->clock;
+    rule->stamp = (uint32_t)sharing->store->clock;
     if (!walk->derived && (rule->cost > 1 || rule->waits == NO_VARIABLE)) {
         rule->uses++;
         totals->hits++;

@@ -118,7 +118,7 @@ Step memo_advance(Sharing *sharing, Walk *walk);
 Step memo_watch(Sharing *sharing, const Value *arguments);
 
 // auto.c. Under the other strategies these do nothing.
-enum { PRICE_OF_CALL = 6, PRICE_OF_DERIVATION = 30 };
+enum { PRICE_OF_CALL = 8, PRICE_OF_DERIVATION = 50 };
 void auto_account(Sharing *sharing, Shared *shared, double price, double earnings);
 void auto_endow(Sharing *sharing, Shared *shared, double worth); // with rules from a store
 // Whether a walk goes on to the child for `variable`, which is NULL if it would have to be derived.
