@@ -151,6 +151,11 @@ size_t heap_size(void)
     return GC_get_heap_size();
 }
 
+size_t heap_allocated(void)
+{
+    return GC_get_total_bytes();
+}
+
 bool heap_exhausted(void)
 {
     if (exhausted && (reserve = g_try_malloc((size_t)4 * RESERVE_BYTES))) {

@@ -42,7 +42,8 @@ static inline void *heap_allocate_small(size_t bytes)
     return block;
 }
 
-size_t heap_size(void); // bytes taken from the system
+size_t heap_size(void);      // bytes taken from the system
+size_t heap_allocated(void); // bytes handed out so far, modulo the range
 bool heap_exhausted(void);
 void heap_collect(void);
 

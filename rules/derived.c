@@ -86,6 +86,7 @@ static void mark_dropped(RuleStore *store, Rule *rule)
 {
     store->count -= rule->state == RULE_READY || rule->state == RULE_REFUSED;
     rule->dropped = true;
+    rule->tested = NO_VALUE;
     rule->next = rule->first = NULL;
     rule->has_buckets = false;
 }

@@ -1,28 +1,34 @@
 // `auto`: lazy evaluation, with trials of ultimate sharing that go on for as long as they pay.
 //
-// Everything is priced in the time of a lazy step. A trial switches all functions on together, since one often pays
-// only while another is shared too. It gets an allowance that is a small part of the time so far, and trials come at
-// doubling times, so where nothing pays they cost a fixed small part of the run; and where something does, some trial
-// has the means to find it. A function's balance is what its rules have saved less what they have cost.
+// Everything is priced in lazy steps; nothing reads a clock. A function's balance is what its rules have saved less
+// what they have cost. A trial switches all functions on together, since one often pays only while another is shared
+// too, and may lose an allowance that is a small part of the time so far. Trials come at doubling times. So where
+// nothing pays they cost a small fixed part of the run, and where something does, some trial has the means to find it.
 #include <string.h>
 
 #include "strategies/sharing/state.h"
 
 enum {
     FIRST_ALLOWANCE = 30000,
-    TIME_PER_ALLOWANCE = 32,
+    TIME_PER_ALLOWANCE = 64,
+    HOARD = 4, // savings count up to this many times the time so far, so that a function that stops paying is noticed
+
+    // Prices are in steps that allocate nothing. They fall as the program's own steps allocate, and rise as the rules
+    // outgrow the processor's cache.
     PRICE_OF_WORK = 2,
-    RULES_IN_CACHE = 16384, // prices rise with the store: they have doubled at this size, and end up at DEAREST times
-    DEAREST = 4,
+    BYTES_PER_STEP = 24,
+    RULES_IN_CACHE = 16384,
+    WIDEST_FACTOR = 4,
+
     MADE_PER_REVISIT = 4,
     THINNING = 4,
-    HOARD =
-        4, // savings count only up to this many times the time so far, so that a function that stops paying is seen to
+
+    BYTES_PER_RULE = 600, // generously, with the collector's slack
 };
 
 static double time_so_far(const Sharing *sharing)
 {
-    return (double)machine_steps(sharing->machine) + sharing->overhead;
+    return (double)machine_steps(sharing->machine) + sharing->trials.overhead;
 }
 
 static Shared *shared_at(const Sharing *sharing, size_t index)
@@ -33,51 +39,68 @@ static Shared *shared_at(const Sharing *sharing, size_t index)
 static void switch_off(Sharing *sharing, Shared *shared)
 {
     shared->on = false;
-    sharing->recall = true;
-}
-
-static void end_trial(Sharing *sharing)
-{
-    sharing->allowance = 0;
-    for (size_t i = 0; i < sharing->shared.count; i++) {
-        if (shared_at(sharing, i)->on && shared_at(sharing, i)->balance <= 0)
-            switch_off(sharing, shared_at(sharing, i));
-    }
+    sharing->trials.untidy = true;
 }
 
 static void start_trial(Sharing *sharing, double time)
 {
-    sharing->allowance = MAX(time / TIME_PER_ALLOWANCE, sharing->next_trial == 0 ? FIRST_ALLOWANCE : 1);
-    sharing->credit = sharing->allowance;
-    sharing->next_trial = 2 * time;
+    Trials *trials = &sharing->trials;
+    double bytes = (double)(heap_allocated() - trials->allocated) / (time - trials->next / 2);
+    trials->pace = MIN(1 + bytes / BYTES_PER_STEP, WIDEST_FACTOR);
+    trials->allowance = MAX(time / TIME_PER_ALLOWANCE, trials->next == 0 ? FIRST_ALLOWANCE : 0);
+    trials->credit = trials->allowance;
+    trials->refill = trials->allowance / 4;
+    trials->next = 2 * time;
+    trials->allocated = heap_allocated();
+    trials->heap = heap_size();
     for (size_t i = 0; i < sharing->shared.count; i++) {
         Shared *shared = shared_at(sharing, i);
         shared->balance = shared->on ? MAX(shared->balance, 0) : 0;
         shared->on = true;
-        sharing->credit += shared->balance;
+        trials->credit += shared->balance;
         machine_intercept(sharing->machine, shared->totals.function, true);
     }
+}
+
+// The credit is spent: the functions that lost most of it go, and the others get a little more.
+static void weed(Sharing *sharing)
+{
+    Trials *trials = &sharing->trials;
+    double worst = 0;
+    for (size_t i = 0; i < sharing->shared.count; i++)
+        worst = shared_at(sharing, i)->on ? MIN(worst, shared_at(sharing, i)->balance) : worst;
+
+    trials->credit = trials->refill;
+    for (size_t i = 0; i < sharing->shared.count; i++) {
+        Shared *shared = shared_at(sharing, i);
+        if (shared->on && shared->balance <= (trials->refill > 1 ? worst / 4 : 0))
+            switch_off(sharing, shared);
+        trials->credit += shared->on ? MAX(shared->balance, 0) : 0;
+    }
+    trials->refill /= 2;
 }
 
 void auto_account(Sharing *sharing, Shared *shared, double price, double earnings)
 {
     if (sharing->strategy.kind != STRATEGY_AUTO)
         return;
-    price += PRICE_OF_WORK * (double)(sharing->counters->work - sharing->billed_work);
-    sharing->billed_work = sharing->counters->work;
-    price *= MIN(1 + (double)(sharing->store->count + keys_size(sharing->keys) / 4) / RULES_IN_CACHE, DEAREST);
-    sharing->overhead += price;
+    Trials *trials = &sharing->trials;
+    price += PRICE_OF_WORK * (double)(sharing->counters->work - trials->billed_work);
+    price *= MIN(1 + (double)(sharing->store->count + keys_size(sharing->keys) / 4) / RULES_IN_CACHE, WIDEST_FACTOR);
+    price /= MAX(trials->pace, 1);
+    trials->billed_work = sharing->counters->work;
+    trials->overhead += price;
 
     double gain = earnings - price;
+    shared->lifetime += gain;
     if (gain > 0)
-        gain = MIN(gain, HOARD * time_so_far(sharing) + sharing->allowance - shared->balance);
-    shared->lifetime += earnings - price;
+        gain = MIN(gain, MAX(HOARD * time_so_far(sharing) + trials->allowance - shared->balance, 0));
     shared->balance += gain;
-    sharing->credit += gain;
-    if (shared->on && shared->balance < -sharing->allowance)
+    trials->credit += gain;
+    if (shared->on && shared->balance < -2 * trials->allowance)
         switch_off(sharing, shared);
-    if (sharing->credit < 0 && sharing->allowance > 0)
-        end_trial(sharing);
+    if (shared->on && trials->credit < 0)
+        weed(sharing);
 }
 
 // Deriving a rule costs many times more than looking for one. So while few rules for a variable's values are met
@@ -106,14 +129,31 @@ void auto_endow(Sharing *sharing, Shared *shared, double worth)
         return;
     shared->lifetime = worth;
     shared->on = true;
-    sharing->billed_work = sharing->counters->work;
-    sharing->allowance = sharing->credit = FIRST_ALLOWANCE;
+    sharing->trials.billed_work = sharing->counters->work;
+    sharing->trials.allowance = sharing->trials.credit = FIRST_ALLOWANCE;
 }
 
-// The rules of a function that did not pay would hold on to its arguments, and so would its derivations in progress.
-static bool clear_up(Sharing *sharing)
+// Rules and derivations in progress hold on to their arguments, perhaps to the start of a long list that lazy
+// evaluation would let go. So when the heap grows by more than they explain, those that have not paid are given up.
+static bool heap_has_swollen(Sharing *sharing)
+{
+    Trials *trials = &sharing->trials;
+    size_t heap = heap_size();
+    if (heap <= trials->heap + BYTES_PER_RULE * (sharing->store->count + sharing->nesting))
+        return false;
+    trials->heap = heap;
+    for (size_t i = 0; i < sharing->shared.count; i++) {
+        if (shared_at(sharing, i)->on && shared_at(sharing, i)->balance <= 0)
+            switch_off(sharing, shared_at(sharing, i));
+    }
+    return true;
+}
+
+// Drops the rules that never paid. Returns whether a function that is off has derivations in progress.
+static bool tidy(Sharing *sharing)
 {
     bool holding = false;
+    sharing->trials.untidy = false;
     for (size_t i = 0; i < sharing->shared.count; i++) {
         Shared *shared = shared_at(sharing, i);
         holding |= !shared->on && shared->unfinished > 0;
@@ -132,12 +172,11 @@ bool auto_tick(Sharing *sharing)
 {
     if (sharing->strategy.kind != STRATEGY_AUTO)
         return false;
-    if (sharing->recall) {
-        sharing->recall = false;
-        return clear_up(sharing);
-    }
+    bool swollen = sharing->trials.next > 0 && heap_has_swollen(sharing);
+    if ((sharing->trials.untidy && tidy(sharing)) || (swollen && sharing->hooks > 0))
+        return true;
     double time = time_so_far(sharing);
-    if (time > 0 && time >= sharing->next_trial)
+    if (time > 0 && time >= sharing->trials.next)
         start_trial(sharing, time);
     return false;
 }

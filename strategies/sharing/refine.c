@@ -43,7 +43,7 @@ static Value stand_in(Sharing *sharing, const Walk *walk, uint32_t variable, Val
     if (nodes[variable])
         return nodes[variable];
 
-    const Symbol *symbol = edge ? value_symbol(sharing->program->symbols, edge->tested) : NULL;
+    const Symbol *symbol = edge ? value_symbol(sharing->program->symbols, edge->key) : NULL;
     Node *node = symbol ? node_new(NODE_CONSTRUCTOR, symbol->id, symbol->arity) : node_new(NODE_VARIABLE, variable, 0);
     nodes[variable] = value_of_node(node);
     node->closed = symbol != NULL;
@@ -90,11 +90,12 @@ static bool freeze_body(Sharing *sharing, Rule *rule, Value graph, const Value *
 }
 
 // Lets a derivation's graph stand for its own call, so that no work is lost.
-static void bind_variables(const Derivation *derivation)
+static void bind_variables(Derivation *derivation)
 {
     for (uint32_t i = 0; i < derivation->walk->rule->size; i++) {
         if (is_open_stand_in(derivation->nodes[i]))
             node_redirect(value_node(derivation->nodes[i]), derivation->walk->actuals[i]);
+        derivation->nodes[i] = NO_VALUE;
     }
 }
 
@@ -150,7 +151,7 @@ static bool derivation_stopped(Extension *extension, Value state, Value graph, S
     derivation_end(sharing, NULL);
     bind_variables(derivation);
     rule_store_abandon(sharing->store, derivation->walk->rule);
-    return hook_give_up(sharing, stop, graph, next);
+    return hook_give_up(sharing, stop, walk_end(sharing, derivation->walk, graph).value, next);
 }
 
 static Step derive(Sharing *sharing, Walk *walk)

@@ -20,7 +20,7 @@ static void *claim(Extension *extension, Function *function)
     shared->totals.function = function;
     shared->plain = lower_plain_twin(sharing->program, function)->symbol;
     shared->dynamic = dynamic;
-    shared->on = sharing->strategy.kind != STRATEGY_AUTO || sharing->allowance > 0;
+    shared->on = sharing->strategy.kind != STRATEGY_AUTO || sharing->trials.credit > 0;
     return shared;
 }
 
@@ -84,6 +84,7 @@ bool sharing_attach(Machine *machine, const Strategy *strategy, GError **error)
         .store = rule_store_new(strategy->max_rules == UNLIMITED ? memory / MEMORY_PER_RULE : strategy->max_rules),
         .keys = keys_new(program->symbols, &program->keys_issued, &counters->work),
         .scanner = {.symbols = program->symbols, .work = &counters->work},
+        .trials = {.allocated = heap_allocated()},
         .most_nesting = memory / MEMORY_PER_NESTING,
     };
     sharing->strategy.share = NULL; // the caller's

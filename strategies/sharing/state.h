@@ -52,6 +52,17 @@ typedef struct Derivation {
     Value nodes[]; // what stands for its variables, or under `memo` its watches; NO_VALUE for one that it lacks
 } Derivation;
 
+// The accounts of `auto`; see auto.c.
+typedef struct {
+    double next;                      // the time of the next trial
+    double allowance, credit, refill; // of this one: at its start, now, and after the next weeding
+    double overhead;                  // all prices so far
+    double pace;                      // how long one of the program's steps takes
+    uint64_t billed_work;
+    size_t allocated, heap; // bytes, when last looked at
+    bool untidy;            // a function has been switched off
+} Trials;
+
 typedef struct Sharing {
     Extension extension; // first, so that it leads back here
     Machine *machine;
@@ -76,11 +87,7 @@ typedef struct Sharing {
     double saved;
 
     Function *watch; // see memo.c
-
-    // See auto.c.
-    double allowance, credit, overhead, next_trial;
-    uint64_t billed_work;
-    bool recall;
+    Trials trials;
 } Sharing;
 
 // call.c: what the strategies have in common.
