@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/spelling.h"
@@ -46,41 +47,74 @@ static bool fail_to_read(const char *path, GError **error)
     return false;
 }
 
-// Puts a copy in memory in the place of standard input. A source that is too long stays too long.
-static bool keep_standard_input(GError **error)
+// Returns the descriptor of a copy in memory, or -1 with errno set. A source that is too long stays too long.
+static int copy_of(int descriptor)
 {
-    int copy = memfd_create("program", 0);
+    int copy = fcntl(descriptor, F_GETFD) < 0 ? -1 : memfd_create("program", 0);
     char block[1 << 16];
     ssize_t count = copy < 0 ? -1 : 1;
     for (size_t total = 0; count > 0 && total <= SOURCE_MAX_BYTES; total += count) {
-        count = read(STDIN_FILENO, block, sizeof block);
+        count = read(descriptor, block, sizeof block);
         if (count > 0 && write(copy, block, count) != count)
             count = -1;
     }
-    if (count < 0 || dup2(copy, STDIN_FILENO) < 0)
+    return count < 0 || lseek(copy, 0, SEEK_SET) < 0 ? -1 : copy;
+}
+
+static bool keep_standard_input(GError **error)
+{
+    int copy = copy_of(STDIN_FILENO);
+    if (copy < 0 || dup2(copy, STDIN_FILENO) < 0)
         return fail_to_read("standard input", error);
     close(copy);
-    lseek(STDIN_FILENO, 0, SEEK_SET);
+    return true;
+}
+
+// A pipe can be read only once, so its path becomes that of a copy.
+static bool keep_file(char **path, GError **error)
+{
+    struct stat file;
+    if (stat(*path, &file) != 0 || access(*path, R_OK) != 0)
+        return fail_to_read(*path, error);
+    if (S_ISREG(file.st_mode))
+        return true;
+    int descriptor = open(*path, O_RDONLY);
+    int copy = descriptor < 0 ? -1 : copy_of(descriptor);
+    if (copy < 0)
+        return fail_to_read(*path, error);
+    close(descriptor);
+    g_free(*path);
+    *path = g_strdup_printf("/dev/fd/%d", copy);
     return true;
 }
 
 static const char *language_of_file(const char *path, GError **error)
 {
-    if (access(path, R_OK) != 0 || g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        errno = g_file_test(path, G_FILE_TEST_IS_DIR) ? EISDIR : errno;
-        fail_to_read(path, error);
-        return NULL;
-    }
-    const char *language = language_by_extension(path);
     g_autofree char *name = g_path_get_basename(path);
-    if (!language && !strchr(name, '.') && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        int descriptor = open(path, O_RDONLY);
-        language = language_by_content(descriptor);
+    int descriptor = strchr(name, '.') ? -1 : open(path, O_RDONLY);
+    const char *language = descriptor < 0 ? NULL : language_by_content(descriptor);
+    if (descriptor >= 0)
         close(descriptor);
-    }
     if (!language)
         g_set_error(error, ATONCE_ERROR, ERROR_USAGE,
                     "cannot tell the language of %s: name it .hs, .rec or .py, or give --language", path);
+    return language;
+}
+
+static bool settle_language(Options *options, GError **error)
+{
+    char **path = &options->operands[0];
+    if (g_strcmp0(*path, "/dev/stdin") == 0)
+        g_strlcpy(*path, "-", sizeof "-");
+    bool from_stdin = g_strcmp0(*path, "-") == 0;
+    const char *language = *path ? language_by_extension(*path) : "hs";
+    if (*path && !(from_stdin ? keep_standard_input(error) : keep_file(path, error)))
+        return false;
+    if (options->language)
+        return true;
+    if (!language)
+        language = from_stdin ? language_by_content(STDIN_FILENO) : language_of_file(*path, error);
+    options->language = g_strdup(language);
     return language;
 }
 
@@ -101,22 +135,9 @@ static bool check_python_options(const Options *options, GError **error)
 
 bool input_identify(Options *options, GError **error)
 {
-    char *path = options->operands[0];
-    if (g_strcmp0(path, "/dev/stdin") == 0)
-        g_strlcpy(path, "-", sizeof "-");
-    bool from_stdin = g_strcmp0(path, "-") == 0;
-    if (from_stdin && !keep_standard_input(error))
+    if (!settle_language(options, error))
         return false;
-
-    if (!options->language) {
-        const char *language = !path        ? "hs"
-                               : from_stdin ? language_by_content(STDIN_FILENO)
-                                            : language_of_file(path, error);
-        if (!language)
-            return false;
-        options->language = g_strdup(language);
-    }
-    if (!path && input_is_python(options)) {
+    if (!options->operands[0] && input_is_python(options)) {
         g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "--language py needs a FILE");
         return false;
     }

@@ -4,7 +4,7 @@
 #include "frontends/options.h"
 
 // Settles `options->language` for the first operand: as given, by its extension, or by its first lines. Checks that
-// the other options suit it. A program on standard input is kept, so that it can be read again and again.
+// the other options suit it. A program on standard input or in a pipe is kept, so that it can be read again.
 // Without an operand the program is an empty one in Haskell.
 bool input_identify(Options *options, GError **error);
 

@@ -54,12 +54,12 @@ static bool dispatch(char **words, GError **error)
         return false;
     }
     bool help = asks_for_help(words[0]) || strcmp(words[0], "help") == 0;
-    if (help && words[1])
+    if (help && words[1] && !asks_for_help(words[1]) && strcmp(words[1], "help") != 0)
         return run_subcommand(words[1], (char *[]){"--help", NULL}, error);
 
     if (help)
         help_overview();
-    else if (strcmp(words[0], "--version") == 0)
+    else if (g_strv_contains((const char *[]){"--version", "-V", "version", NULL}, words[0]))
         puts("atonce " ATONCE_VERSION);
     else if (strcmp(words[0], "--manual-page") == 0)
         help_manual_page();

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 
 from support.paths import COMMAND, ROOT
-from support.process import HANG_SECONDS
+from support.process import HANG_SECONDS, run
 from support.terminal import Terminal
 
 PROGRAMS = ROOT / "tests/cli/programs"
@@ -126,6 +126,11 @@ def test_input_that_never_ends_is_not_waited_for():
 
 def test_the_program_may_come_on_standard_input(rows):
     assert [row["result"] for row in rows("-", "-s", "lazy,memo", stdin=FIB.read_text())] == ["610", "610"]
+
+
+def test_the_program_may_come_from_a_pipe():
+    done = run("bash", "-c", '"$0" compare <(cat "$1") -s lazy,memo', COMMAND, FIB)
+    assert done.stdout.count(" 610 ") == 2
 
 
 def test_rec_programs_are_compared_too(rows):

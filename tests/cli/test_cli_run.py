@@ -40,6 +40,20 @@ def test_a_program_may_come_on_standard_input(atonce, language, words):
 
 
 @each_language
+def test_a_program_may_come_from_a_pipe(language):
+    source, output = SAMPLES[language]
+    assert run("bash", "-c", '"$0" run <(cat)', COMMAND, stdin=source).stdout == output
+
+
+def test_a_closed_standard_input_is_no_program():
+    assert "cannot read standard input" in run("sh", "-c", '"$0" run - <&-', COMMAND, status=2).stderr
+
+
+def test_an_endless_source_is_refused(atonce):
+    assert "at most 64 MB" in atonce("run", "/dev/zero", "--language", "hs", status=2).stderr
+
+
+@each_language
 def test_a_file_saved_on_windows_runs_the_same(atonce, write, language):
     source, output = SAMPLES[language]
     assert atonce("run", write(f"a.{language}", "\ufeff" + source.rstrip().replace("\n", "\r\n"))).stdout == output

@@ -106,6 +106,11 @@ def test_a_failure_comes_after_the_pictures_before_it(atonce):
     assert "oops" in done.stderr
 
 
+def test_drawing_makes_no_external_call(atonce):
+    words = ["show", "--as", "dot", "-e", 'llm "hello"', "--steps", "99"]
+    assert "only running the program" in atonce(*words, status=1).stderr
+
+
 @pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
 @pytest.mark.parametrize(
     "words", [[], ["--steps", "8"], ["-e", r"""("é\"\\&lt;\n", '\0', 7 ^ 9999)""", "--steps", "999"]]

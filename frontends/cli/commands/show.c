@@ -51,7 +51,7 @@ static bool read_stops(GArray *stops, GError **error)
     return sizes_read("steps", range, stops, error);
 }
 
-static bool draw_steps(Options *options, size_t most, GError **error)
+static bool draw_steps(const Options *options, size_t most, GError **error)
 {
     g_autoptr(GArray) stops = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     if (!read_stops(stops, error))
@@ -60,7 +60,6 @@ static bool draw_steps(Options *options, size_t most, GError **error)
         g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "cannot make the folder %s: %s", given.folder, g_strerror(errno));
         return false;
     }
-    options->limits.calls = 0; // each picture would make them again
     return steps_draw(options, stops, most, take_picture, error);
 }
 
