@@ -1,5 +1,6 @@
 # The extension module and the package around it. Each folder adds its files to `python_sources`.
 python_sources = files('module.c')
+subdir('ahead')
 subdir('bezoar')
 subdir('calls')
 subdir('dataflow')
@@ -16,7 +17,7 @@ install_subdir(
   'atonce',
   install_dir: python.get_install_dir(),
   install_tag: 'python-runtime',
-  exclude_directories: ['__pycache__', '_store/__pycache__', 'ai/__pycache__'],
+  exclude_directories: ['__pycache__', '_store/__pycache__', 'ai/__pycache__', 'library/__pycache__'],
 )
 
 custom_target(

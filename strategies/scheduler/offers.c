@@ -61,6 +61,20 @@ void strand_offer(Strand *strand, Call *call)
     monitor_leave();
 }
 
+void strand_sort_offer(Call *call, bool (*comes_later)(const Call *call, const Call *other))
+{
+    monitor_enter();
+    Membership *offer = &call->progress->offer;
+    GList *later = offer->queue ? &offer->link : NULL;
+    while (later && later->prev && comes_later(call, later->prev->data))
+        later = later->prev;
+    if (later && later != &offer->link) {
+        g_queue_unlink(offer->queue, &offer->link);
+        g_queue_insert_before_link(offer->queue, later, &offer->link);
+    }
+    monitor_leave();
+}
+
 Call *strand_claim(Strand *strand, const External *external, GBytes *key)
 {
     monitor_enter();

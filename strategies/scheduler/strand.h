@@ -27,6 +27,10 @@ void strand_drop(Strand *strand, Call *call);
 // Submits a call that has a key, for `strand_claim` to find.
 void strand_offer(Strand *strand, Call *call);
 
+// Moves a call that has just been offered ahead of the equal ones that come later in the program. `comes_later` is
+// called with the scheduler's lock held.
+void strand_sort_offer(Call *call, bool (*comes_later)(const Call *call, const Call *other));
+
 // Takes the first equal call out of the table, or returns NULL. The caller commits or drops it.
 Call *strand_claim(Strand *strand, const External *external, GBytes *key);
 

@@ -62,9 +62,12 @@ static PythonCall *claim(Scope *scope, const Request *request)
 
     PythonCall *call = (PythonCall *)call_ref(base);
     bool context_changed = !has_current_context(call);
-    if (context_changed || !can_be_waited_for(call, request)) {
+    bool are_all_void = context_changed || !can_be_waited_for(call, request);
+    const Schedule *schedule = scope->run->schedule;
+    if (are_all_void || (schedule->still_holds && !schedule->still_holds(scope, call))) {
         scope->context_changes += context_changed;
-        drop_offers(scope);
+        if (are_all_void)
+            drop_offers(scope);
         strand_drop(scope->strand, base);
         call_unref(base);
         return NULL;

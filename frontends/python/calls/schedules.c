@@ -1,3 +1,4 @@
+#include "frontends/python/ahead/schedule.h"
 #include "frontends/python/calls/private.h"
 #include "frontends/python/dataflow/schedule.h"
 
@@ -5,7 +6,7 @@ const Schedule sequential_schedule = {.name = "sequential"};
 
 // The first is the default.
 static const Schedule *const schedules[] = {
-    &(Schedule){.name = "ahead"},
+    &ahead_schedule,
     &dataflow_schedule,
     &sequential_schedule,
 };

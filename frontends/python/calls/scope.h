@@ -29,6 +29,9 @@ typedef struct {
     void (*arrived)(Scope *scope, PythonCall *call);
     void (*passed)(Scope *scope, PythonCall *call);
 
+    // Asked when the program claims a call that was started early. If false, that is dropped and the call made afresh.
+    bool (*still_holds)(Scope *scope, PythonCall *call);
+
     void (*close)(Scope *scope); // frees `scope->state`
 } Schedule;
 

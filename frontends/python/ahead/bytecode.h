@@ -1,0 +1,35 @@
+// What lies on CPython's value stack at one point of a code object: for each slot, the instruction that wrote it.
+// It is worked out from the names, stack effects and jumps that the running interpreter publishes in `opcode`.
+#pragma once
+#include <Python.h>
+
+#include "core/arena.h"
+#include "frontends/python/bezoar/bezoar.h"
+
+typedef struct {
+    const char *name;
+    int opcode, argument;
+    int offset, next; // in bytes; `next` is past its inline caches
+    BezoarRange range;
+} Op;
+
+typedef struct {
+    const Op *writer; // NULL if it has no position of its own
+    bool is_loop;     // it holds the iterator of a loop,
+    bool is_exit;     // or the `__exit__` of a `with`
+} Slot;
+
+typedef struct {
+    const Op *op;
+    int depth;
+    Slot *slots;
+} Stack;
+
+// The stack just before the instruction at `offset`, which may point into that instruction's caches. NULL if it cannot
+// be told. Sets no exception.
+const Stack *bytecode_stack(Arena *arena, PyCodeObject *code, int offset);
+
+static inline bool op_is(const Op *op, const char *prefix)
+{
+    return op && g_str_has_prefix(op->name, prefix);
+}

@@ -1,0 +1,16 @@
+// What an annotated function may read of the program's objects. A call that is started early sees them as they are
+// now, so it must not start past a change to one of them that the scout has only pretended to make.
+//
+// The scout does not see every change: an exception may lead the program another way. So a call also has witnesses,
+// which note some of what it read, and it is claimed only if they still hold.
+#pragma once
+#include "frontends/python/ahead/scout.h"
+
+void footprints_open(Scout *scout);
+
+// Why the call cannot start here, or NULL. `objects` are those in its arguments that are not plain data.
+const Cause *footprint_check(Scout *scout, Annotated *function, const Arguments *arguments, const GPtrArray *objects,
+                             GPtrArray *witnesses);
+
+GPtrArray *witnesses_new(void);
+bool witnesses_hold(const GPtrArray *witnesses);

@@ -1,0 +1,38 @@
+// What CPython keeps private and the scout must read: frames, and the positions of some iterators and of text files.
+// This is the only module that knows those layouts. Nothing here changes an object, and results are borrowed unless
+// said otherwise.
+#pragma once
+#include <Python.h>
+#include <stdbool.h>
+
+// False on a CPython whose layouts are not known here. The functions below must not be called then.
+bool layout_is_known(void);
+
+typedef enum {
+    ENTERED_DIRECTLY, // by the calling frame's instruction, which gave its operands away
+    ENTERED_FROM_C,   // by a C function, so the calling frame still holds that function and its arguments
+    ENTERED_OTHERWISE,
+} FrameEntry;
+
+FrameEntry layout_entry(PyFrameObject *frame, PyFrameObject *caller);
+
+PyObject *layout_function(PyFrameObject *frame);
+
+// Whether the frame's names are its fast variables and its globals, unlike those of a class body or of `exec`.
+bool layout_has_plain_names(PyFrameObject *frame);
+
+// The value of one of the frame's own variables, or NULL. If `*is_cell` is set, it is the cell that holds the value.
+PyObject *layout_variable(PyFrameObject *frame, PyObject *name, bool *is_cell);
+
+// The cell of a function's free variable, or NULL.
+PyObject *layout_free_variable(PyObject *function, PyObject *name);
+
+// What a slot of the value stack holds, or NULL. The caller must know that the slot is in use.
+PyObject *layout_stack_slot(PyFrameObject *frame, int slot);
+
+// The context manager whose `__exit__` lies in `slot`, or NULL.
+PyObject *layout_manager(PyFrameObject *frame, int slot);
+
+// A new tuple of the fields of an iterator from `itertools`, or of a text file's decoded text and how much of it has
+// been read. None for any other object.
+PyObject *layout_fields(PyObject *object);

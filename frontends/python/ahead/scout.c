@@ -1,0 +1,273 @@
+#include "frontends/python/ahead/scout.h"
+
+#include "frontends/python/ahead/footprint.h"
+#include "frontends/python/ahead/forecast.h"
+#include "frontends/python/ahead/library.h"
+#include "frontends/python/ahead/overlay.h"
+#include "frontends/python/ahead/paths.h"
+#include "frontends/python/module.h"
+
+enum {
+    STEPS_BETWEEN_PAUSES = 8192,
+    // Steps without an annotated call that end the scan: once the program could go on, and while it has to wait anyway.
+    IDLE_STEPS = 100 * 1000,
+    IDLE_STEPS_WHILE_WAITING = 2 * 1000 * 1000,
+    MOST_STEPS = 20 * 1000 * 1000,
+    MOST_BYTES = 256 << 20,
+};
+
+void scout_open(Scout *scout, Forecast *forecast, PythonCall *awaited)
+{
+    *scout = (Scout){
+        .forecast = forecast,
+        .awaited = awaited,
+        .frames = g_ptr_array_new(),
+        .descriptions = g_hash_table_new(NULL, NULL),
+        .kinds = g_hash_table_new(NULL, NULL),
+        .rounds = g_hash_table_new(NULL, NULL),
+        .taken = g_hash_table_new(NULL, NULL),
+        .barriers = g_hash_table_new(g_str_hash, g_str_equal),
+        .doubtful = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+        .arena = arena_new(),
+        .kept = g_ptr_array_new_with_free_func((GDestroyNotify)Py_DecRef),
+        .next_pause = STEPS_BETWEEN_PAUSES,
+    };
+    paths_open(scout);
+    overlay_open(scout);
+    footprints_open(scout);
+}
+
+void scout_close(Scout *scout)
+{
+    paths_close(scout);
+    overlay_close(scout);
+    g_ptr_array_unref(scout->frames);
+    g_hash_table_unref(scout->descriptions);
+    g_hash_table_unref(scout->kinds);
+    g_hash_table_unref(scout->rounds);
+    g_hash_table_unref(scout->taken);
+    g_hash_table_unref(scout->footprints);
+    g_hash_table_unref(scout->barriers);
+    g_hash_table_unref(scout->doubtful);
+    g_ptr_array_unref(scout->kept);
+    arena_free(scout->arena);
+}
+
+static size_t size_of(PyObject *object)
+{
+    enum { HEADER = 64 };
+    if (PyUnicode_CheckExact(object))
+        return HEADER + PyUnicode_GET_LENGTH(object);
+    if (PyBytes_CheckExact(object))
+        return HEADER + PyBytes_GET_SIZE(object);
+    if (PyList_CheckExact(object) || PyTuple_CheckExact(object))
+        return HEADER + Py_SIZE(object) * sizeof(PyObject *);
+    if (PyDict_CheckExact(object))
+        return HEADER + PyDict_GET_SIZE(object) * 4 * sizeof(PyObject *);
+    return HEADER + (PyAnySet_CheckExact(object) ? PySet_GET_SIZE(object) * 4 * sizeof(PyObject *) : 0);
+}
+
+// The scout calls none of the user's code, so an exception that passed through some comes from a signal handler.
+static bool is_from_handler(PyObject *exception)
+{
+    if (!PyErr_GivenExceptionMatches(exception, PyExc_Exception))
+        return true;
+    PyObject *traceback = PyException_GetTraceback(exception);
+    PyObject *answer = traceback ? package_call(LIBRARY_MODULE, "passed_user_code", "(O)", traceback) : NULL;
+    bool from_handler = answer == Py_True;
+    PyErr_Clear();
+    Py_XDECREF(answer);
+    Py_XDECREF(traceback);
+    return from_handler;
+}
+
+static PyObject *interrupt(Scout *scout, PyObject *exception)
+{
+    Py_XSETREF(scout->interruption, exception);
+    return scout_stop(scout, "a signal");
+}
+
+PyObject *scout_keep(Scout *scout, PyObject *object)
+{
+    if (object) {
+        g_ptr_array_add(scout->kept, object);
+        scout->bytes += Py_REFCNT(object) == 1 ? size_of(object) : 0;
+        return object;
+    }
+    PyObject *exception = exception_take();
+    if (!exception)
+        return scout_stop(scout, "a failure of the scout");
+    if (is_from_handler(exception))
+        return interrupt(scout, exception);
+    g_ptr_array_add(scout->kept, exception);
+    if (PyErr_GivenExceptionMatches(exception, PyExc_RecursionError) ||
+        PyErr_GivenExceptionMatches(exception, PyExc_MemoryError))
+        return scout_stop(scout, Py_TYPE(exception)->tp_name);
+    return scout_raise(scout, exception);
+}
+
+PyObject *scout_need(Scout *scout, PyObject *object)
+{
+    if (scout_keep(scout, object) || scout_has_stopped(scout))
+        return object;
+    return scout_stop(scout, Py_TYPE(scout->carried)->tp_name);
+}
+
+PyObject *scout_hold(Scout *scout, PyObject *object)
+{
+    if (object)
+        g_ptr_array_add(scout->kept, Py_NewRef(object));
+    return object;
+}
+
+PyObject *scout_ask(Scout *scout, const char *function, PyObject *argument)
+{
+    return scout_need(scout, package_call(LIBRARY_MODULE, function, "(O)", argument));
+}
+
+static bool pause_scan(Scout *scout)
+{
+    scout->next_pause = scout->steps + STEPS_BETWEEN_PAUSES;
+    // Without the sleep this thread would take the lock straight back, and calls that have ended would queue for it.
+    PyThreadState *thread = PyEval_SaveThread();
+    g_usleep(1);
+    PyEval_RestoreThread(thread);
+    if (scout->forecast->scope->closed)
+        return scout_stop(scout, "the end of the run");
+    if (PyErr_CheckSignals() < 0)
+        return interrupt(scout, exception_take());
+
+    const PythonCall *awaited = scout->awaited;
+    bool waiting = awaited->function->external.annotation != ANNOTATION_SEQUENTIAL && !call_is_over(&awaited->base);
+    if (scout->steps - scout->steps_at_call > (waiting ? IDLE_STEPS_WHILE_WAITING : IDLE_STEPS))
+        return scout_stop(scout, "a long computation");
+    return true;
+}
+
+bool scout_spend(Scout *scout, size_t steps)
+{
+    scout->steps += steps;
+    if (scout->steps > MOST_STEPS || scout->bytes > MOST_BYTES)
+        scout_stop_at_window(scout, "a long computation");
+    return !scout_has_stopped(scout) && (scout->steps < scout->next_pause || pause_scan(scout));
+}
+
+PyObject *scout_jump(Scout *scout, const Landing *target, PyObject *value)
+{
+    scout->flow = scout_has_stopped(scout) ? FLOW_STOP : FLOW_JUMP;
+    scout->target = target;
+    scout->carried = value;
+    return NULL;
+}
+
+PyObject *scout_raise(Scout *scout, PyObject *exception)
+{
+    if (PyExceptionClass_Check(exception))
+        exception = scout_need(scout, PyObject_CallNoArgs(exception));
+    scout->flow = scout_has_stopped(scout) ? FLOW_STOP : FLOW_RAISE;
+    scout->carried = exception;
+    return NULL;
+}
+
+PyObject *scout_stop(Scout *scout, const char *detail)
+{
+    if (!scout->stop) {
+        scout->stop = scout_cause(scout, WAIT_UNKNOWN_CODE, detail);
+        scout_await(scout, scout->stop);
+        scout_await(scout, paths_cause(scout));
+    }
+    scout->flow = FLOW_STOP;
+    return NULL;
+}
+
+PyObject *scout_stop_at_window(Scout *scout, const char *detail)
+{
+    scout_await(scout, &(Cause){.calls_before = scout->calls / 2});
+    return scout_stop(scout, detail);
+}
+
+bool scout_explains(const Scout *scout)
+{
+    return scout->forecast->explains;
+}
+
+SourceLine scout_line(const Scout *scout)
+{
+    const Activation *activation = scout->activation;
+    while (activation && (activation->is_library || !activation->at))
+        activation = activation->caller;
+    if (!activation)
+        return scout->awaited->base.at;
+
+    const BezoarScope *scope = activation->scope;
+    while (!scope->code)
+        scope = scope->parent;
+    return source_line_of((PyCodeObject *)scope->code, activation->at->range.line);
+}
+
+Cause *scout_cause(Scout *scout, WaitCause kind, const char *detail)
+{
+    Cause *cause = ARENA_NEW(scout->arena, Cause, 1);
+    cause->wait.cause = kind;
+    cause->calls_before = scout->calls;
+    cause->awaited = paths_cause(scout) ? paths_cause(scout)->awaited : NULL; // it may lie on an arm that is not taken
+    scout->bytes += sizeof *cause;
+    if (scout_explains(scout)) {
+        cause->wait.at = scout_line(scout);
+        cause->wait.detail = g_intern_string(detail);
+    }
+    return cause;
+}
+
+void scout_await(Scout *scout, const Cause *cause)
+{
+    if (cause && cause->awaited)
+        cause->awaited->wants_scan = true;
+    else if (cause)
+        scout->forecast->scan_after = MIN(scout->forecast->scan_after, cause->calls_before);
+}
+
+void scout_assume(Scout *scout, const Cause *cause)
+{
+    if (scout->guards == 0)
+        return;
+    scout_pass_effect(scout, cause, false);
+    scout_await(scout, cause);
+}
+
+void scout_pass_effect(Scout *scout, const Cause *cause, bool anywhere)
+{
+    if (!scout->read_barrier && !scout->resource)
+        scout->read_barrier = cause;
+    if (!scout->world_change && anywhere)
+        scout->world_change = cause;
+}
+
+PyObject *scout_interned(Scout *scout, PyObject *text)
+{
+    if (!scout->texts)
+        scout->texts = scout_need(scout, PyDict_New());
+    PyObject *first = scout->texts ? PyDict_SetDefault(scout->texts, text, text) : NULL;
+    PyErr_Clear();
+    return first;
+}
+
+const char *name_text(PyObject *name)
+{
+    const char *text = PyUnicode_AsUTF8(name);
+    PyErr_Clear();
+    return text ? text : "?";
+}
+
+PyObject *name_of(const char *literal)
+{
+    static GHashTable *names;
+    if (!names)
+        names = g_hash_table_new(NULL, NULL);
+    PyObject *name = g_hash_table_lookup(names, literal);
+    if (!name) {
+        name = PyUnicode_InternFromString(literal);
+        g_hash_table_insert(names, (void *)literal, name);
+    }
+    return name;
+}

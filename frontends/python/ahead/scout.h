@@ -1,0 +1,193 @@
+// One scan: the scout evaluates the rest of the program from Bezoar, only to start its annotated calls.
+//
+// It runs no code of the user's and changes none of the program's objects. Its values are the program's own objects,
+// objects that it made, and the tokens of values.h. The scan keeps every value that it meets until it ends, so all
+// references are borrowed. A function that evaluates returns NULL (or false) when control leaves it another way, and
+// `flow` then says how. No Python exception is ever left set.
+#pragma once
+#include <Python.h>
+
+#include "core/arena.h"
+#include "frontends/python/bezoar/bezoar.h"
+#include "frontends/python/calls/call.h"
+
+typedef struct Scout Scout;
+typedef struct Activation Activation;
+typedef struct Forecast Forecast;
+typedef struct Pending Pending;
+typedef struct RealFrame RealFrame;
+typedef struct Sink Sink;
+
+// Why a value is not known, or a call cannot start.
+typedef struct {
+    Wait wait;
+    Pending *awaited;      // the result that may change that; if NULL, it changes when the program
+    unsigned calls_before; // has gone past this many annotated calls
+} Cause;
+
+// A place that holds a value, or NULL. All that differs between the arms of a branch is in cells; see paths.h.
+typedef struct {
+    PyObject *value;
+    uint32_t born; // the era in which it was made; 0 if it stands for something that the program has
+    bool is_entry; // it is the first member of an Entry of the overlay
+    bool is_real;  // it is the `held` of the shadow of a closure's cell
+} Cell;
+
+// Where control arrives after a `break`, `continue` or `return`, or from the arms of a branch.
+typedef struct {
+    const Activation *owner; // whose `finally` blocks run on the way; or NULL
+} Landing;
+
+typedef enum { FLOW_JUMP, FLOW_RAISE, FLOW_STOP } Flow;
+
+// One call of a scope.
+struct Activation {
+    const BezoarScope *scope;
+    PyObject *globals;
+    Activation *outer;  // has its free variables, if the scout made the closure,
+    PyObject *function; // and otherwise this function has
+    Cell **variables;   // each is made when it is first used
+    Cell *registers;
+    uint32_t born;
+    const RealFrame *real;           // the program's frame that it goes on from, until its instruction has ended
+    const BezoarInstruction *resume; // the instruction to go on from, until control has got there
+
+    Activation *caller;
+    const BezoarInstruction *at;
+    const Landing *returning, *breaking, *continuing;
+    PyObject *handling; // the exception that a bare `raise` means
+    PyObject *replaces; // the library function that it stands in for, or NULL
+    bool is_library;    // its lines mean nothing to the user
+    bool is_undecided;  // it began under a test whose outcome is unknown
+
+    // For a generator.
+    Cell place; // False before it starts, True while it runs, None at its end, or the address of its `yield`
+    unsigned runs;
+    const Landing *moved; // where a run goes when another has moved the generator on
+    Sink *sink;
+    PyObject *sent, *thrown;
+};
+
+typedef struct {
+    PyObject **items;
+    size_t count;
+    PyObject *keywords; // a dict, or NULL
+    PyObject *more;     // an unknown, if there are further arguments that cannot be counted
+} Arguments;
+
+struct Scout {
+    Forecast *forecast;
+    PythonCall *awaited; // the call that the program is at
+
+    Activation *activation;
+    unsigned depth;
+    Flow flow;
+    const Landing *target; // of a jump
+    PyObject *carried;     // the value of a jump, or the exception
+    PyObject *handled;     // the exception that the program is handling, or NULL
+    unsigned guards;       // `try` and `with` statements around the current instruction
+    unsigned stepping;     // calls of a `__next__` around it
+    unsigned callbacks;    // functions around it that unknown code may call
+    unsigned elsewhere;    // bodies around it whose annotated calls are not this scope's to claim
+    const char *resource;  // of the sequential call whose body that is
+
+    // The program's frames, outermost first. Until `descending` ends, the scout is on its way to the awaited call.
+    GPtrArray *frames;
+    unsigned next_frame;
+    bool descending;
+
+    GPtrArray *paths;
+    GArray *trail;
+    uint32_t era;
+    unsigned losses; // known values that joins have made unknown
+
+    GHashTable *shadows;
+    GArray *writes;
+    GHashTable *written;
+    bool classes_written;
+    uint32_t settling;
+
+    GHashTable *descriptions, *kinds, *footprints, *rounds, *taken;
+    PyObject *strict;   // the latest unknown that is a pure function of its instruction's operands
+    unsigned mutations; // changes made through unknowns
+
+    // What has been passed over that a call might depend on; NULL if nothing.
+    const Cause *read_barrier; // for every readonly call
+    GHashTable *barriers;      // for those on a resource
+    const Cause *world_change; // for the contents of files
+    const Cause *trusted;      // a result's method was called, which is harmless if that is plain data
+
+    unsigned calls;       // annotated calls that the program is certain to make
+    unsigned started;     // those that this scan has started or planned
+    unsigned blocked;     // calls in a row that could not start
+    bool met_failure;     // one of them has failed
+    GHashTable *doubtful; // the arguments of calls that the program may or may not make -> why
+
+    Arena *arena;
+    GPtrArray *kept;
+    PyObject *texts;
+    size_t bytes;
+    uint64_t steps, steps_at_call, next_pause;
+    const Cause *stop;      // why the scan ended early; or NULL
+    PyObject *interruption; // what a signal handler raised; owned
+};
+
+void scout_open(Scout *scout, Forecast *forecast, PythonCall *awaited);
+void scout_close(Scout *scout);
+
+// Takes over a new reference. NULL stands for the Python exception that is set, which the program would raise here.
+PyObject *scout_keep(Scout *scout, PyObject *object);
+
+// The same where the program would not fail: an exception ends the scan.
+PyObject *scout_need(Scout *scout, PyObject *object);
+
+// Holds on to a borrowed object, which may be NULL.
+PyObject *scout_hold(Scout *scout, PyObject *object);
+
+// Calls a function of atonce.library._lookup with one argument.
+PyObject *scout_ask(Scout *scout, const char *function, PyObject *argument);
+
+// Counts work, and lets other threads run. False if the scan has to end.
+bool scout_spend(Scout *scout, size_t steps);
+
+// These four return NULL.
+PyObject *scout_jump(Scout *scout, const Landing *target, PyObject *value);
+PyObject *scout_raise(Scout *scout, PyObject *exception); // an instance, or a class
+PyObject *scout_stop(Scout *scout, const char *detail);
+PyObject *scout_stop_at_window(Scout *scout, const char *detail); // to go on when half of its calls are used
+
+static inline bool scout_has_stopped(const Scout *scout)
+{
+    return scout->stop != NULL;
+}
+
+// Whether causes need their places and details.
+bool scout_explains(const Scout *scout);
+
+// The line of the user's code that the scout is at.
+SourceLine scout_line(const Scout *scout);
+
+// A cause at that line. `detail` is copied.
+Cause *scout_cause(Scout *scout, WaitCause kind, const char *detail);
+
+// Asks for another scan when `cause`, which may be NULL, may have gone.
+void scout_await(Scout *scout, const Cause *cause);
+
+// Notes that no exception is expected from something that waits for `cause`.
+void scout_assume(Scout *scout, const Cause *cause);
+
+// Notes an effect that readonly calls must follow. If `anywhere`, any file may have changed as well.
+void scout_pass_effect(Scout *scout, const Cause *cause, bool anywhere);
+
+// An equal string that is the same object whenever it is asked for in this scan.
+PyObject *scout_interned(Scout *scout, PyObject *text);
+
+// A string's characters, for a message.
+const char *name_text(PyObject *name);
+
+// The interned string for a text that is never freed.
+PyObject *name_of(const char *literal);
+
+#define ARGUMENTS(...)                                  \
+    (&(Arguments){.items = (PyObject *[]){__VA_ARGS__}, \
+                  .count = sizeof((PyObject *[]){__VA_ARGS__}) / sizeof(PyObject *)})

@@ -1,0 +1,253 @@
+"""Stand-ins for the built-in containers and the functions over them.
+
+A stand-in takes no item for a sentinel, since the scout may not know an item's value though it knows that there is one.
+"""
+
+from collections import Counter, OrderedDict, defaultdict
+from typing import Any
+
+from atonce.library._entries import native
+from atonce.library._primitives import descending, finish, is_known, running_argument, runs, unknown
+
+# Dicts and sets.
+
+
+def get(table: Any, key: Any, default: Any = None, /) -> Any:
+    return table[key] if key in table else default  # noqa: SIM401
+
+
+def get_item(container: Any, key: Any, /) -> Any:
+    return container[key] if is_built_in(container) else unknown(container)
+
+
+@native("inspects")
+def is_built_in(container: object) -> bool:
+    return type(container) in (dict, list, tuple, str, defaultdict, OrderedDict, Counter)
+
+
+def contains(table: Any, key: Any, /) -> Any:
+    return key in table if is_built_in(table) else unknown()
+
+
+def reverse_keys(table: Any, /) -> Any:
+    return reversed(list(table))
+
+
+def pop(table: Any, key: Any, /, *default: Any) -> Any:
+    if key not in table and default:
+        return default[0]
+    if key not in table:
+        raise KeyError(key)
+    value = table[key]
+    del table[key]
+    return value
+
+
+def set_default(table: Any, key: Any, default: Any = None, /) -> Any:
+    if key not in table:
+        table[key] = default
+    return table[key]
+
+
+def make_missing(table: Any, key: Any, /) -> Any:
+    if table.default_factory is None:
+        raise KeyError(key)
+    table[key] = value = table.default_factory()
+    return value
+
+
+def update(table: Any, other: Any = (), /, **entries: Any) -> None:
+    if not is_known(other):
+        table[other] = other
+    elif hasattr(type(other), "keys"):
+        for key in other.keys():  # noqa: SIM118
+            table[key] = other[key]
+    else:
+        for key, value in other:
+            table[key] = value
+    for key in entries:
+        table[key] = entries[key]
+
+
+def _filled(table: Any, arguments: tuple[Any, ...], entries: dict[str, Any]) -> Any:
+    is_partial = descending()
+    update(table, *arguments, **entries)
+    return unknown(table) if is_partial else table
+
+
+def new_dict(*arguments: Any, **entries: Any) -> Any:
+    return _filled({}, arguments, entries)
+
+
+@native("holds")
+def _empty(kind: Any, *arguments: object) -> Any:
+    return kind(*arguments)
+
+
+def new_ordered_dict(*arguments: Any, **entries: Any) -> Any:
+    return _filled(_empty(OrderedDict), arguments, entries)
+
+
+def new_default_dict(factory: Any = None, /, *arguments: Any, **entries: Any) -> Any:
+    return _filled(_empty(defaultdict, factory), arguments, entries)
+
+
+def new_counter(*arguments: Any, **counts: Any) -> Any:
+    return Counter(*[each if hasattr(each, "keys") else list(each) for each in arguments], **counts)
+
+
+def from_keys(keys: Any, value: Any = None, /) -> Any:
+    return {key: value for key in keys}  # noqa: C420
+
+
+def add_all(members: Any, /, *others: Any) -> None:
+    for other in others:
+        for member in other:
+            members.add(member)
+
+
+def remove_member(members: Any, member: Any, /) -> None:
+    if member not in members:
+        raise KeyError(member)
+    members.discard(member)
+
+
+def new_set(items: Any, /) -> Any:
+    return set(list(items))  # noqa: C414
+
+
+def new_frozenset(items: Any, /) -> Any:
+    return frozenset(list(items))
+
+
+def hashed(value: Any, /) -> Any:
+    return unknown()
+
+
+# Sequences.
+
+
+@native("arranges")
+def _as_tuple(items: list[object]) -> tuple[object, ...]:
+    return tuple(items)
+
+
+def new_tuple(items: Any = (), /) -> Any:
+    return _as_tuple(list(items))
+
+
+@native("changes holds")
+def _insert(items: list[object], index: int, item: object) -> None:
+    items.insert(index, item)
+
+
+def insert(items: Any, index: Any, item: Any, /) -> None:
+    if is_known(index):
+        _insert(items, index, item)
+    else:
+        items[index] = item
+
+
+def is_among(wanted: Any, items: Any) -> Any:
+    return any(item == wanted for item in items)
+
+
+def any_of(items: Any, /) -> bool:
+    for item in items:  # noqa: SIM110
+        if item:
+            return True
+    return False
+
+
+def all_of(items: Any, /) -> bool:
+    for item in items:  # noqa: SIM110
+        if not item:
+            return False
+    return True
+
+
+def total(items: Any, /, start: Any = 0) -> Any:
+    for item in items:
+        start = start + item
+    return start
+
+
+# Order.
+
+
+def _is_alike(one: Any, other: Any) -> bool:
+    if type(one) is type(other) is tuple:
+        return len(one) == len(other) and all(map(_is_alike, one, other))
+    return one is other or (type(one) is type(other) and type(one) in (int, str) and bool(one == other))
+
+
+@native("inspects")
+def items_from(container: Any, candidates: tuple[object, ...]) -> list[object] | None:
+    """The items of a container from the last that is one of the candidates, which are tried from the back."""
+    if type(container).__module__ not in ("builtins", "collections") or not hasattr(type(container), "__len__"):
+        return None
+    items = list(container)
+    places = (i for wanted in candidates[::-1] for i in reversed(range(len(items))) if _is_alike(items[i], wanted))
+    return next((items[place:] for place in places), None)
+
+
+def running_arguments() -> Any:
+    return running_argument(0) + running_argument(1) + running_argument(2)
+
+
+def _finish_keys(items: Any, key: Any, is_lazy: bool) -> Any:
+    """Goes on with a sort or a search whose items or keys CPython is computing. The earlier ones cannot be seen."""
+    rest = items_from(items, running_arguments())
+    if rest is None and is_lazy and runs(key):
+        key(*running_argument(0))
+    if rest is None and not (is_lazy or not runs(key)):
+        return finish()
+    for item in items if rest is None else rest:
+        if key is not None and (is_lazy or rest is not None):
+            key(item)
+    return finish() if descending() else unknown(items)
+
+
+@native("compares")
+def _order_of(keys: list[Any], reverse: bool) -> list[int]:
+    return sorted(range(len(keys)), key=keys.__getitem__, reverse=reverse)
+
+
+def in_order(items: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
+    if descending():
+        return _finish_keys(items, key, False)
+    items = list(items)
+    order = _order_of(items if key is None else [key(item) for item in items], reverse)
+    return [items[order[place]] for place, _ in enumerate(items)]
+
+
+def sort(items: Any, /, *, key: Any = None, reverse: Any = False) -> None:
+    items[:] = sorted(items, key=key, reverse=reverse)
+
+
+def largest(count: Any, items: Any, key: Any = None) -> Any:
+    return _finish_keys(items, key, True) if descending() else in_order(items, key=key, reverse=True)[:count]
+
+
+def smallest(count: Any, items: Any, key: Any = None) -> Any:
+    return _finish_keys(items, key, True) if descending() else in_order(items, key=key)[:count]
+
+
+def _extreme(arguments: tuple[Any, ...], options: dict[str, Any], reverse: bool) -> Any:
+    items = arguments[0] if len(arguments) == 1 else arguments
+    if descending():
+        return _finish_keys(items, options.get("key"), True)
+    items = in_order(items, key=options.get("key"), reverse=reverse)
+    if items:
+        return items[0]
+    if "default" in options:
+        return options["default"]
+    raise ValueError("the sequence is empty")
+
+
+def least(*arguments: Any, **options: Any) -> Any:
+    return _extreme(arguments, options, False)
+
+
+def greatest(*arguments: Any, **options: Any) -> Any:
+    return _extreme(arguments, options, True)

@@ -1,0 +1,109 @@
+"""The entries of the table of library behaviour, and the words that they are written in.
+
+A function's words:
+
+    holds, arranges, compares, reads
+                  It only computes, so the scout may call it. It looks at nothing of its arguments; at a container but
+                  not at its items; at items to compare and hash them; or at everything.
+    changes       With one of those: it also changes its first argument, of which the scout gives it a copy.
+    inspects      It looks only at what the scout never changes, so it is given the program's own objects.
+    output        It shows something and returns None.
+    effect        It changes the world outside, and no object of the program's.
+    varies        It changes nothing, but gives another result each time.
+    stops         No call starts until the program has gone past it.
+    primitive=P   The scout does it itself.
+    use=M.F       The scout follows the stand-in F of the module _M: always, or where the function cannot be called.
+    via=M.F       F is called in its place, and may refuse by returning NotImplemented.
+    bound         F takes the function itself as its first argument.
+    grows         A large number as an argument may make it slow.
+    shares        Though it `reads`, its result may hold parts of its arguments.
+    resumes       Its stand-in can take over a call that is under way.
+    passes        It hands on the results, or the items, of what it is given.
+    drives        The frames outside it belong to another thread, task or run.
+
+A type's words are `type`, then its shape, or `twin=M.F`, and `family` if they hold for subclasses too. The shapes are
+those of `Shape` in ahead/library.h; a `state` is changed only by its own methods, and can be copied.
+"""
+
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from types import ModuleType
+from typing import Any, TypeVar
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Entry:
+    __slots__ = ("by_user", "options", "stand_in", "target", "words")
+
+    def __init__(self, target: object, text: str, by_user: bool = False) -> None:
+        self.target = target  # held, so that its id stays its own
+        self.words = {word for word in text.split() if "=" not in word}
+        self.options = dict(word.split("=") for word in text.split() if "=" in word)
+        self.stand_in: Any = None
+        self.by_user = by_user
+
+    def function(self, option: str) -> Any:
+        """The function of this package that `use`, `via` or `twin` names, or None."""
+        if option == "use" and self.stand_in:
+            return self.stand_in
+        return function_at(self.options[option]) if option in self.options else None
+
+
+FUNCTIONS: dict[object, Entry] = {}
+TYPES: dict[int, Entry] = {}
+FOLLOWED: list[str] = []  # prefixes of qualified names
+
+
+def function_at(path: str) -> Any:
+    module, _, name = path.partition(".")
+    return getattr(import_module(f"atonce.library._{module}"), name)
+
+
+def add(target: object, text: str, *, by_user: bool = False, key: object = None) -> Entry:
+    entry = Entry(target, text, by_user)
+    table: dict[Any, Entry] = TYPES if "type" in entry.words else FUNCTIONS
+    key = key or id(target)
+    if by_user or key not in table or not table[key].by_user:
+        table[key] = entry
+    return entry
+
+
+def native(text: str) -> Callable[[Function], Function]:
+    """Marks a helper of the stand-ins that the scout calls, and does not follow."""
+
+    def register(function: Function) -> Function:
+        add(function, text)
+        return function
+
+    return register
+
+
+def member_of(owner: object, name: str) -> Any:
+    """What a module or a class has under a name, or None. It runs no descriptor and loads no lazy module."""
+    if isinstance(owner, ModuleType):
+        return object.__getattribute__(owner, "__dict__").get(name)
+    return next((vars(each)[name] for each in getattr(owner, "__mro__", ()) if name in vars(each)), None)
+
+
+def owner_named(name: str) -> object:
+    module, _, path = name.partition(":")
+    owner: object = sys.modules.get(module)
+    for part in path.split(".") if path else ():
+        owner = member_of(owner, part)
+    return owner
+
+
+def add_section(name: str, section: dict[str, str]) -> None:
+    """Adds what the table says of a module or a class. Names that this version of it lacks are passed over."""
+    owner = owner_named(name)
+    for text, names in section.items() if owner else ():
+        for each in names.split():
+            member = member_of(owner, each)
+            if type(member).__name__ == "classmethod_descriptor":  # each use makes a new object
+                add(owner, text, key=(id(owner), each))
+            elif isinstance(member, staticmethod | classmethod | property):
+                add(member.fget if isinstance(member, property) else member.__func__, text)
+            elif member is not None:
+                add(member, text)

@@ -1,0 +1,131 @@
+"""Stand-ins and helpers for dataclasses, enumerations, pydantic's models and generators of random numbers."""
+
+import sys
+from functools import lru_cache
+from types import FunctionType, MethodType
+from typing import Any
+
+from atonce.library._entries import member_of, native
+from atonce.library._lookup import is_users
+from atonce.library._primitives import descending, finish, unknown, unknown_code
+
+
+@native("inspects")
+@lru_cache(maxsize=256)
+def _layout_of(initializer: Any, kind: type) -> Any:
+    """The number of positional parameters, whether `__post_init__` is called, and the fields, parameters first."""
+    dataclasses = sys.modules["dataclasses"]
+    owner = next(each for each in kind.__mro__ if vars(each).get("__init__") is initializer)
+    code = initializer.__code__
+    names = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
+    declared = vars(owner)["__dataclass_fields__"]
+    others = [name for name, field in declared.items() if name not in names and field._field_type is dataclasses._FIELD]
+    layout = []
+    for field in map(declared.get, [*names, *others]):
+        default = () if field.default is dataclasses.MISSING else (field.default,)
+        factory = None if field.default_factory is dataclasses.MISSING else field.default_factory
+        layout.append((field.name, field.init, default, factory, field._field_type is dataclasses._FIELD))
+    store = object.__setattr__ if vars(owner)["__dataclass_params__"].frozen else setattr
+    return code.co_argcount - 1, "__post_init__" in code.co_names, store, tuple(layout)
+
+
+def initialize(initializer: Any, record: Any, /, *arguments: Any, **keywords: Any) -> None:
+    positional, finishes, store, layout = _layout_of(initializer, type(record))
+    passed_on, place, named = [], 0, 0
+    for name, is_parameter, default, factory, is_stored in layout:
+        if place < len(arguments) and place < positional:
+            value = arguments[place]
+        elif is_parameter and name in keywords:
+            value, named = keywords[name], named + 1
+        elif default or factory:
+            value = default[0] if default else factory()
+        elif is_parameter:
+            raise TypeError(name)
+        else:
+            continue
+        place += 1
+        if is_stored:
+            store(record, name, value)
+        else:
+            passed_on.append(value)
+    if named < len(keywords) or len(arguments) > positional:
+        raise TypeError("too many arguments")
+    if finishes:
+        record.__post_init__(*passed_on)
+
+
+def refuse(record: Any, name: str, value: Any) -> None:
+    raise AttributeError(name)
+
+
+def replaced(record: Any, /, **changes: Any) -> Any:
+    if descending():
+        return finish()
+    for field in sys.modules["dataclasses"].fields(type(record)):
+        if field.init and field.name not in changes:
+            changes[field.name] = getattr(record, field.name)
+    return type(record)(**changes)
+
+
+def enum_member(kind: Any, value: object) -> Any:
+    is_own = is_users(member_of(kind, "_missing_").__func__)
+    if any(member._value_ == value for member in kind._member_map_.values()) or not is_own:
+        return kind(value)
+    return NotImplemented
+
+
+def _runs_code(schema: Any) -> bool:
+    if type(schema) in (list, tuple):
+        return any(map(_runs_code, schema))
+    if type(schema) is not dict:
+        function = schema.__func__ if type(schema) is MethodType else schema
+        return type(function) is FunctionType and is_users(function)
+    if schema.get("custom_init") is True or type(schema.get("post_init")) in (str, FunctionType):
+        return True
+    if callable(schema.get("default_factory")) and schema["default_factory"] not in (list, dict, set, tuple):
+        return True
+    return schema.get("post_init") is True or any(map(_runs_code, schema.values()))
+
+
+@lru_cache(maxsize=256)
+def is_plain_model(kind: type) -> bool:
+    """Whether pydantic validates and dumps the model with no code of the user's."""
+    schema = member_of(kind, "__pydantic_core_schema__")
+    decorators = member_of(kind, "__pydantic_decorators__")
+    return type(schema) is dict and not _runs_code(schema) and not decorators.computed_fields
+
+
+def on_plain_model(method: Any, kind: type, /, *arguments: object, **options: object) -> Any:
+    return method(kind, *arguments, **options) if is_plain_model(kind) else NotImplemented
+
+
+def seeded_by(maker: Any, seed: object = None) -> Any:
+    return NotImplemented if seed is None else maker(seed)
+
+
+def seeded(seed: object = None) -> Any:
+    return seeded_by(sys.modules["random"].Random, seed)
+
+
+@native("changes reads")
+def _seed(generator: Any, *arguments: object) -> None:
+    generator.seed(*arguments)
+
+
+def seed(generator: Any, a: Any = None, version: int = 2) -> None:
+    if a is None:
+        unknown_code(generator)
+    else:
+        _seed(generator, a, version)
+
+
+@native("changes reads")
+def _permutation(generator: Any, size: int) -> list[int]:
+    order = list(range(size))
+    generator.shuffle(order)
+    return order
+
+
+def shuffle(generator: Any, x: Any) -> None:
+    order = _permutation(generator, len(x))
+    x[:] = [x[order[place]] for place in range(len(x))] if type(x) is list else unknown(x)

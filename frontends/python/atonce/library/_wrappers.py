@@ -1,0 +1,188 @@
+"""Stand-ins for what wraps a function or an iterable: functools, tenacity, backoff and tqdm; and numpy's guard."""
+
+import gc
+import operator
+import sys
+from typing import Any
+
+from atonce.library._containers import items_from, running_arguments
+from atonce.library._entries import native
+from atonce.library._lookup import hooks_of
+from atonce.library._primitives import descending, effect, finish, unknown, unknown_code
+
+
+def first_argument(first: Any, /, *others: Any, **options: Any) -> Any:
+    return first
+
+
+def keep_wrapper(*arguments: Any, **options: Any) -> Any:
+    return first_argument
+
+
+def call_partial(partial: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    if not keywords:
+        return partial.func(*partial.args, *arguments, **partial.keywords)
+    return partial.func(*partial.args, *arguments, **{**partial.keywords, **keywords})
+
+
+def fold(function: Any, items: Any, /, *initial: Any) -> Any:
+    if descending():
+        items = items_from(items, running_arguments())
+        if not items:
+            return finish()
+        initial = (unknown(),)
+    source = iter(items)
+    for result in initial or source:
+        for item in source:
+            result = function(result, item)
+        return result
+    raise TypeError("reduce() of empty iterable with no initial value")
+
+
+def get_cached(descriptor: Any, instance: Any, owner: Any = None) -> Any:
+    if instance is None:
+        return descriptor
+    instance.__dict__[descriptor.attrname] = value = descriptor.func(instance)
+    return value
+
+
+class Cache:
+    """`lru_cache`, but that it forgets nothing."""
+
+    def __init__(self, function: Any, results: Any) -> None:
+        self.__wrapped__ = function
+        self.results = results
+
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        key = (arguments, *keywords.items())
+        if descending() or key not in self.results:
+            self.results[key] = result = self.__wrapped__(*arguments, **keywords)
+            return result
+        return self.results[key]
+
+    def cache_clear(self) -> None:
+        self.results = {}
+
+
+def _cache_key(key: Any) -> object:
+    items = key if type(key) is tuple else (key,)
+    mark = next((place for place, item in enumerate(items) if type(item) is object), len(items))
+    return (items[:mark], *zip(items[mark + 1 :: 2], items[mark + 2 :: 2], strict=True))
+
+
+def _hashes_plainly(key: Any) -> bool:
+    if type(key) in (tuple, frozenset):
+        return all(map(_hashes_plainly, key))
+    return type(key) in (str, int) or not hooks_of(type(key)) & {"__hash__", "__eq__"}
+
+
+@native("inspects")
+def _cached_results(wrapper: Any) -> Any:
+    parameters = wrapper.cache_parameters()
+    parts = gc.get_referents(wrapper)
+    table = next((each for each in parts if type(each) is dict and each is not vars(wrapper)), None)
+    if parameters["typed"] or parameters["maxsize"] == 0:
+        return NotImplemented
+    if parameters["maxsize"] is None and table is not None:
+        pairs = list(table.items())
+    else:  # after its type, the wrapper shows the collector each entry's key, result and type
+        count = wrapper.cache_info().currsize
+        pairs = list(zip(parts[1 : 3 * count : 3], parts[2 : 3 * count + 1 : 3], strict=True))
+    if not all(_hashes_plainly(key) for key, _ in pairs):
+        return NotImplemented
+    return {_cache_key(key): result for key, result in pairs}, wrapper.__wrapped__
+
+
+def of_cache(wrapper: Any) -> Any:
+    results, function = _cached_results(wrapper)
+    return Cache(function, results)
+
+
+def cache(maxsize: Any = 128, typed: Any = False) -> Any:
+    return Cache(maxsize, {}) if callable(maxsize) else lambda function: Cache(function, {})
+
+
+@native("inspects")
+def _retries_results(wrapper: Any) -> bool:
+    policies = [getattr(vars(wrapper).get("retry"), "retry", None)]
+    policies += getattr(policies[0], "retries", ())
+    return any("result" in type(policy).__name__ for policy in policies)
+
+
+def call_retried(wrapper: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    """The first attempt is certain. Any other is left to the program, which knows how long to wait."""
+    try:
+        result = wrapper.__wrapped__(*arguments, **keywords)
+    except Exception:
+        return unknown_code(*arguments, keywords)
+    return unknown(result) if _retries_results(wrapper) else result
+
+
+async def await_retried(wrapper: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    try:
+        result = await wrapper.__wrapped__(*arguments, **keywords)
+    except Exception:
+        return unknown_code(*arguments, keywords)
+    return unknown(result) if _retries_results(wrapper) else result
+
+
+async def sleep_awaited(delay: Any, result: Any = None) -> Any:
+    effect()
+    return result
+
+
+class ProgressBar:
+    def __init__(self, iterable: Any = None, *arguments: Any, **options: Any) -> None:
+        self.iterable = iterable
+
+    def __iter__(self) -> Any:
+        return iter(self.iterable)
+
+    def __len__(self) -> int:
+        return len(self.iterable)
+
+    def __enter__(self) -> Any:
+        return self
+
+    def __exit__(self, *arguments: Any, **options: Any) -> None:
+        pass
+
+    close = refresh = reset = update = write = __exit__
+    set_description = set_description_str = set_postfix = set_postfix_str = __exit__
+
+
+@native("inspects")
+def _iterable_of(bar: Any) -> tuple[object]:
+    return (vars(bar).get("iterable"),)
+
+
+def of_progress_bar(bar: Any) -> Any:
+    return ProgressBar(_iterable_of(bar)[0])
+
+
+def progress_range(*bounds: Any, **options: Any) -> Any:
+    return ProgressBar(range(*bounds))
+
+
+def quietly(function: Any, /, *arguments: Any, **options: Any) -> Any:
+    """Calls numpy, but refuses where that might warn, write to an argument or run an object's own code."""
+    numpy = sys.modules["numpy"]
+    arrays = [each for each in arguments if isinstance(each, numpy.ndarray)]
+    inputs = function.nin if isinstance(function, numpy.ufunc) else 3 if function is numpy.where else 2
+    has_output = any(isinstance(each, numpy.ndarray) for each in arguments[inputs:])
+    is_empty = any(not each.size for each in arrays) or any(type(each) is list and not each for each in arguments)
+    if has_output or is_empty or {"out", "overwrite_input", "ddof"} & options.keys():
+        return NotImplemented
+    if any(each.dtype.hasobject for each in arrays):
+        return NotImplemented
+    try:
+        with numpy.errstate(all="raise"):
+            return function(*arguments, **options)
+    except FloatingPointError:
+        return NotImplemented
+
+
+@native("reads shares")
+def operate(name: str, left: object, right: object) -> Any:
+    operands = (left,) if name in ("neg", "pos", "invert") else (left, right)
+    return quietly(getattr(operator, f"__{name}__"), *operands)
