@@ -1,4 +1,4 @@
-engine_sources += files('lookahead.c', 'strategy.c', 'tasks.c')
+engine_sources += files('lookahead.c', 'strategy.c', 'tabulate.c', 'tasks.c')
 
 subdir('machine')
 subdir('sharing')

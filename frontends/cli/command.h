@@ -10,8 +10,10 @@
     X(check)        \
     X(explain)      \
     X(report)       \
+    X(tune)         \
     X(specialize)   \
     X(transform)    \
+    X(tabulate)     \
     X(store)        \
     X(show)         \
     X(repl)         \

@@ -19,6 +19,9 @@ cli_sources = files(
   'compare/records.c',
   'compare/sizes.c',
   'derive/original.c',
+  'derive/dry_run.c',
+  'tune/measure.c',
+  'tune/search.c',
   'repl/definitions.c',
   'repl/prompt.c',
   'show/steps.c',
@@ -32,7 +35,9 @@ cli_sources = files(
   'commands/show.c',
   'commands/specialize.c',
   'commands/store.c',
+  'commands/tabulate.c',
   'commands/transform.c',
+  'commands/tune.c',
 )
 subdir('traces')
 cli_libraries = [

@@ -209,6 +209,30 @@ static void write_conditional(RulePrinter *printer, Expr *expr)
     layout_close(layout);
 }
 
+// A row of evaluations, one below another.
+static void write_strict(RulePrinter *printer, Expr *expr)
+{
+    Layout *layout = printer->layout;
+    layout_align(layout);
+    for (; expr->kind == EXPR_STRICT; expr = expr->strict.body) {
+        Binding binding = {expr->strict.variable, expr->strict.value};
+        if (expr_uses(expr->strict.body, binding.variable) > 0) {
+            g_autoptr(GArray) bindings = g_array_new(false, false, sizeof(Binding));
+            bind_variable(printer, binding.variable);
+            layout_text(layout, "let ");
+            write_bindings(printer, g_array_append_val(bindings, binding), true);
+            layout_text(layout, " in ");
+            layout_text(layout, variable_name(printer, binding.variable));
+        } else {
+            write_expr(printer, binding.value, 1);
+        }
+        layout_text(layout, arena_printf(printer->arena, " `%s`", library_name(printer, "seq")));
+        layout_break(layout, " ");
+    }
+    write_expr(printer, expr, LOOSEST);
+    layout_close(layout);
+}
+
 // What extends as far to the right as it can.
 static void write_block(RulePrinter *printer, Expr *expr)
 {
@@ -220,6 +244,8 @@ static void write_block(RulePrinter *printer, Expr *expr)
     } else if (expr->kind == EXPR_LET) {
         Expr *body = take_bindings(printer, expr, bindings);
         write_let(printer, bindings, body);
+    } else if (expr->kind == EXPR_STRICT) {
+        write_strict(printer, expr);
     } else if (expr->kind == EXPR_TRY) {
         bind_label(printer, expr->attempt.label);
         Binding second = {expr->attempt.label, expr->attempt.second};
@@ -229,14 +255,6 @@ static void write_block(RulePrinter *printer, Expr *expr)
     } else {
         write_case(printer, expr);
     }
-}
-
-static Expr *strict_as_seq(Program *program, const Expr *strict)
-{
-    Binding binding = {strict->strict.variable, strict->strict.value};
-    bool named = expr_uses(strict->strict.body, binding.variable) > 0;
-    Expr *operands[] = {named ? expr_variable(program, binding.variable) : binding.value, strict->strict.body};
-    return expr_let(program, named, &binding, expr_call(program, program->primitives[PRIMITIVE_SEQ], operands));
 }
 
 void write_expr(RulePrinter *printer, Expr *expr, int context)
@@ -260,9 +278,6 @@ void write_expr(RulePrinter *printer, Expr *expr, int context)
         break;
     case EXPR_CONSTRUCT:
         write_application(printer, expr->construct.symbol, expr->count, expr->construct.fields, context);
-        break;
-    case EXPR_STRICT:
-        write_expr(printer, strict_as_seq(printer->program, expr), context);
         break;
     case EXPR_FAIL:
         write_failure(printer, expr, context);

@@ -11,7 +11,7 @@ static const Summary one_result = {.leaves = 1};
 static bool deliver_computed(Path *path, Computed computed)
 {
     if (computed.kind == COMPUTED_ALL)
-        deliver(path, computed.term);
+        deliver_term(path, computed.term);
     else if (computed.kind == COMPUTED_FAILURE)
         deliver_failure(path, expr_fail(path->specializer->program, computed.message));
     return computed.kind == COMPUTED_ALL || computed.kind == COMPUTED_FAILURE;
@@ -48,7 +48,7 @@ static bool drive_equality(Path *path, Function *function, Term *const *operands
     push_frame(
         path,
         (Frame){.kind = FRAME_SELECT, .expr = expr_case(program, differs, 1, &same, differs), .scope = path->scope});
-    deliver(path, unknown);
+    deliver_term(path, unknown);
     return true;
 }
 
@@ -70,7 +70,7 @@ static void drive_primitive(Path *path, Function *function, Term **operands, uin
     for (uint32_t i = 0; i < 2; i++)
         operands[i] = with_facts(path, operands[i]);
     if (primitive == PRIMITIVE_SEQ) {
-        enter(path, function, operands);
+        enter_rules(path, function, operands);
         return;
     }
     if (!operands[0]->unknown && !operands[1]->unknown &&
@@ -81,7 +81,7 @@ static void drive_primitive(Path *path, Function *function, Term **operands, uin
         return;
     Term *same = without_unit(primitive, operands);
     if (same)
-        deliver(path, same);
+        deliver_term(path, same);
     else
         leave_library_call(path, function, operands, one_result);
 }
@@ -106,7 +106,7 @@ static bool resume_first_need(Path *path, Function *function, Term **arguments)
     if (!needed || !can_resume(path, needed))
         return false;
     push_frame(path, (Frame){.kind = FRAME_RETRY, .scope = path->scope, .function = function, .arguments = arguments});
-    deliver(path, PASSING(path, Term, .unknown = needed));
+    deliver_term(path, PASSING(path, Term, .unknown = needed));
     return true;
 }
 
@@ -131,16 +131,16 @@ static void unfold(Path *path, const Version *version, Term *const *arguments, c
 {
     Term *const *passed = (Term **)actuals->pdata;
     if (!version->result || holds_suspension(path, actuals->len, passed)) {
-        enter(path, version->source, arguments);
+        enter_rules(path, version->source, arguments);
         return;
     }
     for (const Expr *code = version->stub.body; code->kind == EXPR_LET || code->kind == EXPR_STRICT;
          code = expr_child(code, expr_child_count(code) - 1)) {
         if (code->kind == EXPR_STRICT)
-            force(path, passed[forced_parameter(version, code)]);
+            force_term(path, passed[forced_parameter(version, code)]);
     }
     spend(path->specializer, path->block->version, version->result->value ? 0 : version->result->size / NODES_PER_STEP);
-    deliver(path, instance_of(path, version, version->result, passed));
+    deliver_term(path, instance_of(path, version, version->result, passed));
 }
 
 static Summary summary_of_call(const Version *version)
@@ -253,8 +253,8 @@ static void apply(Path *path, Term *head, uint32_t count, Term **arguments, uint
         leave_call(path, residual_term(specializer, path->block->version, head), count, all + head->count,
                    (Summary){.leaves = 1});
     else if (head->count + count < function->arity)
-        deliver(path, term_build(&specializer->terms,
-                                 program_partial(specializer->program, function, head->count + count), all));
+        deliver_term(path, term_build(&specializer->terms,
+                                      program_partial(specializer->program, function, head->count + count), all));
     else if (function->primitive)
         drive_primitive(path, function, all, first_serial);
     else
@@ -267,8 +267,9 @@ static Expr *in_two_steps(Path *path, Term *head, const Expr *expr, uint32_t tak
     Program *program = path->specializer->program;
     Variable *variables[] = {variable_new(program, NULL), variable_new(program, NULL)};
     bind_term(path, variables[0], head);
-    bind_term(path, variables[1],
-              delay(path, expr_apply(program, expr_variable(program, variables[0]), taken, expr->apply.arguments)));
+    bind_term(
+        path, variables[1],
+        delay_expr(path, expr_apply(program, expr_variable(program, variables[0]), taken, expr->apply.arguments)));
     return expr_apply(program, expr_variable(program, variables[1]), expr->count - taken,
                       expr->apply.arguments + taken);
 }
@@ -280,13 +281,13 @@ void drive_application(Path *path, Expr *expr)
         if (expr->function->arity == 0)
             drive_call(path, expr->function, NULL);
         else
-            deliver(path, term_build(terms, program_partial(terms->program, expr->function, 0), NULL));
+            deliver_term(path, term_build(terms, program_partial(terms->program, expr->function, 0), NULL));
         return;
     }
     if (compute_whole(path, expr))
         return;
     uint64_t first_serial = terms->unknowns;
-    Term *head = with_facts(path, delay(path, expr->apply.head));
+    Term *head = with_facts(path, delay_expr(path, expr->apply.head));
     uint32_t missing =
         head->symbol && head->symbol->function ? head->symbol->function->arity - head->count : UINT32_MAX;
     if (expr->count > missing) {
@@ -295,6 +296,6 @@ void drive_application(Path *path, Expr *expr)
     }
     g_autofree Term **arguments = g_new(Term *, expr->count);
     for (uint32_t i = 0; i < expr->count; i++)
-        arguments[i] = delay(path, expr->apply.arguments[i]);
+        arguments[i] = delay_expr(path, expr->apply.arguments[i]);
     apply(path, head, expr->count, arguments, first_serial);
 }

@@ -95,7 +95,7 @@ void deliver_code(Path *path, Expr *code, Summary summary)
     if (path->frame) {
         Term *term = term_unknown(terms_of(path), NULL);
         emit_binding(path, term, code);
-        deliver(path, term);
+        deliver_term(path, term);
         return;
     }
     *path->slot = code;
@@ -109,7 +109,7 @@ void deliver_failure(Path *path, Expr *failure)
     end_path(path, (Summary){.opaque = true});
 }
 
-void force(Path *path, Term *term)
+void force_term(Path *path, Term *term)
 {
     term = at_top(path, term);
     if (term->unknown && !term->forced && term->excluded_count == 0) {
@@ -124,7 +124,7 @@ void force(Path *path, Term *term)
 
 static void continue_strict(Path *path, const Expr *strict, Term *term)
 {
-    force(path, term);
+    force_term(path, term);
     bind_term(path, strict->strict.variable, term);
     path->expr = strict->strict.body;
 }
@@ -178,11 +178,11 @@ static void drive_alternative(Path path, const Unknown *unknown, const Alternati
     Term *term =
         source->symbol ? term_build(terms, source->symbol, fields) : term_leaf(terms, source->constant, 0, NULL);
     if (term->is_private)
-        taint(path.specializer, path.block->version);
+        taint_version(path.specializer, path.block->version);
     learn(&path, unknown, term);
     take_alternative(&path, source, term);
     path.slot = &own->body;
-    drive(path);
+    drive_path(path);
 }
 
 static void note_test(Path *path, const Expr *select, const Unknown *unknown)
@@ -192,7 +192,7 @@ static void note_test(Path *path, const Expr *select, const Unknown *unknown)
     if (path->scope->owner->origin == ORIGIN_LIBRARY) {
         version->library_tests = true;
         if (goes_by_type(path, select))
-            taint(path->specializer, version);
+            taint_version(path->specializer, version);
     }
     if (!version->tests)
         profile_of(path->specializer, version->source)->testing++;
@@ -236,7 +236,7 @@ static void select_known(Path *path, const Expr *select, const Term *term)
     }
 }
 
-void deliver(Path *path, Term *term)
+void deliver_term(Path *path, Term *term)
 {
     for (; path->frame && path->frame->kind == FRAME_UPDATE; path->frame = path->frame->next)
         learn(path, path->frame->unknown, term);

@@ -16,7 +16,7 @@ Term *variable_term(const Path *path, const Variable *variable)
     return find(path->scope, variable)->term;
 }
 
-void enter(Path *path, Function *function, Term *const *arguments)
+void enter_rules(Path *path, Function *function, Term *const *arguments)
 {
     path->expr = profile_of(path->specializer, function)->body;
     path->scope = PASSING(path, Scope, .owner = function);
@@ -46,7 +46,7 @@ static Block *drive_block(Path path, Version *version, Expr **code)
     path.frame = NULL;
     path.tests = 0;
     *code = stand_in();
-    drive(path);
+    drive_path(path);
     path.block->summary.opaque |= !path.block->result_slot;
     return path.block;
 }
@@ -90,7 +90,7 @@ static bool is_only_its_result(const Version *version, const Block *block)
 void drive_version(Specializer *specializer, Version *version)
 {
     Path path = {.specializer = specializer};
-    enter(&path, version->source, version->arguments);
+    enter_rules(&path, version->source, version->arguments);
     const Block *block = drive_block(path, version, &version->stub.body);
     version->summary = block->summary;
     version->cost += block->summary.cost;
@@ -131,7 +131,7 @@ static Term *delay_as_block(Path *path, Expr *expr)
     return term;
 }
 
-Term *delay(Path *path, Expr *expr)
+Term *delay_expr(Path *path, Expr *expr)
 {
     if (expr->kind == EXPR_VARIABLE)
         return variable_term(path, expr->variable);
@@ -161,7 +161,7 @@ static void drive_let(Path *path, const Expr *let)
 {
     const Binding *first = let->let.bindings;
     if (let->count == 1 && expr_uses(first->value, first->variable) == 0)
-        bind_term(path, first->variable, delay(path, first->value));
+        bind_term(path, first->variable, delay_expr(path, first->value));
     else
         bind_recursively(path, let);
     path->expr = let->let.body;
@@ -171,19 +171,19 @@ static void drive_let(Path *path, const Expr *let)
 static void drive_subject(Path *path, FrameKind kind, Expr *expr)
 {
     Expr *subject = expr_child(expr, 0);
-    Term *term = primitive_is_test(expr_primitive(subject)) ? NULL : delay(path, subject);
+    Term *term = primitive_is_test(expr_primitive(subject)) ? NULL : delay_expr(path, subject);
     push_frame(path, (Frame){.kind = kind, .expr = expr, .scope = path->scope});
     path->expr = subject;
     if (term)
-        deliver(path, term);
+        deliver_term(path, term);
 }
 
 static void drive_construct(Path *path, const Expr *expr)
 {
     g_autofree Term **fields = g_new(Term *, expr->count);
     for (uint32_t i = 0; i < expr->count; i++)
-        fields[i] = delay(path, expr->construct.fields[i]);
-    deliver(path, term_build(terms_of(path), expr->construct.symbol, fields));
+        fields[i] = delay_expr(path, expr->construct.fields[i]);
+    deliver_term(path, term_build(terms_of(path), expr->construct.symbol, fields));
 }
 
 static void drive_step(Path *path)
@@ -191,11 +191,11 @@ static void drive_step(Path *path)
     Expr *expr = g_steal_pointer(&path->expr);
     switch (expr->kind) {
     case EXPR_VARIABLE:
-        deliver(path, variable_term(path, expr->variable));
+        deliver_term(path, variable_term(path, expr->variable));
         break;
     case EXPR_CONSTANT:
         if (compute_constant(path->specializer->computer, expr->constant))
-            deliver(path, delay(path, expr));
+            deliver_term(path, delay_expr(path, expr));
         else
             deliver_code(path, expr, (Summary){.leaves = 1});
         break;
@@ -227,7 +227,7 @@ static void drive_step(Path *path)
     }
 }
 
-void drive(Path path)
+void drive_path(Path path)
 {
     Specializer *specializer = path.specializer;
     Version *version = path.block->version;

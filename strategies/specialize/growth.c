@@ -86,7 +86,7 @@ static void explain(Specializer *specializer, const Suspect *suspect, Forgetting
                 argument, function->name, suspect->grows ? "keeps growing" : "takes too many values", values);
 }
 
-bool generalise(Specializer *specializer)
+bool generalise_worst(Specializer *specializer)
 {
     g_autoptr(GHashTable) by_function = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);

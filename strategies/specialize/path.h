@@ -87,19 +87,19 @@ static inline void bind_term(Path *path, const Variable *variable, Term *term)
 }
 
 // drive.c
-void drive(Path path);
-Term *delay(Path *path, Expr *expr); // a term for `expr`, which is not evaluated at run time until it is needed
+void drive_path(Path path);
+Term *delay_expr(Path *path, Expr *expr); // a term for `expr`, which is not evaluated at run time until it is needed
 Term *variable_term(const Path *path, const Variable *variable);
-void enter(Path *path, Function *function, Term *const *arguments);
+void enter_rules(Path *path, Function *function, Term *const *arguments);
 uint32_t forced_parameter(const Version *version, const Expr *strict); // its arity if that is not one
 void emit_binding(Path *path, const Term *unknown, Expr *code);
 
 // deliver.c. Each of these gives the path its value, and sets what it does next.
-void deliver(Path *path, Term *term);
+void deliver_term(Path *path, Term *term);
 void deliver_code(Path *path, Expr *code, Summary summary);
 void deliver_failure(Path *path, Expr *failure);
 
-void force(Path *path, Term *term);
+void force_term(Path *path, Term *term);
 Term *with_facts(const Path *path, Term *term); // all through it
 bool can_resume(const Path *path, const Unknown *unknown);
 bool is_worth_resuming(const Summary *summary);

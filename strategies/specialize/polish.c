@@ -253,7 +253,7 @@ static Expr *meaning_of(Program *program, const Version *version)
     return expr_call(program, version->source, arguments);
 }
 
-void polish(Specializer *specializer, Version *root)
+void polish_versions(Specializer *specializer, Version *root)
 {
     Program *program = specializer->program;
     g_autoptr(GPtrArray) order = g_ptr_array_new();

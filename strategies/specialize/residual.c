@@ -3,7 +3,7 @@
 
 enum { LARGEST_IN_PLACE = 200 }; // a larger constant gets a definition of its own
 
-void taint(Specializer *specializer, Version *version)
+void taint_version(Specializer *specializer, Version *version)
 {
     version->tainted = true;
     specializer->leaked |= version->source->origin != ORIGIN_LIBRARY;
@@ -12,7 +12,7 @@ void taint(Specializer *specializer, Version *version)
 Expr *residual_source(Specializer *specializer, Version *user, Function *function)
 {
     if (!can_name(specializer, function))
-        taint(specializer, user);
+        taint_version(specializer, user);
     return expr_function(specializer->program, function);
 }
 
@@ -63,7 +63,7 @@ Expr *residual_term(Specializer *specializer, Version *user, Term *term)
         return expr_variable(program, term->unknown->variable);
     }
     if (term->is_private)
-        taint(specializer, user);
+        taint_version(specializer, user);
     if (!spend(specializer, user, 1) || term->is_private)
         return expr_constant(program, VALUE_UNIT);
     if (term->value && !term->has_function)

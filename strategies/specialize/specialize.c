@@ -64,10 +64,10 @@ static bool search(Specializer *specializer, Function *entry)
         left -= MIN(left, fuel - specializer->fuel);
         if (!specializer->overflow && !specializer->leaked) {
             note_slow_calls(specializer);
-            polish(specializer, root);
+            polish_versions(specializer, root);
             return true;
         }
-        if (specializer->leaked || !generalise(specializer)) {
+        if (specializer->leaked || !generalise_worst(specializer)) {
             if (specializer->library_closed)
                 return false;
             specializer->library_closed = true;

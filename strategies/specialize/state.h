@@ -119,10 +119,10 @@ void drive_version(Specializer *specializer, Version *version);
 Expr *residual_term(Specializer *specializer, Version *user, Term *term);
 Expr *residual_call(Specializer *specializer, Version *user, Expr *head, uint32_t count, Term *const *arguments);
 Expr *residual_source(Specializer *specializer, Version *user, Function *function); // of the library's
-void taint(Specializer *specializer, Version *version);
+void taint_version(Specializer *specializer, Version *version);
 
 // growth.c. After an overflow, gives up more of one argument. Returns false if there is none to give up.
-bool generalise(Specializer *specializer);
+bool generalise_worst(Specializer *specializer);
 
 // polish.c. Adds to the target all that `root` needs.
-void polish(Specializer *specializer, Version *root);
+void polish_versions(Specializer *specializer, Version *root);

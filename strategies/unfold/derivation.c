@@ -36,7 +36,7 @@ void derivation_free(Derivation *derivation)
     g_free(derivation);
 }
 
-bool refuse(GError **error, const char *format, ...)
+bool refuse_step(GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -49,9 +49,9 @@ bool check_rule_number(const Derivation *derivation, uint64_t rule, GError **err
 {
     const Subject *subject = derivation->current;
     if (!subject)
-        return refuse(error, "there are no rules to work on yet; start with 'define' or 'select'");
-    return rule <= subject->equations->len || refuse(error, "there is no rule %" PRIu64 ": '%s' has %u", rule,
-                                                     subject->function->name, subject->equations->len);
+        return refuse_step(error, "there are no rules to work on yet; start with 'define' or 'select'");
+    return rule <= subject->equations->len || refuse_step(error, "there is no rule %" PRIu64 ": '%s' has %u", rule,
+                                                          subject->function->name, subject->equations->len);
 }
 
 Subject *subject_of(const Derivation *derivation, const Function *function)
@@ -78,11 +78,11 @@ Function *derivation_find(Derivation *derivation, const char *name, GError **err
         spelling_offer(&spelling, own);
     }
     g_autofree char *hint = spelling_hint(&spelling);
-    refuse(error, "no function '%s' is defined or used here%s", name, hint);
+    refuse_step(error, "no function '%s' is defined or used here%s", name, hint);
     return NULL;
 }
 
-const Test *find_test(const Equation *equation, const Variable *variable, bool taken)
+const Test *equation_test(const Equation *equation, const Variable *variable, bool taken)
 {
     const Test *test = equation->tests;
     while (test && (test->select->select.subject->variable != variable || (test->taken != NULL) != taken))
@@ -93,7 +93,7 @@ const Test *find_test(const Equation *equation, const Variable *variable, bool t
 static void add_left_variables(const Equation *equation, uint32_t count, Variable *const *variables, GPtrArray *all)
 {
     for (uint32_t i = 0; i < count; i++) {
-        const Test *test = find_test(equation, variables[i], true);
+        const Test *test = equation_test(equation, variables[i], true);
         if (!test)
             g_ptr_array_add(all, variables[i]);
         else if (test->taken->symbol)
@@ -147,7 +147,7 @@ bool derivation_define(Derivation *derivation, const char *name, uint32_t arity,
                        Expr *body, GError **error)
 {
     if (derivation_find(derivation, name, NULL))
-        return refuse(error, "there is a function '%s' already; give the new one another name", name);
+        return refuse_step(error, "there is a function '%s' already; give the new one another name", name);
     Function *function = program_add_function(derivation->program, name, arity, ORIGIN_PROGRAM, (Span){0});
     for (uint32_t i = 0; i < arity; i++)
         function->parameters[i] = parameters[i];
@@ -157,7 +157,7 @@ bool derivation_define(Derivation *derivation, const char *name, uint32_t arity,
     // So that its definition is in the form in which a step leaves the rules that it is to match.
     Subject *subject = derivation->current;
     Knowledge knowledge;
-    know(&knowledge, derivation, (Equation *)subject->equations->data);
+    knowledge_start(&knowledge, derivation, (Equation *)subject->equations->data);
     subject->definition = rewrite_simplify(&knowledge.rewriter, subject->definition);
     subject->tree = rewrite_simplify(&knowledge.rewriter, subject->tree);
     return true;
@@ -166,7 +166,7 @@ bool derivation_define(Derivation *derivation, const char *name, uint32_t arity,
 bool derivation_select(Derivation *derivation, Function *function, GError **error)
 {
     if (function->origin != ORIGIN_PROGRAM)
-        return refuse(error, "'%s' is the library's, and its rules cannot be changed", function->name);
+        return refuse_step(error, "'%s' is the library's, and its rules cannot be changed", function->name);
     derivation->current = subject_of(derivation, function);
     if (!derivation->current)
         add_subject(derivation, function, false);
@@ -175,7 +175,7 @@ bool derivation_select(Derivation *derivation, Function *function, GError **erro
 
 static Pattern *pattern_of(Program *program, const Equation *equation, Variable *variable, const Expr *body)
 {
-    const Test *test = find_test(equation, variable, true);
+    const Test *test = equation_test(equation, variable, true);
     if (!test)
         return pattern_any(program, variable);
     const Symbol *symbol = test->taken->symbol;

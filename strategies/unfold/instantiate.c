@@ -42,19 +42,20 @@ static bool check_needed(Splitter *splitter, const Equation *equation, Variable 
     for (const Test *test = equation->tests; test; test = test->next)
         tests++;
     if (splitter->equations->len > MOST_RULES || tests > MOST_TESTS)
-        return refuse(splitter->error, "this makes more than %d rules, or a pattern of more than %d parts", MOST_RULES,
-                      MOST_TESTS);
-    Variable *needed = find_test(equation, variable, false) ? variable : first_needed(derivation, *equation->body);
+        return refuse_step(splitter->error, "this makes more than %d rules, or a pattern of more than %d parts",
+                           MOST_RULES, MOST_TESTS);
+    Variable *needed = equation_test(equation, variable, false) ? variable : first_needed(derivation, *equation->body);
     if (needed == variable)
         return true;
     const char *rule = show_equation(derivation, equation, *equation->body);
     if (needed && needed->name)
-        return refuse(splitter->error, "the rule '%s' evaluates '%s' first, so instantiate that first", rule,
-                      needed->name);
-    return refuse(splitter->error,
-                  "the rule '%s' does not begin by evaluating what these patterns test, so they could make it fail or "
-                  "loop where it does not",
-                  rule);
+        return refuse_step(splitter->error, "the rule '%s' evaluates '%s' first, so instantiate that first", rule,
+                           needed->name);
+    return refuse_step(
+        splitter->error,
+        "the rule '%s' does not begin by evaluating what these patterns test, so they could make it fail or "
+        "loop where it does not",
+        rule);
 }
 
 // The right side of a rule for one alternative.
@@ -71,7 +72,7 @@ static Expr *instance_of(Derivation *derivation, const Equation *equation, Expr 
         body = expr_substitute(program, body, variable, value);
     }
     Knowledge knowledge;
-    know(&knowledge, derivation, equation);
+    knowledge_start(&knowledge, derivation, equation);
     return rewrite_simplify(&knowledge.rewriter, body);
 }
 
@@ -118,9 +119,9 @@ static bool split(Splitter *splitter, Equation equation, const GPtrArray *rows)
 {
     Program *program = splitter->derivation->program;
     const Wanted *first = NULL;
-    for (guint i = 0; i < rows->len && (!first || find_test(&equation, first->variable, true)); i++)
+    for (guint i = 0; i < rows->len && (!first || equation_test(&equation, first->variable, true)); i++)
         first = rows->pdata[i];
-    if (!first || find_test(&equation, first->variable, true)) {
+    if (!first || equation_test(&equation, first->variable, true)) {
         g_array_append_val(splitter->equations, equation);
         return true;
     }
@@ -196,7 +197,8 @@ bool derivation_instantiate(Derivation *derivation, const char *variable, const 
         done = split(&(Splitter){derivation, equations, error}, equation, rows);
     }
     if (undos->len == 0)
-        return refuse(error, "there is no variable '%s' on the left of %s", variable, rule ? "that rule" : "any rule");
+        return refuse_step(error, "there is no variable '%s' on the left of %s", variable,
+                           rule ? "that rule" : "any rule");
     for (guint i = 0; !done && i < undos->len; i++)
         *g_array_index(undos, Undo, i).place = g_array_index(undos, Undo, i).body;
     if (!done)

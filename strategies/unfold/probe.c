@@ -61,7 +61,7 @@ static Value compute(void *data, const Expr *call)
     return value_is(result, NODE_BIGNUM) && integer_bytes(result) > LARGEST_NUMBER_BYTES ? NO_VALUE : result;
 }
 
-void know(Knowledge *knowledge, Derivation *derivation, const Equation *equation)
+void knowledge_start(Knowledge *knowledge, Derivation *derivation, const Equation *equation)
 {
     *knowledge = (Knowledge){{derivation->program, excludes, compute, knowledge}, derivation, equation};
 }

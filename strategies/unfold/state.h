@@ -37,10 +37,10 @@ struct Derivation {
 };
 
 // derivation.c
-bool refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool refuse_step(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool check_rule_number(const Derivation *derivation, uint64_t rule, GError **error);
 Subject *subject_of(const Derivation *derivation, const Function *function);
-const Test *find_test(const Equation *equation, const Variable *variable, bool taken);
+const Test *equation_test(const Equation *equation, const Variable *variable, bool taken);
 GPtrArray *left_variables(const Subject *subject, const Equation *equation); // those that no pattern has replaced
 const char *show_equation(Derivation *derivation, const Equation *equation, Expr *body); // in the program's arena
 const char *show_expr(Derivation *derivation, Expr *expr);
@@ -52,5 +52,5 @@ typedef struct {
     const Equation *equation;
 } Knowledge;
 
-void know(Knowledge *knowledge, Derivation *derivation, const Equation *equation);
+void knowledge_start(Knowledge *knowledge, Derivation *derivation, const Equation *equation);
 Variable *first_needed(Derivation *derivation, Expr *expr); // NULL if it needs none soon

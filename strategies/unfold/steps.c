@@ -113,15 +113,16 @@ static bool refuse_unfolding(Derivation *derivation, const Unfolder *unfolder, G
 {
     const char *name = unfolder->function->name;
     if (unfolder->private)
-        return refuse(error, "'%s' cannot be unfolded: the library defines it with a helper, '%s'; define your own",
-                      name, unfolder->private->name);
+        return refuse_step(error,
+                           "'%s' cannot be unfolded: the library defines it with a helper, '%s'; define your own", name,
+                           unfolder->private->name);
     if (unfolder->undecided)
-        return refuse(error,
-                      "the arguments in '%s' do not say which equation applies; instantiate or unfold them first",
-                      show_expr(derivation, (Expr *)unfolder->undecided));
+        return refuse_step(error,
+                           "the arguments in '%s' do not say which equation applies; instantiate or unfold them first",
+                           show_expr(derivation, (Expr *)unfolder->undecided));
     if (unfolder->wanted > 0)
-        return refuse(error, "there is no call %" PRIu64 " of '%s' to unfold", unfolder->wanted, name);
-    return refuse(error, "there is no call of '%s' to unfold", name);
+        return refuse_step(error, "there is no call %" PRIu64 " of '%s' to unfold", unfolder->wanted, name);
+    return refuse_step(error, "there is no call of '%s' to unfold", name);
 }
 
 // A copy in which no call stands at two places, so that one can be told by its address.
@@ -136,9 +137,10 @@ bool derivation_unfold(Derivation *derivation, Function *function, uint64_t call
     if (!check_rule_number(derivation, rule, error))
         return false;
     if (!function->body || function->primitive || g_str_equal(function->name, "_errorAt"))
-        return refuse(error, "'%s' is built in, and has no equations to unfold", function->name);
+        return refuse_step(error, "'%s' is built in, and has no equations to unfold", function->name);
     if (function->arity == 0)
-        return refuse(error, "'%s' is a constant, and unfolding it would compute it again at each use", function->name);
+        return refuse_step(error, "'%s' is a constant, and unfolding it would compute it again at each use",
+                           function->name);
 
     Subject *subject = derivation->current;
     g_autofree Expr **bodies = g_new0(Expr *, subject->equations->len);
@@ -149,7 +151,7 @@ bool derivation_unfold(Derivation *derivation, Function *function, uint64_t call
         const Equation *equation = &g_array_index(subject->equations, Equation, i);
         if (rule != EVERY_RULE && rule != i + 1)
             continue;
-        know(&unfolder.knowledge, derivation, equation);
+        knowledge_start(&unfolder.knowledge, derivation, equation);
         unfolder.seen = 0;
         unfolder.progress = false;
         Expr *before = unshared(derivation->program, *equation->body);
@@ -157,7 +159,7 @@ bool derivation_unfold(Derivation *derivation, Function *function, uint64_t call
         if (after == before)
             continue;
         if (expr_size(after, LARGEST_RULE) > LARGEST_RULE)
-            return refuse(error, "rule %u would have more than %d parts", i + 1, LARGEST_RULE);
+            return refuse_step(error, "rule %u would have more than %d parts", i + 1, LARGEST_RULE);
         bodies[i] = rewrite_simplify(&unfolder.knowledge.rewriter, after);
         progress[i] = unfolder.progress;
         applied = true;
@@ -181,8 +183,9 @@ bool derivation_fold(Derivation *derivation, Function *function, uint64_t rule, 
         return false;
     const Subject *folded = subject_of(derivation, function);
     if (!folded || !folded->definition)
-        return refuse(error, "only what the script defines can be folded; folding '%s' would undo a step of evaluation",
-                      function->name);
+        return refuse_step(error,
+                           "only what the script defines can be folded; folding '%s' would undo a step of evaluation",
+                           function->name);
 
     Subject *subject = derivation->current;
     g_autofree Expr **bodies = g_new0(Expr *, subject->equations->len);
@@ -194,13 +197,14 @@ bool derivation_fold(Derivation *derivation, Function *function, uint64_t rule, 
         bodies[i] = fold_instances(derivation->program, *equation->body, function, folded->definition);
         applied |= bodies[i] != *equation->body;
         if (bodies[i] != *equation->body && !equation->has_progress && !is_defined_before(derivation, folded, subject))
-            return refuse(error,
-                          "this fold makes no progress: it gives '%s', which may loop where the source ends. First "
-                          "unfold the call that rule %u evaluates first",
-                          show_equation(derivation, equation, bodies[i]), i + 1);
+            return refuse_step(
+                error,
+                "this fold makes no progress: it gives '%s', which may loop where the source ends. First "
+                "unfold the call that rule %u evaluates first",
+                show_equation(derivation, equation, bodies[i]), i + 1);
     }
     if (!applied)
-        return refuse(error, "there is no instance of '%s' to fold", show_expr(derivation, folded->definition));
+        return refuse_step(error, "there is no instance of '%s' to fold", show_expr(derivation, folded->definition));
     commit(subject, bodies, NULL);
     return true;
 }

@@ -4,15 +4,17 @@
 
 #include "frontends/cli/terminal.h"
 
+bool require_haskell(const Options *options, const char *what, GError **error)
+{
+    if (strcmp(options->language, "hs") != 0)
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s needs a .hs program, not a .%s one", what, options->language);
+    return strcmp(options->language, "hs") == 0;
+}
+
 Original *original_load(Options *options, const char *what, GError **error)
 {
-    if (!input_identify(options, error))
+    if (!input_identify(options, error) || !require_haskell(options, what, error))
         return NULL;
-    if (strcmp(options->language, "hs") != 0) {
-        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s writes Haskell, so it needs a .hs program, not a .%s one",
-                    what, options->language);
-        return NULL;
-    }
     heap_enter();
     g_autoptr(Original) original = g_new0(Original, 1);
     original->module = input_load(options, error);

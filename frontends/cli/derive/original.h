@@ -8,7 +8,10 @@ typedef struct {
     HsOutline *outline;
 } Original;
 
-// Identifies the input first. `what` is for the message that refuses another language.
+// Fails for another language, saying that the command `what` needs this one.
+bool require_haskell(const Options *options, const char *what, GError **error);
+
+// Identifies the input, and requires it to be Haskell.
 Original *original_load(Options *options, const char *what, GError **error);
 void original_free(Original *original);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Original, original_free)

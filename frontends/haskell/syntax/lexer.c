@@ -8,11 +8,17 @@ enum { TAB_STOP = 8 };
 
 // The extensions that concern only types, or that are in force anyway.
 static const char *const harmless_extensions[] = {
-    "Haskell98",           "Haskell2010",
-    "EmptyDataDecls",      "ExplicitForAll",
-    "FlexibleContexts",    "NoMonomorphismRestriction",
-    "PatternGuards",       "RankNTypes",
-    "ScopedTypeVariables", NULL,
+    "ExtendedDefaultRules",
+    "Haskell98",
+    "Haskell2010",
+    "EmptyDataDecls",
+    "ExplicitForAll",
+    "FlexibleContexts",
+    "NoMonomorphismRestriction",
+    "PatternGuards",
+    "RankNTypes",
+    "ScopedTypeVariables",
+    NULL,
 };
 
 HsLexer hs_lexer_new(HsContext *context, const Source *source)

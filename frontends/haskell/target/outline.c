@@ -128,6 +128,10 @@ static void cut(Cutter *cutter, HsContext *context, const Source *source)
             break;
         const HsTree *tree =
             cutter->next < cutter->declarations->count ? cutter->declarations->items[cutter->next] : NULL;
+        if (before.cursor == source->text) {
+            cutter->gap = start_of(token, before.cursor, before.at);
+            outline->opening = comments_between(outline->arena, source->text, cutter->gap);
+        }
         bool begins = tree && tree->span.line == token.span.line && tree->span.column == token.span.column;
         cutter->next += begins;
         if (begins || token.kind == HS_IMPORT || token.kind == HS_TYPE) {
@@ -162,7 +166,7 @@ HsOutline *hs_outline_new(const Source *source, GError **error)
     } else {
         outline = g_new(HsOutline, 1);
         *outline = (HsOutline){arena_new(), g_array_new(false, false, sizeof(HsPart)),
-                               g_hash_table_new(g_str_hash, g_str_equal), ""};
+                               g_hash_table_new(g_str_hash, g_str_equal), "", ""};
         cut(&(Cutter){.outline = outline, .declarations = declarations, .gap = source->text}, context, source);
     }
     hs_context_free(context);

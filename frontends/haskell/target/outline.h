@@ -17,6 +17,7 @@ typedef struct {
     Arena *arena;
     GArray *parts;        // of HsPart; a module header is none
     GHashTable *mentions; // all the names that are written without a qualifier
+    const char *opening;  // comments and pragmas before the first part, or before the header
     const char *closing;  // comments after the last part
 } HsOutline;
 

@@ -144,20 +144,18 @@ char *hs_write_revised(const HsOutline *source, Program *program, const Target *
 {
     g_auto(Writer) writer = writer_new(source, program, target);
     g_autoptr(GHashTable) placed = g_hash_table_new(g_str_hash, g_str_equal);
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(source->opening);
     bool imported = false;
     for (guint i = 0; i < source->parts->len; i++) {
         const HsPart *part = part_at(&writer, i);
         const char *own =
             part->kind == PART_FUNCTION ? g_hash_table_lookup(writer.texts, part->subjects->pdata[0]) : NULL;
-        if (i == 0)
-            g_string_append(text, part->comments);
         if (!imported && part->kind != PART_IMPORT)
             write_new_imports(&writer, text);
         imported |= part->kind != PART_IMPORT;
         if (own)
             g_hash_table_add(placed, part->subjects->pdata[0]);
-        g_string_append_printf(text, "%s%s\n", i == 0 ? "" : part->comments, own ? own : part->text);
+        g_string_append_printf(text, "%s%s\n", part->comments, own ? own : part->text);
     }
     g_string_append(text, source->closing);
     for (guint i = 0; i < writer.names->len; i++) {
@@ -275,6 +273,10 @@ static void write_heading(const Writer *writer, GString *text)
 {
     // Without the source's signatures, a constant such as [] may have no type that GHC can find.
     g_string_append(text, "{-# LANGUAGE ExtendedDefaultRules #-}\n");
+    for (const char *at = writer->source->opening, *end; (at = strstr(at, "{-#")) && (end = strstr(at, "#-}"));
+         at = end) {
+        g_string_append_printf(text, "%.*s#-}\n", (int)(end - at), at);
+    }
     for (HsPartKind kind = PART_IMPORT; kind <= PART_TYPE; kind++) {
         gsize start = text->len;
         for (guint i = 0; i < writer->source->parts->len; i++) {

@@ -1,0 +1,6 @@
+// A run that is only there to be measured. Its output goes nowhere, it makes no external call, and every one reads the
+// same standard input, unless that is a terminal. Use it inside the heap's gate.
+#pragma once
+#include "frontends/language.h"
+
+bool dry_run(Module *module, Machine *machine, Function *entry, GError **error);
