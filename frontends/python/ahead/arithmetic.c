@@ -49,7 +49,7 @@ static bool is_huge(Operator operation, PyObject *left, PyObject *right)
 
 static Depth depth_needed(Scout *scout, Operator operation, PyObject *left)
 {
-    Shape shape = kind_of(scout, left)->shape;
+    Shape shape = kind_of_object(scout, left)->shape;
     if (is_comparison(operation))
         return DEPTH_COMPARES;
     if (shape == SHAPE_LIST || shape == SHAPE_TUPLE || PyDict_CheckExact(left) || operation == OPERATOR_MULTIPLY)
@@ -77,7 +77,7 @@ static PyObject *compute(Scout *scout, Operator operation, PyObject *left, PyObj
     PyObject *operands[] = {right, left};
     for (size_t i = 0; i < G_N_ELEMENTS(operands); i++) {
         PyObject *operand = operands[i];
-        if (operand && !is_unknown(operand) && !is_comparison(operation) && kind_of(scout, operand)->is_active)
+        if (operand && !is_unknown(operand) && !is_comparison(operation) && kind_of_object(scout, operand)->is_active)
             return unknown_because(scout, Py_TYPE(operand)->tp_name, ARGUMENTS(left, right));
         if (operand && !(operands[i] = settle(&settling, operand)))
             return NULL;
@@ -86,8 +86,8 @@ static PyObject *compute(Scout *scout, Operator operation, PyObject *left, PyObj
     }
     if (right && is_huge(operation, operands[1], operands[0]))
         return unknown_because(scout, "a very large value", NULL);
-    if (kind_of(scout, left)->shape == SHAPE_ARRAY ||
-        (right && kind_of(scout, right)->shape == SHAPE_ARRAY)) // may warn
+    if (kind_of_object(scout, left)->shape == SHAPE_ARRAY ||
+        (right && kind_of_object(scout, right)->shape == SHAPE_ARRAY)) // may warn
         return invoke(scout, library_function(scout, "operate"),
                       ARGUMENTS(name_of(operator_name(operation)), left, right ? right : Py_None));
     return overlay_own_parts(scout, operator_apply(operation, operands[1], operands[0]));
@@ -96,7 +96,7 @@ static PyObject *compute(Scout *scout, Operator operation, PyObject *left, PyObj
 // Calls the special method if the scout follows it; otherwise gives NotImplemented.
 static PyObject *try_method(Scout *scout, const char *prefix, Operator operation, PyObject *self, PyObject *other)
 {
-    if (!kind_of(scout, self)->is_users)
+    if (!kind_of_object(scout, self)->is_users)
         return Py_NotImplemented;
     g_autofree char *text = g_strconcat("__", prefix, operator_name(operation), "__", NULL);
     const char *name = g_intern_string(text);
@@ -135,7 +135,7 @@ static PyObject *apply_in_place(Scout *scout, Operator operation, PyObject *left
     PyObject *result = invoke_special(scout, left, name, ARGUMENTS(right));
     if (result == Py_NotImplemented)
         return apply_operator(scout, plain, left, right);
-    return result && !kind_of(scout, left)->is_users ? left : result;
+    return result && !kind_of_object(scout, left)->is_users ? left : result;
 }
 
 PyObject *apply_operator(Scout *scout, Operator operation, PyObject *left, PyObject *right)

@@ -107,7 +107,7 @@ PyObject *run_with(Scout *scout, const BezoarInstruction *instruction)
         write_register(scout, instruction->result, entered);
     }
     // The managers that have stand-ins, such as files, let every exception through.
-    const Kind *kind = kind_of(scout, read_operand(scout, instruction, 0));
+    const Kind *kind = kind_of_object(scout, read_operand(scout, instruction, 0));
     unsigned may_catch = !kind->is_stand_in && !kind->twin;
     uint32_t era = scout->era;
     scout->guards += may_catch;

@@ -102,8 +102,8 @@ PyObject *invoke_special(Scout *scout, PyObject *object, const char *name, const
         return invoke(scout, get_attribute(scout, object, name_of(name)), arguments);
     PyObject *method = class_attribute(scout, Py_TYPE(object), name_of(name));
     if (!method)
-        return kind_of(scout, object)->is_stand_in ? unknown_because(scout, name, NULL)
-                                                   : scout_raise(scout, PyExc_TypeError);
+        return kind_of_object(scout, object)->is_stand_in ? unknown_because(scout, name, NULL)
+                                                          : scout_raise(scout, PyExc_TypeError);
     return invoke(scout, bind_attribute(scout, method, object, Py_TYPE(object)), arguments);
 }
 
@@ -152,7 +152,7 @@ static PyObject *dispatch(Scout *scout, PyObject *callee, const Arguments *argum
     if (self)
         return invoke_built_in_method(scout, callee, self, arguments);
 
-    if (kind_of(scout, callee)->is_users && !PyType_Check(callee))
+    if (kind_of_object(scout, callee)->is_users && !PyType_Check(callee))
         return invoke_special(scout, callee, "__call__", arguments);
     const Description *description = description_of(scout, callee);
     if (description->behaviour != DOES_FOLLOW)

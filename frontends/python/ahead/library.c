@@ -28,7 +28,7 @@ const Kind *kind_of_type(Scout *scout, PyTypeObject *type)
     return kind;
 }
 
-const Kind *kind_of(Scout *scout, PyObject *object)
+const Kind *kind_of_object(Scout *scout, PyObject *object)
 {
     static const Kind SCALAR = {.shape = SHAPE_VALUE, .depth = DEPTH_READS},
                       LIST = {.shape = SHAPE_LIST, .depth = DEPTH_READS},

@@ -65,7 +65,7 @@ typedef struct {
 } Description;
 
 // If the table fails, these stop the scan and give the most careful answer.
-const Kind *kind_of(Scout *scout, PyObject *object);
+const Kind *kind_of_object(Scout *scout, PyObject *object);
 const Kind *kind_of_type(Scout *scout, PyTypeObject *type);
 const Description *description_of(Scout *scout, PyObject *callable);
 

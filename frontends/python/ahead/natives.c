@@ -12,14 +12,14 @@ typedef struct {
 
 static bool is_iterator(Scout *scout, PyObject *value)
 {
-    return PyIter_Check(value) && (is_token(value) || PyGen_Check(value) || kind_of(scout, value)->twin ||
+    return PyIter_Check(value) && (is_token(value) || PyGen_Check(value) || kind_of_object(scout, value)->twin ||
                                    followed_method(scout, value, "__next__"));
 }
 
 // Whether library code may call it, as it does a `key`.
 static bool only_computes(Scout *scout, PyObject *callable)
 {
-    if (is_token(callable) || PyMethod_Check(callable) || kind_of(scout, callable)->is_users)
+    if (is_token(callable) || PyMethod_Check(callable) || kind_of_object(scout, callable)->is_users)
         return false;
     const Description *description = description_of(scout, callable);
     return description->behaviour == DOES_COMPUTE && description->native == callable &&
@@ -53,10 +53,10 @@ static PyObject *prepare(Preparing *preparing, PyObject *value, bool is_first)
     if (is_scalar(value))
         return value;
     if (PyCallable_Check(value)) {
-        bool is_receiver = is_first && (PyType_Check(value) || !kind_of(scout, value)->is_active);
+        bool is_receiver = is_first && (PyType_Check(value) || !kind_of_object(scout, value)->is_active);
         return is_receiver || only_computes(scout, value) ? value : refuse(preparing, description->name);
     }
-    if (kind_of(scout, value)->is_active)
+    if (kind_of_object(scout, value)->is_active)
         return refuse(preparing, Py_TYPE(value)->tp_name);
     return settle(&preparing->settling, value);
 }
@@ -117,7 +117,7 @@ static PyObject *call_natively(Scout *scout, const Description *description, con
         return NULL;
     bool is_lazy = PyIter_Check(result) && description->behaviour == DOES_COMPUTE &&
                    description->depth != DEPTH_HOLDS && !is_token(result) &&
-                   kind_of(scout, result)->shape == SHAPE_OPAQUE;
+                   kind_of_object(scout, result)->shape == SHAPE_OPAQUE;
     const Shadow *shadow = is_lazy ? shadow_find(scout, result) : NULL;
     return shadow && shadow->born ? read_out(scout, result) : overlay_identity(scout, result);
 }

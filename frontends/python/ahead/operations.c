@@ -13,7 +13,7 @@ static PyObject *as_scalar(PyObject *value)
 // Asks a built-in object a question that looks at nothing inside it.
 static PyObject *ask_natively(Scout *scout, PyObject *value, bool for_truth)
 {
-    const Kind *kind = kind_of(scout, value);
+    const Kind *kind = kind_of_object(scout, value);
     if (kind->is_active && !is_unknown(value))
         return unknown_because(scout, Py_TYPE(value)->tp_name, NULL);
     PyObject *contents = contents_of(scout, value);
@@ -25,7 +25,7 @@ static PyObject *ask_natively(Scout *scout, PyObject *value, bool for_truth)
 
 PyObject *length_of(Scout *scout, PyObject *value)
 {
-    if (PyType_Check(value) || kind_of(scout, value)->twin || followed_method(scout, value, "__len__"))
+    if (PyType_Check(value) || kind_of_object(scout, value)->twin || followed_method(scout, value, "__len__"))
         return invoke_special(scout, value, "__len__", &(Arguments){0});
     return ask_natively(scout, value, false);
 }
@@ -135,7 +135,7 @@ static PyObject *format(Scout *scout, const BezoarInstruction *instruction, PyOb
     PyObject *parts[] = {operands[0], instruction->operand_count > 1 ? operands[1] : name_of("")};
     if (is_wide(parts[1]))
         return unknown_because(scout, "a very long text", NULL);
-    const Kind *kind = kind_of(scout, parts[0]);
+    const Kind *kind = kind_of_object(scout, parts[0]);
     if (kind->depth == DEPTH_READS || is_token(parts[0]))
         return as_scalar(compute(scout, instruction, parts, DEPTH_READS));
     const char *conversion = instruction->number == 's' ? "s" : instruction->number ? "r" : "";

@@ -197,7 +197,7 @@ PyObject *overlay_writable(Scout *scout, PyObject *object)
     Shadow *shadow = shadow_of(scout, object);
     if (paths_share(scout, shadow->born))
         overlay_lose(scout, object, paths_cause(scout), NULL);
-    else if (!is_changeable(kind_of(scout, object)->shape))
+    else if (!is_changeable(kind_of_object(scout, object)->shape))
         overlay_lose(scout, object, scout_cause(scout, WAIT_UNKNOWN_CODE, Py_TYPE(object)->tp_name), NULL);
     if (shadow->lost.value)
         return shadow->lost.value;

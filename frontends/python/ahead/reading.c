@@ -405,7 +405,7 @@ static void read_parts(Reader *reader, PyObject *object)
         else if (reader->depth <= 1)
             read_package(reader, object);
     } else if (PyObject_IS_GC(object) && !PyFrame_Check(object)) {
-        const Kind *kind = kind_of(scout, object);
+        const Kind *kind = kind_of_object(scout, object);
         note_contents(reader, object);
         // What a library keeps, even in a subclass of the user's, may change by itself.
         bool is_library = kind->shape == SHAPE_OPAQUE && !PyCell_Check(object);

@@ -27,7 +27,7 @@ PyObject *viewed_dict(PyObject *view)
 
 PyObject *contents_of(Scout *scout, PyObject *object)
 {
-    if (kind_of(scout, object)->shape != SHAPE_VIEW)
+    if (kind_of_object(scout, object)->shape != SHAPE_VIEW)
         return overlay_contents(scout, object);
     PyObject *dict = viewed_dict(object);
     PyObject *contents = overlay_contents(scout, dict);
@@ -51,7 +51,7 @@ PyObject *attribute_dict(Scout *scout, PyObject *object)
 
 PyObject *slot_dict(Scout *scout, PyObject *object)
 {
-    if (!kind_of(scout, object)->has_slots)
+    if (!kind_of_object(scout, object)->has_slots)
         return NULL;
     Shadow *shadow = shadow_of(scout, object);
     if (!shadow->slots)
@@ -186,7 +186,7 @@ static PyObject *settle_parts(Settling *settling, PyObject *contents, Shape shap
 static bool is_plain_container(Scout *scout, PyObject *value)
 {
     return PyList_CheckExact(value) || PyDict_CheckExact(value) || PyAnySet_CheckExact(value) ||
-           PyByteArray_CheckExact(value) || kind_of(scout, value)->shape == SHAPE_TUPLE;
+           PyByteArray_CheckExact(value) || kind_of_object(scout, value)->shape == SHAPE_TUPLE;
 }
 
 // A call is claimed by the identity of such an argument, so one that the scout made itself will not do.
@@ -223,7 +223,7 @@ PyObject *settle(Settling *settling, PyObject *value)
     if (settling->objects && !is_plain_container(scout, value))
         return pass_object(settling, value, shadow);
 
-    const Kind *kind = kind_of(scout, value);
+    const Kind *kind = kind_of_object(scout, value);
     if ((!settling->objects && (kind->depth < settling->depth || is_endless(value))) || settling->nesting == DEEPEST)
         return obstacle(settling, value);
     if (kind->shape == SHAPE_OPAQUE || kind->shape == SHAPE_INSTANCE) // only its identity is looked at

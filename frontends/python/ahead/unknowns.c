@@ -39,7 +39,7 @@ static void explore(Search *search, PyObject *value)
             meet(((Unknown *)value)->sources[i], search);
         return;
     }
-    const Kind *kind = kind_of(scout, value);
+    const Kind *kind = kind_of_object(scout, value);
     if (PyType_Check(value) || PyModule_Check(value))
         return;
     if (PyCallable_Check(value) ||
@@ -108,7 +108,7 @@ static PyObject *attempt_callback(Scout *scout, void *data)
 PyObject *may_call(Scout *scout, const Cause *cause, PyObject *callee, const Arguments *sources)
 {
     PyObject *function = PyMethod_Check(callee) ? PyMethod_GET_FUNCTION(callee) : callee;
-    bool is_library = !is_token(function) && !annotated_from(function) && !kind_of(scout, function)->is_users &&
+    bool is_library = !is_token(function) && !annotated_from(function) && !kind_of_object(scout, function)->is_users &&
                       description_of(scout, function)->behaviour == DOES_ANYTHING;
     if (is_library || is_unknown(callee) || scout->callbacks >= 2)
         return Py_None;
@@ -137,7 +137,7 @@ PyObject *run_unknown_code(Scout *scout, const char *name, const Arguments *argu
             outcome = may_call(scout, cause, value, arguments);
         if (!outcome)
             return NULL;
-        if (!is_token(value) && kind_of(scout, value)->shape != SHAPE_VALUE)
+        if (!is_token(value) && kind_of_object(scout, value)->shape != SHAPE_VALUE)
             overlay_lose(scout, value, cause, NULL);
     }
     scout_assume(scout, cause);
@@ -146,7 +146,7 @@ PyObject *run_unknown_code(Scout *scout, const char *name, const Arguments *argu
 
 static bool has_attribute(Scout *scout, PyObject *object, PyObject *name)
 {
-    if (is_token(object) || kind_of(scout, object)->shape == SHAPE_VALUE)
+    if (is_token(object) || kind_of_object(scout, object)->shape == SHAPE_VALUE)
         return false;
     PyObject *dict = attribute_dict(scout, object);
     return class_attribute(scout, Py_TYPE(object), name) || (dict && overlay_get(scout, dict, name));
@@ -202,7 +202,7 @@ PyObject *invoke_unknown(Scout *scout, PyObject *callee, const Arguments *argume
 
 static bool takes_item(Scout *scout, const Attempt *attempt)
 {
-    Shape shape = kind_of(scout, attempt->target)->shape;
+    Shape shape = kind_of_object(scout, attempt->target)->shape;
     return shape == SHAPE_DICT || (shape == SHAPE_LIST && !PyUnicode_Check(attempt->key));
 }
 
@@ -223,7 +223,7 @@ PyObject *set_item_of_unknown(Scout *scout, PyObject *unknown, PyObject *key, Py
 
 static bool takes_attribute(Scout *scout, const Attempt *attempt)
 {
-    const Kind *kind = kind_of(scout, attempt->target);
+    const Kind *kind = kind_of_object(scout, attempt->target);
     return kind->is_users || kind->shape == SHAPE_RECORD;
 }
 
