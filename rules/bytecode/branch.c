@@ -1,7 +1,9 @@
 // From A-normal form to instructions: CASE and TRY.
+#include <stdlib.h>
+
 #include "rules/bytecode/emitter.h"
 
-enum { SHORTEST_SWITCH = 4, SPARSEST_SWITCH = 8 };
+enum { SHORTEST_SWITCH = 4, SPARSEST_SWITCH = 8, SHORTEST_SEARCH = 8 };
 
 void emit_try(Emitter *emitter, Scope scope, Expr *attempt)
 {
@@ -109,23 +111,52 @@ static bool find_range(const Expr *select, Range *range)
     return range->length <= (size_t)select->count * SPARSEST_SWITCH;
 }
 
-static void emit_switch(Emitter *emitter, Scope scope, Expr *select, Range range, Label *otherwise)
+static void emit_jump_table(Emitter *emitter, const Expr *select, Range range, Label *labels, Label *otherwise)
 {
-    const Alternative *alternatives = select->select.alternatives;
-    g_autofree Label *labels = g_new0(Label, select->count);
     g_autofree Label **table = g_new0(Label *, range.length);
     for (uint32_t i = 0; i < select->count; i++)
-        table[(value_tested(&alternatives[i]) - range.first) >> range.shift] = &labels[i];
-
-    emit_number(emitter, OP_SWITCH);
-    emit_site(emitter, &scope, select, scope.top);
-    emit_number(emitter, atom_register(emitter, &scope, select->select.subject));
+        table[(value_tested(&select->select.alternatives[i]) - range.first) >> range.shift] = &labels[i];
     emit_word(emitter, (Word){.value = range.first});
     emit_number(emitter, range.shift);
     emit_jump(emitter, otherwise);
     emit_number(emitter, (intptr_t)range.length);
     for (size_t i = 0; i < range.length; i++)
         emit_jump(emitter, table[i] ? table[i] : otherwise);
+}
+
+static int by_value_tested(const void *first, const void *second)
+{
+    Value left = value_tested(*(const Alternative *const *)first);
+    Value right = value_tested(*(const Alternative *const *)second);
+    return (left > right) - (left < right);
+}
+
+static void emit_search_table(Emitter *emitter, const Expr *select, Label *labels, Label *otherwise)
+{
+    g_autofree const Alternative **sorted = g_new(const Alternative *, select->count);
+    for (uint32_t i = 0; i < select->count; i++)
+        sorted[i] = &select->select.alternatives[i];
+    qsort(sorted, select->count, sizeof(const Alternative *), by_value_tested);
+    emit_jump(emitter, otherwise);
+    emit_number(emitter, select->count);
+    for (uint32_t i = 0; i < select->count; i++)
+        emit_jump(emitter, &labels[sorted[i] - select->select.alternatives]);
+    for (uint32_t i = 0; i < select->count; i++)
+        emit_word(emitter, (Word){.value = value_tested(sorted[i])});
+}
+
+// With a jump table for `range`, or if that is NULL by a search.
+static void emit_switch(Emitter *emitter, Scope scope, Expr *select, const Range *range, Label *otherwise)
+{
+    const Alternative *alternatives = select->select.alternatives;
+    g_autofree Label *labels = g_new0(Label, select->count);
+    emit_number(emitter, range ? OP_SWITCH : OP_SEARCH);
+    emit_site(emitter, &scope, select, scope.top);
+    emit_number(emitter, atom_register(emitter, &scope, select->select.subject));
+    if (range)
+        emit_jump_table(emitter, select, *range, labels, otherwise);
+    else
+        emit_search_table(emitter, select, labels, otherwise);
 
     for (uint32_t i = 0; i < select->count; i++) {
         place_label(emitter, labels[i]);
@@ -146,7 +177,9 @@ void emit_case(Emitter *emitter, Scope scope, Expr *select)
     Label *otherwise = label_for(emitter, select->select.otherwise, &own);
     Range range;
     if (find_range(select, &range))
-        emit_switch(emitter, scope, select, range, otherwise);
+        emit_switch(emitter, scope, select, &range, otherwise);
+    else if (select->count >= SHORTEST_SEARCH)
+        emit_switch(emitter, scope, select, NULL, otherwise);
     else
         emit_chain(emitter, scope, select, otherwise);
     emit_labelled(emitter, scope, select->select.otherwise, own);

@@ -6,7 +6,7 @@
 //
 // Operands: `r` a register, `k` the first free register, `v` a value, `h` a node's head, `f` a function, `g` a
 // constant function's value, `j` a jump, `s` a site, `n` a number, `m` a message; `*` a count and as many registers,
-// `#` a count and as many jumps.
+// `#` a count and as many jumps, `%` the same followed by as many values in rising order.
 //
 // An instruction that starts with "sk" evaluates its operands itself: it enters a thunk, and runs again when that is
 // updated. One that ends with "sk" is a call, whose return address is the next instruction.
@@ -41,6 +41,7 @@ enum { WIDEST_NEW = 4, WIDEST_RETURN_NEW = 3, WIDEST_OPEN = 4, WIDEST_CALL = 6 }
     X(OPEN4,       "skrhj")                                                                                      \
     X(OPEN,        "skrhjn")                                                                                     \
     X(SWITCH,      "skrvnj#")  /* evaluate r; jump by (r - v) >> n, a constructor counting as its atom        */ \
+    X(SEARCH,      "skrj%")    /* evaluate r; jump by a binary search for it, counted likewise                */ \
     X(JUMP,        "j")                                                                                          \
     X(CALL1,       "frsk")     /* k = f of the registers, evaluated                                           */ \
     X(CALL2,       "frrsk")                                                                                      \

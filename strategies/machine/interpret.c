@@ -174,6 +174,19 @@ static inline Routine *routine_at(const Machine *machine, uint32_t symbol)
     return G_LIKELY(symbol < machine->routine_count) ? machine->routines[symbol] : NULL;
 }
 
+static inline Value switched_on(Value value)
+{
+    return value_is(value, NODE_CONSTRUCTOR) ? VALUE_ATOM(node_number(value_node(value))) : value;
+}
+
+static inline const Word *search(const Word *table, Value value, const Word *otherwise)
+{
+    const Word *entry = table + table->number + 1;
+    for (intptr_t left = table->number; left > 1; left -= left / 2)
+        entry += entry[left / 2].value <= value ? left / 2 : 0;
+    return entry->value == value ? entry[-table->number].target : otherwise;
+}
+
 // Moves a thunk's arguments to `frame`, and leaves a black hole that keeps nothing alive.
 static inline void empty_thunk(Node *thunk, uint32_t arity, Value *frame)
 {
@@ -263,12 +276,15 @@ TEST:
     DO_OPEN(OPEN, pc[6].number, 7);
 SWITCH : {
     EVALUATE(R(3));
-    value = value_is(R(3), NODE_CONSTRUCTOR) ? VALUE_ATOM(node_number(value_node(R(3)))) : R(3);
+    value = switched_on(R(3));
     // Rotating makes the index huge if the tags differ.
     Value offset = value - pc[4].value;
     Value index = offset >> pc[5].number | offset << (-pc[5].number & (GLIB_SIZEOF_VOID_P * 8 - 1));
     GO(index < pc[7].value ? pc[8 + index].target : pc[6].target);
 }
+SEARCH:
+    EVALUATE(R(3));
+    GO(search(pc + 5, switched_on(R(3)), pc[4].target));
 JUMP:
     GO(pc[1].target);
 

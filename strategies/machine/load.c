@@ -119,9 +119,10 @@ static Word *load_operand(Machine *machine, const Word *start, Word *word, char 
         word->target = start + word->number;
         break;
     case '#':
+    case '%':
         for (intptr_t i = 1; i <= word->number; i++)
             word[i].target = start + word[i].number;
-        return word + word->number + 1;
+        return word + (kind == '%' ? 2 : 1) * word->number + 1;
     case '*':
         return word + word->number + 1;
     default:

@@ -9,8 +9,9 @@
 #include "strategies/sharing/state.h"
 
 enum {
-    FIRST_ALLOWANCE = 30000,
     TIME_PER_ALLOWANCE = 64,
+    LEAST_ALLOWANCE = 16000, // less finds nothing, so the first few trials get more than their part, and are far apart
+    EARLY_SPACING = 16,
     HOARD = 4, // savings count up to this many times the time so far, so that a function that stops paying is noticed
 
     // Prices are in steps that allocate nothing. They fall as the program's own steps allocate, and rise as the rules
@@ -45,12 +46,13 @@ static void switch_off(Sharing *sharing, Shared *shared)
 static void start_trial(Sharing *sharing, double time)
 {
     Trials *trials = &sharing->trials;
-    double bytes = (double)(heap_allocated() - trials->allocated) / (time - trials->next / 2);
+    double bytes = (double)(heap_allocated() - trials->allocated) / (time - trials->last);
     trials->pace = MIN(1 + bytes / BYTES_PER_STEP, WIDEST_FACTOR);
-    trials->allowance = MAX(time / TIME_PER_ALLOWANCE, trials->next == 0 ? FIRST_ALLOWANCE : 0);
+    trials->allowance = MAX(time / TIME_PER_ALLOWANCE, LEAST_ALLOWANCE);
     trials->credit = trials->allowance;
     trials->refill = trials->allowance / 4;
-    trials->next = 2 * time;
+    trials->last = time;
+    trials->next = MAX(2 * time, MIN(EARLY_SPACING * time, TIME_PER_ALLOWANCE * LEAST_ALLOWANCE / 2.0));
     trials->allocated = heap_allocated();
     trials->heap = heap_size();
     for (size_t i = 0; i < sharing->shared.count; i++) {
@@ -130,7 +132,7 @@ void auto_endow(Sharing *sharing, Shared *shared, double worth)
     shared->lifetime = worth;
     shared->on = true;
     sharing->trials.billed_work = sharing->counters->work;
-    sharing->trials.allowance = sharing->trials.credit = FIRST_ALLOWANCE;
+    sharing->trials.allowance = sharing->trials.credit = LEAST_ALLOWANCE;
 }
 
 // Rules and derivations in progress hold on to their arguments, perhaps to the start of a long list that lazy

@@ -215,26 +215,23 @@ static bool has_field_of_kind(const Node *node, uint32_t size, NodeKind kind)
 
 // Opening a constructor takes a rule for each field that is read, and keying it one. That is not worth it for the
 // wrapper of an array; and under `auto` only for a record of thunks, which was most likely built for this call.
-static bool prefers_key(const Sharing *sharing, const Rule *rule, const Node *node, const Symbol *symbol)
+static bool is_worth_opening(const Sharing *sharing, const Rule *rule, const Node *node, const Symbol *symbol)
 {
-    if (has_field_of_kind(node, symbol->arity, NODE_ARRAY))
-        return true;
-    return sharing->strategy.kind == STRATEGY_AUTO && rule->state != RULE_FORK &&
-           (symbol->siblings != 1 || !has_field_of_kind(node, symbol->arity, NODE_THUNK));
+    if (rule->size + symbol->arity >= NO_VARIABLE || has_field_of_kind(node, symbol->arity, NODE_ARRAY))
+        return false;
+    return sharing->strategy.kind != STRATEGY_AUTO || rule->state == RULE_FORK ||
+           (symbol->siblings == 1 && has_field_of_kind(node, symbol->arity, NODE_THUNK));
 }
 
 // How to tell the awaited variable's actual, which is evaluated, from others. The key is NO_KEY if there is no way.
 static Edge edge_for(Sharing *sharing, const Rule *rule, Value actual)
 {
-    const Symbol *symbol = rule->opens && value_is(actual, NODE_CONSTRUCTOR)
-                               ? symbols_get(sharing->program->symbols, node_number(value_node(actual)))
-                               : NULL;
-    bool may_open = symbol && rule->size + symbol->arity < NO_VARIABLE;
-    Key key =
-        !may_open || prefers_key(sharing, rule, value_node(actual), symbol) ? key_if_closed(sharing, actual) : NO_KEY;
-    if (key || !may_open)
-        return (Edge){EDGE_KEY, rule->waits, key, actual};
-    return (Edge){EDGE_OPEN, rule->waits, VALUE_ATOM(symbol->id), VALUE_ATOM(symbol->id)};
+    if (rule->opens && value_is(actual, NODE_CONSTRUCTOR)) {
+        const Symbol *symbol = symbols_get(sharing->program->symbols, node_number(value_node(actual)));
+        if (is_worth_opening(sharing, rule, value_node(actual), symbol))
+            return (Edge){EDGE_OPEN, rule->waits, VALUE_ATOM(symbol->id), VALUE_ATOM(symbol->id)};
+    }
+    return (Edge){EDGE_KEY, rule->waits, key_if_closed(sharing, actual), actual};
 }
 
 // Moves on to the child that says more about the awaited variable. Returns false if there is to be none.

@@ -54,7 +54,7 @@ typedef struct Derivation {
 
 // The accounts of `auto`; see auto.c.
 typedef struct {
-    double next;                      // the time of the next trial
+    double last, next;                // the times of trials
     double allowance, credit, refill; // of this one: at its start, now, and after the next weeding
     double overhead;                  // all prices so far
     double pace;                      // how long one of the program's steps takes
