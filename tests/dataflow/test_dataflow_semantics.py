@@ -113,6 +113,22 @@ def test_what_follows_a_failure_cannot_hang_it(script, endless):
     assert "ZeroDivisionError" in done.stderr
 
 
+def test_a_call_sees_the_context_variables_of_its_place(as_cpython):
+    source = """
+        from contextvars import ContextVar
+        user = ContextVar("user", default="nobody")
+        ask = unordered(lambda: user.get())
+        def main():
+            before = ask()
+            token = user.set(slow("ada"))
+            during = ask()
+            user.reset(token)
+            return before, during, ask()
+        print(main())
+    """
+    as_cpython(source)
+
+
 def test_a_long_loop_behind_a_call_is_finished(as_cpython):
     as_cpython("def main():\n    t = slow(1)\n    for n in range(60000):\n        t += n\n    return t\nprint(main())")
 

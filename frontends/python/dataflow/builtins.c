@@ -3,7 +3,7 @@
 #include <glib.h>
 
 static GHashTable *kinds;     // by type
-static GHashTable *functions; // to their Builtin
+static GHashTable *functions; // and the definitions of containers' methods, to their Builtin
 static PyObject *originals;   // a dict of those, by name
 
 static const char *const READING_METHODS[] = {
@@ -50,10 +50,15 @@ static Builtin builtin_of_method(PyObject *callee, PyObject **self)
     if (kind != KIND_ATOM && kind != KIND_FROZEN && kind != KIND_CONTAINER)
         return BUILTIN_NONE;
     *self = owner;
-    const char *name = ((PyCFunctionObject *)callee)->m_ml->ml_name;
-    if (kind == KIND_CONTAINER)
-        return g_strv_contains(READING_METHODS, name) ? BUILTIN_READS : BUILTIN_CHANGES;
-    return name[0] == '_' ? BUILTIN_NONE : BUILTIN_READS;
+    PyMethodDef *method = ((PyCFunctionObject *)callee)->m_ml;
+    if (kind != KIND_CONTAINER)
+        return method->ml_name[0] == '_' ? BUILTIN_NONE : BUILTIN_READS;
+    Builtin builtin = GPOINTER_TO_INT(g_hash_table_lookup(functions, method));
+    if (!builtin) {
+        builtin = g_strv_contains(READING_METHODS, method->ml_name) ? BUILTIN_READS : BUILTIN_CHANGES;
+        g_hash_table_insert(functions, method, GINT_TO_POINTER(builtin));
+    }
+    return builtin;
 }
 
 Builtin builtin_of(PyObject *callee, PyObject **self)

@@ -299,7 +299,8 @@ static Access access_of_external(const Controller *controller, const Callee *cal
     Annotation annotation = callee->external->external.annotation;
     if (annotation == ANNOTATION_SEQUENTIAL || spreading(controller, permitted) == ACCESS_WRITE)
         return ACCESS_WRITE;
-    if (annotation == ANNOTATION_READONLY)
+    // A call takes the context variables along as they are when it starts.
+    if (annotation == ANNOTATION_READONLY || controller->frame->flow->context_writes > 0)
         return ACCESS_READ;
     SCRATCH(PyObject *, operands, controller->operation->count);
     objects_of(controller, operands);
@@ -334,9 +335,20 @@ void call_collect(Flow *flow, Controller *controller)
     queue_finish(flow, controller, python_call_take(flow->session->scope, controller->call));
 }
 
+static bool sets_context(PyObject *callable)
+{
+    PyObject *self = PyCFunction_Check(callable) ? PyCFunction_GET_SELF(callable) : NULL;
+    return self && PyContextVar_CheckExact(self) && !g_str_equal(((PyCFunctionObject *)callable)->m_ml->ml_name, "get");
+}
+
 bool call_attempt_known(Flow *flow, Controller *controller, Access permitted, Value *thunk)
 {
-    Callee callee = callee_of(value_object(controller->operands[0]), flow->function);
+    PyObject *callable = value_object(controller->operands[0]);
+    if (!controller->sets_context && sets_context(callable)) {
+        controller->sets_context = true;
+        flow->context_writes++;
+    }
+    Callee callee = callee_of(callable, flow->function);
     if (callee.unit)
         return enter(flow, controller, &callee, permitted, thunk);
     if (callee.refusal && permitted == ACCESS_WRITE && !session_fall_back_on(flow->session, &callee)) {

@@ -33,9 +33,10 @@ typedef struct Controller {
     bool may_write;  // as far as is known while it waits
     bool needs_head; // it is not to be tried sooner
     bool is_parked, was_reader;
-    bool is_guess;   // see Inspection
-    bool has_spent;  // its temporaries, likewise
-    WaitCause cause; // why it last waited
+    bool sets_context; // it is a call that changes a context variable
+    bool is_guess;     // see Inspection
+    bool has_spent;    // its temporaries, likewise
+    WaitCause cause;   // why it last waited
 
     PyObject *outcome; // its result, or its exception
     Value future;      // of the result, once one is needed
@@ -56,9 +57,10 @@ typedef struct Flow {
     Controller *head, *reader;
     Controller *hole; // that the machine is filling, or NULL
     GQueue frames;
-    size_t running;       // annotated calls
-    GHashTable *spent;    // see Inspection
-    GHashTable *promises; // from a cell to the controller that is to give it its one value
+    size_t running;        // annotated calls
+    size_t context_writes; // controllers that will change a context variable
+    GHashTable *spent;     // see Inspection
+    GHashTable *promises;  // from a cell to the controller that is to give it its one value
 
     PyObject *outcome; // the result, or the exception
     bool has_failed;

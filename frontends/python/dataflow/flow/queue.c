@@ -118,6 +118,7 @@ static void count_spent(Flow *flow, const Controller *controller, int change)
 
 static void forget(Flow *flow, Controller *controller)
 {
+    flow->context_writes -= controller->sets_context;
     if (controller->has_spent)
         count_spent(flow, controller, -1);
     if (controller->operation && controller->operation->action == ACTION_STORE_CELL)
@@ -339,12 +340,37 @@ static Value queue_for_later(Flow *flow, const Operation *operation, Frame *fram
     return flow->hole->state == CONTROLLER_HOLE ? thunk : stop(flow->machine);
 }
 
+// Tests that touch no slot and cannot fail need neither their turn nor a controller. NO_VALUE for anything else.
+static Value decide_at_once(Flow *flow, const Operation *operation, Value operand)
+{
+    if (operation->action == ACTION_PERFORM)
+        return value_is_atom(operand) && operation->instruction->opcode == BEZOAR_TRUTH ? operand : NO_VALUE;
+    if (value_is_node(operand))
+        return NO_VALUE;
+    if (operation->action == ACTION_CHECK)
+        return operand == value_of_object(lambda_unbound) ? NO_VALUE : operand;
+    if (operation->action != ACTION_TURN || (flow->hole != flow->head && ++flow->hole->inserted > WINDOW))
+        return NO_VALUE;
+    return operation->instruction->opcode == BEZOAR_FOR ? value_of_bool(operand != value_of_object(lambda_done))
+                                                        : operand;
+}
+
+// Such a callee is neither compiled nor annotated.
+static bool is_call_of_builtin(Value callee)
+{
+    return value_is_handle(callee) &&
+           (PyCFunction_CheckExact(value_object(callee)) || PyType_Check(value_object(callee)));
+}
+
 Value queue_operation(Machine *machine, void *data, const Value *arguments)
 {
     const Operation *operation = data;
     Frame *frame = value_frame(arguments[0]);
     Flow *flow = frame->flow;
-    if (flow->hole != flow->head || operation->action == ACTION_CALL)
+    Value decided = operation->count == 1 ? decide_at_once(flow, operation, arguments[1]) : NO_VALUE;
+    if (decided)
+        return decided;
+    if (flow->hole != flow->head || (operation->action == ACTION_CALL && !is_call_of_builtin(arguments[1])))
         return queue_for_later(flow, operation, frame, arguments + 1);
 
     // Nothing is outstanding, so the operation needs no controller unless it fails.
