@@ -145,6 +145,10 @@ static void disown_followers(Call *call)
 
 static void conclude(Call *call, CallState state, bool shareable)
 {
+    // The failure may end the program, so the queue does not move up before the program has seen it.
+    CallProgress *progress = call->progress;
+    progress->keeps_failed_place = state != CALL_DONE && progress->awaited && progress->pending.queue;
+    progress->place_holds += progress->keeps_failed_place;
     settle(call, state);
     if (!shareable)
         disown_followers(call);
@@ -333,12 +337,17 @@ void call_keep_place(Call *call)
     monitor_leave();
 }
 
-void call_leave_place(Call *call)
+void call_give_up_place(Call *call)
 {
-    monitor_enter();
     if (call->progress->place_holds > 0 && --call->progress->place_holds == 0 && call_is_over(call)) {
         throttle_release(call);
         throttle_admit(call->progress->throttle);
     }
+}
+
+void call_leave_place(Call *call)
+{
+    monitor_enter();
+    call_give_up_place(call);
     monitor_leave();
 }

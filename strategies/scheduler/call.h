@@ -54,6 +54,7 @@ struct Call {
     bool in_place;     // the thread that waits for it makes each attempt, and `begin` is not called
     bool nested;       // made inside another call: not counted, traced or bound by the calls in flight
     bool replayed;     // its result is already there, from the store
+    const void *loop;  // the event loop that runs it, to be compared only; or NULL
 
     // For the trace; set any time before the call is committed.
     SourceLine at;
@@ -96,6 +97,10 @@ typedef enum {
 } CallOutcome;
 
 void call_finish(Call *call, CallOutcome outcome);
+
+// For a waiter that blocks an event loop: if calls on that loop hold all the places, none will come free, so the call
+// goes without one.
+void call_pass_blocked_loop(Call *call, const void *loop);
 
 // Counts tokens against the call's throttle.
 void call_count_tokens(Call *call, uint64_t tokens);

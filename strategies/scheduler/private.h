@@ -52,6 +52,7 @@ typedef struct CallProgress {
     Membership pending; // among its strand's calls that are neither committed nor dropped; this holds a reference
     Membership offer;   // in its strand's table
     Membership read;    // among the readonly calls in that table
+    Membership place;   // among its throttle's calls in flight; this holds a reference
     Membership arrival;
 
     CallKey merge;    // its key among the ledger's pure calls
@@ -60,10 +61,12 @@ typedef struct CallProgress {
     Timer timer;
     uint32_t attempt;
     bool attempt_open;
-    bool made; // counted in `calls`
-    bool hurried, watched;
-    bool has_place;       // among its throttle's calls in flight
-    unsigned place_holds; // the place is kept while this is not 0
+    bool made;    // counted in `calls`
+    bool hurried; // the program waits for it, or for a call that follows it
+    bool awaited, watched;
+    bool needs_no_place;
+    bool keeps_failed_place; // until the program has seen the failure
+    unsigned place_holds;    // the place is kept while this is not 0
     int64_t queued, started, resolved;
 } CallProgress;
 
@@ -101,6 +104,7 @@ struct Ledger {
 void call_submit(Call *call);
 void call_admit(Call *call); // its throttle has given it a place
 void call_withdraw(Call *call);
+void call_give_up_place(Call *call); // ends one hold on its place
 void call_unref_later(Call *call);
 void calls_abandon_all(void);
 

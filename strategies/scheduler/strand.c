@@ -86,6 +86,7 @@ void strand_submit(Strand *strand, Call *call)
     monitor_enter();
     call->progress->strand = strand_ref(strand);
     call->progress->hurried = call->in_place;
+    call->progress->needs_no_place = call->nested;
     if (!strand->closed)
         membership_begin(&call->progress->pending, &strand->pending, call_ref(call));
     call_submit(call);
@@ -135,6 +136,8 @@ static void release(Strand *strand, Call *call, bool wasted)
     offers_remove(strand, call);
     progress->watched = false;
     call_withdraw(call);
+    if (progress->keeps_failed_place)
+        call_give_up_place(call);
     ledger_count_use(strand->ledger, call, wasted);
     bool happened = progress->made || (!wasted && call_state(call) == CALL_DONE);
     TraceRecord record = record_of(call, wasted);
@@ -209,7 +212,7 @@ void strand_hurry(G_GNUC_UNUSED Strand *strand, Call *call)
     monitor_enter();
     Call *needed = call->leader ? call->leader : call;
     bool moves = !needed->progress->hurried && needed->progress->line.queue;
-    call->progress->hurried = needed->progress->hurried = true;
+    call->progress->hurried = needed->progress->hurried = call->progress->awaited = true;
     if (moves)
         throttle_enqueue(needed);
     monitor_leave();

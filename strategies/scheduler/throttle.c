@@ -15,8 +15,8 @@ typedef struct {
 
 struct Throttle {
     ThrottleBounds bounds;
-    GQueue nested, hurried, early; // served in this order
-    uint64_t in_flight;
+    GQueue placeless, hurried, early; // served in this order
+    GQueue in_flight;
     Window calls, tokens;
     uint64_t calls_ended, tokens_counted; // ever, for the mean
     int64_t paused_until;
@@ -78,21 +78,21 @@ void throttle_unref(Throttle *throttle)
 static bool has_tokens_for(const Throttle *throttle, const Call *call)
 {
     uint64_t spent = throttle->tokens.total;
-    if (call->nested)
+    if (call->progress->needs_no_place)
         return spent < throttle->bounds.tokens;
-    if (throttle->in_flight == 0 && spent == 0)
+    if (throttle->in_flight.length == 0 && spent == 0)
         return true; // even a call that costs more than the whole allowance must be made some time
     if (throttle->calls_ended == 0)
         return false; // the first call shows what calls cost
     uint64_t mean = (throttle->tokens_counted + throttle->calls_ended - 1) / throttle->calls_ended;
-    return spent + (throttle->in_flight + 1) * mean <= throttle->bounds.tokens;
+    return spent + (throttle->in_flight.length + 1) * mean <= throttle->bounds.tokens;
 }
 
 // If the call must wait for time to pass, sets `*retry_at`.
 static bool has_room_for(Throttle *throttle, const Call *call, int64_t *retry_at)
 {
     const ThrottleBounds *bounds = &throttle->bounds;
-    if (!call->nested && throttle->in_flight >= bounds->in_flight)
+    if (!call->progress->needs_no_place && throttle->in_flight.length >= bounds->in_flight)
         return false;
 
     int64_t now = g_get_monotonic_time();
@@ -111,8 +111,8 @@ static bool has_room_for(Throttle *throttle, const Call *call, int64_t *retry_at
 
 static Call *first_in_line(Throttle *throttle)
 {
-    if (!g_queue_is_empty(&throttle->nested))
-        return g_queue_peek_head(&throttle->nested);
+    if (!g_queue_is_empty(&throttle->placeless))
+        return g_queue_peek_head(&throttle->placeless);
     return g_queue_peek_head(g_queue_is_empty(&throttle->hurried) ? &throttle->early : &throttle->hurried);
 }
 
@@ -145,8 +145,8 @@ void throttle_admit(Throttle *throttle)
         call_admit(call);
         if (call_is_over(call))
             continue;
-        progress->has_place = !call->nested;
-        throttle->in_flight += progress->has_place;
+        if (!progress->needs_no_place)
+            membership_begin(&progress->place, &throttle->in_flight, call_ref(call));
         if (throttle->bounds.calls != UNLIMITED)
             window_add(&throttle->calls, 1);
     }
@@ -155,8 +155,8 @@ void throttle_admit(Throttle *throttle)
 static GQueue *line_for(const Call *call)
 {
     Throttle *throttle = call->progress->throttle;
-    if (call->nested)
-        return &throttle->nested;
+    if (call->progress->needs_no_place)
+        return &throttle->placeless;
     return call->progress->hurried ? &throttle->hurried : &throttle->early;
 }
 
@@ -173,11 +173,30 @@ void throttle_requeue(Call *call)
 
 void throttle_release(Call *call)
 {
-    if (!call->progress->has_place)
+    if (!call->progress->place.queue)
         return;
-    call->progress->has_place = false;
-    call->progress->throttle->in_flight--;
+    membership_end(&call->progress->place);
+    call_unref_later(call);
     call->progress->throttle->calls_ended += call_state(call) == CALL_DONE;
+}
+
+static bool is_filled_by(const Throttle *throttle, const void *loop)
+{
+    const GList *place = throttle->in_flight.head;
+    while (place && ((const Call *)place->data)->loop == loop)
+        place = place->next;
+    return throttle->in_flight.length > 0 && !place;
+}
+
+void call_pass_blocked_loop(Call *call, const void *loop)
+{
+    monitor_enter();
+    Call *needed = call->leader ? call->leader : call;
+    if (needed->progress->line.queue && is_filled_by(needed->progress->throttle, loop)) {
+        needed->progress->needs_no_place = true;
+        throttle_enqueue(needed);
+    }
+    monitor_leave();
 }
 
 void throttle_pause(Throttle *throttle, int64_t until)

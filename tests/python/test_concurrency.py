@@ -87,6 +87,30 @@ def test_cancelling_a_task_cancels_its_call_and_frees_its_place(schedule):
         assert asyncio.run(asyncio.wait_for(main(), PATIENCE)) == "woke"
 
 
+@pytest.mark.parametrize("schedule", ["ahead", "sequential"])
+def test_a_blocking_call_does_not_wait_for_places_that_its_own_loop_holds(schedule):
+    limit = Limit(1)
+    blocking = unordered(limit=limit)(str.upper)
+
+    async def main():
+        started, release = asyncio.Event(), asyncio.Event()
+
+        @unordered(limit=limit)
+        async def hold():
+            started.set()
+            await release.wait()
+
+        task = asyncio.create_task(hold())
+        await started.wait()
+        result = blocking("a")
+        release.set()
+        await task
+        return result
+
+    with Run(schedule=schedule):
+        assert asyncio.run(main()) == "A"
+
+
 def test_equal_pure_calls_of_several_tasks_are_made_once():
     @pure
     async def embed(text):

@@ -151,6 +151,18 @@ static void the_cap_refuses_and_a_held_strand_starts_nothing(void)
     CU_ASSERT_EQUAL(close_run().calls, 2);
 }
 
+static void the_queue_waits_until_the_program_has_seen_a_failure(void)
+{
+    open_run(ANNOTATION_UNORDERED, throttle_bounds(1), UNLIMITED);
+    Call *a = offer("a"), *b = offer("b");
+    strand_hurry(strand, a);
+    end(a, OUTCOME_FAILURE);
+    CU_ASSERT(!runs(b));
+    strand_commit(strand, a);
+    CU_ASSERT(runs(b));
+    close_run();
+}
+
 static void a_timeout_gives_up_the_attempt_and_its_late_answer(void)
 {
     open_run(ANNOTATION_UNORDERED, throttle_bounds(1), UNLIMITED);
@@ -232,6 +244,9 @@ static void whatever_happens_the_limit_holds_and_every_call_ends(void)
             CU_ASSERT(ledger_tally(ledger).in_flight <= limit);
         }
         strand_hold(strand, false);
+        for (guint i = 0; i < calls->len; i++)
+            if (call_is_over(calls->pdata[i]))
+                strand_commit(strand, calls->pdata[i]);
         while (ledger_tally(ledger).in_flight > 0)
             for (guint i = 0; i < calls->len; i++)
                 end(calls->pdata[i], OUTCOME_RESULT);
@@ -248,6 +263,7 @@ int main(void)
         UNIT_TEST(equal_calls_are_claimed_in_order),
         UNIT_TEST(a_write_drops_only_the_reads_of_its_resource),
         UNIT_TEST(the_cap_refuses_and_a_held_strand_starts_nothing),
+        UNIT_TEST(the_queue_waits_until_the_program_has_seen_a_failure),
         UNIT_TEST(a_timeout_gives_up_the_attempt_and_its_late_answer),
         UNIT_TEST(a_pause_that_the_server_asks_for_holds_every_call),
         UNIT_TEST(calls_and_tokens_are_bounded_in_any_window),

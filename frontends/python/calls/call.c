@@ -34,6 +34,7 @@ static PythonCall *create(Scope *scope, const Request *request)
     call->base.nested = scope->outer != NULL;
     call->extras->outer = Py_XNewRef(scope->outer);
     call->extras->loop = request->awaited ? running_loop() : NULL;
+    call->base.loop = call->extras->loop;
     return call;
 }
 
@@ -269,10 +270,20 @@ PyObject *python_call_take(Scope *scope, PythonCall *call)
     return call_deliver(scope, call, &(Request){call->function, call->arguments, call->keywords, call->base.at, false});
 }
 
-static bool wait_with(bool (*wait)(Strand *, const Call *, int64_t), Scope *scope, const PythonCall *call)
+static void pass_own_loop(Call *call)
 {
-    const Call *base = call ? &call->base : NULL;
+    PyObject *loop = running_loop();
+    if (loop)
+        call_pass_blocked_loop(call, loop);
+    Py_XDECREF(loop);
+}
+
+static bool wait_with(bool (*wait)(Strand *, const Call *, int64_t), Scope *scope, PythonCall *call)
+{
+    Call *base = call ? &call->base : NULL;
     for (bool ended = wait(scope->strand, base, 0); !ended;) {
+        if (base)
+            pass_own_loop(base);
         PyThreadState *thread = PyEval_SaveThread();
         ended = wait(scope->strand, base, SIGNAL_INTERVAL);
         PyEval_RestoreThread(thread);
@@ -282,8 +293,10 @@ static bool wait_with(bool (*wait)(Strand *, const Call *, int64_t), Scope *scop
     return true;
 }
 
-bool python_call_wait(Scope *scope, const PythonCall *call)
+bool python_call_wait(Scope *scope, PythonCall *call)
 {
+    if (call)
+        strand_hurry(scope->strand, &call->base);
     bool shown = progress_begin(scope);
     bool waited = wait_with(strand_wait, scope, call);
     progress_end(shown);

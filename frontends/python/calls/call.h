@@ -42,7 +42,7 @@ PyObject *python_call_take(Scope *scope, PythonCall *call);
 PyObject *python_call_now(Scope *scope, Annotated *function, PyObject *arguments, PyObject *keywords, SourceLine at);
 
 // Releases the interpreter lock until `strand_wait` ends. False, with an exception set, if a signal handler raised.
-bool python_call_wait(Scope *scope, const PythonCall *call);
+bool python_call_wait(Scope *scope, PythonCall *call);
 
 // The place that `code` and `line` name, with the file's name interned.
 SourceLine source_line_of(const PyCodeObject *code, int line);
