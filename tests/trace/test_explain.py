@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import pytest
+
 KEPT = Path(__file__).parent / "cases/version-1.jsonl"
 HEAD = "import time\nfrom atonce import *\n@unordered(limit=2)\ndef llm(x):\n    time.sleep(0.05)\n    return x\n"
 
@@ -37,3 +39,28 @@ def test_a_program_without_annotations_is_told_so_and_its_output_kept_apart(aton
 def test_a_program_that_fails_is_explained_as_far_as_it_came(atonce, write):
     done = atonce("explain", write("a.py", HEAD + "llm(1)\n1 / 0"), status=1)
     assert "1 call made" in done.stdout and "ZeroDivisionError" in done.stderr
+
+
+FIRST_MATCH = """\
+for shelf in "ABCD":
+    answer = llm(shelf)
+    print(answer)
+    if answer == "C":
+        break
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "place", "cause"),
+    [
+        (FIRST_MATCH, "a.py:10", "an undecided branch"),
+        ("first = llm('a')\nsecond = llm(first + 'b')\n", "a.py:7", "a true dependency"),
+        ("answers = [llm(n) for n in range(6)]\n", "a.py:7", "a limit"),
+        ("llm('a')\nprompt = eval('1')\nllm(prompt)\n", "a.py:8", "unknown code"),
+    ],
+    ids=["branch", "dependency", "limit", "unknown"],
+)
+def test_each_cause_is_named_at_its_line(atonce, write, tmp_path, body, place, cause):
+    lines = write("a.py", HEAD + body).read_text().splitlines()
+    shown = atonce("explain", "a.py", cwd=tmp_path).stdout
+    assert holdups(shown)[0] == (place, cause) and lines[int(place[5:]) - 1].strip() in shown

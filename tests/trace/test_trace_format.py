@@ -40,15 +40,12 @@ def load(name):
 
 def program():
     size("ab"), size("ab")
-    try:
-        load(name="x")
-    except KeyError:
-        return
+    load(name="x")
 
 
 @pytest.mark.parametrize("schedule", ["ahead", "dataflow", "sequential"])
 def test_a_record_says_all_about_its_call(record, schedule):
-    first, second, third = record(opportunistic(program), schedule=schedule)
+    first, second, third = record(lambda: pytest.raises(KeyError, opportunistic(program)), schedule=schedule)
     assert first.pop("queued") <= first.pop("started") <= first.pop("resolved")
     assert first == {
         "place": 1,
