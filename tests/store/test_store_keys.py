@@ -123,6 +123,15 @@ def test_an_edit_of_what_a_call_depends_on_makes_it_again(calls_made, old, new):
     assert calls_made(PROGRAM) == 0
 
 
+def test_a_models_name_from_the_environment_counts_and_a_key_does_not(calls_made, monkeypatch):
+    settings = "import os\nMODEL, KEY = os.environ['NAME'], os.environ['SECRET']"
+    program = settings + program_that_calls("f(1)").replace("return 0", "return len(MODEL + KEY)")
+    for model, key, calls in [("small", "a", 1), ("small", "b", 0), ("large", "b", 1)]:
+        monkeypatch.setenv("NAME", model)
+        monkeypatch.setenv("SECRET", key)
+        assert calls_made(program) == calls
+
+
 def program_that_calls(calls, options=""):
     return f"""
 from atonce import pure

@@ -227,9 +227,9 @@ class Reach:
             self._definition(members, name, definitions.get(name) or definitions.get("*") or Definition())
 
     def _definition(self, members: dict[str, Any], name: str, definition: Definition) -> None:
-        """A global counts by how it is written, not by its value, which may come from the environment or be a tally."""
+        """A global counts by how it is written: its value may be a tally, or a key or a path from the environment."""
         self._add("global", name, definition.statements)
-        if definition.is_text and type(members[name]) is str:
+        if (definition.is_text or "model" in name.lower()) and type(members[name]) is str:
             self._values.append((name, members[name]))
         self.uses.attributes |= definition.names
         for other in sorted(definition.names):
