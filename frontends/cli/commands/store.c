@@ -21,7 +21,7 @@ static const GOptionEntry entries[] = {
     {"older-than", 0, 0, G_OPTION_ARG_FILENAME, &given.days, "prune what has not been used for so long", "DAYS"},
     {"all", 0, 0, G_OPTION_ARG_NONE, &given.all, "prune everything", NULL},
     {"dry-run", 0, 0, G_OPTION_ARG_NONE, &given.dry_run, "only count what would be pruned", NULL},
-    {NULL},
+    {0},
 };
 
 static bool selection_given(void)
