@@ -14,6 +14,12 @@ const Command *const command_table[] = {
         NULL,
 };
 
+bool command_refuse(const char *message, GError **error)
+{
+    g_set_error_literal(error, ATONCE_ERROR, ERROR_USAGE, message);
+    return false;
+}
+
 const Command *command_find(const char *name, GError **error)
 {
     Spelling spelling = {.wanted = name};

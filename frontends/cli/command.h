@@ -43,6 +43,9 @@ COMMANDS(X)
 
 extern const Command *const command_table[]; // ends with NULL
 
+// Sets an ERROR_USAGE, and returns false.
+bool command_refuse(const char *message, GError **error);
+
 // Fails with a hint at the nearest name.
 const Command *command_find(const char *name, GError **error);
 

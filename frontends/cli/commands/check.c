@@ -18,16 +18,10 @@ static const GOptionEntry entries[] = {
     {0},
 };
 
-static bool refuse(const char *message, GError **error)
-{
-    g_set_error_literal(error, ATONCE_ERROR, ERROR_USAGE, message);
-    return false;
-}
-
 static bool check_traces(const Options *options, GError **error)
 {
     if (options->given != 0 || options->arguments[0] || given.runs || given.replay)
-        return refuse("check takes no option with two traces: nothing is run", error);
+        return command_refuse("check takes no option with two traces: nothing is run", error);
     g_autoptr(Trace) first = trace_load(options->operands[0], error);
     g_autoptr(Trace) second = first ? trace_load(options->operands[1], error) : NULL;
     if (!second)
@@ -54,13 +48,14 @@ static bool run(Options *options, GError **error)
         return check_traces(options, error);
     uint64_t runs = 3;
     if (g_str_has_suffix(options->operands[0], ".jsonl"))
-        return refuse("check needs a second trace to compare this one with", error);
+        return command_refuse("check needs a second trace to compare this one with", error);
     if ((given.runs && !option_read_count("runs", given.runs, &runs, error)) || !input_identify(options, error))
         return false;
     if (runs == 0)
-        return refuse("--runs must be at least 1", error);
+        return command_refuse("--runs must be at least 1", error);
     if (!input_is_python(options))
-        return refuse("check needs a Python program or two traces; 'atonce compare' tries the strategies", error);
+        return command_refuse("check needs a Python program or two traces; 'atonce compare' tries the strategies",
+                              error);
     return rehearse(options, runs, given.replay, error);
 }
 

@@ -68,18 +68,12 @@ static void add_default_contenders(Comparison *comparison)
     }
 }
 
-static bool refuse(const char *message, GError **error)
-{
-    g_set_error_literal(error, ATONCE_ERROR, ERROR_USAGE, message);
-    return false;
-}
-
 static bool plan_sweep(Comparison *comparison, GError **error)
 {
     g_auto(GStrv) sides = g_strsplit(given.sweep, "=", 2);
     unsigned index = 0;
     if (g_strv_length(sides) != 2)
-        return refuse("--sweep takes an option and its values, as in depth=0,1,4", error);
+        return command_refuse("--sweep takes an option and its values, as in depth=0,1,4", error);
     if (!option_read_choice("sweep", sides[0], SWEEPABLE, &index, error))
         return false;
     comparison->swept = option_find(sides[0])->name;
@@ -89,7 +83,7 @@ static bool plan_sweep(Comparison *comparison, GError **error)
 static bool plan_sizes(Comparison *comparison, GError **error)
 {
     if (!sizes_have_place(comparison->options))
-        return refuse("--sizes needs a place for the size: n in -e, as in -e 'fib n', or {n} after --", error);
+        return command_refuse("--sizes needs a place for the size: n in -e, as in -e 'fib n', or {n} after --", error);
     return sizes_read("sizes", given.sizes, comparison->sizes, error);
 }
 
@@ -101,7 +95,7 @@ static bool plan(Comparison *comparison, GError **error)
     if (comparison->contenders->len == 0)
         add_default_contenders(comparison);
     if (given.plot && !given.sweep && !given.sizes)
-        return refuse("--plot needs --sizes or --sweep for its horizontal axis", error);
+        return command_refuse("--plot needs --sizes or --sweep for its horizontal axis", error);
 
     bool python = input_is_python(comparison->options);
     const char *measure = given.measure ? given.measure : python && !given.strategies ? "seconds" : "steps";

@@ -25,12 +25,6 @@ typedef struct {
     bool (*run)(Repl *repl, const char *operand, GError **error);
 } Directive;
 
-static bool refuse(GError **error, const char *message)
-{
-    g_set_error_literal(error, ATONCE_ERROR, ERROR_USAGE, message);
-    return false;
-}
-
 // Starts afresh with `changed`, which it takes ownership of. If that fails, all stays as it was.
 static bool restart(Repl *repl, Options *changed, GError **error)
 {
@@ -49,7 +43,7 @@ static bool restart(Repl *repl, Options *changed, GError **error)
 static bool identify(Options *options, GError **error)
 {
     if (g_strcmp0(options->operands[0], "-") == 0)
-        return refuse(error, "repl reads its lines from standard input, so the program must be a file");
+        return command_refuse("repl reads its lines from standard input, so the program must be a file", error);
     return input_identify(options, error) && input_refuse_python(options, "repl", error);
 }
 
@@ -130,7 +124,7 @@ static bool set(Repl *repl, const char *operand, GError **error)
 {
     g_auto(GStrv) words = g_strsplit_set(operand, " =", 2);
     if (!words[1])
-        return refuse(error, ":set takes an option and a value, as in :set depth 4");
+        return command_refuse(":set takes an option and a value, as in :set depth 4", error);
     return change(repl, words[0], g_strstrip(words[1]), error);
 }
 

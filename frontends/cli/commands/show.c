@@ -29,12 +29,6 @@ static const GOptionEntry entries[] = {
     {0},
 };
 
-static bool refuse(const char *message, GError **error)
-{
-    g_set_error_literal(error, ATONCE_ERROR, ERROR_USAGE, message);
-    return false;
-}
-
 static bool take_picture(uint64_t steps, const char *dot, GError **error)
 {
     if (!given.folder)
@@ -93,13 +87,13 @@ static bool show_rules(const Options *options, Stage stage, size_t most, GError 
 static bool check_usage(const Options *options, Stage stage, GError **error)
 {
     if (stage != STAGE_DOT && (given.steps || given.most || options->expression))
-        return refuse("--steps, --max-nodes and -e are for --as dot", error);
+        return command_refuse("--steps, --max-nodes and -e are for --as dot", error);
     if (given.folder && !given.steps)
-        return refuse("-o takes the folder for --steps; any other picture goes to standard output", error);
+        return command_refuse("-o takes the folder for --steps; any other picture goes to standard output", error);
     if (given.function && (given.steps || options->expression))
-        return refuse("--function chooses among the rules, so it does not go with --steps or -e", error);
+        return command_refuse("--function chooses among the rules, so it does not go with --steps or -e", error);
     if (stage < STAGE_RULES && !input_is_python(options))
-        return refuse("bezoar and lambda-o are stages of Python programs; this one has rules and dot", error);
+        return command_refuse("bezoar and lambda-o are stages of Python programs; this one has rules and dot", error);
     return !(given.steps || options->expression) || input_refuse_python(options, "drawing an evaluation", error);
 }
 
