@@ -9,7 +9,20 @@ void counters_add(Counters *total, const Counters *part)
     COUNTERS(X)
 #undef X
     total->levels = levels;
+    total->saved += part->saved;
     total->seconds += part->seconds;
+}
+
+Counters counters_since(Counters now, const Counters *before)
+{
+    uint64_t levels = now.levels;
+#define X(name) now.name -= before->name;
+    COUNTERS(X)
+#undef X
+    now.levels = levels;
+    now.saved -= before->saved;
+    now.seconds -= before->seconds;
+    return now;
 }
 
 char *counters_to_json(const Counters *counters)
@@ -18,8 +31,10 @@ char *counters_to_json(const Counters *counters)
 #define X(name) g_string_append_printf(json, "\"" #name "\": %" PRIu64 ", ", counters->name);
     COUNTERS(X)
 #undef X
+    char saved[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(saved, sizeof saved, "%.12g", counters->saved);
     char seconds[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_formatd(seconds, sizeof seconds, "%.6f", counters->seconds);
-    g_string_append_printf(json, "\"seconds\": %s}", seconds);
+    g_string_append_printf(json, "\"saved\": %s, \"seconds\": %s}", saved, seconds);
     return g_string_free(json, FALSE);
 }

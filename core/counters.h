@@ -18,11 +18,15 @@ typedef struct {
 #define X(name) uint64_t name;
     COUNTERS(X)
 #undef X
+    double saved; // level-0 steps that derived rules stood for; an estimate
     double seconds;
 } Counters;
 
 // Adds `part` to `total`; `levels` takes the higher of the two.
 void counters_add(Counters *total, const Counters *part);
+
+// What was counted after `before`; `levels` stays the highest so far.
+Counters counters_since(Counters now, const Counters *before);
 
 // Returns the counters as one JSON object, without a final newline. The caller frees it.
 char *counters_to_json(const Counters *counters);

@@ -22,6 +22,11 @@ char *figure_seconds(double seconds)
     return g_strdup_printf(seconds < 10 ? "%.3f s" : "%.1f s", seconds);
 }
 
+char *figure_factor(double factor)
+{
+    return g_strdup_printf(factor < 1e6 ? "%.1fx" : "%.1ex", factor);
+}
+
 static void append_counter(GString *text, const char *name, uint64_t count)
 {
     g_autofree char *figure = figure_count(count);

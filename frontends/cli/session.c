@@ -9,6 +9,7 @@
 #include "frontends/cli/progress.h"
 #include "frontends/cli/terminal.h"
 #include "strategies/sharing/saved.h"
+#include "strategies/sharing/sharing.h"
 
 enum { TICK_MICROSECONDS = 100000, QUIET_MICROSECONDS = 1000000 };
 
@@ -17,25 +18,14 @@ static double seconds_running(const Session *session)
     return (double)(g_get_monotonic_time() - session->started) / G_USEC_PER_SEC;
 }
 
-static Counters since_start(const Session *session, Counters counters)
-{
-    uint64_t levels = counters.levels;
-#define X(name) counters.name -= session->before.name;
-    COUNTERS(X)
-#undef X
-    counters.levels = levels;
-    counters.seconds -= session->before.seconds;
-    return counters;
-}
-
 Counters session_cost(const Session *session)
 {
-    return since_start(session, *machine_counters(session->machine));
+    return counters_since(*machine_counters(session->machine), &session->before);
 }
 
 static void show_progress(const Session *session, const Counters *counters)
 {
-    Counters so_far = since_start(session, *counters);
+    Counters so_far = counters_since(*counters, &session->before);
     so_far.seconds = seconds_running(session);
     g_autofree char *figures = figure_counters(&so_far);
     g_autofree char *memory = figure_bytes(heap_size());
@@ -172,6 +162,7 @@ void session_begin(Session *session)
 void session_end(Session *session, GError **error)
 {
     machine_counters(session->machine)->seconds += seconds_running(session);
+    machine_counters(session->machine)->saved = sharing_saved(session->machine);
     progress_clear();
     if (*error && session->mid_line && isatty(STDOUT_FILENO))
         write_output(session, "\n", 1, NULL);

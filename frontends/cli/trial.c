@@ -212,6 +212,7 @@ static bool read_counters(const char *path, Counters *counters)
 #define X(name) counters->name = json_object_get_int_member_with_default(object, #name, 0);
     COUNTERS(X)
 #undef X
+    counters->saved = json_object_get_double_member_with_default(object, "saved", 0);
     counters->seconds = json_object_get_double_member_with_default(object, "seconds", 0);
     return true;
 }
@@ -285,6 +286,11 @@ bool trial_run(const Options *options, double seconds, Trial *trial, GError **er
     bool measured = measure(options, seconds, stats, trial, error);
     unlink(stats);
     return measured;
+}
+
+double trial_gain(const Trial *trial)
+{
+    return 1 + trial->counters.saved / (double)MAX(trial->counters.steps, 1);
 }
 
 void trial_keep_output(size_t bytes)

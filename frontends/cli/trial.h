@@ -33,6 +33,9 @@ const char *outcome_name(Outcome outcome);
 bool trial_run(const Options *options, double seconds, Trial *trial, GError **error);
 void trial_clear(Trial *trial);
 
+// The steps that it would have taken without derived rules, over those that it took.
+double trial_gain(const Trial *trial);
+
 // From here on a trial's `output` holds up to this much.
 void trial_keep_output(size_t bytes);
 

@@ -30,7 +30,7 @@ def rows(atonce):
 
 def test_the_table_has_an_aligned_row_for_each_strategy(atonce):
     heading, *lines = atonce("compare", FIB, *PATIENT).stdout.splitlines()
-    assert heading.split() == ["strategy", "result", "steps", "work", "rules", "levels", "time", "memory"]
+    assert heading.split() == ["strategy", "result", "steps", "work", "rules", "levels", "gain", "time", "memory"]
     assert [line.split()[:2] for line in lines] == [
         [strategy, "610"] for strategy in ["name", "lazy", "fully-lazy", "memo", "ultimate", "auto"]
     ]
@@ -47,6 +47,15 @@ def test_a_row_counts_what_a_run_counts(atonce, rows):
         del stats["seconds"]
         assert stats.items() <= row.items()
         assert row["memory"] > 1 << 20
+
+
+def test_the_gain_estimates_the_ratio_to_lazy_evaluation(rows):
+    lazy, memo = rows(FIB, "-s", "lazy,memo", "-e", "fib 20")
+    assert (lazy["gain"], memo["gain"]) == (1, pytest.approx(lazy["steps"] / memo["steps"], rel=0.05))
+
+
+def test_savings_past_all_floats_are_still_json(rows):
+    assert 1e200 < rows(FIB, "-s", "memo", "-e", "fib 2000")[0]["saved"] < float("inf")
 
 
 def test_csv_holds_what_json_holds(atonce, rows):

@@ -20,7 +20,8 @@ SAMPLES = {
     "py": ("import sys\nprint(6 * 7)\n", "42\n"),
 }
 ENDLESS = "let go n = if n < 0 then n else go (n + 1) in go 0"
-COUNTERS = ["steps", "work", "rules", "hits", "levels", "calls", "calls_shared", "calls_wasted", "fallbacks", "seconds"]
+COUNTERS = ["steps", "work", "rules", "hits", "levels", "calls", "calls_shared", "calls_wasted", "fallbacks"]
+COUNTERS += ["saved", "seconds"]
 
 each_language = pytest.mark.parametrize("language", SAMPLES)
 

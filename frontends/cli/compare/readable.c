@@ -32,6 +32,29 @@ static char *result_text(const Comparison *comparison, const Trial *trial)
     return g_strdup_printf("(%s)", outcome_name(trial->outcome));
 }
 
+#define FIGURES(X)                                     \
+    X(steps, figure_count(counters->steps), ALWAYS)    \
+    X(work, figure_count(counters->work), ALWAYS)      \
+    X(rules, figure_count(counters->rules), ALWAYS)    \
+    X(levels, figure_count(counters->levels), ALWAYS)  \
+    X(gain, figure_factor(trial_gain(trial)), SAVINGS) \
+    X(calls, figure_count(counters->calls), CALLS)     \
+    X(time, figure_seconds(counters->seconds), ALWAYS) \
+    X(memory, figure_bytes(trial->memory), ALWAYS)
+
+// The groups of columns. The last two are left out where they would say nothing in any row.
+enum { ALWAYS = 1, SAVINGS = 2, CALLS = 4 };
+
+static unsigned groups_shown(const Comparison *comparison)
+{
+    unsigned groups = ALWAYS | (input_is_python(comparison->options) ? CALLS : 0);
+    for (unsigned i = 0; i < comparison->rows->len; i++) {
+        const Counters *counters = &g_array_index(comparison->rows, Row, i).trial.counters;
+        groups |= (counters->saved > 0 ? SAVINGS : 0) | (counters->calls > 0 ? CALLS : 0);
+    }
+    return groups;
+}
+
 static void add_figure(Table *table, const Trial *trial, char *figure)
 {
     if (trial->outcome == TRIAL_SKIPPED)
@@ -39,32 +62,26 @@ static void add_figure(Table *table, const Trial *trial, char *figure)
     table_cell(table, trial->outcome == TRIAL_DONE ? STYLE_PLAIN : STYLE_FAINT, figure);
 }
 
-static void add_row(Table *table, const Comparison *comparison, bool with_calls, const Row *row)
+static void add_row(Table *table, const Comparison *comparison, unsigned groups, const Row *row)
 {
     const Trial *trial = &row->trial;
+    const Counters *counters = &trial->counters;
     table_cell(table, STYLE_PLAIN, g_strdup(row->contender.name));
     if (comparison->swept)
         table_cell(table, STYLE_PLAIN, figure_count(row->value));
     if (comparison->sizes->len > 0)
         table_cell(table, STYLE_PLAIN, figure_count(row->size));
     table_cell(table, trial->outcome == TRIAL_DONE ? STYLE_PLAIN : STYLE_BAD, result_text(comparison, trial));
-    add_figure(table, trial, figure_count(trial->counters.steps));
-    add_figure(table, trial, figure_count(trial->counters.work));
-    add_figure(table, trial, figure_count(trial->counters.rules));
-    add_figure(table, trial, figure_count(trial->counters.levels));
-    if (with_calls)
-        add_figure(table, trial, figure_count(trial->counters.calls));
-    add_figure(table, trial, figure_seconds(trial->counters.seconds));
-    add_figure(table, trial, figure_bytes(trial->memory));
+#define X(title, figure, group) \
+    if (groups & (group))       \
+        add_figure(table, trial, figure);
+    FIGURES(X)
+#undef X
 }
 
 static void print_rows(const Comparison *comparison)
 {
-    const Row *rows = (const Row *)comparison->rows->data;
-    bool with_calls = input_is_python(comparison->options);
-    for (unsigned i = 0; i < comparison->rows->len; i++)
-        with_calls |= rows[i].trial.counters.calls > 0;
-
+    unsigned groups = groups_shown(comparison);
     g_autoptr(Table) table = table_new();
     table_column(table, g_array_index(comparison->contenders, Contender, 0).option, ALIGN_LEFT);
     if (comparison->swept)
@@ -72,13 +89,13 @@ static void print_rows(const Comparison *comparison)
     if (comparison->sizes->len > 0)
         table_column(table, "n", ALIGN_RIGHT);
     table_column(table, "result", ALIGN_LEFT);
-    static const char *const figures[] = {"steps", "work", "rules", "levels", "calls", "time", "memory"};
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
-        if (with_calls || strcmp(figures[i], "calls") != 0)
-            table_column(table, figures[i], ALIGN_RIGHT);
-    }
+#define X(title, figure, group) \
+    if (groups & (group))       \
+        table_column(table, #title, ALIGN_RIGHT);
+    FIGURES(X)
+#undef X
     for (unsigned i = 0; i < comparison->rows->len; i++)
-        add_row(table, comparison, with_calls, &rows[i]);
+        add_row(table, comparison, groups, &g_array_index(comparison->rows, Row, i));
     table_print(table);
 }
 

@@ -22,16 +22,23 @@ static void set_count(JsonObject *record, const char *name, uint64_t count, bool
         json_object_set_null_member(record, name);
 }
 
+static void set_number(JsonObject *record, const char *name, double number, bool known)
+{
+    if (known)
+        json_object_set_double_member(record, name, number);
+    else
+        json_object_set_null_member(record, name);
+}
+
 static void set_measurements(JsonObject *record, const Trial *trial)
 {
     bool ran = trial->outcome != TRIAL_SKIPPED;
 #define X(name) set_count(record, #name, trial->counters.name, ran);
     COUNTERS(X)
 #undef X
-    if (ran)
-        json_object_set_double_member(record, "seconds", trial->counters.seconds);
-    else
-        json_object_set_null_member(record, "seconds");
+    set_number(record, "saved", trial->counters.saved, ran);
+    set_number(record, "gain", trial_gain(trial), ran);
+    set_number(record, "seconds", trial->counters.seconds, ran);
     set_count(record, "memory", trial->memory, ran);
 }
 
@@ -97,7 +104,7 @@ static void print_csv_field(JsonNode *field)
     else if (type == G_TYPE_INT64)
         printf("%" G_GINT64_FORMAT, json_node_get_int(field));
     else if (type == G_TYPE_DOUBLE)
-        printf("%.6f", json_node_get_double(field));
+        printf("%.12g", json_node_get_double(field));
 }
 
 void comparison_print_csv(const Comparison *comparison)

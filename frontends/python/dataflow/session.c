@@ -2,6 +2,7 @@
 
 #include "frontends/python/dataflow/gate.h"
 #include "frontends/python/module.h"
+#include "strategies/sharing/sharing.h"
 
 enum { TICKS_IN_A_BREATH = 4 };
 
@@ -39,11 +40,8 @@ void session_limit(const Session *session, Machine *machine)
 
 void session_count(const Session *session, Machine *machine, const Counters *before)
 {
-    Counters done = *machine_counters(machine);
-    done.steps -= before->steps;
-    done.work -= before->work;
-    done.rules -= before->rules;
-    done.hits -= before->hits;
+    machine_counters(machine)->saved = sharing_saved(machine);
+    Counters done = counters_since(*machine_counters(machine), before);
     ledger_add_counters(session->scope->run->ledger, &done);
 }
 
