@@ -1,6 +1,10 @@
 #include "frontends/cli/interrupt.h"
 
+#include <poll.h>
 #include <signal.h>
+#include <unistd.h>
+
+enum { POLL_MILLISECONDS = 200 };
 
 static volatile sig_atomic_t requested;
 
@@ -25,4 +29,11 @@ bool interrupt_check(GError **error)
     if (requested)
         g_set_error_literal(error, ATONCE_ERROR, ERROR_INTERRUPTED, "interrupted");
     return !requested;
+}
+
+bool interrupt_wait_for_input(GError **error)
+{
+    while (!requested && poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, POLL_MILLISECONDS) <= 0)
+        continue;
+    return interrupt_check(error);
 }

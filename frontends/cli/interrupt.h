@@ -10,3 +10,6 @@ void interrupt_catch(void);
 
 // Fails with ERROR_INTERRUPTED once there is a request.
 bool interrupt_check(GError **error);
+
+// Waits until standard input can be read, or fails in the same way. A plain read would miss a request just before it.
+bool interrupt_wait_for_input(GError **error);

@@ -64,7 +64,7 @@ static bool read_input(void *data, char *bytes, size_t capacity, size_t *length,
     (void)data;
     progress_clear();
     fflush(stdout);
-    while (interrupt_check(error)) {
+    while (interrupt_wait_for_input(error)) {
         ssize_t count = read(STDIN_FILENO, bytes, capacity);
         *length = MAX(count, 0);
         if (count >= 0)

@@ -90,6 +90,8 @@ def test_tab_completes_directives_strategies_and_names(session):
         terminal.expect("ultimate> ")
         terminal.type("rever\t [fib 20, 1]\n")
         terminal.expect(r"\[1,6765\]")
+        terminal.type('map fromEnum "λé\x7fü"\n')
+        terminal.expect(r"\[955,252\]")
 
 
 def test_history_outlives_the_session(session):

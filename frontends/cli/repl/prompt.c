@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <wchar.h>
 
 #include "frontends/cli/interrupt.h"
 
@@ -42,6 +43,21 @@ static char **complete(const char *start, int from, int to)
     return rl_completion_matches(start, next_match);
 }
 
+// libedit takes a wide character from this, or EOF.
+static int read_key(FILE *stream G_GNUC_UNUSED)
+{
+    mbstate_t state = {0};
+    wchar_t key = 0;
+    for (char byte; interrupt_wait_for_input(NULL) && read(STDIN_FILENO, &byte, 1) == 1;) {
+        size_t length = mbrtowc(&key, &byte, 1, &state);
+        if (length <= 1)
+            return key;
+        if (length == (size_t)-1)
+            state = (mbstate_t){0};
+    }
+    return EOF;
+}
+
 static char *history_path(void)
 {
     const char *state = g_getenv("XDG_STATE_HOME");
@@ -63,6 +79,7 @@ void prompt_open(Completer *completer, void *data)
     prompt.history = history_path();
     if (!setlocale(LC_CTYPE, "") || MB_CUR_MAX == 1) // sources are UTF-8 whatever the locale
         setlocale(LC_CTYPE, "C.UTF-8");
+    rl_getc_function = read_key;
     rl_readline_name = "atonce";
     rl_basic_word_break_characters = " \t()[],;`$\\+*<>=&|\"";
     rl_attempted_completion_function = complete;
