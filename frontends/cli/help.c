@@ -170,7 +170,7 @@ void help_command(const Command *command)
 
 void help_manual_page(void)
 {
-    puts(".TH ATONCE 1 \"\" \"atonce " ATONCE_VERSION "\"\n.SH NAME\natonce \\- " SUMMARY);
+    puts(".TH ATONCE 1 \"\" \"atonce " ATONCE_VERSION "\"\n.nh\n.ad l\n.SH NAME\natonce \\- " SUMMARY);
     roff(".SH SYNOPSIS\n", "atonce COMMAND [OPTIONS] FILE");
     puts(".SH COMMANDS");
     for (const Command *const *command = command_table; *command; command++) {

@@ -12,7 +12,7 @@ from support.terminal import Terminal
 
 FIB = ROOT / "tests/cli/programs/fib.hs"
 COMMANDS = ["run", "compare", "rules", "tune", "specialize", "transform", "show", "check", "explain", "report"]
-COMMANDS += ["store", "repl"]
+COMMANDS += ["tabulate", "store", "repl"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
