@@ -31,6 +31,11 @@ def costs(program: Path) -> dict[str, Cost]:
         }
 
 
+def was_stopped(cost: Cost) -> bool:
+    """Whether Hugs ran out of time, and did not just fail."""
+    return cost.output.endswith(b"stopped\n") and cost.seconds > HUGS_SECONDS / 2
+
+
 def main() -> None:
     """Print a row for each program, then each system's cost as a multiple of `lazy`'s, by geometric mean."""
     programs = [PROGRAMS / f"{name}.hs" for name in sys.argv[1:]] or sorted(PROGRAMS.glob("*.hs"))
@@ -38,9 +43,10 @@ def main() -> None:
     table = []
     for program in programs:
         spent = costs(program)
-        if len({cost.output for cost in spent.values() if cost.seconds < HUGS_SECONDS - 1}) != 1:
+        if len({cost.output for cost in spent.values() if not was_stopped(cost)}) != 1:
             sys.exit(f"the systems print different things for {program}")
-        row(program.stem, *(f"{spent[name].seconds:.2f} / {spent[name].megabytes:3.0f}" for name in SYSTEMS))
+        cells = (f"{'>' * was_stopped(cost)}{cost.seconds:.2f} / {cost.megabytes:3.0f}" for cost in spent.values())
+        row(program.stem, *cells)
         table.append(spent)
     for measure_name in ("seconds", "megabytes"):
         means = [geometric_mean(getattr(spent[name], measure_name) for spent in table) for name in SYSTEMS]
