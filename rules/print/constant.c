@@ -115,11 +115,11 @@ static void continue_elements(Writer *writer, Job job)
     later(writer, JOB_VALUE, field(job.value, is_list ? 0 : (uint32_t)job.number), LOOSEST);
 }
 
-static void start_fields(Writer *writer, Value value, uint32_t count, const char *separator)
+static void start_fields(Writer *writer, Value value, uint32_t first, uint32_t count, const char *separator)
 {
     bracket(writer, true);
     for (uint32_t i = count; i-- > 0;) {
-        later(writer, JOB_VALUE, field(value, i), LOOSEST);
+        later(writer, JOB_VALUE, field(value, first + i), LOOSEST);
         later_text(writer, i > 0 ? separator : "");
     }
 }
@@ -132,15 +132,15 @@ static void start_construction(Writer *writer, Value value, const Symbol *symbol
     if (writes_rec(printer)) {
         g_string_append(writer->text, name);
         if (symbol->arity > 0)
-            start_fields(writer, value, symbol->arity, ",");
+            start_fields(writer, value, 0, symbol->arity, ",");
     } else if (symbol->notation == NOTATION_TUPLE) {
-        start_fields(writer, value, symbol->arity, ", ");
-    } else if (symbol->arity == 3 && value_is(field(value, 2), NODE_ARRAY)) { // the bounds, and a store
+        start_fields(writer, value, 0, symbol->arity, ", ");
+    } else if (symbol->arity >= 3 && value_is(field(value, symbol->arity - 1), NODE_ARRAY)) { // after its bounds
         bracket(writer, context > APPLICATION);
         g_string_append(writer->text, "listArray ");
-        later(writer, JOB_VALUE, field(value, 2), ARGUMENT);
+        later(writer, JOB_VALUE, field(value, symbol->arity - 1), ARGUMENT);
         later_text(writer, " ");
-        start_fields(writer, value, 2, ", ");
+        start_fields(writer, value, symbol->arity - 3, 2, ", ");
     } else if (symbol->arity == 2 && symbol_fixity(printer, symbol, &fixity)) {
         bracket(writer, context > fixity.level);
         later(writer, JOB_VALUE, field(value, 1), fixity.right);

@@ -100,7 +100,7 @@ static bool write_range(RulePrinter *printer, const Symbol *head, uint32_t count
 
 static void write_infix(RulePrinter *printer, const char *name, Fixity fixity, Expr *const *operands, int context)
 {
-    open_bracket(printer, context > fixity.level, context == fixity.level ? 0 : 2);
+    open_bracket(printer, context > fixity.level, context == LOOSEST || context == ARGUMENT ? 2 : 0);
     write_expr(printer, operands[0], fixity.left);
     layout_text(printer->layout, arena_printf(printer->arena, is_operator(name) ? " %s" : " `%s`", name));
     layout_fill(printer->layout);

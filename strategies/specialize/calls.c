@@ -157,7 +157,9 @@ static Summary summary_of_call(const Version *version)
 static void drive_library_call(Path *path, Function *function, Term **arguments, bool closed)
 {
     Specializer *specializer = path->specializer;
-    bool tried = !can_name(specializer, function);
+    bool constructs =
+        g_unichar_isupper(g_utf8_get_char(function->name)) || *function->name == ':'; // with strict fields
+    bool tried = constructs || !can_name(specializer, function);
     for (uint32_t i = 0; i < function->arity; i++)
         tried |= !arguments[i]->unknown;
     tried &= function->body && !specializer->library_closed && strcmp(function->name, "_errorAt") != 0;
@@ -166,8 +168,8 @@ static void drive_library_call(Path *path, Function *function, Term **arguments,
     g_autoptr(GPtrArray) actuals = g_ptr_array_new();
     const Version *version =
         tried ? version_for(specializer, path->block->version, function, arguments, SEE_PRECISELY, actuals) : NULL;
-    if (version && can_unfold(version) &&
-        (!version->library_tests || (path->frame && is_worth_resuming(&version->summary))))
+    bool is_plain = version && !version->library_tests && !(constructs && version->summary.opaque);
+    if (version && can_unfold(version) && (is_plain || (path->frame && is_worth_resuming(&version->summary))))
         unfold(path, version, arguments, actuals);
     else
         leave_library_call(path, function, arguments, summary_of_call(version));

@@ -63,7 +63,9 @@ static bool is_over_parameters(const Version *version, const Term *term)
         if (!is_over_parameters(version, term->fields[i]))
             return false;
     }
-    return !term->unknown || term->unknown->serial - version->first_serial < version->stub.arity;
+    uint64_t place = term->unknown ? term->unknown->serial - version->first_serial : 0;
+    return !term->unknown ||
+           (place < version->stub.arity && version->stub.parameters[place] == term->unknown->variable);
 }
 
 uint32_t forced_parameter(const Version *version, const Expr *strict)

@@ -42,6 +42,14 @@ static bool has_tests(const Expr *expr)
     return false;
 }
 
+static bool mentions(const Expr *expr, const Version *version)
+{
+    bool found = version_of(expr) == version;
+    for (uint32_t i = 0; !found && i < expr_child_count(expr); i++)
+        found = mentions(expr_child(expr, i), version);
+    return found;
+}
+
 // Joins a CASE with one of the same variable in its last branch.
 static Expr *joined(void *context, Expr *expr)
 {
@@ -72,7 +80,7 @@ static bool is_worth_inlining(const Polisher *polisher, const Version *callee, b
     uint32_t size = expr_size(callee->stub.body, LARGEST_INLINED);
     bool tests = size > LARGEST_INLINED || has_tests(callee->stub.body);
     if (size <= TINY && !tests)
-        return true;
+        return !mentions(callee->stub.body, callee);
     return polisher->counted && callee->calls == 1 && !callee->held && !callee->visiting &&
            (!tests || is_whole_body || size <= SMALL_WITH_TESTS);
 }
@@ -207,6 +215,21 @@ static Expr *as_connective(const Polisher *polisher, Expr *select)
     return expr_call(polisher->program, connective, (Expr *[]){select->select.subject, branches[no]});
 }
 
+// Moves a LET out of an operand or of another's binding, so that the bindings stand side by side.
+static Expr *flattened(Program *program, Expr *expr)
+{
+    bool is_plain_let =
+        expr->kind == EXPR_LET && expr->count == 1 && !expr_uses(expr_child(expr, 0), expr->let.bindings->variable);
+    uint32_t last = is_plain_let ? 0 : 2;
+    for (uint32_t i = 0; (is_plain_let || primitive_is_arithmetic(expr_primitive(expr))) && i <= last; i++) {
+        Expr *let = expr_child(expr, i);
+        if (let->kind == EXPR_LET)
+            return expr_with_child(program, let, let->count,
+                                   flattened(program, expr_with_child(program, expr, i, let->let.body)));
+    }
+    return expr;
+}
+
 // Puts functions in the place of stubs. What lies too deep for a parser becomes a function of its own.
 static Expr *finished(Polisher *polisher, Expr *expr, uint32_t depth)
 {
@@ -231,7 +254,7 @@ static Expr *finished(Polisher *polisher, Expr *expr, uint32_t depth)
         if (child != expr_child(expr, i))
             copy = expr_with_child(program, copy, i, child);
     }
-    return copy->kind == EXPR_CASE ? as_connective(polisher, copy) : copy;
+    return copy->kind == EXPR_CASE ? as_connective(polisher, copy) : flattened(program, copy);
 }
 
 // The expression that was asked for, over the parameters of `residual`.

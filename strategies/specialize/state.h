@@ -51,8 +51,9 @@ typedef enum { KEEP_ALL, FORGET_NUMBERS, FORGET_ALL } Forgetting;
 typedef struct {
     Expr *body; // see prepare.c
     Forgetting *forgetting;
-    uint64_t versions; // in this attempt
-    uint64_t testing;  // those of them that test an unknown, and are not known to end soon after
+    const Version *latest; // of those being driven
+    uint64_t versions;     // in this attempt
+    uint64_t testing;      // those of them that test an unknown, and are not known to end soon after
 } Profile;
 
 typedef struct {

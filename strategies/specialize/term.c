@@ -96,7 +96,7 @@ Term *term_build(Terms *terms, const Symbol *symbol, Term *const *fields)
 
     // An array is written through its bounds and elements, if it is plain data.
     const Term *last = term.count > 0 ? fields[term.count - 1] : NULL;
-    if (closed && last && last->has_array && !last->symbol && term.count == 3) {
+    if (closed && last && last->has_array && !last->symbol && term.count >= 3) {
         term.is_private = term.has_function;
         for (uint32_t i = 0; i < last->count; i++)
             term.is_private |= last->fields[i]->is_private;

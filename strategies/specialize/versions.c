@@ -6,6 +6,7 @@ enum {
     CALLS_PER_VERSION = 200,
     DEPTH_PER_VERSION = 10,
     DEEPEST = 40 * 1000,
+    SWOLLEN = 500, // nodes
     DEEPEST_IN_LIBRARY = 600,
 };
 
@@ -135,6 +136,17 @@ static Version *add_version(Abstraction *abstraction, Function *function, Term *
     return version;
 }
 
+// Counting versions would stop an argument that doubles in size only when it had filled the memory.
+static bool swells(const Version *version, const Version *earlier)
+{
+    for (uint32_t i = 0; earlier && i < version->source->arity; i++) {
+        uint32_t before = earlier->arguments[i]->size;
+        if (before > SWOLLEN && version->arguments[i]->size > before + before / 2)
+            return true;
+    }
+    return false;
+}
+
 static void drive_within_bounds(Specializer *specializer, Version *version, Version *caller)
 {
     uint64_t most = specializer->how->versions;
@@ -148,11 +160,14 @@ static void drive_within_bounds(Specializer *specializer, Version *version, Vers
             outer->tainted = true;
     } else if (!in_library && !specializer->overflow &&
                (++profile->versions / CALLS_PER_VERSION > most || profile->testing > most ||
-                version->depth / DEPTH_PER_VERSION > most || version->depth > DEEPEST ||
-                version->stub.arity > MAX(MOST_PARAMETERS, version->source->arity))) {
+                swells(version, profile->latest) || version->depth / DEPTH_PER_VERSION > most ||
+                version->depth > DEEPEST || version->stub.arity > MAX(MOST_PARAMETERS, version->source->arity))) {
         specializer->overflow = version;
     }
+    const Version *earlier = profile->latest;
+    profile->latest = version;
     drive_version(specializer, version);
+    profile->latest = earlier;
     version->done = true;
     profile->testing -= version->tests && !version->summary.endless && !version->recursive;
 }

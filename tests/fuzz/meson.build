@@ -5,6 +5,7 @@ fuzz_targets = [
   'rec',
   'replies',
   'stored_rules',
+  'scripts',
   'stored_values',
   'traces',
 ]
