@@ -7,10 +7,13 @@
 #include <glib.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <string.h>
 
 enum {
-    NURSERY_BYTES = 4 << 20, // allocated between collections at the least; more than the cache holds is slower
+    FIRST_HEAP_BYTES = 4 << 20, // more than the cache holds is slower
+    NURSERY_BYTES = 3 << 20,    // allocated between collections at the least
     RESERVE_BYTES = 16 << 20,
+    SCRUBBED_BYTES = 16 << 10,
     RELAXED_DIVISOR = 2, // the collector runs after allocating 2 / divisor times the live data
     TIGHT_DIVISOR = 12,
 };
@@ -27,6 +30,7 @@ static size_t marked_outside;
 static size_t aim = SIZE_MAX;
 static void *reserve;
 static bool exhausted;
+static size_t scrubbed_after;
 
 static void mark_other_roots(void)
 {
@@ -59,7 +63,7 @@ static void start_collector(void)
     GC_init();
     GC_clear_roots();
     GC_allow_register_threads();
-    GC_expand_hp(NURSERY_BYTES);
+    GC_expand_hp(FIRST_HEAP_BYTES);
     mark_thread_stacks = GC_get_push_other_roots();
     GC_set_push_other_roots(mark_other_roots);
     heap_free_lists = heap_allocate_root(HEAP_SIZE_CLASSES * sizeof(void *));
@@ -156,6 +160,17 @@ size_t heap_allocated(void)
     return GC_get_total_bytes();
 }
 
+size_t heap_survivors(void)
+{
+    size_t used = GC_get_heap_size() - GC_get_free_bytes();
+    return used - MIN(used, GC_get_bytes_since_gc());
+}
+
+size_t heap_collections(void)
+{
+    return GC_get_gc_no();
+}
+
 bool heap_exhausted(void)
 {
     if (exhausted && (reserve = g_try_malloc((size_t)4 * RESERVE_BYTES))) {
@@ -168,6 +183,20 @@ bool heap_exhausted(void)
 void heap_collect(void)
 {
     GC_gcollect_and_unmap();
+}
+
+G_GNUC_NO_INLINE static void clear_stack(void)
+{
+    char unused[SCRUBBED_BYTES];
+    explicit_bzero(unused, sizeof unused);
+}
+
+void heap_scrub(void)
+{
+    if (scrubbed_after != heap_collections()) {
+        scrubbed_after = heap_collections();
+        clear_stack();
+    }
 }
 
 void heap_aim_below(size_t bytes)

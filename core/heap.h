@@ -44,8 +44,14 @@ static inline void *heap_allocate_small(size_t bytes)
 
 size_t heap_size(void);      // bytes taken from the system
 size_t heap_allocated(void); // bytes handed out so far, modulo the range
+size_t heap_survivors(void); // about the bytes that the last collection kept
+size_t heap_collections(void);
 bool heap_exhausted(void);
 void heap_collect(void);
+
+// Call it often, from a shallow frame. Once for each collection, it clears the part of the C stack that is not in use.
+// The collector's own frames have gaps, in which it would find what was there before, such as the start of a stream.
+void heap_scrub(void);
 
 // Makes the collector work harder rather than grow past `bytes`.
 void heap_aim_below(size_t bytes);

@@ -7,7 +7,6 @@ typedef struct Extension Extension;
 typedef struct Hook Hook;
 
 // Evaluate `value`, then hand it to `hook` with `state`; with no hook, it is the call's result.
-// NO_VALUE, from `machine_fail`, fails.
 typedef struct {
     Value value;
     const Hook *hook;

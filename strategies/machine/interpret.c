@@ -228,7 +228,6 @@ Reduction machine_run(Machine *machine, Value *result)
     Node *node;
     Routine *routine;
     Primitive primitive;
-    Step step;
     Stop stop;
     goto * pc->label;
 
@@ -427,24 +426,16 @@ HOST : {
 
 INTERCEPT:
     SAVE(pc[1].routine->arity);
-    step = machine->extension->call(machine->extension, pc[1].routine->claim, frame);
-    RESTORE();
+    pc = machine_call_extension(machine, pc[1].routine);
     goto take_step;
 HOOK:
     EVALUATE(frame[HOOK_VALUE]);
     SAVE(HOOK_REGISTERS);
-    step = ((const Hook *)frame[HOOK_POINTER])->resume(machine->extension, frame[HOOK_STATE], frame[HOOK_VALUE]);
-    RESTORE();
+    pc = machine_resume_hook(machine);
 take_step:
-    value = step.value;
-    if (value && step.hook) {
-        frame[HOOK_VALUE] = value;
-        frame[HOOK_STATE] = step.state;
-        frame[HOOK_POINTER] = (Value)step.hook;
-        step = (Step){0};
-        GO(machine->hook);
-    }
-    step = (Step){0};
+    RESTORE();
+    goto * pc->label;
+
 finish: // the frame's result is `value`, which may be a thunk or a failure
     if (!value)
         goto fail;
@@ -515,9 +506,9 @@ tick:
     }
     if (stop == STOP_FAILURE)
         goto fail;
-    if (!machine_unwind(machine, NULL, value_build(routine->function->symbol, frame), stop, NO_VALUE, &step))
+    pc = machine_unwind(machine, NULL, value_build(routine->function->symbol, frame), stop, NO_VALUE);
+    if (!pc)
         return REDUCTION_FAILED;
-    RESTORE();
     goto take_step;
 
 stuck: // on `node`
@@ -528,16 +519,17 @@ stuck: // on `node`
     }
     *result = value_of_node(node);
     stop = node_kind(node) == NODE_VARIABLE ? STOP_VARIABLE : STOP_PAUSE;
-    if (!machine_unwind(machine, pc, NO_VALUE, stop, *result, &step))
+    pc = machine_unwind(machine, pc, NO_VALUE, stop, *result);
+    if (!pc)
         return REDUCTION_STUCK;
-    RESTORE();
+    *result = NO_VALUE;
     goto take_step;
 
 fail:
     pc = NULL;
     SAVE(0);
 fail_at_instruction:
-    machine_unwind(machine, pc, machine_failure(machine), STOP_FAILURE, NO_VALUE, &step);
+    machine_unwind(machine, pc, machine_failure(machine), STOP_FAILURE, NO_VALUE);
     return REDUCTION_FAILED;
 }
 

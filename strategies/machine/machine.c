@@ -145,6 +145,7 @@ static void start_slice(Machine *machine, int64_t most)
 bool machine_tick(Machine *machine, uint32_t cost, Stop *stop)
 {
     start_slice(machine, SLICE_STEPS);
+    heap_scrub();
     *stop = STOP_PAUSE;
     if (machine->fuel < cost) {
         machine_fail(machine, ERROR_LIMIT, "stopped at the limit of %" PRIu64 " steps; --max-steps sets it",

@@ -1,4 +1,4 @@
-// Walking the stack: for the collector, and to turn its frames back into nodes.
+// Walking the stack: for the collector, and to turn its frames back into nodes. Also the frames of hooks.
 #include "strategies/machine/state.h"
 
 // The frame beneath another, and what it waits for.
@@ -80,21 +80,44 @@ static Value suspend_frame(Machine *machine, Waiting waiting, Value awaited)
     return value_of_node(thunk);
 }
 
-bool machine_unwind(Machine *machine, const Word *retry, Value value, Stop stop, Value blocker, Step *next)
+static const Word *take_step(Machine *machine, Step step)
+{
+    machine->frame[HOOK_VALUE] = step.value;
+    if (!step.hook)
+        return machine->pass;
+    machine->frame[HOOK_STATE] = step.state;
+    machine->frame[HOOK_POINTER] = (Value)step.hook;
+    return machine->hook;
+}
+
+const Word *machine_call_extension(Machine *machine, const Routine *routine)
+{
+    return take_step(machine, machine->extension->call(machine->extension, routine->claim, machine->frame));
+}
+
+const Word *machine_resume_hook(Machine *machine)
+{
+    const Value *frame = machine->frame;
+    const Hook *hook = (const Hook *)frame[HOOK_POINTER];
+    return take_step(machine, hook->resume(machine->extension, frame[HOOK_STATE], frame[HOOK_VALUE]));
+}
+
+const Word *machine_unwind(Machine *machine, const Word *retry, Value value, Stop stop, Value blocker)
 {
     Waiting waiting = {.frame = machine->frame, .site = retry ? retry[1].site : NULL, .retry = retry};
     for (bool running = retry;; running = true) {
         Value *frame = waiting.frame;
         if (waiting.retry == machine->hook) {
             const Hook *hook = (const Hook *)frame[HOOK_POINTER];
-            if (hook->stopped(machine->extension, frame[HOOK_STATE], frame[HOOK_VALUE], stop, blocker, next))
-                return true;
-            value = stop == STOP_FAILURE ? value : next->value;
+            Step next;
+            if (hook->stopped(machine->extension, frame[HOOK_STATE], frame[HOOK_VALUE], stop, blocker, &next))
+                return take_step(machine, next);
+            value = stop == STOP_FAILURE ? value : next.value;
         } else if (running && stop != STOP_FAILURE) {
             value = suspend_frame(machine, waiting, value);
         }
         if (frame == machine->stack)
-            return false;
+            return NULL;
 
         waiting = beneath(machine, frame);
         if (waiting.thunk)

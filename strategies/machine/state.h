@@ -83,8 +83,13 @@ bool machine_grow_stack(Machine *machine); // until the running frame has room; 
 
 // Empties the stack into the graph, from the running frame down. That frame stands at the instruction `retry`; or if
 // that is NULL, it is already the graph `value`. After a failure, every thunk under evaluation becomes `value`.
-// Returns true, and the step to take in the frame that is running then, if a hook carries on.
-bool machine_unwind(Machine *machine, const Word *retry, Value value, Stop stop, Value blocker, Step *next);
+// Returns NULL; or if a hook carries on, the instruction for the frame that is running then.
+const Word *machine_unwind(Machine *machine, const Word *retry, Value value, Stop stop, Value blocker);
+
+// These set the running frame up for the extension's next step, and return its instruction. They are not inlined, or
+// the last step would stay in the interpreter's C frame and keep its graph alive.
+const Word *machine_call_extension(Machine *machine, const Routine *routine);
+const Word *machine_resume_hook(Machine *machine);
 
 // A thunk that fails with the machine's error.
 Value machine_failure(Machine *machine);

@@ -4,8 +4,6 @@
 // what they have cost. A trial switches all functions on together, since one often pays only while another is shared
 // too, and may lose an allowance that is a small part of the time so far. Trials come at doubling times. So where
 // nothing pays they cost a small fixed part of the run, and where something does, some trial has the means to find it.
-#include <string.h>
-
 #include "strategies/sharing/state.h"
 
 enum {
@@ -159,11 +157,8 @@ static bool tidy(Sharing *sharing)
     for (size_t i = 0; i < sharing->shared.count; i++) {
         Shared *shared = shared_at(sharing, i);
         holding |= !shared->on && shared->unfinished > 0;
-        if (!shared->on && shared->lifetime <= 0) {
-            rule_store_drop(sharing->store, shared->totals.function);
-            shared->root = NULL;
-            memset(shared->tallies, 0, sizeof shared->tallies);
-        }
+        if (!shared->on && shared->lifetime <= 0)
+            sharing_forget(sharing, shared);
     }
     if (sharing->store->count == 0)
         keys_forget(sharing->keys);

@@ -38,11 +38,11 @@ static void record(Sharing *sharing, Walk *walk, uint32_t position, bool pinned)
 static Step watched_value(Extension *extension, Value state, Value value)
 {
     Sharing *sharing = (Sharing *)extension;
-    const Value *watch = value_node(state)->fields;
+    Value *watch = value_node(state)->fields;
     Derivation *derivation = value_record(watch[WATCH_DERIVATION]);
     uint32_t position = (uint32_t)value_small(watch[WATCH_POSITION]);
     sharing->hooks--;
-    derivation->nodes[position] = NO_VALUE;
+    derivation->nodes[position] = watch[WATCH_ARGUMENT] = NO_VALUE;
     record(sharing, derivation->walk, position, false);
     return (Step){.value = value};
 }
@@ -109,7 +109,7 @@ static bool call_stopped(Extension *extension, Value state, Value graph, Stop st
     derivation_end(sharing, NULL);
     if (fork && fork->state == RULE_FORK)
         rule_store_abandon(sharing->store, fork);
-    return hook_give_up(sharing, stop, graph, next);
+    return hook_give_up(sharing, stop, walk_end(sharing, derivation->walk, graph).value, next);
 }
 
 static Step run_watched(Sharing *sharing, Walk *walk)

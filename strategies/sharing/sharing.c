@@ -1,4 +1,6 @@
 // Setting a machine up to share, and what it reports.
+#include <string.h>
+
 #include "rules/lower.h"
 #include "strategies/sharing/state.h"
 
@@ -38,12 +40,33 @@ static Step call(Extension *extension, void *claimed, const Value *arguments)
     return sharing->advance(sharing, walk_start(sharing, shared, arguments));
 }
 
+// Rules and derivations may hold data that lazy evaluation would let go, and must not make a run fail for that.
+static bool give_way(Sharing *sharing)
+{
+    if (sharing->collections == heap_collections())
+        return false;
+    sharing->collections = heap_collections();
+    if (heap_survivors() <= machine_limits(sharing->machine)->memory / 2)
+        return false;
+    for (size_t i = 0; i < sharing->shared.count; i++)
+        sharing_forget(sharing, value_record(sharing->shared.items[i]));
+    keys_forget(sharing->keys);
+    return sharing->hooks > 0;
+}
+
+void sharing_forget(Sharing *sharing, Shared *shared)
+{
+    rule_store_drop(sharing->store, shared->totals.function);
+    shared->root = NULL;
+    memset(shared->tallies, 0, sizeof shared->tallies);
+}
+
 static bool tick(Extension *extension)
 {
     Sharing *sharing = (Sharing *)extension;
     if (keys_size(sharing->keys) > machine_limits(sharing->machine)->memory / MEMORY_PER_KEY)
         keys_forget(sharing->keys);
-    return auto_tick(sharing);
+    return give_way(sharing) || auto_tick(sharing);
 }
 
 static void free_sharing(Extension *extension)

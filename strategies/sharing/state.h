@@ -85,10 +85,14 @@ typedef struct Sharing {
     GPtrArray *edges; // work space of refine.c
     Values stand_ins;
     double saved;
+    size_t collections; // when memory was last looked at
 
     Function *watch; // see memo.c
     Trials trials;
 } Sharing;
+
+// sharing.c. Drops a function's rules.
+void sharing_forget(Sharing *sharing, Shared *shared);
 
 // call.c: what the strategies have in common.
 Walk *walk_start(Sharing *sharing, Shared *shared, const Value *arguments);
