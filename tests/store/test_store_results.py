@@ -1,12 +1,16 @@
 """Which results a later run takes from the store."""
 
+import signal
 import sqlite3
+import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
-from support.provider import Provider, answer, refusal
+from support.paths import COMMAND
+from support.provider import PATIENCE, Provider, answer, refusal, silence, together
 
 SAMPLES = """
 from atonce import ai
@@ -82,6 +86,43 @@ def test_answers_that_came_before_the_program_failed_are_kept(stored_run, provid
     stored_run(program.format(place=3), status=1)
     assert stored_run(program.format(place=2), "--resume").stdout == "C\n"
     assert len(provider.requests) == 3
+
+
+@pytest.mark.parametrize("schedule", ["ahead", "dataflow"])
+def test_a_failed_run_waits_for_the_answers_in_flight_but_makes_no_more_calls(stored_run, provider, schedule):
+    def first_before_the_others(exchange):
+        time.sleep(0 if exchange.prompt == "a" else 0.5)
+        answer(exchange)
+
+    program = """
+    from atonce import ai
+    ai.configure(limit=3)
+
+    def main():
+        for prompt in "abcdefgh":
+            print(ai.chat(prompt)[{place}])
+
+    main()
+    """
+    provider.plan(*[together(3, first_before_the_others)] * 3)
+    stored_run(program.format(place=99), "--schedule", schedule, status=1, timeout=PATIENCE)
+    assert 3 <= len(provider.requests) < 8
+    assert stored_run(program.format(place=0), "--resume").stdout.split() == list("ABCDEFGH")
+    assert len(provider.requests) == 8
+
+
+def test_ctrl_c_does_not_wait(write, store, provider):
+    program = write("two.py", "from atonce import ai\nprint(ai.chat('a'), ai.chat('b'))")
+    provider.plan(
+        *[together(2, lambda exchange: interrupt(exchange) if exchange.prompt == "a" else silence(exchange))] * 2
+    )
+    with subprocess.Popen([COMMAND, "run", program, "--store", store], stderr=subprocess.PIPE, text=True) as process:
+
+        def interrupt(exchange):
+            process.send_signal(signal.SIGINT)
+            silence(exchange)
+
+        assert "waiting to store" not in process.communicate(timeout=PATIENCE)[1]
 
 
 def test_a_whole_stream_is_replayed_and_a_broken_one_is_not(stored_run, provider):

@@ -1,9 +1,12 @@
 """A run's store, as the call layer sees it. Trouble with a store never fails a call: it costs a warning."""
 
+import atexit
 import os
 import sys
 import threading
+import time
 import warnings
+from contextlib import suppress
 from typing import Any
 
 from atonce import _engine
@@ -11,6 +14,26 @@ from atonce._store import values
 from atonce._store.keys import Key, Keys
 
 _SHORTEST_KEY = 12  # shorter ones are the placeholders that local servers take
+_EXIT_SECONDS = 60
+
+_unsettled: set[int] = set()  # the ids of the entries whose calls may still bring an answer
+os.register_at_fork(after_in_child=_unsettled.clear)
+
+
+def _settles_within(seconds: float) -> bool:
+    until = time.monotonic() + seconds
+    while _unsettled and time.monotonic() < until:
+        time.sleep(0.01)
+    return not _unsettled
+
+
+@atexit.register
+def _wait_for_answers() -> None:
+    """Calls in flight have been paid for, so the process waits for them, unless it was interrupted."""
+    with suppress(KeyboardInterrupt):
+        if not isinstance(getattr(sys, "last_value", None), KeyboardInterrupt) and not _settles_within(1):
+            print("atonce: waiting to store the answers that are in flight; Ctrl-C gives them up", file=sys.stderr)
+            _settles_within(_EXIT_SECONDS)
 
 
 class Store:
@@ -62,6 +85,8 @@ class Entry:
         if stored is not None:
             self._load(stored)
         self._results = None if self.found else results
+        if not self.found:
+            _unsettled.add(id(self))
 
     def _load(self, stored: bytes) -> None:
         try:
@@ -81,16 +106,17 @@ class Entry:
         results, self._results = self._results, None
         if results:
             results.release(self._key, self._occurrence)
+            _unsettled.discard(id(self))
 
     def _keep(self, result: Any) -> None:
         results, self._results = self._results, None
-        encoded = self._encode(result) if results else None
-        if not results or encoded is None:
-            return
         try:
-            results.keep(self._key, self._occurrence, encoded)
+            if results and (encoded := self._encode(result)) is not None:
+                results.keep(self._key, self._occurrence, encoded)
         except OSError as error:
             self._store.warn("", "write", f"{error}; the run goes on, but its results may not be kept")
+        finally:
+            _unsettled.discard(id(self))
 
     def _encode(self, result: Any) -> bytes | None:
         secret = os.fsencode(os.environ.get("OPENAI_API_KEY", "").strip())
