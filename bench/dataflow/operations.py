@@ -95,7 +95,7 @@ def main() -> None:
         with Run(schedule="dataflow") as run:
             opportunistic(loop)(TURNS)
         plain = nanoseconds(loop)
-        compiled = [
+        compiled: list[Loop] = [
             opportunistic(loop, schedule="dataflow"),
             partial(opportunistic(behind_a_call, schedule="dataflow"), loop),
             opportunistic(loop, strategy="lazy"),

@@ -64,6 +64,19 @@ def test_a_script_overlaps_its_own_statements(script, flags):
     assert script(source, *flags).stdout == "0\n1\n2\n"
 
 
+def test_a_method_of_a_class_in_the_script_knows_the_whole_file(script):
+    source = """
+        meet, PREFIX = unordered(meeting(2)), "p"
+        class Agent:
+            def ask(self, n):
+                return meet(PREFIX + str(n)) if n >= 0 else time.sleep(0)
+        agent = Agent()
+        for n in range(2):
+            print(agent.ask(n))
+    """
+    assert script(source).stdout == "p0\np1\n"
+
+
 def test_reads_overlap_between_writes(script):
     source = """
         state, meet = [0], meeting(2)

@@ -3,8 +3,8 @@
 import ast
 import linecache
 import os
-import sys
 import warnings
+from collections.abc import Iterator
 from dataclasses import is_dataclass
 from enum import Enum
 from functools import lru_cache
@@ -70,28 +70,45 @@ def stand_in(code: CodeType, line: int, end_line: int, column: int, end_column: 
     return inner.replace(co_name=code.co_name, co_qualname=code.co_qualname)
 
 
-@lru_cache(1)
-def _statements(script: CodeType) -> dict[tuple[int, int], ast.stmt]:
-    with warnings.catch_warnings(action="ignore"):  # they were shown when the script was compiled
-        tree = ast.parse("".join(linecache.getlines(script.co_filename)))
-    return {(node.lineno, node.col_offset): node for node in ast.walk(tree) if isinstance(node, ast.stmt)}
+def _imported(node: ast.AST) -> Iterator[str]:
+    """The names that a scope binds by importing."""
+    if isinstance(node, ast.alias):
+        yield node.asname or node.name.partition(".")[0]
+    elif not isinstance(node, ast.expr | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        for part in ast.iter_child_nodes(node):
+            yield from _imported(part)
+
+
+class _Script:
+    def __init__(self, code: CodeType) -> None:
+        with warnings.catch_warnings(action="ignore"):  # they were shown when the script was compiled
+            self.tree = ast.parse("".join(linecache.getlines(code.co_filename)))
+        self.statements = {
+            (each.lineno, each.col_offset): each for each in ast.walk(self.tree) if isinstance(each, ast.stmt)
+        }
+        self.imported = set(_imported(self.tree))
+
+
+_script = lru_cache(1)(_Script)
 
 
 @lru_cache(256)
 def statement(script: CodeType, line: int, column: int) -> CodeType:
     """One statement of a script, compiled by itself."""
-    module = ast.Module([_statements(script)[line, column]], [])
+    body = [_script(script).statements[line, column]]
+    # CPython compiles calls on imported names differently, and the statement's functions are found by their code.
+    if names := _script(script).imported & {each.id for each in ast.walk(body[0]) if isinstance(each, ast.Name)}:
+        body += ast.parse(f"if False: import {', '.join(names)}").body
     flags = script.co_flags & _FUTURE_ANNOTATIONS
-    code: CodeType = compile(module, script.co_filename, "exec", flags, dont_inherit=True)
+    code: CodeType = compile(ast.Module(body, []), script.co_filename, "exec", flags, dont_inherit=True)
     return code
 
 
 def script_function(script: CodeType, namespace: dict[str, Any]) -> FunctionType:
     """The script as a function, once it has been given its docstring."""
-    first = _statements(script)
-    opening = first[min(first)] if first else None
-    if isinstance(opening, ast.Expr) and isinstance(opening.value, ast.Constant) and not sys.flags.optimize > 1:
-        exec(statement(script, *min(first)), namespace)
+    tree = _script(script).tree
+    if ast.get_docstring(tree) is not None:
+        exec(statement(script, tree.body[0].lineno, tree.body[0].col_offset), namespace)
     return FunctionType(script, namespace)
 
 

@@ -99,7 +99,7 @@ Value future_pending(Value future);
 Value future_settle(Value value); // the object that a future stands for; while there is none, a future
 
 // queue.c. The first two are the host functions of an operation and of a choice on a future.
-Value queue_operation(Machine *machine, void *operation, const Value *arguments);
+Value queue_operation(Machine *machine, void *data, const Value *arguments);
 Value queue_choice(Machine *machine, void *choice, const Value *arguments);
 
 // Makes a task of `thunk`, in a new hole before `next`, or at the end. Its outputs' futures are for the caller to set.

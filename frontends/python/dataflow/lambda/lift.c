@@ -206,8 +206,10 @@ static void lift_lambda(Lifter *lifter, const Lambda *lambda)
 
 void lift_define(Lifter *lifter)
 {
-    g_autofree Lifted *variables = lifter->variables = g_new0(Lifted, lifter->unit->names->len + 1);
-    g_autoptr(GArray) steps = lifter->steps = g_array_new(false, false, sizeof(Evaluation));
+    lifter->variables = g_new0(Lifted, lifter->unit->names->len + 1);
+    lifter->steps = g_array_new(false, false, sizeof(Evaluation));
     for (guint i = 0; i < lifter->unit->lambdas->len; i++)
         lift_lambda(lifter, unit_lambda(lifter->unit, i));
+    g_array_unref(lifter->steps);
+    g_free(lifter->variables);
 }

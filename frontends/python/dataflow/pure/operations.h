@@ -12,7 +12,7 @@ typedef struct {
     bool is_boxed;      // its result is in a tuple of one: it may be a part of an operand, not to be evaluated
 } PureSite;
 
-// Takes evaluated operands. Also makes the calls of built-ins.
-Value pure_operation(Machine *machine, void *site, const Value *operands);
+// Takes a PureSite and evaluated operands. Also makes the calls of built-ins.
+Value pure_operation(Machine *machine, void *data, const Value *operands);
 
 Value pure_decline(Machine *machine);
