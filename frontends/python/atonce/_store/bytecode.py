@@ -122,5 +122,6 @@ def uses_of(function_code: CodeType) -> Uses:
                 uses.imports.add("." * instructions[place - 2].argval + instruction.argval)
         if function_code.co_name not in _CONSTRUCTORS:
             uses.written |= _written(code, instructions)
-            uses.whole_self |= _uses_whole_self(instructions)
+            # A dataclass's own `__eq__` asks whether `self is other`, which reads nothing.
+            uses.whole_self |= function_code.co_name != "__eq__" and _uses_whole_self(instructions)
     return uses

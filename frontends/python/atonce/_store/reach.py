@@ -188,7 +188,8 @@ class Reach:
         annotations = dict(getattr(kind, "__annotations__", {}))
         self._add("class", kind.__qualname__, [base.__qualname__ for base in kind.__bases__], repr(annotations))
         self._pending += [*kind.__bases__, *annotations.values()]
-        self._pending += [member for name, member in members.items() if name.startswith("__") and callable(member)]
+        special = [name for name in members if name.startswith("__") and not name.startswith("__annotate")]
+        self._pending += [members[name] for name in special if callable(members[name])]
         self._holders.append(members)
         if values.is_model(kind):  # all of it reaches the model, as a schema
             fields = kind.model_fields.values()  # type: ignore[attr-defined]
