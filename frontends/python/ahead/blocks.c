@@ -190,7 +190,10 @@ static PyObject *resume_instruction(Scout *scout, const BezoarInstruction *instr
         return run_yield(scout, instruction, true);
     if (instruction->opcode == BEZOAR_FOR)
         return run_for(scout, instruction);
-    bool again = frames_can_repeat(scout, instruction);
+    PyObject *drained = frames_drain(scout);
+    if (!drained)
+        return NULL;
+    bool again = drained == Py_True || frames_can_repeat(scout, instruction);
     PyObject *result = again ? run_operation(scout, instruction) : frames_finish(scout, scout->activation->real);
     scout->activation->real = NULL;
     return result && scout->descending ? scout_stop(scout, "a call from C") : result;

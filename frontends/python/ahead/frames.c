@@ -21,6 +21,7 @@ struct RealFrame {
     const RealFrame *host; // for an inlined comprehension, the entry of the scope around it
     Gap gap;
     bool has_operands;
+    PyFrameObject *callee; // the library frame that it has called directly, or NULL
     const char *between; // the name of the outermost library frame in the gap
 };
 
@@ -40,7 +41,7 @@ const BezoarScope *frames_scope(Scout *scout, PyObject *code, PyObject *globals)
 {
     g_autoptr(GError) error = NULL;
     const BezoarScope *scope = bezoar_of_code(code, globals, &error);
-    if (!scope)
+    if (!scope && !(scout->activation && scout->activation->is_library))
         forecast_count_fallback(scout->forecast, code);
     return scope;
 }
@@ -101,6 +102,15 @@ static PyObject *read_again(Scout *scout, Activation *activation, const BezoarIn
     return value;
 }
 
+static const RealFrame *next_frame(const Scout *scout);
+
+static PyObject *running_generator(Scout *scout, const BezoarInstruction *definition)
+{
+    const RealFrame *next = next_frame(scout);
+    bool is_running = next && (next->host ? next->host : next)->place->instruction->block->scope == definition->scope;
+    return is_running ? scout_need(scout, PyFrame_GetGenerator(next->frame)) : NULL;
+}
+
 static PyObject *read_held(Scout *scout, Activation *activation, const RealFrame *real, const Held *held)
 {
     if (held->is_operand && !real->has_operands)
@@ -114,6 +124,8 @@ static PyObject *read_held(Scout *scout, Activation *activation, const RealFrame
         return scout_hold(scout, layout_manager(real->frame, held->slot));
     case HELD_BY_NAME:
         return read_again(scout, activation, bezoar_definition(activation->scope, held->target));
+    case HELD_BY_FRAME:
+        return running_generator(scout, bezoar_definition(activation->scope, held->target));
     default:
         return cursor_new(scout, name_of(""), NULL);
     }
@@ -220,8 +232,34 @@ PyObject *frames_finish_construction(Scout *scout, PyTypeObject *class)
     return frames_descend(scout) ? instance : NULL;
 }
 
+// A library function that is written in Python has its arguments in its own frame.
+static bool read_arguments(Scout *scout, PyFrameObject *frame, Arguments *arguments)
+{
+    const PyCodeObject *code = code_of(frame);
+    *arguments = (Arguments){.items = ARENA_NEW(scout->arena, PyObject *, code->co_argcount + 1),
+                             .keywords = overlay_own(scout, PyDict_New())};
+    for (int i = 0; arguments->keywords && i < code->co_argcount + code->co_kwonlyargcount; i++) {
+        bool is_cell;
+        PyObject *name = PyTuple_GET_ITEM(code->co_localsplusnames, i);
+        PyObject *value = layout_variable(frame, name, &is_cell);
+        if (!(value = scout_hold(scout, value && is_cell ? PyCell_GET(value) : value)))
+            return false;
+        if (i < code->co_argcount)
+            arguments->items[arguments->count++] = value;
+        else if (PyDict_SetItem(arguments->keywords, name, value) < 0)
+            return scout_need(scout, NULL);
+    }
+    return arguments->keywords && !(code->co_flags & CO_VARKEYWORDS);
+}
+
 PyObject *frames_finish(Scout *scout, const RealFrame *caller)
 {
+    PyObject *library = caller && caller->callee && caller->gap == GAP_UNKNOWN ? layout_function(caller->callee) : NULL;
+    const Description *description = library ? description_of(scout, library) : NULL;
+    Arguments arguments;
+    if (description && description->behaviour == DOES_COMPUTE && read_arguments(scout, caller->callee, &arguments))
+        return invoke_library(scout, library, description, &arguments);
+
     const RealFrame *real = next_frame(scout);
     const RealFrame *last = g_ptr_array_index(scout->frames, scout->next_frame - 1);
     if (is_named(real, "__init__") && last->gap <= GAP_C)
@@ -246,6 +284,19 @@ PyObject *frames_finish(Scout *scout, const RealFrame *caller)
     if (function && !may_call(scout, cause, function, NULL))
         return NULL;
     return unknown_new(scout, cause, ARGUMENTS(result));
+}
+
+PyObject *frames_drain(Scout *scout)
+{
+    BezoarRegister drained = scout->activation->real->place->drained;
+    PyObject *iterable = drained == BEZOAR_NO_REGISTER ? NULL : scout->activation->registers[drained].value;
+    if (!iterable)
+        return Py_False;
+    PyObject *items = list_of(scout, iterable);
+    if (!items || scout->descending)
+        return items ? scout_stop(scout, "a call from C") : NULL;
+    write_register(scout, drained, items);
+    return Py_True;
 }
 
 bool frames_can_repeat(const Scout *scout, const BezoarInstruction *instruction)
@@ -307,9 +358,9 @@ PyObject *frames_generator(Scout *scout, PyObject *generator)
         return resting_generator(scout, activation_of(scout, real), real->place);
     }
     const Description *description = description_of(scout, layout_function((PyFrameObject *)frame));
-    PyObject *twin = description->behaviour == DOES_FOLLOW ? waiting_generator(scout, generator, (PyFrameObject *)frame)
-                     : (description->traits & TRAIT_PASSES_ON) ? passed_on(scout, (PyFrameObject *)frame)
-                                                               : NULL;
+    // Those of Python's own library are followed too, such as the one that goes through a folder.
+    PyObject *twin = description->traits & TRAIT_PASSES_ON ? passed_on(scout, (PyFrameObject *)frame)
+                     : !description->package ? waiting_generator(scout, generator, (PyFrameObject *)frame) : NULL;
     return twin ? twin : unknown_because(scout, description->name, NULL);
 }
 
@@ -395,6 +446,7 @@ static bool find_frames(Scout *scout)
         } else {
             found.gap = (description->traits & TRAIT_PASSES_ON) && found.gap != GAP_UNKNOWN ? GAP_PASSES : GAP_UNKNOWN;
             found.between = description->name;
+            found.callee = caller && layout_entry(frame, caller) == ENTERED_DIRECTLY ? frame : NULL;
         }
         if (!caller || caller == scope->boundary)
             return true;

@@ -21,6 +21,9 @@ PyObject *frames_finish(Scout *scout, const RealFrame *caller);
 
 PyObject *frames_finish_construction(Scout *scout, PyTypeObject *class);
 
+// If the instruction under way is reading out an iterable, finishes that, puts the items in its place and gives True.
+PyObject *frames_drain(Scout *scout);
+
 // Whether the instruction under way still has its operands, so that the scout can do it again on its way down.
 bool frames_can_repeat(const Scout *scout, const BezoarInstruction *instruction);
 

@@ -90,6 +90,14 @@ PyObject *invoke_stand_in(Scout *scout, PyObject *stand_in, PyObject *replaced, 
 
 static PyObject *invoke_method(Scout *scout, PyObject *function, PyObject *self, const Arguments *arguments)
 {
+    // The program may have looked up a method of an object that has a twin.
+    bool is_named = Py_IS_TYPE(function, &PyMethodDescr_Type) || Py_IS_TYPE(function, &PyWrapperDescr_Type) ||
+                    (PyFunction_Check(function) && kind_of_object(scout, self)->twin);
+    PyObject *twin = is_named && !is_scalar(self) ? twin_of(scout, self) : self;
+    if (twin != self) {
+        PyObject *name = twin ? scout_need(scout, PyObject_GetAttr(function, name_of("__name__"))) : NULL;
+        return name ? invoke(scout, get_attribute(scout, twin, name), arguments) : NULL;
+    }
     Arguments all = arguments_with(scout, overlay_identity(scout, self), arguments);
     return invoke(scout, function, &all);
 }
@@ -119,11 +127,8 @@ static PyObject *receiver_of(Scout *scout, PyObject *callee)
 static PyObject *invoke_built_in_method(Scout *scout, PyObject *method, PyObject *self, const Arguments *arguments)
 {
     PyObject *name = scout_need(scout, PyObject_GetAttr(method, name_of("__name__")));
-    PyObject *twin = name ? twin_of(scout, self) : NULL;
-    if (!twin)
+    if (!name)
         return NULL;
-    if (twin != self)
-        return invoke(scout, get_attribute(scout, twin, name), arguments);
     PyObject *function = class_attribute(scout, Py_TYPE(self), name);
     if (function && (Py_IS_TYPE(function, &PyMethodDescr_Type) || Py_IS_TYPE(function, &PyWrapperDescr_Type)))
         return invoke_method(scout, function, self, arguments);
@@ -155,7 +160,10 @@ static PyObject *dispatch(Scout *scout, PyObject *callee, const Arguments *argum
     if (kind_of_object(scout, callee)->is_users && !PyType_Check(callee))
         return invoke_special(scout, callee, "__call__", arguments);
     const Description *description = description_of(scout, callee);
-    if (description->behaviour != DOES_FOLLOW)
+    const Activation *caller = scout->activation; // a library's generator that is followed needs its helpers
+    bool is_helper = description->behaviour == DOES_ANYTHING && caller && caller->is_library && PyFunction_Check(callee) &&
+                     PyFunction_GET_GLOBALS(callee) == caller->globals && !description->package;
+    if (description->behaviour != DOES_FOLLOW && !is_helper)
         return invoke_library(scout, callee, description, arguments);
     if (PyFunction_Check(callee))
         return follow(scout, callee, NULL, arguments);

@@ -52,6 +52,7 @@ enum {
     TRAIT_USERS = 1 << 3,
     TRAIT_PASSES_ON = 1 << 4,
     TRAIT_DRIVES = 1 << 5,
+    TRAIT_FRONT = 1 << 6,
 };
 
 typedef struct {

@@ -147,8 +147,20 @@ static PyObject *pass_over(Scout *scout, const Preparing *preparing, const Argum
     return unknown_result(scout, preparing->blocker, arguments);
 }
 
-static PyObject *changed_contents(Scout *scout, Preparing *preparing, PyObject *receiver)
+// A queue whose end is not known still has a known front.
+static bool takes_from_front(Scout *scout, const Description *description, const Arguments *arguments)
 {
+    PyObject *tail, *known = overlay_known_part(scout, arguments->items[0], &tail);
+    if (!tail || is_unknown(known) || !(description->traits & TRAIT_FRONT) || PyObject_Length(known) == 0)
+        return false;
+    return arguments->count == 1 ? !PyList_Check(known) : PyLong_CheckExact(arguments->items[1]) && PyObject_Not(arguments->items[1]);
+}
+
+static PyObject *changed_contents(Scout *scout, Preparing *preparing, const Arguments *arguments)
+{
+    PyObject *receiver = arguments->items[0];
+    if (takes_from_front(scout, preparing->description, arguments))
+        return overlay_writable(scout, receiver);
     PyObject *contents = overlay_contents(scout, receiver);
     if (!is_unknown(contents) && preparing->settling.depth >= DEPTH_COMPARES) {
         PyObject *settled = settle(&preparing->settling, receiver);
@@ -179,7 +191,7 @@ static PyObject *compute(Scout *scout, PyObject *callee, const Description *desc
     else if (!prepare_all(&preparing, &prepared, changes))
         return NULL;
     if (changes && !preparing.blocker) {
-        if (!(prepared.items[0] = changed_contents(scout, &preparing, arguments.items[0])))
+        if (!(prepared.items[0] = changed_contents(scout, &preparing, &arguments)))
             return NULL;
         preparing.blocker = is_unknown(prepared.items[0]) ? prepared.items[0] : NULL;
     }

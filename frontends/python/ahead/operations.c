@@ -118,12 +118,14 @@ static bool is_wide(PyObject *specification)
 }
 
 // An operation that only reads its operands.
-static PyObject *compute(Scout *scout, const BezoarInstruction *instruction, PyObject *const *operands, Depth depth)
+static PyObject *compute(Scout *scout, const BezoarInstruction *instruction, PyObject *const *operands, bool *met_code)
 {
     PyObject **settled = ARENA_NEW(scout->arena, PyObject *, instruction->operand_count + 1);
-    Settling settling = settling_begin(scout, depth);
+    Settling settling = settling_begin(scout, DEPTH_READS);
     for (uint32_t i = instruction->operand_count; i-- > 0;) {
         settled[i] = settle(&settling, operands[i]);
+        if (met_code)
+            *met_code = settling.met_code;
         if (!settled[i] || is_unknown(settled[i]))
             return settled[i] ? unknown_pure(scout, settled[i], NULL) : NULL;
     }
@@ -135,9 +137,10 @@ static PyObject *format(Scout *scout, const BezoarInstruction *instruction, PyOb
     PyObject *parts[] = {operands[0], instruction->operand_count > 1 ? operands[1] : name_of("")};
     if (is_wide(parts[1]))
         return unknown_because(scout, "a very long text", NULL);
-    const Kind *kind = kind_of_object(scout, parts[0]);
-    if (kind->depth == DEPTH_READS || is_token(parts[0]))
-        return as_scalar(compute(scout, instruction, parts, DEPTH_READS));
+    bool met_code = false;
+    PyObject *text = compute(scout, instruction, parts, &met_code);
+    if (!met_code)
+        return as_scalar(text);
     const char *conversion = instruction->number == 's' ? "s" : instruction->number ? "r" : "";
     return invoke(scout, library_function(scout, "formatted"), ARGUMENTS(parts[0], name_of(conversion), parts[1]));
 }
@@ -168,7 +171,7 @@ PyObject *perform(Scout *scout, const BezoarInstruction *instruction, PyObject *
     case BEZOAR_DELETE_ITEM:
         return set_item(scout, a, b, instruction->opcode == BEZOAR_SET_ITEM ? operands[2] : NULL);
     case BEZOAR_SLICE:
-        return compute(scout, instruction, operands, DEPTH_READS);
+        return compute(scout, instruction, operands, NULL);
     case BEZOAR_CALL:
         return call(scout, instruction, operands);
     case BEZOAR_TUPLE:
@@ -192,7 +195,7 @@ PyObject *perform(Scout *scout, const BezoarInstruction *instruction, PyObject *
     case BEZOAR_FORMAT:
         return format(scout, instruction, operands);
     case BEZOAR_JOIN:
-        return as_scalar(compute(scout, instruction, operands, DEPTH_READS));
+        return as_scalar(compute(scout, instruction, operands, NULL));
     case BEZOAR_ITERATE:
         return iterate(scout, a, instruction->is_async);
     default:

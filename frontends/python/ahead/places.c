@@ -73,6 +73,28 @@ static bool is_unfolded(const BezoarInstruction *call, const Op *op)
            operand_definition(call, 1)->opcode == BEZOAR_RUN && is_same(operand_definition(call, 0)->range, op->range);
 }
 
+static bool holds_result(const BezoarInstruction *definition, const Op *writer);
+
+static bool drains(const Op *op)
+{
+    return op_is(op, "UNPACK_") || op_is(op, "LIST_EXTEND") || op_is(op, "SET_UPDATE");
+}
+
+// The operand that the instruction may be reading out, or none.
+static BezoarRegister drained_operand(const BezoarInstruction *instruction, const Stack *stack)
+{
+    bool is_alone = instruction->opcode == BEZOAR_UNPACK || instruction->opcode == BEZOAR_SPREAD;
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        if (!is_alone && instruction->operands[i].passing != BEZOAR_STAR)
+            continue;
+        const BezoarInstruction *definition = operand_definition(instruction, i);
+        if (drains(stack->op) ? definition->opcode != BEZOAR_SPREAD && holds_result(definition, stack->slots[stack->depth - 1].writer)
+                              : op_is(stack->op, "CALL_FUNCTION_EX") && definition->opcode == BEZOAR_RUN && definition->scope->is_generator)
+            return instruction->operands[i].source;
+    }
+    return BEZOAR_NO_REGISTER;
+}
+
 // How well an instruction fits the one under way; 0 if not at all.
 static int fit(const BezoarInstruction *instruction, const Op *op)
 {
@@ -111,7 +133,7 @@ static bool weigh(const BezoarInstruction *instruction, void *data)
 {
     Search *search = data;
     const Op *op = search->stack->op;
-    int fitness = fit(instruction, op);
+    int fitness = drains(op) ? drained_operand(instruction, search->stack) != BEZOAR_NO_REGISTER : fit(instruction, op);
     int own_loop = fitness && (instruction->opcode == BEZOAR_FOR || is_unfolded(instruction, op));
     if (fitness && fitness >= search->best_fit && count_around(instruction, BEZOAR_FOR) + own_loop == search->loops &&
         count_around(instruction, BEZOAR_WITH) == search->exits) {
@@ -274,11 +296,17 @@ static void map_instruction(Mapping *mapping, const BezoarInstruction *instructi
     } else if (instruction->opcode == BEZOAR_YIELD_FROM && mapping->top >= 2) {
         mapping->top -= 2; // the iterator, and the value that passes to or from it
         hold(mapping, instruction->result, HELD_IN_SLOT, mapping->top);
+    } else if (drains(mapping->stack->op)) {
+        note_operands(instruction, mapping->uses, USED_LATER);
+        mapping->uses[mapping->place->drained] = 0;
+        hold(mapping, mapping->place->drained, HELD_IN_SLOT, --mapping->top);
     } else if (mapping->place->is_unfolded) {
         hold(mapping, instruction->operands[1].source, HELD_IN_SLOT, take_fixed(mapping));
         hold(mapping, instruction->operands[0].source, HELD_BY_NAME, 0);
     } else if (instruction->opcode == BEZOAR_CALL || instruction->opcode == BEZOAR_GET_ATTRIBUTE) {
         note_operands(instruction, mapping->uses, USED_NOW);
+        if (mapping->place->drained != BEZOAR_NO_REGISTER)
+            hold(mapping, mapping->place->drained, HELD_BY_FRAME, 0);
     }
 }
 
@@ -289,6 +317,7 @@ static const Place *map_place(Mapping *mapping, const BezoarInstruction *instruc
     Place *place = mapping->place = g_new(Place, 1);
     *place = (Place){instruction, g_array_new(false, false, sizeof(Held)), is_unfolded(instruction, mapping->stack->op),
                      inner};
+    place->drained = inner ? BEZOAR_NO_REGISTER : drained_operand(instruction, mapping->stack);
     for (const BezoarInstruction *around = instruction; around; around = around->block->parent)
         note_later_uses(around->block, around->index + 1, uses);
 

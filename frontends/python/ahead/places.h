@@ -8,6 +8,7 @@ typedef enum {
     HELD_AS_CALLEE,  // in the slot and the next: a function and NULL, in either order, or a method and its object
     HELD_AS_MANAGER, // behind the `__exit__` in the slot
     HELD_BY_NAME,    // a constant, or a variable that is to be read again
+    HELD_BY_FRAME,   // the generator expression that is running
     HELD_NOWHERE,    // the iterator of `for x in [y]`, which CPython turns into an assignment
 } Holding;
 
@@ -22,6 +23,7 @@ typedef struct Place {
     const BezoarInstruction *instruction; // under way
     GArray *held;                         // of Held
     bool is_unfolded;                     // a call that CPython runs as a loop in the frame itself
+    BezoarRegister drained; // an iterable that CPython is reading out for a `*` or an unpacking; or none
     const struct Place *inner;            // in the comprehension that `instruction` runs, where CPython inlines that
 } Place;
 

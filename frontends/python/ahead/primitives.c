@@ -163,7 +163,7 @@ static PyObject *resume_with(Scout *scout, const Arguments *arguments, PyObject 
     PyObject *generator = arguments->items[0];
     if (!Py_IS_TYPE(generator, &generator_type))
         return thrown ? scout_raise(scout, thrown) : take_next(scout, generator, NULL);
-    ((Generator *)generator)->activation->sent = sent;
+    ((Generator *)generator)->activation->sent = scout->descending ? NULL : sent;
     ((Generator *)generator)->activation->thrown = thrown;
     return take_next(scout, generator, NULL);
 }

@@ -166,8 +166,11 @@ static PyObject *settle_parts(Settling *settling, PyObject *contents, Shape shap
     case SHAPE_LIST:
     case SHAPE_SET:
         return settle_sequence(settling, contents);
-    case SHAPE_DICT:
-        return settle_dict(settling, contents);
+    case SHAPE_DICT: // to read a key that a defaultdict lacks is to change it
+        settled = settle_dict(settling, contents);
+        return failed(settled) || PyDict_CheckExact(contents) || settling->depth < DEPTH_READS
+                   ? settled
+                   : scout_ask(settling->scout, "safe_to_read", settled);
     case SHAPE_RECORD:
         return settle_record(settling, contents);
     case SHAPE_VIEW: // a list does as well for nearly all that reads a view whose items have changed

@@ -17,6 +17,7 @@ A function's words:
     bound         F takes the function itself as its first argument.
     grows         A large number as an argument may make it slow.
     shares        Though it `reads`, its result may hold parts of its arguments.
+    front         It takes the first item of a queue, unless it is given another index.
     resumes       Its stand-in can take over a call that is under way.
     passes        It hands on the results, or the items, of what it is given.
     drives        The frames outside it belong to another thread, task or run.

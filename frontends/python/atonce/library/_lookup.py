@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections import OrderedDict, deque
+from collections import OrderedDict, defaultdict, deque
 from functools import partial
 from types import (
     BuiltinFunctionType,
@@ -22,7 +22,7 @@ from atonce.library._entries import FUNCTIONS, TYPES, Entry, member_of
 _SHAPES = "opaque value tuple view array record instance exception list dict set state".split()  # noqa: SIM905
 _DEPTHS = ("holds", "arranges", "compares", "reads")
 _BEHAVIOURS = "anything follow computes changes inspects output effect varies stops primitive use".split()  # noqa: SIM905
-_TRAITS = ("grows", "shares", "resumes", "users", "passes", "drives")
+_TRAITS = ("grows", "shares", "resumes", "users", "passes", "drives", "front")
 METHOD_USES = {
     name: use
     for use, names in enumerate((_table.TEXT_METHODS, _table.READING_METHODS, _table.CHANGING_METHODS), 1)
@@ -296,6 +296,13 @@ def private_copy(thing: Any) -> object:
     from copy import deepcopy
 
     return deepcopy(thing)
+
+
+def safe_to_read(table: Any) -> object:
+    if type(table) is not defaultdict:
+        return table
+    factory = table.default_factory
+    return defaultdict(factory if factory in (dict, float, int, list, set, str) else None, table)
 
 
 def refilled(queue: deque[object], items: list[object]) -> deque[object]:

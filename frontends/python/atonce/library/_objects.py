@@ -89,7 +89,11 @@ def shallow_copy(value: Any, /) -> Any:
     return copy
 
 
-def deep_copy(value: Any, /) -> Any:
+def copy_afresh(value: object, memo: object = None) -> Any:
+    return deepcopy(value) if memo is None else NotImplemented
+
+
+def deep_copy(value: Any, memo: Any = None, /) -> Any:
     """For a value that holds instances. Parts that it holds twice are copied twice."""
     if type(value) is list:
         return [deepcopy(item) for item in value]

@@ -111,7 +111,8 @@ TABLE: dict[str, dict[str, str]] = {
         "compares": "count index",
         "primitive=append": "append",
         "primitive=extend": "extend __iadd__",
-        "changes arranges": "clear pop reverse __delitem__ __setitem__",
+        "changes arranges": "clear reverse __delitem__ __setitem__",
+        "changes arranges front": "pop",
         "changes compares": "remove",
         "use=containers.insert": "insert",
         "use=containers.sort": "sort",
@@ -163,13 +164,14 @@ TABLE: dict[str, dict[str, str]] = {
         "compares": "count index",
         "primitive=append": "append",
         "primitive=extend": "extend __iadd__",
-        "changes arranges": "clear extendleft pop popleft reverse rotate",
+        "changes arranges": "clear extendleft pop reverse rotate",
+        "changes arranges front": "popleft",
         "changes holds": "appendleft",
         "changes compares": "remove",
     },
     "contextvars": {"type value": "ContextVar"},
     "contextvars:ContextVar": {"holds": "get", "stops": "set reset"},
-    "copy": {"use=objects.shallow_copy": "copy", "reads use=objects.deep_copy": "deepcopy"},
+    "copy": {"use=objects.shallow_copy": "copy", "reads via=objects.copy_afresh use=objects.deep_copy": "deepcopy"},
     "_csv": {
         "type value": "Dialect",
         "type twin=files.of_csv_reader": "Reader",
@@ -289,6 +291,7 @@ TABLE: dict[str, dict[str, str]] = {
     "operator:methodcaller": {"use=objects.call_method resumes": "__call__"},
     "os": {
         "type twin=files.Environment": "_Environ",
+        "type value": "DirEntry",
         "reads": "cpu_count fspath getcwd getenv",
         "use=files.observe bound": "listdir stat",
         "use=files.change_path": "makedirs mkdir remove unlink",
@@ -296,6 +299,7 @@ TABLE: dict[str, dict[str, str]] = {
         "effect": "fsync",
         "stops": "_exit chdir execv execvp fork putenv",
     },
+    "os:DirEntry": {"reads": "is_dir is_file is_symlink"},
     "os.path": {
         "reads": "abspath basename dirname expanduser isabs join normpath relpath split splitext",
         "use=files.observe bound": "exists getmtime getsize isdir isfile",
@@ -303,7 +307,8 @@ TABLE: dict[str, dict[str, str]] = {
     "pathlib": {"type value family": "PurePath", "reads": "Path PosixPath PurePath PurePosixPath"},
     "pathlib:PosixPath": {
         "reads": """absolute anchor as_posix as_uri cwd expanduser home is_absolute is_relative_to joinpath match name
-            parent parents parts relative_to resolve stem suffix suffixes with_name with_stem with_suffix""",
+            parent parents parts relative_to resolve stem suffix suffixes with_name with_stem with_suffix
+            _from_parsed_string _make_child_relpath _remove_leading_dot _remove_trailing_slash""",
         "use=files.observe bound": "exists glob is_dir is_file iterdir read_bytes read_text rglob stat",
         "use=files.change_path": "mkdir touch unlink write_bytes write_text",
         "use=files.move_path": "rename replace",
