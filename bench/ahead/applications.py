@@ -66,7 +66,12 @@ def print_row(label, name, options):
         sys.exit(f"{name}: the ways make different numbers of calls: {found}")
     seconds = [found[way][0] for way in WAYS]
     cells = [label, calls.pop(), *(f"{each:.2f} s" for each in seconds)]
-    print("|", " | ".join(map(str, cells)), f"| {seconds[0] / seconds[2]:.1f} | {seconds[2] / seconds[3]:.3f} |", flush=True)
+    print(
+        "|",
+        " | ".join(map(str, cells)),
+        f"| {seconds[0] / seconds[2]:.1f} | {seconds[2] / seconds[3]:.3f} |",
+        flush=True,
+    )
 
 
 def print_head(first):

@@ -97,7 +97,9 @@ def processor_seconds(function):
 def main():
     print(f"Latencies are simulated: {LATENCY} s a call, {IN_FLIGHT} in flight. Processor time is that of the")
     print(f"program's thread, which scouts. Growth is from {ITEMS // 10:,} to {ITEMS:,} items.\n")
-    print("| 10,000 items | ahead | asyncio | ratio | processor | its growth | memory | its growth |\n" + "|---" * 8 + "|")
+    print(
+        "| 10,000 items | ahead | asyncio | ratio | processor | its growth | memory | its growth |\n" + "|---" * 8 + "|"
+    )
     for program in (one_stage, three_stages, branching):
         _, _, small_used, small_memory = in_fresh_process(program, ITEMS // 10)
         result, seconds, used, memory = in_fresh_process(program, ITEMS)

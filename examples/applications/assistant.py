@@ -7,12 +7,18 @@ the mail to be sent.
 import json
 from dataclasses import dataclass
 
-from atonce import opportunistic, readonly, sequential
 from model import choose, extract, llm, rate, slow
 
-DRIVE = {"budget.txt": "rent, food, fares", "island.txt": "ferry at nine, two nights",
-         "recipes.txt": "flour, eggs, milk", "hills.txt": "hut booked, long walk",
-         "todo.txt": "fix the gate", "city.txt": "night train, museum"}
+from atonce import opportunistic, readonly, sequential
+
+DRIVE = {
+    "budget.txt": "rent, food, fares",
+    "island.txt": "ferry at nine, two nights",
+    "recipes.txt": "flour, eggs, milk",
+    "hills.txt": "hut booked, long walk",
+    "todo.txt": "fix the gate",
+    "city.txt": "night train, museum",
+}
 CALENDAR = {"friday": ["dentist", "team lunch"]}
 OUTBOX = []
 
@@ -63,8 +69,8 @@ def main():
     best_score = -1
     for name in list_files():
         text = read_file(name)
-        is_trip = choose("Is this a travel plan? {}".format(text), ["yes", "no"]) == "yes"
-        score = int(rate("How complete is this? {}".format(text)).split()[1].split("/")[0])
+        is_trip = choose(f"Is this a travel plan? {text}", ["yes", "no"]) == "yes"
+        score = int(rate(f"How complete is this? {text}").split()[1].split("/")[0])
         print(name, is_trip, score)
         if is_trip and score > best_score:
             best_text = text

@@ -10,14 +10,21 @@ import random
 import tempfile
 from collections import Counter, defaultdict
 
-from atonce import opportunistic
 from model import choose, llm, sloppy
 
+from atonce import opportunistic
+
 SCENARIOS = [
-    {"text": "planning a picnic", "outcomes": ["go today", "wait a day"],
-     "conditions": ["clouds are building", "the park is quiet"]},
-    {"text": "buying a used van", "outcomes": ["buy it", "walk away"],
-     "conditions": ["the price just dropped", "the engine rattles"]},
+    {
+        "text": "planning a picnic",
+        "outcomes": ["go today", "wait a day"],
+        "conditions": ["clouds are building", "the park is quiet"],
+    },
+    {
+        "text": "buying a used van",
+        "outcomes": ["buy it", "walk away"],
+        "conditions": ["the price just dropped", "the engine rattles"],
+    },
 ]
 
 

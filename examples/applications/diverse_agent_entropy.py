@@ -6,8 +6,9 @@ Each exchange needs the verdicts of the one before, but not its checks of who wa
 import math
 from collections import defaultdict
 
-from atonce import opportunistic
 from model import chat, choose, llm
+
+from atonce import opportunistic
 
 CANDIDATES = ["basalt", "granite", "slate"]
 ANGLES = ["a mason", "a geologist", "a historian", "a tourist"]
@@ -35,14 +36,15 @@ class Debate:
             wording = llm(f"Ask this as {name} would: {self.question}")
             self.debaters[name] = {
                 "messages": [{"role": "system", "content": "Answer in one line."}],
-                "answers": [], "met": [], "wavered": 0,
+                "answers": [],
+                "met": [],
+                "wavered": 0,
             }
             self.speak(name, wording)
 
     def opponent(self, name, turn):
         me = self.debaters[name]
-        others = [other for other, debater in self.debaters.items()
-                  if debater["answers"][turn] != me["answers"][turn]]
+        others = [other for other, debater in self.debaters.items() if debater["answers"][turn] != me["answers"][turn]]
         strangers = [other for other in others if other not in me["met"]]
         return (strangers or others)[0]
 

@@ -7,16 +7,17 @@ import functools
 import hashlib
 import json
 import os
+import re
 import time
 
 from atonce import pure, unordered
 
 LATENCY = float(os.environ.get("MODEL_LATENCY", "0.2"))
-WORDS = (
-    "amber basin cedar delta ember fjord grove harbor inlet jetty kelp lagoon "
-    "marsh nectar orchard pebble quarry ridge summit thicket upland valley "
-    "willow yarrow zenith acorn bramble canyon dune estuary fern glacier"
-).split()
+WORDS = re.findall(
+    r"\w+",
+    """amber basin cedar delta ember fjord grove harbor inlet jetty kelp lagoon marsh nectar orchard pebble quarry ridge
+    summit thicket upland valley willow yarrow zenith acorn bramble canyon dune estuary fern glacier""",
+)
 
 
 def _digest(*parts):
@@ -24,7 +25,7 @@ def _digest(*parts):
 
 
 def _phrase(digest, start=0, length=3):
-    return " ".join(WORDS[b % len(WORDS)] for b in digest[start:start + length])
+    return " ".join(WORDS[b % len(WORDS)] for b in digest[start : start + length])
 
 
 def _record(digest, fields):

@@ -8,11 +8,17 @@ import csv
 import re
 import sys
 
-from atonce import opportunistic
 from model import chat, choose, listing
 
-QUESTIONS = ["How do I start a garden?", "What is 17 times 23?", "How do I save energy?",
-             "Why is the sky blue?", "How do I train for a race?"]
+from atonce import opportunistic
+
+QUESTIONS = [
+    "How do I start a garden?",
+    "What is 17 times 23?",
+    "How do I save energy?",
+    "Why is the sky blue?",
+    "How do I train for a race?",
+]
 
 
 class Writer:
@@ -27,9 +33,9 @@ class Writer:
 
     def answer(self, question):
         for event in self.events([{"role": "user", "content": question}]):
-            pass
-        assert event["stage"] == "done"
-        return event
+            last = event
+        assert last["stage"] == "done"
+        return last
 
 
 class OutlineWriter(Writer):
@@ -46,7 +52,7 @@ class OutlineWriter(Writer):
         paragraphs = []
         for index, point in enumerate(points):
             request = copy.deepcopy(messages)
-            request[-1]["content"] = "{}\n{}\nExpand only '{}'.".format(question, outline, point)
+            request[-1]["content"] = f"{question}\n{outline}\nExpand only '{point}'."
             text = self.complete(request)
             paragraphs.append(f"{point.capitalize()}: {text}.")
             yield {"stage": "point", "index": index, "text": text}
@@ -60,10 +66,7 @@ def main():
     table.writerow(["question", "route", "points", "answer"])
     for question in QUESTIONS:
         route = choose(f"Can this be answered point by point? {question}", ["outline", "direct"])
-        if route == "outline":
-            result = writers["outline"].answer(question)
-        else:
-            result = writers["direct"].answer(question)
+        result = writers[route].answer(question)
         table.writerow([question, route, result["points"], result["text"]])
 
 

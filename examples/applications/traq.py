@@ -6,13 +6,23 @@ calibration.
 
 import math
 
-from atonce import opportunistic
 from model import choose, embed
 
-PASSAGES = ["the mill closed in April", "the canal opened in October", "the fair is in July",
-            "the ferry stops in December", "the school was built in May", "the dam froze in January"]
-CALIBRATION = [("When did the mill close?", 0, "April"), ("When is the fair?", 2, "July"),
-               ("When did the dam freeze?", 5, "January")]
+from atonce import opportunistic
+
+PASSAGES = [
+    "the mill closed in April",
+    "the canal opened in October",
+    "the fair is in July",
+    "the ferry stops in December",
+    "the school was built in May",
+    "the dam froze in January",
+]
+CALIBRATION = [
+    ("When did the mill close?", 0, "April"),
+    ("When is the fair?", 2, "July"),
+    ("When did the dam freeze?", 5, "January"),
+]
 TESTS = ["When did the canal open?", "When does the ferry stop?"]
 SAMPLES = 4
 

@@ -7,8 +7,9 @@ import itertools
 import re
 from functools import partial
 
-from atonce import opportunistic
 from model import listing, rate
+
+from atonce import opportunistic
 
 requests_made = 0
 characters_read = 0

@@ -1,5 +1,6 @@
 """Makes the package importable from the build tree, as links to its sources: stage.py FOLDER EXTENSION STAMP."""
 
+import compileall
 import os
 import sys
 from pathlib import Path
@@ -15,6 +16,8 @@ def stage(package: Path, extension: Path) -> None:
     for link, target in wanted.items():
         if not link.is_symlink():
             link.symlink_to(target)
+    # A run's first call waits while these are imported.
+    compileall.compile_dir(package / "library", quiet=1)
 
 
 if __name__ == "__main__":

@@ -110,7 +110,9 @@ class Writer:
         return self.fill(templates + ["helper$H($N)", "sum(stream$H($N))"] * (self.helpers > 0), depth)
 
     def test(self, depth):
-        return self.fill(["$N > 2", "$N % 2", "$N in $L", "$N % 3 in $D", "$N in seen", "not $N", "$N < $N <= 5"], depth)
+        return self.fill(
+            ["$N > 2", "$N % 2", "$N in $L", "$N % 3 in $D", "$N in seen", "not $N", "$N < $N <= 5"], depth
+        )
 
     def simple(self, in_loop):
         templates = ["$V = $N"] * 3 + [

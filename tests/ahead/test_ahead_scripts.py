@@ -29,7 +29,9 @@ def test_an_unedited_script_overlaps_its_calls(script, atonce, python, tmp_path)
 
 
 @pytest.mark.parametrize(
-    "script", sorted(set((EXAMPLES / "applications").glob("*.py")) - {EXAMPLES / "applications/model.py"}), ids=lambda path: path.stem
+    "script",
+    sorted(set((EXAMPLES / "applications").glob("*.py")) - {EXAMPLES / "applications/model.py"}),
+    ids=lambda path: path.stem,
 )
 def test_an_application_makes_exactly_its_calls(script, atonce):
     runs = [
@@ -135,7 +137,8 @@ def test_in_a_notebook(tmp_path, monkeypatch):
         "import atonce\nfrom support import rounds\nrounds.gate = rounds.Gate([3, 3])",
         "def twice(word):\n    return rounds.ask(word * 2)\n\n@atonce.opportunistic\ndef main():\n"
         "    return [twice(word) for word in 'abc']",
-        "print(main())\nwith atonce.Run():\n    for word in 'xyz':\n        print(twice(word))\nprint(rounds.gate.stall)",
+        "print(main())\nwith atonce.Run():\n    for word in 'xyz':\n        print(twice(word))\n"
+        "print(rounds.gate.stall)",
     ]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
     nbclient.execute(notebook, cwd=tmp_path, startup_timeout=240)

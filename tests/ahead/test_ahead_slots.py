@@ -106,5 +106,7 @@ def test_pending_operands(write, holder):
     ],
 )
 def test_targets_and_collections(write, body):
-    source = f"{PRELUDE}\ndef main():\n    numbers, box = itertools.count(10), Box()\n    {body}\n    return ask(found)\n"
+    source = (
+        f"{PRELUDE}\ndef main():\n    numbers, box = itertools.count(10), Box()\n    {body}\n    return ask(found)\n"
+    )
     check(load(write("targets.py", source)).main, [2])

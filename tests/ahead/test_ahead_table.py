@@ -10,6 +10,7 @@ import re
 import sys
 import textwrap
 import warnings
+from pathlib import Path
 
 import pytest
 
@@ -17,14 +18,15 @@ import atonce.library
 from atonce.library import _entries, _table, _table_packages
 from support.rounds import ask, check, load
 
+PROGRAMS = Path(__file__).parent / "programs"
 SECTIONS = {**_table.TABLE, **_table_packages.TABLE}
 # Only some versions, or some of the classes that share a list of names, have these.
-OPTIONAL = """batched sumprod fromtimestamp as_integer_ratio is_integer __contains__ astimezone date dst time timestamp
-    exit quit fatal __ior__ _from_parsed_string _make_child_relpath _remove_leading_dot _remove_trailing_slash""".split()  # noqa: SIM905
-MODULES = """base64 bisect collections copy csv dataclasses datetime functools hashlib heapq io itertools json math operator
-    os pathlib random re statistics string textwrap urllib.parse""".split()  # noqa: SIM905
-PRELUDE = f"""
-import {", ".join(MODULES)}
+OPTIONAL = """_ZeroSentinel
+    batched sumprod fromtimestamp as_integer_ratio is_integer __contains__ astimezone date dst time timestamp
+    exit quit fatal __ior__ _from_parsed_string _make_child_relpath _remove_leading_dot _remove_trailing_slash"""
+PRELUDE = """
+import base64, bisect, collections, copy, csv, dataclasses, datetime, functools, hashlib, heapq, io, itertools, json
+import math, operator, os, pathlib, random, re, statistics, string, textwrap, urllib.parse
 from collections import *
 from itertools import *
 from support.rounds import ask
@@ -37,50 +39,10 @@ class Row:
 def did(value, *results):
     return value, results
 """
-EXPRESSIONS = """
-sorted(words, key=len, reverse=True), sorted(table.items(), key=lambda pair: -pair[1]), sorted(rows, reverse=True)
-min(words, key=len), max(table, key=table.get), max([], default=0), min(3, 1, 2), max(rows, key=lambda row: row.score)
-sum(table.values()), sum([[1], [2]], []), any(numbers), all(numbers), round(2.567, 1), divmod(7, 2), pow(2, 5)
-list(reversed(words)), list(reversed(table)), list(enumerate(words, 1)), list(zip(words, numbers)), tuple(map(len, words))
-list(filter(None, numbers)), dict(zip(words, numbers)), dict(table, z=1), dict.fromkeys(words), sorted(set(words))
-isinstance(words, (dict, list)), isinstance(1, int | None), hasattr(rows[0], "name"), getattr(rows[0], "age", 7)
-vars(rows[0]), type(words).__name__, callable(len), "%s %d" % ("a", 2), "{} {n:>4}".format("a", n=2), format(2.5, ".2f")
-"{k}".format_map(table), " a,b ".strip().split(","), "-".join(words).title(), "é".encode(), str(table), repr(rows)
-did(words, words.pop(), words.insert(0, "z"), words.remove("z"), words.reverse(), words.extend("xy"), words.index("x"))
-did(words, words.sort(key=len), words.copy(), words.count("a"), words.__setitem__(slice(0, 1), "pq"))
-did(table, table.pop("k"), table.pop("no", 0), table.setdefault("n", []), table.update(a=1), table.get("a"), table.popitem())
-did(table, table.update([("p", 1)]), table | {"q": 2}, sorted(table.keys() - {"k"}), list(table.values()), len(table))
-sorted((lambda s: (s.add(9), s.discard(1), s.update([7]), s.remove(2), s & {7, 9}))({1, 2})[-1])
-Counter("abca").most_common(2), did(c := Counter(words), c.update("aa"), c["none"], c.total()), Counter(a=2) + Counter(a=1)
-did(d := defaultdict(list), d["k"].append(1)), did(q := deque("abc", 3), q.append("d"), q.popleft(), q.appendleft("e"))
-did(o := OrderedDict(table), o.move_to_end("k")), namedtuple, copy.deepcopy(rows), copy.copy(rows[0]), copy.copy(table)
-dataclasses.asdict(rows[0]), dataclasses.replace(rows[0], score=9), [each.name for each in dataclasses.fields(Row)]
-json.loads(json.dumps(table, indent=1, sort_keys=True)), json.dumps([pathlib.Path("a")], default=str)
-re.findall(r"\\d", "a1b2"), re.sub("a", lambda m: m[0] * 2, "aba"), re.compile("(a)").search("ba").group(1), re.split(",", "a,b")
-math.sqrt(2), math.comb(5, 2), statistics.mean(numbers), statistics.mode(words), statistics.stdev(each for each in numbers)
-string.Template("$a").substitute(a=1), textwrap.dedent("  a\\n  b"), textwrap.wrap("a b c", 3), textwrap.shorten("a b c", 5)
-functools.reduce(operator.add, numbers), functools.partial(max, 3)(4), operator.itemgetter(1, 0)(words)
-operator.attrgetter("name")(rows[0]), operator.methodcaller("split", ",")("a,b"), heapq.nlargest(2, words, key=len)
-did(numbers, heapq.heapify(numbers), heapq.heappush(numbers, 2), heapq.heappop(numbers), bisect.insort(numbers, 9))
-(datetime.date(2020, 2, 28) + datetime.timedelta(2)).isoformat(), datetime.datetime.fromisoformat("2020-01-02").year
-str(pathlib.Path("a") / "b.txt"), pathlib.Path("a/b.txt").with_suffix(".md").name, os.path.splitext("a.b")
-hashlib.sha256(b"a").hexdigest(), base64.b64encode(b"a"), urllib.parse.urlparse("x://a/b").path
-random.Random(1).choices(words, k=2), did(text := io.StringIO(), text.write("a"), text.getvalue())[1]
-""".strip().splitlines()
-ITERATORS = """
-iter(words); iter(tuple(words)); iter("aébc"); iter(b"abc"); iter(range(2, 11, 3)); iter(table); iter(table.items())
-iter({1, 2, 3}); iter(deque(words)); iter(OrderedDict(table).values()); reversed(words); reversed("abc"); reversed(range(3))
-reversed(table); enumerate(words, 5); zip(words, count(2, 3)); map(pow, numbers, repeat(2)); filter(None, numbers)
-(each * 2 for each in words if each); chain(words, [], numbers); chain.from_iterable([words, numbers]); repeat(1, 3)
-islice(count(0.5), 1, 8, 2); islice(cycle("abc"), 8); islice(words, 1, None); pairwise(words); product("ab", "xy")
-product("ab", repeat=2); permutations("abc", 2); combinations("abcd", 2); combinations_with_replacement("ab", 2)
-starmap(pow, [(2, 3), (3, 2), (4, 1)]); (key for key, _ in groupby("aabccd")); re.finditer("[a-c]", "a b c")
-csv.reader(["a,b", "c,d", "e,f"]); csv.DictReader(["a", "1", "2", "3"]); io.StringIO("a\\nb\\nc"); iter(words.pop, "a")
-zip_longest("abcd", "xyz", fillvalue=0)
-""".replace("\n", "; ").strip("; ").split("; ")
+EXPRESSIONS = (PROGRAMS / "expressions.txt").read_text().splitlines()
+ITERATORS = (PROGRAMS / "iterators.txt").read_text().splitlines()
 ITERATORS += ['batched("abcdefg", 3)'] * hasattr(itertools, "batched")
-FRESH_ONLY = """accumulate(numbers); accumulate(numbers, max, initial=2); compress(words, numbers); zip_longest("abc", "x")
-dropwhile(bool, numbers); takewhile(bool, numbers); filterfalse(bool, numbers)""".replace("\n", "; ").split("; ")
+FRESH_ONLY = (PROGRAMS / "fresh_only.txt").read_text().splitlines()
 
 
 def overlaps(write, name, body):
@@ -119,7 +81,7 @@ def entries_of(section):
 @pytest.mark.parametrize("section", SECTIONS)
 def test_each_entry_names_what_exists(section):
     for entry, owner, name in entries_of(section):
-        assert _entries.member_of(owner, name) is not None or name in OPTIONAL, name
+        assert _entries.member_of(owner, name) is not None or name in OPTIONAL.split(), name
         assert all(callable(entry.function(option)) for option in entry.options.keys() - {"primitive"})
 
 
@@ -129,7 +91,9 @@ SAMPLES = [2, 0.5, "ab", b"ab", [2, 1, 3], (1, 2), {"a": 1}, {1, 2}]
 def outcome_of(function, arguments):
     try:
         result = function(*arguments)
-        return re.sub("0x[0-9a-f]+", "", repr(list(itertools.islice(result, 9)) if hasattr(result, "__next__") else result))
+        return re.sub(
+            "0x[0-9a-f]+", "", repr(list(itertools.islice(result, 9)) if hasattr(result, "__next__") else result)
+        )
     except Exception as error:
         return type(error)
 

@@ -124,7 +124,7 @@ static Stack *reach(Analysis *analysis, int offset, const Stack *from, int kept,
         depth > analysis->capacity)
         return NULL;
     Stack *stack = analysis->stacks[offset / WORD] = ARENA_NEW(analysis->arena, Stack, 1);
-    *stack = (Stack){analysis->ops[offset / WORD], depth, ARENA_NEW(analysis->arena, Slot, depth + 1)};
+    *stack = (Stack){analysis->ops[offset / WORD], depth, ARENA_NEW(analysis->arena, Slot, depth + 1), 0};
     for (int i = 0; i < MIN(kept, depth); i++)
         stack->slots[i] = from->slots[i];
     g_ptr_array_add(analysis->to_do, stack);
@@ -207,7 +207,7 @@ const Stack *bytecode_stack(Arena *arena, PyCodeObject *code, int offset)
     PyObject *bytes = names[0] || learn_opcodes() ? PyCode_GetCode(code) : NULL;
     Analysis analysis = {
         .arena = arena, .size = bytes ? (int)PyBytes_GET_SIZE(bytes) : 0, .capacity = code->co_stacksize};
-    const Stack *found = NULL;
+    Stack *found = NULL;
     if (offset >= 0 && offset < analysis.size) {
         g_autoptr(GArray) handlers = analysis.handlers = g_array_new(false, false, sizeof(Handler));
         g_autoptr(GPtrArray) to_do = analysis.to_do = g_ptr_array_new();
@@ -219,6 +219,9 @@ const Stack *bytecode_stack(Arena *arena, PyCodeObject *code, int offset)
         for (reach(&analysis, 0, NULL, 0, 0); to_do->len > 0;)
             visit(&analysis, g_ptr_array_steal_index(to_do, to_do->len - 1));
         found = analysis.stacks[with_operands(&analysis, analysis.ops[offset / WORD]) / WORD];
+        for (const Op *op = analysis.ops[0]; found && op != found->op; op = analysis.ops[op->next / WORD])
+            found->earlier_alike +=
+                op->opcode == found->op->opcode && memcmp(&op->range, &found->op->range, sizeof op->range) == 0;
     }
     Py_XDECREF(bytes);
     PyErr_Clear();

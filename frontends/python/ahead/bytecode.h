@@ -23,6 +23,7 @@ typedef struct {
     const Op *op;
     int depth;
     Slot *slots;
+    int earlier_alike; // instructions before it with the same opcode and range
 } Stack;
 
 // The stack just before the instruction at `offset`, which may point into that instruction's caches. NULL if it cannot

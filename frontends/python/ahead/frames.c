@@ -22,7 +22,7 @@ struct RealFrame {
     Gap gap;
     bool has_operands;
     PyFrameObject *callee; // the library frame that it has called directly, or NULL
-    const char *between; // the name of the outermost library frame in the gap
+    const char *between;   // the name of the outermost library frame in the gap
 };
 
 static const BezoarScope *scope_of(const RealFrame *real)
@@ -360,7 +360,8 @@ PyObject *frames_generator(Scout *scout, PyObject *generator)
     const Description *description = description_of(scout, layout_function((PyFrameObject *)frame));
     // Those of Python's own library are followed too, such as the one that goes through a folder.
     PyObject *twin = description->traits & TRAIT_PASSES_ON ? passed_on(scout, (PyFrameObject *)frame)
-                     : !description->package ? waiting_generator(scout, generator, (PyFrameObject *)frame) : NULL;
+                     : !description->package               ? waiting_generator(scout, generator, (PyFrameObject *)frame)
+                                                           : NULL;
     return twin ? twin : unknown_because(scout, description->name, NULL);
 }
 

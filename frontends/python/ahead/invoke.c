@@ -161,8 +161,9 @@ static PyObject *dispatch(Scout *scout, PyObject *callee, const Arguments *argum
         return invoke_special(scout, callee, "__call__", arguments);
     const Description *description = description_of(scout, callee);
     const Activation *caller = scout->activation; // a library's generator that is followed needs its helpers
-    bool is_helper = description->behaviour == DOES_ANYTHING && caller && caller->is_library && PyFunction_Check(callee) &&
-                     PyFunction_GET_GLOBALS(callee) == caller->globals && !description->package;
+    bool is_helper = description->behaviour == DOES_ANYTHING && caller && caller->is_library &&
+                     PyFunction_Check(callee) && PyFunction_GET_GLOBALS(callee) == caller->globals &&
+                     !description->package;
     if (description->behaviour != DOES_FOLLOW && !is_helper)
         return invoke_library(scout, callee, description, arguments);
     if (PyFunction_Check(callee))

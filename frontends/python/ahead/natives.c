@@ -122,6 +122,13 @@ static PyObject *call_natively(Scout *scout, const Description *description, con
     return shadow && shadow->born ? read_out(scout, result) : overlay_identity(scout, result);
 }
 
+// As in `template.format(**values)`, which may not need the values that are unknown.
+static bool has_double_star(const Scout *scout)
+{
+    const BezoarInstruction *call = scout->activation ? scout->activation->at : NULL;
+    return call && call->opcode == BEZOAR_CALL && call->operands[call->operand_count - 1].passing == BEZOAR_DOUBLE_STAR;
+}
+
 static bool is_standing_in(const Scout *scout, const PyObject *callee)
 {
     return scout->activation && scout->activation->replaces == callee;
@@ -153,7 +160,8 @@ static bool takes_from_front(Scout *scout, const Description *description, const
     PyObject *tail, *known = overlay_known_part(scout, arguments->items[0], &tail);
     if (!tail || is_unknown(known) || !(description->traits & TRAIT_FRONT) || PyObject_Length(known) == 0)
         return false;
-    return arguments->count == 1 ? !PyList_Check(known) : PyLong_CheckExact(arguments->items[1]) && PyObject_Not(arguments->items[1]);
+    return arguments->count == 1 ? !PyList_Check(known)
+                                 : PyLong_CheckExact(arguments->items[1]) && PyObject_Not(arguments->items[1]);
 }
 
 static PyObject *changed_contents(Scout *scout, Preparing *preparing, const Arguments *arguments)
@@ -201,7 +209,8 @@ static PyObject *compute(Scout *scout, PyObject *callee, const Description *desc
             return result;
         preparing.blocker = refuse(&preparing, description->name);
     }
-    if (preparing.settling.met_code && description->stand_in && !is_standing_in(scout, callee))
+    if ((preparing.settling.met_code || has_double_star(scout)) && description->stand_in &&
+        !is_standing_in(scout, callee))
         return invoke_stand_in(scout, description->stand_in, callee, &arguments);
     return pass_over(scout, &preparing, &arguments);
 }

@@ -63,7 +63,7 @@ typedef struct {
     int loops, exits;
     const BezoarInstruction *best;
     int best_fit;
-    bool is_tied;
+    int ties;
 } Search;
 
 // Python 3.14 runs `any`, `all` and `tuple` of a generator expression as a loop in the caller's frame.
@@ -88,8 +88,10 @@ static BezoarRegister drained_operand(const BezoarInstruction *instruction, cons
         if (!is_alone && instruction->operands[i].passing != BEZOAR_STAR)
             continue;
         const BezoarInstruction *definition = operand_definition(instruction, i);
-        if (drains(stack->op) ? definition->opcode != BEZOAR_SPREAD && holds_result(definition, stack->slots[stack->depth - 1].writer)
-                              : op_is(stack->op, "CALL_FUNCTION_EX") && definition->opcode == BEZOAR_RUN && definition->scope->is_generator)
+        if (drains(stack->op)
+                ? definition->opcode != BEZOAR_SPREAD && holds_result(definition, stack->slots[stack->depth - 1].writer)
+                : op_is(stack->op, "CALL_FUNCTION_EX") && definition->opcode == BEZOAR_RUN &&
+                      definition->scope->is_generator)
             return instruction->operands[i].source;
     }
     return BEZOAR_NO_REGISTER;
@@ -137,12 +139,21 @@ static bool weigh(const BezoarInstruction *instruction, void *data)
     int own_loop = fitness && (instruction->opcode == BEZOAR_FOR || is_unfolded(instruction, op));
     if (fitness && fitness >= search->best_fit && count_around(instruction, BEZOAR_FOR) + own_loop == search->loops &&
         count_around(instruction, BEZOAR_WITH) == search->exits) {
-        search->is_tied = fitness == search->best_fit;
-        search->best = instruction;
+        search->ties = fitness == search->best_fit ? search->ties + 1 : 0;
+        search->best = search->ties <= search->stack->earlier_alike ? instruction : search->best;
         search->best_fit = fitness;
     }
     if (instruction->opcode == BEZOAR_RUN && is_inlined(instruction->scope))
         bezoar_search(instruction->scope->body, weigh, search);
+    return false;
+}
+
+// pytest gives all the calls of an `assert` one range. They are told apart by their order.
+static bool is_rewritten(const BezoarScope *scope)
+{
+    for (guint i = 0; i < scope->variables->len; i++)
+        if (PyUnicode_READ_CHAR(((BezoarVariable *)g_ptr_array_index(scope->variables, i))->name, 0) == '@')
+            return true;
     return false;
 }
 
@@ -154,7 +165,7 @@ static const BezoarInstruction *find_instruction(const BezoarScope *scope, const
         search.exits += stack->slots[i].is_exit;
     }
     bezoar_search(scope->body, weigh, &search);
-    return search.is_tied ? NULL : search.best;
+    return search.ties == 0 || (is_rewritten(scope) && search.ties >= stack->earlier_alike) ? search.best : NULL;
 }
 
 // The search for the registers of one frame. It goes from the latest to the earliest, and so down the stack.
@@ -316,7 +327,7 @@ static const Place *map_place(Mapping *mapping, const BezoarInstruction *instruc
     g_autofree guint8 *uses = mapping->uses = g_new0(guint8, scope->definitions->len + 1);
     Place *place = mapping->place = g_new(Place, 1);
     *place = (Place){instruction, g_array_new(false, false, sizeof(Held)), is_unfolded(instruction, mapping->stack->op),
-                     inner};
+                     BEZOAR_NO_REGISTER, inner};
     place->drained = inner ? BEZOAR_NO_REGISTER : drained_operand(instruction, mapping->stack);
     for (const BezoarInstruction *around = instruction; around; around = around->block->parent)
         note_later_uses(around->block, around->index + 1, uses);

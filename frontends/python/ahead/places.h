@@ -23,7 +23,7 @@ typedef struct Place {
     const BezoarInstruction *instruction; // under way
     GArray *held;                         // of Held
     bool is_unfolded;                     // a call that CPython runs as a loop in the frame itself
-    BezoarRegister drained; // an iterable that CPython is reading out for a `*` or an unpacking; or none
+    BezoarRegister drained;               // an iterable that CPython is reading out for a `*` or an unpacking; or none
     const struct Place *inner;            // in the comprehension that `instruction` runs, where CPython inlines that
 } Place;
 

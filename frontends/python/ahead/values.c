@@ -48,6 +48,11 @@ static void add_source(Unknown *unknown, PyObject **sources, PyObject *value)
 PyObject *unknown_new(Scout *scout, const Cause *cause, const Arguments *sources)
 {
     Unknown *unknown = token_new(scout, &unknown_type);
+    if (cause->wait.cause == WAIT_BRANCH) { // a call that only needs this value is not guarded by the test
+        Cause *dependency = arena_copy(scout->arena, cause, sizeof *cause);
+        dependency->wait.cause = WAIT_DEPENDENCY;
+        cause = dependency;
+    }
     unknown->cause = cause;
     unknown->mutations = scout->mutations;
     if (sources) {

@@ -147,9 +147,20 @@ static const BezoarScope *try_statement(const Search *search, PyObject *statemen
     return scope;
 }
 
-static const BezoarScope *search_source(const Search *search, PyObject *source)
+// pytest rewrites the assertions of a test module, and leaves this name in it. The same is done to the tree.
+static void rewrite_as_pytest(PyObject *tree, PyObject *source, PyObject *filename, PyObject *globals)
+{
+    PyObject *rewriter = tree && globals && PyDict_Check(globals) ? PyDict_GetItemString(globals, "@pytest_ar") : NULL;
+    if (rewriter)
+        Py_XDECREF(
+            PyObject_CallMethod(rewriter, "rewrite_asserts", "ONO", tree, PyUnicode_AsUTF8String(source), filename));
+    PyErr_Clear();
+}
+
+static const BezoarScope *search_source(const Search *search, PyObject *source, PyObject *globals)
 {
     PyObject *tree = compile_quietly(source, search->code->co_filename, "exec", search->flags | PyCF_ONLY_AST);
+    rewrite_as_pytest(tree, source, search->code->co_filename, globals);
     const BezoarScope *scope = try_tree(search, tree, "exec");
     bool is_module = PyUnicode_CompareWithASCIIString(search->code->co_name, "<module>") == 0;
     for (uint32_t i = 0; tree && !scope && i < syntax_count(tree, "body"); i++) {
@@ -181,6 +192,33 @@ static PyObject *read_source(PyObject *filename, PyObject *globals)
     return source;
 }
 
+static bool is_library(PyObject *globals)
+{
+    PyObject *name = globals && PyDict_Check(globals) ? PyDict_GetItemString(globals, "__name__") : NULL;
+    const char *text = name && PyUnicode_Check(name) ? PyUnicode_AsUTF8(name) : NULL;
+    PyObject *standard = PySys_GetObject("stdlib_module_names");
+    return text && (g_str_has_prefix(text, "atonce.") || (standard && PySequence_Contains(standard, name) == 1));
+}
+
+// The source with the lines of every top-level definition left empty, but for the one that holds line `wanted`.
+// Few functions of a library's module are ever asked for, and the first call of a run waits while it is translated.
+static PyObject *excerpt(PyObject *source, int wanted)
+{
+    const char *text = PyUnicode_AsUTF8(source);
+    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+    for (int first = 0, end; lines[first]; first = end) {
+        bool is_definition = g_str_has_prefix(lines[first], "def ") || g_str_has_prefix(lines[first], "class ") ||
+                             lines[first][0] == '@';
+        for (end = first + 1; is_definition && lines[end]; end++)
+            if (lines[end][0] && !strchr(" \t)#", lines[end][0]) && lines[end - 1][0] != '@')
+                break;
+        for (int i = first; is_definition && (wanted <= first || wanted > end) && i < end; i++)
+            lines[i][0] = '\0';
+    }
+    g_autofree char *kept = g_strjoinv("\n", lines);
+    return PyUnicode_FromString(kept);
+}
+
 // Borrowed. Equal code in two files stays apart, so that each scope's code names the right one.
 static PyObject *scopes_of_file(PyObject *filename)
 {
@@ -198,8 +236,13 @@ static const BezoarScope *find_scope(PyCodeObject *code, PyObject *globals, GErr
     Search search = {code, code->co_flags & PyCF_MASK, scopes_of_file(code->co_filename), error};
     const BezoarScope *scope = search.scopes ? known_scope(&search) : NULL;
     PyObject *source = search.scopes && !scope ? read_source(code->co_filename, globals) : NULL;
-    if (source)
-        scope = search_source(&search, source);
+    PyObject *part = source && is_library(globals) ? excerpt(source, code->co_firstlineno) : NULL;
+    if (part)
+        scope = search_source(&search, part, globals);
+    Py_XDECREF(part);
+    PyErr_Clear();
+    if (source && !scope)
+        scope = search_source(&search, source, globals);
     if (!scope && !*error)
         g_set_error_literal(error, ATONCE_ERROR, ERROR_SOURCE,
                             source ? "its source has changed since it was loaded, or was rewritten on import"

@@ -427,7 +427,7 @@ def work_list():
     while queue:
         node = queue.pop(0)
         seen.append(node)
-        queue.extend(echo([node + "l", node + "r"] if node == "t" else [node + "x"] if len(node) == 2 else []))
+        queue.extend(echo((node + "l", node + "r") if node == "t" else (node + "x",) if len(node) == 2 else ()))
     return seen
 
 
@@ -492,7 +492,7 @@ def chat(messages):
     return messages[-1].text.upper()
 
 
-@rounds(3, 3)
+@rounds()
 def records_made_for_each_call():
     system = Message("system", "be brief")
     return [chat([system, Message("user", chat([system, Message("user", word)]))]) for word in WORDS]

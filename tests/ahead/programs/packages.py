@@ -70,7 +70,7 @@ def with_numpy():
 
     documents = numpy.array([[1.0, 0.0], [0.6, 0.8], [0.0, 1.0]])
     found = []
-    for query in ([1.0, 0.1], [0.5, 0.5], [0.0, 2.0]):
+    for query in ((1.0, 0.1), (0.5, 0.5), (0.0, 2.0)):
         vector = numpy.array(echo(query))
         scores = documents @ vector / numpy.linalg.norm(vector)
         best = numpy.argsort(-scores)[:2]

@@ -327,7 +327,16 @@ def no_code_of_the_users_runs_twice():
 
     one, table = Noisy(), defaultdict(lambda: log.append("factory"))
     ask("first")
-    seen = [{one: 1}[one], sorted([one, one]), sum([one]), "".join(one), "%s" % (one,), [1][one], range(one), dict([one])]
+    seen = [
+        {one: 1}[one],
+        sorted([one, one]),
+        sum([one]),
+        "".join(one),
+        "%s" % (one,),
+        [1][one],
+        range(one),
+        dict([one]),
+    ]
     seen += [json.dumps([one], default=lambda value: log.append("default")), one in [1], "%(k)s" % table, [1] * one]
     seen += ["{!r}".format([one]), (one, 1) < (one, 2), Noisy() and 1]
     return ask(len(seen)), list(log)

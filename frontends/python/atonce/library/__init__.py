@@ -21,7 +21,7 @@ def describe(target: object, behaviour: Behaviour, /) -> None:
     if behaviour not in get_args(Behaviour):
         raise ValueError(f"there is no behaviour {behaviour!r}; use one of {', '.join(get_args(Behaviour))}")
     if behaviour == "follow":
-        _entries.FOLLOWED.append(_prefix_of(target))
+        _entries.follow(_prefix_of(target))
     elif behaviour == "value":
         if not isinstance(target, type):
             raise TypeError(f"only a class can be described as a value, not {target!r}")

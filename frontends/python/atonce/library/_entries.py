@@ -28,11 +28,18 @@ those of `Shape` in ahead/library.h; a `state` is changed only by its own method
 
 import sys
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
-from types import ModuleType
+from types import ClassMethodDescriptorType, ModuleType
 from typing import Any, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@cache
+def _parse(text: str) -> tuple[set[str], dict[str, str]]:
+    words = text.split()
+    return {word for word in words if "=" not in word}, dict(word.split("=") for word in words if "=" in word)
 
 
 class Entry:
@@ -40,8 +47,7 @@ class Entry:
 
     def __init__(self, target: object, text: str, by_user: bool = False) -> None:
         self.target = target  # held, so that its id stays its own
-        self.words = {word for word in text.split() if "=" not in word}
-        self.options = dict(word.split("=") for word in text.split() if "=" in word)
+        self.words, self.options = _parse(text)
         self.stand_in: Any = None
         self.by_user = by_user
 
@@ -55,6 +61,7 @@ class Entry:
 FUNCTIONS: dict[object, Entry] = {}
 TYPES: dict[int, Entry] = {}
 FOLLOWED: list[str] = []  # prefixes of qualified names
+ANSWERS: dict[object, Any] = {}  # what `_lookup` has made of those three
 
 
 def function_at(path: str) -> Any:
@@ -68,7 +75,14 @@ def add(target: object, text: str, *, by_user: bool = False, key: object = None)
     key = key or id(target)
     if by_user or key not in table or not table[key].by_user:
         table[key] = entry
+    if by_user:
+        ANSWERS.clear()
     return entry
+
+
+def follow(prefix: str) -> None:
+    FOLLOWED.append(prefix)
+    ANSWERS.clear()
 
 
 def native(text: str) -> Callable[[Function], Function]:
@@ -85,7 +99,10 @@ def member_of(owner: object, name: str) -> Any:
     """What a module or a class has under a name, or None. It runs no descriptor and loads no lazy module."""
     if isinstance(owner, ModuleType):
         return object.__getattribute__(owner, "__dict__").get(name)
-    return next((vars(each)[name] for each in getattr(owner, "__mro__", ()) if name in vars(each)), None)
+    for each in getattr(owner, "__mro__", ()):
+        if name in (members := vars(each)):
+            return members[name]
+    return None
 
 
 def owner_named(name: str) -> object:
@@ -102,9 +119,9 @@ def add_section(name: str, section: dict[str, str]) -> None:
     for text, names in section.items() if owner else ():
         for each in names.split():
             member = member_of(owner, each)
-            if type(member).__name__ == "classmethod_descriptor":  # each use makes a new object
+            if type(member) is ClassMethodDescriptorType:  # each use makes a new object
                 add(owner, text, key=(id(owner), each))
-            elif isinstance(member, staticmethod | classmethod | property):
+            elif isinstance(member, (staticmethod, classmethod, property)):
                 add(member.fget if isinstance(member, property) else member.__func__, text)
             elif member is not None:
                 add(member, text)

@@ -1,4 +1,4 @@
-"""Stand-ins for files. The scout reads a regular file itself, unless the program may change it first; it writes none."""
+"""Stand-ins for files. The scout reads a regular file itself, unless the program may change it first."""
 
 import codecs
 import gc

@@ -2,7 +2,9 @@
 
 import os
 import sys
+from _weakref import ref
 from collections import OrderedDict, defaultdict, deque
+from collections.abc import Callable
 from functools import partial
 from types import (
     BuiltinFunctionType,
@@ -16,7 +18,7 @@ from types import (
 from typing import Any
 
 from atonce.library import _entries, _table, _table_packages
-from atonce.library._entries import FUNCTIONS, TYPES, Entry, member_of
+from atonce.library._entries import ANSWERS, FUNCTIONS, TYPES, Entry, member_of
 
 # In the order of the enumerations of library.h.
 _SHAPES = "opaque value tuple view array record instance exception list dict set state".split()  # noqa: SIM905
@@ -40,6 +42,7 @@ _STANDARD = os.path.dirname(os.__file__) + os.sep
 _unread = {**_table.TABLE, **_table_packages.TABLE}
 _by_name = {prefix: Entry(None, text) for prefix, text in {**_table.BY_NAME, **_table_packages.BY_NAME}.items()}
 _module_count = 0
+_MOST_ANSWERS = 10_000
 
 
 def _add_nameless_types() -> None:
@@ -64,6 +67,7 @@ def _read_new_sections() -> None:
         elif module:
             _entries.add_section(name, section)
             _unread.pop(name, None)
+            ANSWERS.clear()
     _module_count = count
 
 
@@ -95,8 +99,16 @@ def qualified_name(thing: Any) -> str:
     return f"{_module_name(thing)}.{thing.__qualname__}" if is_built_in else qualified_name(type(thing))
 
 
-def _origin(thing: Any) -> str:
+def _origin(thing: Any) -> Any:
     """One of "user", "package" and "python"."""
+    if type(thing) is FunctionType:
+        return _remembered(_find_origin, thing, thing.__code__, id(thing.__globals__))
+    return (
+        _remembered(_find_origin, thing, thing) if issubclass(type(thing), (type, ModuleType)) else _find_origin(thing)
+    )
+
+
+def _find_origin(thing: Any) -> str:
     namespace = _namespace_of(thing)
     name, file = str(namespace.get("__name__")), namespace.get("__file__")
     top = name.partition(".")[0]
@@ -113,7 +125,7 @@ def _origin(thing: Any) -> str:
 
 
 def is_users(thing: object) -> bool:
-    return _origin(thing) == "user"
+    return bool(_origin(thing) == "user")
 
 
 def _is_followed(thing: object) -> bool:
@@ -128,7 +140,7 @@ def package_of(thing: object) -> ModuleType | None:
 def adopt(function: FunctionType) -> None:
     """The package in which a run begins is the user's, even if it is installed."""
     if package_of(function):
-        _entries.FOLLOWED.append(qualified_name(function).partition(".")[0] + ".")
+        _entries.follow(qualified_name(function).partition(".")[0] + ".")
 
 
 def is_generated(function: object) -> bool:
@@ -154,12 +166,12 @@ def _is_hook(name: str, member: object) -> bool:
             _is_followed(member)
             and not is_generated(member)
             or "__wrapped__" in vars(member)
-            and is_hook_inside(member)
+            and _is_hook_inside(member)
         )
     return type(member).__name__ in ("Annotated", "Opportunistic", "_lru_cache_wrapper", "partialmethod")
 
 
-def is_hook_inside(wrapper: FunctionType) -> bool:
+def _is_hook_inside(wrapper: FunctionType) -> bool:
     return not is_generated(wrapper) and _is_hook("__", vars(wrapper)["__wrapped__"])
 
 
@@ -190,8 +202,27 @@ def _shape_of(kind: type, entry: Entry | None) -> str:
     return "opaque"
 
 
-def kind_of(kind: type) -> tuple[int, int, bool, bool, bool, bool, object]:
+def _remembered(question: Callable[[Any], Any], thing: object, lasting: Any, size: int = 0) -> Any:
+    """Asks once for as long as `lasting` lives and has that size. It keeps nothing of the user's alive."""
+    key = question, id(lasting), size
+    reference, answer = ANSWERS.get(key, (None, None))
+    if not reference or reference() is not lasting:
+        answer = question(thing)
+        if len(ANSWERS) > _MOST_ANSWERS:
+            ANSWERS.clear()
+        try:
+            ANSWERS[key] = ref(lasting), answer
+        except TypeError:  # a method of a built-in type, which never goes
+            ANSWERS[key] = (lambda: lasting), answer
+    return answer
+
+
+def kind_of(kind: type) -> Any:
     _read_new_sections()
+    return _remembered(_kind_of, kind, kind, len(vars(kind)))
+
+
+def _kind_of(kind: type) -> tuple[int, int, bool, bool, bool, bool, object]:
     entry = _inherited(TYPES, kind)
     shape = _shape_of(kind, entry)
     is_followed = _is_followed(kind)
@@ -250,8 +281,16 @@ def _entry_of(thing: Any) -> Entry | None:
     return Entry(thing, "follow") if id(member_of(type(thing), "__call__")) in FUNCTIONS else None
 
 
-def description_of(thing: Any) -> tuple[int, int, int, object, object, object, str]:
+def description_of(thing: Any) -> Any:
     _read_new_sections()
+    if id(thing) in FUNCTIONS:
+        return _remembered(_description_of, thing, thing)
+    if type(thing) is FunctionType and _is_followed(thing) and not is_generated(thing):
+        return _remembered(_description_of, thing, thing.__code__)
+    return _description_of(thing)
+
+
+def _description_of(thing: Any) -> tuple[int, int, int, object, object, object, str]:
     entry = _entry_of(thing) or Entry(thing, "")
     words, native, stand_in = entry.words, entry.function("via"), entry.function("use")
     if "bound" in words:

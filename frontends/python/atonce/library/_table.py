@@ -1,6 +1,7 @@
-"""What Python's own library does. `_entries` explains the words. A section is read when its module has been imported."""
+"""What Python's own library does. `_entries` explains the words. A section is read once its module is loaded."""
 
-_TEXT = """capitalize count endswith find index isalnum isalpha isascii isdigit islower isspace istitle isupper join lower
+_TEXT = """capitalize count endswith find index isalnum isalpha isascii isdigit islower isspace istitle isupper join
+    lower
     lstrip partition removeprefix removesuffix replace rfind rindex rpartition rsplit rstrip split splitlines startswith
     strip swapcase title translate upper maketrans"""
 _PADDING = "center expandtabs ljust rjust zfill"
@@ -327,7 +328,7 @@ TABLE: dict[str, dict[str, str]] = {
         "use=records.shuffle": "shuffle",
     },
     "re": {
-        "type value": "Match Pattern",
+        "type value": "Match Pattern _ZeroSentinel",
         "reads": "compile escape",
         "reads grows": "findall finditer fullmatch match search split subn",
         "reads grows use=text.substitute resumes": "sub",
@@ -355,6 +356,13 @@ TABLE: dict[str, dict[str, str]] = {
     "tomllib": {"reads": "loads"},
     "traceback": {"output": "print_exc print_exception", "varies": "format_exc"},
     "unicodedata": {"reads": "category combining name normalize"},
+    "unittest.case:TestCase": {
+        "effect": """assertAlmostEqual assertCountEqual assertEqual assertFalse assertGreater assertGreaterEqual
+            assertIn
+            assertIs assertIsInstance assertIsNone assertIsNotNone assertLess assertLessEqual assertNotEqual assertNotIn
+            assertRegex assertTrue""",
+        "use=wrappers.no_context": "subTest",
+    },
     "urllib.parse": {"reads": "parse_qs quote quote_plus unquote urlencode urljoin urlparse urlsplit"},
     "uuid": {"type value": "UUID", "reads": "UUID uuid3 uuid5", "varies": "uuid1 uuid4"},
     "warnings": {"output": "warn"},

@@ -9,7 +9,8 @@ TABLE: dict[str, dict[str, str]] = {
         "type array": "ndarray",
         "type value family": "dtype",
         "reads": "bool_ float32 float64 int32 int64",
-        _QUIETLY: f"""{_REDUCTIONS} abs add arange argpartition array array_split asarray average ceil concatenate divide
+        _QUIETLY: f"""{_REDUCTIONS} abs add arange argpartition array array_split asarray average ceil concatenate
+            divide
             exp floor full isnan linspace log log2 matmul maximum median minimum multiply ones outer percentile power
             quantile sort sqrt stack subtract transpose unique vstack where zeros zeros_like""",
     },
@@ -35,6 +36,8 @@ TABLE: dict[str, dict[str, str]] = {
 }
 
 BY_NAME = {
+    "_pytest.assertion.rewrite.": "varies",
+    "_pytest._io.saferepr.": "varies",
     "tqdm.std.tqdm.__iter__.": "passes",
     "tqdm.notebook.tqdm_notebook.__iter__.": "passes",
     "tenacity.BaseRetrying.wraps.": "use=wrappers.call_retried bound resumes passes",

@@ -15,6 +15,10 @@ def first_argument(first: Any, /, *others: Any, **options: Any) -> Any:
     return first
 
 
+def no_context(*arguments: Any, **options: Any) -> Any:
+    return sys.modules["contextlib"].nullcontext()
+
+
 def keep_wrapper(*arguments: Any, **options: Any) -> Any:
     return first_argument
 

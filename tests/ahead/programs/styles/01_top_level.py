@@ -1,5 +1,5 @@
 # rounds: 4, 4, 1
-# A first script: no function before it is needed, and a class defined half-way.
+# A first script: no function before it is needed, and an import half-way.
 import sdk
 
 reviews = """too loud
@@ -13,7 +13,7 @@ while i < len(reviews):
     labels[reviews[i]] = sdk.complete("Sentiment of: %s" % reviews[i], ["good", "bad"])
     i = i + 1
 
-import json
+import json  # noqa: E402
 
 
 def reply_to(review):

@@ -23,7 +23,9 @@ class Completions:
     def create(self, *, model, messages, **options):
         text = complete(repr(messages), model=model)
         message = SimpleNamespace(role="assistant", content=text)
-        return SimpleNamespace(choices=[SimpleNamespace(message=message)], usage=SimpleNamespace(total_tokens=len(text)))
+        return SimpleNamespace(
+            choices=[SimpleNamespace(message=message)], usage=SimpleNamespace(total_tokens=len(text))
+        )
 
 
 class Client:
