@@ -152,6 +152,18 @@ def test_ctrl_c_stops_a_program_that_waits_for_input(write):
         assert terminal.finish()[0] == -signal.SIGINT
 
 
+def test_ctrl_c_gives_the_counters_of_a_python_program(write):
+    script = write(
+        "a.py", "import atonce, time\natonce.unordered(abs)(1)\nprint('ready')\nwhile True:\n    time.sleep(0.1)"
+    )
+    with Terminal(COMMAND, "run", script) as terminal:
+        terminal.expect("ready")
+        terminal.type("\x03")
+        status, shown = terminal.finish()
+    assert status == -signal.SIGINT
+    assert re.search(r"(?s)KeyboardInterrupt.*interrupted \(.*calls 1, .* s\)", shown)
+
+
 def test_python_gets_its_arguments_and_its_status_passes_through(atonce, write):
     script = write("a.py", "import sys\nprint(sys.argv[1:])\nsys.exit(7)")
     assert atonce("run", script, "--", "-h", "a=b", "--", "", status=7).stdout == "['-h', 'a=b', '--', '']\n"

@@ -133,6 +133,16 @@ class _Ending:
         self._stats = stats if stats in (None, "-") else os.path.abspath(stats or "")
         self._process = os.getpid()
         self.reported_limit = False
+        self.interrupted = False
+
+    def _show_counters(self) -> None:
+        import json
+
+        counters = json.loads(self._run.counters_json())
+        counts = [
+            f"{name} {count:,}, " for name, count in counters.items() if count and name not in ("saved", "seconds")
+        ]
+        complain(f"interrupted ({''.join(counts)}{counters['seconds']:.1f} s)")
 
     def _write_stats(self) -> None:
         if self._stats == "-":
@@ -154,6 +164,8 @@ class _Ending:
             except OSError as error:
                 complain(str(error))
                 status = status or STATUS_FAILED
+        if self.interrupted and os.isatty(2):
+            self._show_counters()
         if self._run.tally()["refused"] and not self.reported_limit:
             complain("some calls were not made: the run had made all that it may")
             status = STATUS_LIMIT
@@ -207,6 +219,7 @@ def main(request: Request, after_run: Callable[[], None] | None = None) -> None:
         ending.reported_limit = True
         sys.exit(STATUS_LIMIT)
     except BaseException as error:
+        ending.interrupted = isinstance(error, KeyboardInterrupt)
         if not (isinstance(error, BrokenPipeError) and _output_is_closed()):
             _hide_own_frames()
             raise
