@@ -40,7 +40,7 @@ CASES = [
     Case("E, with n calls", "free_expression.hs", "h", (100, 1000), "scaled {n}"),
     Case("A(n)", "a_n.hs", "a", (14, 140), "identityOn {n}"),
     Case("2DPDA, doubling", "pda.hs", "sim:1,2,3,4", (12, 120), stdin=DOUBLING),
-    Case("2DPDA, substring", "pda.hs", "sim:1,2,3,4", (300, 3000), stdin=SUBSTRING),
+    Case("2DPDA, substring", "pda.hs", "sim:1,2,3,4", (100, 1000), stdin=SUBSTRING),
     Case("KMP, pattern of n", "match.hs", "learn:1,2,3,4,5", (8, 80), "kmp", lambda n: f"{1:0{n}}\n{1:030000}\n"),
 ]
 

@@ -86,7 +86,7 @@ void auto_account(Sharing *sharing, Shared *shared, double price, double earning
         return;
     Trials *trials = &sharing->trials;
     price += PRICE_OF_WORK * (double)(sharing->counters->work - trials->billed_work);
-    price *= MIN(1 + (double)(sharing->store->count + keys_size(sharing->keys) / 4) / RULES_IN_CACHE, WIDEST_FACTOR);
+    price *= MIN(1 + ((double)sharing->store->count + (double)keys_size(sharing->keys) / 4) / RULES_IN_CACHE, WIDEST_FACTOR);
     price /= MAX(trials->pace, 1);
     trials->billed_work = sharing->counters->work;
     trials->overhead += price;
