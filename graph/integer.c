@@ -5,15 +5,6 @@
 // A bignum's fields[0] is GMP's signed count of limbs, and the limbs follow.
 G_STATIC_ASSERT(sizeof(mp_limb_t) == sizeof(Value) && sizeof(long) == sizeof(Value));
 
-Value integer_of_long(long number)
-{
-    if (number >= SMALL_MIN && number <= SMALL_MAX)
-        return value_of_small(number);
-    mp_limb_t limb = number < 0 ? -(mp_limb_t)number : (mp_limb_t)number;
-    mpz_t view;
-    return integer_of_mpz(mpz_roinit_n(view, &limb, number < 0 ? -1 : 1));
-}
-
 Value integer_of_mpz(const mpz_t number)
 {
     if (mpz_fits_slong_p(number) && mpz_get_si(number) >= SMALL_MIN && mpz_get_si(number) <= SMALL_MAX)

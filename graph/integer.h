@@ -9,7 +9,6 @@ static inline bool value_is_integer(Value value)
     return value_is_small(value) || value_is(value, NODE_BIGNUM);
 }
 
-Value integer_of_long(long number);
 Value integer_of_mpz(const mpz_t number);
 
 // Reads digits, with an optional '-'. Returns NO_VALUE if they are not a number in `base`.
