@@ -46,6 +46,7 @@ def loops():
         if slow(thing.name == "one"):
             break
     print("broke")
+    del item  # the order in which a return drops locals differs between versions
     print([each.name for each in [Loud(slow("inner"))]])
 
 
