@@ -18,6 +18,7 @@ import warnings
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "examples/applications"))
 
@@ -33,7 +34,7 @@ WAYS = ("sequential", "dataflow", "ahead", "asyncio")
 WIDTHS = (1, 2, 5, 10, 20)
 
 
-def measure(name, way, options):
+def measure(name: str, way: Any, options: dict[str, int]) -> tuple[float, int]:
     """Returns the seconds and the number of calls."""
     import by_hand
 
@@ -51,12 +52,12 @@ def measure(name, way, options):
         return time.perf_counter() - began, run.stats["calls"]
 
 
-def in_fresh_process(*arguments):
+def in_fresh_process(*arguments: Any) -> Any:
     with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
         return pool.submit(measure, *arguments).result()
 
 
-def print_row(label, name, options):
+def print_row(label: object, name: str, options: dict[str, int]) -> None:
     # The two slow ways only sleep, so they can share the machine; the two fast ones have it to themselves.
     with ProcessPoolExecutor(2, mp_context=get_context("spawn")) as pool:
         found = dict(zip(WAYS, pool.map(measure, [name] * 2, WAYS[:2], [options] * 2), strict=False))
@@ -74,12 +75,12 @@ def print_row(label, name, options):
     )
 
 
-def print_head(first):
+def print_head(first: str) -> None:
     print(f"\n| {first} | calls | in order | dataflow | ahead | asyncio | in order / ahead | ahead / asyncio |")
     print("|---" * 8 + "|")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--latency", default="0.5", help="seconds that a call takes")
     os.environ["MODEL_LATENCY"] = latency = parser.parse_args().latency

@@ -10,6 +10,8 @@ import random
 import re
 from asyncio import create_task, gather
 from collections import Counter
+from collections.abc import Callable
+from typing import Any
 
 import assistant
 import bird
@@ -21,30 +23,30 @@ import tree_of_thoughts as tree
 
 
 class Client:
-    def __init__(self):
+    def __init__(self) -> None:
         self.calls = 0
-        self.places = {}
-        self.embeddings = {}
+        self.places: dict[object, asyncio.Semaphore] = {}
+        self.embeddings: dict[str, asyncio.Task[Any]] = {}
 
-    async def __call__(self, function, *arguments, **options):
+    async def __call__(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         """Calls the simulated model, with at most 64 calls of a function in flight, as atonce does by default."""
         self.calls += 1
         async with self.places.setdefault(function, asyncio.Semaphore(64)):
             await asyncio.sleep(model.duration(*arguments, **options))
         return inspect.unwrap(function)(*arguments, **options)
 
-    async def embed(self, text):
+    async def embed(self, text: str) -> Any:
         if text not in self.embeddings:
             self.embeddings[text] = create_task(self(model.embed, text))
         return await self.embeddings[text]
 
 
-async def tree_of_thoughts(call, width=3):
-    async def value_of(puzzle, prompt):
+async def tree_of_thoughts(call: Client, width: int = 3) -> None:
+    async def value_of(puzzle: tree.Puzzle, prompt: str) -> Any:
         replies = await gather(*(call(model.rate, prompt, seed=n, temperature=0.7) for n in range(2)))
         return sum(map(puzzle.parse_value, replies))
 
-    async def expand(puzzle, path):
+    async def expand(puzzle: tree.Puzzle, path: str) -> Any:
         reply = await call(model.listing, puzzle.proposal_prompt(path), 4, temperature=0.7)
         paths = [f"{path} {line.split('. ')[-1]}".strip() for line in reply.splitlines()]
         for prompt in map(puzzle.value_prompt, paths):
@@ -52,7 +54,7 @@ async def tree_of_thoughts(call, width=3):
                 puzzle.value_cache[prompt] = create_task(value_of(puzzle, prompt))
         return paths
 
-    async def solve(puzzle):
+    async def solve(puzzle: tree.Puzzle) -> None:
         beam = [""]
         for _ in range(puzzle.steps):
             paths = [path for found in await gather(*(expand(puzzle, path) for path in beam)) for path in found]
@@ -65,9 +67,9 @@ async def tree_of_thoughts(call, width=3):
     await gather(solve(tree.Puzzle("cross the river")), solve(tree.Puzzle("light every lamp")))
 
 
-async def estimate(call, votes=3):
-    async def find_factors(scenario):
-        def sample(outcome):
+async def estimate(call: Client, votes: int = 3) -> None:
+    async def find_factors(scenario: bird.Scenario) -> Any:
+        def sample(outcome: str) -> Any:
             prompt = f"While {scenario['text']}, what would make one {outcome}?"
             return gather(*(call(model.llm, prompt, seed=n) for n in range(2)))
 
@@ -81,7 +83,7 @@ async def estimate(call, votes=3):
             return {name: values.split() for name, values in reply.items()}
         return {}
 
-    async def implied_values(condition, factors):
+    async def implied_values(condition: str, factors: dict[str, list[str]]) -> None:
         order, asked = random.Random(condition), []
         for n in range(votes):
             for name, values in factors.items():
@@ -91,7 +93,7 @@ async def estimate(call, votes=3):
         if agreed := [pair for pair, count in ballots.items() if 2 * count > votes and pair[1] != "unknown"]:
             await call(model.choose, f"Does '{condition}' imply {agreed}?", ["yes", "yes", "no"])
 
-    async def one(scenario):
+    async def one(scenario: bird.Scenario) -> None:
         factors = await find_factors(scenario)
         prompts = [
             f"While {scenario['text']}, {name} is {value}. Which is likelier?"
@@ -106,11 +108,11 @@ async def estimate(call, votes=3):
     await gather(*map(one, bird.SCENARIOS))
 
 
-async def diverse_agent_entropy(call):
+async def diverse_agent_entropy(call: Client) -> None:
     state = debate.Debate("What is the old bridge made of?")
     checks = []
 
-    async def speak(name, text):
+    async def speak(name: str, text: str) -> None:
         messages = state.debaters[name]["messages"]
         messages.append({"role": "user", "content": text})
         reply = (await call(model.chat, messages, temperature=0.2))["content"]
@@ -118,12 +120,12 @@ async def diverse_agent_entropy(call):
         verdict = await call(model.choose, f"{state.question} Going only by: {reply}", debate.CANDIDATES)
         state.debaters[name]["answers"].append(verdict)
 
-    async def begin(name):
+    async def begin(name: str) -> None:
         system = {"role": "system", "content": "Answer in one line."}
         state.debaters[name] = {"messages": [system], "answers": [], "met": []}
         await speak(name, await call(model.llm, f"Ask this as {name} would: {state.question}"))
 
-    async def exchange(name, turn):
+    async def exchange(name: str, turn: int) -> None:
         other = state.opponent(name, turn)
         state.debaters[name]["met"].append(other)
         await speak(name, f"According to {other} it is {state.debaters[other]['answers'][turn]}. {state.question}")
@@ -138,11 +140,11 @@ async def diverse_agent_entropy(call):
     await gather(*checks)
 
 
-async def skeleton_of_thought(call):
-    def complete(text):
+async def skeleton_of_thought(call: Client) -> None:
+    def complete(text: str) -> Any:
         return call(model.chat, [{"role": "user", "content": text}], model="large")
 
-    async def answer(question):
+    async def answer(question: str) -> Any:
         route = await call(model.choose, f"Can this be answered point by point? {question}", ["outline", "direct"])
         if route == "direct":
             return await complete(question)
@@ -153,24 +155,24 @@ async def skeleton_of_thought(call):
     await gather(*map(answer, skeleton.QUESTIONS))
 
 
-async def retrieve(call):
-    async def scores(question):
+async def retrieve(call: Client) -> None:
+    async def scores(question: str) -> Any:
         vector, *others = await gather(call.embed(question), *map(call.embed, traq.PASSAGES))
         return [traq.cosine(vector, other) for other in others]
 
-    async def sample(question, passage, seed):
+    async def sample(question: str, passage: str, seed: int) -> Any:
         month = passage.split()[-1]
         replies = [month, month, month, f"late {month}", "unknown"]
         await call.embed(await call(model.choose, f"Context: {passage}\nQuestion: {question}", replies, seed=seed))
 
-    def confidences(question, passage):
+    def confidences(question: str, passage: str) -> Any:
         return gather(*(sample(question, passage, seed) for seed in range(traq.SAMPLES)))
 
-    async def calibrate():
+    async def calibrate() -> Any:
         found = await gather(*(scores(question) for question, _, _ in traq.CALIBRATION))
         return min(row[source] for row, (_, source, _) in zip(found, traq.CALIBRATION, strict=True))
 
-    async def test(question):
+    async def test(question: str) -> None:
         ranked = sorted(zip(await scores(question), traq.PASSAGES, strict=True), reverse=True)[:3]
         least = await threshold
         await gather(*(confidences(question, passage) for score, passage in ranked if score >= least))
@@ -179,8 +181,8 @@ async def retrieve(call):
     await gather(*(confidences(q, traq.PASSAGES[source]) for q, source, _ in traq.CALIBRATION), *map(test, traq.TESTS))
 
 
-async def assist(call):
-    async def judge(name):
+async def assist(call: Client) -> None:
+    async def judge(name: str) -> Any:
         text = await call(assistant.read_file, name)
         is_trip, score = await gather(
             call(model.choose, f"Is this a travel plan? {text}", ["yes", "no"]),
@@ -188,7 +190,7 @@ async def assist(call):
         )
         return int(score.split()[1].split("/")[0]) if is_trip == "yes" else -1, text
 
-    async def postpone():
+    async def postpone() -> Any:
         events = await call(assistant.events_on, "friday")
         notes = await gather(*(call(model.llm, "Write a note to postpone " + event) for event in events))
         return [f"{event}: {note}" for event, note in zip(events, notes, strict=True)]

@@ -8,8 +8,10 @@ Latencies are simulated: 50 ms a call, with 64 calls in flight.
 import asyncio
 import resource
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from typing import Any
 
 import atonce
 
@@ -17,16 +19,16 @@ LATENCY, IN_FLIGHT, ITEMS = 0.05, 64, 10_000
 
 
 @atonce.unordered(limit=IN_FLIGHT)
-def llm(prompt):
+def llm(prompt: str) -> str:
     time.sleep(LATENCY)
     return prompt[-12:]
 
 
-def one_stage(count):
+def one_stage(count: int) -> list[str]:
     return [llm(f"label item {number}") for number in range(count)]
 
 
-def three_stages(count):
+def three_stages(count: int) -> list[str]:
     rows = []
     for number in range(count):
         draft = llm(f"draft item {number}")
@@ -35,7 +37,7 @@ def three_stages(count):
     return rows
 
 
-def branching(count):
+def branching(count: int) -> list[str]:
     rows = []
     for number in range(count):
         draft = llm(f"draft item {number}")
@@ -43,15 +45,15 @@ def branching(count):
     return rows
 
 
-async def by_hand(program, count):
+async def by_hand(program: Callable[..., Any], count: int) -> Any:
     places = asyncio.Semaphore(IN_FLIGHT)
 
-    async def call(prompt):
+    async def call(prompt: str) -> Any:
         async with places:
             await asyncio.sleep(LATENCY)
         return prompt[-12:]
 
-    async def item(number):
+    async def item(number: int) -> Any:
         if program is one_stage:
             return await call(f"label item {number}")
         draft = await call(f"draft item {number}")
@@ -63,7 +65,7 @@ async def by_hand(program, count):
     return await asyncio.gather(*map(item, range(count)))
 
 
-def run_ahead(program, count):
+def run_ahead(program: Callable[..., Any], count: int) -> Any:
     """Returns the result, the seconds, the processor seconds of the program's thread, and the growth of memory."""
     atonce.opportunistic(program)(IN_FLIGHT)  # loads the tables and starts the threads
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
@@ -73,13 +75,13 @@ def run_ahead(program, count):
     return result, seconds, used, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - memory) / 1024
 
 
-def in_fresh_process(*arguments):
+def in_fresh_process(*arguments: Any) -> Any:
     with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
         return pool.submit(run_ahead, *arguments).result()
 
 
-def compute():
-    def fib(n):
+def compute() -> Any:
+    def fib(n: int) -> int:
         return n if n < 2 else fib(n - 1) + fib(n - 2)
 
     table = {}
@@ -88,13 +90,13 @@ def compute():
     return fib(27), sorted(table.values())
 
 
-def processor_seconds(function):
+def processor_seconds(function: Callable[..., Any]) -> float:
     began = time.process_time()
     function()
     return time.process_time() - began
 
 
-def main():
+def main() -> None:
     print(f"Latencies are simulated: {LATENCY} s a call, {IN_FLIGHT} in flight. Processor time is that of the")
     print(f"program's thread, which scouts. Growth is from {ITEMS // 10:,} to {ITEMS:,} items.\n")
     print(

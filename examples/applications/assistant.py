@@ -5,7 +5,9 @@ the mail to be sent.
 """
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from model import choose, extract, llm, rate, slow
 
@@ -20,7 +22,7 @@ DRIVE = {
     "city.txt": "night train, museum",
 }
 CALENDAR = {"friday": ["dentist", "team lunch"]}
-OUTBOX = []
+OUTBOX: list[tuple[str, str]] = []
 
 
 @dataclass
@@ -31,40 +33,40 @@ class Trip:
 
 @readonly(on="drive")
 @slow
-def list_files():
+def list_files() -> list[str]:
     return sorted(DRIVE)
 
 
 @readonly(on="drive")
 @slow
-def read_file(name):
+def read_file(name: str) -> str:
     return DRIVE[name]
 
 
 @sequential(on="drive")
 @slow
-def create_file(name, content):
+def create_file(name: str, content: str) -> None:
     DRIVE[name] = content
 
 
 @readonly(on="calendar")
 @slow
-def events_on(day):
+def events_on(day: str) -> list[str]:
     return list(CALENDAR.get(day, []))
 
 
 @sequential(on="mail")
 @slow
-def send_mail(to, body):
+def send_mail(to: str, body: str) -> None:
     OUTBOX.append((to, body))
 
 
-def ask(prompt, schema, fields):
+def ask(prompt: str, schema: Callable[..., Any], fields: list[str]) -> Any:
     return schema(**json.loads(extract(prompt, fields)))
 
 
 @opportunistic
-def main():
+def main() -> tuple[Trip, list[str]]:
     best_text = None
     best_score = -1
     for name in list_files():
@@ -76,7 +78,7 @@ def main():
             best_text = text
             best_score = score
 
-    clashes = []
+    clashes: list[str] = []
     for event in events_on("friday"):
         clashes = clashes + ["{}: {}".format(event, llm("Write a note to postpone " + event))]
 

@@ -9,12 +9,14 @@ import os
 import random
 import tempfile
 from collections import Counter, defaultdict
+from typing import Any
 
 from model import choose, llm, sloppy
 
 from atonce import opportunistic
 
-SCENARIOS = [
+Scenario = dict[str, Any]
+SCENARIOS: list[Scenario] = [
     {
         "text": "planning a picnic",
         "outcomes": ["go today", "wait a day"],
@@ -29,11 +31,11 @@ SCENARIOS = [
 
 
 class Estimator:
-    def __init__(self, votes=3, max_attempts=3):
+    def __init__(self, votes: int = 3, max_attempts: int = 3) -> None:
         self.votes = votes
         self.max_attempts = max_attempts
 
-    def sample_situations(self, scenario):
+    def sample_situations(self, scenario: Scenario) -> dict[str, list[str]]:
         situations = defaultdict(list)
         for outcome in scenario["outcomes"]:
             for n in range(2):
@@ -41,7 +43,7 @@ class Estimator:
                 situations[outcome].append(llm(prompt, seed=n))
         return situations
 
-    def find_factors(self, situations):
+    def find_factors(self, situations: dict[str, list[str]]) -> dict[str, list[str]]:
         prompt = "Name two factors, with two values each:\n" + json.dumps(situations)
         for attempt in range(self.max_attempts):
             reply = sloppy(prompt, ["cost", "risk"], seed=attempt)
@@ -51,7 +53,7 @@ class Estimator:
                 print(f"  bad JSON on attempt {attempt + 1}")
         return {}
 
-    def weigh_values(self, scenario, factors):
+    def weigh_values(self, scenario: Scenario, factors: dict[str, list[str]]) -> dict[tuple[str, str], float]:
         weights = {}
         for name, values in factors.items():
             for value in values:
@@ -60,7 +62,7 @@ class Estimator:
                 weights[name, value] = (ballots.count(scenario["outcomes"][0]) + 1) / (self.votes + 2)
         return weights
 
-    def implied_values(self, condition, factors):
+    def implied_values(self, condition: str, factors: dict[str, list[str]]) -> list[tuple[str, str]]:
         rng = random.Random(condition)
         ballots = []
         for n in range(self.votes):
@@ -74,11 +76,11 @@ class Estimator:
             agreed = agreed[:-1]
         return agreed
 
-    def estimate(self, scenario):
+    def estimate(self, scenario: Scenario) -> dict[str, Any]:
         factors = self.find_factors(self.sample_situations(scenario))
         print("  factors:", factors)
         weights = self.weigh_values(scenario, factors)
-        result = {"scenario": scenario["text"]}
+        result: dict[str, Any] = {"scenario": scenario["text"]}
         for condition in scenario["conditions"]:
             implied = self.implied_values(condition, factors)
             first = second = 1.0
@@ -91,7 +93,7 @@ class Estimator:
 
 
 @opportunistic
-def main(path, votes=3):
+def main(path: str, votes: int = 3) -> None:
     estimator = Estimator(votes)
     results = []
     for scenario in SCENARIOS:

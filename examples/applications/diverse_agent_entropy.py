@@ -5,6 +5,7 @@ Each exchange needs the verdicts of the one before, but not its checks of who wa
 
 import math
 from collections import defaultdict
+from typing import Any
 
 from model import chat, choose, llm
 
@@ -15,13 +16,13 @@ ANGLES = ["a mason", "a geologist", "a historian", "a tourist"]
 
 
 class Debate:
-    def __init__(self, question, max_exchanges=2):
+    def __init__(self, question: str, max_exchanges: int = 2) -> None:
         self.question = question
         self.max_exchanges = max_exchanges
-        self.debaters = {}
+        self.debaters: dict[str, dict[str, Any]] = {}
         self.tokens = 0
 
-    def speak(self, name, text):
+    def speak(self, name: str, text: str) -> None:
         debater = self.debaters[name]
         debater["messages"].append({"role": "user", "content": text})
         reply = chat(debater["messages"], temperature=0.2)
@@ -31,7 +32,7 @@ class Debate:
         debater["answers"].append(verdict)
         print(f"  {name}: {reply['content']} => {verdict}")
 
-    def open(self):
+    def open(self) -> None:
         for name in ANGLES:
             wording = llm(f"Ask this as {name} would: {self.question}")
             self.debaters[name] = {
@@ -42,13 +43,13 @@ class Debate:
             }
             self.speak(name, wording)
 
-    def opponent(self, name, turn):
+    def opponent(self, name: str, turn: int) -> str:
         me = self.debaters[name]
         others = [other for other, debater in self.debaters.items() if debater["answers"][turn] != me["answers"][turn]]
         strangers = [other for other in others if other not in me["met"]]
         return (strangers or others)[0]
 
-    def exchange(self, turn):
+    def exchange(self, turn: int) -> None:
         for name, debater in self.debaters.items():
             other = self.opponent(name, turn)
             debater["met"].append(other)
@@ -58,7 +59,7 @@ class Debate:
             if choose(f"{name} said {before}, then {after}. Unsure?", ["yes", "no"]) == "yes":
                 debater["wavered"] += 1
 
-    def run(self):
+    def run(self) -> dict[str, float]:
         print("opening")
         self.open()
         turn = 0
@@ -68,7 +69,7 @@ class Debate:
             print("exchange", turn + 1)
             self.exchange(turn)
             turn += 1
-        weights = defaultdict(float)
+        weights: dict[str, float] = defaultdict(float)
         for debater in self.debaters.values():
             weights[debater["answers"][-1]] += turn + 1 - debater["wavered"]
         total = sum(weights.values())
@@ -76,7 +77,7 @@ class Debate:
 
 
 @opportunistic
-def main():
+def main() -> None:
     debate = Debate("What is the old bridge made of?")
     shares = debate.run()
     entropy = -sum(p * math.log2(p) for p in shares.values())

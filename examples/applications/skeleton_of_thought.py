@@ -7,6 +7,8 @@ import copy
 import csv
 import re
 import sys
+from collections.abc import Iterator
+from typing import Any
 
 from model import chat, choose, listing
 
@@ -22,16 +24,16 @@ QUESTIONS = [
 
 
 class Writer:
-    def __init__(self, model):
+    def __init__(self, model: str) -> None:
         self.model = model
 
-    def complete(self, messages):
-        return chat(messages, model=self.model)["content"]
+    def complete(self, messages: list[dict[str, str]]) -> str:
+        return str(chat(messages, model=self.model)["content"])
 
-    def events(self, messages):
+    def events(self, messages: list[dict[str, str]]) -> Iterator[dict[str, Any]]:
         yield {"stage": "done", "points": 0, "text": self.complete(messages)}
 
-    def answer(self, question):
+    def answer(self, question: str) -> dict[str, Any]:
         for event in self.events([{"role": "user", "content": question}]):
             last = event
         assert last["stage"] == "done"
@@ -39,7 +41,7 @@ class Writer:
 
 
 class OutlineWriter(Writer):
-    def events(self, messages):
+    def events(self, messages: list[dict[str, str]]) -> Iterator[dict[str, Any]]:
         question = messages[-1]["content"]
         outline = listing(f"Outline an answer to: {question}", 6, model=self.model)
         yield {"stage": "outline", "text": outline}
@@ -60,7 +62,7 @@ class OutlineWriter(Writer):
 
 
 @opportunistic
-def main():
+def main() -> None:
     writers = {"direct": Writer("large"), "outline": OutlineWriter("large")}
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(["question", "route", "points", "answer"])

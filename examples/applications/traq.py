@@ -5,6 +5,7 @@ calibration.
 """
 
 import math
+from typing import Any
 
 from model import choose, embed
 
@@ -27,27 +28,27 @@ TESTS = ["When did the canal open?", "When does the ferry stop?"]
 SAMPLES = 4
 
 
-def cosine(a, b):
+def cosine(a: list[float], b: list[float]) -> float:
     dot = sum(x * y for x, y in zip(a, b, strict=True))
     return dot / math.sqrt(sum(x * x for x in a) * sum(y * y for y in b))
 
 
 class Index:
-    def __init__(self, passages):
+    def __init__(self, passages: list[str]) -> None:
         self.passages = passages
         self.vectors = [embed(passage) for passage in passages]
 
-    def scores(self, question):
+    def scores(self, question: str) -> list[float]:
         vector = embed(question)
         return [cosine(vector, other) for other in self.vectors]
 
-    def search(self, question, threshold, most=3):
+    def search(self, question: str, threshold: float, most: int = 3) -> list[str]:
         ranked = sorted(zip(self.scores(question), self.passages, strict=True), reverse=True)
         return [passage for score, passage in ranked[:most] if score >= threshold]
 
 
-def cluster(answers):
-    clusters = []
+def cluster(answers: list[str]) -> dict[str, float]:
+    clusters: list[dict[str, Any]] = []
     for answer in answers:
         vector = embed(answer)
         for group in clusters:
@@ -59,7 +60,7 @@ def cluster(answers):
     return {group["members"][0]: len(group["members"]) / len(answers) for group in clusters}
 
 
-def confidences(question, passage):
+def confidences(question: str, passage: str) -> dict[str, float]:
     prompt = f"Context: {passage}\nQuestion: {question}"
     month = passage.split()[-1]
     replies = [month, month, month, f"late {month}", "unknown"]
@@ -67,7 +68,7 @@ def confidences(question, passage):
 
 
 @opportunistic
-def main():
+def main() -> None:
     index = Index(PASSAGES)
     retrieval_scores, answer_scores = [], []
     for question, source, truth in CALIBRATION:
@@ -79,7 +80,7 @@ def main():
 
     for question in TESTS:
         print(question)
-        answer_set = set()
+        answer_set: set[str] = set()
         for passage in index.search(question, retrieval_threshold):
             shares = confidences(question, passage)
             print(f"  {passage}: {shares}")

@@ -5,7 +5,9 @@ Each of the three steps is a round of proposals and a round of values. The puzzl
 
 import itertools
 import re
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from model import listing, rate
 
@@ -15,7 +17,7 @@ requests_made = 0
 characters_read = 0
 
 
-def tracked(endpoint, *args, **options):
+def tracked(endpoint: Callable[..., str], *args: Any, **options: Any) -> str:
     global requests_made, characters_read
     text = endpoint(*args, **options)
     requests_made += 1
@@ -26,37 +28,37 @@ def tracked(endpoint, *args, **options):
 class Puzzle:
     steps = 3
 
-    def __init__(self, goal):
+    def __init__(self, goal: str) -> None:
         self.goal = goal
-        self.value_cache = {}
+        self.value_cache: dict[str, Any] = {}
 
-    def proposal_prompt(self, path):
+    def proposal_prompt(self, path: str) -> str:
         return f"Goal: {self.goal}\nMoves so far: {path or 'none'}\nList possible next moves."
 
-    def value_prompt(self, path):
+    def value_prompt(self, path: str) -> str:
         return f"Goal: {self.goal}\nPieces in play: {sorted(set(path.split()))}\nRate this."
 
     @staticmethod
-    def parse_value(reply):
+    def parse_value(reply: str) -> int:
         found = re.search(r"(\d+)/10", reply)
         return int(found.group(1)) if found else 0
 
 
-def propose(puzzle, path, ask):
+def propose(puzzle: Puzzle, path: str, ask: Callable[..., str]) -> list[str]:
     reply = ask(listing, puzzle.proposal_prompt(path), 4)
     return [f"{path} {line.split('. ')[-1]}".strip() for line in reply.splitlines()]
 
 
-def value_of(puzzle, path, ask):
+def value_of(puzzle: Puzzle, path: str, ask: Callable[..., str]) -> int:
     prompt = puzzle.value_prompt(path)
     if prompt in puzzle.value_cache:
-        return puzzle.value_cache[prompt]
+        return int(puzzle.value_cache[prompt])
     value = sum(puzzle.parse_value(ask(rate, prompt, seed=n)) for n in range(2))
     puzzle.value_cache[prompt] = value
     return value
 
 
-def evaluate(puzzle, paths, ask):
+def evaluate(puzzle: Puzzle, paths: list[str], ask: Callable[..., str]) -> list[int]:
     values, seen = [], set()
     for path in paths:
         if path in seen:
@@ -67,7 +69,7 @@ def evaluate(puzzle, paths, ask):
     return values
 
 
-def solve(puzzle, width):
+def solve(puzzle: Puzzle, width: int) -> tuple[list[str], list[dict[str, int]]]:
     ask = partial(tracked, temperature=0.7)
     beam, history = [""], []
     for step in range(puzzle.steps):
@@ -81,7 +83,7 @@ def solve(puzzle, width):
 
 
 @opportunistic
-def main(width=3):
+def main(width: int = 3) -> None:
     for goal in ["cross the river", "light every lamp"]:
         print(goal)
         puzzle = Puzzle(goal)

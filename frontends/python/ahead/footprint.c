@@ -2,6 +2,7 @@
 
 #include "frontends/python/ahead/overlay.h"
 #include "frontends/python/ahead/reading.h"
+#include "frontends/python/ahead/settle.h"
 #include "frontends/python/ahead/values.h"
 
 typedef struct {
@@ -105,6 +106,36 @@ const Cause *footprint_check(Scout *scout, Annotated *function, const Arguments 
                 ->conflict;
     }
     return conflict;
+}
+
+static bool is_written_to(Scout *scout, const Reads *own, PyObject *attributes)
+{
+    PyObject *name;
+    for (Py_ssize_t at = 0; attributes && PyDict_Next(attributes, &at, &name, NULL);)
+        if (PyUnicode_CheckExact(name) && g_hash_table_contains(own->stored, scout_interned(scout, name)))
+            return true;
+    return false;
+}
+
+const Cause *footprint_check_copies(Scout *scout, Annotated *function, const GPtrArray *records)
+{
+    g_autoptr(GPtrArray) unused = witnesses_new();
+    const Reads *own = &check(scout, (Footprint){.function = function}, NULL, unused)->reads;
+    const char *dot = strrchr(function->external.name, '.');
+    PyObject *method = name_of(g_intern_string(dot ? dot + 1 : function->external.name));
+    for (guint i = 0; i < records->len; i++) {
+        PyObject *record = g_ptr_array_index(records, i);
+        // Its class's methods are what the function may call on it, and they add to `stored`.
+        const Reads *methods =
+            &check(scout, (Footprint){.function = function, .object = (PyObject *)Py_TYPE(record), .position = -1}, own,
+                   unused)
+                 ->reads;
+        if (methods->is_reflective || _PyType_Lookup(Py_TYPE(record), method) ||
+            is_written_to(scout, own, attribute_dict(scout, record)) ||
+            is_written_to(scout, own, slot_dict(scout, record)))
+            return scout_cause(scout, WAIT_UNKNOWN_CODE, Py_TYPE(record)->tp_name);
+    }
+    return NULL;
 }
 
 GPtrArray *witnesses_new(void)

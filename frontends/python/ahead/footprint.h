@@ -12,5 +12,8 @@ void footprints_open(Scout *scout);
 const Cause *footprint_check(Scout *scout, Annotated *function, const Arguments *arguments, const GPtrArray *objects,
                              GPtrArray *witnesses);
 
+// Why the call cannot be given copies of these records, or NULL: it may count something in them.
+const Cause *footprint_check_copies(Scout *scout, Annotated *function, const GPtrArray *records);
+
 GPtrArray *witnesses_new(void);
 bool witnesses_hold(const GPtrArray *witnesses);

@@ -396,6 +396,8 @@ static void passed(Scope *scope, PythonCall *call)
     take_arrivals(forecast, call);
     if (call->base.tag)
         forget(forecast, call->base.tag);
+    if (g_queue_is_empty(&forecast->calls))
+        clear_plans(forecast);
     leave(forecast);
 }
 

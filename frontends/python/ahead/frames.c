@@ -343,6 +343,8 @@ static PyObject *passed_on(Scout *scout, PyFrameObject *frame)
 {
     int offset = PyFrame_GetLasti(frame);
     int slot = place_innermost_loop(code_of(frame), offset);
+    if (slot < 0 && offset >= 2 * code_of(frame)->_co_firsttraceable) // it has nothing more to hand on
+        return cursor_new(scout, name_of(""), NULL);
     return slot >= 0 && PyFrame_GetLasti(frame) == offset ? scout_hold(scout, layout_stack_slot(frame, slot)) : NULL;
 }
 

@@ -16,7 +16,8 @@ typedef struct {
     const Arguments *given;
     PyObject *arguments, *keywords; // settled; NULL if there is a blocker
     PyObject *blocker;
-    GPtrArray *objects;
+    GPtrArray *objects, *records; // see settle.h
+    bool met_object;              // the blocker stands for one that the scout made
 } Launch;
 
 static PyObject *awaited_result(Scout *scout, Pending *pending, const Annotated *function, const Arguments *arguments)
@@ -104,12 +105,14 @@ static bool settle_arguments(Scout *scout, Launch *launch)
 {
     Settling settling = settling_begin(scout, DEPTH_READS);
     settling.objects = launch->objects;
+    settling.records = launch->records;
     const Arguments *given = launch->given;
     PyObject *tuple = given->more ? given->more : arguments_tuple(scout, given);
     PyObject *arguments = tuple ? settle(&settling, tuple) : NULL;
     bool has_keywords = given->keywords && PyDict_GET_SIZE(given->keywords) > 0 && arguments && !is_unknown(arguments);
     PyObject *keywords = has_keywords ? settle(&settling, given->keywords) : NULL;
     launch->blocker = is_unknown(arguments) ? arguments : is_unknown(keywords) ? keywords : NULL;
+    launch->met_object = settling.met_code;
     launch->arguments = launch->blocker ? NULL : arguments;
     launch->keywords = launch->blocker ? NULL : keywords;
     return !scout_has_stopped(scout);
@@ -171,6 +174,20 @@ static PyObject *certain_result(Scout *scout, const Launch *launch, Early *early
     return doubt ? unknown_new(scout, doubt, launch->given) : result;
 }
 
+static PyObject *launch_call(Scout *scout, Launch *launch);
+
+// A record that the program is yet to make or change cannot be passed itself, but a copy can.
+static PyObject *launch_with_copies(Scout *scout, Launch *launch)
+{
+    g_autoptr(GPtrArray) records = launch->records = g_ptr_array_new();
+    g_ptr_array_set_size(launch->objects, 0);
+    g_ptr_array_set_size(launch->plan.witnesses, 0);
+    if (!settle_arguments(scout, launch))
+        return NULL;
+    launch->plan.flags |= records->len > 0 ? START_RECORDS : 0;
+    return launch_call(scout, launch);
+}
+
 static PyObject *launch_call(Scout *scout, Launch *launch)
 {
     Plan *plan = &launch->plan;
@@ -185,8 +202,13 @@ static PyObject *launch_call(Scout *scout, Launch *launch)
     const Cause *barrier = reads ? read_barrier(scout, function->external.resource) : NULL;
     if (!barrier)
         barrier = footprint_check(scout, function, launch->given, launch->objects, plan->witnesses);
+    if (!barrier && launch->records)
+        barrier = footprint_check_copies(scout, function, launch->records);
     if (scout_has_stopped(scout))
         return NULL;
+    bool is_held_by_object = launch->met_object || (barrier && launch->objects->len > 0);
+    if (is_held_by_object && !launch->records && function->external.annotation == ANNOTATION_UNORDERED)
+        return launch_with_copies(scout, launch);
     if (barrier || launch->blocker) {
         const Cause *cause = barrier ? barrier : cause_of(launch->blocker);
         plan->wait = cause->wait;

@@ -2,6 +2,7 @@
 
 #include "frontends/python/ahead/overlay.h"
 #include "frontends/python/ahead/values.h"
+#include "frontends/python/calls/keys.h"
 #include "frontends/python/module.h"
 
 enum { DEEPEST = 100, LONGEST_RANGE = 2 * 1000 * 1000 };
@@ -223,7 +224,9 @@ PyObject *settle(Settling *settling, PyObject *value)
     if (shadow && shadow->settled_in == scout->settling)
         return shadow->settled;
     value = shadow ? shadow->object : value;
-    if (settling->objects && !is_plain_container(scout, value))
+    if (settling->records && kind_of_object(scout, value)->shape == SHAPE_RECORD && is_record(value))
+        g_ptr_array_add(settling->records, value);
+    else if (settling->objects && !is_plain_container(scout, value))
         return pass_object(settling, value, shadow);
 
     const Kind *kind = kind_of_object(scout, value);

@@ -10,7 +10,8 @@ typedef struct {
     // For an annotated call, which takes any object that the program will pass too: collects those that are not
     // plain data. Otherwise NULL.
     GPtrArray *objects;
-    bool met_code; // the unknown that was returned stands for an object whose own code would have run
+    GPtrArray *records; // if it takes records by their contents: collects those. Otherwise NULL
+    bool met_code;      // the unknown that was returned stands for an object whose own code would have run
     unsigned nesting;
 } Settling;
 

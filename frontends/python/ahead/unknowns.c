@@ -2,7 +2,7 @@
 // reachable from what it is given, and is taken to touch nothing else.
 #include "frontends/python/ahead/evaluate.h"
 
-enum { MOST_CALLBACKS = 16 };
+enum { MOST_CALLBACKS = 16, DEEPEST_CALLBACK = 3 };
 
 typedef struct {
     Scout *scout;
@@ -110,7 +110,7 @@ PyObject *may_call(Scout *scout, const Cause *cause, PyObject *callee, const Arg
     PyObject *function = PyMethod_Check(callee) ? PyMethod_GET_FUNCTION(callee) : callee;
     bool is_library = !is_token(function) && !annotated_from(function) && !kind_of_object(scout, function)->is_users &&
                       description_of(scout, function)->behaviour == DOES_ANYTHING;
-    if (is_library || is_unknown(callee) || scout->callbacks >= 2)
+    if (is_library || is_unknown(callee) || scout->callbacks >= DEEPEST_CALLBACK)
         return Py_None;
     Arguments arguments = unknown_arguments(scout, cause, sources);
     scout->callbacks++;
@@ -156,7 +156,7 @@ static bool has_attribute(Scout *scout, PyObject *object, PyObject *name)
 static int attempt_on_each(Scout *scout, PyObject *unknown, bool (*fits)(Scout *, const Attempt *), Step *step,
                            Attempt *attempt)
 {
-    if (((Unknown *)unknown)->source_count == 0)
+    if (((Unknown *)unknown)->source_count == 0 || scout->callbacks >= DEEPEST_CALLBACK)
         return 0;
     g_autoptr(GPtrArray) found = reachable(scout, ARGUMENTS(unknown));
     int count = 0;
@@ -165,7 +165,10 @@ static int attempt_on_each(Scout *scout, PyObject *unknown, bool (*fits)(Scout *
         if (!fits(scout, attempt))
             continue;
         count++;
-        if (!paths_maybe(scout, cause_of(unknown), step, attempt))
+        scout->callbacks++;
+        PyObject *outcome = paths_maybe(scout, cause_of(unknown), step, attempt);
+        scout->callbacks--;
+        if (!outcome)
             return -1;
     }
     return scout_has_stopped(scout) ? -1 : count;

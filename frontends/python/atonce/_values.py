@@ -86,6 +86,26 @@ def attributes_of(value: object) -> dict[str, Any]:
     return found
 
 
+def is_record(value: object) -> bool:
+    kind = type(value)
+    members = {name for owner in kind.__mro__[:-1] for name in vars(owner)}
+    is_declared = "__eq__" in members and bool(members & {"__dataclass_fields__", "__pydantic_fields_set__"})
+    is_plain = is_declared and "__del__" not in members and all(map(_is_written_in_python, kind.__mro__[:-1]))
+    return is_plain or kind is SimpleNamespace
+
+
+def copy_of_record(record: object) -> object:
+    """It shares the record's attributes."""
+    copy = SimpleNamespace() if type(record) is SimpleNamespace else object.__new__(type(record))
+    for name, value in attributes_of(record).items():
+        slot = next((vars(owner)[name] for owner in type(record).__mro__ if name in vars(owner)), None)
+        if type(slot) is MemberDescriptorType:
+            slot.__set__(copy, value)
+        else:
+            object.__getattribute__(copy, "__dict__")[name] = value
+    return copy
+
+
 def _buffer_of(value: Any) -> object:
     try:
         view = memoryview(value)

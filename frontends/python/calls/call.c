@@ -38,6 +38,11 @@ static PythonCall *create(Scope *scope, const Request *request)
     return call;
 }
 
+static Key key_for(const PythonCall *call, PyObject *arguments, PyObject *keywords)
+{
+    return (call->extras->has_records ? key_of_records : key_of_arguments)(arguments, keywords);
+}
+
 // Gives the call copies of its containers, and a key. False if that cannot be done exactly.
 static bool take_snapshot(PythonCall *call, Key *key)
 {
@@ -46,7 +51,7 @@ static bool take_snapshot(PythonCall *call, Key *key)
         return true;
 
     PyObject *both = Py_BuildValue("(OO)", call->arguments, call->keywords ? call->keywords : Py_None);
-    PyObject *copy = both ? copy_plain_data(both) : NULL;
+    PyObject *copy = both ? (call->extras->has_records ? copy_records : copy_plain_data)(both) : NULL;
     Py_XDECREF(both);
     if (!copy) {
         PyErr_Clear();
@@ -59,7 +64,7 @@ static bool take_snapshot(PythonCall *call, Key *key)
     call->extras->snapshotted = true;
 
     key_clear(key);
-    *key = key_of_arguments(call->arguments, call->keywords);
+    *key = key_for(call, call->arguments, call->keywords);
     return key->bytes && g_bytes_equal(key->bytes, call->base.key); // a copied set may have another order
 }
 
@@ -107,7 +112,7 @@ static bool consult_store(const Run *run, PythonCall *call)
 static bool prepare(Scope *scope, PythonCall *call, bool early)
 {
     bool pure = call->function->external.annotation == ANNOTATION_PURE && !call->base.nested;
-    g_auto(Key) key = early || pure ? key_of_arguments(call->arguments, call->keywords) : (Key){0};
+    g_auto(Key) key = early || pure ? key_for(call, call->arguments, call->keywords) : (Key){0};
     if (early && !(key.bytes && take_snapshot(call, &key)))
         return false;
     if (pure && key.bytes)
@@ -132,6 +137,8 @@ PythonCall *python_call_start(Scope *scope, Annotated *function, PyObject *argum
 
     bool awaited = (flags & START_AWAITED) && function->is_async;
     PythonCall *call = create(scope, &(Request){function, arguments, keywords, at, awaited});
+    call->extras->has_records = flags & START_RECORDS;
+    scope->has_offered_records |= call->extras->has_records;
     bool started = prepare(scope, call, early) && !scope->closed;
     if (started)
         (early ? strand_offer : strand_submit)(scope->strand, &call->base);
@@ -160,10 +167,20 @@ PythonCall *call_demand(Scope *scope, const Request *request, bool patient)
     return call;
 }
 
+PythonCall *call_look_up(Scope *scope, const Request *request, Call *(*find)(Strand *, const External *, GBytes *))
+{
+    g_auto(Key) key = key_of_arguments(request->arguments, request->keywords);
+    Call *call = key.bytes ? find(scope->strand, &request->function->external, key.bytes) : NULL;
+    if (call || !key.has_objects || !scope->has_offered_records)
+        return (PythonCall *)call;
+    g_auto(Key) contents = key_of_records(request->arguments, request->keywords);
+    return contents.bytes ? (PythonCall *)find(scope->strand, &request->function->external, contents.bytes) : NULL;
+}
+
 PythonCall *python_call_find(Scope *scope, Annotated *function, PyObject *arguments, PyObject *keywords)
 {
-    g_auto(Key) key = key_of_arguments(arguments, keywords);
-    return key.bytes ? (PythonCall *)strand_next_equal(scope->strand, &function->external, key.bytes) : NULL;
+    return call_look_up(scope, &(Request){.function = function, .arguments = arguments, .keywords = keywords},
+                        strand_next_equal);
 }
 
 PyObject *python_call_peek(PythonCall *call)
@@ -184,7 +201,7 @@ static PyObject *own_result(PythonCall *call, const Request *request)
     const PythonCall *leader = (PythonCall *)call->base.leader;
     bool has_pieces = leader ? leader->extras->master_has_pieces
                              : call->extras->snapshotted && holds_piece(call->outcome, call->extras->pieces);
-    g_auto(Key) own = has_pieces ? key_of_arguments(request->arguments, request->keywords) : (Key){0};
+    g_auto(Key) own = has_pieces ? key_for(call, request->arguments, request->keywords) : (Key){0};
     if (leader)
         return copy_result(leader->extras->master, has_pieces ? leader->extras->pieces : NULL, own.pieces);
     return has_pieces ? replace_pieces(call->outcome, call->extras->pieces, own.pieces) : Py_NewRef(call->outcome);

@@ -7,6 +7,7 @@
 typedef enum {
     START_EARLY = 1,   // ahead of the program, which will claim it: plain-data arguments are snapshotted
     START_AWAITED = 2, // an `async def` awaits it, so it runs on this thread's event loop
+    START_RECORDS = 4, // with START_EARLY: records are snapshotted too, and the call is claimed by their contents
 } StartFlags;
 
 struct PythonCall {

@@ -176,6 +176,21 @@ static bool map_attributes(Walk *walk, PyObject *object)
     return mapped;
 }
 
+static PyObject *record_step(Walk *walk, PyObject *value)
+{
+    if (!is_record(value))
+        return copy_step(walk, value);
+    PyObject *copy = package_call("atonce._values", "copy_of_record", "(O)", value);
+    if (copy && !(remember(walk, value, copy) && walk->object_depth < MAX_OBJECT_DEPTH && map_attributes(walk, copy)))
+        Py_CLEAR(copy);
+    return copy;
+}
+
+PyObject *copy_records(PyObject *value)
+{
+    return walk_value(&(Walk){.step = record_step}, value, NULL, NULL);
+}
+
 static PyObject *replace_step(Walk *walk, PyObject *value)
 {
     if (is_plain_tuple(value))

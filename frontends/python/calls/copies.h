@@ -7,6 +7,9 @@
 // Copies the mutable containers in plain data, keeping their aliasing. Other objects are shared.
 PyObject *copy_plain_data(PyObject *value);
 
+// The same, with records taken for containers.
+PyObject *copy_records(PyObject *value);
+
 // Copies all that is mutable in `value`, except that each piece of `from` becomes the piece of `to`.
 PyObject *copy_result(PyObject *value, PyObject *from, PyObject *to);
 

@@ -8,7 +8,7 @@ typedef struct {
     Key key;
     GByteArray *bytes;
     GHashTable *seen; // from a piece to its number, from 1
-    bool reads_state;
+    bool reads_state, reads_records;
     unsigned depth;
 } Encoder;
 
@@ -25,6 +25,14 @@ bool is_plain_tuple(PyObject *value)
     if (!PyTuple_Check(value) || PyTuple_CheckExact(value))
         return PyTuple_Check(value);
     return Py_TYPE(value)->tp_dictoffset == 0 && PyObject_HasAttrString((PyObject *)Py_TYPE(value), "_make");
+}
+
+bool is_record(PyObject *value)
+{
+    PyObject *answer = package_call("atonce._values", "is_record", "(O)", value);
+    Py_XDECREF(answer);
+    PyErr_Clear();
+    return answer == Py_True;
 }
 
 static bool put(Encoder *encoder, const void *data, size_t length)
@@ -157,8 +165,20 @@ static bool encode_reading(Encoder *encoder, PyObject *value, const char *reader
     return encoded;
 }
 
+static bool encode_record(Encoder *encoder, PyObject *record)
+{
+    encoder->key.has_containers = true;
+    PyObject *attributes = package_call("atonce._values", "attributes_of", "(O)", record);
+    bool encoded = attributes && add_piece(encoder, record) && put_header(encoder, 'r', (uintptr_t)Py_TYPE(record)) &&
+                   encode_dict(encoder, attributes);
+    Py_XDECREF(attributes);
+    return encoded;
+}
+
 static bool encode_object(Encoder *encoder, PyObject *value)
 {
+    if (encoder->reads_records && is_record(value))
+        return encode_record(encoder, value);
     bool known = false;
     bool encoded = encode_reading(encoder, value, "value_of", &known);
     if (known)
@@ -200,9 +220,9 @@ static bool encode(Encoder *encoder, PyObject *value)
     return encoded;
 }
 
-static Key make_key(PyObject *arguments, PyObject *keywords, bool reads_state)
+static Key make_key(PyObject *arguments, PyObject *keywords, Encoder encoder)
 {
-    Encoder encoder = {.bytes = g_byte_array_sized_new(64), .reads_state = reads_state};
+    encoder.bytes = g_byte_array_sized_new(64);
     if (encode_sequence(&encoder, '(', arguments) && encode_dict(&encoder, keywords)) {
         encoder.key.bytes = g_byte_array_free_to_bytes(encoder.bytes);
     } else {
@@ -215,12 +235,17 @@ static Key make_key(PyObject *arguments, PyObject *keywords, bool reads_state)
 
 Key key_of_arguments(PyObject *arguments, PyObject *keywords)
 {
-    return make_key(arguments, keywords, false);
+    return make_key(arguments, keywords, (Encoder){0});
+}
+
+Key key_of_records(PyObject *arguments, PyObject *keywords)
+{
+    return make_key(arguments, keywords, (Encoder){.reads_records = true});
 }
 
 Key key_of_state(PyObject *arguments, PyObject *keywords)
 {
-    return make_key(arguments, keywords, true);
+    return make_key(arguments, keywords, (Encoder){.reads_state = true});
 }
 
 void key_clear(Key *key)

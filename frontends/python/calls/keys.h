@@ -17,6 +17,9 @@ typedef struct {
 // Other objects are keyed by identity: the key holds while they live.
 Key key_of_arguments(PyObject *arguments, PyObject *keywords);
 
+// The same, but a record, such as an instance of a dataclass, counts as a container of its attributes.
+Key key_of_records(PyObject *arguments, PyObject *keywords);
+
 // Other objects are keyed by their state too, and there are no bytes if that cannot be read. The key holds while its
 // pieces live.
 Key key_of_state(PyObject *arguments, PyObject *keywords);
@@ -26,6 +29,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Key, key_clear)
 
 // Whether `value` is of an exact built-in type that holds no other object and never changes.
 bool is_atom(PyObject *value);
+
+// Whether `value` is a SimpleNamespace, or an instance of a dataclass or a pydantic model that equals its copies.
+bool is_record(PyObject *value);
 
 // Whether `value` is a tuple or a named tuple.
 bool is_plain_tuple(PyObject *value);

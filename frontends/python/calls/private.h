@@ -12,6 +12,7 @@ typedef struct CallExtras {
     PyObject *pieces;  // a list: the containers and objects in `arguments`, or NULL if there are none
     bool snapshotted;  // the containers among them are copies
     bool raised;       // `outcome` is an exception
+    bool has_records;  // START_RECORDS
     bool tokens_counted;
 
     // For a pure call.
@@ -50,6 +51,9 @@ typedef struct {
 // Submits a call that its caller will wait for, and returns a new reference. `patient`: the caller has nothing else to
 // do meanwhile, so the call may be made in place.
 PythonCall *call_demand(Scope *scope, const Request *request, bool patient);
+
+// Finds an equal call among those that were started early, by `strand_claim` or `strand_next_equal`. Borrowed, or NULL.
+PythonCall *call_look_up(Scope *scope, const Request *request, Call *(*find)(Strand *, const External *, GBytes *));
 
 // Returns the result of a call that is over, for a caller whose arguments are `request`'s, or raises its exception.
 PyObject *call_deliver(Scope *scope, PythonCall *call, const Request *request);

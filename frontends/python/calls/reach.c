@@ -1,5 +1,4 @@
 // An annotated call that CPython has reached: it is claimed or made, and the schedule is told.
-#include "frontends/python/calls/keys.h"
 #include "frontends/python/calls/private.h"
 
 static void drop_offers(Scope *scope)
@@ -55,8 +54,7 @@ static PythonCall *claim(Scope *scope, const Request *request)
 {
     if (!strand_has_offers(scope->strand))
         return NULL;
-    g_auto(Key) key = key_of_arguments(request->arguments, request->keywords);
-    Call *base = key.bytes ? strand_claim(scope->strand, &request->function->external, key.bytes) : NULL;
+    Call *base = (Call *)call_look_up(scope, request, strand_claim);
     if (!base)
         return NULL;
 
@@ -74,7 +72,7 @@ static PythonCall *claim(Scope *scope, const Request *request)
     }
     if (ledger_is_traced(scope->run->ledger)) {
         base->at = request->at;
-        if (key.has_objects)
+        if (call->extras->pieces)
             describe_arguments(call, request->arguments, request->keywords);
     }
     strand_hurry(scope->strand, base);

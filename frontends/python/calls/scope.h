@@ -68,6 +68,7 @@ struct Scope {
     unsigned long thread;
     const PyObject *task; // to be compared only
     unsigned context_changes;
+    bool has_offered_records;
     bool closed;
     GList link;
 };

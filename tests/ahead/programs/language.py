@@ -492,7 +492,16 @@ def chat(messages):
     return messages[-1].text.upper()
 
 
-@rounds()
+@rounds(3, 3)
 def records_made_for_each_call():
     system = Message("system", "be brief")
     return [chat([system, Message("user", chat([system, Message("user", word)]))]) for word in WORDS]
+
+
+@rounds(3, 3)
+def records_changed_between_calls():
+    messages = [Message("user", word) for word in WORDS]
+    for message in messages:
+        message.text = chat([message]) + "!"
+        message.role = chat([message])
+    return messages

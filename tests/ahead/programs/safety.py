@@ -372,3 +372,24 @@ def huge_work_behind_a_branch():
 @rounds(3, 3, 3)
 def equal_sampled_calls_keep_their_order():
     return [ask([word, ask(len(ask(word)))]) for word in "abc"]
+
+
+@dataclass
+class Usage:
+    tokens: int = 0
+
+    def add(self, tokens):
+        self.tokens += tokens
+
+
+@rounds()
+def record_in_which_a_call_counts():
+    @atonce.unordered
+    def spend(usage):
+        call("spend")
+        usage.add(5)
+
+    ask("first")
+    usage = Usage()
+    spend(usage)
+    return usage

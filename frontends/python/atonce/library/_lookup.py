@@ -46,11 +46,12 @@ _MOST_ANSWERS = 10_000
 
 
 def _add_nameless_types() -> None:
-    sequences = ([], (), "", "é", b"", range(0), range(1 << 70), {}, {}.values(), {}.items(), set(), deque())
-    iterators = [*map(iter, sequences), iter(OrderedDict()), *map(reversed, ([], {}, {}.values(), {}.items()))]
-    for iterator in iterators:
+    sequences: Any = ([], (), "", "é", b"", range(0), range(1 << 70), {}, {}.values(), {}.items(), set(), deque())
+    tables: Any = ({}, OrderedDict())
+    reversible: Any = ([], {}, {}.values(), {}.items())
+    for iterator in [*map(iter, [*sequences, *tables]), *map(reversed, reversible)]:
         _entries.add(type(iterator), "type twin=iterators.of_sequence")
-    for view in (getattr(each, part)() for each in ({}, OrderedDict()) for part in ("keys", "values", "items")):
+    for view in (getattr(each, part)() for each in tables for part in ("keys", "values", "items")):
         _entries.add(type(view), "type view")
     _entries.add(type(iter(int, 0)), "type twin=iterators.of_callable")
 

@@ -13,8 +13,10 @@ from atonce.library._primitives import is_known, unknown, unknown_code
 
 @native("inspects")
 def is_subclass(kind: Any, classes: Any) -> Any:
-    if type(classes) is UnionType or type(classes) is tuple:
-        answers = [is_subclass(kind, each) for each in (classes if type(classes) is tuple else classes.__args__)]
+    if type(classes) is UnionType:
+        classes = classes.__args__
+    if type(classes) is tuple:
+        answers = [is_subclass(kind, each) for each in classes]
         return True if True in answers else NotImplemented if NotImplemented in answers else False
     if not isinstance(classes, type) or not isinstance(kind, type) or is_users(type(classes)):
         return NotImplemented

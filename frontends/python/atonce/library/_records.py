@@ -12,43 +12,42 @@ from atonce.library._primitives import descending, finish, unknown, unknown_code
 
 @native("inspects")
 @lru_cache(maxsize=256)
-def _layout_of(initializer: Any, kind: type) -> Any:
-    """The number of positional parameters, whether `__post_init__` is called, and the fields, parameters first."""
+def _layout_of(initializer: Any, kind: Any) -> Any:
+    """The number of positional parameters, whether `__post_init__` is called, and the fields that are set."""
     dataclasses = sys.modules["dataclasses"]
     owner = next(each for each in kind.__mro__ if vars(each).get("__init__") is initializer)
     code = initializer.__code__
     names = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
     declared = vars(owner)["__dataclass_fields__"]
-    others = [name for name, field in declared.items() if name not in names and field._field_type is dataclasses._FIELD]
     layout = []
-    for field in map(declared.get, [*names, *others]):
-        default = () if field.default is dataclasses.MISSING else (field.default,)
-        factory = None if field.default_factory is dataclasses.MISSING else field.default_factory
-        layout.append((field.name, field.init, default, factory, field._field_type is dataclasses._FIELD))
+    for name, field in declared.items():
+        if name in names or field._field_type is dataclasses._FIELD:
+            place = names.index(name) if name in names[: code.co_argcount - 1] else sys.maxsize
+            default = () if field.default is dataclasses.MISSING else (field.default,)
+            factory = None if field.default_factory is dataclasses.MISSING else field.default_factory
+            if name in names or factory or (default and "__slots__" in vars(owner)):
+                layout.append((name, place, field.init, default, factory, field._field_type is dataclasses._FIELD))
     store = object.__setattr__ if vars(owner)["__dataclass_params__"].frozen else setattr
     return code.co_argcount - 1, "__post_init__" in code.co_names, store, tuple(layout)
 
 
 def initialize(initializer: Any, record: Any, /, *arguments: Any, **keywords: Any) -> None:
-    positional, finishes, store, layout = _layout_of(initializer, type(record))
-    passed_on, place, named = [], 0, 0
-    for name, is_parameter, default, factory, is_stored in layout:
-        if place < len(arguments) and place < positional:
+    positional, finishes, store, layout = _layout_of(initializer, record.__class__)
+    passed_on, named, count = [], 0, len(arguments)
+    for name, place, is_parameter, default, factory, is_stored in layout:
+        if place < count:
             value = arguments[place]
         elif is_parameter and name in keywords:
             value, named = keywords[name], named + 1
         elif default or factory:
             value = default[0] if default else factory()
-        elif is_parameter:
-            raise TypeError(name)
         else:
-            continue
-        place += 1
+            raise TypeError(name)
         if is_stored:
             store(record, name, value)
         else:
             passed_on.append(value)
-    if named < len(keywords) or len(arguments) > positional:
+    if named < len(keywords) or count > positional:
         raise TypeError("too many arguments")
     if finishes:
         record.__post_init__(*passed_on)

@@ -374,6 +374,7 @@ BY_NAME = {
     "collections.namedtuple.": "arranges",
     "dataclasses._recursive_repr.": "reads",
     "reprlib.recursive_repr.": "reads",
+    "unittest.case.TestCase.subTest.": "passes",
     "atonce._loop.awaited.": "passes",
     "atonce._runs._cover": "passes",
     "atonce._limits.count_tokens.": "output",
