@@ -7,6 +7,7 @@ enum {
     LARGEST_CLOSED = 500 * 1000,
     FEW_STEPS = 20 * 1000,
     FULL_BUDGETS = 10, // after that many in all, each question gets a few steps
+    MOST_CUTS = 8,
     MEMORY_BYTES = 128 << 20,
 };
 
@@ -14,6 +15,7 @@ struct Computer {
     Terms *terms;
     Machine *machine;
     GHashTable *answers; // a function and closed arguments, as bytes, to a Computed
+    unsigned timeouts;   // each quarters the budget of those that follow, which are likely to be of its kind
     GError *error;
 };
 
@@ -131,7 +133,8 @@ static Computed evaluate(Computer *computer, Function *function, Term *const *ar
 {
     if (effects_possible(computer->terms->program, function))
         return (Computed){.kind = COMPUTED_PART};
-    allow(computer, computer->terms->how->limits.steps);
+    uint64_t steps = computer->terms->how->limits.steps;
+    allow(computer, MAX(steps >> 2 * MIN(computer->timeouts, MOST_CUTS), MIN(steps, FEW_STEPS)));
     g_autoptr(GPtrArray) unknowns = g_ptr_array_new();
     Value value;
     Reduction reduction =
@@ -163,6 +166,7 @@ Computed compute_call(Computer *computer, Function *function, Term *const *argum
     if (answer)
         return *answer;
     Computed computed = evaluate(computer, function, arguments);
+    computer->timeouts += computed.kind == COMPUTED_TOO_SLOW;
     g_hash_table_insert(computer->answers, g_steal_pointer(&question),
                         arena_copy(computer->terms->lasting, &computed, sizeof computed));
     return computed;

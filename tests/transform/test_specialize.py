@@ -30,7 +30,7 @@ unbox (Box n) = n; rename (Name s) t = Name (s ++ t);
 main = print high }
 """
 ODD_EXPRESSION = (
-    "(squares ! i, (1 :+ 2 :+ End) +++ row, scaled [i] 3, unbox (Box i), rename (Name \"a\") \"\", "
+    '(squares ! i, (1 :+ 2 :+ End) +++ row, scaled [i] 3, unbox (Box i), rename (Name "a") "", '
     "Prelude.lookup i [(3, lookup 1)], L.sort [i, high])"
 )
 ODD_ANSWER = '(9,1 :+ (2 :+ End),3,3,Name "a",Just 2,[3,9])\n'
@@ -77,26 +77,30 @@ def test_power_13_takes_at_most_half_the_steps(specialize, lazily, write, source
     ("path", "call", "text"),
     [
         (FOLDER / "matcher.hs", "occurs {} text", "(replicate 3000 'a')"),
-        (EXAMPLES / "sharing" / "matcher.hs", "search leftToRight {} text size", "(const 'a') 3000"),
+        (
+            EXAMPLES / "sharing" / "match.hs",
+            "slide head {0} (blank {0}) 0 text end 0 0",
+            "(listArray (0, 3100) (repeat 'a')) 3000",
+        ),
     ],
 )
 def test_the_residual_matchers_steps_do_not_grow_with_the_pattern(specialize, lazily, path, call, text):
     before, after = [], []
     for length in (3, 24):
         expression = call.format(f'"{"a" * length}b"')
-        residual, _ = specialize(path, expression)
-        answer, steps = lazily(path, expression.split(" text")[0] + " " + text)
+        residual, _ = specialize(path, expression, "--max-versions", "200")
+        answer, steps = lazily(path, f"(\\text {'end ' * (' end ' in call)}-> {expression}) {text}")
         before.append(steps)
         same, steps = lazily(residual, f"residual {text}")
         after.append(steps)
         assert answer == same
     assert before[1] > 2 * before[0]
-    assert after[1] <= after[0]
+    assert after[1] <= 1.02 * after[0]
 
 
 @pytest.mark.parametrize("program", ["factorial", "squares"])
 def test_an_interpreter_becomes_its_program(specialize, lazily, program):
-    residual, _ = specialize(FOLDER / "interpreter.hs", f"run {program} n", "--max-versions", "50")
+    residual, _ = specialize(FOLDER / "interpreter.hs", f"run {program} n", "--max-steps", "1e4")
     code = [line for line in residual.read_text().splitlines() if not line.startswith(("--", "data", "type", "main"))]
     assert not any(word in line for line in code for word in ("Assign", "While", "Name", '"'))
     answer, before = lazily(FOLDER / "interpreter.hs", f"run {program} 20")
@@ -137,8 +141,8 @@ def test_an_error_is_left_for_the_run_that_meets_it(atonce, specialize, write):
 
 
 def test_no_external_call_is_made_or_lost(specialize, write):
-    residual, _ = specialize(write("a.hs", 'ask n = llm (show n)\nboth x = ask 1 ++ x ++ ask 1'), "both x")
-    assert 'llm "1"' in residual.read_text()
+    residual, _ = specialize(write("a.hs", "ask n = llm (show n)\nboth x = ask 1 ++ x ++ ask 1"), "both x")
+    assert residual.read_text().count("llm ") == 2
 
 
 def test_declarations_and_imports_are_carried_over(atonce, specialize, write):

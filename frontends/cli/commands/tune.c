@@ -108,7 +108,7 @@ static void explain(const Tuning *tuning)
     if (setting->kind == STRATEGY_FULLY_LAZY)
         puts("Full laziness is enough: the repeated work does not depend on a lambda's parameters.");
     if (setting->kind == STRATEGY_ULTIMATE)
-        puts("Share everything: no few functions account for the gain.");
+        puts("Share everything: no smaller choice of functions gains as much.");
     for (uint32_t i = 0; i < setting->count; i++)
         explain_share(setting, &setting->shares[i]);
     if (setting->kind == STRATEGY_MEMO)

@@ -187,17 +187,17 @@ static void tune_shares(Search *search, StrategyKind kind)
     }
 }
 
-// Sharing has to be clearly better than none, and of equals the one that shares less is first.
+// Of equals, the one that shares less is first. Sharing at all, and sharing everything, have to be clearly better.
+static double handicapped(const Finding *finding)
+{
+    StrategyKind kind = finding->setting.kind;
+    double handicap = pow(noise, kind - STRATEGY_LAZY) * (kind == STRATEGY_ULTIMATE ? worthwhile : 1);
+    return finding->outlook * (kind == STRATEGY_LAZY ? 1 / worthwhile : handicap);
+}
+
 static int by_outlook(const void *first, const void *second)
 {
-    double outlooks[2];
-    for (int i = 0; i < 2; i++) {
-        const Finding *finding = i == 0 ? first : second;
-        outlooks[i] = finding->outlook * (finding->setting.kind == STRATEGY_LAZY
-                                              ? 1 / worthwhile
-                                              : pow(noise, finding->setting.kind - STRATEGY_LAZY));
-    }
-    return (outlooks[0] > outlooks[1]) - (outlooks[0] < outlooks[1]);
+    return (handicapped(first) > handicapped(second)) - (handicapped(first) < handicapped(second));
 }
 
 Tuning *tuning_search(const Options *options, GError **error)
