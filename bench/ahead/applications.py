@@ -59,7 +59,7 @@ def in_fresh_process(*arguments: Any) -> Any:
 
 def print_row(label: object, name: str, options: dict[str, int]) -> None:
     # The two slow ways only sleep, so they can share the machine; the two fast ones have it to themselves.
-    with ProcessPoolExecutor(2, mp_context=get_context("spawn")) as pool:
+    with ProcessPoolExecutor(2, mp_context=get_context("spawn"), max_tasks_per_child=1) as pool:
         found = dict(zip(WAYS, pool.map(measure, [name] * 2, WAYS[:2], [options] * 2), strict=False))
     found |= {way: in_fresh_process(name, way, options) for way in WAYS[2:]}
     calls = {count for _, count in found.values()}

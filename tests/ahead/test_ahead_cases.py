@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import atonce
 from support.rounds import cases_in, check, load
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -30,3 +31,16 @@ def test_package(package):
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_child_process_overlaps_its_calls():
     assert load(PROGRAMS / "hosts.py").fork_and_wait() == 0
+
+
+def test_ten_times_the_calls_cost_about_ten_times_the_scouting(write):
+    source = "def main(ask, count):\n    return [ask(ask(f'b {ask(n).strip()}') + 'c') for n in range(count)]\n"
+    main = load(write("stages.py", source)).main
+
+    def work_for(count):
+        with atonce.Run() as run:
+            main(atonce.unordered(str), count)
+        assert (run.stats["calls"], run.stats["calls_wasted"]) == (3 * count, 0)
+        return run.stats["work"]
+
+    assert work_for(2000) <= 15 * work_for(200)

@@ -67,6 +67,7 @@ SURROUNDINGS = [
     "try:\n    {}[1]\nexcept KeyError:\n    for _ in 'x':\n        STATEMENT",
     "for _ in 'x':\n    pass\nelse:\n    while True:\n        STATEMENT\n        break",
     "found = [[found for _ in 'y' for found in [EXPRESSION]] for _ in 'x']",
+    "for _ in 'x':\n    for _ in 'y':\n        pass\n    for _ in 'z':\n        STATEMENT",
     "found = {key: EXPRESSION for key in 'x'}",
     "match local:\n    case str():\n        STATEMENT",
 ]

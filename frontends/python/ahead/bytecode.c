@@ -135,7 +135,7 @@ static int first_written(const Op *op, int before, int after)
 {
     if (op_is(op, "STORE_FAST_LOAD_FAST"))
         return after - 1;
-    if (is_one_of(op, ONLY_POP))
+    if (is_one_of(op, ONLY_POP) || (op_is(op, "FOR_ITER") && after < before))
         return after;
     if (op_is(op, "LOAD_SUPER_ATTR"))
         return before - 3;

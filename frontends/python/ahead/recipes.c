@@ -196,7 +196,14 @@ bool plan_carry_out(Scout *scout, Plan *plan)
     if (!arguments || !keywords || is_unknown(arguments) || is_unknown(keywords))
         return false;
     bool has_keywords = keywords != Py_None && PyDict_GET_SIZE(keywords) > 0;
-    Early *early = forecast_start(scout, plan, arguments, has_keywords ? keywords : NULL);
+    keywords = has_keywords ? keywords : NULL;
+    // An earlier scan may have started it, from a result that has since gone to an equal call.
+    PythonCall *found = python_call_find(scout->forecast->scope, plan->function, arguments, keywords);
+    if (found) {
+        forecast_track(scout->forecast, found)->scan = scout->forecast->scans;
+        strand_watch(scout->forecast->scope->strand, &found->base);
+    }
+    Early *early = found ? found->base.tag : forecast_start(scout, plan, arguments, keywords);
     if (early)
         early->pending = &plan->result;
     return early != NULL;
