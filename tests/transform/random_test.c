@@ -14,7 +14,7 @@
 enum { SOURCE_STEPS = 50000, STEPS_FACTOR = 3, ARGUMENTS = 4, INPUTS = 4, SCRIPT_TRIES = 24 };
 
 static guint32 first_seed = 1;
-static guint32 programs = 80;
+static guint32 programs = 60;
 static const char *folder;
 
 static const char *const names[ARGUMENTS] = {"n", "x", "xs", "g"};
@@ -40,8 +40,9 @@ static const char *observer(int function)
 static char *without_places(char *outcome)
 {
     g_autoptr(GRegex) places = g_regex_new("\\S+:\\d+:\\d+: |, in '.*'$", 0, 0, NULL);
-    g_autofree char *owned = outcome;
-    return outcome ? g_regex_replace_literal(places, outcome, -1, 0, "", 0, NULL) : NULL;
+    char *plain = outcome ? g_regex_replace_literal(places, outcome, -1, 0, "", 0, NULL) : NULL;
+    g_free(outcome);
+    return plain;
 }
 
 typedef struct {

@@ -74,6 +74,7 @@ def test_the_rule_for_other_values_knows_what_they_are_not(atonce, write):
         ("unfold f", ":1:1: there are no rules to work on yet"),
         ("-- a comment\nunfodl f", ":2:1: 'unfodl' is not a step"),
         ("define f x = x", "there is a function 'f' already"),
+        ("define reverse x = f x", "there is a function 'reverse' already"),
         ("define g (A : x) = x", "patterns come from 'instantiate'"),
         ("define g x =\n  f (f x", ":2:5: this '(' is not closed"),
         ("define g x = twize x", "did you mean 'twice'?"),

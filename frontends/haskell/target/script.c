@@ -140,7 +140,8 @@ static bool define(Reader *reader)
     g_autofree char *name = read_word(reader, BLANKS "=");
     if (!is_variable_name(name))
         return fail(reader, "a new function's name must stand here; the step is written 'define g x = f (f x)'");
-    if (hs_outline_find(reader->outline, PART_FUNCTION, name) || hs_outline_find(reader->outline, PART_PATTERN, name))
+    g_autoptr(GPtrArray) names = haskell_language.names(reader->module);
+    if (g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
         return fail(reader, "there is a function '%s' already; give the new one another name", name);
     const char *place = reader->blame;
     g_autoptr(GString) lambda = g_string_new("\\");
