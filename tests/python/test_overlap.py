@@ -116,8 +116,8 @@ def test_after_a_failure_the_queue_is_dropped_and_the_waste_is_traced(schedule, 
     release.set()
     time.sleep(0.05)
     calls = [json.loads(line) for line in (tmp_path / "t.jsonl").read_text().splitlines()[1:-1]]
-    assert len(begun) == run.stats["calls"] == len(calls) == 3
-    assert sum(call["wasted"] for call in calls) == run.stats["calls_wasted"] == 2
+    assert len(begun) <= run.stats["calls"] == len(calls) <= 4  # it may fail before the program waits for it
+    assert sum(call["wasted"] for call in calls) == run.stats["calls_wasted"] == len(calls) - 1 >= 2
 
 
 @schedules

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 KEPT = Path(__file__).parent / "cases/version-1.jsonl"
-HEAD = "import time\nfrom atonce import *\n@unordered(limit=2)\ndef llm(x):\n    time.sleep(0.05)\n    return x\n"
+HEAD = "import time\nfrom atonce import *\n@unordered(limit=2)\ndef llm(x):\n    time.sleep(0.5)\n    return x\n"
 
 
 def holdups(shown):
