@@ -324,7 +324,7 @@ static void call_external(Flow *flow, Controller *controller, const Callee *call
     controller->state = CONTROLLER_RUNNING;
     controller->call = work.call;
     work.call->base.tag = controller;
-    work.call->base.wait = (Wait){.cause = controller->cause, .at = line_of(controller)};
+    work.call->base.wait = (Wait){.cause = controller->cause};
     flow->running++;
     strand_watch(work.scope->strand, &work.call->base);
 }
