@@ -26,6 +26,7 @@ struct Keys {
     const Symbols *symbols;
     uint32_t *issued;
     uint64_t *work;
+    uint64_t reach, left;
     Pair *pairs;
     size_t count, capacity;
     Visit *path;
@@ -38,6 +39,7 @@ Keys *keys_new(const Symbols *symbols, uint32_t *issued, uint64_t *work)
     keys->symbols = symbols;
     keys->issued = issued;
     keys->work = work;
+    keys->reach = UINT64_MAX;
     return keys;
 }
 
@@ -45,6 +47,11 @@ void keys_free(Keys *keys)
 {
     keys_forget(keys);
     g_free(keys);
+}
+
+void keys_set_reach(Keys *keys, uint64_t nodes)
+{
+    keys->reach = nodes;
 }
 
 size_t keys_size(const Keys *keys)
@@ -124,7 +131,7 @@ static void enter(Keys *keys, Node *node, size_t *depth)
 {
     ++*keys->work;
     node->closed = true;
-    if (node_kind(node) != NODE_CONSTRUCTOR || node->visited) {
+    if (node_kind(node) != NODE_CONSTRUCTOR || node->visited || keys->left == 0) {
         node->key = node_kind(node) == NODE_BIGNUM ? integer_id(keys, node) : fresh_id(keys);
         return;
     }
@@ -132,6 +139,7 @@ static void enter(Keys *keys, Node *node, size_t *depth)
         keys->path_capacity = MAX(2 * keys->path_capacity, FIRST_CAPACITY);
         keys->path = g_renew(Visit, keys->path, keys->path_capacity);
     }
+    keys->left--;
     node->visited = true;
     keys->path[(*depth)++] = (Visit){node, 0, node_size(keys->symbols, node), START_CONSTRUCTOR(node_number(node))};
 }
@@ -139,6 +147,7 @@ static void enter(Keys *keys, Node *node, size_t *depth)
 Key keys_of_node(Keys *keys, Node *node)
 {
     size_t depth = 0;
+    keys->left = keys->reach;
     enter(keys, node, &depth);
     while (depth > 0) {
         Visit *visit = &keys->path[depth - 1];

@@ -26,6 +26,9 @@ static inline Key keys_of(Keys *keys, Value value)
     return value_node(value)->key ? (Key)value_node(value)->key << TAG_BITS : keys_of_node(keys, value_node(value));
 }
 
+// From now on, taking one key hash-conses this many nodes at most; those further down get keys of their own.
+void keys_set_reach(Keys *keys, uint64_t nodes);
+
 size_t keys_size(const Keys *keys);
 
 // Frees the table's memory. Keys stay valid, but a graph keyed later gets another key than its equal did.

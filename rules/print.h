@@ -36,10 +36,8 @@ const char *print_name(RulePrinter *printer, const Function *function);
 
 char *print_expr(RulePrinter *printer, Expr *expr);
 
-// A PATTERN_CONSTANT may hold any value here. Parts of it that are not evaluated are written as `_`.
-char *print_pattern(RulePrinter *printer, Pattern *pattern);
-
 // `f patterns = body`, with a pattern for each parameter; only `f patterns` if `body` is NULL.
+// A PATTERN_CONSTANT may hold any value here. Parts of it that are not evaluated are written as `_`.
 char *print_equation(RulePrinter *printer, const Function *function, Pattern *const *patterns, Expr *body);
 
 // A function as equations, one after another. `body` is over the function's parameters: its own, or a stage of it from

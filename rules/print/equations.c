@@ -391,13 +391,6 @@ char *print_expr(RulePrinter *printer, Expr *expr)
     return printer_end(printer);
 }
 
-char *print_pattern(RulePrinter *printer, Pattern *pattern)
-{
-    printer_begin(printer, NULL);
-    write_pattern(printer, pattern, LOOSEST);
-    return printer_end(printer);
-}
-
 char *print_equation(RulePrinter *printer, const Function *function, Pattern *const *patterns, Expr *body)
 {
     printer_begin(printer, function);

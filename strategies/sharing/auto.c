@@ -22,7 +22,10 @@ enum {
     MADE_PER_REVISIT = 4,
     THINNING = 4,
 
-    BYTES_PER_RULE = 600, // generously, with the collector's slack
+    ALLOWANCE_PER_KEYED = 32, // so that one large argument does not overdraw it
+
+    BYTES_PER_RULE = 400,
+    BYTES_OF_NOISE = 1 << 20,
 };
 
 static double time_so_far(const Sharing *sharing)
@@ -52,7 +55,8 @@ static void start_trial(Sharing *sharing, double time)
     trials->last = time;
     trials->next = MAX(2 * time, MIN(EARLY_SPACING * time, TIME_PER_ALLOWANCE * LEAST_ALLOWANCE / 2.0));
     trials->allocated = heap_allocated();
-    trials->heap = heap_size();
+    trials->survivors = heap_survivors();
+    keys_set_reach(sharing->keys, (uint64_t)(trials->allowance / ALLOWANCE_PER_KEYED));
     for (size_t i = 0; i < sharing->shared.count; i++) {
         Shared *shared = shared_at(sharing, i);
         shared->balance = shared->on ? MAX(shared->balance, 0) : 0;
@@ -86,7 +90,8 @@ void auto_account(Sharing *sharing, Shared *shared, double price, double earning
         return;
     Trials *trials = &sharing->trials;
     price += PRICE_OF_WORK * (double)(sharing->counters->work - trials->billed_work);
-    price *= MIN(1 + ((double)sharing->store->count + (double)keys_size(sharing->keys) / 4) / RULES_IN_CACHE, WIDEST_FACTOR);
+    price *=
+        MIN(1 + ((double)sharing->store->count + (double)keys_size(sharing->keys) / 4) / RULES_IN_CACHE, WIDEST_FACTOR);
     price /= MAX(trials->pace, 1);
     trials->billed_work = sharing->counters->work;
     trials->overhead += price;
@@ -134,14 +139,15 @@ void auto_endow(Sharing *sharing, Shared *shared, double worth)
 }
 
 // Rules and derivations in progress hold on to their arguments, perhaps to the start of a long list that lazy
-// evaluation would let go. So when the heap grows by more than they explain, those that have not paid are given up.
+// evaluation would let go. So when live data grows by more than they explain, those that have not paid are given up.
 static bool heap_has_swollen(Sharing *sharing)
 {
     Trials *trials = &sharing->trials;
-    size_t heap = heap_size();
-    if (heap <= trials->heap + BYTES_PER_RULE * (sharing->store->count + sharing->nesting))
+    size_t survivors = heap_survivors();
+    size_t explained = BYTES_OF_NOISE + BYTES_PER_RULE * (sharing->store->count + sharing->nesting);
+    if (survivors <= trials->survivors + trials->survivors / 4 + explained)
         return false;
-    trials->heap = heap;
+    trials->survivors = survivors;
     for (size_t i = 0; i < sharing->shared.count; i++) {
         if (shared_at(sharing, i)->on && shared_at(sharing, i)->balance <= 0)
             switch_off(sharing, shared_at(sharing, i));
@@ -165,11 +171,11 @@ static bool tidy(Sharing *sharing)
     return holding;
 }
 
-bool auto_tick(Sharing *sharing)
+bool auto_tick(Sharing *sharing, bool collected)
 {
     if (sharing->strategy.kind != STRATEGY_AUTO)
         return false;
-    bool swollen = sharing->trials.next > 0 && heap_has_swollen(sharing);
+    bool swollen = collected && sharing->trials.next > 0 && heap_has_swollen(sharing);
     if ((sharing->trials.untidy && tidy(sharing)) || (swollen && sharing->hooks > 0))
         return true;
     double time = time_so_far(sharing);

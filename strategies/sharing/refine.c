@@ -204,23 +204,28 @@ static Step apply(Sharing *sharing, Walk *walk)
     return walk_apply(sharing, walk);
 }
 
-static bool has_field_of_kind(const Node *node, uint32_t size, NodeKind kind)
+// Looks through `depth` more levels of records.
+static bool holds_kind(const Symbols *symbols, const Node *node, NodeKind kind, unsigned depth)
 {
-    for (uint32_t i = 0; i < size; i++) {
-        if (value_is(value_resolve(node->fields[i]), kind))
+    for (uint32_t i = 0, size = node_size(symbols, node); i < size; i++) {
+        Value field = value_resolve(node->fields[i]);
+        bool is_record = depth > 0 && value_is(field, NODE_CONSTRUCTOR) && value_symbol(symbols, field)->siblings == 1;
+        if (value_is(field, kind) || (is_record && holds_kind(symbols, value_node(field), kind, depth - 1)))
             return true;
     }
     return false;
 }
 
-// Opening a constructor takes a rule for each field that is read, and keying it one. That is not worth it for the
-// wrapper of an array; and under `auto` only for a record of thunks, which was most likely built for this call.
+// Opening a constructor takes a rule for each field that is read, and keying it one. That is not worth it for a
+// record of arrays; and under `auto` only for a record of thunks, which was most likely built for this call.
 static bool is_worth_opening(const Sharing *sharing, const Rule *rule, const Node *node, const Symbol *symbol)
 {
-    if (rule->size + symbol->arity >= NO_VARIABLE || has_field_of_kind(node, symbol->arity, NODE_ARRAY))
+    const Symbols *symbols = sharing->program->symbols;
+    bool is_record = symbol->siblings == 1 && symbol->notation != NOTATION_TUPLE;
+    if (rule->size + symbol->arity >= NO_VARIABLE || (is_record && holds_kind(symbols, node, NODE_ARRAY, 1)))
         return false;
     return sharing->strategy.kind != STRATEGY_AUTO || rule->state == RULE_FORK ||
-           (symbol->siblings == 1 && has_field_of_kind(node, symbol->arity, NODE_THUNK));
+           (symbol->siblings == 1 && holds_kind(symbols, node, NODE_THUNK, 0));
 }
 
 // How to tell the awaited variable's actual, which is evaluated, from others. The key is NO_KEY if there is no way.

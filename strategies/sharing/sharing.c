@@ -43,9 +43,6 @@ static Step call(Extension *extension, void *claimed, const Value *arguments)
 // Rules and derivations may hold data that lazy evaluation would let go, and must not make a run fail for that.
 static bool give_way(Sharing *sharing)
 {
-    if (sharing->collections == heap_collections())
-        return false;
-    sharing->collections = heap_collections();
     if (heap_survivors() <= machine_limits(sharing->machine)->memory / 2)
         return false;
     for (size_t i = 0; i < sharing->shared.count; i++)
@@ -66,7 +63,9 @@ static bool tick(Extension *extension)
     Sharing *sharing = (Sharing *)extension;
     if (keys_size(sharing->keys) > machine_limits(sharing->machine)->memory / MEMORY_PER_KEY)
         keys_forget(sharing->keys);
-    return give_way(sharing) || auto_tick(sharing);
+    bool collected = sharing->collections != heap_collections();
+    sharing->collections = heap_collections();
+    return (collected && give_way(sharing)) || auto_tick(sharing, collected);
 }
 
 static void free_sharing(Extension *extension)

@@ -59,8 +59,8 @@ typedef struct {
     double overhead;                  // all prices so far
     double pace;                      // how long one of the program's steps takes
     uint64_t billed_work;
-    size_t allocated, heap; // bytes, when last looked at
-    bool untidy;            // a function has been switched off
+    size_t allocated, survivors; // bytes, when last looked at
+    bool untidy;                 // a function has been switched off
 } Trials;
 
 typedef struct Sharing {
@@ -134,4 +134,4 @@ void auto_account(Sharing *sharing, Shared *shared, double price, double earning
 void auto_endow(Sharing *sharing, Shared *shared, double worth); // with rules from a store
 // Whether a walk goes on to the child for `variable`, which is NULL if it would have to be derived.
 bool auto_follows(Sharing *sharing, const Walk *walk, uint32_t variable, Rule *child);
-bool auto_tick(Sharing *sharing);
+bool auto_tick(Sharing *sharing, bool collected); // whether the collector has run since the last

@@ -60,6 +60,16 @@ static void a_key_is_worked_out_once(void)
     CU_ASSERT_EQUAL(work - before, 1);
 }
 
+static void a_key_keeps_to_its_reach(void)
+{
+    Value list = count_down(100, VALUE_NIL);
+    uint64_t before = work;
+    keys_set_reach(keys, 10);
+    CU_ASSERT_NOT_EQUAL(keys_of(keys, list), keys_of(keys, count_down(100, VALUE_UNIT)));
+    CU_ASSERT_EQUAL(work - before, 22);
+    keys_set_reach(keys, UINT64_MAX);
+}
+
 static void cycles_have_keys(void)
 {
     Value rings[2];
@@ -140,6 +150,7 @@ int main(void)
         UNIT_TEST(equal_data_has_one_key),
         UNIT_TEST(a_thunk_is_equal_to_itself_alone),
         UNIT_TEST(a_key_is_worked_out_once),
+        UNIT_TEST(a_key_keeps_to_its_reach),
         UNIT_TEST(cycles_have_keys),
         UNIT_TEST(no_key_is_given_twice),
         UNIT_TEST(instances_share_closed_nodes_and_copy_open_ones),
