@@ -21,6 +21,11 @@ static EqualCalls *find_equal(const Strand *strand, const External *external, GB
     return strand->offers ? g_hash_table_lookup(strand->offers, &(CallKey){external, key}) : NULL;
 }
 
+static EqualCalls *equal_calls_of(const Membership *offer)
+{
+    return (EqualCalls *)((char *)offer->queue - offsetof(EqualCalls, calls));
+}
+
 static void add_offer(Strand *strand, Call *call)
 {
     if (!strand->offers)
@@ -43,7 +48,7 @@ void offers_remove(Strand *strand, Call *call)
     Membership *offer = &call->progress->offer;
     if (!offer->queue)
         return;
-    EqualCalls *equal = (EqualCalls *)((char *)offer->queue - offsetof(EqualCalls, calls));
+    EqualCalls *equal = equal_calls_of(offer);
     if (equal->last_seen == &offer->link)
         equal->last_seen = offer->link.prev;
     membership_end(offer);
@@ -71,6 +76,7 @@ void strand_sort_offer(Call *call, bool (*comes_later)(const Call *call, const C
     if (later && later != &offer->link) {
         g_queue_unlink(offer->queue, &offer->link);
         g_queue_insert_before_link(offer->queue, later, &offer->link);
+        equal_calls_of(offer)->last_seen = offer->queue->tail;
     }
     monitor_leave();
 }

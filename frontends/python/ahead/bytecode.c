@@ -209,7 +209,8 @@ const Stack *bytecode_stack(Arena *arena, PyCodeObject *code, int offset)
         .arena = arena, .size = bytes ? (int)PyBytes_GET_SIZE(bytes) : 0, .capacity = code->co_stacksize};
     Stack *found = NULL;
     if (offset >= 0 && offset < analysis.size) {
-        g_autoptr(GArray) handlers = analysis.handlers = g_array_new(false, false, sizeof(Handler));
+        g_autoptr(GArray) handlers = g_array_new(false, false, sizeof(Handler));
+        analysis.handlers = handlers;
         g_autoptr(GPtrArray) to_do = analysis.to_do = g_ptr_array_new();
         analysis.ops = ARENA_NEW(arena, Op *, analysis.size / WORD);
         analysis.stacks = ARENA_NEW(arena, Stack *, analysis.size / WORD);

@@ -68,7 +68,7 @@ struct Forecast {
 Early *forecast_track(Forecast *forecast, PythonCall *call);
 
 // Starts the call of a plan early. NULL if that cannot be done.
-Early *forecast_start(Scout *scout, const Plan *call, PyObject *arguments, PyObject *keywords);
+Early *forecast_start(Scout *scout, const Plan *plan, PyObject *arguments, PyObject *keywords);
 
 void forecast_note_wait(Forecast *forecast, const Annotated *function, SourceLine at, Wait wait);
 Wait forecast_earlier_wait(const Forecast *forecast, const Annotated *function, SourceLine at);

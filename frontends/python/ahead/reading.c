@@ -384,7 +384,7 @@ static void read_class(Reader *reader, PyTypeObject *class)
     read_whole(class->tp_bases, reader);
     PyObject *name, *value;
     for (Py_ssize_t at = 0; PyDict_Next(class->tp_dict, &at, &name, &value);)
-        if (PyUnicode_CheckExact(name) && (is_function(value) || !g_str_has_prefix(name_text(name), "__")))
+        if (PyUnicode_CheckExact(name) && !g_str_has_prefix(name_text(name), is_function(value) ? "__annotate" : "__"))
             read_whole(read_entry(reader, class->tp_dict, name, false), reader);
 }
 
