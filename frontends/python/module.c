@@ -25,7 +25,7 @@ PyObject *package_attribute(const char *module, const char *name)
     if (attribute)
         return attribute;
 
-    PyErr_Clear();
+    exception_discard();
     owner = PyImport_ImportModule(module);
     attribute = owner ? PyObject_GetAttrString(owner, name) : NULL;
     Py_XDECREF(owner);
@@ -92,6 +92,13 @@ void exception_restore(PyObject *exception)
 {
     if (exception)
         PyErr_Restore(Py_NewRef(Py_TYPE(exception)), exception, PyException_GetTraceback(exception));
+}
+
+void exception_discard(void)
+{
+    if (PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_KeyboardInterrupt))
+        PyErr_SetInterrupt();
+    PyErr_Clear();
 }
 
 static PyModuleDef definition = {

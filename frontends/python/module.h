@@ -18,3 +18,6 @@ PyObject *raise_error(GError *error);
 // NULL stands for no exception.
 PyObject *exception_take(void);
 void exception_restore(PyObject *exception);
+
+// Use this for PyErr_Clear. Ctrl-C may strike in any Python code that the engine runs, and is then raised again later.
+void exception_discard(void);

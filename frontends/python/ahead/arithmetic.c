@@ -1,5 +1,6 @@
 // Python's operators on the scout's values.
 #include "frontends/python/ahead/evaluate.h"
+#include "frontends/python/module.h"
 
 #include <math.h>
 
@@ -21,7 +22,7 @@ static double magnitude(PyObject *integer)
     double value = PyLong_AsDouble(integer);
     if (!PyErr_Occurred())
         return fabs(value);
-    PyErr_Clear();
+    exception_discard();
     return HUGE_VAL;
 }
 
@@ -30,7 +31,7 @@ static double size_of(PyObject *value)
     if (PyLong_Check(value))
         return (double)_PyLong_NumBits(value);
     Py_ssize_t length = PySequence_Check(value) ? PyObject_Length(value) : 0;
-    PyErr_Clear();
+    exception_discard();
     return (double)length;
 }
 

@@ -20,7 +20,7 @@ static bool learn_opcodes(void)
         names[i] = g_intern_string(PyUnicode_AsUTF8(PyList_GET_ITEM(listed, i)));
     Py_XDECREF(listed);
     Py_XDECREF(jumping);
-    PyErr_Clear();
+    exception_discard();
     return names[0] != NULL;
 }
 
@@ -71,7 +71,7 @@ static void read_ranges(Analysis *analysis, PyCodeObject *code)
         if (op->offset == at &&
             PyArg_ParseTuple(position, "iiii", &range.line, &range.end_line, &range.column, &range.end_column))
             op->range = range;
-        PyErr_Clear();
+        exception_discard();
         Py_DECREF(position);
     }
     Py_XDECREF(positions);
@@ -225,6 +225,6 @@ const Stack *bytecode_stack(Arena *arena, PyCodeObject *code, int offset)
                 op->opcode == found->op->opcode && memcmp(&op->range, &found->op->range, sizeof op->range) == 0;
     }
     Py_XDECREF(bytes);
-    PyErr_Clear();
+    exception_discard();
     return found;
 }

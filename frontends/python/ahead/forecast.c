@@ -25,7 +25,7 @@ bool is_plain_data(PyObject *value)
     PyObject *arguments = PyTuple_Pack(1, value);
     g_auto(Key) key = arguments ? key_of_arguments(arguments, NULL) : (Key){0};
     Py_XDECREF(arguments);
-    PyErr_Clear();
+    exception_discard();
     return key.bytes && !key.has_objects;
 }
 
@@ -230,7 +230,7 @@ static void give_to_plans(Scout *scout, Pending *pending, PyObject *result)
     Forecast *forecast = scout->forecast;
     pending->value = result && is_plain_data(result) ? copy_plain_data(result) : NULL;
     if (!pending->value) {
-        PyErr_Clear();
+        exception_discard();
         forecast->is_due = true;
         return;
     }

@@ -1,6 +1,7 @@
 // Iteration. Sequences get cursors, and the program's own iterators get twins, so no real iterator is ever advanced.
 #include "frontends/python/ahead/evaluate.h"
 #include "frontends/python/ahead/frames.h"
+#include "frontends/python/module.h"
 
 enum { UNDECIDED_ITEMS = 8 }; // after that many, the rest of a sequence is taken in one piece
 
@@ -109,7 +110,7 @@ static PyObject *run_cursor(Scout *scout, Cursor *cursor, Sink *sink)
             return lose_position(scout, cursor, cause_of(is_unknown(index) ? index : known), sink);
         Py_ssize_t at = PyLong_AsSsize_t(index), length = PyObject_Length(known);
         if (length < 0) { // a range of more items than can be counted
-            PyErr_Clear();
+            exception_discard();
             length = PY_SSIZE_T_MAX;
         }
         if (at >= length)

@@ -138,7 +138,7 @@ static PyObject *read_attribute(Reader *reader, PyObject *object, PyObject *name
         read_callable(reader, shared, object, 0);
     } else if (shared && Py_IS_TYPE(shared, &PyMemberDescr_Type) && !is_class) {
         own = Py_TYPE(shared)->tp_descr_get(shared, object, NULL);
-        PyErr_Clear();
+        exception_discard();
         return own ? scout_keep(scout, own) : NULL;
     } else {
         read_whole(shared && Py_IS_TYPE(shared, &PyStaticMethod_Type) ? shared : object, reader);

@@ -75,7 +75,7 @@ static bool is_from_handler(PyObject *exception)
     PyObject *traceback = PyException_GetTraceback(exception);
     PyObject *answer = traceback ? package_call(LIBRARY_MODULE, "passed_user_code", "(O)", traceback) : NULL;
     bool from_handler = answer == Py_True;
-    PyErr_Clear();
+    exception_discard();
     Py_XDECREF(answer);
     Py_XDECREF(traceback);
     return from_handler;
@@ -248,14 +248,14 @@ PyObject *scout_interned(Scout *scout, PyObject *text)
     if (!scout->texts)
         scout->texts = scout_need(scout, PyDict_New());
     PyObject *first = scout->texts ? PyDict_SetDefault(scout->texts, text, text) : NULL;
-    PyErr_Clear();
+    exception_discard();
     return first;
 }
 
 const char *name_text(PyObject *name)
 {
     const char *text = PyUnicode_AsUTF8(name);
-    PyErr_Clear();
+    exception_discard();
     return text ? text : "?";
 }
 

@@ -209,7 +209,7 @@ static PyObject *pass_object(Settling *settling, PyObject *object, const Shadow 
 static bool is_endless(PyObject *value)
 {
     Py_ssize_t length = PyRange_Check(value) ? PyObject_Length(value) : 0;
-    PyErr_Clear();
+    exception_discard();
     return length < 0 || length > LONGEST_RANGE;
 }
 

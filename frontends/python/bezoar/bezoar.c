@@ -1,6 +1,8 @@
 // Walking and listing Bezoar.
 #include "frontends/python/bezoar/bezoar.h"
 
+#include "frontends/python/module.h"
+
 static const BezoarPart USUAL_ORDER[] = {BEZOAR_TEST, BEZOAR_BODY, BEZOAR_ELSE, BEZOAR_FINALLY};
 static const BezoarPart TRY_ORDER[] = {BEZOAR_BODY, BEZOAR_HANDLERS, BEZOAR_ELSE, BEZOAR_FINALLY};
 
@@ -41,7 +43,7 @@ void bezoar_print_constant(GString *text, PyObject *constant)
     const char *bytes = shown ? PyUnicode_AsUTF8(shown) : NULL;
     g_string_append(text, bytes ? bytes : "...");
     Py_XDECREF(shown);
-    PyErr_Clear();
+    exception_discard();
 }
 
 static void print_variable(GString *text, const BezoarScope *user, const BezoarVariable *variable)

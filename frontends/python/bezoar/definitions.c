@@ -1,5 +1,6 @@
 // Whatever opens a scope: functions, classes, comprehensions and type parameters.
 #include "frontends/python/bezoar/translate.h"
+#include "frontends/python/module.h"
 
 typedef BezoarRegister Definer(Builder *builder, PyObject *node, GArray *operands);
 
@@ -66,7 +67,7 @@ static BezoarRegister annotation_text(Builder *builder, PyObject *annotation)
 {
     PyObject *ast = PyImport_ImportModule("ast");
     PyObject *text = ast ? PyObject_CallMethod(ast, "unparse", "O", annotation) : NULL;
-    PyErr_Clear();
+    exception_discard();
     BezoarRegister result = emit_constant(builder, syntax_range(annotation), text ? text : Py_None);
     Py_XDECREF(text);
     Py_XDECREF(ast);

@@ -1,6 +1,7 @@
 // From a code object to its scope. The file is compiled again, and only source that gives equal code is believed: it
 // may have been edited since, or rewritten on import. A notebook compiles each statement of a cell by itself.
 #include "frontends/python/bezoar/translate.h"
+#include "frontends/python/module.h"
 
 #include <opcode.h>
 
@@ -35,10 +36,10 @@ static PyObject *compile_quietly(PyObject *source, PyObject *filename, const cha
     if (ignore && PyList_Insert(filters, 0, ignore) == 0) {
         code = PyObject_CallMethod(builtins, "compile", "OOsii", source, filename, mode,
                                    flags | PyCF_ALLOW_TOP_LEVEL_AWAIT, 1);
-        PyErr_Clear();
+        exception_discard();
         Py_XDECREF(PyObject_CallMethod(filters, "remove", "(O)", ignore));
     }
-    PyErr_Clear();
+    exception_discard();
     Py_XDECREF(ignore);
     Py_XDECREF(builtins);
     Py_XDECREF(filters);
@@ -129,7 +130,7 @@ static const BezoarScope *try_tree(const Search *search, PyObject *tree, const c
             attach_code(module, (PyCodeObject *)compiled, search->scopes);
     }
     Py_XDECREF(compiled);
-    PyErr_Clear();
+    exception_discard();
     return known_scope(search);
 }
 
@@ -154,7 +155,7 @@ static void rewrite_as_pytest(PyObject *tree, PyObject *source, PyObject *filena
     if (rewriter)
         Py_XDECREF(
             PyObject_CallMethod(rewriter, "rewrite_asserts", "ONO", tree, PyUnicode_AsUTF8String(source), filename));
-    PyErr_Clear();
+    exception_discard();
 }
 
 static const BezoarScope *search_source(const Search *search, PyObject *source, PyObject *globals)
@@ -180,7 +181,7 @@ static PyObject *read_source(PyObject *filename, PyObject *globals)
     PyObject *linecache = PyImport_ImportModule("linecache");
     if (linecache)
         Py_XDECREF(PyObject_CallMethod(linecache, "checkcache", "O", filename));
-    PyErr_Clear();
+    exception_discard();
     PyObject *lines =
         linecache ? PyObject_CallMethod(linecache, "getlines", "OO", filename, globals ? globals : Py_None) : NULL;
     PyObject *nothing = lines && PyObject_IsTrue(lines) > 0 ? PyUnicode_New(0, 0) : NULL;
@@ -188,7 +189,7 @@ static PyObject *read_source(PyObject *filename, PyObject *globals)
     Py_XDECREF(nothing);
     Py_XDECREF(lines);
     Py_XDECREF(linecache);
-    PyErr_Clear();
+    exception_discard();
     return source;
 }
 
@@ -240,7 +241,7 @@ static const BezoarScope *find_scope(PyCodeObject *code, PyObject *globals, GErr
     if (part)
         scope = search_source(&search, part, globals);
     Py_XDECREF(part);
-    PyErr_Clear();
+    exception_discard();
     if (source && !scope)
         scope = search_source(&search, source, globals);
     if (!scope && !*error)
@@ -248,7 +249,7 @@ static const BezoarScope *find_scope(PyCodeObject *code, PyObject *globals, GErr
                             source ? "its source has changed since it was loaded, or was rewritten on import"
                                    : "its source cannot be found");
     Py_XDECREF(source);
-    PyErr_Clear();
+    exception_discard();
     return scope;
 }
 
@@ -275,7 +276,7 @@ const BezoarScope *bezoar_of_code(PyObject *code, PyObject *globals, GError **er
         } else {
             finding = g_memdup2(&found, sizeof found);
             PyUnstable_Code_SetExtra(code, slot, finding);
-            PyErr_Clear();
+            exception_discard();
         }
     }
     if (!finding->scope)

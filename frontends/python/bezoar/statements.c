@@ -1,4 +1,5 @@
 #include "frontends/python/bezoar/translate.h"
+#include "frontends/python/module.h"
 
 static void translate_block(Builder *builder, BezoarInstruction *parent, BezoarPart part, PyObject *node,
                             const char *field)
@@ -405,7 +406,7 @@ static bool is_optimized(void)
     PyObject *level = flags ? PyObject_GetAttrString(flags, "optimize") : NULL;
     bool optimized = level && PyObject_IsTrue(level) > 0;
     Py_XDECREF(level);
-    PyErr_Clear();
+    exception_discard();
     return optimized;
 }
 

@@ -1,6 +1,7 @@
 // Where a call's attempts are made, and what becomes of their outcomes.
 #include "frontends/python/calls/copies.h"
 #include "frontends/python/calls/private.h"
+#include "frontends/python/module.h"
 
 bool interpreter_enter(PyGILState_STATE *state)
 {
@@ -56,7 +57,7 @@ static CallOutcome keep_master(PythonCall *call)
     CallExtras *extras = call->extras;
     extras->master = copy_result(call->outcome, extras->pieces, extras->pieces);
     if (!extras->master) {
-        PyErr_Clear();
+        exception_discard();
         return OUTCOME_PRIVATE_RESULT;
     }
     extras->master_has_pieces = holds_piece(extras->master, extras->pieces);

@@ -3,6 +3,7 @@
 #include "frontends/python/calls/copies.h"
 #include "frontends/python/calls/keys.h"
 #include "frontends/python/calls/private.h"
+#include "frontends/python/module.h"
 
 enum {
     SIGNAL_INTERVAL = 50 * G_TIME_SPAN_MILLISECOND,
@@ -18,7 +19,7 @@ SourceLine source_line_of(const PyCodeObject *code, int line)
 {
     const char *file = PyUnicode_AsUTF8(code->co_filename);
     if (!file)
-        PyErr_Clear();
+        exception_discard();
     return (SourceLine){g_intern_string(file), (uint32_t)MAX(line, 0)};
 }
 
@@ -54,7 +55,7 @@ static bool take_snapshot(PythonCall *call, Key *key)
     PyObject *copy = both ? (call->extras->has_records ? copy_records : copy_plain_data)(both) : NULL;
     Py_XDECREF(both);
     if (!copy) {
-        PyErr_Clear();
+        exception_discard();
         return false;
     }
     Py_SETREF(call->arguments, Py_NewRef(PyTuple_GET_ITEM(copy, 0)));

@@ -168,7 +168,7 @@ static bool map_attributes(Walk *walk, PyObject *object)
     if (!is_instance || walk->object_depth == MAX_OBJECT_DEPTH)
         return true;
     PyObject *dict = Py_TYPE(object)->tp_dictoffset != 0 ? PyObject_GenericGetDict(object, NULL) : NULL;
-    PyErr_Clear();
+    exception_discard();
     walk->object_depth++;
     bool mapped = (!dict || map_dict(walk, dict)) && map_slots(walk, object);
     walk->object_depth--;
@@ -211,7 +211,7 @@ bool holds_piece(PyObject *value, PyObject *pieces)
     Walk walk = {.step = replace_step};
     PyObject *same = walk_value(&walk, value, pieces, pieces);
     Py_XDECREF(same);
-    PyErr_Clear();
+    exception_discard();
     return walk.found || !same;
 }
 

@@ -1,14 +1,13 @@
 // A call's arguments and outcome as JSON, taken before the program can change them.
 #include "frontends/python/calls/private.h"
+#include "frontends/python/module.h"
 
 // Steals `text`. A value that cannot be described is null in the trace.
 static void keep_json(char **json, PyObject *text)
 {
     g_free(*json);
     const char *bytes = text ? PyUnicode_AsUTF8(text) : NULL;
-    if (!bytes && PyErr_ExceptionMatches(PyExc_KeyboardInterrupt))
-        PyErr_SetInterrupt();
-    PyErr_Clear();
+    exception_discard();
     *json = g_strdup(bytes ? bytes : "null");
     Py_XDECREF(text);
 }

@@ -31,7 +31,7 @@ bool is_record(PyObject *value)
 {
     PyObject *answer = package_call("atonce._values", "is_record", "(O)", value);
     Py_XDECREF(answer);
-    PyErr_Clear();
+    exception_discard();
     return answer == Py_True;
 }
 
@@ -226,7 +226,7 @@ static Key make_key(PyObject *arguments, PyObject *keywords, Encoder encoder)
     if (encode_sequence(&encoder, '(', arguments) && encode_dict(&encoder, keywords)) {
         encoder.key.bytes = g_byte_array_free_to_bytes(encoder.bytes);
     } else {
-        PyErr_Clear();
+        exception_discard();
         g_byte_array_unref(encoder.bytes);
     }
     g_clear_pointer(&encoder.seen, g_hash_table_unref);

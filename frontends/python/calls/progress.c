@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "frontends/python/calls/private.h"
+#include "frontends/python/module.h"
 
 static bool has_terminal(void)
 {
@@ -15,9 +16,7 @@ static bool has_terminal(void)
 // The line is a courtesy: its failure is nobody's, but Ctrl-C must not be lost in it.
 static bool succeeded(PyObject *result)
 {
-    if (!result && PyErr_ExceptionMatches(PyExc_KeyboardInterrupt))
-        PyErr_SetInterrupt();
-    PyErr_Clear();
+    exception_discard();
     Py_XDECREF(result);
     return result != NULL;
 }

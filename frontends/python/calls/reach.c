@@ -1,5 +1,6 @@
 // An annotated call that CPython has reached: it is claimed or made, and the schedule is told.
 #include "frontends/python/calls/private.h"
+#include "frontends/python/module.h"
 
 static void drop_offers(Scope *scope)
 {
@@ -21,7 +22,7 @@ static bool holds_all(PyObject *context, PyObject *other, bool but_decimal)
         PyObject *variable = PyList_GET_ITEM(variables, i);
         PyObject *expected = PyObject_GetItem(other, variable);
         PyObject *found = expected ? PyObject_GetItem(context, variable) : NULL;
-        PyErr_Clear();
+        exception_discard();
         PyObject *name = !found && but_decimal ? PyObject_GetAttrString(variable, "name") : NULL;
         same = found == expected || (name && PyUnicode_CompareWithASCIIString(name, "decimal_context") == 0);
         Py_XDECREF(name);
@@ -29,7 +30,7 @@ static bool holds_all(PyObject *context, PyObject *other, bool but_decimal)
         Py_XDECREF(expected);
     }
     Py_XDECREF(variables);
-    PyErr_Clear();
+    exception_discard();
     return same;
 }
 

@@ -1,5 +1,6 @@
 // atonce._engine.Run: the options and the ledger of one run. What it is not given, it takes from the enclosing run.
 #include "frontends/python/calls/private.h"
+#include "frontends/python/module.h"
 
 static const char trace_capsule[] = "atonce.trace";
 
@@ -148,7 +149,7 @@ bool run_close(Run *run)
     PyObject *stored = run->owns_store ? PyObject_CallMethod(run->store, "close", NULL) : Py_NewRef(Py_None);
     Py_XDECREF(stored);
     if (!traced) {
-        PyErr_Clear();
+        exception_discard();
         raise_error(error);
     }
     return traced && stored;

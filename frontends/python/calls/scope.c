@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "frontends/python/calls/private.h"
+#include "frontends/python/module.h"
 
 PyObject *current_variable;
 
@@ -17,7 +18,7 @@ static bool has_asyncio(void)
     if (asyncio) {
         Py_XSETREF(get_running_loop, PyObject_GetAttrString(asyncio, "_get_running_loop"));
         get_current_task = get_running_loop ? PyObject_GetAttrString(asyncio, "current_task") : NULL;
-        PyErr_Clear();
+        exception_discard();
     }
     return get_current_task != NULL;
 }
@@ -25,7 +26,7 @@ static bool has_asyncio(void)
 static PyObject *unless_none(PyObject *result)
 {
     if (!result)
-        PyErr_Clear();
+        exception_discard();
     if (result == Py_None)
         Py_CLEAR(result);
     return result;
@@ -51,7 +52,7 @@ static Strand *new_strand(Run *run)
     PyObject *name =
         ledger_is_traced(run->ledger) ? unless_none(package_call("atonce._tracing", "thread_name", "()")) : NULL;
     Strand *strand = strand_new(run->ledger, name ? PyUnicode_AsUTF8(name) : NULL);
-    PyErr_Clear();
+    exception_discard();
     Py_XDECREF(name);
     return strand;
 }
@@ -170,7 +171,7 @@ Run *scope_enclosing_run(void)
 {
     PyObject *current = NULL;
     if (PyContextVar_Get(current_variable, Py_None, &current) < 0)
-        PyErr_Clear();
+        exception_discard();
     Run *run = current && Py_IS_TYPE(current, &scope_type) ? ((Scope *)current)->run : NULL;
     Py_XDECREF(current);
     if (run && !run->closed)

@@ -1,5 +1,6 @@
 // What makes an annotated or opportunistic function pass for the function inside it.
 #include "frontends/python/calls/private.h"
+#include "frontends/python/module.h"
 
 PyObject *wrapper_get_attribute(PyObject *wrapper, PyObject *function, PyObject *name)
 {
@@ -9,7 +10,7 @@ PyObject *wrapper_get_attribute(PyObject *wrapper, PyObject *function, PyObject 
     PyObject *attribute = PyObject_GenericGetAttr(wrapper, name);
     if (attribute || !PyErr_ExceptionMatches(PyExc_AttributeError))
         return attribute;
-    PyErr_Clear();
+    exception_discard();
     return PyObject_GetAttr(function, name);
 }
 

@@ -21,7 +21,7 @@ static bool is_users(PyObject *filename)
         PyDict_SetItem(known, filename, answer);
         Py_DECREF(answer);
     }
-    PyErr_Clear();
+    exception_discard();
     return answer == Py_True;
 }
 

@@ -27,7 +27,7 @@ static bool is_frozen(PyTypeObject *type)
 {
     PyObject *answer =
         type->tp_flags & Py_TPFLAGS_HEAPTYPE ? package_call("atonce._dataflow", "is_frozen", "(O)", type) : NULL;
-    PyErr_Clear();
+    exception_discard();
     Py_XDECREF(answer);
     return answer == Py_True;
 }
@@ -57,7 +57,7 @@ static Access walk_record(const Walk *walk, PyObject *object)
     if (PyType_Check(object))
         return ACCESS_FREE;
     PyObject *fields = is_frozen(Py_TYPE(object)) ? package_call("atonce._dataflow", "fields", "(O)", object) : NULL;
-    PyErr_Clear();
+    exception_discard();
     Access access = fields ? walk_items(walk, fields, ACCESS_FREE, false) : ACCESS_WRITE;
     Py_XDECREF(fields);
     return access;
@@ -71,7 +71,7 @@ static Access walk_object(const Walk *walk, PyObject *object)
     switch (kind_of(object)) {
     case KIND_ATOM: {
         Py_ssize_t length = PyRange_Check(object) ? PyObject_Size(object) : 0;
-        PyErr_Clear();
+        exception_discard();
         return length < 0 || length > LONGEST_EARLY ? ACCESS_WRITE : ACCESS_FREE;
     }
     case KIND_FROZEN:

@@ -56,7 +56,7 @@ static bool bind_extras(Frame *frame, uint32_t count, const Value *arguments, Py
         *slot = Py_NewRef(named);
     Py_XDECREF(positional);
     Py_XDECREF(named);
-    PyErr_Clear();
+    exception_discard();
     return ok;
 }
 
@@ -131,7 +131,7 @@ static bool bind_starred(Frame *frame, const Callee *callee, const Controller *c
 {
     PyObject *positional, *named;
     if (!gather(controller, callee->self, &positional, &named)) {
-        PyErr_Clear();
+        exception_discard();
         return false;
     }
     uint32_t count = (uint32_t)(PyTuple_GET_SIZE(positional) + (named ? PyDict_GET_SIZE(named) : 0));
@@ -260,7 +260,7 @@ static bool is_awaited(const Frame *frame, const Operation *call)
         BezoarRange range = call->instruction->range;
         PyObject *answer = package_call("atonce._dataflow", "is_awaited", "(Oii)", frame->function->func_code,
                                         range.end_line, range.end_column);
-        PyErr_Clear();
+        exception_discard();
         g_hash_table_insert(answers, (void *)call, answer);
     }
     return g_hash_table_lookup(answers, call) == Py_True;

@@ -2,6 +2,7 @@
 
 #include "frontends/python/dataflow/builtins.h"
 #include "frontends/python/dataflow/scratch.h"
+#include "frontends/python/module.h"
 #include "strategies/machine/machine.h"
 #include "strategies/machine/small.h"
 
@@ -319,7 +320,7 @@ Value pure_operation(Machine *machine, void *data, const Value *operands)
         return site->is_boxed ? value_build(symbols_tuple(program->symbols, 1), &result) : result;
     if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception))
         return machine_fail(machine, ERROR_INTERRUPTED, "interrupted");
-    PyErr_Clear();
+    exception_discard();
     if (!application.export.missing)
         return pure_decline(machine);
     Value again[] = {application.export.missing, value_build(site->function->symbol, operands)};

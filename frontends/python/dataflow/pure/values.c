@@ -7,6 +7,7 @@
 #include "frontends/python/calls/opportunistic.h"
 #include "frontends/python/dataflow/builtins.h"
 #include "frontends/python/dataflow/lambda/lambda.h"
+#include "frontends/python/module.h"
 
 enum { DEEPEST_DATA = 100, ENTRY_BYTES = 160, MOST_BYTES = 1 << 30, LONGEST_SHOWN = 40 };
 
@@ -30,7 +31,7 @@ Table *table_new(Program *program)
                      .stream = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Stream", 1),
                      .method = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Method", 2),
                      .cursor = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Cursor", 2)};
-    PyErr_Clear();
+    exception_discard();
     return table;
 }
 
@@ -153,7 +154,7 @@ static Value handle_of(Table *table, PyObject *object, bool is_outside)
     PyObject *identity = identity_of(table, object);
     handle = identity ? intern(table, object, identity) : add_entry(table, object, ENTRY_MUTABLE);
     Py_XDECREF(identity);
-    PyErr_Clear();
+    exception_discard();
     return handle;
 }
 
@@ -340,6 +341,6 @@ char *table_handle_text(void *table, size_t handle)
         g_utf8_substring(text ? text : "", 0, text ? MIN(g_utf8_strlen(text, -1), LONGEST_SHOWN) : 0);
     char *shown = g_strconcat(start, text && g_str_equal(start, text) ? "" : "...", NULL);
     Py_XDECREF(name);
-    PyErr_Clear();
+    exception_discard();
     return shown;
 }
