@@ -4,11 +4,12 @@
 #include "rules/print/printer.h"
 
 // clang-format off
+// `.` and `\\` are a level too low, so that they get brackets beside operators of their level that group otherwise.
 static const struct {
     const char *name;
     Fixity fixity;
 } library_operators[] = {
-    {".", {9, 10, 9}},   {"!!", {9, 9, 10}},  {"!", {9, 9, 10}},    {"//", {9, 9, 10}},  {"^", {8, 9, 8}},
+    {".", {8, 10, 10}},   {"!!", {9, 9, 10}},  {"!", {9, 9, 10}},    {"//", {9, 9, 10}},  {"^", {8, 9, 8}},
     {"*", {7, 7, 8}},    {"div", {7, 7, 8}},  {"mod", {7, 7, 8}},   {"quot", {7, 7, 8}}, {"rem", {7, 7, 8}},
     {"+", {6, 6, 7}},    {"-", {6, 6, 7}},    {":", {5, 6, 5}},     {"++", {5, 6, 5}},   {"==", {4, 5, 5}},
     {"/=", {4, 5, 5}},   {"<", {4, 5, 5}},    {"<=", {4, 5, 5}},    {">", {4, 5, 5}},    {">=", {4, 5, 5}},
