@@ -159,7 +159,7 @@ def test_a_users_function_has_its_own_limit_timeout_and_retries(ai, provider):
         return ai.chat(prompt)
 
     provider.plan(silence, answer, refusal(400))
-    with Run():
+    with Run(schedule="sequential"):
         assert llm("a") == "A #2"
         with pytest.raises(ai.StatusError):
             llm("b")
@@ -175,7 +175,7 @@ def test_the_openai_packages_errors_are_understood(provider):
         return client.chat.completions.create(model="m", messages=[{"role": "user", "content": prompt}])
 
     provider.plan(refusal(429, headers={"Retry-After": 1}), answer, refusal(400))
-    with Run():
+    with Run(schedule="sequential"):
         assert llm("a").choices[0].message.content == "A #2"
         with pytest.raises(openai.BadRequestError):
             llm("b")
