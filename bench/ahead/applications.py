@@ -8,8 +8,6 @@ The second table varies the beam width of Tree of Thoughts.
 
 import argparse
 import asyncio
-import contextlib
-import io
 import os
 import sys
 import tempfile
@@ -41,7 +39,8 @@ def measure(name: str, way: Any, options: dict[str, int]) -> tuple[float, int]:
     import atonce
 
     warnings.simplefilter("ignore")  # dataflow says which functions it leaves to CPython
-    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    with tempfile.TemporaryDirectory() as folder:
         began = time.perf_counter()
         if way == "asyncio":
             client = by_hand.Client()

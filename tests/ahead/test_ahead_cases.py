@@ -44,3 +44,26 @@ def test_ten_times_the_calls_cost_about_ten_times_the_scouting(write):
         return run.stats["work"]
 
     assert work_for(2000) <= 15 * work_for(200)
+
+
+READS_IN_A_RUN = """
+import threading, atonce
+
+together = threading.Barrier(3, timeout=60)
+
+@atonce.readonly
+def read(name):
+    together.wait()
+    return name
+
+try:
+    with atonce.Run():
+        sizes = [len(read(name).split()[0]) for name in ["a", "bb", "ccc"]]
+except IndexError:
+    sizes = None
+print(sizes)
+"""
+
+
+def test_a_run_is_no_handler_that_holds_reads_back(python, write):
+    assert python(write("reads.py", READS_IN_A_RUN)).stdout == "[1, 2, 3]\n"

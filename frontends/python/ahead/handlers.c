@@ -1,5 +1,6 @@
 // `try`, `with` and `raise`. The scout follows an exception that it knows of, and assumes that there is no other.
 #include "frontends/python/ahead/evaluate.h"
+#include "frontends/python/module.h"
 
 // While a generator rests, whatever passes through it belongs to its consumer.
 static bool has_raised(const Scout *scout, const PyObject *outcome)
@@ -98,6 +99,12 @@ static PyObject *leave_raising(Scout *scout, const BezoarInstruction *with, PyOb
     return swallows == Py_True ? Py_None : scout_raise(scout, exception);
 }
 
+static bool is_run(Scout *scout, PyObject *manager)
+{
+    return manager && g_str_equal(Py_TYPE(manager)->tp_name, "Run") &&
+           (PyObject *)Py_TYPE(manager) == scout_keep(scout, package_attribute("atonce._runs", "Run"));
+}
+
 PyObject *run_with(Scout *scout, const BezoarInstruction *instruction)
 {
     if (!scout->activation->resume) {
@@ -109,10 +116,13 @@ PyObject *run_with(Scout *scout, const BezoarInstruction *instruction)
     // The managers that have stand-ins, such as files, let every exception through.
     const Kind *kind = kind_of_object(scout, read_operand(scout, instruction, 0));
     unsigned may_catch = !kind->is_stand_in && !kind->twin;
+    // An exception that leaves the current run drops its calls, whatever catches it then.
+    bool is_current_run = scout->activation->resume && is_run(scout, read_operand(scout, instruction, 0));
+    unsigned guards = scout->guards;
     uint32_t era = scout->era;
-    scout->guards += may_catch;
+    scout->guards = is_current_run ? 0 : guards + may_catch;
     PyObject *outcome = run_block(scout, instruction->blocks[BEZOAR_BODY]);
-    scout->guards -= may_catch;
+    scout->guards = guards;
     if (has_raised(scout, outcome))
         return leave_raising(scout, instruction, scout->carried);
     return paths_finalize(scout, era, outcome, leave_quietly, (void *)instruction);
