@@ -8,6 +8,7 @@
 
 enum {
     TIME_PER_ALLOWANCE = 64,
+    TIME_PER_TOTAL_ALLOWANCE = 192,
     LEAST_ALLOWANCE = 16000, // less finds nothing, so the first few trials get more than their part, and are far apart
     EARLY_SPACING = 16,
     HOARD = 4, // savings count up to this many times the time so far, so that a function that stops paying is noticed
@@ -48,12 +49,15 @@ static void start_trial(Sharing *sharing, double time)
 {
     Trials *trials = &sharing->trials;
     double bytes = (double)(heap_allocated() - trials->allocated) / (time - trials->last);
-    trials->pace = MIN(1 + bytes / BYTES_PER_STEP, WIDEST_FACTOR);
-    trials->allowance = MAX(time / TIME_PER_ALLOWANCE, LEAST_ALLOWANCE);
+    // A total program's arguments arrive evaluated, so its repeats are whole calls, which a smaller trial finds.
+    bool total = sharing->program->total;
+    trials->pace = total ? 1 : MIN(1 + bytes / BYTES_PER_STEP, WIDEST_FACTOR);
+    double per_allowance = total ? TIME_PER_TOTAL_ALLOWANCE : TIME_PER_ALLOWANCE;
+    trials->allowance = MAX(time / per_allowance, LEAST_ALLOWANCE);
     trials->credit = trials->allowance;
     trials->refill = trials->allowance / 4;
     trials->last = time;
-    trials->next = MAX(2 * time, MIN(EARLY_SPACING * time, TIME_PER_ALLOWANCE * LEAST_ALLOWANCE / 2.0));
+    trials->next = MAX(2 * time, MIN(EARLY_SPACING * time, per_allowance * LEAST_ALLOWANCE / 2));
     trials->allocated = heap_allocated();
     trials->survivors = heap_survivors();
     keys_set_reach(sharing->keys, (uint64_t)(trials->allowance / ALLOWANCE_PER_KEYED));
