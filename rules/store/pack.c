@@ -151,7 +151,8 @@ GBytes *rules_pack(Program *program, GPtrArray *rules)
     for (guint i = 0; i < rules->len && packer.rule_count < MOST_RULES; i++)
         pack_with_ancestors(&packer, rules->pdata[i]);
 
-    g_autoptr(GVariant) packed = g_variant_ref_sink(g_variant_new(PACKED_TYPE, arrays[0], arrays[1], arrays[2], arrays[3]));
+    g_autoptr(GVariant) packed =
+        g_variant_ref_sink(g_variant_new(PACKED_TYPE, arrays[0], arrays[1], arrays[2], arrays[3]));
     g_autoptr(GVariant) ordered = G_BYTE_ORDER == G_LITTLE_ENDIAN ? g_variant_ref(packed) : g_variant_byteswap(packed);
     return g_variant_get_data_as_bytes(ordered);
 }
