@@ -1,7 +1,7 @@
 """Time REC specifications beside Maude and ghc -O2: python3 -m bench.rec.peers FILE.rec...
 
 Each specification is rewritten as a Maude module and as a Haskell program, whose compile time is not counted. Times
-are wall times of whole processes, the best of three. It reads the spelling with `#` comments and `REC-SPEC A : B`.
+are wall times of whole processes, the best of up to 15. It reads the spelling with `#` comments and `REC-SPEC A : B`.
 Needs Debian's maude and ghc.
 """
 
@@ -18,17 +18,19 @@ from bench.measure import ATONCE, row
 from bench.rec.translate import Specification
 
 SYSTEMS = ["maude", "ghc -O2", "lazy", "auto"]
-RUNS = 3
+SECONDS_EACH, MOST_ROUNDS = 2, 15
 
 
-def fastest(*command: str | Path) -> tuple[float, bytes]:
-    """The seconds and the output of a command."""
-    times = []
-    for _ in range(RUNS):
-        began = time.perf_counter()
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
-        times.append(time.perf_counter() - began)
-    return min(times), done.stdout
+def fastest(*commands: list[str | Path]) -> list[tuple[float, bytes]]:
+    """The least seconds and the output of each command. They take turns, so that noise falls on all alike."""
+    runs: list[list[tuple[float, bytes]]] = [[] for _ in commands]
+    until = time.perf_counter() + SECONDS_EACH * len(commands)
+    while time.perf_counter() < until and len(runs[0]) < MOST_ROUNDS:
+        for own, command in zip(runs, commands, strict=True):
+            began = time.perf_counter()
+            done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+            own.append((time.perf_counter() - began, done.stdout))
+    return [min(own) for own in runs]
 
 
 def seconds(path: Path, folder: Path) -> list[float]:
@@ -37,8 +39,8 @@ def seconds(path: Path, folder: Path) -> list[float]:
     (folder / "spec.maude").write_text(specification.as_maude())
     (folder / "spec.hs").write_text(specification.as_haskell())
     subprocess.run(["ghc", "-O2", "-v0", "-o", folder / "spec", folder / "spec.hs"], check=True)
-    maude = fastest("maude", "-no-banner", "-no-advise", "-no-wrap", folder / "spec.maude")
-    others = [fastest(folder / "spec"), *(fastest(ATONCE, "run", path, "-s", name) for name in SYSTEMS[2:])]
+    [maude] = fastest(["maude", "-no-banner", "-no-advise", "-no-wrap", folder / "spec.maude"])
+    others = fastest([folder / "spec"], [ATONCE, "run", path, "-s", "lazy"], [ATONCE, "run", path, "-s", "auto"])
     if len({output for _, output in others}) != 1 or not re.search(rb"^result ", maude[1], re.MULTILINE):
         sys.exit(f"the systems do not agree on {path}")
     return [spent for spent, _ in [maude, *others]]
