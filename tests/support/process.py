@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-HANG_SECONDS = 300
+HANG_SECONDS = 120
 
 
 def run(*command, status=0, stdin="", env=None, cwd=None, timeout=HANG_SECONDS):

@@ -85,6 +85,9 @@ def configure(function: _engine.Annotated, annotation: str, options: Options) ->
     limit = options.get("limit", DEFAULT_IN_FLIGHT)
     throttle = (limit if isinstance(limit, Limit) else Limit(limit))._throttle
     timeout, retries = options.get("timeout") or 0, min(options.get("retries", 0), _MOST_RETRIES)
+    if options.get("executor") is not None:
+        # A pool may fork while the scout is importing, and its child would then hang on an import of its own.
+        __import__("atonce._executors")
     _engine.configure(function, options.get("on"), throttle, timeout, retries, options.get("executor"))
     function.annotation = annotation
     function.version = options.get("version")

@@ -9,17 +9,14 @@ from operator import getitem
 from typing import Any
 
 from atonce import _engine
+from atonce._loop import call_and_wait
 
 _POLL_SECONDS = 0.05
 
 
 def _invoke(function: Any, is_async: bool, arguments: tuple[Any, ...], keywords: dict[str, Any], _tag: bytes) -> Any:
     result = (function.__wrapped__ if type(function) is _engine.Annotated else function)(*arguments, **keywords)
-    if not is_async:
-        return result
-    from atonce._loop import call_and_wait
-
-    return call_and_wait(lambda: result, (), None)
+    return call_and_wait(lambda: result, (), None) if is_async else result
 
 
 def call_on(
