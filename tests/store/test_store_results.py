@@ -104,7 +104,7 @@ def test_a_failed_run_waits_for_the_answers_in_flight_but_makes_no_more_calls(st
 
     main()
     """
-    provider.plan(*[together(3, first_before_the_others)] * 3)
+    provider.plan(*[together(3, first_before_the_others)] * 3, *[first_before_the_others] * 5)
     stored_run(program.format(place=99), "--schedule", schedule, status=1, timeout=PATIENCE)
     assert 3 <= len(provider.requests) < 8
     assert stored_run(program.format(place=0), "--resume").stdout.split() == list("ABCDEFGH")
