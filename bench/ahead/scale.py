@@ -6,11 +6,11 @@ Latencies are simulated: 50 ms a call, with 64 calls in flight.
 """
 
 import asyncio
-import resource
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 from typing import Any
 
 import atonce
@@ -65,14 +65,19 @@ async def by_hand(program: Callable[..., Any], count: int) -> Any:
     return await asyncio.gather(*map(item, range(count)))
 
 
+def peak_megabytes() -> float:
+    """Of this process alone; `getrusage` would start at its parent's peak."""
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+
+
 def run_ahead(program: Callable[..., Any], count: int) -> Any:
     """Returns the result, the seconds, the processor seconds of the program's thread, and the growth of memory."""
     atonce.opportunistic(program)(IN_FLIGHT)  # loads the tables and starts the threads
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    memory = peak_megabytes()
     began, used = time.perf_counter(), time.thread_time()
     result = atonce.opportunistic(program)(count)
     seconds, used = time.perf_counter() - began, time.thread_time() - used
-    return result, seconds, used, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - memory) / 1024
+    return result, seconds, used, peak_megabytes() - memory
 
 
 def in_fresh_process(*arguments: Any) -> Any:
