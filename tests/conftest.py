@@ -1,6 +1,7 @@
 """Makes the tests, and the programs that they start, use the built command and package with this interpreter."""
 
 import os
+import signal
 import sys
 from functools import partial
 
@@ -15,6 +16,9 @@ os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PACKAGES), os.envir
 os.environ["ATONCE_PYTHON"] = sys.executable
 for setting in ("ATONCE_DISABLE", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
     os.environ.pop(setting, None)
+# A shell starts a background job with Ctrl-C ignored, and the programs under test would inherit that.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
