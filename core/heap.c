@@ -16,8 +16,6 @@ enum {
     SCRUBBED_BYTES = 16 << 10,
     RELAXED_DIVISOR = 2, // the collector runs after allocating 2 / divisor times the live data
     TIGHT_DIVISOR = 12,
-    COLD_DIVISOR = 1, // marking a heap far past the cache is slow, so it is done less often while there is room
-    COLD_HEAP_BYTES = 512 << 20,
 };
 
 void **heap_free_lists;
@@ -41,9 +39,7 @@ static void mark_other_roots(void)
         scanner->scan(scanner);
     // The collector paces itself by the heap alone, so a deep stack would be scanned far too often.
     GC_set_min_bytes_allocd(MAX((size_t)NURSERY_BYTES, marked_outside));
-    size_t size = GC_get_heap_size();
-    bool cold = size > COLD_HEAP_BYTES && size < aim / 8;
-    GC_set_free_space_divisor(size > aim / 2 ? TIGHT_DIVISOR : cold ? COLD_DIVISOR : RELAXED_DIVISOR);
+    GC_set_free_space_divisor(GC_get_heap_size() > aim / 2 ? TIGHT_DIVISOR : RELAXED_DIVISOR);
     if (mark_thread_stacks)
         mark_thread_stacks();
 }
