@@ -8,8 +8,10 @@ from support.paths import EXAMPLES
 
 pytestmark = pytest.mark.skipif(not importlib.util.find_spec("distributed"), reason="needs dask[distributed]")
 
+# Dask may give any call to any worker. The first call to run kills its own, wherever that is.
 KILLED_WORKER = """
-import os, signal, sys, time
+import os, signal, sys
+from contextlib import suppress
 from pathlib import Path
 from distributed import Client
 from atonce import opportunistic, unordered
@@ -19,10 +21,9 @@ def main(folder):
 
     @unordered(executor=client.get_executor())
     def square(n):
-        if n == 5 and not (folder / "killed").exists():
-            (folder / "killed").touch()
+        with suppress(FileExistsError):
+            os.symlink(str(os.getpid()), folder / "killed")
             os.kill(os.getpid(), signal.SIGKILL)
-        time.sleep(0.02)
         return n * n, os.getpid()
 
     @unordered(executor=client.get_executor())
@@ -30,13 +31,15 @@ def main(folder):
         return os.urandom(8)
 
     @opportunistic
-    def everything():
-        return [square(n) for n in range(12)], [sample() for _ in range(6)]
+    def each(function, count):
+        return [function(n) for n in range(count)]
 
     with client:
-        results, samples = everything()
+        results = each(square, 12)
+        samples = each(lambda _: sample(), 6)
     squares, workers = zip(*results)
-    print(list(squares), len(set(samples)), len(set(workers)) > 1, os.getpid() in workers)
+    killed = int(os.readlink(folder / "killed"))
+    print(list(squares), len(set(samples)), killed in workers, os.getpid() in (*workers, killed))
 
 if __name__ == "__main__":
     main(Path(sys.argv[1]))
@@ -49,5 +52,4 @@ def test_the_example(python, tmp_path):
 
 def test_killing_a_worker_changes_no_result(python, write, tmp_path):
     done = python(write("killed_worker.py", KILLED_WORKER), tmp_path, cwd=tmp_path)
-    assert (tmp_path / "killed").exists()
-    assert done.stdout == f"{[n * n for n in range(12)]} 6 True False\n"
+    assert done.stdout == f"{[n * n for n in range(12)]} 6 False False\n"
