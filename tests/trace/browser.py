@@ -34,6 +34,7 @@ class Browser:
         self.send("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
         for domain in ("Page", "Runtime", "Network"):
             self.send(f"{domain}.enable")
+        self.send("Page.setLifecycleEventsEnabled", enabled=True)
 
     def __enter__(self):
         return self
@@ -66,10 +67,12 @@ class Browser:
         return [event["params"] for event in self.events if event.get("method") == method]
 
     def open(self, path):
+        """Returns when this page, and not one before it, has loaded and been drawn."""
         self.events.clear()
-        self.send("Page.navigate", url=path.as_uri())
-        while not self.seen("Page.loadEventFired"):
+        loaded = {"name": "load", "loaderId": self.send("Page.navigate", url=path.as_uri())["loaderId"]}
+        while not any(loaded.items() <= event.items() for event in self.seen("Page.lifecycleEvent")):
             self._receive()
+        self.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
     def evaluate(self, expression):
         answer = self.send("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
