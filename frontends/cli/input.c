@@ -13,13 +13,23 @@
 
 enum { GUESS_BYTES = 1 << 16 };
 
+bool input_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot, extension) == 0;
+}
+
+bool input_names_trace(const char *path)
+{
+    return input_has_extension(path, ".jsonl") || input_has_extension(path, ".json");
+}
+
 static const char *language_by_extension(const char *path)
 {
     const Language *language = language_of_path(path);
     if (language)
         return language->extension + 1;
-    const char *extension = strrchr(path, '.');
-    return extension && g_ascii_strcasecmp(extension, ".py") == 0 ? "py" : NULL;
+    return input_has_extension(path, ".py") ? "py" : NULL;
 }
 
 static bool has_line(const char *pattern, const char *text)
@@ -27,6 +37,7 @@ static bool has_line(const char *pattern, const char *text)
     return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
+// REC has its header, Python a first line or a statement that Haskell cannot have; anything else is taken as Haskell.
 static const char *language_by_content(int descriptor)
 {
     char text[GUESS_BYTES + 1] = "";
@@ -196,4 +207,10 @@ GPtrArray *input_functions(Program *program, const char *name, GError **error)
     g_autofree char *hint = spelling_hint(&spelling);
     g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "the program defines no function '%s'%s", name, hint);
     return NULL;
+}
+
+bool input_check_function(Program *program, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) functions = name ? input_functions(program, name, error) : NULL;
+    return !name || functions;
 }

@@ -8,6 +8,12 @@
 // Without an operand the program is an empty one in Haskell.
 bool input_identify(Options *options, GError **error);
 
+// Whether `path` ends with `extension`, which has its dot, in either case.
+bool input_has_extension(const char *path, const char *extension);
+
+// Whether `path` is named as a trace is.
+bool input_names_trace(const char *path);
+
 // The rest need `input_identify` to have succeeded.
 bool input_is_python(const Options *options);
 
@@ -20,3 +26,6 @@ Module *input_load(const Options *options, GError **error);
 // The program's own functions, with those that are lifted out of them; only those that belong to `name`, unless it is
 // NULL. Fails if that leaves none. The caller frees the array.
 GPtrArray *input_functions(Program *program, const char *name, GError **error);
+
+// Fails in the same way if `name` is given and belongs to no function.
+bool input_check_function(Program *program, const char *name, GError **error);

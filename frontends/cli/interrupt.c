@@ -17,11 +17,15 @@ void interrupt_catch(void)
 {
     struct sigaction action;
     sigaction(SIGINT, NULL, &action);
-    if (action.sa_handler == SIG_IGN) // as a shell leaves it for a job in the background
+    if (requested || action.sa_handler == SIG_IGN) // a shell leaves it ignored for a job in the background
         return;
-    requested = 0;
     action = (struct sigaction){.sa_handler = note_request, .sa_flags = SA_RESETHAND};
     sigaction(SIGINT, &action, NULL);
+}
+
+void interrupt_forget(void)
+{
+    requested = 0;
 }
 
 bool interrupt_check(GError **error)

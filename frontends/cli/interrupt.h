@@ -5,8 +5,11 @@
 #include "core/error.h"
 
 // From here on the first Ctrl-C is a request, which also makes a blocked system call return; a second ends the
-// process. Calling it again forgets the request.
+// process.
 void interrupt_catch(void);
+
+// Drops the request, once it has been met.
+void interrupt_forget(void);
 
 // Fails with ERROR_INTERRUPTED once there is a request.
 bool interrupt_check(GError **error);

@@ -17,6 +17,7 @@ typedef struct {
     Options *options;
     Session *session; // lasts from line to line, and so do its derived rules
     GPtrArray *definitions;
+    bool has_just_defined; // the line before was a definition, which this one may go on with
     bool shows_cost, finished;
 } Repl;
 
@@ -66,9 +67,41 @@ static bool evaluate(Repl *repl, const char *expression, GError **error)
     return true;
 }
 
-static bool define(Repl *repl, const char *definition, GError **error)
+static unsigned count_line_ends(const char *text)
 {
-    g_autoptr(GPtrArray) definitions = definitions_with(repl->definitions, definition);
+    unsigned count = 0;
+    for (; text && *text; text++)
+        count += *text == '\n';
+    return count;
+}
+
+static bool is_in_file(const Repl *repl, Span at)
+{
+    return at.source && at.line + count_line_ends(repl->options->appendix) <= count_line_ends(at.source->text) + 1;
+}
+
+// Definitions are read as the end of the file, where they cannot replace the file's own.
+static bool check_names(const Repl *repl, const GPtrArray *added, GError **error)
+{
+    const GPtrArray *functions = repl->session->module->program->functions;
+    for (unsigned i = 0; i < functions->len; i++) {
+        const Function *function = functions->pdata[i];
+        if (function->origin == ORIGIN_PROGRAM && !function->parent && definitions_have(added, function->name) &&
+            is_in_file(repl, function->span)) {
+            g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "'%s' is defined in %s; change it there, and :reload",
+                        function->name, repl->options->operands[0]);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool define(Repl *repl, const char *text, GError **error)
+{
+    g_autoptr(GPtrArray) added = definitions_split(text);
+    if (!check_names(repl, added, error))
+        return false;
+    g_autoptr(GPtrArray) definitions = definitions_with(repl->definitions, added, repl->has_just_defined);
     Options *changed = options_copy(repl->options);
     g_free(changed->appendix);
     changed->appendix = definitions_text(definitions);
@@ -79,11 +112,28 @@ static bool define(Repl *repl, const char *definition, GError **error)
     return true;
 }
 
+static bool takes_definitions(const Repl *repl)
+{
+    return repl->session->module->language == &haskell_language;
+}
+
+static bool define_block(Repl *repl, const char *operand, GError **error)
+{
+    (void)operand;
+    g_autofree char *block = prompt_read_block("| ", ":}");
+    if (!block)
+        return command_refuse("the block was dropped: it has no :}", error);
+    return takes_definitions(repl) ? define(repl, block, error)
+                                   : command_refuse("only a .hs program takes definitions", error);
+}
+
 static bool load(Repl *repl, const char *path, GError **error)
 {
     g_autoptr(Options) changed = options_copy(repl->options);
+    g_autofree char *full =
+        g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 1, NULL) : g_strdup(path);
     g_strfreev(changed->operands);
-    changed->operands = g_strdupv((char *[]){(char *)path, NULL});
+    changed->operands = g_strdupv((char *[]){full, NULL});
     g_clear_pointer(&changed->appendix, g_free);
     options_reset(changed, "language");
     if (!identify(changed, error) || !restart(repl, g_steal_pointer(&changed), error))
@@ -146,8 +196,10 @@ static bool compare(Repl *repl, const char *expression, GError **error)
 
 static bool list_rules(Repl *repl, const char *function, GError **error)
 {
-    (void)error;
-    session_print_rules(repl->session, &(ReportOptions){.function = *function ? function : NULL});
+    ReportOptions report = {.function = *function ? function : NULL};
+    if (!input_check_function(repl->session->module->program, report.function, error))
+        return false;
+    session_print_rules(repl->session, &report);
     return true;
 }
 
@@ -175,6 +227,7 @@ static const Directive directives[] = {
     {":set", "OPTION VALUE", "share, depth, max-level, max-rules, max-steps, max-memory, max-calls", set},
     {":unset", "OPTION", "give an option its default again", unset},
     {":compare", "EXPR", "evaluate it under every strategy", compare},
+    {":{", "", "define what stands on the next lines, up to :}", define_block},
     {":load", "FILE", "load another program", load},
     {":reload", "", "read the file again, and forget the derived rules", reload},
     {":rules", "[FUNCTION]", "list the rules derived so far", list_rules},
@@ -190,7 +243,7 @@ static bool help(Repl *repl, const char *operand, GError **error)
     (void)repl;
     (void)operand;
     (void)error;
-    printf("%-22s%s\n%-22s%s\n", "EXPR", "print its value", "f x = ...", "define f; put ; between its equations");
+    printf("%-22s%s\n%-22s%s\n", "EXPR", "print its value", "f x = ...", "define f; the next line may add an equation");
     for (const Directive *directive = directives; directive->name; directive++)
         printf("%s %-*s%s\n", directive->name, 21 - (int)strlen(directive->name), directive->operand, directive->help);
     return true;
@@ -226,12 +279,16 @@ static bool run_directive(Repl *repl, char *line, GError **error)
 
 static bool run_line(Repl *repl, char *line, GError **error)
 {
-    if (!*line || g_str_has_prefix(line, "-- "))
+    if (definition_is_remark(line))
         return true;
-    if (*line == ':')
-        return run_directive(repl, line, error);
-    const char *definition = repl->session->module->language == &haskell_language ? definition_in(line) : NULL;
-    return definition ? define(repl, definition, error) : evaluate(repl, line, error);
+    const char *definition = *line != ':' && takes_definitions(repl) ? definition_in(line) : NULL;
+    if (definition) {
+        bool defined = define(repl, definition, error);
+        repl->has_just_defined |= defined;
+        return defined;
+    }
+    repl->has_just_defined = false;
+    return !*line || (*line == ':' ? run_directive(repl, line, error) : evaluate(repl, line, error));
 }
 
 static void offer_names(const Module *module, GStrvBuilder *words)

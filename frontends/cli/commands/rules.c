@@ -34,9 +34,7 @@ static bool run(Options *options, GError **error)
         return hand_over(options, &report, error);
 
     g_autoptr(Session) session = session_open(options, error);
-    g_autoptr(GPtrArray) named =
-        session && given.function ? input_functions(session->module->program, given.function, error) : NULL;
-    if (!session || (given.function && !named))
+    if (!session || !input_check_function(session->module->program, given.function, error))
         return false;
     bool done = session_run_program(session, error);
     if (session->started) { // the rules of a run that was stopped are worth as much

@@ -5,6 +5,16 @@
 #define LITERAL "\"(?:\\\\.|[^\"\\\\])*\"|'(?:\\\\.|[^'\\\\])'"
 #define OPERATOR_CHARACTER "[-!#$%&*+./<=>?@\\\\^|~:]"
 #define LONE_EQUALS "(?<!" OPERATOR_CHARACTER ")=(?!" OPERATOR_CHARACTER ")"
+#define SKIP_LITERALS "(?:" LITERAL ")(*SKIP)(*FAIL)|"
+#define FIXITY "infix[lr]? "
+
+// In a left-hand side: a literal or a constructor, a list, or a lone : or |.
+#define REFUTABLE "(?<![\\w'])['\"0-9A-Z]|\\[|(?<!" OPERATOR_CHARACTER ")[:|](?!" OPERATOR_CHARACTER ")"
+
+static bool matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
 
 // The match of `pattern`'s first group, or NULL.
 static char *find(const char *pattern, const char *text)
@@ -31,35 +41,73 @@ const char *definition_in(const char *line)
 {
     if (g_str_has_prefix(line, "let "))
         return has_open_let(line) ? line + strlen("let") + strspn(line + strlen("let"), " ") : NULL;
-    g_autofree char *first = find("(?:" LITERAL ")(*SKIP)(*FAIL)|(\\blet\\b|" LONE_EQUALS ")", line);
-    return g_strcmp0(first, "=") == 0 ? line : NULL;
+    g_autofree char *first = find(SKIP_LITERALS "(\\blet\\b|" LONE_EQUALS ")", line);
+    return g_strcmp0(first, "=") == 0 || matches("^" FIXITY, line) ? line : NULL;
 }
 
-// A type, an operator between its operands, or the first word.
-static char *name_defined(const char *definition)
+bool definition_is_remark(const char *line)
 {
-    return find("^(?|(?:data|newtype|type) +([^ =]+)|[\\w']+ *(?!" LONE_EQUALS "|\\| |::|@)(" OPERATOR_CHARACTER
-                "+|`[^`]+`)|([^ =]+))",
-                definition);
+    return matches("^--+(?!" OPERATOR_CHARACTER ")|^([^ (]+|\\(" OPERATOR_CHARACTER "+\\)) *::[^;]*->[^;]*$", line);
 }
 
-GPtrArray *definitions_with(const GPtrArray *lines, const char *definition)
+// A type, an operator between its operands or in brackets, or the first word. A fixity stands for itself.
+static char *name_defined(const char *declaration)
 {
-    GPtrArray *kept = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *name = name_defined(definition);
-    for (unsigned i = 0; i < lines->len; i++) {
-        g_autofree char *other = name_defined(lines->pdata[i]);
-        if (g_strcmp0(name, other) != 0)
-            g_ptr_array_add(kept, g_strdup(lines->pdata[i]));
+    return find("^(?|(?:data|newtype|type) +([^ =]+)|(" FIXITY ".*)|\\((" OPERATOR_CHARACTER "+)\\)|"
+                "[\\w']+ *(?!" LONE_EQUALS "|\\| |::|@)(?|(" OPERATOR_CHARACTER "+)|`([^`]+)`)|([^\\s=]+))",
+                declaration);
+}
+
+bool definitions_have(const GPtrArray *declarations, const char *name)
+{
+    for (unsigned i = 0; i < declarations->len; i++) {
+        g_autofree char *defined = name_defined(declarations->pdata[i]);
+        if (g_strcmp0(defined, name) == 0)
+            return true;
     }
-    g_ptr_array_add(kept, g_strdup(definition));
+    return false;
+}
+
+GPtrArray *definitions_split(const char *text)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("\\n(?=\\S)(?!--)", text, G_REGEX_RAW, 0);
+    GPtrArray *declarations = g_ptr_array_new_with_free_func(g_free);
+    for (char **part = parts; *part; part++)
+        g_ptr_array_add(declarations, g_strdup(*part));
+    return declarations;
+}
+
+// Whether `next` is a further equation of the function, and not one in place of `equation`: that is a single equation
+// with a pattern or a guard which can fail, and its left-hand side is another.
+static bool goes_on(const char *equation, const char *next)
+{
+    static const char left_side[] = "^((?:" LITERAL "|.)*?) *" LONE_EQUALS;
+    g_autofree char *left = find(left_side, equation);
+    g_autofree char *next_left = find(left_side, next);
+    return left && g_strcmp0(left, next_left) != 0 && matches(REFUTABLE, left) &&
+           !matches(SKIP_LITERALS "^(data|newtype|type) |;|\\botherwise\\b", equation);
+}
+
+GPtrArray *definitions_with(const GPtrArray *earlier, const GPtrArray *added, bool adjacent)
+{
+    g_autofree char *last = adjacent ? name_defined(earlier->pdata[earlier->len - 1]) : NULL;
+    GPtrArray *kept = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < earlier->len; i++) {
+        const char *declaration = earlier->pdata[i];
+        g_autofree char *name = name_defined(declaration);
+        if (!definitions_have(added, name) ||
+            (last && g_strcmp0(name, last) == 0 && goes_on(declaration, added->pdata[0])))
+            g_ptr_array_add(kept, g_strdup(declaration));
+    }
+    for (unsigned i = 0; i < added->len; i++)
+        g_ptr_array_add(kept, g_strdup(added->pdata[i]));
     return kept;
 }
 
-char *definitions_text(const GPtrArray *lines)
+char *definitions_text(const GPtrArray *declarations)
 {
     GString *text = g_string_new(NULL);
-    for (unsigned i = 0; i < lines->len; i++)
-        g_string_append_printf(text, "\n%s", (const char *)lines->pdata[i]);
+    for (unsigned i = 0; i < declarations->len; i++)
+        g_string_append_printf(text, "\n%s", (const char *)declarations->pdata[i]);
     return g_string_free(text, FALSE);
 }

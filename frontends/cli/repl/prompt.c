@@ -35,6 +35,11 @@ static char **complete(const char *start, int from, int to)
     (void)from;
     (void)to;
     g_autofree char *before = g_strndup(rl_line_buffer, MAX(rl_point - (int)strlen(start), 0));
+    if (!*start && !before[strspn(before, " \t")]) { // pasted source may be indented with tabs
+        rl_insert_text("\t");
+        rl_attempted_completion_over = true;
+        return NULL;
+    }
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     prompt.completer(prompt.data, before, words);
     g_strfreev(prompt.candidates);
@@ -101,21 +106,40 @@ static char *read_plainly(void)
     return interrupt_check(NULL) && getline(&line, &capacity, stdin) >= 0 ? g_steal_pointer(&line) : NULL;
 }
 
-char *prompt_read(const char *label)
+// NULL at the end of the input, or after Ctrl-C.
+static char *read_line(const char *label)
 {
     fflush(stdout);
     if (!prompt.edits)
         return read_plainly();
 
+    interrupt_forget();
     interrupt_catch();
     char *line = readline(label);
     if (!line) {
         putchar('\n');
-        return interrupt_check(NULL) ? NULL : g_strdup("");
-    }
-    if (*line) {
+    } else if (*line) {
         add_history(line);
         write_history(prompt.history);
     }
     return line;
+}
+
+char *prompt_read(const char *label)
+{
+    char *line = read_line(label);
+    return !line && prompt.edits && !interrupt_check(NULL) ? g_strdup("") : line;
+}
+
+char *prompt_read_block(const char *label, const char *closer)
+{
+    g_autoptr(GString) block = g_string_new(NULL);
+    for (;;) {
+        g_autofree char *line = read_line(label);
+        if (!line)
+            return NULL;
+        if (strcmp(g_strchomp(line) + strspn(line, " \t"), closer) == 0)
+            return g_strdup(block->str);
+        g_string_append_printf(block, "%s\n", line);
+    }
 }

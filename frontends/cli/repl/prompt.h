@@ -11,3 +11,6 @@ void prompt_close(void);
 
 // Returns the next line, which the caller frees, or NULL at the end of the input. Ctrl-C gives an empty line.
 char *prompt_read(const char *label);
+
+// Returns the lines before the one that is `closer`, as they were indented; or NULL if the input ends or Ctrl-C comes.
+char *prompt_read_block(const char *label, const char *closer);
