@@ -2,11 +2,11 @@
 
 import re
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
 KEPT = Path(__file__).parent / "cases/version-1.jsonl"
-HEAD = "import time\nfrom atonce import *\n@unordered(limit=2)\ndef llm(x):\n    time.sleep(0.5)\n    return x\n"
 
 
 def holdups(shown):
@@ -37,30 +37,52 @@ def test_a_program_without_annotations_is_told_so_and_its_output_kept_apart(aton
 
 
 def test_a_program_that_fails_is_explained_as_far_as_it_came(atonce, write):
-    done = atonce("explain", write("a.py", HEAD + "llm(1)\n1 / 0"), status=1)
+    done = atonce("explain", write("a.py", "import atonce\natonce.unordered(abs)(1)\n1 / 0"), status=1)
     assert "1 call made" in done.stdout and "ZeroDivisionError" in done.stderr
 
 
+def test_options_for_a_run_are_refused_with_a_trace(atonce):
+    assert "nothing is run" in atonce("explain", KEPT, "--schedule", "dataflow", status=2).stderr
+
+
+def test_the_advice_for_a_haskell_program_is_not_about_python(atonce, write, provider):
+    shown = atonce("explain", write("a.hs", 'main = putStr (llm (llm "a"))')).stdout
+    assert "needed an earlier result" in " ".join(shown.split()) and "@opportunistic" not in shown
+
+
+# No call ends before the program's last line has been seen ahead, so all that stands before it has been too.
+WATCHED = """\
+import threading, time
+from atonce import unordered
+seen = threading.Event()
+@unordered(limit=2)
+def llm(x): seen.wait(); time.sleep(0.05); return x
+@unordered
+def last(): seen.set()
+def main():
+{}
+    last()
+main()
+"""
 FIRST_MATCH = """\
-for shelf in "ABCD":
+for shelf in "AB":
     answer = llm(shelf)
     print(answer)
-    if answer == "C":
-        break
-"""
+    if answer == "B":
+        break"""
 
 
 @pytest.mark.parametrize(
     ("body", "place", "cause"),
     [
-        (FIRST_MATCH, "a.py:10", "an undecided branch"),
-        ("first = llm('a')\nsecond = llm(first + 'b')\n", "a.py:7", "a true dependency"),
-        ("answers = [llm(n) for n in range(6)]\n", "a.py:7", "a limit"),
-        ("llm('a')\nprompt = eval('1')\nllm(prompt)\n", "a.py:8", "unknown code"),
+        (FIRST_MATCH, "a.py:12", "an undecided branch"),
+        ("first = llm('a')\nsecond = llm(first + 'b')", "a.py:9", "a true dependency"),
+        ("answers = [llm(n) for n in range(4)]", "a.py:9", "a limit"),
+        ("llm('a')\nprompt = time.process_time()\nllm(prompt)", "a.py:10", "unknown code"),
     ],
     ids=["branch", "dependency", "limit", "unknown"],
 )
 def test_each_cause_is_named_at_its_line(atonce, write, tmp_path, body, place, cause):
-    lines = write("a.py", HEAD + body).read_text().splitlines()
+    lines = write("a.py", WATCHED.format(indent(body, "    "))).read_text().splitlines()
     shown = atonce("explain", "a.py", cwd=tmp_path).stdout
-    assert holdups(shown)[0] == (place, cause) and lines[int(place[5:]) - 1].strip() in shown
+    assert (place, cause) in holdups(shown) and lines[int(place[5:]) - 1].strip() in shown

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "frontends/cli/command.h"
+#include "frontends/cli/input.h"
 #include "frontends/cli/interrupt.h"
 #include "frontends/cli/terminal.h"
 #include "frontends/cli/traces/scratch.h"
@@ -95,7 +96,8 @@ static bool explain_trace(const char *path, GError **error)
     print_summary(trace, timing);
     print_path(timing->path);
     if (trace->count == 0)
-        puts("\nNo annotated call was made. Put @unordered on the slow functions, or name them with --unordered.");
+        puts("\nNo annotated call was made. In Python, put @unordered on the slow functions, or name them with "
+             "--unordered.");
     else if (timing->holdups->len == 0)
         puts("\nNo call waited for another.");
     for (guint i = 0; i < MIN(timing->holdups->len, HOLDUPS_SHOWN); i++)
@@ -137,16 +139,15 @@ static bool fail_like(int status, GError **error)
     return false;
 }
 
-static bool is_trace(const Options *options)
-{
-    g_autofree char *name = g_ascii_strdown(options->operands[0], -1);
-    return !options->language && (g_str_has_suffix(name, ".jsonl") || g_str_has_suffix(name, ".json"));
-}
-
 static bool run(Options *options, GError **error)
 {
-    if (is_trace(options))
+    if (!options->language && input_names_trace(options->operands[0])) {
+        if (options->given != 0 || options->arguments[0])
+            return command_refuse("explain takes no option with a trace: nothing is run", error);
         return explain_trace(options->operands[0], error);
+    }
+    if (!input_identify(options, error))
+        return false;
     g_auto(Scratch) scratch = {0};
     if (!options->trace && !(scratch_open(&scratch, error) && scratch_use_for(&scratch, options, "trace", error)))
         return false;
@@ -155,7 +156,7 @@ static bool run(Options *options, GError **error)
         return false;
     if (status == 0)
         return explain_trace(options->trace, error);
-    if (!WIFEXITED(status) || WEXITSTATUS(status) != STATUS_USAGE)
+    if (!WIFEXITED(status) || WEXITSTATUS(status) != STATUS_USAGE) // or it never began, and the trace may be an old one
         explain_trace(options->trace, NULL);
     return interrupt_check(error) && fail_like(status, error);
 }

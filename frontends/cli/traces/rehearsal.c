@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "frontends/cli/figures.h"
+#include "frontends/cli/progress.h"
 #include "frontends/cli/terminal.h"
 #include "frontends/cli/traces/scratch.h"
 #include "frontends/cli/traces/verdict.h"
@@ -38,7 +39,11 @@ static bool fail_as(const Run *run, const char *what, GError **error)
 static bool perform(Run *run, const Options *options, GError **error)
 {
     unlink(options->trace);
-    if (!trial_run(options, INFINITY, &run->trial, error))
+    g_autofree char *line = g_strdup_printf("running %s; Ctrl-C stops", run->name);
+    progress_show(line);
+    bool ran = trial_run(options, INFINITY, &run->trial, error);
+    progress_clear();
+    if (!ran)
         return false;
     if (run->trial.outcome == TRIAL_LIMIT)
         return fail_as(run, "a run reached a limit, so the runs cannot be compared", error);

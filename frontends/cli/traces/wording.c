@@ -145,21 +145,32 @@ static char *remedy_for_effect(const Holdup *holdup)
         return g_strdup_printf("%s is sequential. If it changes nothing, make it @readonly; if its order does not "
                                "matter, @unordered.",
                                function);
-    return g_strdup_printf("%s must follow this write. Move the write out of the way, or if the two touch different "
+    return g_strdup_printf("%s must follow %s write. Move the write out of the way, or if the two touch different "
                            "things, give each its own on=\"resource\".",
-                           function);
+                           function, holdup->call->wait.at.file ? "this" : "an earlier");
+}
+
+static char *remedy_for_order(const Holdup *holdup)
+{
+    if (!holdup->call->at.file)
+        return g_strdup("In a .hs program a call starts once its arguments are known and it is sure to be needed. "
+                        "This one needed an earlier result for one or the other.");
+    return g_strdup("The call was not seen until the program reached it. Use the ahead schedule, and put "
+                    "independent calls inside one @opportunistic function or script.");
 }
 
 char *wording_remedy(const Holdup *holdup)
 {
     const char *function = holdup->call->function;
+    bool shows_cause = holdup->call->wait.at.file; // or else the line shown is that of the call which waited
     switch (holdup->wait.cause) {
     case WAIT_DEPENDENCY:
-        return g_strdup_printf(
-            "An argument of %s needs this result. Only a call that does without it can start sooner.", function);
+        return g_strdup_printf("An argument of %s needs %s result. Only a call that does without it can start sooner.",
+                               function, shows_cause ? "this" : "an earlier");
     case WAIT_BRANCH:
-        return g_strdup("This test needs an earlier result, and no call starts that may not be needed. To spend calls "
-                        "and save time, make them all first and test the results afterwards.");
+        return g_strdup_printf("%s needs an earlier result, and no call starts that may not be needed. If the calls' "
+                               "arguments do not need it too, make them all first and test the results afterwards.",
+                               shows_cause ? "This test" : "A test or a loop around this line");
     case WAIT_UNKNOWN_CODE:
         return g_strdup_printf("Nothing is known of what %s returns or changes. Annotate it, declare its behaviour, or "
                                "call it before the calls that wait.",
@@ -169,7 +180,6 @@ char *wording_remedy(const Holdup *holdup)
     case WAIT_LIMIT:
         return g_strdup_printf("Calls of %s stood in the queue. Raise its limit, if the server allows that.", function);
     default:
-        return g_strdup("The call was not seen until the program reached it. Use the ahead schedule, and put "
-                        "independent calls inside one @opportunistic function or script.");
+        return remedy_for_order(holdup);
     }
 }
