@@ -9,7 +9,7 @@ typedef enum {
     OPTIONS_EXPRESSION = 1 << 1, // -e
     OPTIONS_STRATEGY = 1 << 2,   // -s, --share, --depth, --max-level, --max-rules
     OPTIONS_LIMITS = 1 << 3,     // --max-steps, --max-memory, --max-calls
-    OPTIONS_PYTHON = 1 << 4,     // --schedule, --unordered, --readonly, --pure, --shuffle, and ARGS after "--"
+    OPTIONS_PYTHON = 1 << 4,     // --schedule, --unordered, --readonly, --pure, --shuffle, --no-merge, ARGS
     OPTIONS_STORE = 1 << 5,      // --store, --resume
     OPTIONS_RECORDS = 1 << 6,    // --trace, --stats
     OPTIONS_ALL = (1 << 7) - 1,

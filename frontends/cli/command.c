@@ -114,31 +114,46 @@ static bool check_operands(const Command *command, const Options *options, GErro
         g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s takes nothing after --", command->name);
     } else if (options->resume && !options->store) {
         g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "--resume needs the --store to resume from");
+    } else if (g_strcmp0(options->trace, "-") == 0) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "--trace needs a file: the standard streams are the program's");
     } else {
         return true;
     }
     return false;
 }
 
-static bool is_same_file(const struct stat *file, const char *path)
+// Whether writing to `path` would destroy `other`, which may be NULL. Neither need exist yet.
+static bool overwrites(const char *path, const char *other)
 {
-    struct stat other;
-    return path && stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+    struct stat first, second;
+    if (!other)
+        return false;
+    if (stat(path, &first) == 0)
+        return S_ISREG(first.st_mode) && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+               first.st_ino == second.st_ino;
+    g_autofree char *full = g_canonicalize_filename(path, NULL);
+    g_autofree char *other_full = g_canonicalize_filename(other, NULL);
+    return strcmp(full, other_full) == 0;
+}
+
+// NULL if nothing speaks against writing it.
+static const char *objection_to(const Options *options, const char *path)
+{
+    if (overwrites(path, options->operands[0]))
+        return "it is the input";
+    if (overwrites(path, options->store))
+        return "it is the store";
+    if (path != options->trace && overwrites(path, options->trace))
+        return "it is the trace";
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return g_strerror(EISDIR);
+    g_autofree char *folder = g_path_get_dirname(path);
+    return access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) == 0 ? NULL : g_strerror(errno);
 }
 
 bool command_check_destination(const Options *options, const char *path, GError **error)
 {
-    if (!path || strcmp(path, "-") == 0)
-        return true;
-    g_autofree char *folder = g_path_get_dirname(path);
-    struct stat file;
-    bool exists = stat(path, &file) == 0;
-    bool is_file = exists && S_ISREG(file.st_mode);
-    const char *reason = is_file && is_same_file(&file, options->operands[0]) ? "it is the program"
-                         : is_file && is_same_file(&file, options->store)     ? "it is the store"
-                         : exists && S_ISDIR(file.st_mode)                    ? g_strerror(EISDIR)
-                         : access(exists ? path : folder, W_OK) != 0 ? g_strerror(errno)
-                                                                     : NULL;
+    const char *reason = path && strcmp(path, "-") != 0 ? objection_to(options, path) : NULL;
     if (reason)
         g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "cannot write %s: %s", path, reason);
     return !reason;

@@ -55,5 +55,6 @@ GArray *command_entries(const Command *command);
 // Reads the words that follow the command's name.
 Options *command_parse(const Command *command, char **words, GError **error);
 
-// Fails, before any work is done, if `path` cannot be written or is the program or the store. Takes NULL and "-".
+// Fails, before any work is done, if `path` cannot be written or is the input, the store or the trace.
+// Takes NULL and "-".
 bool command_check_destination(const Options *options, const char *path, GError **error);

@@ -5,6 +5,15 @@
 
 #include "frontends/cli/command.h"
 
+// "a b" for a placeholder that starts with "a|b"; otherwise "".
+static char *choices_in(const char *placeholder)
+{
+    char *first = g_strndup(placeholder, strcspn(placeholder, " "));
+    if (!strchr(first, '|'))
+        first[0] = '\0';
+    return g_strdelimit(first, "|", ' ');
+}
+
 // The words that may follow an option, with spaces between them; none where it takes a file or free text.
 static char *values_of(const GOptionEntry *entry)
 {
@@ -12,9 +21,11 @@ static char *values_of(const GOptionEntry *entry)
     if (strcmp(entry->long_name, "strategy") == 0)
         return g_strdup(STRATEGIES(X));
 #undef X
-    return g_strdelimit(g_strdup(strchr(entry->arg_description, '|') ? entry->arg_description : ""), "|", ' ');
+    const Option *shared = option_find(entry->long_name); // a command's own --schedule takes a list of the same names
+    return choices_in(shared && shared->kind == TAKES_CHOICE ? shared->placeholder : entry->arg_description);
 }
 
+// The script matches "COMMAND PREVIOUS CURRENT" against these.
 static void print_cases(const Command *command)
 {
     g_autoptr(GArray) entries = command_entries(command);
@@ -31,14 +42,18 @@ static void print_cases(const Command *command)
         printf(") words='%s' ;;\n", values);
     }
     printf("    \"%s \"*\" -\"*) words='%s' ;;\n", command->name, names->str);
+    g_autofree char *actions = choices_in(command->operands);
+    if (*actions)
+        printf("    \"%s %s \"*) words='%s' ;;\n", command->name, command->name, actions);
 }
 
 void completion_print(void)
 {
     puts("# bash completion for atonce\n"
          "_atonce() {\n"
-         "    local words=\n"
-         "    case \"${COMP_WORDS[1]} $3 $2\" in");
+         "    local words= previous=$3\n"
+         "    [[ $3 != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}\n"
+         "    case \"${COMP_WORDS[1]} $previous $2\" in");
     for (const Command *const *command = command_table; *command; command++)
         print_cases(*command);
     printf("    esac\n    ((COMP_CWORD > 1)) || words='--help --version");

@@ -21,9 +21,13 @@ static const Definition statuses[] = {
 };
 
 static const Definition variables[] = {
-    {"ATONCE_PYTHON", "The interpreter for .py programs"}, {"ATONCE_DISABLE", "If 1, Python runs in order"},
-    {"OPENAI_BASE_URL", "The server for model calls"},     {"OPENAI_API_KEY", "The key for it"},
-    {"NO_COLOR", "If set, nothing is coloured"},           {0},
+    {"ATONCE_PYTHON", "The interpreter for .py programs"},
+    {"ATONCE_DISABLE", "If 1, Python runs in order"},
+    {"OPENAI_BASE_URL", "The server for model calls"},
+    {"OPENAI_API_KEY", "The key for it"},
+    {"OPENAI_MODEL", "The chat model for a call that names none"},
+    {"NO_COLOR", "If set, nothing is coloured"},
+    {0},
 };
 
 static const Definition strategies[] = {

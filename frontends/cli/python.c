@@ -94,7 +94,6 @@ static char **interpreter_words(const char *command, const Options *options, con
     g_strv_builder_add(words, launcher ? launcher : "-matonce._launch");
     g_strv_builder_add(words, command);
     g_strv_builder_add(words, options->operands[0]);
-    add_list(words, "operand", options->operands + 1);
     for (const Option *option = option_table; option->name; option++) {
         if (option->group != OPTIONS_LANGUAGE && options_given(options, option->name))
             add_option(words, option, options_field(options, option));

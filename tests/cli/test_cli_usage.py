@@ -54,6 +54,9 @@ def test_version_is_the_projects(atonce):
         (["run", FIB, "--schedule", "ahead"], "--schedule is for Python"),
         (["run", FIB, "--", "a"], "arguments after -- are for Python"),
         (["run", FIB, "--resume"], "--resume needs the --store"),
+        (["run", FIB, "--trace", "-"], "--trace needs a file"),
+        (["run", FIB, "--trace", "new", "--stats", "./new"], "it is the trace"),
+        (["run", FIB, "--trace", "new", "--store", "new"], "it is the store"),
         (["run", FIB, "-s", "partial"], "--share"),
         (["run", FIB, "--share", "fob"], "fib"),
         (["run", FIB, "--stats", "/no/such/folder/stats.json"], "cannot write /no/such/folder/stats.json"),
@@ -72,7 +75,7 @@ def test_wrong_usage_is_status_2_with_a_reason(atonce, words, message):
 @pytest.mark.parametrize("option", ["--stats", "--trace"])
 def test_no_record_overwrites_the_program(atonce, write, option):
     program = write("a.py", "print(1)")
-    assert "it is the program" in atonce("run", program, option, program, status=2).stderr
+    assert "it is the input" in atonce("run", program, option, program, status=2).stderr
     assert program.read_text() == "print(1)"
 
 
@@ -100,6 +103,9 @@ def test_a_pipe_gets_no_colour(atonce):
         ("atonce run --max-s", ["--max-steps"]),
         ("atonce run -s f", ["fully-lazy"]),
         ("atonce compare x.hs --format ", ["table", "csv", "json"]),
+        ("atonce compare --schedule a", ["ahead"]),
+        ("atonce run --strategy = m", ["memo"]),
+        ("atonce store ", ["info", "prune"]),
         ("atonce run fi", []),
     ],
 )

@@ -110,6 +110,7 @@ def test_nothing_is_left_in_the_temporary_folder(atonce, write, tmp_path):
 
 def test_wrong_usage(atonce, write):
     assert "second trace" in atonce("check", KEPT, status=2).stderr
+    assert "go after --" in atonce("check", "a.py", "word", status=2).stderr
     assert "nothing is run" in atonce("check", KEPT, KEPT, "--replay", status=2).stderr
     assert "Python program" in atonce("check", write("a.hs", "main = print 1"), status=2).stderr
     assert "cannot read" in atonce("check", KEPT, "absent.jsonl", status=2).stderr

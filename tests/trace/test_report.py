@@ -101,8 +101,8 @@ def test_a_run_without_calls_has_a_report(browser, show, write):
 
 
 def test_events_for_perfetto_do_not_overlap_on_a_track(atonce, write, tmp_path):
-    atonce("report", write("t.jsonl", trace_of([HOSTILE] * 200)), "-o", tmp_path / "t.json")
-    events = [event for event in json.loads((tmp_path / "t.json").read_text())["traceEvents"] if event["ph"] == "X"]
+    atonce("report", write("t.jsonl", trace_of([HOSTILE] * 200)), "-o", tmp_path / "T.JSON")
+    events = [event for event in json.loads((tmp_path / "T.JSON").read_text())["traceEvents"] if event["ph"] == "X"]
     calls = sorted((event["tid"], event["ts"], event["dur"]) for event in events if event["pid"] == 1)
     assert (len(calls), calls[-1][0], len(events) - len(calls)) == (200, 64, 4)
     assert all(a[0] != b[0] or a[1] + a[2] <= b[1] for a, b in itertools.pairwise(calls))
@@ -111,5 +111,5 @@ def test_events_for_perfetto_do_not_overlap_on_a_track(atonce, write, tmp_path):
 
 def test_the_trace_is_never_written_over(atonce, write):
     trace = write("t.jsonl", KEPT.read_bytes())
-    assert "is the trace itself" in atonce("report", trace, "-o", trace, status=2).stderr
+    assert "it is the input" in atonce("report", trace, "-o", trace, status=2).stderr
     assert trace.read_bytes() == KEPT.read_bytes()

@@ -44,10 +44,12 @@ static bool check_traces(const Options *options, GError **error)
 
 static bool run(Options *options, GError **error)
 {
+    if (options->operands[1] && input_has_extension(options->operands[0], ".py"))
+        return command_refuse("check takes one program or two traces; a program's arguments go after --", error);
     if (options->operands[1])
         return check_traces(options, error);
     uint64_t runs = 3;
-    if (g_str_has_suffix(options->operands[0], ".jsonl"))
+    if (input_names_trace(options->operands[0]))
         return command_refuse("check needs a second trace to compare this one with", error);
     if ((given.runs && !option_read_count("runs", given.runs, &runs, error)) || !input_identify(options, error))
         return false;

@@ -1,7 +1,6 @@
 // atonce report
-#include <sys/stat.h>
-
 #include "frontends/cli/command.h"
+#include "frontends/cli/input.h"
 #include "frontends/cli/terminal.h"
 #include "frontends/cli/traces/page.h"
 #include "frontends/cli/traces/perfetto.h"
@@ -21,27 +20,17 @@ static const GOptionEntry entries[] = {
     {0},
 };
 
-static bool same_file(const char *first, const char *second)
-{
-    struct stat a, b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static bool run(Options *options, GError **error)
 {
     const char *output = given.output ? given.output : "-";
-    const char *format = given.format ? given.format : g_str_has_suffix(output, ".json") ? "perfetto" : "html";
+    const char *format = given.format ? given.format : input_has_extension(output, ".json") ? "perfetto" : "html";
     unsigned index = 0;
     if (!option_read_choice("format", format, FORMATS, &index, error))
         return false;
-    if (!given.output && terminal_is(stdout)) {
-        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "report needs a file to write, as in -o report.html");
+    if (!given.output && terminal_is(stdout))
+        return command_refuse("report needs a file to write, as in -o report.html", error);
+    if (!command_check_destination(options, output, error))
         return false;
-    }
-    if (same_file(options->operands[0], output)) {
-        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s is the trace itself; give -o another file", output);
-        return false;
-    }
     g_autoptr(Trace) trace = trace_load(options->operands[0], error);
     g_autofree char *text = trace ? makers[index](trace) : NULL;
     return text && terminal_write_file(output, stdout, text, error);

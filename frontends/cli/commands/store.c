@@ -6,6 +6,8 @@
 #include "frontends/cli/table.h"
 #include "rules/store/upkeep.h"
 
+#define KINDS "pure|unordered|rules"
+
 enum { SECONDS_A_DAY = 24 * 3600 };
 
 static struct {
@@ -17,7 +19,7 @@ static const GOptionEntry entries[] = {
     {"stale", 0, 0, G_OPTION_ARG_NONE, &given.stale, "prune what a function's earlier code left (the default)", NULL},
     {"function", 0, 0, G_OPTION_ARG_FILENAME, &given.function, "prune this function's entries; * matches anything",
      "NAME"},
-    {"kind", 0, 0, G_OPTION_ARG_FILENAME, &given.kind, "prune the entries of this kind", "pure|unordered|rules"},
+    {"kind", 0, 0, G_OPTION_ARG_FILENAME, &given.kind, "prune the entries of this kind", KINDS},
     {"older-than", 0, 0, G_OPTION_ARG_FILENAME, &given.days, "prune what has not been used for so long", "DAYS"},
     {"all", 0, 0, G_OPTION_ARG_NONE, &given.all, "prune everything", NULL},
     {"dry-run", 0, 0, G_OPTION_ARG_NONE, &given.dry_run, "only count what would be pruned", NULL},
@@ -47,10 +49,8 @@ static void add_row(Table *table, const StoreGroup *group)
 
 static bool show_info(const char *path, GError **error)
 {
-    if (selection_given() || given.dry_run) {
-        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "these options are for 'atonce store prune'");
-        return false;
-    }
+    if (selection_given() || given.dry_run)
+        return command_refuse("these options are for 'atonce store prune'", error);
     g_autoptr(Store) store = store_open(path, STORE_EXISTING, error);
     g_autoptr(GArray) groups = store ? store_groups(store, error) : NULL;
     if (!groups)
@@ -78,7 +78,7 @@ static bool read_selection(StoreSelection *selection, GError **error)
 {
     unsigned kind = 0;
     uint64_t days = 0;
-    if ((given.kind && !option_read_choice("kind", given.kind, "pure|unordered|rules", &kind, error)) ||
+    if ((given.kind && !option_read_choice("kind", given.kind, KINDS, &kind, error)) ||
         (given.days && !option_read_count("older-than", given.days, &days, error)))
         return false;
     int64_t now = g_get_real_time() / G_USEC_PER_SEC;
