@@ -243,6 +243,17 @@ Expr *expr_map(Program *program, Expr *expr, ExprRewrite *rewrite, void *context
     return result;
 }
 
+uint32_t pattern_tests(uint32_t count, Pattern *const *patterns)
+{
+    uint32_t tests = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        tests += patterns[i]->kind != PATTERN_ANY;
+        if (patterns[i]->kind == PATTERN_CONSTRUCTOR)
+            tests += pattern_tests(patterns[i]->symbol->arity, patterns[i]->fields);
+    }
+    return tests;
+}
+
 Function *expr_callee(const Expr *expr)
 {
     if (expr->kind != EXPR_APPLY || expr->apply.head->kind != EXPR_FUNCTION)

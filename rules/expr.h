@@ -151,6 +151,10 @@ Expr *expr_with_child(Program *program, const Expr *expr, uint32_t index, Expr *
 typedef Expr *ExprRewrite(void *context, Expr *expr);
 Expr *expr_map(Program *program, Expr *expr, ExprRewrite *rewrite, void *context);
 
+// How many constructors and constants the patterns test for. Lowering nests a clause's body inside all its tests, so
+// each counts as a level towards EXPR_MAX_DEPTH.
+uint32_t pattern_tests(uint32_t count, Pattern *const *patterns);
+
 // The function that `expr` calls with exactly its arguments, or NULL.
 Function *expr_callee(const Expr *expr);
 

@@ -4,7 +4,8 @@
 
 #include "frontends/rec/term.h"
 
-enum { MAX_CONDITIONS = 200 };
+// With a right-hand side of REC_MAX_DEPTH, these keep a rule within EXPR_MAX_DEPTH.
+enum { MAX_CONDITIONS = 200, MAX_LEFT_CONSTRUCTORS = 2500 };
 
 // The rules of one function, in order.
 typedef struct {
@@ -109,6 +110,12 @@ static bool read_rule(RecLexer *lexer, RecScope *scope, GHashTable *definitions,
         return false;
     }
     Function *function = left.operation->function;
+    if (pattern_tests(function->arity, left.pattern->fields) > MAX_LEFT_CONSTRUCTORS) {
+        span_error(error, ERROR_SOURCE, left.head.span,
+                   "a left-hand side may hold at most %d constructors; use a variable and a condition",
+                   MAX_LEFT_CONSTRUCTORS);
+        return false;
+    }
     Definition *definition = definition_of(definitions, scope->spec->program, function);
     if (!rec_lexer_take(lexer, REC_ARROW, "'->'", NULL, error) ||
         !rec_term_read(lexer, scope, REC_TERM_CLOSED, &right, error) ||

@@ -78,6 +78,12 @@ def test_deep_nesting_is_refused(atonce, write, start, level):
     assert "nested more than 2000 deep" in atonce("run", path, status=2).stderr
 
 
+def test_a_huge_pattern_is_refused(atonce, write):
+    grid = "[" + each(150, '"' + "a" * 150 + '"', ",") + "]"
+    path = write("grid.hs", f"main = print (f {grid})\nf {grid} = 1")
+    assert "2:1: this is nested too deep, or its patterns are too large" in atonce("run", path, status=2).stderr
+
+
 def test_a_wide_call_is_refused(atonce, write):
     assert "the limit is 250" in atonce("run", write("wide.hs", "x = id" + " 1" * 251), status=2).stderr
 

@@ -57,6 +57,7 @@ F = "f : Nat -> Nat"
         ("", "1:1: the specification is empty"),
         ("main = print 1", "1:1: expected REC-SPEC"),
         (spec(F, f"f({nested('s', 50_000, 'N')}) -> z"), "may nest at most 1000 deep"),
+        (spec("f : Nat Nat Nat -> Nat", f"f({','.join([nested('s', 900, 'z')] * 3)}) -> z"), "2500 constructors"),
         (spec(F, "f(N) -> z if N = z" + " and-if N = z" * 200), "at most 200 conditions"),
         (spec("f : " + "Nat " * 251 + "-> Nat"), "9:2: an operation may have at most 250 arguments"),
     ],

@@ -65,12 +65,18 @@ const HsMeaning *hs_translator_library_meaning(HsScope *scope, const char *name)
     return hs_name(scope->context, name)->library;
 }
 
-static bool is_deeper(const Expr *expr, unsigned limit)
+static uint32_t levels_to_child(const Expr *expr, uint32_t index)
 {
-    if (limit == 0)
-        return true;
+    if (expr->kind != EXPR_MATCH || index < expr->match.width || index - expr->match.width == expr->count)
+        return 1;
+    return 1 + pattern_tests(expr->match.width, expr->match.clauses[index - expr->match.width].patterns);
+}
+
+static bool is_deeper(const Expr *expr, uint32_t limit)
+{
     for (uint32_t i = 0, count = expr_child_count(expr); i < count; i++) {
-        if (is_deeper(expr_child(expr, i), limit - 1))
+        uint32_t levels = levels_to_child(expr, i);
+        if (levels >= limit || is_deeper(expr_child(expr, i), limit - levels))
             return true;
     }
     return false;
@@ -84,7 +90,7 @@ static void check_depths(HsScope *scope, guint first)
         const Function *function = g_ptr_array_index(functions, i);
         if (function->origin != ORIGIN_LIBRARY && is_deeper(function->body, EXPR_MAX_DEPTH))
             hs_fail(scope->context, function->span,
-                    "this is nested too deep; give some of its parts names of their own");
+                    "this is nested too deep, or its patterns are too large; give some of its parts names of their own");
     }
 }
 
