@@ -58,16 +58,19 @@ void expr_add_bound(const Expr *expr, GHashTable *bound)
     }
 }
 
-// A variable is bound at one place, so `bound` never has to shrink.
+// A variable is bound at one place, so `bound` never has to shrink. The last subexpression is taken in a loop, because
+// A-normal form nests a body there for each of its steps, however many those are.
 static void add_free(const Expr *expr, GHashTable *bound, VariableSet *variables, VariableSet *labels)
 {
+    for (uint32_t count; (count = expr_child_count(expr)) > 0; expr = expr_child(expr, count - 1)) {
+        expr_add_bound(expr, bound);
+        for (uint32_t i = 0; i + 1 < count; i++)
+            add_free(expr_child(expr, i), bound, variables, labels);
+    }
     if (expr->kind == EXPR_VARIABLE && !g_hash_table_contains(bound, expr->variable))
         variable_set_add(variables, expr->variable);
     if (expr->kind == EXPR_NEXT && labels && !g_hash_table_contains(bound, expr->label))
         variable_set_add(labels, expr->label);
-    expr_add_bound(expr, bound);
-    for (uint32_t i = 0, count = expr_child_count(expr); i < count; i++)
-        add_free(expr_child(expr, i), bound, variables, labels);
 }
 
 void expr_add_free(const Expr *expr, VariableSet *variables, VariableSet *labels)

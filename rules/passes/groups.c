@@ -1,7 +1,9 @@
 // Splits a LET into its strongly connected components, by Tarjan's algorithm from the variables that the body uses.
 #include "rules/passes/passes.h"
 
-enum { LARGEST_SPLIT = 200 }; // a larger LET stays whole, so that expressions stay shallow
+// Each group is a level of nesting. To keep expressions shallow, a LET stays whole if it is large, or if those around it
+// have added many levels already.
+enum { LARGEST_SPLIT = 200, MOST_ADDED_LEVELS = 2000 };
 
 typedef struct {
     const Expr *let;
@@ -64,13 +66,22 @@ static Expr *split_let(Program *program, const Expr *let)
     return body;
 }
 
-static Expr *split(void *program, Expr *expr)
+typedef struct {
+    Program *program;
+    uint32_t levels_left;
+} Nesting;
+
+static Expr *split(void *context, Expr *expr)
 {
-    expr = expr_map(program, expr, split, program);
-    return expr->kind == EXPR_LET && expr->count > 1 && expr->count <= LARGEST_SPLIT ? split_let(program, expr) : expr;
+    Nesting within = *(Nesting *)context;
+    uint32_t added = expr->kind == EXPR_LET && expr->count <= LARGEST_SPLIT ? expr->count - 1 : 0;
+    bool splits = added > 0 && added <= within.levels_left;
+    within.levels_left -= splits ? added : 0;
+    expr = expr_map(within.program, expr, split, &within);
+    return splits ? split_let(within.program, expr) : expr;
 }
 
 Expr *pass_groups(Program *program, Expr *body)
 {
-    return split(program, body);
+    return split(&(Nesting){program, MOST_ADDED_LEVELS}, body);
 }

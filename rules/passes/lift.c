@@ -1,6 +1,11 @@
 // Lambda lifting, after Johnsson: a local function becomes a function of the program that takes its free variables
 // first, and each use of it passes them. No closure is built for a function that is only ever called.
+//
+// Local functions that would pass on too many variables stay ordinary values instead, each a closure of only what it
+// names itself. Otherwise n functions beside n values would take n * n parameters.
 #include "rules/passes/passes.h"
+
+enum { MOST_CAPTURED = 250 };
 
 typedef struct {
     Program *program;
@@ -41,13 +46,13 @@ static Function *declare(Lifter *lifter, const char *name, const Expr *lambda, c
     return function;
 }
 
-static Expr *lift_lambda(Lifter *lifter, const Expr *lambda)
+static Expr *lift_lambda(Lifter *lifter, const char *name, const Expr *lambda)
 {
     g_autoptr(VariableSet) used = variable_set_new();
     g_autoptr(VariableSet) captured = variable_set_new();
     expr_add_free(lambda, used, NULL);
     add_captured(lifter, used, NULL, captured);
-    Function *function = declare(lifter, NULL, lambda, captured);
+    Function *function = declare(lifter, name, lambda, captured);
     function->body = lift(lifter, lambda->lambda.body);
     return closure_of(lifter->program, function);
 }
@@ -66,6 +71,8 @@ static void declare_local_functions(Lifter *lifter, const Expr *let)
         }
     }
     add_captured(lifter, used, own, captured);
+    if (captured->order->len > MOST_CAPTURED)
+        return;
     for (const Binding *binding = let->let.bindings; binding < end; binding++) {
         if (binding->value->kind == EXPR_LAMBDA)
             g_hash_table_insert(lifter->locals, binding->variable,
@@ -83,6 +90,8 @@ static Expr *lift_let(Lifter *lifter, const Expr *let)
         Function *local = g_hash_table_lookup(lifter->locals, binding->variable);
         if (local)
             local->body = lift(lifter, binding->value->lambda.body);
+        else if (binding->value->kind == EXPR_LAMBDA)
+            values[count++] = (Binding){binding->variable, lift_lambda(lifter, binding->variable->name, binding->value)};
         else
             values[count++] = (Binding){binding->variable, lift(lifter, binding->value)};
     }
@@ -93,7 +102,7 @@ static Expr *lift(void *context, Expr *expr)
 {
     Lifter *lifter = context;
     if (expr->kind == EXPR_LAMBDA)
-        return lift_lambda(lifter, expr);
+        return lift_lambda(lifter, NULL, expr);
     if (expr->kind == EXPR_LET)
         return lift_let(lifter, expr);
     Function *local = expr->kind == EXPR_VARIABLE ? g_hash_table_lookup(lifter->locals, expr->variable) : NULL;

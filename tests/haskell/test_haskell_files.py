@@ -57,6 +57,14 @@ LARGE = {
     "guards": (lambda: "f x\n" + each(10_000, "  | x == {i} = {next}") + "\nmain = print (f 9999)", 10_000),
     "functions": (lambda: each(10_000, "f{next} x = f{i} x + 1") + "\nf0 x = x\nmain = print (f10000 0)", 10_000),
     "bindings": (lambda: "main = print x5000 where\n x0 = 0\n" + each(5000, " x{next} = x{i} + 1"), 5000),
+    "local functions": (
+        lambda: "main = print (f5000 0) where\n f0 x = x\n" + each(5000, " c{i} = abs 1\n f{next} x = f{i} x + c{i}"),
+        5000,
+    ),
+    "terms": (
+        lambda: "main = print (f 1)\nf x = length (reverse [1 .. 200000])" + (" + (x" + " + x" * 499 + ")") * 400,
+        400_000,
+    ),
     "statements": (lambda: "main = do\n" + each(10_000, ' putStr ""') + "\n print 1", 1),
     "string": (lambda: f'main = print (length "{"a" * 500_000}")', 500_000),
     "brackets": (lambda: "main = print " + "(abs " * 500 + "1" + ")" * 500, 1),
