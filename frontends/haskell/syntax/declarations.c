@@ -91,7 +91,8 @@ static bool is_bang(const HsTree *before, const HsTree *bang, const HsTree *afte
         return false;
     if (before->kind == TREE_APPLY)
         return before->items[0]->kind == TREE_VARIABLE;
-    return before->kind == TREE_VARIABLE && before->span.column + strlen(before->name->text) < bang->span.column;
+    return before->kind == TREE_VARIABLE &&
+           before->span.column + g_utf8_strlen(before->name->text, -1) < bang->span.column;
 }
 
 // If `left` is that of an equation, pushes its patterns and returns the function's name.

@@ -1,10 +1,16 @@
 // The grammar of types and of their declarations. Only the constructors of a data type leave a tree.
 #include "frontends/haskell/syntax/parser.h"
 
-// A program that used these would print something else than GHC does.
-static const char *const missing_types[] = {"Double", "Float", "Rational", "Word", NULL};
+// A program that used these types or classes would print something else than GHC does: `4` where it prints `4.0`.
+static const char *const missing_types[] = {"Double",   "Float",    "Rational",  "Word", "Fractional",
+                                            "Floating", "RealFrac", "RealFloat", NULL};
 
 static const char *const derivable_classes[] = {"Show", "Eq", "Ord", "Enum", "Bounded", "Ix", NULL};
+
+static bool is_among(const char *const *texts, const HsName *name)
+{
+    return g_strv_contains(texts, name->qualifier ? name->unqualified->text : name->text);
+}
 
 static bool is_at_type_atom(const HsParser *parser)
 {
@@ -35,7 +41,7 @@ static void skip_type_atom(HsParser *parser)
     HsToken token = hs_take(parser);
     if (token.kind == HS_OPEN || token.kind == HS_OPEN_BRACKET)
         skip_bracketed_type(parser, token);
-    else if (token.kind == HS_CONSTRUCTOR && g_strv_contains(missing_types, token.name->text))
+    else if (token.kind == HS_CONSTRUCTOR && is_among(missing_types, token.name))
         g_ptr_array_add(parser->missing_types, hs_leaf(parser, TREE_CONSTRUCTOR, token.span, token.name));
 }
 
@@ -53,9 +59,10 @@ void hs_check_missing_types(HsParser *parser)
 {
     for (guint i = 0; i < parser->missing_types->len; i++) {
         const HsTree *use = g_ptr_array_index(parser->missing_types, i);
-        if (!use->name->is_own_type)
-            hs_fail(parser->context, use->span, "the type %s is not supported; the only numbers are Int and Integer",
-                    use->name->text);
+        const HsName *name = use->name;
+        if (!(name->qualifier && name->qualifier->module == HS_OWN_MODULE ? name->unqualified : name)->is_own_type)
+            hs_fail(parser->context, use->span, "%s is not supported; the only numbers are Int and Integer",
+                    name->text);
     }
 }
 
@@ -140,30 +147,33 @@ static HsTree *parse_form(HsParser *parser)
     return form;
 }
 
-static void parse_derived_class(HsParser *parser)
+static void parse_derived_class(HsParser *parser, bool has_fields)
 {
     if (hs_peek(parser) != HS_CONSTRUCTOR) {
         hs_expected(parser, "the name of a class");
         return;
     }
     HsToken token = hs_take(parser);
-    const HsName *name = token.name->unqualified ? token.name->unqualified : token.name;
-    if (!g_strv_contains(derivable_classes, name->text))
-        hs_fail(parser->context, token.span, "deriving %s is not supported; Show, Eq, Ord, Enum and Ix are",
-                name->text);
+    if (!is_among(derivable_classes, token.name))
+        hs_fail(parser->context, token.span, "deriving %s is not supported; Show, Eq, Ord, Enum, Bounded and Ix are",
+                token.name->text);
+    else if (has_fields && is_among((const char *[]){"Enum", "Ix", NULL}, token.name))
+        hs_fail(parser->context, token.span,
+                "deriving %s is not supported for a type with fields; use integers, or tuples as indices",
+                token.name->text);
 }
 
 // Class | (Class, ...)
-static void parse_deriving(HsParser *parser)
+static void parse_deriving(HsParser *parser, bool has_fields)
 {
     HsToken opener = parser->layout.token;
     if (!hs_accept(parser, HS_OPEN)) {
-        parse_derived_class(parser);
+        parse_derived_class(parser, has_fields);
         return;
     }
     if (hs_peek(parser) != HS_CLOSE) {
         do
-            parse_derived_class(parser);
+            parse_derived_class(parser, has_fields);
         while (hs_accept(parser, HS_COMMA));
     }
     hs_expect_closer(parser, opener);
@@ -184,10 +194,14 @@ void hs_parse_type_declaration(HsParser *parser)
     }
     if (hs_peek(parser) == HS_WHERE)
         hs_fail(parser->context, hs_here(parser), "GADT syntax is not supported; write 'data T = A | B'");
-    for (bool more = hs_accept(parser, HS_EQUALS); more; more = hs_accept(parser, HS_BAR))
-        hs_push(parser, parse_form(parser));
+    bool has_fields = false;
+    for (bool more = hs_accept(parser, HS_EQUALS); more; more = hs_accept(parser, HS_BAR)) {
+        HsTree *form = parse_form(parser);
+        has_fields |= form->count > 0;
+        hs_push(parser, form);
+    }
     if (hs_accept(parser, HS_DERIVING))
-        parse_deriving(parser);
+        parse_deriving(parser, has_fields);
 
     HsTree *type = hs_finish(parser, mark, keyword == HS_DATA ? TREE_DATA : TREE_NEWTYPE);
     if (keyword == HS_NEWTYPE && (type->count != 1 || type->items[0]->count != 1))
