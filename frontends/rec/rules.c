@@ -203,7 +203,7 @@ Function *rec_rules_read_term(const RecSpec *spec, Source *source, bool open, GE
     RecLexer lexer;
     if (!rec_lexer_start(&lexer, program_adopt_source(spec->program, source), spec->names, error))
         return NULL;
-    g_auto(RecScope) scope = rec_scope_new(spec, spec->variables);
+    g_auto(RecScope) scope = rec_scope_new(spec, NULL);
     Function *function = read_term(&lexer, &scope, open ? REC_TERM_OPEN : REC_TERM_CLOSED, error);
     return function && rec_lexer_take(&lexer, REC_END, "the end of the term", NULL, error) ? function : NULL;
 }

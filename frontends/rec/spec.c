@@ -17,7 +17,7 @@ typedef struct {
     RecSpec *spec;
     GHashTable *paths; // a file is read once, however often it is imported
     GArray *declarations;
-    GArray *sort_uses; // of RecToken
+    GArray *sort_uses, *variables; // of RecToken
     GError **error;
 } Reader;
 
@@ -47,11 +47,15 @@ char *rec_spelling_hint(const char *name, GHashTable *const *tables)
 // The path of `name` beside the importing file. Failing that, of a file there whose name differs only in case.
 static char *locate(const Source *importer, const char *name)
 {
+    if (g_path_is_absolute(name))
+        return g_strdup(name);
     g_autofree char *folder = g_path_get_dirname(importer->name);
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autoptr(GDir) listing = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : g_dir_open(folder, 0, NULL);
+    g_autofree char *wanted = g_utf8_casefold(name, -1);
     for (const char *entry; listing && (entry = g_dir_read_name(listing));) {
-        if (g_ascii_strcasecmp(entry, name) == 0)
+        g_autofree char *folded = g_utf8_validate(entry, -1, NULL) ? g_utf8_casefold(entry, -1) : NULL;
+        if (g_strcmp0(folded, wanted) == 0)
             return g_build_filename(folder, entry, NULL);
     }
     return g_steal_pointer(&path);
@@ -130,6 +134,14 @@ static bool same_signature(const RecOperation *left, const RecOperation *right)
     return same;
 }
 
+static bool refuse_second(const Reader *reader, const RecToken *name, const RecOperation *first)
+{
+    Span at = first->name.span;
+    span_error(reader->error, ERROR_SOURCE, name->span, "'%s' is already declared at %s:%u; give it another name",
+               name->text, at.source->name, at.line);
+    return false;
+}
+
 // Two files may repeat a declaration, but not contradict each other.
 static bool declare(Reader *reader, const RecOperation *model, bool is_constructor)
 {
@@ -141,12 +153,9 @@ static bool declare(Reader *reader, const RecOperation *model, bool is_construct
         g_array_append_val(reader->declarations, declaration);
         return true;
     }
-    Span first = earlier->name.span;
-    if (first.source != model->name.span.source && same_signature(earlier, model))
+    if (earlier->name.span.source != model->name.span.source && same_signature(earlier, model))
         return true;
-    span_error(reader->error, ERROR_SOURCE, model->name.span, "'%s' is already declared at %s:%u; give it another name",
-               model->name.text, first.source->name, first.line);
-    return false;
+    return refuse_second(reader, &model->name, earlier);
 }
 
 // name : sort... -> sort
@@ -187,6 +196,7 @@ static bool read_variables(File *file)
         return false;
 
     g_array_append_val(reader->sort_uses, *sort);
+    g_array_append_vals(reader->variables, names->data, names->len);
     for (guint i = 0; i < names->len; i++) {
         gpointer name = (gpointer)g_array_index(names, RecToken, i).text;
         g_hash_table_insert(file->variables, name, sort);
@@ -270,6 +280,18 @@ static bool check_sorts(const Reader *reader)
     return true;
 }
 
+// A variable hides another file's constant, but nothing could tell it from one of its own file.
+static bool check_variables(const Reader *reader)
+{
+    for (guint i = 0; i < reader->variables->len; i++) {
+        const RecToken *variable = &g_array_index(reader->variables, RecToken, i);
+        const RecOperation *operation = g_hash_table_lookup(reader->spec->operations, variable->text);
+        if (operation && operation->arity == 0 && operation->name.span.source == variable->span.source)
+            return refuse_second(reader, variable, operation);
+    }
+    return true;
+}
+
 static void add_constructors(Symbols *symbols, const GPtrArray *family)
 {
     for (guint rank = 0; rank < family->len; rank++) {
@@ -321,9 +343,10 @@ RecSpec *rec_spec_read(Program *program, Source *source, GError **error)
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
     g_autoptr(GArray) declarations = g_array_new(false, false, sizeof(Declaration));
     g_autoptr(GArray) sort_uses = g_array_new(false, false, sizeof(RecToken));
-    Reader reader = {spec, paths, declarations, sort_uses, error};
+    g_autoptr(GArray) variables = g_array_new(false, false, sizeof(RecToken));
+    Reader reader = {spec, paths, declarations, sort_uses, variables, error};
     is_new_path(&reader, source->name);
-    if (!read_file(&reader, source, NULL, 0) || !check_sorts(&reader))
+    if (!read_file(&reader, source, NULL, 0) || !check_sorts(&reader) || !check_variables(&reader))
         return NULL;
     add_symbols(&reader);
     return g_steal_pointer(&spec);

@@ -55,12 +55,18 @@ static bool refuse_undeclared(const TermReader *reader, const RecTerm *term)
     return false;
 }
 
+// The sort of a variable that the term's own file declares, or NULL.
+static const RecToken *own_variable(const RecScope *scope, const char *name)
+{
+    return scope->declared ? g_hash_table_lookup(scope->declared, name) : NULL;
+}
+
 static bool build_variable(const TermReader *reader, RecTerm *term, guint count)
 {
     RecScope *scope = reader->scope;
     Program *program = scope->spec->program;
     const char *name = term->head.text;
-    const RecToken *sort = g_hash_table_lookup(scope->declared, name);
+    const RecToken *sort = own_variable(scope, name);
     sort = sort ? sort : g_hash_table_lookup(scope->spec->variables, name);
     if (!sort && (count > 0 || reader->role != REC_TERM_OPEN))
         return refuse_undeclared(reader, term);
@@ -163,7 +169,9 @@ static bool finish(const TermReader *reader, RecToken head, guint first)
 {
     guint count = reader->finished->len - first;
     const RecTerm *arguments = count ? &g_array_index(reader->finished, RecTerm, first) : NULL;
-    RecTerm term = {.head = head, .operation = g_hash_table_lookup(reader->scope->spec->operations, head.text)};
+    RecTerm term = {.head = head};
+    if (count > 0 || !own_variable(reader->scope, head.text))
+        term.operation = g_hash_table_lookup(reader->scope->spec->operations, head.text);
     if (!(term.operation ? build_operation(reader, &term, arguments, count) : build_variable(reader, &term, count)))
         return false;
     g_array_set_size(reader->finished, first);

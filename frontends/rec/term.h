@@ -14,7 +14,7 @@ typedef enum {
 // The variables of one rule or term.
 typedef struct {
     const RecSpec *spec;
-    GHashTable *declared; // the file's own variables, borrowed
+    GHashTable *declared; // the file's own variables, borrowed; NULL for a term outside any file
     GHashTable *bound;    // name to Variable
     GPtrArray *in_order;  // the same variables, by first use
 } RecScope;

@@ -40,6 +40,7 @@ F = "f : Nat -> Nat"
         (spec("double : Nat -> Nat", terms="duble(z)"), "15:2: 'duble' is not declared; did you mean 'double'?"),
         (spec("f : Natt -> Nat"), "9:6: 'Natt' is not declared under SORTS; did you mean 'Nat'?"),
         (spec("z : -> Nat"), "9:2: 'z' is already declared"),
+        (spec(cons="N : -> Nat"), "11:4: 'N' is already declared"),
         (spec("f Nat -> Nat"), "9:4: expected ':'"),
         (spec(terms="s(z, z)"), "15:2: 's' takes 1 argument, but has 2"),
         (spec(cons="on : -> Bit", terms="s(on)"), "15:4: 'on' has sort Bit, but argument 1 of 's' has sort Nat"),
@@ -73,9 +74,16 @@ def test_a_term_that_no_rule_matches_fails(atonce, write):
 
 
 def test_files_may_import_each_other_in_any_case_of_letters(atonce, write):
-    write("a b/OTHER.REC", "REC-SPEC Other : Main\nOPNS\n one : -> Nat\nRULES\n one -> s(z)\nEND-SPEC")
-    path = write("a b/main.rec", spec(header="REC-SPEC Main : Other", terms="one"))
+    write("a b/ÜBUNG.REC", "REC-SPEC Übung : Main\nOPNS\n one : -> Nat\nRULES\n one -> s(z)\nEND-SPEC")
+    path = write("a b/main.rec", spec(header="REC-SPEC Main : Übung", terms="one"))
     assert atonce("run", path).stdout == "s(z)\n"
+
+
+def test_a_variable_hides_another_files_constant(atonce, write):
+    naturals = f'REC-SPEC Compass\n#include "{PROGRAMS / "naturals.rec"}"'
+    path = write("compass.rec", f"{naturals}\nCONS\n N : -> Truth\nEVAL\n add(two, two)\n N\nEND-SPEC")
+    assert atonce("run", path).stdout == "s(s(s(s(z))))\nN\n"
+    assert atonce("run", path, "-e", "N").stdout == "N\n"
 
 
 CLEAN = spec("größe : Nat -> Nat # 大きさ", "größe(N) -> s(N)", "größe(z)")
