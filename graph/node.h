@@ -47,6 +47,7 @@ typedef struct {
     Value fields[];          // room for one at the least
 } Node;
 
+#define LAST_CHARACTER 0x10FFFF
 #define SMALL_MAX (INTPTR_MAX >> 1)
 #define SMALL_MIN (INTPTR_MIN >> 1)
 #define VALUE_ATOM(symbol_id) ((Value)(symbol_id) << TAG_BITS | TAG_ATOM)

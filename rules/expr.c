@@ -38,6 +38,14 @@ Expr *expr_variable(Program *program, Variable *variable)
     return expr_new(program, (Expr){.kind = EXPR_VARIABLE, .variable = variable});
 }
 
+Expr **expr_variables(Program *program, uint32_t count, Variable *const *variables)
+{
+    Expr **exprs = ARENA_NEW(program->arena, Expr *, count);
+    for (uint32_t i = 0; i < count; i++)
+        exprs[i] = expr_variable(program, variables[i]);
+    return exprs;
+}
+
 Expr *expr_constant(Program *program, Value constant)
 {
     if (value_is_node(constant))

@@ -108,7 +108,7 @@ struct Expr {
             Variable *label;
             Expr *first, *second;
         } attempt;
-        Variable *label;
+        Variable *label; // of a NEXT. Code that treats labels as variables reads it as `variable`
         const char *message;
     };
 };
@@ -121,6 +121,7 @@ Pattern *pattern_constant(Program *program, Value constant);
 Pattern *pattern_constructor(Program *program, const Symbol *symbol, Pattern *const *fields);
 
 Expr *expr_variable(Program *program, Variable *variable);
+Expr **expr_variables(Program *program, uint32_t count, Variable *const *variables); // an array in the arena
 Expr *expr_constant(Program *program, Value constant);
 Expr *expr_function(Program *program, Function *function);
 Expr *expr_apply(Program *program, Expr *head, uint32_t count, Expr *const *arguments); // `head` itself if count is 0

@@ -10,10 +10,7 @@ static const char *const primitive_names[] = {
 static void define_as_application(Program *program, Function *function, Expr *head, uint32_t first)
 {
     uint32_t count = function->arity - first;
-    g_autofree Expr **arguments = g_new(Expr *, count);
-    for (uint32_t i = 0; i < count; i++)
-        arguments[i] = expr_variable(program, function->parameters[first + i]);
-    function->body = expr_apply(program, head, count, arguments);
+    function->body = expr_apply(program, head, count, expr_variables(program, count, function->parameters + first));
 }
 
 Program *program_new(void)

@@ -198,11 +198,3 @@ Expr *expr_substitute(Program *program, Expr *expr, const Variable *variable, Ex
 {
     return substitute(&(Substitution){program, variable, value}, expr);
 }
-
-Expr **expr_variables(Program *program, uint32_t count, Variable *const *variables)
-{
-    Expr **exprs = ARENA_NEW(program->arena, Expr *, count);
-    for (uint32_t i = 0; i < count; i++)
-        exprs[i] = expr_variable(program, variables[i]);
-    return exprs;
-}

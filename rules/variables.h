@@ -34,6 +34,3 @@ Expr *expr_refresh(Program *program, Expr *expr, GHashTable *renaming);
 
 // Returns `expr` with `value` for each use of `variable`. A `value` that binds variables must be used once at most.
 Expr *expr_substitute(Program *program, Expr *expr, const Variable *variable, Expr *value);
-
-// The variables as expressions, in an array of the program's arena.
-Expr **expr_variables(Program *program, uint32_t count, Variable *const *variables);

@@ -43,10 +43,10 @@ class Specification:
             sorts = [self.sorts[sort] for sort in NAME.findall(signature)]
             for name in declared.split():
                 number = len(self.names)
-                self.names[name] = {"CONS": f"C{number}", "OPNS": f"f{number}", "VARS": f"x{number}_{sorts[-1]}"}[
-                    heading
-                ]
-                if heading != "VARS":
+                if heading == "VARS":
+                    self.names[name] = f"x{number}_{sorts[-1]}"
+                else:
+                    self.names[name] = f"{'C' if heading == 'CONS' else 'f'}{number}"
                     self.signatures[self.names[name]] = sorts
         else:
             parts = [NAME.sub(lambda name: self.names[name[0]], part) for part in re.split(r"->|\s(?:and-)?if\s", line)]

@@ -175,9 +175,7 @@ static void define(Program *program, Function *function, const Definition *defin
     function->body = expr_fail(program, message);
     if (!definition)
         return;
-    g_autofree Expr **subjects = g_new(Expr *, function->arity);
-    for (uint32_t i = 0; i < function->arity; i++)
-        subjects[i] = expr_variable(program, function->parameters[i]);
+    Expr **subjects = expr_variables(program, function->arity, function->parameters);
     function->body = expr_match(program, function->arity, subjects, definition->clauses->len,
                                 (const Clause *)definition->clauses->data, definition->label, function->body);
 }

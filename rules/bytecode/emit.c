@@ -1,6 +1,8 @@
 // From A-normal form to instructions: allocation, calls and returns.
 #include "rules/bytecode/emitter.h"
 
+#include <assert.h>
+
 #include "rules/passes/passes.h"
 
 static uint32_t *atom_registers(Emitter *emitter, Scope *scope, uint32_t count, Expr *const *atoms)
@@ -43,6 +45,8 @@ static uint32_t emit_new(Emitter *emitter, Scope *scope, Opcode first, const Exp
     return take_register(emitter, scope);
 }
 
+static_assert(OP_IF_GREATER_EQUAL == OP_ADD + 2 * (PRIMITIVE_GREATER_EQUAL - PRIMITIVE_ADD), "two opcodes each");
+
 void emit_primitive(Emitter *emitter, Scope *scope, const Expr *call, Expr *whole)
 {
     Primitive primitive = expr_primitive(call);
@@ -52,6 +56,7 @@ void emit_primitive(Emitter *emitter, Scope *scope, const Expr *call, Expr *whol
     uint32_t named = scope->top;
     uint32_t left = atom_register(emitter, scope, call->apply.arguments[0]);
     Word operand = {.value = immediate ? right->constant : atom_register(emitter, scope, right)};
+    // The opcodes stand in the order of the primitives, two for each.
     emit_number(emitter, OP_ADD + 2 * (primitive - PRIMITIVE_ADD) + immediate);
     if (whole) {
         emit_site(emitter, scope, whole, named);

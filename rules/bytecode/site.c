@@ -11,6 +11,7 @@ typedef struct Continuation {
     struct Continuation *next;
 } Continuation;
 
+// What is left to do at a site: its own expression, or after a call `hole`, inside all that wait for it.
 static Expr *rest_of_function(Program *program, const Site *site, Expr *hole)
 {
     Expr *rest = site->expr ? site->expr : hole;

@@ -1,8 +1,8 @@
 // Splits a LET into its strongly connected components, by Tarjan's algorithm from the variables that the body uses.
 #include "rules/passes/passes.h"
 
-// Each group is a level of nesting. To keep expressions shallow, a LET stays whole if it is large, or if those around it
-// have added many levels already.
+// Each group is a level of nesting. To keep expressions shallow, a LET stays whole if it is large, or if those around
+// it have added many levels already.
 enum { LARGEST_SPLIT = 200, MOST_ADDED_LEVELS = 2000 };
 
 typedef struct {

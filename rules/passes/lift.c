@@ -91,7 +91,8 @@ static Expr *lift_let(Lifter *lifter, const Expr *let)
         if (local)
             local->body = lift(lifter, binding->value->lambda.body);
         else if (binding->value->kind == EXPR_LAMBDA)
-            values[count++] = (Binding){binding->variable, lift_lambda(lifter, binding->variable->name, binding->value)};
+            values[count++] =
+                (Binding){binding->variable, lift_lambda(lifter, binding->variable->name, binding->value)};
         else
             values[count++] = (Binding){binding->variable, lift(lifter, binding->value)};
     }

@@ -84,6 +84,7 @@ static Alternative new_alternative(Matcher *matcher, const Pattern *pattern)
     return (Alternative){.symbol = pattern->symbol, .fields = fields};
 }
 
+// One CASE for a block of rows. Each alternative goes on with the rows that test for its constructor or constant.
 static Expr *compile_switch(Matcher *matcher, const Row *rows, uint32_t count, Variable *failure)
 {
     Program *program = matcher->program;

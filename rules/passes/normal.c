@@ -101,6 +101,7 @@ static bool is_ready(const Expr *expr)
     return expr->kind == EXPR_VARIABLE || expr->kind == EXPR_CONSTANT;
 }
 
+// The left operand is evaluated first, so it is left to the instruction only if the right one needs no steps.
 static Expr *normal_primitive(Normalizer *normalizer, const Expr *call)
 {
     Expr *arguments[] = {call->apply.arguments[0], call->apply.arguments[1]};

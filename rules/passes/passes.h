@@ -12,12 +12,13 @@ typedef struct {
     uint32_t *arguments; // positions that may be evaluated before the call, in this order
 } Demand;
 
+// What the passes have made of one function and learnt about it. Each part is filled in when it is first asked for.
 typedef struct Lowered {
     Expr *lifted, *simplified, *normal;
-    bool born_lifted; // its own body has no MATCH or LAMBDA
-    bool runs_once;   // see constants.c
-    bool simplifying;
-    bool effect_free[2]; // see rules/effects.c
+    bool born_lifted;    // its own body has no MATCH or LAMBDA
+    bool runs_once;      // see constants.c
+    bool simplifying;    // so that it is not inlined into itself
+    bool effect_free[2]; // known to reach no effect: by the names in it, and also by what it applies
     Demand demand;
     bool *needs;      // see rules/needs.h
     Function *staged; // see hoist.c
@@ -51,6 +52,7 @@ Expr *pass_lift(Program *program, Function *function, Expr *body);
 // Binds a call that occurs several times to one variable.
 Expr *pass_subterms(Program *program, Expr *body);
 
+// Inlines small library functions, turns tests of conditions into jumps, and moves bindings to their uses.
 Expr *pass_simplify(Program *program, Expr *body);
 
 // `let variable = value in body`, with the binding as deep as it goes without repeating work; `value` does not use
@@ -63,4 +65,5 @@ bool is_plain_let(const Expr *expr);
 // Binds a call that every outcome of a choice makes before the choice, in a program that calls out.
 Expr *pass_common(Program *program, Expr *body);
 
+// To A-normal form. Adds a part of `function` for each delayed expression that is more than a call.
 Expr *pass_normal(Program *program, Function *function, Expr *body);

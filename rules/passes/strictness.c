@@ -57,7 +57,8 @@ static Prefix replace(Prefix prefix, const Variable *variable, Prefix replacemen
     return result;
 }
 
-// Whether `call` is a primitive that always has a result, once both its operands are evaluated.
+// Whether `call` is a primitive that always has a result, once both its operands are evaluated. A comparison has if an
+// operand is sure to have no fields, which it would go on to evaluate.
 static bool always_succeeds(const Expr *call)
 {
     Primitive primitive = expr_primitive(call);

@@ -4,12 +4,12 @@
 
 enum { MOST_WORK = 50 * 1000 * 1000 }; // the size of an expression times the subterms shared in it
 
-// A call whose arguments are variables, constants or constructors of those, and the variable that stands for it.
+// The calls met so far. Each has a variable, so their arguments are variables, constants or constructors of those.
 typedef struct {
     Program *program;
-    GHashTable *variables;
-    GArray *bindings; // each after those that it uses
-    bool repeats;
+    GHashTable *buckets; // the hash of a call to a list of places in `bindings`
+    GArray *bindings;    // each after those that it uses
+    bool repeats;        // whether any was met twice
 } Sharer;
 
 static bool is_term(const Expr *expr)
@@ -80,7 +80,7 @@ static Expr *name_calls(void *context, Expr *expr)
         return expr;
 
     gpointer hash = GUINT_TO_POINTER(hash_term(expr));
-    GSList *bucket = g_hash_table_lookup(sharer->variables, hash);
+    GSList *bucket = g_hash_table_lookup(sharer->buckets, hash);
     for (const GSList *entry = bucket; entry; entry = entry->next) {
         const Binding *binding = &g_array_index(sharer->bindings, Binding, GPOINTER_TO_UINT(entry->data));
         if (equal_terms(sharer->program->symbols, binding->value, expr)) {
@@ -88,8 +88,8 @@ static Expr *name_calls(void *context, Expr *expr)
             return expr_variable(sharer->program, binding->variable);
         }
     }
-    g_hash_table_steal(sharer->variables, hash);
-    g_hash_table_insert(sharer->variables, hash, g_slist_prepend(bucket, GUINT_TO_POINTER(sharer->bindings->len)));
+    g_hash_table_steal(sharer->buckets, hash);
+    g_hash_table_insert(sharer->buckets, hash, g_slist_prepend(bucket, GUINT_TO_POINTER(sharer->bindings->len)));
     Binding binding = {variable_new(sharer->program, NULL), expr};
     g_array_append_val(sharer->bindings, binding);
     return expr_variable(sharer->program, binding.variable);
@@ -102,9 +102,9 @@ static Expr *share(void *program, Expr *expr)
         (expr->kind == EXPR_TRY && expr->attempt.second->kind == EXPR_FAIL))
         return expr_map(program, expr, share, program);
 
-    g_autoptr(GHashTable) variables = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_slist_free);
+    g_autoptr(GHashTable) buckets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_slist_free);
     g_autoptr(GArray) bindings = g_array_new(FALSE, FALSE, sizeof(Binding));
-    Sharer sharer = {program, variables, bindings, false};
+    Sharer sharer = {program, buckets, bindings, false};
     Expr *shared = name_calls(&sharer, expr);
     if (!sharer.repeats)
         return expr;

@@ -83,7 +83,7 @@ static Value value_at(const Unpacker *unpacker, uint64_t reference)
     case PACKED_NUMBER:
         return payload < unpacker->numbers.count ? unpacker->numbers.items[payload] : NO_VALUE;
     case PACKED_CHARACTER:
-        return payload <= 0x10FFFF ? value_of_character((gunichar)payload) : NO_VALUE;
+        return payload <= LAST_CHARACTER ? value_of_character((gunichar)payload) : NO_VALUE;
     case PACKED_ATOM:
         return symbol && symbol->role != ROLE_FUNCTION && symbol->arity == 0 ? VALUE_ATOM(symbol->id) : NO_VALUE;
     case PACKED_NODE:

@@ -95,7 +95,7 @@ _onwards n step = n `seq` (n : _onwards (n + step) step)
 _upTo n step end = if n > end then [] else n : _upTo (n + step) step end
 _downTo n step end = if n < end then [] else n : _downTo (n + step) step end
 
--- Errors. A program's own use of `error` becomes `_errorAt` with its place, and so does `undefined`.
+-- Errors. A program's own use of `error` becomes `_errorAt` with its place.
 
 error message = _raise (_text message)
 errorWithoutStackTrace message = error message

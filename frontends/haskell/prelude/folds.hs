@@ -28,7 +28,7 @@ foldl' f z list = z `seq` case list of
   other -> foldl' f z (_items other)
 
 _nonEmpty name list = case _list list of
-  [] -> error ("Prelude." ++ name ++ ": empty list")
+  [] -> _empty name
   xs -> xs
 
 foldl1 f list = case _nonEmpty "foldl1" list of x : xs -> foldl f x xs

@@ -4,8 +4,6 @@
 #include "frontends/haskell/runtime/runtime.h"
 #include "graph/integer.h"
 
-enum { LAST_CHARACTER = 0x10FFFF };
-
 static const Symbol *constructor_of(const Machine *machine, Value value)
 {
     const Symbol *symbol = value_symbol(machine_program(machine)->symbols, value);

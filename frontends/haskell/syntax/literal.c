@@ -4,7 +4,7 @@
 
 #include "graph/integer.h"
 
-enum { LAST_CHARACTER = 0x10FFFF, DELETE = 127, NO_CHARACTER = -1 };
+enum { DELETE = 127, NO_CHARACTER = -1 };
 
 // By code. SOH stands before SO, which it starts with.
 static const char *const control_names[] = {

@@ -173,9 +173,7 @@ Expr *hs_function_body(HsScope *scope, const HsTree *function, Variable **parame
         }
         return clause.body;
     }
-    Expr **subjects = ARENA_NEW(scope->scratch, Expr *, arity);
-    for (uint32_t i = 0; i < arity; i++)
-        subjects[i] = expr_variable(scope->program, parameters[i]);
+    Expr **subjects = expr_variables(scope->program, arity, parameters);
     return match(scope, subjects, function->items, function->count, mismatch(scope, function));
 }
 

@@ -89,8 +89,9 @@ static void check_depths(HsScope *scope, guint first)
     for (guint i = first; i < functions->len && !scope->context->error; i++) {
         const Function *function = g_ptr_array_index(functions, i);
         if (function->origin != ORIGIN_LIBRARY && is_deeper(function->body, EXPR_MAX_DEPTH))
-            hs_fail(scope->context, function->span,
-                    "this is nested too deep, or its patterns are too large; give some of its parts names of their own");
+            hs_fail(
+                scope->context, function->span,
+                "this is nested too deep, or its patterns are too large; give some of its parts names of their own");
     }
 }
 

@@ -12,8 +12,7 @@ static const struct {
     {" / recip fromRational toRational ", "there are no fractions; 'div' divides integers"},
     {" pi exp log sqrt ** ^^ logBase sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh truncate round "
      "ceiling floor properFraction realToFrac isNaN isInfinite floatRadix floatDigits floatRange decodeFloat "
-     "encodeFloat "
-     "exponent significand scaleFloat isDenormalized isNegativeZero isIEEE ",
+     "encodeFloat exponent significand scaleFloat isDenormalized isNegativeZero isIEEE ",
      "there are no floating-point numbers"},
     {" fmap <$> <$ <*> <* *> >>= =<< fail mapM sequence sequenceA traverse foldMap mempty mappend mconcat <> minBound "
      "maxBound toEnum readList ",
