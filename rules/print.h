@@ -10,6 +10,15 @@
 
 enum { PRINT_WIDTH = 100, PRINT_BRIEF = 12 };
 
+// The library's `error`, with the place of its call for a first argument. It is written as `error`.
+#define PLACED_ERROR "_errorAt"
+
+// Whether `function`, which may be NULL, is what the library calls `name`.
+static inline bool function_is_library(const Function *function, const char *name)
+{
+    return function && function->origin == ORIGIN_LIBRARY && !function->parent && g_str_equal(function->name, name);
+}
+
 // The name of a variable that stands for something left out.
 #define PRINT_ELISION "..."
 

@@ -211,7 +211,7 @@ static Expr *remaining_body(const Machine *machine, const Function *function, GH
         bool is_single = true;
         for (uint32_t i = 0; i < function->arity; i++) {
             const Pattern *pattern = clause->patterns[i];
-            arguments[i] = pattern->symbol ? VALUE_ATOM(pattern->symbol->id) : pattern->constant;
+            arguments[i] = pattern_head(pattern);
             is_single &= pattern->kind != PATTERN_ANY && own->match.subjects[i]->kind == EXPR_VARIABLE &&
                          own->match.subjects[i]->variable == function->parameters[i];
         }

@@ -26,17 +26,6 @@ static void guarded_clear(Guarded *guarded)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Guarded, guarded_clear)
 
-static bool falls(const Expr *expr, const Variable *label)
-{
-    return label && expr_uses(expr, label) > 0;
-}
-
-// Whether `expr`, which ends in a jump somewhere, is that jump.
-static bool is_jump(const Expr *expr, const Variable *label)
-{
-    return expr->kind == EXPR_NEXT && expr->label == label;
-}
-
 // `expr` with a list of one for each result, and [] for each jump to `label`. `inner` holds the labels that it binds.
 static Expr *as_optional(Program *program, Expr *expr, const Variable *label, GHashTable *inner)
 {
@@ -83,20 +72,20 @@ static Expr *take_guard(RulePrinter *printer, Expr *expr, const Variable *label,
     Program *program = printer->program;
     Expr *then;
     Expr *otherwise;
-    if (as_conditional(expr, &then, &otherwise) && (is_jump(then, label) || is_jump(otherwise, label))) {
-        *guard = (Guard){is_jump(otherwise, label) ? GUARD_TRUE : GUARD_FALSE, expr->select.subject, NULL};
+    if (as_conditional(expr, &then, &otherwise) && (jumps_to(then, label) || jumps_to(otherwise, label))) {
+        *guard = (Guard){jumps_to(otherwise, label) ? GUARD_TRUE : GUARD_FALSE, expr->select.subject, NULL};
         return guard->kind == GUARD_TRUE ? then : otherwise;
     }
     if (expr->kind == EXPR_CASE && expr->count == 1) {
         const Alternative *only = expr->select.alternatives;
-        bool matches = is_jump(expr->select.otherwise, label);
+        bool matches = jumps_to(expr->select.otherwise, label);
         *guard =
             (Guard){matches ? GUARD_MATCH : GUARD_MISMATCH, expr->select.subject, alternative_pattern(program, only)};
-        if (matches || (writes_rec(printer) && is_jump(only->body, label)))
+        if (matches || (writes_rec(printer) && jumps_to(only->body, label)))
             return matches ? only->body : expr->select.otherwise;
     }
     if (expr->kind == EXPR_MATCH && expr->count == 1 && expr->match.width == 1 &&
-        is_jump(expr->match.otherwise, label) && !falls(expr->match.clauses->body, expr->match.label)) {
+        jumps_to(expr->match.otherwise, label) && !may_fall(expr->match.clauses->body, expr->match.label)) {
         *guard = (Guard){GUARD_MATCH, expr->match.subjects[0], expr->match.clauses->patterns[0]};
         return expr->match.clauses->body;
     }
@@ -112,7 +101,7 @@ static void add_branch(RulePrinter *printer, Guarded *guarded, Expr *condition, 
     Guard guard = {GUARD_TRUE, condition, NULL};
     if (condition)
         g_array_append_val(guarded->guards, guard);
-    while (falls(value, label)) {
+    while (may_fall(value, label)) {
         value = take_guard(printer, without_try(printer->program, value), label, &guard);
         g_array_append_val(guarded->guards, guard);
     }
@@ -123,7 +112,7 @@ static void add_branch(RulePrinter *printer, Guarded *guarded, Expr *condition, 
 static bool is_conjunction(RulePrinter *printer, Expr *expr, const Variable *label)
 {
     Guard guard = {0};
-    while (guard.kind != GUARD_GENERAL && falls(expr, label))
+    while (guard.kind != GUARD_GENERAL && may_fall(expr, label))
         expr = take_guard(printer, without_try(printer->program, expr), label, &guard);
     return guard.kind != GUARD_GENERAL;
 }
@@ -132,15 +121,15 @@ static bool is_conjunction(RulePrinter *printer, Expr *expr, const Variable *lab
 static Guarded guarded_of(RulePrinter *printer, Expr *expr, const Variable *fall, bool wanted, bool last)
 {
     Guarded guarded = {g_array_new(false, false, sizeof(Guard)), g_array_new(false, false, sizeof(Branch))};
-    bool is_chain = wanted || falls(expr, fall);
+    bool is_chain = wanted || may_fall(expr, fall);
     while (is_chain) {
         Expr *then;
         Expr *otherwise;
-        if (as_conditional(expr, &then, &otherwise) && !falls(then, fall)) {
+        if (as_conditional(expr, &then, &otherwise) && !may_fall(then, fall)) {
             add_branch(printer, &guarded, expr->select.subject, then, NULL);
             expr = otherwise;
-        } else if (expr->kind == EXPR_TRY && !falls(expr->attempt.first, fall) &&
-                   falls(expr->attempt.first, expr->attempt.label) &&
+        } else if (expr->kind == EXPR_TRY && !may_fall(expr->attempt.first, fall) &&
+                   may_fall(expr->attempt.first, expr->attempt.label) &&
                    is_conjunction(printer, expr->attempt.first, expr->attempt.label)) {
             add_branch(printer, &guarded, NULL, expr->attempt.first, expr->attempt.label);
             expr = expr->attempt.second;
@@ -150,7 +139,7 @@ static Guarded guarded_of(RulePrinter *printer, Expr *expr, const Variable *fall
             expr = joined;
         }
     }
-    if (guarded.branches->len == 0 || !(is_jump(expr, fall) || (last && is_mismatch(printer, expr))))
+    if (guarded.branches->len == 0 || !(jumps_to(expr, fall) || (last && is_mismatch(printer, expr))))
         add_branch(printer, &guarded, NULL, expr, fall);
     return guarded;
 }
@@ -232,7 +221,7 @@ static void write_right_side(RulePrinter *printer, const Row *row, const char *s
     Layout *layout = printer->layout;
     g_autoptr(GArray) bindings = g_array_new(false, false, sizeof(Binding));
     bool wanted = equation && printer->style.width > 0;
-    Expr *body = wanted || falls(row->body, row->fall) ? take_bindings(printer, row->body, bindings) : row->body;
+    Expr *body = wanted || may_fall(row->body, row->fall) ? take_bindings(printer, row->body, bindings) : row->body;
     g_auto(Guarded) guarded = guarded_of(printer, body, row->fall, wanted, last);
     const Branch *branches = (Branch *)guarded.branches->data;
     bool plain = guarded.guards->len == 0;

@@ -67,12 +67,6 @@ static bool write_list(RulePrinter *printer, Expr *const *cell)
     return true;
 }
 
-static bool is_library(const Symbol *symbol, const char *name)
-{
-    const Function *function = symbol->function;
-    return function && function->origin == ORIGIN_LIBRARY && !function->parent && strcmp(symbol->name, name) == 0;
-}
-
 static bool write_range(RulePrinter *printer, const Symbol *head, uint32_t count, Expr *const *arguments)
 {
     static const struct {
@@ -86,7 +80,7 @@ static bool write_range(RulePrinter *printer, const Symbol *head, uint32_t count
         {"enumFromThenTo", 3, {", ", " .. ", "]"}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++) {
-        if (count != ranges[i].count || !is_library(head, ranges[i].name))
+        if (count != ranges[i].count || !function_is_library(head->function, ranges[i].name))
             continue;
         layout_text(printer->layout, "[");
         for (uint32_t j = 0; j < count; j++) {
@@ -111,7 +105,7 @@ static void write_infix(RulePrinter *printer, const char *name, Fixity fixity, E
 void write_application(RulePrinter *printer, const Symbol *head, uint32_t count, Expr *const *arguments, int context)
 {
     const char *name = symbol_name(printer, head);
-    if (count > 0 && is_library(head, "_errorAt")) { // `error` with its place
+    if (count > 0 && function_is_library(head->function, PLACED_ERROR)) {
         name = library_name(printer, "error");
         arguments++;
         count--;
@@ -165,7 +159,7 @@ static void write_lambda(RulePrinter *printer, const Expr *lambda)
     Variable *const *parameters = lambda->lambda.parameters;
     g_autoptr(GArray) rows = rows_of(printer, lambda->count, parameters, true, lambda->lambda.body);
     const Row *row = (Row *)rows->data;
-    bool has_patterns = rows->len == 1 && !(row->fall && expr_uses(row->body, row->fall) > 0);
+    bool has_patterns = rows->len == 1 && !may_fall(row->body, row->fall);
     printer->function = outer;
 
     layout_open(printer->layout, 2);

@@ -4,7 +4,7 @@
 #include "rules/print/printer.h"
 
 // clang-format off
-// `.` and `\\` are a level too low, so that they get brackets beside operators of their level that group otherwise.
+// `.` is a level too low, so that it gets brackets beside operators of its level that group otherwise.
 static const struct {
     const char *name;
     Fixity fixity;
@@ -182,7 +182,7 @@ static void reserve_in_constant(RulePrinter *printer, Value value, unsigned *bud
     const Symbol *symbol = value_symbol(printer->program->symbols, value);
     if (symbol && symbol->function)
         g_hash_table_add(printer->taken, (gpointer)symbol_name(printer, symbol));
-    for (uint32_t i = 0; value_is(value, NODE_CONSTRUCTOR) && i<symbol->arity && * budget> 0; i++) {
+    for (uint32_t i = 0; value_is(value, NODE_CONSTRUCTOR) && *budget > 0 && i < symbol->arity; i++) {
         --*budget;
         reserve_in_constant(printer, value_node(value)->fields[i], budget);
     }

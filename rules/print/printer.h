@@ -61,6 +61,16 @@ typedef struct {
     const Variable *fall; // a NEXT with this label goes on to the following row
 } Row;
 
+static inline bool jumps_to(const Expr *expr, const Variable *label)
+{
+    return expr->kind == EXPR_NEXT && expr->label == label;
+}
+
+static inline bool may_fall(const Expr *expr, const Variable *label)
+{
+    return label && expr_uses(expr, label) > 0;
+}
+
 // The rows of `body`, which may test the variables `subjects`. A row's patterns name only what its body uses, and
 // `subjects` not at all unless `binds`.
 GArray *rows_of(RulePrinter *printer, uint32_t width, Variable *const *subjects, bool binds, Expr *body);

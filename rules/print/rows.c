@@ -90,11 +90,6 @@ static Pattern *pattern_of(const Splitter *splitter, Variable *variable, const V
     return new_pattern(splitter, pattern);
 }
 
-static bool jumps_to(const Expr *expr, const Variable *label)
-{
-    return expr->kind == EXPR_NEXT && expr->label == label;
-}
-
 static void add_row(Splitter *splitter, Expr *body, const Variable *fall)
 {
     if (jumps_to(body, fall))
@@ -114,11 +109,6 @@ static const Place *places_of(const Splitter *splitter, uint32_t count, Variable
     while (count-- > 0)
         rest = arena_copy(splitter->printer->arena, &(Place){variables[count], rest}, sizeof(Place));
     return rest;
-}
-
-static bool may_fall(const Expr *expr, const Variable *fall)
-{
-    return fall && expr_uses(expr, fall) > 0;
 }
 
 // The place of the variable that a CASE tests, if its alternatives can be rows.

@@ -1,6 +1,7 @@
 #include "rules/transform/rewrite.h"
 
 #include "rules/lower.h"
+#include "rules/passes/passes.h"
 #include "rules/readback.h"
 #include "rules/transform/target.h"
 #include "rules/variables.h"
@@ -15,6 +16,12 @@ Expr *rewrite_opened(Program *program, Expr *expr)
     for (uint32_t i = 0; i < symbol->arity; i++)
         opened.construct.fields[i] = expr_constant(program, value_resolve(value_node(expr->constant)->fields[i]));
     return arena_copy(program->arena, &opened, sizeof opened);
+}
+
+Expr *rewrite_copy(Program *program, Expr *expr)
+{
+    g_autoptr(GHashTable) renaming = g_hash_table_new(NULL, NULL);
+    return expr_refresh(program, expr, renaming);
 }
 
 typedef struct {
@@ -109,8 +116,7 @@ static Expr *simplify(void *context, Expr *expr)
     Program *program = rewriter->program;
     if (expr->kind == EXPR_CASE)
         return simplify_case(rewriter, expr);
-    if (expr->kind == EXPR_LET && expr->count == 1 &&
-        expr_uses(expr->let.bindings->value, expr->let.bindings->variable) == 0) {
+    if (is_plain_let(expr)) {
         g_autoptr(GArray) bindings = g_array_new(false, false, sizeof(Binding));
         Expr *value = simplify(context, expr->let.bindings->value);
         Expr *body = bind_all(program, 1, &expr->let.bindings->variable, &value, expr->let.body, bindings);
@@ -146,7 +152,7 @@ static bool starts_with_pattern(const Expr *expr)
 Expr *rewrite_unfold(const Rewriter *rewriter, const Expr *call)
 {
     Program *program = rewriter->program;
-    Function *function = (call->kind == EXPR_APPLY ? call->apply.head : call)->function;
+    Function *function = call->apply.head->function;
     g_autoptr(GHashTable) renaming = g_hash_table_new(NULL, NULL);
     g_autofree Variable **parameters = g_new(Variable *, function->arity);
     Expr *body = lower_lifted(program, function);

@@ -22,5 +22,8 @@ Expr *rewrite_unfold(const Rewriter *rewriter, const Expr *call);
 // A constant that is a constructor with fields, as a CONSTRUCT of constants. Anything else is returned as it is.
 Expr *rewrite_opened(Program *program, Expr *expr);
 
+// A copy with variables of its own for those that it binds, in which no call stands at two places.
+Expr *rewrite_copy(Program *program, Expr *expr);
+
 // `expr` with `replacement` for the subexpression at the address `place`, which occurs once.
 Expr *rewrite_replace(Program *program, Expr *expr, const Expr *place, Expr *replacement);

@@ -32,12 +32,16 @@ static inline bool naming_allows(const Naming *naming, const Symbol *symbol)
     return naming->allows(naming->data, symbol);
 }
 
-// Defines each function that the definitions use and that was lifted out of another, since the source has no name for
-// it.
+// Defines the lifted functions that the definitions use, since the source has no name for them.
 void target_complete(Target *target, Program *program);
 
 // What a test compares a value's head with: a constant, or a constructor's atom.
 static inline Value alternative_head(const Alternative *alternative)
 {
     return alternative->symbol ? VALUE_ATOM(alternative->symbol->id) : alternative->constant;
+}
+
+static inline Value pattern_head(const Pattern *pattern)
+{
+    return pattern->symbol ? VALUE_ATOM(pattern->symbol->id) : pattern->constant;
 }

@@ -1,6 +1,5 @@
 // Calls: which are computed, which unfolded, and which left as calls.
-#include <string.h>
-
+#include "rules/print.h"
 #include "strategies/specialize/path.h"
 
 enum { DEAREST_UNFOLDED = 10 * 1000 };
@@ -157,12 +156,12 @@ static Summary summary_of_call(const Version *version)
 static void drive_library_call(Path *path, Function *function, Term **arguments, bool closed)
 {
     Specializer *specializer = path->specializer;
-    bool constructs =
-        g_unichar_isupper(g_utf8_get_char(function->name)) || *function->name == ':'; // with strict fields
+    // A constructor with strict fields is a function of the constructor's name.
+    bool constructs = g_unichar_isupper(g_utf8_get_char(function->name)) || *function->name == ':';
     bool tried = constructs || !can_name(specializer, function);
     for (uint32_t i = 0; i < function->arity; i++)
         tried |= !arguments[i]->unknown;
-    tried &= function->body && !specializer->library_closed && strcmp(function->name, "_errorAt") != 0;
+    tried &= function->body && !specializer->library_closed && !function_is_library(function, PLACED_ERROR);
     tried &= !closed || !can_name(specializer, function);
 
     g_autoptr(GPtrArray) actuals = g_ptr_array_new();
@@ -184,6 +183,8 @@ static bool knows_more(Term *const *arguments, uint32_t count)
     return false;
 }
 
+// A call of the source's own is unfolded if that takes no test, or if something waits for what the tests show.
+// Otherwise it becomes a call of its version.
 static void drive_own_call(Path *path, Function *function, Term **arguments, Sight sight)
 {
     Specializer *specializer = path->specializer;
@@ -227,8 +228,8 @@ void drive_call(Path *path, Function *function, Term **arguments)
 static bool compute_whole(Path *path, Expr *expr)
 {
     bool flat = true;
-    for (uint32_t i = 0; i <= expr->count; i++)
-        flat &= expr_child(expr, i)->kind == EXPR_VARIABLE || expr_child(expr, i)->kind == EXPR_CONSTANT || i == 0;
+    for (uint32_t i = 0; i < expr->count; i++)
+        flat &= expr->apply.arguments[i]->kind == EXPR_VARIABLE || expr->apply.arguments[i]->kind == EXPR_CONSTANT;
     if (flat)
         return false;
     Function *closure = closure_for(path->specializer, path->scope->owner, expr);

@@ -7,6 +7,7 @@ enum {
     LEAVES_PER_TEST = 3, // so that a chain of tests is resumed however long it is, and a bush is not
 };
 
+// `term` with what the path knows of its outermost constructor.
 static Term *at_top(const Path *path, Term *term)
 {
     for (const Fact *fact = path->facts; fact && term->unknown;) {
@@ -156,7 +157,7 @@ static GArray *open_alternatives(const Path *path, const Expr *select, const Ter
             g_array_append_val(alternatives, select->select.alternatives[i]);
     }
     const Symbol *only = select->count == 1 ? select->select.alternatives->symbol : NULL;
-    if (only && only->id <= SYMBOL_CONS) {
+    if (only && only->id <= SYMBOL_CONS) { // the first four symbols are those two pairs
         const Symbols *symbols = path->specializer->program->symbols;
         Alternative other = {.symbol = symbols_get(symbols, only->id ^ 1), .body = select->select.otherwise};
         g_array_append_val(alternatives, other);

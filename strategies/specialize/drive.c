@@ -1,5 +1,5 @@
 // Walks the source's rules, and writes residual code into the slots that it leaves open.
-#include "rules/variables.h"
+#include "rules/passes/passes.h"
 #include "strategies/specialize/path.h"
 
 enum { DEEPEST_NESTING = 100 * 1000, LARGEST_OPEN = 4000, DEAREST_SUSPENDED = 20 * 1000 };
@@ -76,7 +76,7 @@ uint32_t forced_parameter(const Version *version, const Expr *strict)
     return place;
 }
 
-// Its bindings are then all unused.
+// Whether a version only forces parameters and gives a term over them. Its bindings are then all unused.
 static bool is_only_its_result(const Version *version, const Block *block)
 {
     if (!block->result || block->summary.depth > 0 || block->result->size > LARGEST_OPEN)
@@ -107,6 +107,8 @@ void drive_version(Specializer *specializer, Version *version)
         write_result(specializer, block);
 }
 
+// If the block gives a term without a test, that is the result, and its bindings join the path's. Otherwise the block
+// is bound to a new unknown.
 static Term *delay_as_block(Path *path, Expr *expr)
 {
     Version *version = path->block->version;
@@ -162,7 +164,7 @@ static void bind_recursively(Path *path, const Expr *let)
 static void drive_let(Path *path, const Expr *let)
 {
     const Binding *first = let->let.bindings;
-    if (let->count == 1 && expr_uses(first->value, first->variable) == 0)
+    if (is_plain_let(let))
         bind_term(path, first->variable, delay_expr(path, first->value));
     else
         bind_recursively(path, let);

@@ -1,6 +1,8 @@
 // Makes a program of the versions: inlines those that say little or are called once, and names the rest.
 #include <string.h>
 
+#include "rules/passes/passes.h"
+#include "rules/print.h"
 #include "rules/readback.h"
 #include "rules/variables.h"
 #include "strategies/specialize/state.h"
@@ -27,7 +29,7 @@ static Function *library_function(const Program *program, const char *name)
 {
     for (guint i = 0; i < program->functions->len; i++) {
         Function *function = program->functions->pdata[i];
-        if (function->origin == ORIGIN_LIBRARY && !function->parent && strcmp(function->name, name) == 0)
+        if (function_is_library(function, name))
             return function;
     }
     return NULL;
@@ -160,11 +162,12 @@ static char *name_of(Polisher *polisher, const Version *version)
     uint32_t numbers = 0;
     for (uint32_t i = 0; source && i < source->arity && numbers <= LONGEST_SUFFIX; i++) {
         Value value = version->arguments[i]->value;
-        if (value_is_small(value) && value_small(value) >= 0)
+        if (value_is_small(value) && value_small(value) >= 0) {
             g_string_append_printf(name, "_%ld", (long)value_small(value));
-        numbers += version->arguments[i]->unknown                     ? 0
-                   : value_is_small(value) && value_small(value) >= 0 ? 1
-                                                                      : LONGEST_SUFFIX + 1;
+            numbers++;
+        } else if (!version->arguments[i]->unknown) {
+            numbers = LONGEST_SUFFIX + 1;
+        }
     }
     if (numbers == 0 || numbers > LONGEST_SUFFIX) {
         guint number = GPOINTER_TO_UINT(g_hash_table_lookup(polisher->numbers, stem)) + 1;
@@ -192,6 +195,11 @@ static void give_function(Polisher *polisher, Version *version, Function *entry)
         version->function->parameters[i] = version->stub.parameters[i];
 }
 
+static bool is_constant(const Expr *expr, Value value)
+{
+    return expr->kind == EXPR_CONSTANT && expr->constant == value;
+}
+
 // `if a then b else False` is `a && b`, and so on.
 static Expr *as_connective(const Polisher *polisher, Expr *select)
 {
@@ -202,26 +210,27 @@ static Expr *as_connective(const Polisher *polisher, Expr *select)
             return select;
         branches[symbol->id] = select->select.alternatives[i].body;
     }
-    bool no = branches[0]->kind == EXPR_CONSTANT && branches[0]->constant == VALUE_FALSE;
-    bool yes = branches[1]->kind == EXPR_CONSTANT && branches[1]->constant == VALUE_TRUE;
-    bool negates = branches[0]->kind == EXPR_CONSTANT && branches[0]->constant == VALUE_TRUE &&
-                   branches[1]->kind == EXPR_CONSTANT && branches[1]->constant == VALUE_FALSE;
-    Function *connective = no || yes || negates ? library_function(polisher->program, negates ? "not"
-                                                                                      : no    ? "&&"
-                                                                                              : "||")
-                                                : NULL;
-    if (!connective || branches[no]->kind == EXPR_CASE || branches[no]->kind == EXPR_LET)
+    Expr *then = branches[SYMBOL_TRUE];
+    Expr *otherwise = branches[SYMBOL_FALSE];
+    bool conjoins = is_constant(otherwise, VALUE_FALSE);
+    const char *name = conjoins                                                               ? "&&"
+                       : is_constant(then, VALUE_TRUE)                                        ? "||"
+                       : is_constant(then, VALUE_FALSE) && is_constant(otherwise, VALUE_TRUE) ? "not"
+                                                                                              : NULL;
+    Function *connective = name ? library_function(polisher->program, name) : NULL;
+    Expr *second = conjoins ? then : otherwise;
+    if (!connective || second->kind == EXPR_CASE || second->kind == EXPR_LET)
         return select;
-    return expr_call(polisher->program, connective, (Expr *[]){select->select.subject, branches[no]});
+    return expr_call(polisher->program, connective, (Expr *[]){select->select.subject, second});
 }
 
 // Moves a LET out of an operand or of another's binding, so that the bindings stand side by side.
 static Expr *flattened(Program *program, Expr *expr)
 {
-    bool is_plain_let =
-        expr->kind == EXPR_LET && expr->count == 1 && !expr_uses(expr_child(expr, 0), expr->let.bindings->variable);
-    uint32_t last = is_plain_let ? 0 : 2;
-    for (uint32_t i = 0; (is_plain_let || primitive_is_arithmetic(expr_primitive(expr))) && i <= last; i++) {
+    uint32_t places = is_plain_let(expr)                              ? 1
+                      : primitive_is_arithmetic(expr_primitive(expr)) ? expr_child_count(expr)
+                                                                      : 0;
+    for (uint32_t i = 0; i < places; i++) {
         Expr *let = expr_child(expr, i);
         if (let->kind == EXPR_LET)
             return expr_with_child(program, let, let->count,

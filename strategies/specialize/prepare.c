@@ -1,8 +1,7 @@
 // The form in which the source's rules are driven: lifted, with each binding that is used once in its place, and with
 // the library's conditionals spelt out, so that what their tests teach is not lost.
-#include <string.h>
-
 #include "rules/lower.h"
+#include "rules/print.h"
 #include "rules/readback.h"
 #include "rules/variables.h"
 #include "strategies/specialize/state.h"
@@ -14,8 +13,7 @@ typedef struct {
 
 static bool calls_library(const Expr *expr, const char *name)
 {
-    const Function *callee = expr_callee(expr);
-    return callee && callee->origin == ORIGIN_LIBRARY && !callee->parent && strcmp(callee->name, name) == 0;
+    return function_is_library(expr_callee(expr), name);
 }
 
 // `null` also takes arrays and the like; `head` and `tail` do not.

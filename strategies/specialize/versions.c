@@ -147,9 +147,16 @@ static bool swells(const Version *version, const Version *earlier)
     return false;
 }
 
+static bool overflows(const Version *version, const Profile *profile, uint64_t most)
+{
+    return profile->versions / CALLS_PER_VERSION > most || profile->testing > most ||
+           version->depth / DEPTH_PER_VERSION > most || version->depth > DEEPEST ||
+           version->stub.arity > MAX(MOST_PARAMETERS, version->source->arity) || swells(version, profile->latest);
+}
+
+// Too deep a descent into the library only leaves that call as it is. Any other bound ends the attempt.
 static void drive_within_bounds(Specializer *specializer, Version *version, Version *caller)
 {
-    uint64_t most = specializer->how->versions;
     Profile *profile = profile_of(specializer, version->source);
     bool in_library = version->source->origin == ORIGIN_LIBRARY;
     version->caller = caller;
@@ -158,11 +165,10 @@ static void drive_within_bounds(Specializer *specializer, Version *version, Vers
     if (version->library_depth > DEEPEST_IN_LIBRARY) {
         for (Version *outer = version; outer->library_depth > 0; outer = outer->caller)
             outer->tainted = true;
-    } else if (!in_library && !specializer->overflow &&
-               (++profile->versions / CALLS_PER_VERSION > most || profile->testing > most ||
-                swells(version, profile->latest) || version->depth / DEPTH_PER_VERSION > most ||
-                version->depth > DEEPEST || version->stub.arity > MAX(MOST_PARAMETERS, version->source->arity))) {
-        specializer->overflow = version;
+    } else if (!in_library && !specializer->overflow) {
+        profile->versions++;
+        if (overflows(version, profile, specializer->how->versions))
+            specializer->overflow = version;
     }
     const Version *earlier = profile->latest;
     profile->latest = version;

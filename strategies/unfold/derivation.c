@@ -136,8 +136,7 @@ static void add_subject(Derivation *derivation, Function *function, bool is_new)
     Program *program = derivation->program;
     Subject *subject = derivation->current = g_new(Subject, 1);
     Expr *body = readback_tidy(program, lower_lifted(program, function));
-    g_autoptr(GHashTable) renaming = g_hash_table_new(NULL, NULL);
-    *subject = (Subject){function, is_new ? body : NULL, expr_refresh(program, body, renaming),
+    *subject = (Subject){function, is_new ? body : NULL, rewrite_copy(program, body),
                          g_array_new(false, false, sizeof(Equation)), is_new};
     find_equations(program, subject, &subject->tree, NULL);
     g_ptr_array_add(derivation->subjects, subject);

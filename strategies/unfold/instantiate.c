@@ -1,7 +1,5 @@
 // Instantiation. A rule is split one test at a time, and only on what its right side evaluates first: matching the new
 // patterns then evaluates nothing that the old rule would not, and in the same order.
-#include <string.h>
-
 #include "rules/variables.h"
 #include "strategies/unfold/state.h"
 
@@ -28,11 +26,6 @@ static const Wanted *want(Program *program, Variable *variable, const Pattern *p
     if (!variable->name && pattern->variable)
         variable->name = pattern->variable->name;
     return next;
-}
-
-static Value head_of(const Pattern *pattern)
-{
-    return pattern->symbol ? VALUE_ATOM(pattern->symbol->id) : pattern->constant;
 }
 
 static bool check_needed(Splitter *splitter, const Equation *equation, Variable *variable)
@@ -63,8 +56,7 @@ static Expr *instance_of(Derivation *derivation, const Equation *equation, Expr 
 {
     Program *program = derivation->program;
     const Alternative *taken = equation->tests->taken;
-    g_autoptr(GHashTable) renaming = g_hash_table_new(NULL, NULL);
-    body = expr_refresh(program, body, renaming);
+    body = rewrite_copy(program, body);
     if (taken) {
         Expr *value = taken->symbol ? expr_construct(program, taken->symbol,
                                                      expr_variables(program, taken->symbol->arity, taken->fields))
@@ -83,7 +75,7 @@ static Expr *test_for(Program *program, Variable *variable, const GPtrArray *row
     g_autoptr(GHashTable) heads = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < rows->len; i++) {
         const Wanted *row = rows->pdata[i];
-        if (!row || row->variable != variable || !g_hash_table_add(heads, GSIZE_TO_POINTER(head_of(row->pattern))))
+        if (!row || row->variable != variable || !g_hash_table_add(heads, GSIZE_TO_POINTER(pattern_head(row->pattern))))
             continue;
         const Symbol *symbol = row->pattern->symbol;
         Alternative alternative = {symbol, row->pattern->constant,
@@ -105,7 +97,7 @@ static GPtrArray *rows_within(Program *program, const GPtrArray *rows, const Var
         const Wanted *row = rows->pdata[i];
         if (!row || row->variable != variable) {
             g_ptr_array_add(within, (gpointer)row);
-        } else if (taken && head_of(row->pattern) == alternative_head(taken)) {
+        } else if (taken && pattern_head(row->pattern) == alternative_head(taken)) {
             const Wanted *rest = row->next;
             for (uint32_t j = taken->symbol ? taken->symbol->arity : 0; j-- > 0;)
                 rest = want(program, taken->fields[j], row->pattern->fields[j], rest);
@@ -115,6 +107,7 @@ static GPtrArray *rows_within(Program *program, const GPtrArray *rows, const Var
     return within;
 }
 
+// Adds the rules for `rows`, testing next what the first row that is not yet matched wants.
 static bool split(Splitter *splitter, Equation equation, const GPtrArray *rows)
 {
     Program *program = splitter->derivation->program;

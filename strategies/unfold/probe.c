@@ -28,8 +28,7 @@ Variable *first_needed(Derivation *derivation, Expr *expr)
 
     Function *owner = derivation->current->function;
     Function *function = program_add_part(program, owner, owner->name, ORIGIN_INTERNAL, count, variables);
-    g_autoptr(GHashTable) renaming = g_hash_table_new(NULL, NULL);
-    function->body = expr_refresh(program, expr, renaming);
+    function->body = rewrite_copy(program, expr);
     Node *call = node_new(NODE_THUNK, function->symbol->id, count);
     for (uint32_t i = 0; i < count; i++)
         call->fields[i] = value_of_node(node_new(NODE_VARIABLE, i, 1));

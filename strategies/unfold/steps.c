@@ -56,10 +56,8 @@ static Expr *fill_needed(Program *program, Expr *context, const Variable *hole, 
 {
     if (value->kind == EXPR_FAIL)
         return value;
-    if (value->kind != EXPR_CASE && value->kind != EXPR_LET) {
-        g_autoptr(GHashTable) renaming = g_hash_table_new(NULL, NULL);
-        return expr_substitute(program, expr_refresh(program, context, renaming), hole, value);
-    }
+    if (value->kind != EXPR_CASE && value->kind != EXPR_LET)
+        return expr_substitute(program, rewrite_copy(program, context), hole, value);
     for (uint32_t i = value->kind == EXPR_CASE ? 1 : value->count; i < expr_child_count(value); i++)
         value = expr_with_child(program, value, i, fill_needed(program, context, hole, expr_child(value, i)));
     return value;
@@ -125,18 +123,11 @@ static bool refuse_unfolding(Derivation *derivation, const Unfolder *unfolder, G
     return refuse_step(error, "there is no call of '%s' to unfold", name);
 }
 
-// A copy in which no call stands at two places, so that one can be told by its address.
-static Expr *unshared(Program *program, Expr *expr)
-{
-    g_autoptr(GHashTable) renaming = g_hash_table_new(NULL, NULL);
-    return expr_refresh(program, expr, renaming);
-}
-
 bool derivation_unfold(Derivation *derivation, Function *function, uint64_t call, uint64_t rule, GError **error)
 {
     if (!check_rule_number(derivation, rule, error))
         return false;
-    if (!function->body || function->primitive || g_str_equal(function->name, "_errorAt"))
+    if (!function->body || function->primitive || function_is_library(function, PLACED_ERROR))
         return refuse_step(error, "'%s' is built in, and has no equations to unfold", function->name);
     if (function->arity == 0)
         return refuse_step(error, "'%s' is a constant, and unfolding it would compute it again at each use",
@@ -154,7 +145,7 @@ bool derivation_unfold(Derivation *derivation, Function *function, uint64_t call
         knowledge_start(&unfolder.knowledge, derivation, equation);
         unfolder.seen = 0;
         unfolder.progress = false;
-        Expr *before = unshared(derivation->program, *equation->body);
+        Expr *before = rewrite_copy(derivation->program, *equation->body); // a call is told by its address
         Expr *after = unfold_in(&unfolder, before, true);
         if (after == before)
             continue;

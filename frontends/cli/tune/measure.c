@@ -79,16 +79,21 @@ static void add_candidates(const Machine *machine, GArray *candidates)
     }
 }
 
+static double total_cost(const Counters *counters)
+{
+    return (double)counters->steps + (double)counters->work / WORK_PER_STEP;
+}
+
 // Steps alone would not stop a setting that spends its time on work.
 static bool watch_cost(void *data, const Counters *counters, GError **error)
 {
-    if ((double)counters->steps + (double)counters->work / WORK_PER_STEP <= *(const double *)data)
+    if (total_cost(counters) <= *(const double *)data)
         return true;
     g_set_error(error, ATONCE_ERROR, ERROR_LIMIT, "stopped after %" PRIu64 " steps", counters->steps);
     return false;
 }
 
-Cost setting_cost(const Options *options, const Setting *setting, uint64_t scale_by, double steps, GArray *candidates,
+Cost setting_cost(const Options *options, const Setting *setting, uint64_t scale_by, double most, GArray *candidates,
                   GError **error)
 {
     Cost result = {.total = INFINITY};
@@ -112,11 +117,11 @@ Cost setting_cost(const Options *options, const Setting *setting, uint64_t scale
     g_autoptr(Machine) machine = strategy_machine(&strategy, module->program, &limits, error);
     if (!machine)
         return result;
-    machine_set_ticker(machine, watch_cost, &steps);
+    machine_set_ticker(machine, watch_cost, &most);
     bool done = dry_run(module, machine, entry, error);
     result.counters = *machine_counters(machine);
     if (done)
-        result.total = (double)result.counters.steps + (double)result.counters.work / WORK_PER_STEP;
+        result.total = total_cost(&result.counters);
     if (candidates)
         add_candidates(machine, candidates);
     return result;

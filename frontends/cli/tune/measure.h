@@ -34,7 +34,7 @@ typedef struct {
 // As options of `atonce run`. The caller frees them.
 char *setting_flags(const Setting *setting);
 
-// Runs the query with the numbers in it multiplied by `scale`, for at most `steps`. Adds the functions that were
+// Runs the query with the numbers in it multiplied by `scale`, until it costs `most`. Adds the functions that were
 // shared to `candidates`, unless that is NULL. A run that does not end well sets `error`, which may be NULL.
-Cost setting_cost(const Options *options, const Setting *setting, uint64_t scale, double steps, GArray *candidates,
+Cost setting_cost(const Options *options, const Setting *setting, uint64_t scale, double most, GArray *candidates,
                   GError **error);

@@ -91,6 +91,7 @@ static void choose_candidates(GArray *candidates)
     }
 }
 
+// Also runs the setting at half the scale, to see how its cost grows.
 static Finding assess(Search *search, Setting setting, Cost large)
 {
     Finding finding = {setting, large, large, large.total};
@@ -103,12 +104,13 @@ static Finding assess(Search *search, Setting setting, Cost large)
     return finding;
 }
 
-static Finding consider(Search *search, Setting setting, Cost large)
+// Tries a strategy that has no parameters. `lazy` is listed even if it was stopped, since the others are compared with
+// it.
+static void consider(Search *search, const Setting *setting)
 {
-    Finding finding = assess(search, setting, large);
-    if (isfinite(large.total) || setting.kind == STRATEGY_LAZY)
+    Finding finding = assess(search, *setting, try_setting(search, setting));
+    if (isfinite(finding.large.total) || setting->kind == STRATEGY_LAZY)
         g_array_append_val(search->tuning->findings, finding);
-    return finding;
 }
 
 // Makes the arguments of the setting's last function dynamic, from the right, wherever that costs no more.
@@ -213,9 +215,8 @@ Tuning *tuning_search(const Options *options, GError **error)
         continue;
     choose_candidates(tuning->candidates);
 
-    consider(&search, lazy, try_setting(&search, &lazy));
-    Setting fully_lazy = {.kind = STRATEGY_FULLY_LAZY, .depth = 1};
-    consider(&search, fully_lazy, try_setting(&search, &fully_lazy));
+    consider(&search, &lazy);
+    consider(&search, &(Setting){.kind = STRATEGY_FULLY_LAZY, .depth = 1});
     tune_shares(&search, STRATEGY_MEMO);
     tune_shares(&search, STRATEGY_PARTIAL);
     Finding everything = tune_depth(&search, assess(&search, ultimate, try_setting(&search, &ultimate)));

@@ -4,6 +4,7 @@
 
 #include "frontends/haskell/syntax/lexer.h"
 #include "frontends/haskell/syntax/parse.h"
+#include "rules/print.h"
 
 void hs_add_mentions(Arena *arena, const char *text, GHashTable *mentions)
 {
@@ -34,6 +35,7 @@ static const char *end_of_line(const char *after)
     return g_str_has_prefix(rest, "--") ? strchrnul(rest, '\n') : after;
 }
 
+// The text of a part that stands at the column `margin`, with its further lines moved left as its first one is.
 static char *at_margin(Arena *arena, const char *start, const char *end, uint32_t margin)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -106,7 +108,7 @@ static void open_part(Cutter *cutter, HsToken token, const char *start, const Hs
     cutter->margin = token.indentation;
 }
 
-// Where the token that ends at `end` starts. `after` is where the one before it ended, at the place `from`.
+// Where a token starts. `after` is where the one before it ended, at the place `from`.
 static const char *start_of(HsToken token, const char *after, Span from)
 {
     for (; from.line < token.span.line || from.column < token.span.column; after = g_utf8_next_char(after)) {
@@ -116,6 +118,7 @@ static const char *start_of(HsToken token, const char *after, Span from)
     return after;
 }
 
+// Walks the tokens beside the parser's declarations, whose places say where each part begins.
 static void cut(Cutter *cutter, HsContext *context, const Source *source)
 {
     HsOutline *outline = cutter->outline;
@@ -200,10 +203,11 @@ const HsPart *hs_outline_find(const HsOutline *outline, HsPartKind kind, const c
 bool hs_outline_can_name(const void *outline, const Symbol *symbol)
 {
     const Function *function = symbol->function;
-    if (function && (function->origin != ORIGIN_LIBRARY || strcmp(function->name, "_errorAt") == 0))
-        return true; // that one is written as `error`
+    if (function && (function->origin != ORIGIN_LIBRARY || function_is_library(function, PLACED_ERROR)))
+        return true;
     if (function && (function->parent || *function->name == '_'))
         return false;
+    // The library's own constructors end in a prime.
     return !g_str_has_suffix(symbol->name, "'") || !g_ascii_isupper(*symbol->name) ||
            g_hash_table_contains(((const HsOutline *)outline)->mentions, symbol->name);
 }

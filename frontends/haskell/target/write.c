@@ -99,7 +99,7 @@ static bool imports_prelude(const Writer *writer)
     return false;
 }
 
-static const char *as_word(Arena *arena, const char *name)
+static const char *in_prefix_form(Arena *arena, const char *name)
 {
     return g_unichar_isalpha(g_utf8_get_char(name)) || *name == '_' ? name : arena_printf(arena, "(%s)", name);
 }
@@ -115,7 +115,7 @@ static void write_import(const Writer *writer, const char *name, GString *text)
     bool in_prelude = strcmp(home, "Prelude") == 0;
     if (!in_prelude || imports_prelude(writer))
         g_string_append_printf(text, "import %s%s%s (%s)\n", hidden ? "qualified " : "", home,
-                               hidden && !in_prelude ? " as Prelude" : "", as_word(writer->arena, name));
+                               hidden && !in_prelude ? " as Prelude" : "", in_prefix_form(writer->arena, name));
 }
 
 static void write_new_imports(const Writer *writer, GString *text)
@@ -225,11 +225,11 @@ static void write_declarations_of(const Writer *writer, const char *name, GStrin
     if (fixity) {
         int length = (int)strspn(fixity->text, "infxlr");
         length += (int)strspn(fixity->text + length, " \t0123456789");
-        bool is_word = as_word(writer->arena, name) == name;
+        bool is_word = in_prefix_form(writer->arena, name) == name;
         g_string_append_printf(text, is_word ? "%.*s`%s`\n" : "%.*s%s\n", length, fixity->text, name);
     }
     if (type_of(writer, name))
-        g_string_append_printf(text, "%s ::%s\n", as_word(writer->arena, name), type_of(writer, name));
+        g_string_append_printf(text, "%s ::%s\n", in_prefix_form(writer->arena, name), type_of(writer, name));
 }
 
 static bool is_wanted(const Writer *writer, const HsPart *part, GHashTable *wanted)
