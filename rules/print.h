@@ -43,6 +43,8 @@ void rule_printer_set_handles(RulePrinter *printer, HandleText *text, void *data
 // The printer's own. A function that was lifted out of `f` may be called `f_go` or `f_lambda`.
 const char *print_name(RulePrinter *printer, const Function *function);
 
+const char *failure_reason(const Expr *failure); // its message without the place
+
 char *print_expr(RulePrinter *printer, Expr *expr);
 
 // `f patterns = body`, with a pattern for each parameter; only `f patterns` if `body` is NULL.

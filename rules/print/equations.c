@@ -176,9 +176,9 @@ static void write_guard(RulePrinter *printer, const Guard *guard)
     Layout *layout = printer->layout;
     if (guard->kind == GUARD_LET) {
         g_autoptr(GArray) bindings = g_array_new(false, false, sizeof(Binding));
-        Expr alone = *guard->subject;
-        alone.let.body = expr_constant(printer->program, VALUE_UNIT);
-        take_bindings(printer, &alone, bindings);
+        g_array_append_vals(bindings, guard->subject->let.bindings, guard->subject->count);
+        for (guint i = 0; i < bindings->len; i++)
+            bind_variable(printer, g_array_index(bindings, Binding, i).variable);
         layout_text(layout, "let ");
         write_bindings(printer, bindings, false);
     } else if (writes_rec(printer)) {
@@ -277,16 +277,6 @@ static void write_rec_rules(RulePrinter *printer, const Function *function, cons
         write_guards(printer, &guarded, branch, " if ", " and-if ");
         leave_scope(printer, scope);
     }
-}
-
-Expr *take_bindings(RulePrinter *printer, Expr *expr, GArray *bindings)
-{
-    for (; expr->kind == EXPR_LET; expr = expr->let.body) {
-        g_array_append_vals(bindings, expr->let.bindings, expr->count);
-        for (uint32_t i = 0; i < expr->count; i++)
-            bind_variable(printer, expr->let.bindings[i].variable);
-    }
-    return expr;
 }
 
 // Returns whether it took several equations.

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'bindings.c',
   'constant.c',
   'equations.c',
   'expression.c',

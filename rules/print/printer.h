@@ -77,7 +77,6 @@ GArray *rows_of(RulePrinter *printer, uint32_t width, Variable *const *subjects,
 
 // Whether `expr` is the failure that the source would give by itself if nothing matched here.
 bool is_mismatch(const RulePrinter *printer, const Expr *expr);
-const char *failure_reason(const Expr *failure); // its message without the place
 
 // Whether `expr` chooses by True and False, and if so between what.
 bool as_conditional(const Expr *expr, Expr **then, Expr **otherwise);
@@ -96,5 +95,5 @@ bool reads_as_guards(RulePrinter *printer, Expr *expr, const Variable *fall); //
 void write_case(RulePrinter *printer, Expr *expr);
 void write_bindings(RulePrinter *printer, const GArray *bindings, bool ends_with_in);
 
-// Binds the variables of the LETs that `expr` starts with, adds them to `bindings`, and returns the rest.
+// bindings.c. Binds the variables of the LETs that `expr` starts with, adds them to `bindings`, and returns the rest.
 Expr *take_bindings(RulePrinter *printer, Expr *expr, GArray *bindings);

@@ -40,6 +40,7 @@ static void equations_come_back_as_they_were_written(void)
         "f (x : _) | x > [(1, 'a')], y : ys <- x = [y, '\\n']\nf _ = \"\\1234\\&5\\\"\"",
         "f xs@(_ : _ : _) = (length xs, [1 .. length xs])",
         "f x = error \"no\"",
+        "f x = a + b\n  where (a, _, b) = f x",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
         g_autoptr(Module) module = load(&haskell_language, sources[i]);
