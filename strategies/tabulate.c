@@ -28,7 +28,9 @@ GArray *tabulation_range(Machine *machine, Value list, const char *what, GError 
         }
         g_array_append_val(range, item);
     }
-    return g_steal_pointer(&range);
+    if (range->len == 0)
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s has no values", what);
+    return range->len > 0 ? g_steal_pointer(&range) : NULL;
 }
 
 static const GArray *range_at(const Tabulation *tabulation, uint32_t position)
@@ -198,7 +200,24 @@ static Expr *result_of(Machine *machine, const Rule *rule, const Naming *naming)
     return is_writable(machine, result, naming) ? expr_constant(machine_program(machine), value_resolve(result)) : NULL;
 }
 
-// The function's own body, less its equations for single calls that the table has too.
+// Whether the table has an equation that makes the same tests as `clause`, in the same order. Otherwise the clause has
+// to stay, if only for what it evaluates in a call that it does not match.
+static bool is_in_table(const RuleStore *store, const Function *function, const Clause *clause, GHashTable *results)
+{
+    const Rule *rule = rule_store_find(store, NULL, edge_to_root(function));
+    for (uint32_t i = 0; rule && i < function->arity; i++) {
+        const Expr *subject = function->body->match.subjects[i];
+        if (clause->patterns[i]->kind == PATTERN_ANY)
+            continue;
+        if (subject->kind != EXPR_VARIABLE || subject->variable != function->parameters[i] || rule->waits != i)
+            return false;
+        Value head = pattern_head(clause->patterns[i]);
+        rule = rule_store_find(store, rule, (Edge){EDGE_KEY, i, (Key)head, head});
+    }
+    return g_hash_table_contains(results, rule);
+}
+
+// The function's own body, less the equations that the table has too.
 static Expr *remaining_body(const Machine *machine, const Function *function, GHashTable *results)
 {
     const Expr *own = function->body;
@@ -206,16 +225,8 @@ static Expr *remaining_body(const Machine *machine, const Function *function, GH
         return function->body;
     Expr *body = expr_copy(machine_program(machine), own);
     body->count = 0;
-    g_autofree Value *arguments = g_new(Value, function->arity);
     for (const Clause *clause = own->match.clauses; clause < own->match.clauses + own->count; clause++) {
-        bool is_single = true;
-        for (uint32_t i = 0; i < function->arity; i++) {
-            const Pattern *pattern = clause->patterns[i];
-            arguments[i] = pattern_head(pattern);
-            is_single &= pattern->kind != PATTERN_ANY && own->match.subjects[i]->kind == EXPR_VARIABLE &&
-                         own->match.subjects[i]->variable == function->parameters[i];
-        }
-        if (!is_single || !g_hash_table_contains(results, rule_for(sharing_rules(machine), function, arguments)))
+        if (!is_in_table(sharing_rules(machine), function, clause, results))
             body->match.clauses[body->count++] = *clause;
     }
     return body;

@@ -13,7 +13,7 @@ typedef struct {
     GPtrArray *ranges; // a GArray of Value for each argument
 } Tabulation;
 
-// Reads a range from a list. Fails with an ERROR_USAGE, whose message is about `what`, if it is no range.
+// Reads a range from a list. Fails with an ERROR_USAGE, whose message is about `what`, if it is no range, or empty.
 GArray *tabulation_range(Machine *machine, Value list, const char *what, GError **error);
 
 // Makes each call on a machine that shares the function, the last argument varying fastest. A call in which the

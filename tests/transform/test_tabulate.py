@@ -50,6 +50,12 @@ def test_the_table_evaluates_only_what_the_function_does(atonce, write):
     assert "divide by zero" in atonce("run", table, "-e", "f 0 R 'a'", status=1).stderr
 
 
+def test_an_equation_goes_only_if_the_table_makes_its_tests(atonce, write):
+    text = atonce("tabulate", write("a.hs", "f _ 0 = 7\nf 0 1 = 8\nf _ _ = 9\n"), "f", "0..1", "0..1").stdout
+    assert text.count("7") == 1
+    assert "first" in atonce("run", write("table.hs", text), "-e", 'f (error "first") 5', status=1).stderr
+
+
 def test_a_result_that_cannot_be_written_is_left_out(atonce, write):
     done = atonce("tabulate", write("a.hs", "f 0 = [1]\nf n = [n ..]\n"), "f", "0..2")
     assert "left out 2 of the rules" in done.stderr
@@ -61,6 +67,8 @@ def test_a_result_that_cannot_be_written_is_left_out(atonce, write):
     [
         (["fib", "0..3", "0..3"], 2, "'fib' takes 1 argument"),
         (["fob", "0..3"], 2, "did you mean 'fib'?"),
+        (["main", "0..3"], 2, "'main' takes 0 arguments"),
+        (["fib", "3..0"], 2, "'3..0' has no values"),
         (["fib", "[[1]]"], 2, "'[[1]]' is not a range"),
         (["fib", "0.."], 2, "has more than 1000000 values"),
         (["fib", "[-1]", "--max-steps", "1000"], 3, "in 'fib (-1)': stopped at the limit"),

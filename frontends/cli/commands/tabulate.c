@@ -56,6 +56,40 @@ static bool read_range(Run *run, const char *text, GError **error)
     return range;
 }
 
+// The function that the operands name, if they give it a range for each argument.
+static Function *function_to_tabulate(Program *program, char **operands, GError **error)
+{
+    g_autoptr(GPtrArray) named = input_functions(program, operands[1], error);
+    if (!named)
+        return NULL;
+    guint count = g_strv_length(operands) - FIRST_RANGE;
+    for (guint i = 0; i < named->len; i++) {
+        Function *function = named->pdata[i];
+        if (function->parent)
+            continue;
+        if (function->arity == count)
+            return function;
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE,
+                    "'%s' takes %u argument%s on the left of its equations, and needs a range for each; %u given",
+                    function->name, function->arity, function->arity == 1 ? "" : "s", count);
+        return NULL;
+    }
+    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "'%s' is local; only a function at the top can be tabulated",
+                operands[1]);
+    return NULL;
+}
+
+// Before any session is opened, whose errors would speak of --share.
+static bool check_function(const Options *options, GError **error)
+{
+    heap_enter();
+    Module *module = input_load(options, error);
+    bool found = module && function_to_tabulate(module->program, options->operands, error);
+    g_clear_pointer(&module, module_free);
+    heap_leave();
+    return found;
+}
+
 static bool run_open(Run *run, const Options *options, const char *strategy, bool with_store, GError **error)
 {
     char **operands = options->operands;
@@ -63,27 +97,13 @@ static bool run_open(Run *run, const Options *options, const char *strategy, boo
     if (!with_store)
         options_reset(run->options, "store");
     if (!options_set(run->options, "strategy", strategy, error) ||
-        !options_set(run->options, "share", operands[1], error))
+        !options_set(run->options, "share", operands[1], error) || !(run->session = session_open(run->options, error)))
         return false;
-    run->session = session_open(run->options, error);
-    g_autoptr(GPtrArray) named =
-        run->session ? input_functions(run->session->module->program, operands[1], error) : NULL;
-    for (guint i = 0; named && i < named->len && !run->tabulation.function; i++) {
-        Function *function = named->pdata[i];
-        run->tabulation.function = function->parent ? NULL : function;
-    }
-    const Function *function = run->tabulation.function;
-    guint count = g_strv_length(operands) - FIRST_RANGE;
-    if (named && !function)
-        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "'%s' is local; only a function at the top can be tabulated",
-                    operands[1]);
-    else if (named && function->arity != count)
-        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "'%s' takes %u argument%s, and needs a range for each; %u given",
-                    function->name, function->arity, function->arity == 1 ? "" : "s", count);
-    bool done = function && function->arity == count;
+    run->tabulation.function = function_to_tabulate(run->session->module->program, operands, error);
     run->tabulation.ranges = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (guint i = 0; done && i < count; i++)
-        done = read_range(run, operands[FIRST_RANGE + i], error);
+    bool done = run->tabulation.function;
+    for (char **range = operands + FIRST_RANGE; done && *range; range++)
+        done = read_range(run, *range, error);
     return done;
 }
 
@@ -183,10 +203,10 @@ static GPtrArray *make_table(const Options *options, bool as_program, FILE *stre
 static bool run(Options *options, GError **error)
 {
     if (!input_identify(options, error) || !require_haskell(options, "tabulate", error) ||
-        (given.output && !command_check_destination(options, given.output, error)))
+        !check_function(options, error) || !command_check_destination(options, given.output, error))
         return false;
     bool as_program = given.output || !options->store;
-    FILE *stream = as_program && g_strcmp0(given.output ? given.output : "-", "-") == 0 ? stderr : stdout;
+    FILE *stream = as_program && (!given.output || strcmp(given.output, "-") == 0) ? stderr : stdout;
     g_autoptr(GPtrArray) table = make_table(options, as_program, stream, error);
     if (!table)
         return false;
