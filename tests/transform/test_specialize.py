@@ -166,9 +166,19 @@ def test_ghc_runs_the_residual_program(specialize, write, source, expression, ac
     assert run("runghc", residual).stdout == answer
 
 
+def test_surprising_names_are_noted(specialize, write):
+    source = write("a.hs", "residual n = n + 1\npower n x = x ^ n\n")
+    notes = specialize(source, "pwer 2 (f x)")[1]
+    assert notes.splitlines() == [
+        "atonce: named the new function 'residual_2', since the source has a 'residual'",
+        "atonce: took 'pwer' for an unknown function, though the program has 'power'",
+    ]
+
+
 def test_wrong_use_is_explained(atonce, write):
     path = FOLDER / "ack.hs"
     assert "needs an expression" in atonce("specialize", path, status=2).stderr
     assert "not closed" in atonce("specialize", path, "-e", "ack (2 n", status=2).stderr
     assert "'residul'" in atonce("specialize", path, "-e", "ack 2 n", "--main", "print residul", status=2).stderr
+    assert "cannot replace" in atonce("specialize", path, "-e", "f main", "--main", "print 1", status=2).stderr
     assert "needs a .hs program" in atonce("specialize", write("a.py", "x = 1"), "-e", "f x", status=2).stderr

@@ -45,6 +45,11 @@ def test_whole_calls_are_enough_for_fibonacci(atonce):
     assert flags(atonce, SHARING / "fib.hs", "-e", "fib n") == "-s memo --share fib"
 
 
+def test_a_local_function_is_named_with_its_owner(atonce, write):
+    source = write("a.hs", "ways k = go k where go n = if n < 2 then 1 else go (n - 1) + go (n - 2)\n")
+    assert "Share 'go', in 'ways': " in atonce("tune", source, "-e", "ways 2").stdout
+
+
 def test_nothing_is_shared_where_nothing_repeats(atonce, write):
     source = write("a.hs", "count n [] = n\ncount n (_ : r) = count (n + 1) r\nmain = interact (show . count 0)\n")
     assert flags(atonce, source, stdin="x" * 5000) == "-s lazy"

@@ -1,10 +1,13 @@
 // atonce specialize
 #include <string.h>
 
+#include "core/spelling.h"
 #include "frontends/cli/command.h"
 #include "frontends/cli/derive/original.h"
 #include "rules/print.h"
 #include "strategies/specialize/specialize.h"
+
+enum { SHORTEST_MISSPELT = 3 }; // a shorter name is near to too many
 
 static struct {
     char *versions, *action, *output;
@@ -20,11 +23,8 @@ static const GOptionEntry entries[] = {
 };
 
 // Whether a result can be shown is a matter of types, which are not known.
-static char *default_action(Program *program, const Function *entry, const Target *target)
+static char *default_action(const Function *entry, const Definition *residual, const char *name)
 {
-    const Definition *residual = (Definition *)target->definitions->data;
-    g_autoptr(RulePrinter) printer = rule_printer_new(program, (PrintStyle){0});
-    const char *name = print_name(printer, residual->function);
     if (entry->body->kind == EXPR_FUNCTION && strcmp(entry->body->function->name, "main") == 0)
         return g_strdup(name);
     if (entry->arity == 0 && residual->body->kind == EXPR_CONSTANT)
@@ -33,12 +33,59 @@ static char *default_action(Program *program, const Function *entry, const Targe
                            entry->arity > 0 ? " with its arguments" : "");
 }
 
+// An unknown may be a function, but one whose name is nearly that of a function of the source is more likely a slip.
+static void note_near_misses(const Original *original, const Function *entry, const Expr *expr, Target *target)
+{
+    const Expr *head = expr->kind == EXPR_APPLY ? expr->apply.head : NULL;
+    for (uint32_t i = 0; head && head->kind == EXPR_VARIABLE && i < entry->arity; i++) {
+        if (entry->parameters[i] != head->variable)
+            continue;
+        g_autoptr(GPtrArray) names = haskell_language.names(original->module);
+        Spelling spelling = {.wanted = head->variable->name};
+        for (guint j = 0; j < names->len; j++)
+            spelling_offer(&spelling, names->pdata[j]);
+        if (spelling.best && g_utf8_strlen(spelling.wanted, -1) >= SHORTEST_MISSPELT)
+            target_note(target, "took '%s' for an unknown function, though the program has '%s'", spelling.wanted,
+                        spelling.best);
+    }
+    for (uint32_t i = 0; i < expr_child_count(expr); i++)
+        note_near_misses(original, entry, expr_child(expr, i), target);
+}
+
+static bool defines_main(const Target *target)
+{
+    for (guint i = 0; i < target->definitions->len; i++) {
+        const Function *function = g_array_index(target->definitions, Definition, i).function;
+        if (function->origin == ORIGIN_PROGRAM && strcmp(function->name, "main") == 0)
+            return true;
+    }
+    return false;
+}
+
 // A mistake in --main is best found now.
 static bool check_program(const char *text, GError **error)
 {
     Source *source = source_new("<residual program>", text, strlen(text), error);
     g_autoptr(Module) module = source ? haskell_language.load(source, error) : NULL;
     return module;
+}
+
+static bool write_program(const Original *original, const Function *entry, Target *target, GError **error)
+{
+    if (given.action && defines_main(target)) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "--main cannot replace 'main', which the expression uses");
+        return false;
+    }
+    Program *program = original->module->program;
+    const Definition *residual = (Definition *)target->definitions->data;
+    g_autoptr(RulePrinter) printer = rule_printer_new(program, (PrintStyle){0});
+    const char *name = print_name(printer, residual->function);
+    if (strcmp(name, residual->function->name) != 0)
+        target_note(target, "named the new function '%s', since the source has a '%s'", name, residual->function->name);
+    note_near_misses(original, entry, entry->body, target);
+    g_autofree char *action = given.action ? g_strdup(given.action) : default_action(entry, residual, name);
+    g_autofree char *text = hs_write_residual(original->outline, program, target, entry, action);
+    return (!given.action || check_program(text, error)) && write_derived(target, text, given.output, error);
 }
 
 static bool run(Options *options, GError **error)
@@ -50,7 +97,7 @@ static bool run(Options *options, GError **error)
         return false;
     }
     if ((given.versions && !option_read_count("max-versions", given.versions, &how.versions, error)) ||
-        (given.output && !command_check_destination(options, given.output, error)))
+        !command_check_destination(options, given.output, error))
         return false;
     if (!options_given(options, "max-steps"))
         how.limits.steps = SPECIALIZE_STEPS;
@@ -60,14 +107,9 @@ static bool run(Options *options, GError **error)
     Function *entry = expression ? haskell_language.expression(original->module, expression, true, error) : NULL;
     if (!entry)
         return false;
-    Program *program = original->module->program;
     how.naming = (Naming){hs_outline_can_name, original->outline};
-    g_autoptr(Target) target = specialize(program, entry, &how, error);
-    if (!target)
-        return false;
-    g_autofree char *action = given.action ? g_strdup(given.action) : default_action(program, entry, target);
-    g_autofree char *text = hs_write_residual(original->outline, program, target, entry, action);
-    return (!given.action || check_program(text, error)) && write_derived(target, text, given.output, error);
+    g_autoptr(Target) target = specialize(original->module->program, entry, &how, error);
+    return target && write_program(original, entry, target, error);
 }
 
 const Command specialize_command = {

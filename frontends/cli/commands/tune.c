@@ -66,7 +66,8 @@ static void explain_share(const Setting *setting, const Share *share)
     const Candidate *function = share->function;
     g_autofree char *hits = figure_count(function->hits);
     g_autofree char *calls = figure_count(function->calls);
-    printf("Share '%s': with everything shared, rules answered %s of its %s calls.\n", function->name, hits, calls);
+    printf(function->owner ? "Share '%s', in '%s'" : "Share '%s'", function->name, function->owner);
+    printf(": with everything shared, rules answered %s of its %s calls.\n", hits, calls);
     if (setting->kind != STRATEGY_PARTIAL)
         return;
     fputs("  Static, since the gain needs them: ", stdout);

@@ -65,12 +65,17 @@ static void add_candidates(const Machine *machine, GArray *candidates)
     for (guint i = 0; i < totals->len; i++) {
         const SharingTotals *total = &g_array_index(totals, SharingTotals, i);
         const Function *function = total->function;
-        Candidate candidate = {g_intern_string(function->name),
-                               function->arity - function->captured,
-                               {0},
-                               total->calls,
-                               total->hits,
-                               total->saved};
+        const Function *owner = function->parent;
+        while (owner && owner->parent)
+            owner = owner->parent;
+        Candidate candidate = {
+            .name = g_intern_string(function->name),
+            .owner = owner ? g_intern_string(owner->name) : NULL,
+            .arity = function->arity - function->captured,
+            .calls = total->calls,
+            .hits = total->hits,
+            .saved = total->saved,
+        };
         if (candidate.arity == 0 || candidate.arity > MOST_TUNED_ARGUMENTS)
             continue;
         for (uint32_t j = 0; j < candidate.arity; j++)
