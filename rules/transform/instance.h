@@ -4,3 +4,15 @@
 
 // `body` is lifted, and over the parameters of `function`. Returns `expr` itself if there is no instance.
 Expr *fold_instances(Program *program, Expr *expr, Function *function, Expr *body);
+
+enum { WIDEST_TUPLE = 16 };
+
+// Where a fold has put a selection for an instance of a component.
+typedef struct {
+    const Variable *field;
+    uint32_t component;
+} Selection;
+
+// For a body that is a tuple. Where `expr` has instances of all the components for the same arguments, binds one call
+// lazily and selects from it. Adds each Selection to `selections`. Returns `expr` itself if there is no such place.
+Expr *fold_components(Program *program, Expr *expr, Function *function, Expr *tuple, GArray *selections);

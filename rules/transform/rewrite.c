@@ -24,6 +24,15 @@ Expr *rewrite_copy(Program *program, Expr *expr)
     return expr_refresh(program, expr, renaming);
 }
 
+bool uses_only_variables_of(const Expr *part, const Expr *whole)
+{
+    g_autoptr(VariableSet) outer = variable_set_new();
+    expr_add_free(whole, outer, NULL);
+    guint count = outer->order->len;
+    expr_add_free(part, outer, NULL);
+    return outer->order->len == count;
+}
+
 typedef struct {
     Program *program;
     const Expr *place;

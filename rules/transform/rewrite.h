@@ -25,5 +25,8 @@ Expr *rewrite_opened(Program *program, Expr *expr);
 // A copy with variables of its own for those that it binds, in which no call stands at two places.
 Expr *rewrite_copy(Program *program, Expr *expr);
 
+// Whether `part` may stand outside `whole`: it uses no variable that `whole` does not have free.
+bool uses_only_variables_of(const Expr *part, const Expr *whole);
+
 // `expr` with `replacement` for the subexpression at the address `place`, which occurs once.
 Expr *rewrite_replace(Program *program, Expr *expr, const Expr *place, Expr *replacement);

@@ -35,6 +35,9 @@ static inline bool naming_allows(const Naming *naming, const Symbol *symbol)
 // Defines the lifted functions that the definitions use, since the source has no name for them.
 void target_complete(Target *target, Program *program);
 
+// The message in the last branch of a test that has an alternative for each constructor.
+#define WRONG_TYPE "a value is of the wrong type"
+
 // What a test compares a value's head with: a constant, or a constructor's atom.
 static inline Value alternative_head(const Alternative *alternative)
 {

@@ -221,7 +221,7 @@ static void select_unknown(Path *path, const Expr *select, Term *term)
     path->slot = &code->select.otherwise;
     learn(path, term->unknown, term_excluding(terms_of(path), term, open->len, heads));
     if (expr_is_exhaustive(code)) {
-        *path->slot = expr_fail(program, "a value is of the wrong type");
+        *path->slot = expr_fail(program, WRONG_TYPE);
         path->expr = NULL;
     }
 }

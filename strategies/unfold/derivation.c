@@ -111,7 +111,7 @@ GPtrArray *left_variables(const Subject *subject, const Equation *equation)
 // Makes the tree at `place` the subject's own, down to its rules, and lists those.
 static void find_equations(Program *program, Subject *subject, Expr **place, const Test *tests)
 {
-    Equation equation = {place, tests, subject->definition == NULL};
+    Equation equation = {place, tests, subject->definition ? 0 : UINT32_MAX};
     g_autoptr(GPtrArray) variables = left_variables(subject, &equation);
     const Expr *tested = (*place)->kind == EXPR_CASE ? (*place)->select.subject : NULL;
     if (!subject->definition && (*place)->kind == EXPR_TRY) {
@@ -136,8 +136,12 @@ static void add_subject(Derivation *derivation, Function *function, bool is_new)
     Program *program = derivation->program;
     Subject *subject = derivation->current = g_new(Subject, 1);
     Expr *body = readback_tidy(program, lower_lifted(program, function));
-    *subject = (Subject){function, is_new ? body : NULL, rewrite_copy(program, body),
-                         g_array_new(false, false, sizeof(Equation)), is_new};
+    *subject = (Subject){function,
+                         is_new ? body : NULL,
+                         rewrite_copy(program, body),
+                         g_array_new(false, false, sizeof(Equation)),
+                         is_new,
+                         1};
     find_equations(program, subject, &subject->tree, NULL);
     g_ptr_array_add(derivation->subjects, subject);
 }
@@ -147,6 +151,8 @@ bool derivation_define(Derivation *derivation, const char *name, uint32_t arity,
 {
     if (derivation_find(derivation, name, NULL))
         return refuse_step(error, "there is a function '%s' already; give the new one another name", name);
+    if (!check_calls_no_tuple(derivation, body, error))
+        return false;
     Function *function = program_add_function(derivation->program, name, arity, ORIGIN_PROGRAM, (Span){0});
     for (uint32_t i = 0; i < arity; i++)
         function->parameters[i] = parameters[i];
@@ -159,6 +165,7 @@ bool derivation_define(Derivation *derivation, const char *name, uint32_t arity,
     knowledge_start(&knowledge, derivation, (Equation *)subject->equations->data);
     subject->definition = rewrite_simplify(&knowledge.rewriter, subject->definition);
     subject->tree = rewrite_simplify(&knowledge.rewriter, subject->tree);
+    subject->components = count_components(subject->definition);
     return true;
 }
 

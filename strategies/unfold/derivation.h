@@ -3,6 +3,7 @@
 // A function that the derivation defines is an abbreviation. Its rules may call itself, or one defined later, only if
 // they have made progress: they have unfolded a call of the source's that was about to be evaluated anyway. Each use of
 // such a rule then does at least one step of the source's evaluation, so the target ends whenever the source does.
+// A definition that is a tuple is an abbreviation for each of its components; see tuples.c.
 //
 // A step that does not apply fails with an ERROR_SOURCE that gives the reason, and changes nothing. Use a derivation
 // inside the heap's gate, on a program that no machine has run.
@@ -33,7 +34,7 @@ bool derivation_instantiate(Derivation *derivation, const char *variable, const 
 // Unfolds the call with this number, from 1; with 0, the first whose arguments decide an equation, in each branch.
 bool derivation_unfold(Derivation *derivation, Function *function, uint64_t call, uint64_t rule, GError **error);
 
-// Folds every instance of the definition of `function`.
+// Folds every instance of the definition of `function`; of a tupled one, instances of all its components together.
 bool derivation_fold(Derivation *derivation, Function *function, uint64_t rule, GError **error);
 
 // The current rules, numbered, a line each. The caller frees the text.

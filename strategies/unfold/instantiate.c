@@ -37,10 +37,17 @@ static bool check_needed(Splitter *splitter, const Equation *equation, Variable 
     if (splitter->equations->len > MOST_RULES || tests > MOST_TESTS)
         return refuse_step(splitter->error, "this makes more than %d rules, or a pattern of more than %d parts",
                            MOST_RULES, MOST_TESTS);
-    Variable *needed = equation_test(equation, variable, false) ? variable : first_needed(derivation, *equation->body);
+    if (equation_test(equation, variable, false))
+        return true;
+    Variable *needed = variable;
+    for (uint32_t i = 0; needed == variable && i < derivation->current->components; i++)
+        needed = first_needed(derivation, component_of(derivation, *equation->body, i));
     if (needed == variable)
         return true;
     const char *rule = show_equation(derivation, equation, *equation->body);
+    if (derivation->current->components > 1)
+        return refuse_step(splitter->error, "not every component of '%s' begins by evaluating what these patterns test",
+                           rule);
     if (needed && needed->name)
         return refuse_step(splitter->error, "the rule '%s' evaluates '%s' first, so instantiate that first", rule,
                            needed->name);
@@ -121,13 +128,12 @@ static bool split(Splitter *splitter, Equation equation, const GPtrArray *rows)
     if (!check_needed(splitter, &equation, first->variable))
         return false;
     Expr *body = *equation.body;
-    Expr *select = *equation.body =
-        test_for(program, first->variable, rows, expr_fail(program, "a value is of the wrong type"));
+    Expr *select = *equation.body = test_for(program, first->variable, rows, expr_fail(program, WRONG_TYPE));
     for (uint32_t i = 0; i < select->count + !expr_is_exhaustive(select); i++) {
         Alternative *taken = i < select->count ? &select->select.alternatives[i] : NULL;
         Equation branch = {taken ? &taken->body : &select->select.otherwise,
                            arena_copy(program->arena, &(Test){select, taken, equation.tests}, sizeof(Test)),
-                           equation.has_progress};
+                           equation.progress};
         g_autoptr(GPtrArray) within = rows_within(program, rows, first->variable, taken);
         *branch.body = instance_of(splitter->derivation, &branch, body, first->variable);
         if (!split(splitter, branch, within))

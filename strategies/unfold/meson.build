@@ -1,1 +1,1 @@
-engine_sources += files('derivation.c', 'instantiate.c', 'probe.c', 'steps.c')
+engine_sources += files('derivation.c', 'instantiate.c', 'probe.c', 'steps.c', 'tuples.c')

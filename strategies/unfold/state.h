@@ -15,7 +15,7 @@ typedef struct Test {
 typedef struct {
     Expr **body; // a place in its function's tree
     const Test *tests;
-    bool has_progress;
+    uint32_t progress; // a bit for each component that has made some; a right side that is no tuple is one
 } Equation;
 
 // A function whose rules are being derived. The Function keeps its first definition, which is what a call means.
@@ -25,6 +25,7 @@ typedef struct {
     Expr *tree;       // its tests, with the rules' right sides at the leaves; its own copy, which the steps change
     GArray *equations;
     bool changed;
+    uint32_t components; // 1 unless it is tupled
 } Subject;
 
 struct Derivation {
@@ -44,6 +45,11 @@ const Test *equation_test(const Equation *equation, const Variable *variable, bo
 GPtrArray *left_variables(const Subject *subject, const Equation *equation); // those that no pattern has replaced
 const char *show_equation(Derivation *derivation, const Equation *equation, Expr *body); // in the program's arena
 const char *show_expr(Derivation *derivation, Expr *expr);
+
+// tuples.c
+uint32_t count_components(const Expr *definition);
+Expr *component_of(const Derivation *derivation, Expr *body, uint32_t index); // of a current rule, with its bindings
+bool check_calls_no_tuple(const Derivation *derivation, const Expr *expr, GError **error);
 
 // probe.c: what the machine says of an expression over unknowns.
 typedef struct {

@@ -11,7 +11,7 @@ typedef struct {
     Knowledge knowledge;
     Function *function;
     uint64_t wanted, seen; // calls, by number
-    bool progress;
+    uint32_t progress;     // as in Equation
     const Expr *undecided; // the first call that could not be unfolded
     const Symbol *private; // of the library, that an unfolding would have brought in
 } Unfolder;
@@ -63,16 +63,8 @@ static Expr *fill_needed(Program *program, Expr *context, const Variable *hole, 
     return value;
 }
 
-static bool uses_only_variables_of(const Expr *part, const Expr *whole)
-{
-    g_autoptr(VariableSet) outer = variable_set_new();
-    expr_add_free(whole, outer, NULL);
-    guint count = outer->order->len;
-    expr_add_free(part, outer, NULL);
-    return outer->order->len == count;
-}
-
-static Expr *unfold_in(Unfolder *unfolder, Expr *expr, bool is_whole)
+// Unfolds one call, or one in each branch. `component` is the bit of the component that `expr` is the whole of, or 0.
+static Expr *unfold_in(Unfolder *unfolder, Expr *expr, uint32_t component)
 {
     Derivation *derivation = unfolder->knowledge.derivation;
     Program *program = derivation->program;
@@ -80,7 +72,7 @@ static Expr *unfold_in(Unfolder *unfolder, Expr *expr, bool is_whole)
     bool by_branch = expr->kind == EXPR_CASE && unfolder->wanted == 0;
     const Expr *call = find_call(unfolder, by_branch ? expr->select.subject : expr, &unfolded);
     for (uint32_t i = 1; !call && by_branch && i < expr_child_count(expr); i++) {
-        Expr *branch = unfold_in(unfolder, expr_child(expr, i), false);
+        Expr *branch = unfold_in(unfolder, expr_child(expr, i), 0);
         expr = branch == expr_child(expr, i) ? expr : expr_with_child(program, expr, i, branch);
     }
     if (!call)
@@ -90,19 +82,34 @@ static Expr *unfold_in(Unfolder *unfolder, Expr *expr, bool is_whole)
     Expr *context = rewrite_replace(program, expr, call, expr_variable(program, hole));
     bool needed = first_needed(derivation, context) == hole;
     const Subject *subject = subject_of(derivation, unfolder->function);
-    unfolder->progress |= needed && is_whole && !(subject && subject->definition);
+    if (needed && !(subject && subject->definition))
+        unfolder->progress |= component;
     if (needed && uses_only_variables_of(call, expr))
         return fill_needed(program, context, hole, unfolded);
     return expr_substitute(program, context, hole, unfolded);
 }
 
+// Unfolds in each component of a tupled rule, and in each of its bindings.
+static Expr *unfold_in_tuple(Unfolder *unfolder, Expr *expr)
+{
+    if (expr->kind != EXPR_LET && expr->kind != EXPR_CONSTRUCT)
+        return unfold_in(unfolder, expr, 0);
+    for (uint32_t i = 0; i < expr_child_count(expr); i++) {
+        Expr *before = expr_child(expr, i);
+        Expr *after = i == expr->count ? unfold_in_tuple(unfolder, before)
+                                       : unfold_in(unfolder, before, expr->kind == EXPR_CONSTRUCT ? 1U << i : 0);
+        expr = after == before ? expr : expr_with_child(unfolder->knowledge.derivation->program, expr, i, after);
+    }
+    return expr;
+}
+
 // Sets the right sides to `bodies`, where those are not NULL.
-static void commit(Subject *subject, Expr *const *bodies, const bool *progress)
+static void commit(Subject *subject, Expr *const *bodies, const uint32_t *progress)
 {
     for (guint i = 0; i < subject->equations->len; i++) {
         Equation *equation = &g_array_index(subject->equations, Equation, i);
         *equation->body = bodies[i] ? bodies[i] : *equation->body;
-        equation->has_progress |= progress && progress[i];
+        equation->progress |= progress ? progress[i] : 0;
     }
     subject->changed = true;
 }
@@ -135,7 +142,7 @@ bool derivation_unfold(Derivation *derivation, Function *function, uint64_t call
 
     Subject *subject = derivation->current;
     g_autofree Expr **bodies = g_new0(Expr *, subject->equations->len);
-    g_autofree bool *progress = g_new0(bool, subject->equations->len);
+    g_autofree uint32_t *progress = g_new0(uint32_t, subject->equations->len);
     Unfolder unfolder = {.function = function, .wanted = call};
     bool applied = false;
     for (guint i = 0; i < subject->equations->len; i++) {
@@ -144,9 +151,9 @@ bool derivation_unfold(Derivation *derivation, Function *function, uint64_t call
             continue;
         knowledge_start(&unfolder.knowledge, derivation, equation);
         unfolder.seen = 0;
-        unfolder.progress = false;
+        unfolder.progress = 0;
         Expr *before = rewrite_copy(derivation->program, *equation->body); // a call is told by its address
-        Expr *after = unfold_in(&unfolder, before, true);
+        Expr *after = subject->components > 1 ? unfold_in_tuple(&unfolder, before) : unfold_in(&unfolder, before, 1);
         if (after == before)
             continue;
         if (expr_size(after, LARGEST_RULE) > LARGEST_RULE)
@@ -168,6 +175,26 @@ static bool is_defined_before(const Derivation *derivation, const Subject *first
     return places[0] < places[1];
 }
 
+// Whether each component of a rule that has made no progress calls, after a fold, only what was defined before it.
+static bool is_safe_fold(const Derivation *derivation, const Subject *folded, const Equation *equation, Expr *body,
+                         const GArray *selections)
+{
+    const Subject *subject = derivation->current;
+    for (uint32_t i = 0; i < subject->components && !is_defined_before(derivation, folded, subject); i++) {
+        if (equation->progress >> i & 1)
+            continue;
+        if (folded != subject || subject->components == 1)
+            return false;
+        const Expr *component = component_of(derivation, body, i);
+        for (guint j = 0; j < selections->len; j++) {
+            const Selection *selection = &g_array_index(selections, Selection, j);
+            if (selection->component >= i && expr_uses(component, selection->field) > 0)
+                return false;
+        }
+    }
+    return true;
+}
+
 bool derivation_fold(Derivation *derivation, Function *function, uint64_t rule, GError **error)
 {
     if (!check_rule_number(derivation, rule, error))
@@ -185,17 +212,24 @@ bool derivation_fold(Derivation *derivation, Function *function, uint64_t rule, 
         const Equation *equation = &g_array_index(subject->equations, Equation, i);
         if (rule != EVERY_RULE && rule != i + 1)
             continue;
-        bodies[i] = fold_instances(derivation->program, *equation->body, function, folded->definition);
+        g_autoptr(GArray) selections = g_array_new(false, false, sizeof(Selection));
+        bodies[i] =
+            folded->components > 1
+                ? fold_components(derivation->program, *equation->body, function, folded->definition, selections)
+                : fold_instances(derivation->program, *equation->body, function, folded->definition);
         applied |= bodies[i] != *equation->body;
-        if (bodies[i] != *equation->body && !equation->has_progress && !is_defined_before(derivation, folded, subject))
+        if (bodies[i] != *equation->body && !is_safe_fold(derivation, folded, equation, bodies[i], selections))
             return refuse_step(
                 error,
                 "this fold makes no progress: it gives '%s', which may loop where the source ends. First "
-                "unfold the call that rule %u evaluates first",
-                show_equation(derivation, equation, bodies[i]), i + 1);
+                "unfold the call that rule %u evaluates first%s",
+                show_equation(derivation, equation, bodies[i]), i + 1,
+                subject->components > 1 ? " in each component, unless that only selects from those to its left" : "");
     }
     if (!applied)
-        return refuse_step(error, "there is no instance of '%s' to fold", show_expr(derivation, folded->definition));
+        return refuse_step(error, "there is no instance of %s'%s' to fold",
+                           folded->components > 1 ? "all the components of " : "",
+                           show_expr(derivation, folded->definition));
     commit(subject, bodies, NULL);
     return true;
 }

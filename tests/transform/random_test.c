@@ -145,7 +145,26 @@ static const char helpers[] = "add [] = 0\nadd (y : ys) = y + add ys\n"
                               "keep y _ = y\n"
                               "evens (y : ys) | even y = y : evens ys\nevens (_ : ys) = evens ys\nevens [] = []\n";
 
-// Steps are drawn at random, and those that are not refused are kept.
+// Draws `tries` steps, and keeps in `script` those that are not refused. Returns the target program.
+static char *extend_script(GRand *random, const char *program, GString *script, const char *const *steps,
+                           unsigned tries, unsigned *folds)
+{
+    char *target = transformed(program, script->str);
+    CU_ASSERT_PTR_NOT_NULL_FATAL(target);
+    while (tries-- > 0) {
+        const char *step = pick(random, steps);
+        g_autofree char *longer = g_strconcat(script->str, step, "\n", NULL);
+        char *next = transformed(program, longer);
+        if (next) {
+            g_string_assign(script, longer);
+            g_free(target);
+            target = next;
+            *folds += g_str_has_prefix(step, "fold");
+        }
+    }
+    return target;
+}
+
 static void transformed_programs_agree_with_their_sources(void)
 {
     static const char *const bodies[] = {"f0 n x xs g",
@@ -189,19 +208,7 @@ static void transformed_programs_agree_with_their_sources(void)
         g_autoptr(GString) script = g_string_new(NULL);
         g_string_printf(script, "define new n x xs g = %s\nselect old\nfold new\nselect %s\n", body,
                         seed % 5 ? "new" : "f0");
-        g_autofree char *target = transformed(program, script->str);
-        CU_ASSERT_PTR_NOT_NULL_FATAL(target);
-        for (unsigned tries = 0; tries < SCRIPT_TRIES; tries++) {
-            const char *step = pick(random, steps);
-            g_autofree char *longer = g_strconcat(script->str, step, "\n", NULL);
-            char *next = transformed(program, longer);
-            if (next) {
-                g_string_assign(script, longer);
-                g_free(target);
-                target = next;
-                folds += g_str_has_prefix(step, "fold");
-            }
-        }
+        g_autofree char *target = extend_script(random, program, script, steps, SCRIPT_TRIES, &folds);
         save("Target", seed, target);
         for (unsigned input = 0; input < INPUTS; input++) {
             g_autoptr(GString) call = g_string_new("old");
@@ -216,6 +223,52 @@ static void transformed_programs_agree_with_their_sources(void)
     CU_ASSERT(tally.values > programs && tally.errors > programs / 4 && folds > 0);
 }
 
+// Each component is asked for alone, since the other may fail or loop.
+static void tupled_programs_agree_with_their_sources(void)
+{
+    static const char *const components[] = {
+        "add xs", "add (evens xs)", "size xs", "size (evens xs)", "again xs", "keep 1 (again xs)", "size (0 : xs)",
+        "zig xs", "zag xs",         NULL};
+    static const char *const steps[] = {"instantiate xs = [] | y : xs",
+                                        "instantiate xs = [] | y : xs",
+                                        "unfold add",
+                                        "unfold size",
+                                        "unfold evens",
+                                        "unfold again",
+                                        "unfold keep",
+                                        "unfold zig",
+                                        "unfold zag",
+                                        "unfold new",
+                                        "fold new",
+                                        "fold new",
+                                        "fold new in 2",
+                                        NULL};
+    Tally tally = {0};
+    unsigned folds = 0;
+    for (guint32 seed = first_seed; seed < first_seed + programs / 2; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        const char *first = pick(random, components);
+        const char *second = first;
+        while (second == first)
+            second = pick(random, components);
+        g_autofree char *program =
+            g_strdup_printf("%ssize [] = 0\nsize (_ : ys) = 1 + size ys\n"
+                            "zig [] = 0\nzig (y : ys) = zag ys - y * zig ys\nzag ys = zig ys + 1\nold xs = (%s, %s)\n",
+                            helpers, first, second);
+        g_autoptr(GString) script = g_string_new(NULL);
+        g_string_printf(script, "define new xs = (%s, %s)\nselect old\nfold new\nselect new\n", first, second);
+        g_autofree char *target = extend_script(random, program, script, steps, SCRIPT_TRIES, &folds);
+        for (unsigned input = 0; input < INPUTS; input++) {
+            g_autofree char *call = g_strdup_printf("%s (old %s)", input % 2 ? "snd" : "fst", pick(random, values[2]));
+            if (!agrees(program, call, target, call, &tally)) {
+                fprintf(stderr, "seed %u:\n%s", seed, script->str);
+                CU_FAIL_FATAL("a tupled program disagrees with its source");
+            }
+        }
+    }
+    CU_ASSERT(tally.values > programs / 2 && tally.errors > 0 && folds > 0);
+}
+
 int main(int count, char **arguments)
 {
     if (count >= 3) {
@@ -225,6 +278,7 @@ int main(int count, char **arguments)
     }
     heap_enter();
     CU_TestInfo tests[] = {UNIT_TEST(residual_programs_agree_with_their_sources),
-                           UNIT_TEST(transformed_programs_agree_with_their_sources), CU_TEST_INFO_NULL};
+                           UNIT_TEST(transformed_programs_agree_with_their_sources),
+                           UNIT_TEST(tupled_programs_agree_with_their_sources), CU_TEST_INFO_NULL};
     return unit_run("derived programs", tests);
 }

@@ -37,6 +37,66 @@ def test_a_pipeline_is_fused(atonce, write):
     assert atonce("run", write("target.hs", done.stdout)).stdout == atonce("run", source).stdout
 
 
+def test_tupling_makes_fibonacci_linear_and_an_average_one_pass(atonce, write):
+    source = FOLDER / "tupling.hs"
+    text = atonce("transform", source, FOLDER / "tupling.steps").stdout
+    assert "fibs n = (x + y, x)\n  where (x, y) = fibs (n - 1)\n" in text
+    assert "both (x : xs) = (x + y, 1 + z)\n  where (y, z) = both xs\n" in text
+    target = write("target.hs", text)
+    assert atonce("run", target).stdout == atonce("run", source).stdout
+    assert steps(atonce, target, "fib 200") < 2.1 * steps(atonce, target, "fib 100")
+
+
+TREES = """\
+data Tree = Leaf Int | Node Tree Tree
+weight (Leaf n) = n
+weight (Node l r) = weight l + weight r
+leaves (Leaf _) = 1
+leaves (Node l r) = leaves l + leaves r
+stats t = (weight t, leaves t)
+mean ts = case ts of { t : _ -> weight t `div` leaves t }
+"""
+TUPLED = "define g t = (weight t, leaves t)\n"
+SPLIT = TUPLED + "instantiate t = Leaf n | Node l r\n"
+
+
+def test_a_tupled_function_is_called_once_for_each_part_and_lazily(atonce, write):
+    script = SPLIT + "unfold weight\nunfold leaves\nfold g\nselect stats\nfold g\nselect mean\nfold g\n"
+    text = atonce("transform", write("a.hs", TREES), "-", stdin=script).stdout
+    assert text.count("= g l\n") == text.count("= g r\n") == 1
+    query = "(stats undefined `seq` 0, snd (stats (Node (Leaf undefined) (Leaf 2))), mean [Node (Leaf 4) (Leaf 2)])"
+    assert atonce("run", write("target.hs", text), "-e", query).stdout == "(0,2,3)\n"
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        (TUPLED + "fold g", "no progress"),
+        (SPLIT + "unfold weight\nfold g", "no instance of all the components"),
+        (TUPLED + "define h t = g t", "'g' is tupled, and only a fold may call it"),
+        ("define g t = (weight t, [leaves t])\ninstantiate t = Leaf n", "not every component"),
+        ("define g t = (weight t, const (leaves t) (id (weight t)))\nfold g", "no progress"),
+    ],
+)
+def test_unsafe_tupling_is_refused(atonce, write, script, message):
+    assert message in atonce("transform", write("a.hs", TREES), "-", stdin=script, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("function", "other"),
+    [
+        ("(* 2)", "(* 3)"),
+        ("(\\(a, b) -> a * k)", "(\\(a, b) -> b * k)"),
+        ("(\\y -> [z | z <- y])", "(\\y -> [k | z <- y])"),
+    ],
+)
+def test_a_fold_finds_a_lambda_that_is_written_again(atonce, write, function, other):
+    source = write("a.hs", f"same k xs = map {function} xs\ndifferent k xs = map {other} xs\n")
+    script = f"define g k xs = map {function} xs\nselect {{}}\nfold g\n"
+    assert "same k xs = g " in atonce("transform", source, "-", stdin=script.format("same")).stdout
+    assert "no instance" in atonce("transform", source, "-", stdin=script.format("different"), status=2).stderr
+
+
 def test_a_fold_without_progress_is_refused_with_the_rules(atonce, write):
     script = write("s.steps", DEFINE + "instantiate x = A : x\n\nfold g\n")
     done = atonce("transform", ROTATE, script, status=2)
@@ -81,6 +141,7 @@ def test_the_rule_for_other_values_knows_what_they_are_not(atonce, write):
         (DEFINE + "unfold f", ":2:1: the arguments in 'f (f x)' do not say which equation applies"),
         (DEFINE + "unfold twice", "there is no call of 'twice'"),
         (DEFINE + "unfold f in 2", "there is no rule 2"),
+        (DEFINE + "unfold f in 1 at 3", "there is no call 3"),
         (DEFINE + "unfold f twice", ":2:10: this does not belong here"),
         (DEFINE + "instantiate y = []", "there is no variable 'y'"),
         (DEFINE + "instantiate x = [] | Q", ":2:22: the constructor 'Q' is not defined"),

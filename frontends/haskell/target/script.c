@@ -243,7 +243,8 @@ static bool unfold(Reader *reader)
     uint64_t call = 0;
     uint64_t rule = EVERY_RULE;
     Function *function = read_function(reader, form);
-    return function && read_option(reader, "at", &call) && read_option(reader, "in", &rule) && read_end(reader, form) &&
+    return function && read_option(reader, "at", &call) && read_option(reader, "in", &rule) &&
+           (call > 0 || read_option(reader, "at", &call)) && read_end(reader, form) &&
            derivation_unfold(reader->derivation, function, call, rule, &reader->error);
 }
 
