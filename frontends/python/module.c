@@ -10,16 +10,10 @@ static bool (*const parts[])(PyObject *module) = {
     scope_init,     workers_init,  codec_init,  results_init, transfer_init,
 };
 
-static PyObject *package_module(const char *name)
-{
-    PyObject *module = PyDict_GetItemString(PyImport_GetModuleDict(), name);
-    return module ? Py_NewRef(module) : NULL;
-}
-
 PyObject *package_attribute(const char *module, const char *name)
 {
     // A module that another thread is still importing lacks the name; the import below then waits for it.
-    PyObject *owner = package_module(module);
+    PyObject *owner = Py_XNewRef(PyDict_GetItemString(PyImport_GetModuleDict(), module));
     PyObject *attribute = owner ? PyObject_GetAttrString(owner, name) : NULL;
     Py_XDECREF(owner);
     if (attribute)

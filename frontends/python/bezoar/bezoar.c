@@ -60,7 +60,7 @@ void bezoar_print_passing(GString *text, const BezoarOperand *operand)
     if (operand->keyword)
         g_string_append_printf(text,
                                operand->passing == BEZOAR_KEYWORD ? "%s=" : "%s:", PyUnicode_AsUTF8(operand->keyword));
-    else if (operand->passing == BEZOAR_STAR || operand->passing == BEZOAR_DOUBLE_STAR)
+    else if (bezoar_is_starred(operand))
         g_string_append(text, operand->passing == BEZOAR_STAR ? "*" : "**");
 }
 

@@ -200,6 +200,23 @@ static inline const BezoarInstruction *bezoar_definition(const BezoarScope *scop
     return g_ptr_array_index(scope->definitions, source);
 }
 
+static inline const BezoarInstruction *bezoar_operand_definition(const BezoarInstruction *instruction, uint32_t index)
+{
+    return bezoar_definition(instruction->block->scope, instruction->operands[index].source);
+}
+
+// The next instruction of the same block, or NULL.
+static inline const BezoarInstruction *bezoar_following(const BezoarInstruction *instruction)
+{
+    const BezoarBlock *block = instruction->block;
+    return instruction->index + 1 < block->count ? block->instructions[instruction->index + 1] : NULL;
+}
+
+static inline bool bezoar_is_starred(const BezoarOperand *operand)
+{
+    return operand->passing == BEZOAR_STAR || operand->passing == BEZOAR_DOUBLE_STAR;
+}
+
 // The scope of a code object, of any kind. Its source is read through `linecache`, for which `globals` may be NULL,
 // and must compile to equal code. Otherwise returns NULL with an ERROR_SOURCE that says why. Both outcomes are cached
 // on the code object. Runs Python code the first time; leaves no Python exception set.
@@ -219,6 +236,9 @@ static inline bool bezoar_is_operation(BezoarOpcode opcode)
 // Does an operation as CPython would, to one object for each operand. Returns a new reference, to None if the
 // operation has no result, or NULL with a Python exception.
 PyObject *bezoar_perform(const BezoarInstruction *instruction, PyObject *const *operands);
+
+// Does a COLLECT to `count` objects. False with a Python exception.
+bool bezoar_collect(uint32_t count, PyObject *const *operands);
 
 // Whether no operand is starred or has a keyword.
 bool bezoar_is_plain(const BezoarInstruction *instruction);

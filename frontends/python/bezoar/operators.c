@@ -6,6 +6,11 @@ static PyObject *boolean(int truth, bool negated)
     return truth < 0 ? NULL : PyBool_FromLong(truth != negated);
 }
 
+PyObject *operator_truth(PyObject *operand)
+{
+    return boolean(PyObject_IsTrue(operand), false);
+}
+
 static PyObject *logical_not(PyObject *operand)
 {
     return boolean(PyObject_IsTrue(operand), true);

@@ -75,5 +75,8 @@ const char *operator_name(Operator operation);
 // The operator that the `ast` class of this name stands for, or OPERATOR_COUNT.
 Operator operator_of_syntax(const char *class_name);
 
+// `bool(operand)` as a new reference, or NULL with a Python exception.
+PyObject *operator_truth(PyObject *operand);
+
 // Returns a new reference, or NULL with a Python exception. `right` is ignored by a unary operator.
 PyObject *operator_apply(Operator operation, PyObject *left, PyObject *right);

@@ -157,11 +157,11 @@ static PyObject *call(const BezoarInstruction *instruction, PyObject *const *ope
     return result;
 }
 
-static int collect(const BezoarInstruction *instruction, PyObject *const *operands)
+bool bezoar_collect(uint32_t count, PyObject *const *operands)
 {
-    if (instruction->operand_count == 3)
-        return PyDict_SetItem(operands[0], operands[1], operands[2]);
-    return PyList_Check(operands[0]) ? PyList_Append(operands[0], operands[1]) : PySet_Add(operands[0], operands[1]);
+    if (count == 3)
+        return PyDict_SetItem(operands[0], operands[1], operands[2]) == 0;
+    return (PyList_Check(operands[0]) ? PyList_Append : PySet_Add)(operands[0], operands[1]) == 0;
 }
 
 // A list of at most `most` items.
@@ -244,12 +244,6 @@ static PyObject *join(const BezoarInstruction *instruction, PyObject *const *ope
     return text;
 }
 
-static PyObject *truth(PyObject *value)
-{
-    int is_true = PyObject_IsTrue(value);
-    return is_true < 0 ? NULL : PyBool_FromLong(is_true);
-}
-
 PyObject *bezoar_perform(const BezoarInstruction *instruction, PyObject *const *operands)
 {
     PyObject *a = instruction->operand_count > 0 ? operands[0] : NULL;
@@ -260,7 +254,7 @@ PyObject *bezoar_perform(const BezoarInstruction *instruction, PyObject *const *
     case BEZOAR_OPERATOR:
         return operator_apply(instruction->number, a, b);
     case BEZOAR_TRUTH:
-        return truth(a);
+        return operator_truth(a);
     case BEZOAR_GET_ATTRIBUTE:
         return PyObject_GetAttr(a, instruction->constant);
     case BEZOAR_SET_ATTRIBUTE:
@@ -289,7 +283,7 @@ PyObject *bezoar_perform(const BezoarInstruction *instruction, PyObject *const *
     case BEZOAR_SPREAD_MAPPING:
         return spread_mapping(a);
     case BEZOAR_COLLECT:
-        return none_unless_failed(collect(instruction, operands));
+        return bezoar_collect(instruction->operand_count, operands) ? Py_NewRef(Py_None) : NULL;
     case BEZOAR_UNPACK:
         return unpack(a, instruction->number, instruction->star);
     case BEZOAR_ELEMENT:

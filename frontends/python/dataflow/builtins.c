@@ -2,9 +2,9 @@
 
 #include <glib.h>
 
-static GHashTable *kinds;     // by type
-static GHashTable *functions; // and the definitions of containers' methods, to their Builtin
-static PyObject *originals;   // a dict of those, by name
+static GHashTable *kinds;     // from a type to its Kind
+static GHashTable *functions; // from a built-in, or the PyMethodDef of a container's method, to its Builtin
+static PyObject *originals;   // a dict of those built-ins by name, as they were on import
 
 static const char *const READING_METHODS[] = {
     "copy",       "count", "difference", "get",   "index",  "intersection",         "isdisjoint", "issubset",
@@ -70,7 +70,7 @@ Builtin builtin_of(PyObject *callee, PyObject **self)
 
 bool builtin_drains(PyObject *callee, const BezoarInstruction *call)
 {
-    const BezoarVariable *named = bezoar_definition(call->block->scope, call->operands[0].source)->variable;
+    const BezoarVariable *named = bezoar_operand_definition(call, 0)->variable;
     PyObject *self;
     if (named)
         return PyDict_GetItem(originals, named->name) == callee;

@@ -5,6 +5,7 @@
 #include "frontends/python/dataflow/builtins.h"
 #include "frontends/python/dataflow/flow/actions.h"
 #include "frontends/python/dataflow/lambda/bindings.h"
+#include "frontends/python/dataflow/lambda/fragment.h"
 #include "frontends/python/module.h"
 
 // An earlier failure may mean that the program never comes to an operation, so a long one waits for its turn.
@@ -65,7 +66,7 @@ static Access walk_record(const Walk *walk, PyObject *object)
 
 static Access walk_object(const Walk *walk, PyObject *object)
 {
-    if (++walk->inspection->budget > MOST_INSPECTED || walk->inspection->depth > DEEPEST)
+    if (++walk->inspection->inspected > MOST_INSPECTED || walk->inspection->depth > DEEPEST)
         return ACCESS_WRITE;
     bool is_owned = walk->is_owned && has_one_owner(walk->inspection, object);
     switch (kind_of(object)) {
@@ -112,7 +113,7 @@ static Access shallow(Inspection *inspection, PyObject *object, bool is_owned)
     is_owned = is_owned && kind != KIND_ATOM && has_one_owner(inspection, object);
     if (kind == KIND_ATOM || kind == KIND_FROZEN || kind == KIND_CONTAINER)
         return kind == KIND_CONTAINER && !is_owned ? ACCESS_READ : ACCESS_FREE;
-    if (kind == KIND_OTHER || (kind == KIND_ITERATOR && !is_owned) || ++inspection->budget > DEEPEST)
+    if (kind == KIND_OTHER || (kind == KIND_ITERATOR && !is_owned) || ++inspection->inspected > DEEPEST)
         return ACCESS_WRITE;
     PyObject *source = NULL;
     if (Py_TYPE(object)->tp_traverse)
@@ -232,8 +233,7 @@ Access access_of_spreading(Inspection *inspection, const Operation *operation, P
 {
     Access access = ACCESS_FREE;
     for (uint32_t i = 0; i < operation->count; i++) {
-        BezoarPassing passing = operation->instruction->operands[i].passing;
-        if (passing == BEZOAR_STAR || passing == BEZOAR_DOUBLE_STAR)
+        if (bezoar_is_starred(&operation->instruction->operands[i]))
             access = worse(access, shallow(inspection, operands[i], operand_is_temporary(operation, i)));
     }
     return access;
@@ -344,8 +344,7 @@ bool access_is_always_free(const Operation *operation)
         return instruction->opcode == BEZOAR_ELEMENT || instruction->opcode == BEZOAR_SLICE ||
                instruction->opcode == BEZOAR_JOIN;
     case ACTION_COLLECT:
-        return instruction->opcode == BEZOAR_YIELD ||
-               instruction->block->scope->body->instructions[0]->opcode == BEZOAR_LIST;
+        return fragment_collection(instruction->block->scope) == &PyList_Type;
     case ACTION_BEGIN:
     case ACTION_DRAINS:
     case ACTION_TURN:

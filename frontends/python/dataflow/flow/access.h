@@ -19,7 +19,7 @@ typedef struct {
     PyObject *guess;
     bool is_guess;
 
-    int budget, depth;
+    int inspected, depth; // objects looked at so far, and how deep the current one lies
 } Inspection;
 
 static inline bool operand_is_temporary(const Operation *operation, uint32_t index)

@@ -1,6 +1,7 @@
 #include "frontends/python/dataflow/flow/actions.h"
 
 #include "frontends/python/dataflow/builtins.h"
+#include "frontends/python/dataflow/lambda/fragment.h"
 #include "frontends/python/module.h"
 
 static PyObject *raise_name_error(PyObject *type, const char *format, PyObject *name)
@@ -56,20 +57,6 @@ static PyObject *store_cell(const Operation *operation, PyObject *cell, PyObject
     if (!value && !PyCell_GET(cell))
         return raise_unbound(operation);
     return PyCell_Set(cell, value) == 0 ? Py_NewRef(value ? value : Py_None) : NULL;
-}
-
-static PyObject *begin(const BezoarScope *comprehension)
-{
-    BezoarOpcode opcode = comprehension->body->instructions[0]->opcode;
-    return opcode == BEZOAR_SET ? PySet_New(NULL) : opcode == BEZOAR_DICT ? PyDict_New() : PyList_New(0);
-}
-
-static PyObject *collect(const Operation *operation, PyObject *const *operands)
-{
-    int status = operation->count == 3       ? PyDict_SetItem(operands[0], operands[1], operands[2])
-                 : PyList_Check(operands[0]) ? PyList_Append(operands[0], operands[1])
-                                             : PySet_Add(operands[0], operands[1]);
-    return status == 0 ? Py_NewRef(operands[0]) : NULL;
 }
 
 static PyObject *next_item(PyObject *iterator)
@@ -169,12 +156,6 @@ static PyObject *run_statement(const Operation *operation, const Frame *frame)
     return result;
 }
 
-static PyObject *truth(PyObject *value)
-{
-    int is_true = PyObject_IsTrue(value);
-    return is_true < 0 ? NULL : PyBool_FromLong(is_true);
-}
-
 PyObject *action_perform(const Operation *operation, const Frame *frame, PyObject *const *operands)
 {
     const BezoarInstruction *instruction = operation->instruction;
@@ -185,11 +166,11 @@ PyObject *action_perform(const Operation *operation, const Frame *frame, PyObjec
     case ACTION_CALL:
         return bezoar_perform(instruction, operands);
     case ACTION_BEGIN:
-        return begin(instruction->scope);
+        return PyObject_CallNoArgs((PyObject *)fragment_collection(instruction->scope));
     case ACTION_COLLECT:
-        return collect(operation, operands);
+        return bezoar_collect(operation->count, operands) ? Py_NewRef(a) : NULL;
     case ACTION_TEST:
-        return truth(a);
+        return operator_truth(a);
     case ACTION_DRAINS:
         return PyBool_FromLong(builtin_drains(a, instruction));
     case ACTION_NEXT:
@@ -219,7 +200,7 @@ PyObject *action_perform(const Operation *operation, const Frame *frame, PyObjec
         return raise_exception(a, b);
     case ACTION_STATEMENT:
         return run_statement(operation, frame);
-    default:
+    default: // these only pass their operand on
         return Py_NewRef(a ? a : Py_None);
     }
 }

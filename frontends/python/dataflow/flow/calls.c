@@ -100,7 +100,7 @@ Value frame_thunk(Frame *frame, const Value *parameters)
 static bool is_starred(const BezoarInstruction *call)
 {
     for (uint32_t i = 1; i < call->operand_count; i++)
-        if (call->operands[i].passing == BEZOAR_STAR || call->operands[i].passing == BEZOAR_DOUBLE_STAR)
+        if (bezoar_is_starred(&call->operands[i]))
             return true;
     return false;
 }
@@ -171,8 +171,7 @@ static Access spreading(const Controller *controller, Access permitted)
     SCRATCH(PyObject *, operands, call->count);
     objects_of(controller, operands);
     for (uint32_t i = 1; i < call->count; i++) {
-        BezoarPassing passing = call->instruction->operands[i].passing;
-        if ((passing == BEZOAR_STAR || passing == BEZOAR_DOUBLE_STAR) && PyIter_Check(operands[i]))
+        if (bezoar_is_starred(&call->instruction->operands[i]) && PyIter_Check(operands[i]))
             return ACCESS_WRITE;
     }
     return access_of_spreading(&(Inspection){.permitted = permitted, .spent = controller->frame->flow->spent}, call,
@@ -200,6 +199,7 @@ static bool is_unbound(const Controller *controller)
     return false;
 }
 
+// Calls a compiled function: by its pure rules if they answer, and otherwise by setting `thunk`.
 // Returns false if CPython is to make the call, which may be only to raise its own error.
 static bool enter(Flow *flow, Controller *controller, const Callee *callee, Access permitted, Value *thunk)
 {
@@ -243,8 +243,7 @@ static SourceLine line_of(const Controller *controller)
 
 static bool is_returned(const BezoarInstruction *call)
 {
-    const BezoarInstruction *next =
-        call->index + 1 < call->block->count ? call->block->instructions[call->index + 1] : NULL;
+    const BezoarInstruction *next = bezoar_following(call);
     return next && next->opcode == BEZOAR_RETURN && next->operands[0].source == call->result;
 }
 

@@ -88,6 +88,7 @@ static void wait_for_head(Flow *flow)
         interrupt(flow);
 }
 
+// Does one thing. Whatever may start more calls comes before the head's own turn, which may block.
 static void take_turn(Flow *flow)
 {
     Controller *head = flow->head, *reader = flow->reader;

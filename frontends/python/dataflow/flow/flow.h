@@ -30,9 +30,10 @@ typedef struct Controller {
     const Operation *operation; // NULL for a hole
     Frame *frame;
     ControllerState state;
-    bool may_write;  // as far as is known while it waits
-    bool needs_head; // it is not to be tried sooner
-    bool is_parked, was_reader;
+    bool may_write;    // as far as is known while it waits
+    bool needs_head;   // it is not to be tried sooner
+    bool is_parked;    // on the future of an operand
+    bool was_reader;   // it has had its try as a read
     bool sets_context; // it is a call that changes a context variable
     bool is_guess;     // see Inspection
     bool has_spent;    // its temporaries, likewise

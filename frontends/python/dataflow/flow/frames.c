@@ -23,7 +23,7 @@ static BezoarRange range_of(const Operation *operation)
     const BezoarInstruction *instruction = operation->instruction;
     BezoarRange range = instruction->range;
     if (instruction->opcode == BEZOAR_CALL)
-        instruction = bezoar_definition(instruction->block->scope, instruction->operands[0].source);
+        instruction = bezoar_operand_definition(instruction, 0);
     if (instruction->opcode == BEZOAR_GET_ATTRIBUTE && instruction->range.end_line != range.line) {
         range.line = instruction->range.end_line;
         range.column = MAX(instruction->range.end_column - (int32_t)PyUnicode_GET_LENGTH(instruction->constant), 0);

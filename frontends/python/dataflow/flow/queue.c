@@ -101,6 +101,7 @@ Controller *queue_hole(Flow *flow, Frame *frame, Controller *next, Outputs outpu
     return hole;
 }
 
+// Keeps `flow->spent` for the temporaries that an early operation has used, and that its frame still holds.
 static void count_spent(Flow *flow, const Controller *controller, int change)
 {
     for (uint32_t i = 0; i < controller->operation->count; i++) {
@@ -180,6 +181,7 @@ static void check_guess(Flow *flow, Controller *controller)
     }
 }
 
+// Takes the finished head off the queue, and moves its objects between slots.
 static void commit(Flow *flow, Controller *controller)
 {
     forget(flow, controller);

@@ -76,7 +76,7 @@ static void lift_operation(Lifter *lifter, const Statement *statement)
     }
     Function *host = lift_host(lifter, operation, statement->count + 1, 0, queue_operation, operation);
     host->effectful = true;
-    lift_bind(lifter, lift_call(lifter, host, statement, 0), statement->result, ONE_OUTPUT);
+    lift_bind(lifter, lift_call(lifter, host, statement), statement->result, ONE_OUTPUT);
 }
 
 // The choice is made again by a task, when its test is known.

@@ -55,7 +55,7 @@ static void note_assignment(const BezoarInstruction *instruction)
 
 static void note_attribute(const BezoarInstruction *instruction)
 {
-    const BezoarInstruction *owner = bezoar_definition(instruction->block->scope, instruction->operands[0].source);
+    const BezoarInstruction *owner = bezoar_operand_definition(instruction, 0);
     bool is_self = owner->opcode == BEZOAR_LOAD && is_parameter(owner->variable) && owner->variable->index == 0 &&
                    owner->variable->owner->parent->kind == BEZOAR_SCOPE_CLASS;
     note(instruction->constant, is_self ? NAME_OF_INSTANCE : NAME_FROM_AFAR);

@@ -240,13 +240,14 @@ static Atom translate_test_of_loop(Translator *translator, const BezoarInstructi
         subject = survey_register(translator, test->scope, test->result)->atom;
     } else {
         Statement *next = term_operate(translator, ACTION_NEXT, instruction, 1, &cursor);
-
         translate_result(translator, next, instruction, instruction->blocks[BEZOAR_BODY]->instructions[0]);
         subject = term_result(next);
     }
     return term_result(term_operate(translator, ACTION_TURN, instruction, 1, &subject));
 }
 
+// A loop is a function of the variables that it assigns, and of its cursor. It chooses between a turn, which ends by
+// calling it again, and the `else` block.
 static void translate_loop(Translator *translator, const BezoarInstruction *instruction)
 {
     const Register *iterator = instruction->opcode == BEZOAR_FOR ? operand_register(translator, instruction, 0) : NULL;
@@ -273,6 +274,7 @@ static void translate_loop(Translator *translator, const BezoarInstruction *inst
         term_release(term_operate(translator, ACTION_KEEP, instruction, 0, NULL)->operation, iterator->slot);
 }
 
+// Adds an item to the comprehension's collection. For `any` and `all` that is its truth, which may end the loops.
 static void translate_element(Translator *translator, const BezoarInstruction *instruction)
 {
     const Comprehension *comprehension = translator->comprehension;
@@ -290,7 +292,7 @@ static void translate_element(Translator *translator, const BezoarInstruction *i
         term_release(collect->operation, operand_register(translator, instruction, i)->slot);
     if (count == 2 && !comprehension->end && operand_register(translator, instruction, first)->uses == 1 &&
         collect->operation->releases)
-        collect->operation->temporaries = 1 << 1;
+        collect->operation->temporaries = 1 << 1; // the item
     collection->atom = term_result(collect);
     if (!comprehension->end)
         return;
@@ -324,6 +326,7 @@ static Atom translate_loops(Translator *translator, const BezoarInstruction *run
     Meaning *collection = &translator->environment[comprehension.collection->index];
     *collection = (Meaning){term_result(begin), false};
 
+    // The body makes its collection unless it is a generator's, loads its iterator, and loops.
     const BezoarInstruction *loop = body->instructions[run->scope->is_generator ? 1 : 2];
     translate_load(translator, body->instructions[loop->index - 1]);
     if (run->scope->is_generator && fragment_stops_early(fragment_drain(run), &comprehension.stops_at)) {
@@ -370,9 +373,8 @@ static void translate_run(Translator *translator, const BezoarInstruction *run)
 
 static void translate_plain(Translator *translator, Action action, const BezoarInstruction *instruction)
 {
-    const BezoarBlock *block = instruction->block;
-    translate_result(translator, translate_operation(translator, action, instruction, 0, NULL), instruction,
-                     instruction->index + 1 < block->count ? block->instructions[instruction->index + 1] : NULL);
+    Statement *statement = translate_operation(translator, action, instruction, 0, NULL);
+    translate_result(translator, statement, instruction, bezoar_following(instruction));
 }
 
 static void translate_instruction(Translator *translator, const BezoarInstruction *instruction)

@@ -8,19 +8,15 @@ static bool loads_global(const BezoarInstruction *instruction, const char *name)
            PyUnicode_CompareWithASCIIString(instruction->variable->name, name) == 0;
 }
 
-static const BezoarInstruction *callee_of(const BezoarInstruction *call)
-{
-    return bezoar_definition(call->block->scope, call->operands[0].source);
-}
-
 const BezoarInstruction *fragment_drain(const BezoarInstruction *run)
 {
     const BezoarBlock *block = run->block;
     uint32_t at = run->index + 1;
+    // Later arguments such as `key=len` or `default=0` do nothing that the generator could see.
     for (; at < block->count; at++) {
         BezoarOpcode opcode = block->instructions[at]->opcode;
-        bool is_builtin = opcode == BEZOAR_LOAD && block->instructions[at]->variable->storage == BEZOAR_GLOBAL;
-        if (opcode != BEZOAR_CONSTANT && opcode != BEZOAR_FUNCTION && !is_builtin)
+        bool is_global = opcode == BEZOAR_LOAD && block->instructions[at]->variable->storage == BEZOAR_GLOBAL;
+        if (opcode != BEZOAR_CONSTANT && opcode != BEZOAR_FUNCTION && !is_global)
             break;
     }
     const BezoarInstruction *call = at < block->count ? block->instructions[at] : NULL;
@@ -28,7 +24,7 @@ const BezoarInstruction *fragment_drain(const BezoarInstruction *run)
         call->operands[1].source != run->result || call->operands[1].passing != BEZOAR_PLAIN)
         return NULL;
 
-    const BezoarInstruction *callee = callee_of(call);
+    const BezoarInstruction *callee = bezoar_operand_definition(call, 0);
     if (callee->opcode == BEZOAR_GET_ATTRIBUTE)
         return PyUnicode_CompareWithASCIIString(callee->constant, "join") == 0 ? call : NULL;
     static const char *const DRAINS[] = {"tuple", "list", "sorted", "set", "frozenset", "dict",
@@ -41,14 +37,21 @@ const BezoarInstruction *fragment_drain(const BezoarInstruction *run)
 
 bool fragment_stops_early(const BezoarInstruction *drain, bool *at)
 {
-    *at = loads_global(callee_of(drain), "any");
-    return *at || loads_global(callee_of(drain), "all");
+    const BezoarInstruction *callee = bezoar_operand_definition(drain, 0);
+    *at = loads_global(callee, "any");
+    return *at || loads_global(callee, "all");
 }
 
 bool fragment_is_inlined(const BezoarInstruction *instruction)
 {
     return instruction->opcode == BEZOAR_RUN && instruction->scope->kind == BEZOAR_SCOPE_COMPREHENSION &&
            (!instruction->scope->is_generator || fragment_drain(instruction));
+}
+
+PyTypeObject *fragment_collection(const BezoarScope *comprehension)
+{
+    BezoarOpcode first = comprehension->body->instructions[0]->opcode;
+    return first == BEZOAR_SET ? &PySet_Type : first == BEZOAR_DICT ? &PyDict_Type : &PyList_Type;
 }
 
 typedef struct {
@@ -104,7 +107,7 @@ static const char *reflection_of(const BezoarInstruction *call)
     } CALLS[] = {{"locals", "locals()", 1},        {"vars", "vars()", 1},          {"dir", "dir()", 1},
                  {"super", "super()", 1},          {"eval", "eval()", UINT32_MAX}, {"exec", "exec()", UINT32_MAX},
                  {"breakpoint", "breakpoint()", 1}};
-    const BezoarInstruction *callee = callee_of(call);
+    const BezoarInstruction *callee = bezoar_operand_definition(call, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(CALLS); i++)
         if (call->operand_count <= CALLS[i].most_operands && loads_global(callee, CALLS[i].name))
             return CALLS[i].construct;

@@ -11,6 +11,9 @@ bool fragment_stops_early(const BezoarInstruction *drain, bool *at);
 // Whether the instruction is a comprehension that becomes a loop of the function around it.
 bool fragment_is_inlined(const BezoarInstruction *instruction);
 
+// What an inlined comprehension fills: a list, a set or a dict. A generator expression's items go in a list.
+PyTypeObject *fragment_collection(const BezoarScope *comprehension);
+
 // As `bezoar_search`, but also visits the comprehensions that are inlined.
 const BezoarInstruction *fragment_search(const BezoarBlock *block, BezoarVisitor *visit, void *data);
 

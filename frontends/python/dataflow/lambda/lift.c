@@ -79,10 +79,9 @@ static Expr *call_with(Lifter *lifter, Function *function, GPtrArray *arguments)
     return expr_call(lifter->program, function, (Expr **)arguments->pdata);
 }
 
-Expr *lift_call(Lifter *lifter, Function *function, const Statement *statement, uint32_t first)
+Expr *lift_call(Lifter *lifter, Function *function, const Statement *statement)
 {
-    g_autoptr(GPtrArray) arguments = arguments_of(lifter, true, statement->count - first,
-                                                  first ? statement->arguments + first : statement->arguments);
+    g_autoptr(GPtrArray) arguments = arguments_of(lifter, true, statement->count, statement->arguments);
     return call_with(lifter, function, arguments);
 }
 

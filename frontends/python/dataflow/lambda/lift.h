@@ -31,7 +31,7 @@ struct Lifter {
 
     Lifted *variables;
     Variable *frame;
-    GArray *steps;
+    GArray *steps; // what the term being written evaluates before its end
 };
 
 // Adds the unit's functions to the program, without bodies, and returns them. Its entry takes `entry_arity` arguments.
@@ -42,8 +42,8 @@ void lift_define(Lifter *lifter);
 
 Expr *lift_atom(Lifter *lifter, Atom atom);
 
-// `function` applied to the frame, if there is one, and to a statement's arguments from `first` on.
-Expr *lift_call(Lifter *lifter, Function *function, const Statement *statement, uint32_t first);
+// `function` applied to the frame, if there is one, and to a statement's arguments.
+Expr *lift_call(Lifter *lifter, Function *function, const Statement *statement);
 
 // A call of a choice with another test.
 Expr *lift_choice(Lifter *lifter, const Lambda *choice, Expr *test);

@@ -3,7 +3,7 @@
 #include "frontends/python/dataflow/lambda/fragment.h"
 #include "frontends/python/dataflow/lambda/translator.h"
 
-enum { TEMPORARY_BITS = 64 };
+enum { TEMPORARY_BITS = 64 }; // in an operation's `temporaries`
 
 Register *operand_register(const Translator *translator, const BezoarInstruction *instruction, uint32_t index)
 {
@@ -96,12 +96,6 @@ static Atom bound_value(Translator *translator, const Local *local, const Bezoar
     return meaning->atom;
 }
 
-static const BezoarInstruction *following(const BezoarInstruction *instruction)
-{
-    const BezoarBlock *block = instruction->block;
-    return instruction->index + 1 < block->count ? block->instructions[instruction->index + 1] : NULL;
-}
-
 void translate_load(Translator *translator, const BezoarInstruction *load)
 {
     const Local *local = survey_local(translator, load->variable);
@@ -118,7 +112,7 @@ void translate_load(Translator *translator, const BezoarInstruction *load)
             return;
         statement = term_operate(translator, ACTION_HOLD, load, 1, &result->atom);
     }
-    translate_result(translator, statement, load, following(load));
+    translate_result(translator, statement, load, bezoar_following(load));
 }
 
 static Operation *write_store(Translator *translator, const BezoarInstruction *store, const Local *local,
@@ -160,5 +154,5 @@ void translate_closure(Translator *translator, const BezoarInstruction *instruct
         cells[i] = survey_local(translator, fragment_cell(instruction->scope, i))->cell;
     Action action = instruction->opcode == BEZOAR_FUNCTION ? ACTION_FUNCTION : ACTION_GENERATOR;
     translate_result(translator, translate_operation(translator, action, instruction, count, cells), instruction,
-                     fragment_is_inlined(instruction) ? NULL : following(instruction));
+                     fragment_is_inlined(instruction) ? NULL : bezoar_following(instruction));
 }

@@ -1,6 +1,7 @@
 #include "frontends/python/dataflow/pure/operations.h"
 
 #include "frontends/python/dataflow/builtins.h"
+#include "frontends/python/dataflow/lambda/fragment.h"
 #include "frontends/python/dataflow/scratch.h"
 #include "frontends/python/module.h"
 #include "strategies/machine/machine.h"
@@ -231,11 +232,8 @@ static Value gather(Application *application, Value collected)
         Py_XDECREF(items);
         return NO_VALUE;
     }
-    BezoarOpcode form = application->operation->instruction->scope->body->instructions[0]->opcode;
-    PyTypeObject *type = form == BEZOAR_LIST   ? &PyList_Type
-                         : form == BEZOAR_SET  ? &PySet_Type
-                         : form == BEZOAR_DICT ? &PyDict_Type
-                                               : &PyTuple_Type;
+    const BezoarScope *comprehension = application->operation->instruction->scope;
+    PyTypeObject *type = comprehension->is_generator ? &PyTuple_Type : fragment_collection(comprehension);
     Py_SETREF(items, PyObject_CallOneArg((PyObject *)type, items));
     return import_result(application, items, false);
 }
@@ -323,6 +321,7 @@ Value pure_operation(Machine *machine, void *data, const Value *operands)
     exception_discard();
     if (!application.export.missing)
         return pure_decline(machine);
+    // Evaluate the missing part, and then come here again.
     Value again[] = {application.export.missing, value_build(site->function->symbol, operands)};
     return value_build(program->primitives[PRIMITIVE_SEQ]->symbol, again);
 }

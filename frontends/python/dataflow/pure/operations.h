@@ -15,4 +15,5 @@ typedef struct {
 // Takes a PureSite and evaluated operands. Also makes the calls of built-ins.
 Value pure_operation(Machine *machine, void *data, const Value *operands);
 
+// Fails the evaluation, so that the call is made the general way. Returns NO_VALUE.
 Value pure_decline(Machine *machine);

@@ -139,8 +139,8 @@ static Function *add_host(Lifter *lifter, const Operation *operation, bool is_bo
 
 static void lift_hosted(Lifter *lifter, const Statement *statement, bool is_boxed)
 {
-    lift_bind(lifter, lift_call(lifter, add_host(lifter, statement->operation, is_boxed), statement, 0),
-              statement->result, (Outputs){1, is_boxed});
+    lift_bind(lifter, lift_call(lifter, add_host(lifter, statement->operation, is_boxed), statement), statement->result,
+              (Outputs){1, is_boxed});
 }
 
 static Expr *construct(Lifter *lifter, const Symbol *symbol, const Atom *atoms)
@@ -244,7 +244,7 @@ static Expr *lift_pure_call(Lifter *lifter, const Statement *statement)
         host = lift_host(lifter, operation, operation->count, 1, call_late,
                          arena_copy(lifter->program->arena, &late, sizeof late));
     }
-    return lift_call(lifter, host, statement, 0);
+    return lift_call(lifter, host, statement);
 }
 
 static void lift_instruction(Lifter *lifter, const Statement *statement)
