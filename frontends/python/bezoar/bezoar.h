@@ -240,6 +240,9 @@ PyObject *bezoar_perform(const BezoarInstruction *instruction, PyObject *const *
 // Does a COLLECT to `count` objects. False with a Python exception.
 bool bezoar_collect(uint32_t count, PyObject *const *operands);
 
+// A new list of the first `most` items, or of all if they are fewer. NULL with a Python exception.
+PyObject *bezoar_take(PyObject *iterable, Py_ssize_t most);
+
 // Whether no operand is starred or has a keyword.
 bool bezoar_is_plain(const BezoarInstruction *instruction);
 

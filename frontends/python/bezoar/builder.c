@@ -1,5 +1,8 @@
 #include "frontends/python/bezoar/builder.h"
 
+// Every pass recurses over blocks, and CPython lets `or` chains and `match` statements be of any length.
+enum { DEEPEST_BLOCK = 2000 };
+
 typedef struct {
     BezoarInstruction *instruction; // NULL for `nonlocal`, and for the `__class__` that `super` implies
     PyObject *name;
@@ -18,6 +21,7 @@ struct OpenBlock {
     BezoarBlock *block;
     GPtrArray *instructions;
     OpenBlock *outer;
+    int depth;
 };
 
 BezoarScope *builder_scope(const Builder *builder)
@@ -25,10 +29,18 @@ BezoarScope *builder_scope(const Builder *builder)
     return builder->draft->scope;
 }
 
+void builder_refuse_syntax(Builder *builder, const char *kind)
+{
+    if (!builder->error)
+        g_set_error(&builder->error, ATONCE_ERROR, ERROR_SOURCE,
+                    "its file uses syntax that atonce does not know (ast.%s)", kind);
+}
+
 static BezoarBlock *open_block(Builder *builder)
 {
     OpenBlock *open = g_new(OpenBlock, 1);
-    *open = (OpenBlock){ARENA_NEW(builder->arena, BezoarBlock, 1), g_ptr_array_new(), builder->block};
+    *open = (OpenBlock){ARENA_NEW(builder->arena, BezoarBlock, 1), g_ptr_array_new(), builder->block,
+                        builder->block ? builder->block->depth + 1 : 0};
     open->block->scope = builder_scope(builder);
     builder->block = open;
     return open->block;
@@ -40,6 +52,10 @@ void builder_open_block(Builder *builder, BezoarInstruction *parent, BezoarPart 
     block->parent = parent;
     block->part = part;
     parent->blocks[part] = block;
+    if (builder->block->depth > DEEPEST_BLOCK && !builder->error)
+        g_set_error(&builder->error, ATONCE_ERROR, ERROR_SOURCE,
+                    "its file has a chain of more than %d conditions or cases, on line %d", DEEPEST_BLOCK,
+                    parent->range.line);
 }
 
 void builder_close_block(Builder *builder, BezoarRegister result)

@@ -21,8 +21,8 @@ typedef struct {
     const BezoarRange *statement;
     PyObject *class_name; // that private names are mangled with; NULL outside a class
     AnnotationStyle annotations;
-    bool optimized;             // `python -O`
-    const char *unknown_syntax; // a kind of node from a later Python, if one was met
+    bool optimized; // `python -O`
+    GError *error;  // the first reason why the file has no Bezoar. What is built after it is thrown away
 } Builder;
 
 // Opens the module's scope. What is built is never freed.
@@ -31,10 +31,14 @@ BezoarScope *builder_finish(Builder *builder);
 
 BezoarScope *builder_scope(const Builder *builder);
 
+// Sets the builder's error, unless it has one, for a kind of node from a later Python.
+void builder_refuse_syntax(Builder *builder, const char *kind);
+
 // Opens a scope inside the current one, and its body. Closing it ends the body with a RETURN of `result`, or of None.
 BezoarScope *builder_open_scope(Builder *builder, BezoarScopeKind kind, PyObject *name, BezoarRange range);
 void builder_close_scope(Builder *builder, BezoarRegister result);
 
+// Sets the builder's error if blocks nest too deeply. Whatever recurses to open more must stop then.
 void builder_open_block(Builder *builder, BezoarInstruction *parent, BezoarPart part);
 void builder_close_block(Builder *builder, BezoarRegister result);
 

@@ -259,7 +259,7 @@ static void translate_element(Builder *builder, PyObject *node, BezoarRegister c
 
 static void translate_clauses(Builder *builder, PyObject *node, uint32_t index, BezoarRegister collection)
 {
-    if (index == syntax_count(node, "generators")) {
+    if (index == syntax_count(node, "generators") || builder->error) {
         translate_element(builder, node, collection);
         return;
     }

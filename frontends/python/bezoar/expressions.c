@@ -89,7 +89,7 @@ static BezoarRegister short_circuit(Builder *builder, PyObject *node, uint32_t i
 {
     PyObject *operand = syntax_item(node, "values", index);
     BezoarRegister value = as_test ? translate_test(builder, operand) : translate_expression(builder, operand);
-    if (index + 1 == syntax_count(node, "values"))
+    if (index + 1 == syntax_count(node, "values") || builder->error)
         return value;
     BezoarRegister test = as_test ? value : emit_truth(builder, syntax_range(operand), value);
     BezoarPart rest = syntax_is(syntax_field(node, "op"), "And") ? BEZOAR_THEN : BEZOAR_ELSE;
@@ -104,7 +104,7 @@ static BezoarRegister comparison_chain(Builder *builder, PyObject *node, uint32_
     BezoarRegister right = translate_expression(builder, syntax_item(node, "comparators", index));
     Operator operation = translate_operator(syntax_item(node, "ops", index));
     BezoarRegister value = emit_operator(builder, range, operation, left, right);
-    if (index + 1 == syntax_count(node, "ops"))
+    if (index + 1 == syntax_count(node, "ops") || builder->error)
         return as_test ? emit_truth(builder, range, value) : value;
     BezoarRegister test = emit_truth(builder, range, value);
     BezoarInstruction *choice = open_choice(builder, range, test, BEZOAR_THEN, as_test ? test : value);
@@ -391,6 +391,6 @@ BezoarRegister translate_expression(Builder *builder, PyObject *node)
     for (size_t i = 0; i < G_N_ELEMENTS(TRANSLATORS); i++)
         if (strcmp(kind, TRANSLATORS[i].kind) == 0)
             return TRANSLATORS[i].translate(builder, node);
-    builder->unknown_syntax = kind;
+    builder_refuse_syntax(builder, kind);
     return emit_constant(builder, syntax_range(node), Py_None);
 }

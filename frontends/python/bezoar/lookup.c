@@ -123,8 +123,9 @@ static const BezoarScope *known_scope(const Search *search)
 // Translates `tree` if it compiles to the wanted code, or to code around that.
 static const BezoarScope *try_tree(const Search *search, PyObject *tree, const char *mode)
 {
-    PyObject *compiled = tree ? compile_quietly(tree, search->code->co_filename, mode, search->flags) : NULL;
-    if (compiled && !*search->error && contains_code(compiled, (PyObject *)search->code)) {
+    PyObject *compiled =
+        tree && !*search->error ? compile_quietly(tree, search->code->co_filename, mode, search->flags) : NULL;
+    if (compiled && contains_code(compiled, (PyObject *)search->code)) {
         BezoarScope *module = translate_module(tree, ((PyCodeObject *)compiled)->co_flags, search->error);
         if (module)
             attach_code(module, (PyCodeObject *)compiled, search->scopes);
@@ -176,6 +177,7 @@ static const BezoarScope *search_source(const Search *search, PyObject *source, 
     return scope;
 }
 
+// Empty also if the file is missing.
 static PyObject *read_source(PyObject *filename, PyObject *globals)
 {
     PyObject *linecache = PyImport_ImportModule("linecache");
@@ -184,7 +186,7 @@ static PyObject *read_source(PyObject *filename, PyObject *globals)
     exception_discard();
     PyObject *lines =
         linecache ? PyObject_CallMethod(linecache, "getlines", "OO", filename, globals ? globals : Py_None) : NULL;
-    PyObject *nothing = lines && PyObject_IsTrue(lines) > 0 ? PyUnicode_New(0, 0) : NULL;
+    PyObject *nothing = lines ? PyUnicode_New(0, 0) : NULL;
     PyObject *source = nothing ? PyUnicode_Join(nothing, lines) : NULL;
     Py_XDECREF(nothing);
     Py_XDECREF(lines);
@@ -246,8 +248,9 @@ static const BezoarScope *find_scope(PyCodeObject *code, PyObject *globals, GErr
         scope = search_source(&search, source, globals);
     if (!scope && !*error)
         g_set_error_literal(error, ATONCE_ERROR, ERROR_SOURCE,
-                            source ? "its source has changed since it was loaded, or was rewritten on import"
-                                   : "its source cannot be found");
+                            source && PyUnicode_GET_LENGTH(source) > 0
+                                ? "its source has changed since it was loaded, or was rewritten on import"
+                                : "its source cannot be found");
     Py_XDECREF(source);
     exception_discard();
     return scope;

@@ -38,7 +38,7 @@ static BezoarRegister test_each(Matcher *matcher, PyObject *node, const GPtrArra
 {
     Builder *builder = matcher->builder;
     BezoarRange range = syntax_range(node);
-    if (index == patterns->len) {
+    if (index == patterns->len || builder->error) {
         PyObject *rest = syntax_field(node, "rest");
         return capture(matcher, range, rest, rest ? emit_element(builder, range, parts, index) : NONE);
     }
@@ -95,7 +95,7 @@ static BezoarInstruction *split_instance(Builder *builder, PyObject *node, Bezoa
 static BezoarRegister test_alternatives(Matcher *matcher, PyObject *node, uint32_t index, BezoarRegister subject)
 {
     BezoarRegister test = test_pattern(matcher, syntax_item(node, "patterns", index), subject);
-    if (index + 1 == syntax_count(node, "patterns"))
+    if (index + 1 == syntax_count(node, "patterns") || matcher->builder->error)
         return test;
     BezoarInstruction *choice = open_choice(matcher->builder, syntax_range(node), test, BEZOAR_ELSE, test);
     return close_choice(matcher->builder, choice, test_alternatives(matcher, node, index + 1, subject));

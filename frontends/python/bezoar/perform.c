@@ -1,6 +1,8 @@
 // Bezoar's operations on real objects, with CPython's errors.
 #include "frontends/python/bezoar/bezoar.h"
 
+#include "frontends/python/module.h"
+
 static PyObject *none_unless_failed(int status)
 {
     return status < 0 ? NULL : Py_NewRef(Py_None);
@@ -18,9 +20,14 @@ static PyObject *spread(PyObject *iterable)
     return PyErr_Format(PyExc_TypeError, "Value after * must be an iterable, not %.200s", Py_TYPE(iterable)->tp_name);
 }
 
+static bool is_mapping(PyObject *object)
+{
+    return PyDict_Check(object) || PyObject_HasAttrString(object, "keys");
+}
+
 static int merge(PyObject *dict, PyObject *mapping)
 {
-    if (PyDict_Check(mapping) || PyObject_HasAttrString(mapping, "keys"))
+    if (is_mapping(mapping))
         return PyDict_Update(dict, mapping);
     PyErr_Format(PyExc_TypeError, "'%.200s' object is not a mapping", Py_TYPE(mapping)->tp_name);
     return -1;
@@ -93,18 +100,34 @@ static PyObject *build_dict(const BezoarInstruction *instruction, PyObject *cons
     return dict;
 }
 
+// Has CPython raise its own error for `call`, in which the argument `x` is such that `f` is never reached: the wording
+// differs between versions. Returns false.
+static bool refuse_call(const char *call, PyObject *f, PyObject *x)
+{
+    PyObject *names = Py_BuildValue("{sOsO}", "f", f, "x", x);
+    if (names)
+        Py_XDECREF(PyRun_String(call, Py_eval_input, names, names));
+    Py_XDECREF(names);
+    PyObject *exception = exception_take();
+    if (!exception)
+        return PyErr_BadArgument();
+    PyException_SetTraceback(exception, Py_None);
+    exception_restore(exception);
+    return false;
+}
+
 static bool add_keyword(PyObject *callee, PyObject *keywords, PyObject *name, PyObject *value)
 {
     int present = PyDict_Contains(keywords, name);
-    if (present <= 0)
-        return present == 0 && PyDict_SetItem(keywords, name, value) == 0;
-    PyErr_Format(PyExc_TypeError, "%s%s got multiple values for keyword argument '%S'", PyEval_GetFuncName(callee),
-                 PyEval_GetFuncDesc(callee), name);
-    return false;
+    if (present > 0)
+        return refuse_call("f(**{x: 1}, **{x: 2})", callee, name);
+    return present == 0 && PyDict_SetItem(keywords, name, value) == 0;
 }
 
 static bool add_keywords(PyObject *callee, PyObject *keywords, PyObject *mapping)
 {
+    if (!is_mapping(mapping))
+        return refuse_call("f(**x)", callee, mapping);
     PyObject *dict = spread_mapping(mapping);
     PyObject *name, *value;
     bool ok = dict;
@@ -114,10 +137,22 @@ static bool add_keywords(PyObject *callee, PyObject *keywords, PyObject *mapping
     return ok;
 }
 
+// Whether all of a call's positional arguments are one `*x`.
+static bool has_lone_star(const BezoarInstruction *call)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 1; i < call->operand_count; i++)
+        count += call->operands[i].passing == BEZOAR_PLAIN || call->operands[i].passing == BEZOAR_STAR;
+    return count == 1 && call->operands[1].passing == BEZOAR_STAR;
+}
+
 bool bezoar_arguments(const BezoarInstruction *call, PyObject *const *operands, PyObject **positional,
                       PyObject **keywords)
 {
     *keywords = NULL;
+    *positional = NULL;
+    if (has_lone_star(call) && !is_iterable(operands[1]))
+        return refuse_call("f(*x)", operands[0], operands[1]);
     *positional = build_tuple(call, operands, 1);
     bool ok = *positional;
     for (uint32_t i = 1; ok && i < call->operand_count; i++) {
@@ -164,8 +199,7 @@ bool bezoar_collect(uint32_t count, PyObject *const *operands)
     return (PyList_Check(operands[0]) ? PyList_Append : PySet_Add)(operands[0], operands[1]) == 0;
 }
 
-// A list of at most `most` items.
-static PyObject *take(PyObject *iterable, Py_ssize_t most)
+PyObject *bezoar_take(PyObject *iterable, Py_ssize_t most)
 {
     if (!is_iterable(iterable))
         return PyErr_Format(PyExc_TypeError, "cannot unpack non-iterable %.200s object", Py_TYPE(iterable)->tp_name);
@@ -207,7 +241,7 @@ static PyObject *unpack(PyObject *source, int count, int star)
     bool starred = star >= 0;
     if (!starred && PyTuple_CheckExact(source) && PyTuple_GET_SIZE(source) == count)
         return Py_NewRef(source);
-    PyObject *items = take(source, starred ? PY_SSIZE_T_MAX : count + 1);
+    PyObject *items = bezoar_take(source, starred ? PY_SSIZE_T_MAX : count + 1);
     if (!items)
         return NULL;
     Py_ssize_t size = PyList_GET_SIZE(items);

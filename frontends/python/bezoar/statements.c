@@ -384,7 +384,7 @@ static void translate_statement(Builder *builder, PyObject *node)
             return;
         }
     }
-    builder->unknown_syntax = kind;
+    builder_refuse_syntax(builder, kind);
 }
 
 void translate_statements(Builder *builder, PyObject *node, const char *field)
@@ -418,9 +418,8 @@ BezoarScope *translate_module(PyObject *tree, int flags, GError **error)
     builder_start(&builder);
     translate_statements(&builder, tree, "body");
     BezoarScope *module = builder_finish(&builder);
-    if (!builder.unknown_syntax)
+    if (!builder.error)
         return module;
-    g_set_error(error, ATONCE_ERROR, ERROR_SOURCE, "its file uses syntax that atonce does not know (ast.%s)",
-                builder.unknown_syntax);
+    g_propagate_error(error, builder.error);
     return NULL;
 }

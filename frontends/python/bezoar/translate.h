@@ -6,7 +6,7 @@
 
 #define NONE BEZOAR_NO_REGISTER
 
-// `flags` are those of the code that `tree` compiles to. Fails only on syntax that is newer than this compiler.
+// `flags` are those of the code that `tree` compiles to. Fails on syntax that is too new or too deep.
 BezoarScope *translate_module(PyObject *tree, int flags, GError **error);
 
 // statements.c

@@ -6,7 +6,7 @@ import sys
 import warnings
 from collections import namedtuple
 
-from atonce import unordered
+from atonce import opportunistic, unordered
 
 slow = unordered(lambda value: value)
 LIMIT: int = slow(3)
@@ -58,9 +58,10 @@ def callers():
     return namedtuple("Pair", "a b").__module__
 
 
-def outcome(function, *arguments, **keywords):
+def outcome(function):
+    """This runs in CPython, so `function` is compiled only by being opportunistic."""
     try:
-        return function(*arguments, **keywords)
+        return opportunistic(function)()
     except Exception as error:
         return repr(error), repr(error.__cause__)
 
@@ -73,6 +74,10 @@ def unbound(flag):
 
 def chained():
     raise KeyError(slow("outer")) from ValueError
+
+
+def exhausted(items):
+    return tuple(next(items) for _ in range(slow(2)))
 
 
 def shadowed(sum):
@@ -88,3 +93,5 @@ counter = Counter.fresh()
 print(counter.bump(), counter.bump(by=slow(4)), makers(), callers())
 print(outcome(lambda: unbound(False)), outcome(lambda: chained()), outcome(lambda: missing))  # noqa: F821
 print(outcome(lambda: unbound()), outcome(lambda: unbound(1, flag=2)), shadowed(next))
+print(outcome(lambda: exhausted(iter("a"))), outcome(lambda: old(*slow(1))), outcome(lambda: old(1, *slow(1))))
+print(outcome(lambda: old(**slow(1))), outcome(lambda: slow(value=1, **{"value": 2})))

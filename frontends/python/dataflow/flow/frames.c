@@ -117,6 +117,18 @@ static void pass_through(PyObject *code, const Frame *frame, PyObject *exception
     Py_XDECREF(exception_take());
 }
 
+// What a generator raises when `exception` leaves it. Steals that.
+static PyObject *leave_generator(PyObject *exception)
+{
+    if (!PyErr_GivenExceptionMatches(exception, PyExc_StopIteration))
+        return exception;
+    PyErr_SetString(PyExc_RuntimeError, "generator raised StopIteration");
+    PyObject *error = exception_take();
+    PyException_SetContext(error, Py_NewRef(exception));
+    PyException_SetCause(error, exception);
+    return error;
+}
+
 void frames_raise(const Frame *frame, const Operation *operation, PyObject *exception)
 {
     for (; frame; operation = frame->site, frame = frame->caller) {
@@ -124,7 +136,10 @@ void frames_raise(const Frame *frame, const Operation *operation, PyObject *exce
             continue;
         pass_through(stand_in_of(operation), frame, exception);
         const BezoarScope *scope = running_scope(operation->instruction->block->scope);
+        // Inlined comprehensions may be functions to CPython.
         for (; scope != frame->unit->scope; scope = running_scope(scope->parent)) {
+            if (scope->is_generator)
+                exception = leave_generator(exception);
             PyObject *code = stand_in_code(scope->parent, scope->range);
             pass_through(code, frame, exception);
             Py_XDECREF(code);
