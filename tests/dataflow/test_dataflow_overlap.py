@@ -1,7 +1,5 @@
 """Which calls are in flight together. A meeting that is not attended by all fails the script."""
 
-import json
-
 import pytest
 
 from support.paths import EXAMPLES
@@ -140,14 +138,27 @@ def test_equal_pure_calls_are_made_once(script):
     assert (stats["calls"], stats["calls_shared"]) == (2, 4)
 
 
-def test_tree_of_thoughts_takes_two_rounds_a_step(atonce, tmp_path):
-    example, traces = EXAMPLES / "tree_of_thoughts.py", [tmp_path / "a.jsonl", tmp_path / "b.jsonl"]
-    in_order = atonce("run", example, "--schedule", "sequential", "--trace", traces[0])
-    assert atonce("run", example, "--schedule", "dataflow", "--trace", traces[1]).stdout == in_order.stdout
+def test_tree_of_thoughts_takes_two_rounds_a_step(atonce, python, write, tmp_path):
+    source = """
+import itertools, sys, threading
+from atonce import Run
+sys.path.insert(0, sys.argv[1])
+import tree_of_thoughts as example
+
+sha256, prompts, meetings = example.sha256, [], {}
+example.LATENCY = 0
+
+def search(schedule, trace, on_call):
+    example.sha256 = lambda prompt: (on_call(prompt), sha256(prompt))[1]
+    with Run(schedule=schedule, trace=trace):
+        return example.tree_of_thoughts("search")
+
+in_order = search("sequential", sys.argv[2], prompts.append)
+rounds = [list(calls) for _, calls in itertools.groupby(prompts, lambda prompt: prompt.startswith(b"Score"))]
+for calls in rounds:
+    meetings |= dict.fromkeys(calls, threading.Barrier(len(calls), timeout=30))
+print(search("dataflow", sys.argv[3], lambda prompt: meetings[prompt].wait()) == in_order, len(rounds))
+"""
+    traces = tmp_path / "a.jsonl", tmp_path / "b.jsonl"
+    assert python("-B", write("rounds.py", source), EXAMPLES, *traces).stdout.endswith("True 6\n")
     atonce("check", *traces)
-    calls = [call for call in map(json.loads, traces[1].read_text().splitlines()) if "queued" in call]
-    rounds = []
-    for call in sorted(calls, key=lambda call: call["queued"]):
-        rounds.append((call["resolved"], 1 + max((n for end, n in rounds if end <= call["queued"]), default=0)))
-    assert len(calls) == 30
-    assert max(n for _, n in rounds) <= 8  # 6, unless this process is starved
