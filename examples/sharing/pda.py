@@ -68,8 +68,10 @@ def main(name: str = "doubling", size: str = "10") -> None:
     n = int(size)
     if name == "doubling":
         print(simulate(DOUBLING, "a" * n + ">", "down 0", 0, "$", None))
-    else:
+    elif name == "substring":
         print(simulate(SUBSTRING, f"<{'a' * 2 * n}b#{'a' * n}b>", "seek", 0, "$", None))
+    else:
+        sys.exit("usage: pda.py doubling|substring SIZE")
 
 
 if __name__ == "__main__":

@@ -138,6 +138,26 @@ def test_a_long_function_is_compiled(as_cpython):
     as_cpython("".join(["def main(a):\n", *lines, "    a = a ^ 5\n" * 5000, "    return a\nprint(main(0))\n"]))
 
 
+def test_an_empty_script_is_compiled(atonce, write):
+    assert atonce("run", write("empty.py", ""), "--schedule", "dataflow").stderr == ""
+
+
+def test_a_chain_that_is_too_long_runs_in_cpython(script):
+    done = script(f"print(slow(0), {'not sys or ' * 2100}slow(7))\n")
+    assert (done.stdout, done.stats["fallbacks"]) == ("0 7\n", 1)
+    assert "a chain of more than 2000 conditions or cases" in done.stderr
+
+
+def test_pure_calls_and_their_callers_share_the_limit_on_steps(script):
+    source = """
+        def count(n):
+            while n: n -= 1
+        while True:
+            count(3)
+    """
+    assert 50000 <= script(source, "--max-steps", 50000, "-s", "lazy", status=3).stats["steps"] < 54200
+
+
 @pytest.mark.parametrize("flags", [(), ("-s", "lazy")])
 def test_the_limit_on_steps(script, flags):
     done = script("def spin(n):\n    while n: n += 1\nspin(1)\n", "--max-steps", 50000, *flags, status=3)

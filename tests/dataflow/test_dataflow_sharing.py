@@ -96,6 +96,12 @@ SHARED = {
     "print(f('x' * 90))",
     "a list that is read": "def f(n, start):\n    return start[n] if n < 2 else "
     "f(n - 1, start) + f(n - 2, start)\nprint(f(90, [0, 1]))",
+    "lists that are made": "def f(xs):\n    return len(xs) if len(xs) < 2 else f(xs[1:]) + f(xs[2:])\n"
+    "print(f(list(range(90))))",
+    "built-ins as keys": "SIZES = {1: 1, 2: 2}\ndef f(n):\n    near, far = sorted(SIZES, key=SIZES.get)\n"
+    "    return n if n < 2 else f(n - near) + f(n - max(near, far, key=abs))\nprint(f(90))",
+    "iterators that are consumed": "def f(n):\n    a, b = reversed((2, 1))\n    steps = dict(zip((a, b), 'xy'))\n"
+    "    return n if n < 2 else sum(f(n - k) for _, k in enumerate(steps))\nprint(f(90))",
     "a function as an argument": "def step(f, n):\n    return n if n < 2 else f(f, n - 1) + f(f, n - 2)\n"
     "print(step(step, 90))",
     "a branch that raises": "import math\ndef f(n):\n    if n < 0:\n        raise ValueError(f'{n} < 0')\n"
@@ -115,6 +121,7 @@ UNSHARED = {
     "calls an external": "slow(n)",
     "changes a list": "seen.append(n)",
     "changes a list in place": "log = seen; log += [n]",
+    "has a built-in change a list": "min((n,), key=seen.append)",
     "counts": "global count; count += 1",
     "reads a clock": "time.monotonic()",
     "reads an object": "n + threading.main_thread().daemon",
@@ -133,13 +140,26 @@ def test_the_recursion_limit_holds_where_nothing_is_shared(as_cpython, strategy)
         def endless(n): return endless(n)
         def deep(n): return n and 1 + deep(n - 1)
         sys.setrecursionlimit(200)
-        for function, n in (endless, 0), (deep, 5000), (deep, 100):
+        for function, n in (endless, 0), (deep, 150), (deep, 5000), (deep, 5000), (deep, 100):
             try:
-                print(function(n))
+                print(opportunistic(function)(n))
             except RecursionError:
                 print("too deep")
     """
     as_cpython(source, "-s", strategy)
+
+
+def test_values_are_not_hoarded_where_sharing_does_not_pay(script):
+    source = """
+        import tracemalloc
+        def pad(n):
+            for width in range(n):
+                text = "x" * (5000 + width)
+            return len(text)
+        tracemalloc.start()
+        print(pad(20000), tracemalloc.get_traced_memory()[1] < 100e6)
+    """
+    assert script(source, "-s", "auto").stdout == "24999 True\n"
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,8 @@ void session_limit(const Session *session, Machine *machine)
     Limits *limits = machine_limits(machine);
     *limits = run->limits;
     if (limits->steps != UNLIMITED)
-        limits->steps += machine_counters(machine)->steps - MIN(limits->steps, ledger_counters(run->ledger).steps);
+        limits_allow_steps(limits, machine_counters(machine)->steps,
+                           limits->steps - MIN(limits->steps, ledger_counters(run->ledger).steps));
 }
 
 void session_count(const Session *session, Machine *machine, const Counters *before)
@@ -45,9 +46,9 @@ void session_count(const Session *session, Machine *machine, const Counters *bef
     ledger_add_counters(session->scope->run->ledger, &done);
 }
 
-bool session_tick(void *session, G_GNUC_UNUSED const Counters *counters, GError **error)
+bool session_tick(Session *session, GError **error)
 {
-    if (++((Session *)session)->ticks % TICKS_IN_A_BREATH != 0 || gate_breathe())
+    if (++session->ticks % TICKS_IN_A_BREATH != 0 || gate_breathe())
         return true;
     g_set_error_literal(error, ATONCE_ERROR, ERROR_INTERRUPTED, "interrupted");
     return false;

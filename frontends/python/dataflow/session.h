@@ -21,8 +21,8 @@ void session_limit(const Session *session, Machine *machine);
 // Adds to the run's counters what a machine has done since `before`.
 void session_count(const Session *session, Machine *machine, const Counters *before);
 
-// A machine's ticker. It fails with an ERROR_INTERRUPTED, leaving a Python exception set.
-bool session_tick(void *session, const Counters *counters, GError **error);
+// For a machine's ticker. It fails with an ERROR_INTERRUPTED, leaving a Python exception set.
+bool session_tick(Session *session, GError **error);
 
 // Raises for the failure of a machine, unless the ticker has. Frees `error`.
 void session_raise(const Session *session, GError *error);

@@ -22,6 +22,14 @@ def same(value):
     return value, str(value), value == value
 
 
+def size(items):
+    return len(items)
+
+
+def fresh(n):
+    return [n]
+
+
 def nest(n):
     stack = None
     for item in range(n):
@@ -53,3 +61,7 @@ print(sum(len(leaf) for leaf in leaves))
 for value in 1, 1.0, True, 0.0, -0.0, float("nan"), 2**64, "1", b"1", (1,) * 20, (True,) * 20, range(0), range(1, 1):
     print(same(value))
 print(depth(nest(20000)))
+doubled = []
+for _ in range(60):
+    doubled = [doubled, doubled]
+print(size(doubled), fresh(3) is fresh(3))

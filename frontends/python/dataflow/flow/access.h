@@ -22,11 +22,6 @@ typedef struct {
     int inspected, depth; // objects looked at so far, and how deep the current one lies
 } Inspection;
 
-static inline bool operand_is_temporary(const Operation *operation, uint32_t index)
-{
-    return index < sizeof operation->temporaries * CHAR_BIT && operation->temporaries >> index & 1;
-}
-
 // Whether an operation is free whatever its operands are.
 bool access_is_always_free(const Operation *operation);
 

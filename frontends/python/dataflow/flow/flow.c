@@ -24,15 +24,25 @@ static void finish_hole(Flow *flow, Controller *hole)
     hole->state = CONTROLLER_FINISHED;
 }
 
+// Pure calls and inner flows take their steps on other machines, out of the same limit. So settle up as it goes.
+static bool tick(void *data, const Counters *counters, GError **error)
+{
+    Flow *flow = data;
+    session_count(flow->session, flow->machine, &flow->counted);
+    flow->counted = *counters;
+    session_limit(flow->session, flow->machine);
+    return session_tick(flow->session, error);
+}
+
 static void fill_hole(Flow *flow, Controller *hole)
 {
     g_autoptr(GError) error = NULL;
-    Counters before = *machine_counters(flow->machine);
+    flow->counted = *machine_counters(flow->machine);
     session_limit(flow->session, flow->machine);
     flow->hole = hole;
     Reduction reduction = task_reduce(&hole->task, flow->machine, &error);
     flow->hole = NULL;
-    session_count(flow->session, flow->machine, &before);
+    session_count(flow->session, flow->machine, &flow->counted);
     if (reduction == REDUCTION_DONE) {
         finish_hole(flow, hole);
     } else if (reduction == REDUCTION_FAILED && hole->state == CONTROLLER_HOLE) {
@@ -126,7 +136,7 @@ static void run(Flow *flow, Frame *frame, const Value *parameters)
     flow->machine = g_queue_pop_head(&idle_machines);
     if (!flow->machine)
         flow->machine = machine_new(rules_program(), &flow->session->scope->run->limits);
-    machine_set_ticker(flow->machine, session_tick, flow->session);
+    machine_set_ticker(flow->machine, tick, flow);
     flow->spent = g_hash_table_new(NULL, NULL);
     flow->promises = g_hash_table_new(NULL, NULL);
 

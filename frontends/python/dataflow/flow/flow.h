@@ -53,6 +53,7 @@ typedef struct Controller {
 typedef struct Flow {
     Session *session;
     Machine *machine;
+    Counters counted;   // the machine's, when they were last added to the run's
     PyObject *function; // that it started with
     Tasks tasks;
     Controller *head, *reader;

@@ -54,11 +54,15 @@ typedef struct {
     int32_t slot;         // that takes the result, or the value stored
     GArray *releases;     // of int32_t: the slots to empty afterwards; or NULL
     uint64_t temporaries; // a bit for each of the first operands that nothing else will use
-    bool is_temporary;    // the same for its result
 
     const char *construct; // what keeps a STATEMENT out of the fragment; NULL for an import or a class
     PyObject *stand_in;    // see flow/frames.h
 } Operation;
+
+static inline bool operand_is_temporary(const Operation *operation, uint32_t index)
+{
+    return index < sizeof operation->temporaries * CHAR_BIT && operation->temporaries >> index & 1;
+}
 
 // A variable by its number, or a constant.
 typedef struct {

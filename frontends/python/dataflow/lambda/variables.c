@@ -62,7 +62,6 @@ void translate_result(Translator *translator, Statement *statement, const Bezoar
         result->last_user = NULL;
     } else {
         statement->operation->slot = term_slot(translator, &result->slot);
-        statement->operation->is_temporary = result->uses == 1 && !is_stored && result->last_user != instruction->block;
     }
 }
 

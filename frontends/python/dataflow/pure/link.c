@@ -3,6 +3,7 @@
 #include "frontends/python/dataflow/pure/listing.h"
 #include "frontends/python/module.h"
 #include "strategies/machine/extension.h"
+#include "strategies/sharing/sharing.h"
 
 enum {
     LINKING_COST = 4000, // of writing the rules and making a machine, as a number of steps
@@ -10,11 +11,14 @@ enum {
 
     // Pure rules do not count the depth of calls, or no two calls would be equal. So a recursion that has taken this
     // many steps is broken off, and made the general way for long enough to meet the recursion limit if it is endless.
-    // So is one that has shared nothing, if its stack was large enough for it to have passed the limit.
+    // So is one whose stack was large enough for it to have passed the limit, unless sharing has paid.
     STEPS_PER_LEVEL = 4000,
     LEAST_LEVEL_BYTES = 2 * sizeof(Value),
     PATIENCE_FACTOR = 4,
     LONGEST_PROBE = 100000, // in calls
+
+    // The table keeps every string and float that is computed. Unless sharing pays, it is dropped at this size.
+    LEAST_ROOM = 32 << 20,
 };
 
 typedef struct {
@@ -23,9 +27,11 @@ typedef struct {
     const PyFunctionObject *function; // that they are for
     Function *entry;
     bool is_busy;
+    bool is_spoilt;         // the rules are to be dropped after this attempt
     uint64_t resting, rest; // calls to let pass before the next attempt, and how many that was last time
     uint64_t patience;      // the steps that a recursion may take, as a multiple of the least
-    uint64_t deadline;      // of this attempt
+    uint64_t room;          // the bytes that the table may hold while sharing does not pay
+    uint64_t deadline;      // of this attempt, in the machine's steps
     size_t deepest;         // its stack in bytes, as far as the ticker has seen
     Session *session;
 } Link;
@@ -103,20 +109,40 @@ static GPtrArray *share_of(const PureRules *rules, const char *const *items)
     return share;
 }
 
+// Whether rules have saved more steps than the machine has taken, since `before`.
+static bool sharing_pays(const Link *link, const Counters *before)
+{
+    return sharing_saved(link->machine) >= before->saved + (double)(machine_steps(link->machine) - before->steps);
+}
+
+// Lets enough calls be made the general way for a recursion to meet the limit.
 static void probe_depth(Link *link)
 {
     link->resting = MIN(Py_GetRecursionLimit(), LONGEST_PROBE);
 }
 
+static bool is_hoarding(const Link *link)
+{
+    return link->rules->table->bytes > link->room && !link->session->scope->run->strategy.share &&
+           !sharing_pays(link, &(Counters){0});
+}
+
+// Breaks the attempt off if it is too large or too long. A recursion may pay only on its way back, so it is allowed
+// more the next time.
 static bool tick(void *data, const Counters *counters, GError **error)
 {
     Link *link = data;
     link->deepest = MAX(link->deepest, machine_memory(link->machine) - heap_size());
-    if (!link->rules->may_recurse || counters->steps < link->deadline)
-        return session_tick(link->session, counters, error);
-    link->patience *= PATIENCE_FACTOR;
-    probe_depth(link);
-    g_set_error_literal(error, ATONCE_ERROR, ERROR_PROGRAM, "the recursion may be endless");
+    if (is_hoarding(link)) {
+        link->room *= link->rules->may_recurse ? PATIENCE_FACTOR : 1;
+        link->is_spoilt = true;
+    } else if (link->rules->may_recurse && counters->steps >= link->deadline) {
+        link->patience *= PATIENCE_FACTOR;
+        probe_depth(link);
+    } else {
+        return session_tick(link->session, error);
+    }
+    g_set_error_literal(error, ATONCE_ERROR, ERROR_PROGRAM, "the call is better made the general way");
     return false;
 }
 
@@ -178,9 +204,10 @@ static PyObject *attempt(Link *link, const Unit *unit, PyObject *const *argument
         session_count(link->session, link->machine, &before);
         const Counters *after = machine_counters(link->machine);
         *gain = after->steps - before.steps + (after->hits - before.hits) * LINKING_COST;
-        if (result && link->rules->may_recurse && after->hits == before.hits &&
+        if (result && link->rules->may_recurse && !sharing_pays(link, &before) &&
             link->deepest > (size_t)Py_GetRecursionLimit() * LEAST_LEVEL_BYTES) {
             Py_CLEAR(result);
+            link->is_spoilt = true; // or the next attempt would be answered by what this one has derived
             probe_depth(link);
         }
     }
@@ -196,7 +223,8 @@ static Link *link_of(Session *session, const Unit *unit)
     Link *link = g_hash_table_lookup(session->links, unit);
     if (!link) {
         link = g_new(Link, 1);
-        *link = (Link){.session = session, .patience = 1, .resting = unit_may_be_pure(unit) ? 0 : UINT64_MAX};
+        *link = (Link){
+            .session = session, .patience = 1, .room = LEAST_ROOM, .resting = unit_may_be_pure(unit) ? 0 : UINT64_MAX};
         g_hash_table_insert(session->links, (void *)unit, link);
     }
     return link;
@@ -224,12 +252,13 @@ PyObject *link_call(Session *session, const Callee *callee, PyObject *const *arg
     table->visited = 0;
     PyObject *result = attempt(link, callee->unit, arguments, &gain);
 
+    // Attempts that cost more than they gain are made ever more rarely.
     bool has_paid = result && gain >= cost + table->visited;
     link->rest = has_paid ? 0 : MIN(2 * link->rest + 1, LONGEST_REST);
     link->resting = MAX(link->resting, link->rest / 2);
     // A list may have changed by the next call, and so what was derived from it holds no longer.
-    if (table->borrows || link->rules->is_impure || table_is_full(table))
+    if (table->borrows || link->is_spoilt || link->rules->is_impure || table_is_full(table))
         unlink_rules(link);
-    link->is_busy = false;
+    link->is_busy = link->is_spoilt = false;
     return result;
 }

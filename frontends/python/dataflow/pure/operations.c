@@ -7,11 +7,14 @@
 #include "strategies/machine/machine.h"
 #include "strategies/machine/small.h"
 
+enum { LONGEST_STREAM = 1 << 20 };
+
 // One application of a host function. Whatever returns NO_VALUE has set `export.missing`, or else declines.
 typedef struct {
     Table *table;
     const Operation *operation;
     const Value *operands;
+    bool is_consumed;
     Export export;
 } Application;
 
@@ -35,12 +38,22 @@ static bool is_a(Value value, const Symbol *symbol)
     return value_is(value, NODE_CONSTRUCTOR) && node_number(value_node(value)) == symbol->id;
 }
 
-// Steals `result`. An iterator that is used but once stands for its items.
-static Value import_result(const Application *application, PyObject *result, bool is_used_once)
+// An iterator's items as a new tuple. NULL if they are too many: the program may want only the first few.
+static PyObject *drain(Table *table, PyObject *iterator)
 {
-    bool is_stream = result && is_used_once && kind_of(result) == KIND_ITERATOR;
+    PyObject *items = bezoar_take(iterator, LONGEST_STREAM);
+    table->visited += items ? (uint64_t)PyList_GET_SIZE(items) : 0;
+    PyObject *tuple = items && PyList_GET_SIZE(items) < LONGEST_STREAM ? PyList_AsTuple(items) : NULL;
+    Py_XDECREF(items);
+    return tuple;
+}
+
+// Steals `result`. An iterator has state, so it is a value only if it is consumed.
+static Value import_result(const Application *application, PyObject *result, bool is_consumed)
+{
+    bool is_stream = result && is_consumed && kind_of(result) == KIND_ITERATOR;
     if (is_stream)
-        Py_SETREF(result, PySequence_Tuple(result));
+        Py_SETREF(result, drain(application->table, result));
     Value value = result ? table_add_result(application->table, result) : NO_VALUE;
     Py_XDECREF(result);
     return value && is_stream ? value_build(application->table->stream, &value) : value;
@@ -80,7 +93,7 @@ static PyObject *perform(Application *application)
 
 static Value in_python(Application *application)
 {
-    return import_result(application, perform(application), application->operation->is_temporary);
+    return import_result(application, perform(application), application->is_consumed);
 }
 
 static Value truth_of(Application *application, Value value)
@@ -312,7 +325,8 @@ Value pure_operation(Machine *machine, void *data, const Value *operands)
 {
     const PureSite *site = data;
     Program *program = site->table->program;
-    Application application = {.table = site->table, .operation = site->operation, .operands = operands};
+    Application application = {
+        .table = site->table, .operation = site->operation, .operands = operands, .is_consumed = site->is_consumed};
     Value result = apply(&application);
     if (result)
         return site->is_boxed ? value_build(symbols_tuple(program->symbols, 1), &result) : result;

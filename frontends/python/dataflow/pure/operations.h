@@ -10,6 +10,7 @@ typedef struct {
     const Operation *operation;
     Function *function; // the host function itself
     bool is_boxed;      // its result is in a tuple of one: it may be a part of an operand, not to be evaluated
+    bool is_consumed;   // its result is read once and not kept, so that an iterator may stand for its items
 } PureSite;
 
 // Takes a PureSite and evaluated operands. Also makes the calls of built-ins.

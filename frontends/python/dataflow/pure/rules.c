@@ -7,6 +7,8 @@
 #include "frontends/python/dataflow/scratch.h"
 #include "strategies/machine/machine.h"
 
+enum { MOST_FUNCTIONS = 1000 }; // each is written inside its first caller, on the C stack
+
 // Something that was read: an entry of a dict, or else a field of a cell or a function. It owns its objects.
 typedef struct {
     PyObject *holder, *key;
@@ -19,6 +21,7 @@ typedef struct {
     PureRules *rules;
     const PureFunction *function;
     PyObject **known; // for each variable, its value if that is constant
+    PureSite **calls; // for each variable, the site that sets it if that may call a built-in
 } Writer;
 
 static PyObject *guard_read(const Guard *guard)
@@ -130,17 +133,18 @@ static void lift_known(Lifter *lifter, const Statement *statement, PyObject *val
     lift_alias(lifter, statement->result, (Atom){.constant = value ? value : Py_None});
 }
 
-static Function *add_host(Lifter *lifter, const Operation *operation, bool is_boxed)
+static PureSite *add_site(Lifter *lifter, const Operation *operation, bool is_boxed)
 {
     PureSite *site = ARENA_NEW(lifter->program->arena, PureSite, 1);
-    *site = (PureSite){((Writer *)lifter->data)->rules->table, operation, NULL, is_boxed};
-    return site->function = lift_host(lifter, operation, operation->count, operation->count, pure_operation, site);
+    *site = (PureSite){.table = ((Writer *)lifter->data)->rules->table, .operation = operation, .is_boxed = is_boxed};
+    site->function = lift_host(lifter, operation, operation->count, operation->count, pure_operation, site);
+    return site;
 }
 
 static void lift_hosted(Lifter *lifter, const Statement *statement, bool is_boxed)
 {
-    lift_bind(lifter, lift_call(lifter, add_host(lifter, statement->operation, is_boxed), statement), statement->result,
-              (Outputs){1, is_boxed});
+    lift_bind(lifter, lift_call(lifter, add_site(lifter, statement->operation, is_boxed)->function, statement),
+              statement->result, (Outputs){1, is_boxed});
 }
 
 static Expr *construct(Lifter *lifter, const Symbol *symbol, const Atom *atoms)
@@ -238,9 +242,11 @@ static Expr *lift_pure_call(Lifter *lifter, const Statement *statement)
         return lift_direct_call(lifter, statement, &callee);
     if (known && !builtin_of(known, &self) && !PyExceptionClass_Check(known))
         return NULL;
-    Function *host = add_host(lifter, operation, false);
+    Writer *writer = lifter->data;
+    writer->calls[statement->result] = add_site(lifter, operation, false);
+    Function *host = writer->calls[statement->result]->function;
     if (!known) {
-        LateCall late = {((Writer *)lifter->data)->rules, operation->instruction, host};
+        LateCall late = {writer->rules, operation->instruction, host};
         host = lift_host(lifter, operation, operation->count, 1, call_late,
                          arena_copy(lifter->program->arena, &late, sizeof late));
     }
@@ -282,15 +288,56 @@ static void lift_collect(Lifter *lifter, const Statement *statement)
               ONE_OUTPUT);
 }
 
+// Whether a call is sure to be of a built-in function or method that reads its arguments, if it is pure at all.
+static bool calls_reader(const Lifter *lifter, const Statement *call)
+{
+    PyObject *callee = known_value(lifter, call->arguments[0]), *self;
+    if (!callee)
+        return bezoar_operand_definition(call->operation->instruction, 0)->opcode == BEZOAR_GET_ATTRIBUTE;
+    Builtin builtin = builtin_of(callee, &self);
+    return builtin == BUILTIN_READS || builtin == BUILTIN_ITERATES;
+}
+
+// Whether an operation would take the items of an iterator in this place, and not keep the iterator.
+static bool consumes(const Lifter *lifter, const Statement *statement, uint32_t index)
+{
+    const BezoarInstruction *instruction = statement->operation->instruction;
+    BezoarPassing passing = instruction->operands[index].passing;
+    switch (instruction->opcode) {
+    case BEZOAR_ITERATE:
+    case BEZOAR_UNPACK:
+    case BEZOAR_SPREAD:
+        return true;
+    case BEZOAR_OPERATOR:
+        return index == 1 && (instruction->number == OPERATOR_IN || instruction->number == OPERATOR_NOT_IN);
+    case BEZOAR_CALL:
+        return passing == BEZOAR_STAR || (passing == BEZOAR_PLAIN && calls_reader(lifter, statement));
+    default:
+        return passing == BEZOAR_STAR;
+    }
+}
+
+static void mark_consumed(Lifter *lifter, const Statement *statement)
+{
+    const Writer *writer = lifter->data;
+    for (uint32_t i = 0; i < statement->count; i++) {
+        PureSite *source = statement->arguments[i].constant ? NULL : writer->calls[statement->arguments[i].variable];
+        if (source && operand_is_temporary(statement->operation, i))
+            source->is_consumed = consumes(lifter, statement, i);
+    }
+}
+
 static void lift_operation(Lifter *lifter, const Statement *statement)
 {
     Writer *writer = lifter->data;
     const Operation *operation = statement->operation;
     switch (operation->action) {
     case ACTION_PERFORM:
+        mark_consumed(lifter, statement);
         lift_instruction(lifter, statement);
         break;
     case ACTION_CALL: {
+        mark_consumed(lifter, statement);
         Expr *call = lift_pure_call(lifter, statement);
         writer->rules->is_impure |= !call;
         lift_bind(lifter, call ? call : expr_fail(lifter->program, "impure"), statement->result, ONE_OUTPUT);
@@ -341,7 +388,8 @@ static void write_function(PureRules *rules, PureFunction *function)
     g_autofree PyObject **known = g_new0(PyObject *, unit->names->len + 1);
     for (uint32_t i = count; i < unit_lambda(unit, 0)->parameter_count; i++)
         known[i] = PyTuple_GET_ITEM(function->function->func_closure, i - count);
-    Writer writer = {rules, function, known};
+    g_autofree PureSite **calls = g_new0(PureSite *, unit->names->len + 1);
+    Writer writer = {rules, function, known, calls};
     lift_define(&(Lifter){
         .methods = &methods, .data = &writer, .program = rules->program, .unit = unit, .functions = function->rules});
 }
@@ -359,7 +407,7 @@ Function *pure_rules_add(PureRules *rules, const Callee *callee)
         lift_declare(rules->program, callee->unit, bezoar_parameter_count(callee->unit->scope), false), false};
     g_ptr_array_add(rules->functions, function);
     guard_function(rules, callee->function);
-    rules->is_impure |= !unit_may_be_pure(callee->unit);
+    rules->is_impure |= !unit_may_be_pure(callee->unit) || rules->functions->len > MOST_FUNCTIONS;
     if (!rules->is_impure)
         write_function(rules, function);
     function->is_written = true;

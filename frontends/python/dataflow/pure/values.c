@@ -56,7 +56,18 @@ static bool is_code(PyObject *object)
 typedef struct {
     Table *table;
     int depth;
+    GHashTable *seen; // made when it is first needed
 } Visit;
+
+// Whether an object that has several holders has been met before. Data may hold one list 2 ** n times over.
+static bool is_met_again(Visit *visit, PyObject *object)
+{
+    if (visit->depth == 0 || Py_REFCNT(object) == 1)
+        return false;
+    if (!visit->seen)
+        visit->seen = g_hash_table_new(NULL, NULL);
+    return !g_hash_table_add(visit->seen, object);
+}
 
 static int refuse_unless_plain(PyObject *object, void *data)
 {
@@ -66,8 +77,19 @@ static int refuse_unless_plain(PyObject *object, void *data)
     visit->table->borrows |= kind == KIND_CONTAINER;
     if (kind != KIND_FROZEN && kind != KIND_CONTAINER)
         return kind != KIND_ATOM;
-    return visit->depth == DEEPEST_DATA ||
-           Py_TYPE(object)->tp_traverse(object, refuse_unless_plain, &(Visit){visit->table, visit->depth + 1});
+    if (is_met_again(visit, object))
+        return false;
+    bool is_refused = ++visit->depth > DEEPEST_DATA || Py_TYPE(object)->tp_traverse(object, refuse_unless_plain, visit);
+    visit->depth--;
+    return is_refused;
+}
+
+static bool is_plain_data(Table *table, PyObject *object)
+{
+    Visit visit = {.table = table};
+    bool is_refused = refuse_unless_plain(object, &visit);
+    g_clear_pointer(&visit.seen, g_hash_table_unref);
+    return !is_refused;
 }
 
 static size_t size_of(PyObject *object)
@@ -88,15 +110,17 @@ static Value add_entry(Table *table, PyObject *object, EntryKind kind)
     table->bytes += ENTRY_BYTES + size_of(object);
     if (table_is_full(table))
         return NO_VALUE;
-    Entry entry = {Py_NewRef(object), kind};
+    PyObject *self;
+    Entry entry = {Py_NewRef(object), kind, kind == ENTRY_CODE && builtin_of(object, &self)};
     Value handle = value_of_handle(table->entries->len);
     g_array_append_val(table->entries, entry);
     g_hash_table_insert(table->by_address, object, (void *)handle);
     return handle;
 }
 
-// A new reference to what is equal for two immutable values only if nothing tells them apart. Otherwise NULL.
-static PyObject *identity_of(Table *table, PyObject *object)
+// A new reference to what is equal for two values only if nothing tells them apart. Sets `is_mutable`. NULL for one
+// that is to be known by its address.
+static PyObject *identity_of(Table *table, PyObject *object, bool is_outside, bool *is_mutable)
 {
     if (PyUnicode_CheckExact(object))
         return Py_NewRef(object);
@@ -109,30 +133,32 @@ static PyObject *identity_of(Table *table, PyObject *object)
         return Py_BuildValue("(NNN)", PyObject_GetAttrString(object, "start"), PyObject_GetAttrString(object, "stop"),
                              PyObject_GetAttrString(object, "step"));
     Kind kind = kind_of(object);
-    PyObject *packed = kind == KIND_ATOM || kind == KIND_FROZEN ? PyTuple_Pack(1, object) : NULL;
+    bool has_key = kind == KIND_ATOM || kind == KIND_FROZEN || (kind == KIND_CONTAINER && !is_outside);
+    PyObject *packed = has_key ? PyTuple_Pack(1, object) : NULL;
     g_auto(Key) key = packed ? key_of_arguments(packed, NULL) : (Key){0};
     Py_XDECREF(packed);
-    if (!key.bytes || key.has_containers || key.has_objects)
+    if (!key.bytes || key.has_objects)
         return NULL;
+    *is_mutable = key.has_containers;
     gsize size;
     const char *bytes = g_bytes_get_data(key.bytes, &size);
     table->visited += size / sizeof(PyObject *);
     return Py_BuildValue("(y#)", bytes, (Py_ssize_t)size);
 }
 
-static Value intern(Table *table, PyObject *object, PyObject *identity)
+static Value intern(Table *table, PyObject *object, PyObject *identity, EntryKind kind)
 {
     PyObject *number = PyDict_GetItem(table->by_value, identity);
     if (number) {
         Value handle = value_of_handle(PyLong_AsSize_t(number));
-        // A long tuple that somebody holds may come again, and is not to be keyed each time.
-        if (PyTuple_Check(object) && Py_REFCNT(object) > 1 && PyList_Append(table->aliases, object) == 0)
+        // A collection that somebody holds may come again, and is not to be keyed each time.
+        if (kind_of(object) != KIND_ATOM && Py_REFCNT(object) > 1 && PyList_Append(table->aliases, object) == 0)
             g_hash_table_insert(table->by_address, object, (void *)handle);
         return handle;
     }
     if (PyTuple_Check(identity) && PyBytes_Check(PyTuple_GET_ITEM(identity, 0)))
         table->bytes += 2 * (size_t)PyBytes_GET_SIZE(PyTuple_GET_ITEM(identity, 0));
-    Value handle = add_entry(table, object, ENTRY_IMMUTABLE);
+    Value handle = add_entry(table, object, kind);
     number = handle ? PyLong_FromSize_t(value_handle(handle)) : NULL;
     if (number)
         PyDict_SetItem(table->by_value, identity, number);
@@ -148,11 +174,13 @@ static Value handle_of(Table *table, PyObject *object, bool is_outside)
     if (is_outside && is_code(object))
         return add_entry(table, object, ENTRY_CODE);
     // A NaN is equal to itself in a container, but only as the same object.
-    if ((is_outside ? refuse_unless_plain(object, &(Visit){table, 0}) : kind_of(object) == KIND_OTHER) ||
+    if ((is_outside ? !is_plain_data(table, object) : kind_of(object) == KIND_OTHER) ||
         kind_of(object) == KIND_ITERATOR || (PyFloat_CheckExact(object) && isnan(PyFloat_AS_DOUBLE(object))))
         return NO_VALUE;
-    PyObject *identity = identity_of(table, object);
-    handle = identity ? intern(table, object, identity) : add_entry(table, object, ENTRY_MUTABLE);
+    bool is_mutable = false;
+    PyObject *identity = identity_of(table, object, is_outside, &is_mutable);
+    handle = identity ? intern(table, object, identity, is_mutable ? ENTRY_MUTABLE : ENTRY_IMMUTABLE)
+                      : add_entry(table, object, ENTRY_MUTABLE);
     Py_XDECREF(identity);
     exception_discard();
     return handle;
@@ -264,11 +292,12 @@ static PyObject *export_wrapped(const Table *table, const Node *node, Export *ex
     for (uint32_t i = 0; has_all && i < symbol->arity; i++)
         has_all = (parts[i] = table_export(table, node->fields[i], export));
     export->has_stream |= symbol == table->stream;
-    export->has_code |= symbol == table->method;
     if (has_all)
         object = symbol == table->slice    ? PySlice_New(parts[0], parts[1], parts[2])
                  : symbol == table->stream ? PyObject_GetIter(parts[0])
                                            : PyObject_GetAttr(parts[0], parts[1]);
+    PyObject *self;
+    export->has_code |= object && symbol == table->method && builtin_of(object, &self) != BUILTIN_READS;
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         Py_XDECREF(parts[i]);
     return object;
@@ -281,7 +310,7 @@ static PyObject *export_leaf(const Table *table, Value value, Export *export)
     if (value_is_handle(value)) {
         const Entry *entry = table_entry(table, value);
         export->has_mutable |= entry->kind == ENTRY_MUTABLE;
-        export->has_code |= entry->kind == ENTRY_CODE;
+        export->has_code |= entry->kind == ENTRY_CODE && !entry->is_builtin;
         return Py_NewRef(entry->object);
     }
     if (value == VALUE_TRUE || value == VALUE_FALSE)

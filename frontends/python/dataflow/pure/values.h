@@ -9,13 +9,16 @@ enum { LONGEST_TUPLE_NODE = 8 };
 
 typedef enum {
     ENTRY_IMMUTABLE, // found again by its value
-    ENTRY_MUTABLE,   // is or holds a list, a dict or a set; found again by its address
-    ENTRY_CODE,      // a function, a class or a module, likewise
+    // Is or holds a list, a dict or a set. One from outside is found again by its address. One that is computed is
+    // found by its value: nothing here changes it, or asks for its identity.
+    ENTRY_MUTABLE,
+    ENTRY_CODE, // a function, a class or a module; found again by its address
 } EntryKind;
 
 typedef struct {
     PyObject *object;
     EntryKind kind;
+    bool is_builtin; // code that changes nothing, whoever calls it
 } Entry;
 
 typedef struct {
@@ -25,7 +28,7 @@ typedef struct {
     GHashTable *by_address;
     PyObject *aliases; // a list of the other objects in `by_address`
     size_t bytes;      // that it keeps alive, roughly
-    uint64_t visited;  // objects looked at, of those from outside
+    uint64_t visited;  // objects looked at with no step to show for it, such as those from outside
     bool borrows;      // something mutable has come from outside
 
     Value none, done, unbound;
@@ -56,7 +59,8 @@ const Symbol *table_tuple(const Table *table, Value value);
 // What an export has met.
 typedef struct {
     Value missing; // a part that must be evaluated first
-    bool has_mutable, has_code, has_stream;
+    bool has_mutable, has_stream;
+    bool has_code; // that a built-in may not be given: it might run the program's own, or change something
 } Export;
 
 // Returns a new reference. Returns NULL with no exception if a part is missing or has no Python form.
