@@ -35,6 +35,11 @@ def test_a_call_may_name_its_own_server_key_and_headers(ai, provider):
     assert request.json.keys() == {"model", "messages"}
 
 
+def test_a_calls_own_header_replaces_the_usual_one(ai, provider):
+    ai.chat("a", headers={"authorization": "Basic mine"})
+    assert provider.requests[0].headers.get_all("Authorization") == ["Basic mine"]
+
+
 def test_n_gives_a_list_even_from_a_server_that_ignores_it(ai, provider):
     assert ai.chat("a", n=1) == ["A #1"]
     assert ai.chat("a", n=2) == ["A #2", "A #2.1"]

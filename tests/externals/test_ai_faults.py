@@ -4,12 +4,13 @@ import gzip
 import shutil
 import socket
 import ssl
+import threading
 import traceback
 
 import pytest
 
 from support.process import run
-from support.provider import KEY, Exchange, Provider, completion, refusal, sending, silence
+from support.provider import KEY, PATIENCE, Exchange, Provider, completion, refusal, sending, silence
 
 
 def test_a_missing_key_is_named(ai, provider, monkeypatch):
@@ -105,7 +106,7 @@ def test_a_reply_that_breaks_off(ai, provider):
         (lambda exchange: exchange.send_chunk(b"data: {oops\n\n"), "ReplyError", "not JSON: {oops"),
         (lambda exchange: exchange.send_event({"choices": [3]}), "ReplyError", "malformed"),
         (lambda exchange: exchange.send_event({"error": {"message": "overloaded"}}), "ReplyError", "overloaded"),
-        (silence, "Timeout", "timed out after 1 second"),
+        (silence, "Timeout", "timed out after 0.2 seconds"),
     ],
 )
 def test_a_stream_that_breaks_gives_its_pieces_and_then_raises(ai, provider, ending, kind, message):
@@ -114,11 +115,28 @@ def test_a_stream_that_breaks_gives_its_pieces_and_then_raises(ai, provider, end
         exchange.send_piece("first")
         ending(exchange)
 
-    provider.plan(broken)
-    pieces = iter(ai.stream("a", timeout=1 if ending is silence else None))
+    provider.usual = broken
+    ai.configure(retries=100)  # until the first piece comes in time
+    pieces = iter(ai.stream("a", timeout=0.2 if ending is silence else None))
     assert next(pieces) == "first"
     with pytest.raises(getattr(ai, kind), match=message):
         next(pieces)
+
+
+def test_a_stream_with_a_malformed_piece_hangs_up(ai, provider):
+    hung_up = threading.Event()
+
+    def garbled(exchange):
+        exchange.begin_events()
+        exchange.send_piece("first")
+        exchange.send_chunk(b"data: {oops\n\n")
+        exchange.rfile.read(1)
+        hung_up.set()
+
+    provider.plan(garbled)
+    stream = ai.stream("a")
+    pytest.raises(ai.ReplyError, list, stream)
+    assert hung_up.wait(PATIENCE)
 
 
 def test_a_server_that_never_answers(ai, provider):
@@ -186,6 +204,12 @@ def test_http_may_leave_the_status_to_its_caller(ai, provider):
         (lambda ai: ai.chat("a", stream=True), "call atonce.ai.stream"),
         (lambda ai: ai.chat("a", retries=2), "atonce.ai.configure"),
         (lambda ai: ai.chat("a", base_url="127.0.0.1"), "OPENAI_BASE_URL"),
+        (lambda ai: ai.chat("a", api_key=5), "api_key must be a string"),
+        (lambda ai: ai.chat("a", timeout="5"), "timeout must be"),
+        (lambda ai: ai.chat("a", headers={"X-Count": 5}), "must be strings"),
+        (lambda ai: ai.http(5), "url must be a string"),
+        (lambda ai: ai.http("", data=5), "data must be"),
+        (lambda ai: ai.vision("a", None), "an image must be a URL"),
         (lambda ai: ai.stream("a", n=2), "call atonce.ai.chat"),
         (lambda ai: ai.embed([1]), "a string or a list of strings"),
         (lambda ai: ai.vision("a", "missing.png"), "cannot read the image missing.png"),

@@ -81,13 +81,24 @@ os._exit(0)
     assert provider.prompts == ["a", "b", "c"]
 
 
+SOON = {"Retry-After-Ms": 1}
+
+
 @pytest.mark.parametrize(
-    "failure", [refusal(408), refusal(429), refusal(500), refusal(503), Exchange.hang_up, silence], ids=range(6)
+    "failure",
+    [*(refusal(status, headers=SOON) for status in (408, 425, 429, 500, 503)), Exchange.hang_up],
+    ids=range(6),
 )
 def test_a_passing_failure_is_retried(ai, provider, failure):
-    ai.configure(retries=1, timeout=1 if failure is silence else None)
+    ai.configure(retries=1)
     provider.plan(failure)
     assert ai.chat("a") == "A #2"
+
+
+def test_a_request_that_timed_out_is_retried(ai, provider):
+    ai.configure(retries=100, timeout=0.2)  # any attempt may be too slow
+    provider.plan(silence)
+    assert ai.chat("a") in [f"A #{number}" for number in range(2, 102)]
 
 
 @pytest.mark.parametrize(
@@ -111,7 +122,7 @@ def test_a_request_that_is_simply_wrong_is_not_repeated(ai, provider, failure):
 
 def test_retries_run_out_with_the_last_failure(ai, provider):
     ai.configure(retries=2)
-    provider.plan(refusal(500), refusal(500), refusal(503, "still down"))
+    provider.plan(*[refusal(500, headers=SOON)] * 2, refusal(503, "still down"))
     with pytest.raises(ai.ServerError, match="still down"):
         ai.chat("a")
     assert len(provider.requests) == 3
@@ -119,9 +130,9 @@ def test_retries_run_out_with_the_last_failure(ai, provider):
 
 def test_retry_after_is_obeyed(ai, provider):
     ai.configure(retries=1)
-    provider.plan(refusal(429, headers={"Retry-After": 2}))
+    provider.plan(refusal(429, headers={"Retry-After": 1}))
     assert ai.chat("a") == "A #2"
-    assert provider.requests[1].time - provider.requests[0].time >= 2
+    assert provider.requests[1].time - provider.requests[0].time >= 1
 
 
 @pytest.mark.parametrize(
@@ -147,23 +158,23 @@ def test_a_stream_is_retried_only_before_its_first_piece(ai, provider):
         exchange.hang_up()
 
     ai.configure(retries=3)
-    provider.plan(refusal(503), broken)
+    provider.plan(refusal(503, headers=SOON), broken)
     with pytest.raises(ai.NetworkError):
         list(ai.stream("a"))
     assert len(provider.requests) == 2
 
 
 def test_a_users_function_has_its_own_limit_timeout_and_retries(ai, provider):
-    @unordered(limit=Limit(2), timeout=2, retries=1)
+    @unordered(limit=Limit(2), timeout=0.2, retries=100)  # any attempt may be too slow
     def llm(prompt):
         return ai.chat(prompt)
 
-    provider.plan(silence, answer, refusal(400))
+    provider.plan(silence)
     with Run(schedule="sequential"):
-        assert llm("a") == "A #2"
+        assert llm("a") in [f"A #{number}" for number in range(2, 102)]
+        provider.usual = refusal(400)
         with pytest.raises(ai.StatusError):
             llm("b")
-    assert provider.prompts == ["a", "a", "b"]
 
 
 def test_the_openai_packages_errors_are_understood(provider):

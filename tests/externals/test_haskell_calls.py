@@ -218,7 +218,7 @@ def test_a_failure_comes_in_program_order(haskell, provider):
 
 
 def test_a_passing_failure_is_retried(haskell, provider):
-    provider.plan(refusal(429))
+    provider.plan(refusal(429, headers={"Retry-After-Ms": 1}))
     assert haskell('main = putStr (llm "a")').stdout == "A #2"
 
 
@@ -234,6 +234,20 @@ def test_a_passing_failure_is_retried(haskell, provider):
 def test_a_fault_has_a_message(haskell, provider, call, message):
     provider.plan(sending(b"{oops"))
     assert message in haskell(f"main = putStr ({call})", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (completion(None), "holds no answer"),
+        (completion("", refusal="I cannot"), "the model refused"),
+        (completion("", finish_reason="length"), "cut off before its first word"),
+        (completion("a", finish_reason="content_filter"), "content filter"),
+    ],
+)
+def test_a_reply_without_an_answer_is_a_failure(haskell, provider, content, message):
+    provider.plan(sending(content))
+    assert message in haskell('main = putStr (llm "a")', status=1).stderr
 
 
 def test_the_limit_on_calls(haskell, provider):
@@ -253,8 +267,9 @@ def test_ctrl_c_ends_a_wait(write, provider):
 def test_the_trace_holds_the_calls_and_no_key(haskell, provider, tmp_path):
     trace = tmp_path / "trace.jsonl"
     provider.plan(sending(b"a"))
-    haskell(f'main = putStr (llm (httpGet "{provider.root}/?n=1&api_key=0123456789"))', "--trace", trace)
+    url = provider.root.replace("//", "//0123456789@") + "/?n=1&api_key=0123456789&sig=0123456789"
+    haskell(f'main = putStr (llm (httpGet "{url}"))', "--trace", trace)
     records = [json.loads(line) for line in trace.read_text().splitlines()]
     calls = [(record["function"], record["result"]) for record in records if "function" in record]
     assert calls == [("httpGet", "a"), ("llm", "A #2")]
-    assert "/?n=1&api_key=[hidden]" in trace.read_text()
+    assert url.replace("0123456789", "[hidden]") in trace.read_text()

@@ -8,7 +8,7 @@ from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, Unpack, get_args, overload
 
 from atonce import _engine
-from atonce._limits import DEFAULT_IN_FLIGHT, Limit, whole_number
+from atonce._limits import DEFAULT_IN_FLIGHT, Limit, check_timeout, whole_number
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -69,8 +69,7 @@ def check_options(annotation: str, options: Options) -> None:
     if not isinstance(limit := options.get("limit", 1), Limit):
         whole_number("limit", limit, 1)
     whole_number("retries", options.get("retries", 0), 0)
-    if (timeout := options.get("timeout")) is not None and not (isinstance(timeout, int | float) and timeout > 0):
-        raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}")
+    check_timeout(options.get("timeout"))
     if (executor := options.get("executor")) is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {executor!r}")
     if (resource := options.get("on")) is not None:

@@ -107,6 +107,9 @@ def reach(
 REQUEST_DEFAULT_TIMEOUT: int
 REQUEST_DEFAULT_RETRIES: int
 REQUEST_DEFAULT_MAX_BYTES: int
+SHORTEST_KEY: int
+SECRET_PARAMETER: str
+SECRET_IN_URL: str
 
 _RequestOptions = tuple[tuple[tuple[str, str], ...], float, int, bool]  # headers, timeout, max_bytes, events
 

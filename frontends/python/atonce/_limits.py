@@ -21,6 +21,11 @@ def whole_number(name: str, value: object, least: int, most: int = 2**63) -> int
     return min(value, most)
 
 
+def check_timeout(timeout: object) -> None:
+    if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
+        raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}")
+
+
 class Limit:
     """A limit that several functions can share, across runs and threads. None sets no bound."""
 

@@ -40,10 +40,10 @@ def _may_pass(error: BaseException) -> bool:
 def _seconds(value: Any) -> float:
     """Reads a number of seconds or an HTTP date. Anything else is 0."""
     try:
-        seconds = float(value)
-    except (TypeError, ValueError):
         date = parsedate_tz(value) if isinstance(value, str) else None
-        seconds = mktime_tz(date) - time.time() if date else 0.0
+        seconds = mktime_tz(date) - time.time() if date else float(value)
+    except (TypeError, ValueError, OverflowError):
+        return 0.0
     return seconds if math.isfinite(seconds) and seconds > 0 else 0.0
 
 

@@ -23,7 +23,6 @@ _LONGEST_TEXT = 1 << 20
 _LONGEST_JSON = 1 << 22  # characters; two such values fit on a line of a trace
 _LONGEST_BYTES = 256
 _LARGEST_INTEGER = 10**600
-_SHORTEST_SECRET = 12  # shorter ones are the placeholders that local servers take
 
 _SECRET_NAME = re.compile(
     r"(.*[-_])?(api[-_]?key|authorization|cookie|password|secret|(access|auth|api|private)[-_]?token|"
@@ -31,8 +30,8 @@ _SECRET_NAME = re.compile(
     re.IGNORECASE,
 )
 _SECRET_VARIABLE = re.compile(r".*(_KEY|_TOKEN|_SECRET|PASSWORD)")
-_SECRET_IN_QUERY = r"(?i:[\w-]{0,40}(key|token|secret|password|signature)|sig|auth)"
-_SECRET_IN_URL = re.compile(rf"(?<=://)[^/\s@]{{1,500}}(?=@)|(?<=[?&]){_SECRET_IN_QUERY}=[^&\s]+")
+_SECRET_PARAMETER = re.compile(_engine.SECRET_PARAMETER)
+_SECRET_IN_URL = re.compile(_engine.SECRET_IN_URL)
 _HEADERS = ("headers", "extra_headers")
 _QUERIES = ("params", "extra_query")
 _UNPRINTABLE = re.compile("[\x7f-\x9f\ud800-\udfff]")
@@ -51,7 +50,7 @@ class _Secrets:
             self._size = len(os.environ)
             self._names = [name for name in os.environ if _SECRET_VARIABLE.fullmatch(name)]
         values = (os.environ.get(name, "").strip() for name in self._names)
-        return [value for value in values if len(value) >= _SHORTEST_SECRET]
+        return [value for value in values if len(value) >= _engine.SHORTEST_KEY]
 
 
 _secrets = _Secrets()
@@ -91,7 +90,7 @@ class _Describer:
     def _hide(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, HIDDEN)
-        return _SECRET_IN_URL.sub(HIDDEN, text) if "://" in text else text
+        return _SECRET_IN_URL.sub(rf"\1\2{HIDDEN}", text) if "://" in text else text
 
     def _text(self, text: str) -> object:
         text = self._hide(text)
@@ -106,7 +105,7 @@ class _Describer:
         if name in _HEADERS and isinstance(value, Mapping):
             value = dict.fromkeys(value, HIDDEN)
         elif name in _QUERIES and isinstance(value, Mapping):
-            value = {key: HIDDEN if re.fullmatch(_SECRET_IN_QUERY, str(key)) else part for key, part in value.items()}
+            value = {key: HIDDEN if _SECRET_PARAMETER.fullmatch(str(key)) else part for key, part in value.items()}
         return self.describe(value)
 
     def _compound(self, value: Any) -> object:

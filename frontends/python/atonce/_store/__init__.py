@@ -13,7 +13,6 @@ from atonce import _engine
 from atonce._store import values
 from atonce._store.keys import Key, Keys
 
-_SHORTEST_KEY = 12  # shorter ones are the placeholders that local servers take
 _EXIT_SECONDS = 60
 
 _unsettled: set[int] = set()  # the ids of the entries whose calls may still bring an answer
@@ -122,7 +121,7 @@ class Entry:
         secret = os.fsencode(os.environ.get("OPENAI_API_KEY", "").strip())
         try:
             encoded = values.encode(result)
-            if len(secret) < _SHORTEST_KEY or secret not in encoded:
+            if len(secret) < _engine.SHORTEST_KEY or secret not in encoded:
                 return encoded
             problem = "it holds the value of OPENAI_API_KEY"
         except Exception as error:
@@ -132,6 +131,6 @@ class Entry:
         return None
 
 
-def open_store(path: str, resume: bool, continuing: bool = False) -> Store:
+def open_store(path: str, resume: bool, continuing: bool) -> Store:
     """If `continuing`, equal calls are numbered on from those of the other continuing runs of this process."""
     return Store(_engine.Results(path, resume, continuing))

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeVar, overload
 
@@ -155,6 +155,8 @@ def complete(prompt: Prompt, model: str | None = None, *, system: str | None = N
 def _image_url(image: Image) -> str:
     if isinstance(image, str) and image.startswith(("http://", "https://", "data:")):
         return image
+    if not isinstance(image, str | bytes | os.PathLike):
+        raise RequestError(f"an image must be a URL, a path or bytes, not {type(image).__name__}")
     try:
         content = image if isinstance(image, bytes) else Path(image).read_bytes()
     except OSError as error:
@@ -177,7 +179,7 @@ def vision(
     **options: Any,
 ) -> Any:
     """Like `chat`, about one image or a list of them. Each is a URL, a path or the bytes of a file."""
-    images = [image] if isinstance(image, str | bytes | os.PathLike) else image
+    images = image if isinstance(image, Iterable) and not isinstance(image, str | bytes) else [image]
     parts = [{"type": "image_url", "image_url": {"url": _image_url(each)}} for each in images]
     message = {"role": "user", "content": [{"type": "text", "text": prompt}, *parts]}
     return _chat(chat_body([message], model, system), n, json, options)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from atonce import _engine, count_tokens
+from atonce._limits import check_timeout
 from atonce.ai._errors import ReplyError, RequestError, error_of
 from atonce.ai._settings import settings
 from atonce.ai._usage import record_usage
@@ -24,10 +25,12 @@ class Exchange:
         max_bytes: int = _engine.REQUEST_DEFAULT_MAX_BYTES,
         events: bool = False,
     ) -> None:
-        options = (tuple((headers or {}).items()), settings.timeout if timeout is None else timeout, max_bytes, events)
         try:
+            seconds = settings.timeout if timeout is None else timeout
+            check_timeout(seconds)
+            options = (tuple(dict(headers or {}).items()), seconds, max_bytes, events)
             self.transfer = start(*arguments, options)
-        except ValueError as error:
+        except (TypeError, ValueError, OverflowError) as error:
             raise RequestError(str(error)) from None
 
     def events(self) -> Iterator[bytes]:
@@ -72,6 +75,13 @@ def encode_json(value: object) -> bytes:
         raise RequestError(f"the request cannot be written as JSON: {error}") from None
 
 
+def check_texts(**given: object) -> None:
+    """Each is a string or None. A message does not show the value, which may be a key."""
+    for name, value in given.items():
+        if not isinstance(value, str | None):
+            raise RequestError(f"{name} must be a string, not {type(value).__name__}")
+
+
 def ask_model(path: str, body: Json, options: Mapping[str, Any], *, events: bool = False) -> Exchange:
     """Posts `body` to the model server, with those of the caller's options that are not about the connection."""
     for name in ("limit", "retries"):
@@ -81,6 +91,7 @@ def ask_model(path: str, body: Json, options: Mapping[str, Any], *, events: bool
         raise RequestError("stream is not an option; call atonce.ai.stream")
     members = {**body, **options}
     server, key, headers, timeout = (members.pop(name, None) for name in ("base_url", "api_key", "headers", "timeout"))
+    check_texts(base_url=server, api_key=key)
     text = encode_json({name: value for name, value in members.items() if value is not None})
     start = _engine.start_model_request
     return Exchange(start, server, key, path, text, headers=headers, timeout=timeout, events=events)

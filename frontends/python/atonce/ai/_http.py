@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from atonce import _engine
 from atonce.ai._errors import ReplyError, RequestError
-from atonce.ai._exchange import Exchange, encode_json
+from atonce.ai._exchange import Exchange, check_texts, encode_json
 from atonce.ai._settings import external
 
 
@@ -44,7 +44,11 @@ def _content(document: object, data: str | bytes | Mapping[str, Any] | None) -> 
         return urlencode(data, doseq=True).encode(), "application/x-www-form-urlencoded"
     if isinstance(data, str):
         return data.encode(), "text/plain; charset=utf-8"
-    return data, None if data is None else "application/octet-stream"
+    if isinstance(data, bytes | bytearray):
+        return bytes(data), "application/octet-stream"
+    if data is not None:
+        raise RequestError(f"data must be a string, bytes or a dict, not {type(data).__name__}")
+    return None, None
 
 
 @external("unordered", limited=False)
@@ -64,6 +68,7 @@ def http(
 
     A status outside 200 to 299 raises a `StatusError`, unless `check` is false.
     """
+    check_texts(url=url, method=method)
     body, content_type = _content(json, data)
     sent = dict(headers or {})
     if content_type and not any(name.lower() == "content-type" for name in sent):

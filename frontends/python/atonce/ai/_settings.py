@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from atonce import Limit, _engine, annotate
+from atonce._annotations import Function
+from atonce._limits import check_timeout, whole_number
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Kind = Literal["unordered", "pure"]
 
 
@@ -41,12 +42,11 @@ def external(kind: Kind, *, limited: bool = True) -> Callable[[Function], Functi
 
 def configure(*, limit: int | Limit | None = None, timeout: float | None = None, retries: int | None = None) -> None:
     """Sets the limit that all model calls share, and every call's timeout and retries. Others stay as they are."""
-    if timeout is not None and not timeout > 0:
-        raise ValueError(f"timeout must be more than 0 seconds, not {timeout}")
-    if retries is not None and not (isinstance(retries, int) and retries >= 0):
-        raise ValueError(f"retries must be a whole number from 0, not {retries!r}")
+    check_timeout(timeout)
+    if retries is not None:
+        whole_number("retries", retries, 0)
     if limit is not None:
-        settings.limit = limit if isinstance(limit, Limit) else Limit(limit)
+        settings.limit = limit if isinstance(limit, Limit) else Limit(whole_number("limit", limit, 1))
     if timeout is not None:
         settings.timeout = timeout
     if retries is not None:

@@ -119,6 +119,7 @@ class _Reader:
                 self.stream._add(piece)
         except Exception as failure:
             error = failure
+            self.stream.close()  # after a malformed piece the server is still writing, at a cost
         self.stream.usage = record_usage(self._reported_usage)
         if call:
             call.count_tokens(self.stream.usage.total_tokens)
