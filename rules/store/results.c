@@ -1,5 +1,7 @@
 #include "rules/store/results.h"
 
+#include <pthread.h>
+
 #include "rules/store/database.h"
 
 struct Results {
@@ -15,6 +17,22 @@ typedef struct {
 } Series;
 
 static GMutex series_lock;
+
+static void lock_series(void)
+{
+    g_mutex_lock(&series_lock);
+}
+
+static void unlock_series(void)
+{
+    g_mutex_unlock(&series_lock);
+}
+
+// A child must not inherit the lock from a thread that does not come along.
+static void guard_forks(void)
+{
+    pthread_atfork(lock_series, unlock_series, unlock_series);
+}
 
 static void series_free(void *data)
 {
@@ -32,16 +50,18 @@ static GHashTable *continuing_series(const Store *store, bool resume)
 {
     static GData *tables;
     g_autofree char *name = g_strdup_printf("%d %s", resume, store->location);
-    g_mutex_lock(&series_lock);
+    lock_series();
     if (!g_datalist_get_data(&tables, name))
         g_datalist_set_data(&tables, name, series_table_new());
     GHashTable *table = g_hash_table_ref(g_datalist_get_data(&tables, name));
-    g_mutex_unlock(&series_lock);
+    unlock_series();
     return table;
 }
 
 Results *results_new(Store *store, bool resume, bool continuing)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, guard_forks);
     Results *results = g_atomic_rc_box_new(Results);
     *results = (Results){store, resume, continuing ? continuing_series(store, resume) : series_table_new()};
     return results;
@@ -85,10 +105,10 @@ GBytes *results_find(Results *results, EntryKey *key, GError **error)
     if (key->kind != ENTRY_UNORDERED)
         return store_get(results->store, key, error);
 
-    g_mutex_lock(&series_lock);
+    lock_series();
     Series *series = series_of(results, key);
     key->occurrence = series->released.head ? GPOINTER_TO_UINT(g_queue_pop_head(&series->released)) : series->next++;
-    g_mutex_unlock(&series_lock);
+    unlock_series();
     return results->resume ? store_get(results->store, key, error) : NULL;
 }
 
@@ -101,9 +121,9 @@ void results_release(Results *results, const EntryKey *key)
 {
     if (key->kind != ENTRY_UNORDERED)
         return;
-    g_mutex_lock(&series_lock);
+    lock_series();
     g_queue_insert_sorted(&series_of(results, key)->released, GUINT_TO_POINTER(key->occurrence), compare_numbers, NULL);
-    g_mutex_unlock(&series_lock);
+    unlock_series();
 }
 
 Store *results_store(Results *results)

@@ -165,3 +165,39 @@ def test_an_argument_without_a_value_gives_one_warning_unless_there_is_a_version
     assert ["cannot be told from another" in str(each.message) for each in caught] == [True]
     assert calls_made(program_that_calls("f(iter('a'))", "version=1")) == 1
     assert calls_made(program_that_calls("f(iter('a'))", "version=1")) == 0
+
+
+EVERYDAY = """
+import cmath, dataclasses, math, string, typing
+
+@dataclasses.dataclass
+class Notes:
+    lines: list = dataclasses.field(default_factory=list)
+
+def unset(value=object(), other=dataclasses.MISSING):
+    return value
+"""
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Notes()", "Notes(['a'])"),
+        ("unset", "..."),
+        ("list[Notes]", "list[int]"),
+        ("int | None", "typing.Literal['a']"),
+        ("string.Template('$a')", "string.Template('$b')"),
+        ("math.sqrt", "cmath.sqrt"),
+    ],
+)
+def test_everyday_arguments_are_stored_and_told_apart(calls_made, first, second):
+    programs = [EVERYDAY + program_that_calls(f"f({argument})") for argument in (first, first, second)]
+    assert list(map(calls_made, programs)) == [1, 0, 1]
+
+
+def test_the_functions_of_a_librarys_factory_are_told_apart(calls_made, write, monkeypatch):
+    library = write("site-packages/factory.py", "def asker(model):\n    return lambda: model")
+    monkeypatch.syspath_prepend(library.parent)
+    programs = ["import factory" + program_that_calls(f"f(factory.asker('{model}'))") for model in "aab"]
+    assert list(map(calls_made, programs)) == [1, 0, 1]

@@ -3,7 +3,7 @@
 import signal
 import sqlite3
 import subprocess
-import time
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -89,39 +89,44 @@ def test_answers_that_came_before_the_program_failed_are_kept(stored_run, provid
 
 
 @pytest.mark.parametrize("schedule", ["ahead", "dataflow"])
-def test_a_failed_run_waits_for_the_answers_in_flight_but_makes_no_more_calls(stored_run, provider, schedule):
-    def first_before_the_others(exchange):
-        time.sleep(0 if exchange.prompt == "a" else 0.5)
-        answer(exchange)
-
+def test_a_failed_run_waits_for_the_answers_in_flight_but_makes_no_more_calls(
+    stored_run, write, store, provider, schedule
+):
     program = """
-    from atonce import ai
-    ai.configure(limit=3)
+from atonce import ai
+ai.configure(limit=3)
 
-    def main():
-        for prompt in "abcdefgh":
-            print(ai.chat(prompt)[{place}])
+def main():
+    for prompt in "abcdefgh":
+        print(ai.chat(prompt)[{place}])
 
-    main()
-    """
-    provider.plan(*[together(3, first_before_the_others)] * 3, *[first_before_the_others] * 5)
-    stored_run(program.format(place=99), "--schedule", schedule, status=1, timeout=PATIENCE)
-    assert 3 <= len(provider.requests) < 8
+main()
+"""
+    has_failed = threading.Event()
+
+    def only_the_first_at_once(exchange):
+        if exchange.prompt == "a" or has_failed.wait(PATIENCE):
+            answer(exchange)
+
+    provider.plan(*[together(3, only_the_first_at_once)] * 3)
+    provider.usual = only_the_first_at_once
+    command = [COMMAND, "run", write("program.py", program.format(place=99)), "--store", store, "--schedule", schedule]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert any(line.startswith("IndexError") for line in process.stderr)
+        has_failed.set()
+        process.wait(PATIENCE)
+    assert len(provider.requests) in (3, 4)  # the first answer frees a place before the program fails on it
     assert stored_run(program.format(place=0), "--resume").stdout.split() == list("ABCDEFGH")
     assert len(provider.requests) == 8
 
 
 def test_ctrl_c_does_not_wait(write, store, provider):
     program = write("two.py", "from atonce import ai\nprint(ai.chat('a'), ai.chat('b'))")
-    provider.plan(
-        *[together(2, lambda exchange: interrupt(exchange) if exchange.prompt == "a" else silence(exchange))] * 2
-    )
+    both_asked = threading.Event()
+    provider.usual = together(2, lambda exchange: (both_asked.set(), silence(exchange)))
     with subprocess.Popen([COMMAND, "run", program, "--store", store], stderr=subprocess.PIPE, text=True) as process:
-
-        def interrupt(exchange):
-            process.send_signal(signal.SIGINT)
-            silence(exchange)
-
+        assert both_asked.wait(PATIENCE)
+        process.send_signal(signal.SIGINT)
         assert "waiting to store" not in process.communicate(timeout=PATIENCE)[1]
 
 

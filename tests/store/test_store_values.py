@@ -12,6 +12,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 from uuid import UUID
+from zoneinfo import TZPATH, ZoneInfo
 
 import pytest
 
@@ -52,6 +53,14 @@ VALUES = [
 def test_a_value_comes_back_the_same(value):
     again = decode(encode(value))
     assert (type(again), repr(again)) == (type(value), repr(value))
+
+
+@pytest.mark.skipif(
+    not any(Path(folder, "Europe/Oslo").exists() for folder in TZPATH), reason="needs the time zone database"
+)
+def test_a_moment_keeps_its_time_zone():
+    moment = datetime(2020, 10, 25, 2, 30, tzinfo=ZoneInfo("Europe/Oslo"), fold=1)
+    assert repr(decode(encode(moment))) == repr(moment)
 
 
 def test_a_pydantic_model_comes_back_without_being_validated_again():

@@ -2,7 +2,6 @@
 
 import ast
 import linecache
-import os
 import warnings
 from collections.abc import Iterator
 from dataclasses import is_dataclass
@@ -12,14 +11,9 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from atonce._fallbacks import FallbackWarning
+from atonce._loaded import is_library
 
 _FUTURE_ANNOTATIONS = 0x1000000
-_LIBRARIES = (
-    os.path.dirname(os.__file__),
-    os.path.dirname(__file__),
-    f"{os.sep}site-packages",
-    f"{os.sep}dist-packages",
-)
 _warned: dict[str, dict[Any, Any]] = {}  # by file
 
 
@@ -30,7 +24,7 @@ def breathe() -> None:
 def is_users(filename: str) -> bool:
     if filename.startswith("<"):
         return filename in linecache.cache
-    return not any(library + os.sep in filename for library in _LIBRARIES)
+    return not is_library(filename)
 
 
 @lru_cache(256)

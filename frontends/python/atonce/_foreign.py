@@ -1,26 +1,15 @@
 """Annotating someone else's function: the names that lead to it are made to lead to the annotated one."""
 
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from types import MethodType, ModuleType
 from typing import Any, Unpack, cast
 
 from atonce import _engine
 from atonce._annotations import Annotation, Function, Options, check_options, configure, wrap
+from atonce._loaded import all_classes
 
 _LONE_REFERENCES = 2  # the bound method's, and that of the question itself
-
-
-def _all_classes() -> Iterator[type]:
-    seen: set[int] = set()
-    pending: list[type] = [object]
-    while pending:
-        yield (owner := pending.pop())
-        subclasses: list[type] = type.__subclasses__(owner)
-        fresh = [each for each in subclasses if id(each) not in seen]
-        seen.update(map(id, fresh))
-        pending += fresh
 
 
 def _replace_in_class(owner: type, function: object, annotated: Any) -> None:
@@ -39,7 +28,7 @@ def _replace_everywhere(function: object, annotated: Any) -> None:
     for namespace in [*namespaces, getattr(function, "__globals__", {})]:
         namespace.update({name: annotated for name, value in list(namespace.items()) if value is function})
     if "." in getattr(function, "__qualname__", ""):
-        for owner in _all_classes():
+        for owner in all_classes():
             _replace_in_class(owner, function, annotated)
 
 

@@ -126,6 +126,13 @@ def _is_written_in_python(kind: type) -> bool:
     return is_mutable and type(vars(kind).get("__new__")) is not BuiltinFunctionType
 
 
+def is_marker(value: object) -> bool:
+    """Whether its class is all there is to it, as with `dataclasses.MISSING`."""
+    ancestry = type(value).__mro__[:-1]
+    is_open = bool(ancestry) and all(map(_is_written_in_python, ancestry))
+    return is_open and attributes_of(value).keys() <= {"__module__"}
+
+
 def state_of(value: Any) -> object:
     """All that a pure function could read of an object as it is now, or None if some of that is hidden."""
     kind = type(value)

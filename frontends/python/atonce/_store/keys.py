@@ -9,13 +9,14 @@ import io
 import re
 from collections.abc import Callable
 from functools import partial
+from string import Template
 from types import FunctionType, MethodType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args, get_origin
 
 from atonce import _engine
 from atonce._store import values
 from atonce._store.reach import Reach, is_users_module, server_of
-from atonce._values import attributes_of
+from atonce._values import attributes_of, is_marker
 
 # These carry out calls, or keep order among them, and do not decide their results.
 _TOOLS = re.compile(
@@ -74,7 +75,8 @@ class _Describer:
     def _code(self, value: Any) -> values.Record:
         reach = self._reach_of(value)
         owner = getattr(value, "__self__", None)  # of a built-in method
-        return "code", (value.__qualname__, _context(reach), None if inspect.ismodule(owner) else owner)
+        name = getattr(value, "__module__", None), value.__qualname__
+        return "code", (name, _context(reach), None if inspect.ismodule(owner) else owner)
 
     def _instance(self, value: object) -> values.Record:
         """An object counts by its attributes, but for its tallies; `self` only by those that the code mentions."""
@@ -96,12 +98,19 @@ class _Describer:
         name = values.stored_name(kind)
         if isinstance(value, re.Pattern):
             return "pattern", (value.pattern, value.flags)
+        if isinstance(value, Template):
+            return "template", (name, value.template)
+        if value is ...:
+            return "...", None
+        if (origin := get_origin(value)) is not None:  # list[Model], int | None, Literal["a"]
+            return "generic", (origin if isinstance(origin, type) else repr(origin), get_args(value))
         if kind.__module__ == "numpy" and hasattr(value, "tolist"):
             return "array", (name, str(value.dtype), value.shape, value.tolist())
         if (server := server_of(value)) is not None:
             return "client", (name, server)
         is_log = isinstance(value, io.IOBase) and not value.readable()
-        if self._versioned or is_log or any(_TOOLS.fullmatch(values.stored_name(base)) for base in kind.__mro__):
+        is_tool = any(_TOOLS.fullmatch(values.stored_name(base)) for base in kind.__mro__)
+        if self._versioned or is_log or is_tool or is_marker(value):
             return "opaque", name
         raise TypeError(f"one {kind.__qualname__} cannot be told from another; give version= if they are all alike")
 

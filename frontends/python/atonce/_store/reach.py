@@ -10,7 +10,6 @@ import hashlib
 import importlib.util
 import inspect
 import sys
-import sysconfig
 from collections.abc import Iterable
 from functools import cache, cached_property, partial, partialmethod
 from pathlib import Path
@@ -18,11 +17,11 @@ from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, get_args
 
 from atonce import _engine
+from atonce._loaded import is_library
 from atonce._store import values
 from atonce._store.bytecode import Uses, shape, uses_of
 from atonce._store.definitions import Definition, definitions_in
 
-_LIBRARIES = (sysconfig.get_path("stdlib"), str(Path(__file__).parent.parent), "<frozen ")
 _WRAPPED_PARTS: dict[type, tuple[str, ...]] = {
     MethodType: ("__func__", "__self__"),
     staticmethod: ("__func__",),
@@ -35,13 +34,9 @@ _WRAPPED_PARTS: dict[type, tuple[str, ...]] = {
 _LARGEST_REGISTRY = 1000  # a larger container is data, and is not searched for functions
 
 
-def _is_users_file(file: str) -> bool:
-    return not file.startswith(_LIBRARIES) and "/site-packages/" not in file and "/dist-packages/" not in file
-
-
 def is_users_module(name: str) -> bool:
     file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
-    return name == "__main__" or name not in sys.modules or (isinstance(file, str) and _is_users_file(file))
+    return name == "__main__" or name not in sys.modules or (isinstance(file, str) and not is_library(file))
 
 
 def server_of(value: object) -> str | None:
@@ -53,9 +48,9 @@ def server_of(value: object) -> str | None:
     return None if url is None else str(url)
 
 
-def is_constant(value: object) -> bool:
+def _is_constant(value: object) -> bool:
     if isinstance(value, tuple | frozenset):
-        return all(map(is_constant, value))
+        return all(map(_is_constant, value))
     return value is None or type(value) in (bool, int, float, str, bytes) or isinstance(value, enum.Enum)
 
 
@@ -74,7 +69,7 @@ def _read(code: CodeType) -> tuple[bytes, Uses]:
 
 
 def _is_data(value: object) -> bool:
-    return is_constant(value) or type(value) in (list, dict, set, tuple)
+    return _is_constant(value) or type(value) in (list, dict, set, tuple)
 
 
 class Reach:
@@ -94,6 +89,8 @@ class Reach:
 
         if callable(root) and isinstance(code := getattr(inspect.unwrap(root), "__code__", None), CodeType):
             self._add("root", _read(code)[0])  # even a library's
+        if isinstance(root, FunctionType) and is_library(root.__code__.co_filename):
+            self._made_by_library(root)
         while self._pending:
             while self._pending:
                 self._visit(self._pending.pop())
@@ -154,7 +151,7 @@ class Reach:
         self.calls_models |= function.__module__ == "atonce.ai"
         self._pending.append(vars(function).get("__wrapped__"))
         code = function.__code__
-        if not _is_users_file(code.co_filename):
+        if is_library(code.co_filename):
             return
         digest, uses = _read(code)
         self._add("function", code.co_qualname, digest)
@@ -167,11 +164,19 @@ class Reach:
 
         parameters = code.co_varnames[: code.co_argcount]
         defaults = dict(zip(reversed(parameters), reversed(function.__defaults__ or ()), strict=False))
-        cells = {name: CellType(value) for name, value in {**defaults, **(function.__kwdefaults__ or {})}.items()}
+        defaults |= function.__kwdefaults__ or {}
+        # A default of `object()` only says that nothing was given.
+        cells = {name: CellType(value) for name, value in defaults.items() if type(value) is not object}
         cells.update(zip(code.co_freevars, function.__closure__ or (), strict=True))
         for name, cell in cells.items():
             if cell != CellType():
                 self._setting(name, cell)
+
+    def _made_by_library(self, function: FunctionType) -> None:
+        """The functions from one factory differ in their closures' constants. A decorator's are only its options."""
+        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+            if "__wrapped__" not in vars(function) and cell != CellType() and _is_constant(cell.cell_contents):
+                self.settings.setdefault(name, []).append(cell)
 
     def _setting(self, name: str, cell: CellType) -> None:
         value = cell.cell_contents
@@ -194,12 +199,12 @@ class Reach:
         if values.is_model(kind):  # all of it reaches the model, as a schema
             fields = kind.model_fields.values()  # type: ignore[attr-defined]
             self._add("schema", kind.__doc__, [(each.description, repr(each.metadata)) for each in fields])
-            self._values += [("", each.default) for each in fields if is_constant(each.default)]
+            self._values += [("", each.default) for each in fields if _is_constant(each.default)]
         elif issubclass(kind, enum.Enum):
-            self._values += [(each.name, each.value) for each in kind if is_constant(each.value)]
+            self._values += [(each.name, each.value) for each in kind if _is_constant(each.value)]
         elif dataclasses.is_dataclass(kind):
             self._values += [
-                (each.name, each.default) for each in dataclasses.fields(kind) if is_constant(each.default)
+                (each.name, each.default) for each in dataclasses.fields(kind) if _is_constant(each.default)
             ]
 
     def _import(self, name: str, package: str | None) -> None:
@@ -208,7 +213,7 @@ class Reach:
         try:
             name = importlib.util.resolve_name(name, package)
             top = importlib.util.find_spec(name.partition(".")[0])
-            spec = importlib.util.find_spec(name) if top and _is_users_file(top.origin or "") else None
+            spec = importlib.util.find_spec(name) if top and not is_library(top.origin or "") else None
             if spec and spec.has_location and spec.origin:
                 self._add("module", name, Path(spec.origin).read_bytes())
         except (ImportError, OSError, ValueError):
@@ -222,7 +227,7 @@ class Reach:
         if isinstance(value, ModuleType | FunctionType | type):
             self._add("refers", name, getattr(value, "__qualname__", value.__name__))
         definitions = definitions_in(members.get("__file__"), id(members.get("__spec__")))
-        if definitions is None and is_constant(value):
+        if definitions is None and _is_constant(value):
             self._values.append((name, value))
         elif definitions:
             self._definition(members, name, definitions.get(name) or definitions.get("*") or Definition())

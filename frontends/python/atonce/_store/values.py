@@ -1,23 +1,25 @@
 """Values as a store holds them. The engine writes the built-in types; here are the records, which stand for the rest.
 
-Reading imports nothing and calls nothing that the store names. An instance is made only of a class that the program
-has already loaded, only if that is a dataclass, a pydantic model, an enum or a named tuple, and without its
-`__init__` or validators.
+Reading loads nothing that the store names but a time zone, and calls nothing that it names. An instance is made only
+of a class that the program has already loaded, only if that is a dataclass, a pydantic model, an enum or a named tuple,
+and without its `__init__` or validators.
 """
 
 import dataclasses
 import enum
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path, PurePosixPath
 from typing import Any
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from atonce import _engine
+from atonce._loaded import all_classes
 from atonce._values import attributes_of
 
 Record = tuple[str, Any]
@@ -90,6 +92,8 @@ def _field_names(kind: Any) -> tuple[str, ...]:
 
 def record_of(value: Any) -> Record | None:
     kind = type(value)
+    if kind is datetime and isinstance(value.tzinfo, ZoneInfo) and value.tzinfo.key:  # an offset alone would not do
+        return "zoned datetime", (value.replace(tzinfo=None).isoformat(), value.tzinfo.key, value.fold)
     if kind in _STANDARD:
         name, contents, _ = _STANDARD[kind]
         return name, contents(value)
@@ -113,23 +117,13 @@ def reduce(value: object) -> Record:
     raise TypeError(f"{kind.__module__}.{kind.__qualname__} is not plain data, a dataclass or a pydantic model")
 
 
-def _all_classes() -> Iterator[type]:
-    """The loaded classes, the newer of two siblings first."""
-    pending, seen = [object], {id(object)}
-    while pending:
-        yield (kind := pending.pop())
-        fresh = [child for child in type.__subclasses__(kind) if id(child) not in seen]
-        seen.update(map(id, fresh))
-        pending += fresh
-
-
 def _find_class(name: str) -> type:
     module, _, path = name.partition(":")
     found: Any = sys.modules.get(module)
     for part in path.partition("[")[0].split("."):  # a generic model stands in for its instantiations
         found = getattr(found, "__dict__", {}).get(part)
     if not isinstance(found, type) and "<locals>" in path:
-        found = next((kind for kind in _all_classes() if stored_name(kind) == name), None)
+        found = next((kind for kind in all_classes() if stored_name(kind) == name), None)
     if not isinstance(found, type):
         raise TypeError(f"the program has not loaded the class {module}.{path}")
     return found
@@ -160,6 +154,9 @@ def _rebuild_instance(form: str, name: str, fields: tuple[str, ...], state: Any)
 def _rebuild(name: str, contents: Any) -> object:
     if name in _STANDARD_BY_NAME:
         return _STANDARD_BY_NAME[name](contents)
+    if name == "zoned datetime":
+        local, zone, fold = contents
+        return datetime.fromisoformat(local).replace(tzinfo=ZoneInfo(zone), fold=fold)
     if name == "Stream":
         from atonce.ai import Stream
 
