@@ -326,7 +326,7 @@ void call_finish(Call *call, CallOutcome outcome)
 void call_count_tokens(Call *call, uint64_t tokens)
 {
     monitor_enter();
-    throttle_count_tokens(call->progress->throttle, tokens);
+    throttle_count_tokens(call, tokens);
     monitor_leave();
 }
 

@@ -114,7 +114,7 @@ void throttle_requeue(Call *call); // at the front, without admitting anything y
 void throttle_admit(Throttle *throttle);
 void throttle_release(Call *call);
 void throttle_pause(Throttle *throttle, int64_t until);
-void throttle_count_tokens(Throttle *throttle, uint64_t tokens);
+void throttle_count_tokens(const Call *call, uint64_t tokens);
 
 // strand.c
 Strand *strand_ref(Strand *strand);

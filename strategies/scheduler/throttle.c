@@ -18,7 +18,7 @@ struct Throttle {
     GQueue placeless, hurried, early; // served in this order
     GQueue in_flight;
     Window calls, tokens;
-    uint64_t calls_ended, tokens_counted; // ever, for the mean
+    uint64_t calls_ended, tokens_counted; // of all the calls that ever had a place, for the mean
     int64_t paused_until;
     Timer timer;
 };
@@ -83,7 +83,7 @@ static bool has_tokens_for(const Throttle *throttle, const Call *call)
     if (throttle->in_flight.length == 0 && spent == 0)
         return true; // even a call that costs more than the whole allowance must be made some time
     if (throttle->calls_ended == 0)
-        return false; // the first call shows what calls cost
+        return throttle->in_flight.length == 0 && spent < throttle->bounds.tokens; // one call shows what calls cost
     uint64_t mean = (throttle->tokens_counted + throttle->calls_ended - 1) / throttle->calls_ended;
     return spent + (throttle->in_flight.length + 1) * mean <= throttle->bounds.tokens;
 }
@@ -204,10 +204,12 @@ void throttle_pause(Throttle *throttle, int64_t until)
     throttle->paused_until = MAX(throttle->paused_until, until);
 }
 
-void throttle_count_tokens(Throttle *throttle, uint64_t tokens)
+void throttle_count_tokens(const Call *call, uint64_t tokens)
 {
+    Throttle *throttle = call->progress->throttle;
     if (throttle->bounds.tokens == UNLIMITED || tokens == 0)
         return;
     window_add(&throttle->tokens, tokens);
-    throttle->tokens_counted += tokens;
+    if (call->progress->place.queue)
+        throttle->tokens_counted += tokens;
 }

@@ -162,6 +162,33 @@ def test_a_spent_allowance_holds_back_every_function_that_shares_it(limit, work)
     assert made == []
 
 
+def count_and_fail():
+    count_tokens(10)
+    raise KeyError
+
+
+@pytest.mark.parametrize("before", ["nested", "failed"])
+def test_the_tokens_of_nested_and_failed_calls_do_not_close_a_limit_that_has_room(before):
+    limit = Limit(tokens_per_minute=1000)
+    spend = unordered(limit=limit)(lambda: count_tokens(10))
+
+    @unordered(limit=limit)
+    async def other():
+        pass
+
+    async def is_made_at_once():
+        task = asyncio.create_task(other())
+        await asyncio.sleep(0)
+        return task.done()
+
+    with Run(schedule="sequential"):
+        if before == "nested":
+            unordered(lambda: [spend() for _ in range(60)])()
+        else:
+            pytest.raises(KeyError, unordered(limit=limit)(count_and_fail))
+        assert [asyncio.run(is_made_at_once()) for _ in range(2)] == [True, True]
+
+
 def test_tokens_are_read_as_providers_report_them():
     usage = types.SimpleNamespace(input_tokens=3, output_tokens=4)
     assert reported_tokens(types.SimpleNamespace(usage=usage)) == 7

@@ -31,15 +31,21 @@ static void settle_entry(PythonCall *call, PyObject *result)
     Py_DECREF(entry);
 }
 
+static PythonCall *enclosing_call(const PythonCall *call)
+{
+    return call->extras->outer ? ((Handle *)call->extras->outer)->call : NULL;
+}
+
+// Each throttle counts them once, for its outermost call: only that one can have a place there.
 void call_count_tokens_outward(PythonCall *call, uint64_t tokens)
 {
-    g_autoptr(GPtrArray) counted = g_ptr_array_new();
-    for (; call; call = call->extras->outer ? ((Handle *)call->extras->outer)->call : NULL) {
+    for (; call; call = enclosing_call(call)) {
         call->extras->tokens_counted = true;
-        if (g_ptr_array_find(counted, call->base.external->throttle, NULL))
-            continue;
-        g_ptr_array_add(counted, call->base.external->throttle);
-        call_count_tokens(&call->base, tokens);
+        const PythonCall *outer = enclosing_call(call);
+        while (outer && outer->base.external->throttle != call->base.external->throttle)
+            outer = enclosing_call(outer);
+        if (!outer)
+            call_count_tokens(&call->base, tokens);
     }
 }
 
