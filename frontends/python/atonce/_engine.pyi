@@ -62,6 +62,8 @@ class Run:
     def tally(self) -> dict[str, int]: ...
 
 def open_trace(path: bytes, program: bytes, schedule: str | None, /) -> object: ...
+def set_exit_status(status: int, /) -> None:
+    """For an exit handler: the interpreter shuts down as usual, and the process then ends with this status."""
 
 @final
 class Scope:
@@ -99,6 +101,9 @@ class Call:
     def was_dropped(self) -> bool: ...
 
 def running_call() -> Call | None: ...
+def live_calls() -> int:
+    """How many calls still hold their function and arguments."""
+
 def reach(
     function: Annotated, arguments: tuple[Any, ...], keywords: dict[str, Any] | None, at: tuple[str | None, int], /
 ) -> Call | None:

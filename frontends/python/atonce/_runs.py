@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
 from _thread import allocate_lock
@@ -13,9 +14,12 @@ from typing import Any, Literal, Self, TypedDict, Unpack, get_args, overload
 from atonce import _engine
 from atonce._annotations import ASYNC_GENERATOR, COROUTINE, GENERATOR, Function, code_flags
 from atonce._limits import whole_number
+from atonce._shutdown import flush_files
 
 Schedule = Literal["ahead", "dataflow", "sequential"]
 NewRun = Callable[[], _engine.Run]
+
+atexit.register(flush_files)
 
 
 class RunOptions(TypedDict, total=False):

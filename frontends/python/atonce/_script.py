@@ -130,7 +130,7 @@ class _Ending:
 
     def __init__(self, run: _engine.Run, stats: str | None) -> None:
         self._run = run
-        self._stats = stats if stats in (None, "-") else os.path.abspath(stats or "")
+        self._stats = stats if stats is None or stats == "-" else os.path.abspath(stats)
         self._process = os.getpid()
         self.reported_limit = False
         self.interrupted = False
@@ -154,23 +154,24 @@ class _Ending:
             except OSError as error:
                 raise OSError(f"cannot write {self._stats}: {error.strerror}") from None
 
-    def finish(self, status: int | None = None) -> None:
+    def finish(self) -> None:
         if os.getpid() != self._process:
             return
         _flush_output()
+        status = None
         for step in (self._run.close, self._write_stats):
             try:
                 step()
             except OSError as error:
                 complain(str(error))
-                status = status or STATUS_FAILED
+                status = STATUS_FAILED
         if self.interrupted and os.isatty(2):
             self._show_counters()
         if self._run.tally()["refused"] and not self.reported_limit:
             complain("some calls were not made: the run had made all that it may")
             status = STATUS_LIMIT
         if status is not None:
-            os._exit(status)
+            _engine.set_exit_status(status)
 
     def watch_memory(self, limit: int) -> None:
         import resource
@@ -178,7 +179,8 @@ class _Ending:
         while resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 <= limit:
             time.sleep(_MEMORY_POLL_SECONDS)
         complain(f"the program needs more than the {limit:,} bytes of memory that it may use")
-        self.finish(STATUS_LIMIT)
+        self.finish()
+        os._exit(STATUS_LIMIT)
 
 
 def _annotate_by_name(request: Request, code: CodeType) -> None:
@@ -193,6 +195,16 @@ def _annotate_by_name(request: Request, code: CodeType) -> None:
     names = Names([Wish(kind, name) for kind in _ANNOTATIONS for name in request.all(kind)], code, refuse)
     names.install()
     atexit.register(report_unused)
+
+
+def _limit_reached(error: BaseException) -> str | None:
+    """The message, if `error` means nothing but that the script reached a limit. A task group gathers several."""
+    if isinstance(error, BaseExceptionGroup):
+        messages = [_limit_reached(each) for each in error.exceptions]
+        return messages[0] if all(messages) else None
+    if isinstance(error, MemoryError):
+        return "the program ran out of memory"
+    return str(error) if isinstance(error, Stop) else None
 
 
 def main(request: Request, after_run: Callable[[], None] | None = None) -> None:
@@ -213,12 +225,12 @@ def main(request: Request, after_run: Callable[[], None] | None = None) -> None:
             scope.run_script(code, namespace)
         finally:
             scope.drop_early_calls()
-    except (Stop, MemoryError) as limit:
-        _flush_output()
-        complain(str(limit) if isinstance(limit, Stop) else "the program ran out of memory")
-        ending.reported_limit = True
-        sys.exit(STATUS_LIMIT)
     except BaseException as error:
+        if limit := _limit_reached(error):
+            _flush_output()
+            complain(limit)
+            ending.reported_limit = True
+            sys.exit(STATUS_LIMIT)
         ending.interrupted = isinstance(error, KeyboardInterrupt)
         if not (isinstance(error, BrokenPipeError) and _output_is_closed()):
             _hide_own_frames()

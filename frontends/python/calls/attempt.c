@@ -216,6 +216,7 @@ static void release_all(PythonCall *call)
     g_free(extras->arguments_json);
     g_free(extras->result_json);
     g_free(extras->error_json);
+    live_calls--;
 }
 
 static void with_interpreter(void (*work)(PythonCall *), Call *base)

@@ -15,6 +15,8 @@ typedef struct {
     CallExtras extras;
 } WholeCall;
 
+size_t live_calls;
+
 SourceLine source_line_of(const PyCodeObject *code, int line)
 {
     const char *file = PyUnicode_AsUTF8(code->co_filename);
@@ -27,6 +29,7 @@ static PythonCall *create(Scope *scope, const Request *request)
 {
     WholeCall *whole = (WholeCall *)call_new(&request->function->external, sizeof(WholeCall));
     PythonCall *call = &whole->call;
+    live_calls++;
     call->extras = &whole->extras;
     call->function = (Annotated *)Py_NewRef(request->function);
     call->arguments = Py_NewRef(request->arguments);

@@ -81,6 +81,11 @@ static PyObject *running_call(G_GNUC_UNUSED PyObject *module, G_GNUC_UNUSED PyOb
     return handle ? handle : Py_NewRef(Py_None);
 }
 
+static PyObject *count_live_calls(G_GNUC_UNUSED PyObject *module, G_GNUC_UNUSED PyObject *unused)
+{
+    return PyLong_FromSize_t(live_calls);
+}
+
 // The rest serves `await`.
 
 static PyObject *reach(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
@@ -205,6 +210,7 @@ static PyMethodDef methods[] = {
 
 static PyMethodDef functions[] = {
     {"running_call", running_call, METH_NOARGS, NULL},
+    {"live_calls", count_live_calls, METH_NOARGS, NULL},
     {"reach", reach, METH_VARARGS, NULL},
     {0},
 };

@@ -41,6 +41,8 @@ PyObject *wrapper_bind(PyObject *wrapper, PyObject *function, PyObject *instance
 extern PyMethodDef wrapper_methods[];
 
 // call.c
+extern size_t live_calls; // made and not yet freed
+
 typedef struct {
     Annotated *function;
     PyObject *arguments, *keywords;

@@ -230,7 +230,27 @@ static PyObject *open_trace(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
     return writer ? PyCapsule_New(writer, trace_capsule, release_trace) : raise_error(error);
 }
 
-static PyMethodDef functions[] = {{"open_trace", open_trace, METH_VARARGS, NULL}, {0}};
+static int final_status;
+
+static void exit_with_final_status(void)
+{
+    exit(final_status);
+}
+
+static PyObject *set_exit_status(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
+{
+    if (!PyArg_ParseTuple(arguments, "i", &final_status))
+        return NULL;
+    if (Py_AtExit(exit_with_final_status) < 0)
+        return PyErr_Format(PyExc_RuntimeError, "there are too many exit functions");
+    Py_RETURN_NONE;
+}
+
+static PyMethodDef functions[] = {
+    {"open_trace", open_trace, METH_VARARGS, NULL},
+    {"set_exit_status", set_exit_status, METH_VARARGS, NULL},
+    {0},
+};
 
 bool run_init(PyObject *module)
 {
