@@ -286,10 +286,26 @@ void calls_abandon_all(void)
     }
 }
 
-bool call_is_needed(const Call *call)
+void call_hurry(Call *call)
 {
     monitor_enter();
-    bool needed = call->progress->attempt_open && has_takers(call->progress);
+    Call *needed = call->leader ? call->leader : call;
+    bool moves = !needed->progress->hurried && needed->progress->line.queue;
+    call->progress->hurried = needed->progress->hurried = call->progress->awaited = true;
+    if (moves)
+        throttle_enqueue(needed);
+    monitor_leave();
+}
+
+static bool is_open(const CallProgress *progress, uint32_t attempt)
+{
+    return progress->attempt_open && progress->attempt == attempt;
+}
+
+bool call_is_needed(const Call *call, uint32_t attempt)
+{
+    monitor_enter();
+    bool needed = is_open(call->progress, attempt) && has_takers(call->progress);
     monitor_leave();
     return needed;
 }
@@ -298,7 +314,7 @@ bool call_end_attempt(Call *call, uint32_t attempt)
 {
     CallProgress *progress = call->progress;
     monitor_enter();
-    bool current = progress->attempt_open && progress->attempt == attempt;
+    bool current = is_open(progress, attempt);
     if (current) {
         progress->attempt_open = false;
         timer_clear(&progress->timer);

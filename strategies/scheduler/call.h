@@ -80,8 +80,12 @@ static inline bool call_is_over(const Call *call)
     return call_state(call) >= CALL_DONE;
 }
 
-// Whether an attempt is open whose outcome somebody may still use.
-bool call_is_needed(const Call *call);
+// Moves a call that the program now waits for to the front of its queue. If it fails, it keeps its place until it is
+// committed or dropped.
+void call_hurry(Call *call);
+
+// Whether this attempt is open, and somebody may still use its outcome.
+bool call_is_needed(const Call *call, uint32_t attempt);
 
 // Returns false if the attempt had been given up; its outcome is then to be thrown away.
 bool call_end_attempt(Call *call, uint32_t attempt);

@@ -59,7 +59,7 @@ typedef struct CallProgress {
     GQueue followers; // equal calls that wait for this one
 
     Timer timer;
-    uint32_t attempt;
+    _Atomic uint32_t attempt;
     bool attempt_open;
     bool made;    // counted in `calls`
     bool hurried; // the program waits for it, or for a call that follows it

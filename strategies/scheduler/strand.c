@@ -207,17 +207,6 @@ Call *strand_next_arrival(Strand *strand)
     return call;
 }
 
-void strand_hurry(G_GNUC_UNUSED Strand *strand, Call *call)
-{
-    monitor_enter();
-    Call *needed = call->leader ? call->leader : call;
-    bool moves = !needed->progress->hurried && needed->progress->line.queue;
-    call->progress->hurried = needed->progress->hurried = call->progress->awaited = true;
-    if (moves)
-        throttle_enqueue(needed);
-    monitor_leave();
-}
-
 static bool is_ready(const Strand *strand, const Call *call)
 {
     if (!call)

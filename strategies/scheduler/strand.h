@@ -56,10 +56,6 @@ void strand_hold(Strand *strand, bool held);
 void strand_watch(Strand *strand, Call *call);
 Call *strand_next_arrival(Strand *strand); // borrowed, or NULL
 
-// Moves a call that the program now waits for to the front of its queue. If it fails, it keeps its place until it is
-// committed or dropped.
-void strand_hurry(Strand *strand, Call *call);
-
 // Blocks until there is an arrival, or `call` (if any) is over or may be attempted in place. False if time ran out.
 bool strand_wait(Strand *strand, const Call *call, int64_t microseconds);
 

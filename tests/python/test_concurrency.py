@@ -207,9 +207,11 @@ def test_a_call_that_timed_out_leaves_the_executors_queue():
             future.add_done_callback(lambda _: withdrawn.set())
             return future
 
-    with Run(), pytest.raises(TimeoutError):
-        unordered(executor=Busy(), timeout=0.2)(print)()
-    assert withdrawn.wait(PATIENCE)
+    call, deadline = unordered(executor=Busy(), timeout=0.05)(print), time.monotonic() + PATIENCE
+    while not withdrawn.is_set():  # a call may time out even before it is in the queue
+        assert time.monotonic() < deadline
+        with Run(), pytest.raises(TimeoutError):
+            call()
 
 
 PROCESSES = """

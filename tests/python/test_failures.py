@@ -35,6 +35,7 @@ def reply(status, **headers):
         (failure(response=reply(429, retry_after_ms="250", retry_after="1")), 0.25),
         (failure(response=reply(429, retry_after="soon")), 0),
         (failure(response=reply(429, retry_after="inf")), 0),
+        (failure(response=reply(429, retry_after="1 Jan 99999999999 00:00 GMT")), 0),
         (failure(code=400), None),
         (failure(response=reply(401)), None),
         (failure(status_code=429, code="insufficient_quota"), None),
@@ -96,7 +97,7 @@ def test_a_timeout_leaves_a_thread_behind_and_frees_its_place():
 def test_a_timeout_cancels_a_coroutine_and_is_retried():
     cancelled = threading.Event()
 
-    @unordered(timeout=0.3, retries=5)
+    @unordered(timeout=0.1, retries=100)  # any attempt may be too slow
     async def stuck_once():
         try:
             await asyncio.sleep(0 if cancelled.is_set() else 1000)

@@ -4,7 +4,6 @@ import asyncio
 import contextvars
 import json
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -114,10 +113,42 @@ def test_after_a_failure_the_queue_is_dropped_and_the_waste_is_traced(schedule, 
     with pytest.raises(KeyError), Run(schedule=schedule, trace=tmp_path / "t.jsonl") as run:
         each(work, tuple(range(100)))
     release.set()
-    time.sleep(0.05)
     calls = [json.loads(line) for line in (tmp_path / "t.jsonl").read_text().splitlines()[1:-1]]
     assert len(begun) <= run.stats["calls"] == len(calls) <= 4  # it may fail before the program waits for it
     assert sum(call["wasted"] for call in calls) == run.stats["calls_wasted"] == len(calls) - 1 >= 2
+
+
+@pytest.mark.parametrize("tidily", [True, False])
+def test_a_task_that_fails_leaves_no_call_queued_and_no_place_taken(tidily):
+    begun, barrier, loop = [], asyncio.Barrier(2), asyncio.new_event_loop()
+
+    @unordered(limit=2)
+    async def ask(item):
+        begun.append(item)
+        if item in "ab":
+            await barrier.wait()
+        elif item != "?":
+            await asyncio.Event().wait()
+        return item
+
+    async def check(items):
+        for item in items:
+            int(await ask(item), 16)
+
+    with Run():
+        with pytest.raises(ValueError):
+            (asyncio.run if tidily else loop.run_until_complete)(check("?123456789"))
+        asyncio.run(asyncio.wait_for(check("ab"), PATIENCE))  # these need both places
+    assert begun[:2] == ["?", "1"] and "3" not in begun
+    loop.run_until_complete(cancel_the_rest())
+    loop.close()
+
+
+async def cancel_the_rest():
+    tasks = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 @schedules

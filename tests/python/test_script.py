@@ -26,7 +26,8 @@ def calls_in(done):
         "import sys\nsys.exit('a message')",
         "import sys\nsys.excepthook = lambda k, e, t: print(k, t.tb_lineno)\n1 / 0",
         "raise KeyboardInterrupt",
-        "import atexit, threading\natexit.register(print, 3)\nthreading.Timer(0.05, print, [2]).start()\nprint(1)",
+        "import atexit\nfrom threading import *\natexit.register(print, 3)\n"
+        "Thread(target=lambda: (main_thread().join(), print(2))).start()\nprint(1)",
         "import pickle\nclass A: pass\nprint(type(pickle.loads(pickle.dumps(A()))))",
         "\ufeffprint('caf\u00e9')\r\nif 1:\r\n\tprint(2)",
     ],
@@ -69,6 +70,62 @@ def test_max_calls_ends_with_status_3_whatever_the_script_catches(atonce, write,
     assert done.stdout == "0\n1\n" and "all" in done.stderr and "Traceback" not in done.stderr
 
 
+TASK_GROUP = """
+import asyncio
+
+async def ask(n):
+    return llm(n)
+
+async def main():
+    async with asyncio.TaskGroup() as group:
+        for n in range(5):
+            group.create_task(ask(n))
+
+asyncio.run(main())
+"""
+
+
+def test_max_calls_in_a_task_group_gives_one_line(atonce, write):
+    [line] = atonce("run", write("a.py", LLM + TASK_GROUP), "--max-calls", 2, status=3).stderr.splitlines()
+    assert "llm was not called" in line
+
+
+FAILS_WITH_CALLS_IN_FLIGHT = """
+import threading
+from atonce import unordered
+
+both_begun, release = threading.Barrier(2), threading.Event()
+
+class Agent:
+    def __init__(self):
+        self.log = open("log.txt", "w")
+
+    @unordered(limit=2)
+    def ask(self, n):
+        if n < 2:
+            both_begun.wait(60)
+        return "?" if n == 0 else release.wait(60)
+
+    def work(self):
+        for n in range(100):
+            int(self.ask(n))
+
+agent = Agent()
+agent.log.write("kept")
+"""
+
+
+def test_a_file_left_open_is_written_although_calls_in_flight_hold_it(atonce, write, tmp_path):
+    done = atonce("run", write("a.py", FAILS_WITH_CALLS_IN_FLIGHT + "agent.work()"), cwd=tmp_path, status=1)
+    assert "ValueError" in done.stderr and (tmp_path / "log.txt").read_text() == "kept"
+
+
+def test_a_thread_that_fails_leaves_no_call_queued(atonce, write, tmp_path):
+    rest = "thread = threading.Thread(target=agent.work)\nthread.start()\nthread.join()\nrelease.set()\nagent.ask(100)"
+    done = atonce("run", write("a.py", FAILS_WITH_CALLS_IN_FLIGHT + rest), "--stats", "-", cwd=tmp_path)
+    assert "ValueError" in done.stderr and calls_in(done) <= 4  # a place may come free before the failure
+
+
 def test_max_memory_ends_with_status_3(atonce, write):
     script = write("a.py", "import time\nheld = b'x' * 80_000_000\ntime.sleep(100)")
     assert "memory" in atonce("run", script, "--max-memory", "64M", status=3).stderr
@@ -81,9 +138,11 @@ def test_records_are_written_where_they_were_asked_for(atonce, write, tmp_path):
     assert '"end": true' in (tmp_path / "t.jsonl").read_text()
 
 
-def test_a_trace_that_cannot_be_written_is_reported_after_the_output(atonce, write):
-    done = atonce("run", write("a.py", LLM + "print(llm(1))"), "--trace", "/dev/full", status=1)
+def test_a_trace_that_cannot_be_written_is_reported_after_the_output(atonce, write, tmp_path):
+    script = write("a.py", LLM + "print(llm(1))\nlog = open('log.txt', 'w')\nlog.write('kept')")
+    done = atonce("run", script, "--trace", "/dev/full", cwd=tmp_path, status=1)
     assert done.stdout == "1\n" and "cannot write the trace" in done.stderr
+    assert (tmp_path / "log.txt").read_text() == "kept"
 
 
 PLAIN = """
@@ -164,7 +223,8 @@ from atonce import unordered
 @unordered(limit=2)
 {kind} ask(n):
     os.write(1, b"begun\\n")
-    {sleep}(1000)
+    while True:
+        {sleep}(0.05)  # a signal that comes just before a long sleep would not end it
 
 try:
     for n in range(100):
@@ -204,7 +264,7 @@ print(" yet")
 
 def test_a_terminal_shows_a_live_line_apart_from_the_output(write):
     with Terminal(COMMAND, "run", write("a.py", WAITS)) as terminal:
-        shown = terminal.expect(r"atonce: 1 done, 1 in flight, 1 shared, 0 failed")
+        shown = terminal.expect("no line feed") + terminal.expect(r"atonce: 1 done, 1 in flight, 1 shared, 0 failed")
         terminal.type("\n")
         status, rest = terminal.finish()
     assert status == 0 and "\x1b[1;39r" in shown and rest.rindex("\x1b[r") < rest.index(" yet")

@@ -92,7 +92,7 @@ static void calls_wait_their_turn_unless_the_program_waits_for_them(void)
     open_run(ANNOTATION_UNORDERED, throttle_bounds(1), UNLIMITED);
     Call *a = offer("a"), *b = offer("b"), *c = offer("c"), *d = offer("d");
     CU_ASSERT(runs(a) && !runs(b));
-    strand_hurry(strand, d);
+    call_hurry(d);
     end(a, OUTCOME_RESULT);
     CU_ASSERT(runs(d) && !runs(b));
     end(d, OUTCOME_RESULT);
@@ -155,7 +155,7 @@ static void the_queue_waits_until_the_program_has_seen_a_failure(void)
 {
     open_run(ANNOTATION_UNORDERED, throttle_bounds(1), UNLIMITED);
     Call *a = offer("a"), *b = offer("b");
-    strand_hurry(strand, a);
+    call_hurry(a);
     end(a, OUTCOME_FAILURE);
     CU_ASSERT(!runs(b));
     strand_commit(strand, a);
@@ -222,7 +222,7 @@ static void act_at_random(GRand *dice, Call *call)
         strand_drop(strand, call);
         break;
     case 1:
-        strand_hurry(strand, call);
+        call_hurry(call);
         break;
     case 2:
         strand_hold(strand, g_rand_boolean(dice));

@@ -82,7 +82,7 @@ class Call:
         """Names the task to cancel if the attempt is given up."""
 
     def is_needed(self) -> bool:
-        """Whether anybody may still use the outcome of the attempt that is under way."""
+        """Whether anybody may still use the outcome of the attempt that this object was made for."""
 
     def count_tokens(self, count: int, /) -> None: ...
     def keep_place(self) -> None:

@@ -1,6 +1,7 @@
 """The bridge to asyncio. An `async def` external runs on the loop that awaits it, or else on one long-lived loop."""
 
 import asyncio
+import atexit
 import os
 import threading
 from collections.abc import Awaitable, Callable
@@ -33,6 +34,8 @@ class _SharedLoop:
 
 _shared = [_SharedLoop()]  # the last is this process's; closing a parent's loop would take its descriptors off its poll
 _tasks: set[asyncio.Task[None]] = set()  # a loop holds its tasks weakly
+_attempts: dict[tuple[_engine.Call, int], asyncio.AbstractEventLoop] = {}  # those handed to a loop and not yet over
+_latest_loop: asyncio.AbstractEventLoop | None = None  # the last on which a call was awaited
 os.register_at_fork(after_in_child=lambda: _shared.append(_SharedLoop()))
 
 
@@ -40,7 +43,7 @@ def is_shared(loop: object) -> bool:
     return loop is _shared[-1].loop
 
 
-async def finished(result: Any) -> Any:
+async def _finished(result: Any) -> Any:
     return await result if isawaitable(result) else result
 
 
@@ -48,7 +51,7 @@ async def _attempt(call: _engine.Call, attempt: int) -> None:
     token = _engine.current.set(call)
     try:
         result = call.invoke()
-        if isawaitable(result):
+        if isawaitable(result):  # not through _finished, which would show in tracebacks
             result = await result
     except GeneratorExit:
         raise
@@ -62,6 +65,7 @@ async def _attempt(call: _engine.Call, attempt: int) -> None:
 
 def _task_ended(call: _engine.Call, attempt: int, task: asyncio.Task[None]) -> None:
     _tasks.discard(task)
+    _attempts.pop((call, attempt), None)
     if task.cancelled():  # before its first step
         call.end_attempt(attempt, None, asyncio.CancelledError())
 
@@ -71,10 +75,22 @@ def _start_task(call: _engine.Call, attempt: int, context: Context) -> None:
     _tasks.add(task)
     task.add_done_callback(partial(_task_ended, call, attempt))
     call.set_task(task)
+    if not call.is_needed():  # it was dropped or timed out while it waited for the loop
+        task.cancel()
 
 
 def begin(call: _engine.Call, attempt: int, context: Context, loop: asyncio.AbstractEventLoop | None) -> None:
-    (loop or _shared[-1].get()).call_soon_threadsafe(_start_task, call, attempt, context)
+    _attempts[call, attempt] = loop = loop or _shared[-1].get()
+    loop.call_soon_threadsafe(_start_task, call, attempt, context)
+
+
+@atexit.register
+def _end_stranded_attempts() -> None:
+    """A loop may be left with wasted calls on it. They would keep their places in a limit for ever."""
+    for (call, attempt), loop in _attempts.copy().items():
+        if not loop.is_running() and not call.is_needed():
+            _attempts.pop((call, attempt), None)
+            call.end_attempt(attempt, None, asyncio.CancelledError())
 
 
 def _tell(loop: asyncio.AbstractEventLoop, callback: Callable[[], object]) -> None:
@@ -88,7 +104,7 @@ def cancel(task: asyncio.Task[None]) -> None:
 
 def call_and_wait(function: Callable[..., Awaitable[Any]], arguments: tuple[Any, ...], keywords: Keywords) -> Any:
     return asyncio.run_coroutine_threadsafe(
-        finished(function(*arguments, **keywords or {})), _shared[-1].get()
+        _finished(function(*arguments, **keywords or {})), _shared[-1].get()
     ).result()
 
 
@@ -96,7 +112,11 @@ async def awaited(
     function: _engine.Annotated, arguments: tuple[Any, ...], keywords: Keywords, at: tuple[str | None, int]
 ) -> Any:
     """What an `async def` gets when it calls an `async def` external inside a run."""
+    global _latest_loop
     loop = asyncio._get_running_loop()
+    if loop is not _latest_loop:
+        _latest_loop = loop
+        _end_stranded_attempts()
     call = _engine.reach(function, arguments, keywords, at) if loop else None  # another library may drive coroutines
     if loop and call:
         woken = asyncio.Event()
@@ -110,4 +130,4 @@ async def awaited(
         if not call.was_dropped():
             return call.take()
         call.abandon()
-    return await finished(function.__wrapped__(*arguments, **keywords or {}))
+    return await _finished(function.__wrapped__(*arguments, **keywords or {}))

@@ -167,7 +167,7 @@ PythonCall *call_demand(Scope *scope, const Request *request, bool patient)
         return NULL;
     }
     strand_submit(scope->strand, &call->base);
-    strand_hurry(scope->strand, &call->base);
+    call_hurry(&call->base);
     return call;
 }
 
@@ -317,7 +317,7 @@ static bool wait_with(bool (*wait)(Strand *, const Call *, int64_t), Scope *scop
 bool python_call_wait(Scope *scope, PythonCall *call)
 {
     if (call)
-        strand_hurry(scope->strand, &call->base);
+        call_hurry(&call->base);
     bool shown = progress_begin(scope);
     bool waited = wait_with(strand_wait, scope, call);
     progress_end(shown);

@@ -4,8 +4,10 @@
 Handle *handle_new(PythonCall *call)
 {
     Handle *handle = (Handle *)handle_type.tp_alloc(&handle_type, 0);
-    if (handle)
+    if (handle) {
         handle->call = (PythonCall *)call_ref(&call->base);
+        handle->attempt = call_attempt(&call->base);
+    }
     return handle;
 }
 
@@ -43,7 +45,7 @@ static PyObject *set_task(Handle *handle, PyObject *task)
 
 static PyObject *is_needed(Handle *handle, G_GNUC_UNUSED PyObject *unused)
 {
-    return PyBool_FromLong(call_is_needed(&handle->call->base));
+    return PyBool_FromLong(call_is_needed(&handle->call->base, handle->attempt));
 }
 
 static PyObject *count_tokens(Handle *handle, PyObject *count)

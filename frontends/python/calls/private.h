@@ -27,6 +27,7 @@ typedef struct CallExtras {
 typedef struct {
     PyObject ob_base;
     PythonCall *call;
+    uint32_t attempt;               // the latest when the handle was made
     Scope *scope;                   // for an awaited call; otherwise NULL
     PyObject *arguments, *keywords; // those of the awaiting program
     bool shows_progress;
@@ -116,7 +117,8 @@ const Schedule *schedule_named(const char *name); // NULL for the default; raise
 Scope *scope_new(Run *run, const PyFrameObject *boundary, PyObject *outer);
 void scope_close(Scope *scope);
 void scope_release_state(Scope *scope);
-Run *scope_enclosing_run(void); // borrowed, or NULL
+void scope_drop_offers(Scope *scope); // and tells the schedule, through `upsets`
+Run *scope_enclosing_run(void);       // borrowed, or NULL
 
 // Returns a new reference to the running call's handle, to this thread's or task's scope, or to None.
 PyObject *scope_surroundings(void);

@@ -2,12 +2,6 @@
 #include "frontends/python/calls/private.h"
 #include "frontends/python/module.h"
 
-static void drop_offers(Scope *scope)
-{
-    strand_drop_offers(scope->strand);
-    scope->upsets++;
-}
-
 static void drop_reads(Scope *scope, const char *resource)
 {
     scope->upsets += strand_drop_reads(scope->strand, resource) > 0;
@@ -66,7 +60,7 @@ static PythonCall *claim(Scope *scope, const Request *request)
     if (are_all_void || (schedule->still_holds && !schedule->still_holds(scope, call))) {
         scope->context_changes += context_changed;
         if (are_all_void)
-            drop_offers(scope);
+            scope_drop_offers(scope);
         strand_drop(scope->strand, base);
         call_unref(base);
         return NULL;
@@ -76,7 +70,7 @@ static PythonCall *claim(Scope *scope, const Request *request)
         if (call->extras->pieces)
             describe_arguments(call, request->arguments, request->keywords);
     }
-    strand_hurry(scope->strand, base);
+    call_hurry(base);
     return call;
 }
 
@@ -124,7 +118,7 @@ PyObject *reach_pass(Scope *scope, PythonCall *call, const Request *request)
 
 void reach_abandon(Scope *scope, PythonCall *call)
 {
-    drop_offers(scope);
+    scope_drop_offers(scope);
     call_abandon(scope, call);
 }
 

@@ -37,7 +37,7 @@ PyObject *running_loop(void)
     return has_asyncio() ? unless_none(PyObject_CallNoArgs(get_running_loop)) : NULL;
 }
 
-// To be compared only.
+// Borrowed from the loop that runs it, or NULL.
 static const PyObject *current_task(void)
 {
     PyObject *loop = running_loop();
@@ -104,20 +104,63 @@ void scope_release_state(Scope *scope)
     scope->state = NULL;
 }
 
+void scope_drop_offers(Scope *scope)
+{
+    strand_drop_offers(scope->strand);
+    scope->upsets++;
+}
+
 // What the parent process started is the parent's.
 static void notice_fork(Scope *scope)
 {
     if (scope->forks == forks)
         return;
     scope->forks = forks;
-    scope->upsets++;
-    strand_drop_offers(scope->strand);
+    scope_drop_offers(scope);
+}
+
+// The scope stays open: the tasks and threads that have copied its context find their run through it.
+static PyObject *owner_ended(PyObject *scope, G_GNUC_UNUSED PyObject *task)
+{
+    ((Scope *)scope)->task = Py_None;
+    scope_drop_offers((Scope *)scope);
+    Py_RETURN_NONE;
+}
+
+static void thread_ended(PyObject *capsule)
+{
+    PyObject *scope = PyCapsule_GetPointer(capsule, NULL);
+    Py_DECREF(owner_ended(scope, NULL));
+    Py_DECREF(scope);
+}
+
+// A task or a thread may end, by an exception, long before its run does. Nobody will then claim its early calls.
+// Threads are watched only under `atonce run`: in other runs they are a pool's, and outlive the run.
+static bool watch_owner(Scope *scope)
+{
+    static PyMethodDef callback = {"owner_ended", owner_ended, METH_O, NULL};
+    if (scope->task) {
+        PyObject *added = PyObject_CallMethod((PyObject *)scope->task, "add_done_callback", "(N)",
+                                              PyCFunction_New(&callback, (PyObject *)scope));
+        Py_XDECREF(added);
+        return added != NULL;
+    }
+    PyObject *locals = scope->run == process_run ? PyThreadState_GetDict() : NULL; // cleared as the thread ends
+    if (!locals || PyDict_GetItem(locals, current_variable))
+        return true;
+    PyObject *capsule = PyCapsule_New(scope, NULL, thread_ended);
+    if (!capsule)
+        return false;
+    Py_INCREF(scope);
+    bool added = PyDict_SetItem(locals, current_variable, capsule) == 0;
+    Py_DECREF(capsule);
+    return added;
 }
 
 static PyObject *enter_new_scope(Run *run, PyObject *outer)
 {
     Scope *scope = scope_new(run, NULL, outer);
-    PyObject *token = scope ? PyContextVar_Set(current_variable, (PyObject *)scope) : NULL;
+    PyObject *token = scope && watch_owner(scope) ? PyContextVar_Set(current_variable, (PyObject *)scope) : NULL;
     if (!token)
         Py_CLEAR(scope);
     Py_XDECREF(token);
@@ -198,8 +241,7 @@ static PyObject *run_script(Scope *scope, PyObject *arguments)
 
 static PyObject *drop_early_calls(Scope *scope, G_GNUC_UNUSED PyObject *unused)
 {
-    strand_drop_offers(scope->strand);
-    scope->upsets++;
+    scope_drop_offers(scope);
     Py_RETURN_NONE;
 }
 

@@ -66,7 +66,7 @@ struct Scope {
     PyObject *outer; // for a nested call's own scope: the call that it is made in
     unsigned forks;
     unsigned long thread;
-    const PyObject *task; // to be compared only
+    const PyObject *task; // to be compared only; None once the task or the thread has ended
     unsigned context_changes;
     bool has_offered_records;
     bool closed;
