@@ -1,6 +1,6 @@
 #include "rules/derived.h"
 
-enum { LONGEST_LIST = 4, GROWTH = 3, RULES_PER_SWEEP_STEP = 16 };
+enum { LONGEST_LIST = 4, GROWTH = 3, RULES_PER_SWEEP_STEP = 16, SAMPLE_SIZE = 1024 };
 
 RuleStore *rule_store_new(uint64_t capacity)
 {
@@ -117,21 +117,19 @@ void rule_store_abandon(RuleStore *store, Rule *rule)
         drop_leaf(store, rule);
 }
 
-static GPtrArray *descendants_of(const Rule *holder)
+// Those that are `wanted`, or all if that is NULL. Depth first, since a rule mostly lies near its parent in memory.
+static GPtrArray *descendants_of(const Rule *holder, bool (*wanted)(const Rule *))
 {
     GPtrArray *rules = g_ptr_array_new();
-    add_children(holder, rules);
-    for (guint i = 0; i < rules->len; i++)
-        add_children(rules->pdata[i], rules);
-    return rules;
-}
-
-static void keep_only(GPtrArray *rules, bool (*wanted)(const Rule *))
-{
-    for (guint i = rules->len; i-- > 0;) {
-        if (!wanted(rules->pdata[i]))
-            g_ptr_array_remove_index_fast(rules, i);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    add_children(holder, pending);
+    while (pending->len > 0) {
+        Rule *rule = g_ptr_array_steal_index_fast(pending, pending->len - 1);
+        if (!wanted || wanted(rule))
+            g_ptr_array_add(rules, rule);
+        add_children(rule, pending);
     }
+    return rules;
 }
 
 static bool is_droppable(const Rule *rule)
@@ -140,29 +138,44 @@ static bool is_droppable(const Rule *rule)
 }
 
 // A rule is worth what it has saved and would save once more, and less the longer it has lain idle.
-static gint by_worth(gconstpointer left, gconstpointer right, gpointer data)
+static double worth_of(const RuleStore *store, const Rule *rule)
 {
-    const RuleStore *store = data;
-    const Rule *rules[] = {*(Rule *const *)left, *(Rule *const *)right};
-    double worth[2];
-    for (unsigned i = 0; i < 2; i++) {
-        double idle = (double)((uint32_t)store->clock - rules[i]->stamp) / (double)store->capacity;
-        worth[i] = (rules[i]->cost + rule_savings(rules[i])) / (1 + idle * idle);
-    }
-    if (worth[0] != worth[1])
-        return worth[0] < worth[1] ? -1 : 1;
-    return (rules[0]->stamp > rules[1]->stamp) - (rules[0]->stamp < rules[1]->stamp);
+    double idle = (double)((uint32_t)store->clock - rule->stamp) / (double)store->capacity;
+    return (rule->cost + rule_savings(rule)) / (1 + idle * idle);
 }
 
-// Drops half the leaves. Sweeps are spaced so that their cost is spread over the rules that they make room for.
+static gint by_worth(gconstpointer first, gconstpointer second, gpointer store)
+{
+    const Rule *left = *(Rule *const *)first;
+    const Rule *right = *(Rule *const *)second;
+    double difference = worth_of(store, left) - worth_of(store, right);
+    if (difference == 0)
+        difference = (double)left->stamp - (double)right->stamp;
+    return (difference > 0) - (difference < 0);
+}
+
+// The median of an even sample. Sorting millions of rules would miss the cache at each comparison.
+static Rule *middling_rule(RuleStore *store, const GPtrArray *rules)
+{
+    g_autoptr(GPtrArray) sample = g_ptr_array_new();
+    for (guint i = 0; i < rules->len; i += rules->len / SAMPLE_SIZE + 1)
+        g_ptr_array_add(sample, rules->pdata[i]);
+    g_ptr_array_sort_with_data(sample, by_worth, store);
+    return sample->len > 0 ? sample->pdata[(sample->len - 1) / 2] : NULL;
+}
+
+// Drops about half the leaves. Sweeps are spaced so that their cost is spread over the rules that they make room for.
 static void sweep(RuleStore *store)
 {
-    g_autoptr(GPtrArray) leaves = descendants_of(&store->top);
-    store->next_sweep = store->clock + leaves->len / RULES_PER_SWEEP_STEP;
-    keep_only(leaves, is_droppable);
-    g_ptr_array_sort_with_data(leaves, by_worth, store);
-    for (guint i = 0; i < (leaves->len + 1) / 2; i++)
-        drop_leaf(store, leaves->pdata[i]);
+    g_autoptr(GPtrArray) leaves = descendants_of(&store->top, is_droppable);
+    store->next_sweep = store->clock + store->count / RULES_PER_SWEEP_STEP;
+    Rule *middling = middling_rule(store, leaves);
+    for (guint i = 0, dropped = 0; i < leaves->len && 2 * dropped < leaves->len; i++) {
+        if (by_worth(&leaves->pdata[i], &middling, store) <= 0) {
+            drop_leaf(store, leaves->pdata[i]);
+            dropped++;
+        }
+    }
 }
 
 bool rule_store_settle(RuleStore *store, Rule *rule, RuleState state)
@@ -182,7 +195,7 @@ void rule_store_drop(RuleStore *store, const Function *function)
     Rule *root = rule_store_find(store, NULL, edge_to_root(function));
     if (!root)
         return;
-    g_autoptr(GPtrArray) rules = descendants_of(root);
+    g_autoptr(GPtrArray) rules = descendants_of(root, NULL);
     unlink_child(&store->top, root);
     mark_dropped(store, root);
     for (guint i = 0; i < rules->len; i++)
@@ -196,9 +209,7 @@ static bool is_ready(const Rule *rule)
 
 GPtrArray *rule_store_list(const RuleStore *store)
 {
-    GPtrArray *rules = descendants_of(&store->top);
-    keep_only(rules, is_ready);
-    return rules;
+    return descendants_of(&store->top, is_ready);
 }
 
 Function *rule_function(const Rule *rule)
