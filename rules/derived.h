@@ -45,11 +45,11 @@ typedef struct Rule {
     uint16_t size;     // how many variables it has
     uint8_t edge : 2, state : 2;
     bool has_buckets : 1;
-    bool opens : 1;     // the awaited variable lies within the depth that a pattern may open
-    bool forwards : 1;  // its body is applied without waiting
-    bool pins : 1;      // of a fork: its children are told apart without evaluating
-    bool applied : 1;   // it or a descendant has answered a call
-    bool revisited : 1; // a later call has come this way
+    bool opens : 1;    // the awaited variable lies within the depth that a pattern may open
+    bool forwards : 1; // its body is applied without waiting
+    bool pins : 1;     // of a fork: its children are told apart without evaluating
+    bool applied : 1;  // it or a descendant has answered a call
+    bool fruitful : 1; // a later call has gained by coming this way
     bool dropped : 1;
 
     Template body;

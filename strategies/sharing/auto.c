@@ -4,13 +4,15 @@
 // what they have cost. A trial switches all functions on together, since one often pays only while another is shared
 // too, and may lose an allowance that is a small part of the time so far. Trials come at doubling times. So where
 // nothing pays they cost a small fixed part of the run, and where something does, some trial has the means to find it.
+#include <string.h>
+
 #include "strategies/sharing/state.h"
 
 enum {
-    TIME_PER_ALLOWANCE = 64,
-    TIME_PER_TOTAL_ALLOWANCE = 192,
-    LEAST_ALLOWANCE = 16000, // less finds nothing, so the first few trials get more than their part, and are far apart
-    EARLY_SPACING = 16,
+    LEAST_ALLOWANCE = 16000, // less finds nothing, so the first few trials get more than their part
+
+    // The first trial derives every rule. A lazy structure is shared only if each of its layers is, from the start.
+    FIRST_ALLOWANCE = 48000,
     HOARD = 4, // savings count up to this many times the time so far, so that a function that stops paying is noticed
 
     // Prices are in steps that allocate nothing. They fall as the program's own steps allocate, and rise as the rules
@@ -20,7 +22,7 @@ enum {
     RULES_IN_CACHE = 16384,
     WIDEST_FACTOR = 4,
 
-    MADE_PER_REVISIT = 4,
+    MADE_PER_FRUITFUL = 4,
     THINNING = 4,
 
     ALLOWANCE_PER_KEYED = 32, // so that one large argument does not overdraw it
@@ -28,6 +30,14 @@ enum {
     BYTES_PER_RULE = 400,
     BYTES_OF_NOISE = 1 << 20,
 };
+
+typedef struct {
+    double time_per_allowance;
+    double early_spacing; // how many times later the next trial is, while they get more than their part
+} Schedule;
+
+// A total program's arguments arrive evaluated, so its repeats are whole calls, which fewer and smaller trials find.
+static const Schedule lazy_schedule = {32, 2}, total_schedule = {192, 16};
 
 static double time_so_far(const Sharing *sharing)
 {
@@ -48,21 +58,24 @@ static void switch_off(Sharing *sharing, Shared *shared)
 static void start_trial(Sharing *sharing, double time)
 {
     Trials *trials = &sharing->trials;
-    double bytes = (double)(heap_allocated() - trials->allocated) / (time - trials->last);
-    // A total program's arguments arrive evaluated, so its repeats are whole calls, which a smaller trial finds.
     bool total = sharing->program->total;
+    const Schedule *schedule = total ? &total_schedule : &lazy_schedule;
+    double bytes = (double)(heap_allocated() - trials->allocated) / (time - trials->last);
     trials->pace = total ? 1 : MIN(1 + bytes / BYTES_PER_STEP, WIDEST_FACTOR);
-    double per_allowance = total ? TIME_PER_TOTAL_ALLOWANCE : TIME_PER_ALLOWANCE;
-    trials->allowance = MAX(time / per_allowance, LEAST_ALLOWANCE);
+    trials->first = trials->last == 0;
+    trials->allowance = MAX(time / schedule->time_per_allowance, trials->first ? FIRST_ALLOWANCE : LEAST_ALLOWANCE);
     trials->credit = trials->allowance;
     trials->refill = trials->allowance / 4;
     trials->last = time;
-    trials->next = MAX(2 * time, MIN(EARLY_SPACING * time, per_allowance * LEAST_ALLOWANCE / 2));
+    double early_end = schedule->time_per_allowance * LEAST_ALLOWANCE / 2;
+    trials->next = MAX(2 * time, MIN(schedule->early_spacing * time, early_end));
     trials->allocated = heap_allocated();
-    trials->survivors = heap_survivors();
+    trials->survivors = MAX(trials->peak, heap_survivors());
     keys_set_reach(sharing->keys, (uint64_t)(trials->allowance / ALLOWANCE_PER_KEYED));
     for (size_t i = 0; i < sharing->shared.count; i++) {
         Shared *shared = shared_at(sharing, i);
+        if (!shared->on)
+            memset(shared->tallies, 0, sizeof shared->tallies);
         shared->balance = shared->on ? MAX(shared->balance, 0) : 0;
         shared->on = true;
         trials->credit += shared->balance;
@@ -88,19 +101,9 @@ static void weed(Sharing *sharing)
     trials->refill /= 2;
 }
 
-void auto_account(Sharing *sharing, Shared *shared, double price, double earnings)
+static void settle(Sharing *sharing, Shared *shared, double gain)
 {
-    if (sharing->strategy.kind != STRATEGY_AUTO)
-        return;
     Trials *trials = &sharing->trials;
-    price += PRICE_OF_WORK * (double)(sharing->counters->work - trials->billed_work);
-    price *=
-        MIN(1 + ((double)sharing->store->count + (double)keys_size(sharing->keys) / 4) / RULES_IN_CACHE, WIDEST_FACTOR);
-    price /= MAX(trials->pace, 1);
-    trials->billed_work = sharing->counters->work;
-    trials->overhead += price;
-
-    double gain = earnings - price;
     shared->lifetime += gain;
     if (gain > 0)
         gain = MIN(gain, MAX(HOARD * time_so_far(sharing) + trials->allowance - shared->balance, 0));
@@ -112,19 +115,42 @@ void auto_account(Sharing *sharing, Shared *shared, double price, double earning
         weed(sharing);
 }
 
-// Deriving a rule costs many times more than looking for one. So while few rules for a variable's values are met
-// again, only a thinning sample of values get one: enough to notice when the program starts to repeat itself.
-bool auto_follows(Sharing *sharing, const Walk *walk, uint32_t variable, Rule *child)
+void auto_charge(Sharing *sharing, Shared *shared, double price)
 {
     if (sharing->strategy.kind != STRATEGY_AUTO)
+        return;
+    Trials *trials = &sharing->trials;
+    price += PRICE_OF_WORK * (double)(sharing->counters->work - trials->billed_work);
+    price *=
+        MIN(1 + ((double)sharing->store->count + (double)keys_size(sharing->keys) / 4) / RULES_IN_CACHE, WIDEST_FACTOR);
+    price /= MAX(trials->pace, 1);
+    trials->billed_work = sharing->counters->work;
+    trials->overhead += price;
+    settle(sharing, shared, -price);
+}
+
+// A rule on the way has borne fruit if the call is answered in full, or gains clearly more than it would have by
+// stopping at that rule's parent. Merely being met again is not enough: a loop's counter may be met twice, and never
+// more.
+void auto_reward(Sharing *sharing, Shared *shared, Rule *rule)
+{
+    if (sharing->strategy.kind != STRATEGY_AUTO)
+        return;
+    for (Rule *step = rule; step->parent && !step->fruitful; step = step->parent) {
+        step->fruitful = rule->waits == NO_VARIABLE || rule->cost - step->parent->cost >= PRICE_OF_CALL;
+        shared->tallies[step->variable % TALLIES].fruitful += step->fruitful;
+    }
+    settle(sharing, shared, rule->cost - 1);
+}
+
+// Deriving a rule costs many times more than looking for one. So while few rules for a variable's values bear fruit,
+// only a thinning sample of values get one: enough to notice when the program starts to repeat itself.
+bool auto_wants_rule(Sharing *sharing, const Walk *walk, uint32_t variable)
+{
+    if (sharing->strategy.kind != STRATEGY_AUTO || sharing->trials.first)
         return true;
     Tally *tally = &walk->shared->tallies[variable % TALLIES];
-    if (child) {
-        tally->revisited += !child->revisited;
-        child->revisited = true;
-        return true;
-    }
-    int64_t fruitless = (int64_t)tally->made - (int64_t)MADE_PER_REVISIT * tally->revisited;
+    int64_t fruitless = (int64_t)tally->made - (int64_t)MADE_PER_FRUITFUL * tally->fruitful;
     if (!walk->derived && tally->passed_over++ < fruitless / THINNING)
         return false;
     tally->passed_over = 0;
@@ -143,11 +169,14 @@ void auto_endow(Sharing *sharing, Shared *shared, double worth)
 }
 
 // Rules and derivations in progress hold on to their arguments, perhaps to the start of a long list that lazy
-// evaluation would let go. So when live data grows by more than they explain, those that have not paid are given up.
+// evaluation would let go. So when live data grows by more than they explain, past what the program has been seen to
+// need by itself, those that have not paid are given up.
 static bool heap_has_swollen(Sharing *sharing)
 {
     Trials *trials = &sharing->trials;
     size_t survivors = heap_survivors();
+    if (sharing->hooks == 0 && sharing->store->count == 0)
+        trials->peak = MAX(trials->peak, survivors);
     size_t explained = BYTES_OF_NOISE + BYTES_PER_RULE * (sharing->store->count + sharing->nesting);
     if (survivors <= trials->survivors + trials->survivors / 4 + explained)
         return false;

@@ -34,7 +34,7 @@ Walk *walk_start(Sharing *sharing, Shared *shared, const Value *arguments)
         walk = walk_new(arity + ROOM_FOR_FIELDS);
     walk->shared = shared;
     walk->rule = walk_root(sharing, shared);
-    walk->derived = walk->thorough = false;
+    walk->derived = walk->booked = walk->thorough = false;
     for (uint32_t i = 0; i < arity; i++)
         walk->actuals[i] = arguments[i];
     return walk;
@@ -53,7 +53,7 @@ Walk *walk_widen(Walk *walk, uint32_t size)
 
 Step walk_end(Sharing *sharing, Walk *walk, Value result)
 {
-    auto_account(sharing, walk->shared, PRICE_OF_CALL, 0);
+    auto_charge(sharing, walk->shared, PRICE_OF_CALL);
     for (uint32_t i = 0; i < walk->capacity; i++)
         walk->actuals[i] = NO_VALUE;
     walk->rule = NULL;
@@ -75,27 +75,30 @@ void derivation_use(Sharing *sharing, const Rule *rule)
     }
 }
 
+// The first call to use a rule only gets back the steps that were spent deriving it.
+void walk_book_savings(Sharing *sharing, Walk *walk, Rule *rule)
+{
+    for (; rule && !rule->applied; rule = rule->parent)
+        rule->applied = true;
+    if (rule && rule->cost > 1 && !walk->booked) {
+        walk->shared->totals.saved += rule->cost - 1;
+        sharing->saved += rule->cost - 1;
+        auto_reward(sharing, walk->shared, rule);
+    }
+    walk->booked = true;
+}
+
 Step walk_apply(Sharing *sharing, Walk *walk)
 {
     Rule *rule = walk->rule;
-    SharingTotals *totals = &walk->shared->totals;
     derivation_use(sharing, rule);
     rule->stamp = (uint32_t)sharing->store->clock;
     if (!walk->derived && (rule->cost > 1 || rule->waits == NO_VARIABLE)) {
         rule->uses++;
-        totals->hits++;
+        walk->shared->totals.hits++;
         sharing->counters->hits++;
     }
-
-    // The first call that a rule answers only gets the steps that were spent deriving it.
-    Rule *known = rule;
-    for (; known && !known->applied; known = known->parent)
-        known->applied = true;
-    if (known && known->cost > 1) {
-        totals->saved += known->cost - 1;
-        sharing->saved += known->cost - 1;
-        auto_account(sharing, walk->shared, 0, known->cost - 1);
-    }
+    walk_book_savings(sharing, walk, rule);
     return walk_end(sharing, walk, template_fill(&sharing->scanner, rule->body, walk->actuals));
 }
 
@@ -143,7 +146,7 @@ Derivation *derivation_start(Sharing *sharing, Walk *walk, uint32_t nodes)
     sharing->derivation = derivation;
     sharing->nesting++;
     walk->shared->unfinished++;
-    auto_account(sharing, walk->shared, PRICE_OF_DERIVATION, 0);
+    auto_charge(sharing, walk->shared, PRICE_OF_DERIVATION);
     return derivation;
 }
 

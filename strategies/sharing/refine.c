@@ -158,6 +158,8 @@ static Step derive(Sharing *sharing, Walk *walk)
 {
     static const Hook hook = {derived_value, derivation_stopped};
     Rule *rule = walk->rule;
+    if (!walk->derived) // now, since a derivation that takes in a loop may last as long as the run
+        walk_book_savings(sharing, walk, rule->parent);
     rule->state = RULE_BUSY;
     Derivation *derivation = derivation_start(sharing, walk, rule->size);
     Value graph = start_of(sharing, walk, rule, derivation->nodes);
@@ -177,9 +179,9 @@ static void pin(Sharing *sharing, Walk *walk, uint32_t variable)
         return;
     ++sharing->counters->work;
     Rule *rule = rule_store_find(sharing->store, parent, edge);
-    if (!auto_follows(sharing, walk, variable, rule))
-        return;
     if (!rule) {
+        if (!auto_wants_rule(sharing, walk, variable))
+            return;
         rule = rule_store_add(sharing->store, parent, edge, parent->size);
         rule->cost = parent->cost;
         rule->spent = parent->spent;
@@ -249,7 +251,7 @@ static bool refine(Sharing *sharing, Walk **walk)
         return false;
     ++sharing->counters->work;
     Rule *child = rule_store_find(sharing->store, rule, edge);
-    if (!auto_follows(sharing, *walk, rule->waits, child))
+    if (!child && !auto_wants_rule(sharing, *walk, rule->waits))
         return false;
 
     uint32_t fields = edge.kind == EDGE_OPEN ? node_size(sharing->program->symbols, value_node(actual)) : 0;

@@ -12,8 +12,8 @@ enum { TALLIES = 8 };
 
 // How telling calls apart by one variable has gone; see auto.c.
 typedef struct {
-    uint32_t made, revisited; // rules
-    uint32_t passed_over;     // chances to make one, since the last was
+    uint32_t made, fruitful; // rules
+    uint32_t passed_over;    // chances to make one, since the last was
 } Tally;
 
 // A function whose calls are taken over.
@@ -36,6 +36,7 @@ typedef struct {
     Rule *rule;
     uint32_t capacity;
     bool derived;    // it has derived a rule, so the call is no hit
+    bool booked;     // what it saves has been counted
     bool thorough;   // it derives the forks that it passes
     Value actuals[]; // for the rule's variables
 } Walk;
@@ -60,6 +61,8 @@ typedef struct {
     double pace;                      // how long one of the program's steps takes
     uint64_t billed_work;
     size_t allocated, survivors; // bytes, when last looked at
+    size_t peak;                 // the most bytes that survived while no rule was held
+    bool first;                  // this trial is
     bool untidy;                 // a function has been switched off
 } Trials;
 
@@ -103,6 +106,9 @@ Step walk_end(Sharing *sharing, Walk *walk, Value result);
 Step walk_plainly(Sharing *sharing, Walk *walk);
 Step walk_apply(Sharing *sharing, Walk *walk); // its rule
 
+// Counts, once for each call, the steps that it saves by getting as far as `rule`, which may be NULL.
+void walk_book_savings(Sharing *sharing, Walk *walk, Rule *rule);
+
 // Has the machine evaluate `value` and call `hook`, which must count itself off `hooks`.
 Step hook_wait(Sharing *sharing, Value value, const Hook *hook, const void *state);
 
@@ -130,8 +136,9 @@ Step memo_watch(Sharing *sharing, const Value *arguments);
 
 // auto.c. Under the other strategies these do nothing.
 enum { PRICE_OF_CALL = 8, PRICE_OF_DERIVATION = 50 };
-void auto_account(Sharing *sharing, Shared *shared, double price, double earnings);
+void auto_charge(Sharing *sharing, Shared *shared, double price);
+void auto_reward(Sharing *sharing, Shared *shared, Rule *rule);  // for a call that got as far as `rule`
 void auto_endow(Sharing *sharing, Shared *shared, double worth); // with rules from a store
-// Whether a walk goes on to the child for `variable`, which is NULL if it would have to be derived.
-bool auto_follows(Sharing *sharing, const Walk *walk, uint32_t variable, Rule *child);
+// Whether to derive a rule for the walk's value of `variable`, which has none.
+bool auto_wants_rule(Sharing *sharing, const Walk *walk, uint32_t variable);
 bool auto_tick(Sharing *sharing, bool collected); // whether the collector has run since the last

@@ -30,9 +30,15 @@ def test_growth(counters, row):
         assert (large["steps"] + large["work"]) / (small["steps"] + small["work"]) <= max(row["growth_at_most"], 4)
 
 
-def test_auto_makes_the_substring_automaton_linear(counters):
-    small, large = (counters("pda_substring.hs", size) for size in (300, 3000))
-    assert large["steps"] / small["steps"] <= 25
+# Lazily it takes 47 * size * size steps. The largest holds enough live data to be mistaken for a leak.
+@pytest.mark.parametrize("size", [500, 2000, 10000])
+def test_auto_makes_the_substring_automaton_linear(counters, size):
+    assert counters("pda_substring.hs", size)["steps"] <= 18000 * size
+
+
+def test_auto_is_steady_on_the_matcher(counters):
+    steps = [counters("match_kmp.hs", size)["steps"] for size in (4, 8, 16, 32, 64)]
+    assert max(steps) <= 4 * min(steps)
 
 
 @pytest.mark.parametrize("file", ["match_kmp.hs", "match_bm.hs"])
