@@ -219,6 +219,16 @@ Function *rule_function(const Rule *rule)
     return (Function *)rule->key;
 }
 
+Value rule_open_body(const Symbols *symbols, const Rule *rule)
+{
+    Value *variables = heap_allocate(rule->size * sizeof(Value));
+    for (uint32_t i = 0; i < rule->size; i++)
+        variables[i] = value_of_node(node_new(NODE_VARIABLE, i, 0));
+    uint64_t work = 0;
+    Scanner scanner = {.symbols = symbols, .work = &work};
+    return template_fill(&scanner, rule->body, variables);
+}
+
 uint32_t rule_depth(const Rule *rule, uint32_t variable)
 {
     uint32_t depth = 0;

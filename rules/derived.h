@@ -109,6 +109,9 @@ GPtrArray *rule_store_list(const RuleStore *store);
 
 Function *rule_function(const Rule *rule);
 
+// An instance of the rule's body, over new variable nodes.
+Value rule_open_body(const Symbols *symbols, const Rule *rule);
+
 // How many constructors lie above a variable in the rule's left-hand side.
 uint32_t rule_depth(const Rule *rule, uint32_t variable);
 

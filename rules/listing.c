@@ -54,12 +54,10 @@ char *rule_text(RulePrinter *printer, Program *program, const Rule *rule)
     const Function *function = rule_function(rule);
     g_autofree Variable **variables = g_new0(Variable *, rule->size);
     g_autofree Pattern **patterns = g_new(Pattern *, rule->size);
-    Value *nodes = heap_allocate(rule->size * sizeof(Value));
     for (uint32_t i = 0; i < rule->size; i++) {
         if (template_uses(rule->body, i))
             variables[i] = variable_new(program, i < function->arity ? function->parameters[i]->name : NULL);
         patterns[i] = pattern_any(program, variables[i]);
-        nodes[i] = value_of_node(node_new(NODE_VARIABLE, i, 0));
     }
     for (const Rule *step = rule; step->parent; step = step->parent) {
         if (patterns[step->variable]->kind != PATTERN_ANY)
@@ -70,9 +68,6 @@ char *rule_text(RulePrinter *printer, Program *program, const Rule *rule)
         patterns[step->variable]->variable = opened ? variables[step->variable] : NULL;
     }
 
-    uint64_t work = 0;
-    Scanner scanner = {.symbols = program->symbols, .work = &work};
     Readback how = {.variables = variables, .variable_count = rule->size, .most_nodes = MOST_NODES_SHOWN};
-    return print_equation(printer, function, patterns,
-                          readback(program, template_fill(&scanner, rule->body, nodes), &how));
+    return print_equation(printer, function, patterns, readback(program, rule_open_body(program->symbols, rule), &how));
 }

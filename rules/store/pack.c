@@ -14,7 +14,6 @@ typedef struct {
     uint32_t symbol_count, number_count, rule_count;
     Values queue; // the nodes that have an index, of which `written` are written
     size_t written;
-    Scanner scanner;
 } Packer;
 
 static uint64_t reference(PackedKind kind, uint64_t payload)
@@ -101,10 +100,7 @@ static uint64_t pack_body(Packer *packer, const Rule *rule)
 {
     if (rule->state != RULE_READY)
         return PACKED_HOLE;
-    Value *variables = heap_allocate(rule->size * sizeof(Value));
-    for (uint32_t i = 0; i < rule->size; i++)
-        variables[i] = value_of_node(node_new(NODE_VARIABLE, i, 0));
-    return pack_value(packer, template_fill(&packer->scanner, rule->body, variables));
+    return pack_value(packer, rule_open_body(packer->program->symbols, rule));
 }
 
 // Packs a rule whose parent has the index `parent`, and returns its own.
@@ -139,9 +135,8 @@ static gint by_falling_cost(gconstpointer first, gconstpointer second)
 
 GBytes *rules_pack(Program *program, GPtrArray *rules)
 {
-    uint64_t work = 0;
     g_autoptr(GHashTable) indices = g_hash_table_new(NULL, NULL);
-    Packer packer = {.program = program, .indices = indices, .scanner = {.symbols = program->symbols, .work = &work}};
+    Packer packer = {.program = program, .indices = indices};
     GVariantBuilder *arrays[] = {&packer.symbols, &packer.numbers, &packer.nodes, &packer.rules};
     const GVariantType *type = g_variant_type_first(G_VARIANT_TYPE(PACKED_TYPE));
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++, type = g_variant_type_next(type))
