@@ -4,7 +4,6 @@ import json
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -54,13 +53,22 @@ for shelf in "ABCDE":
     assert "first.py:5: an undecided branch" in report.stdout
 
 
-MANY = """import os, sys, time, atonce
+MANY = """import atexit, os, sys, threading, time, atonce
+
+free = threading.Event()
+pause = atonce.unordered(time.sleep)
 
 @atonce.unordered(limit=2)
 def ask(number):
     os.write(1, b"began\\n")
-    time.sleep(PAUSE)
+    if number >= FIRST_HELD:
+        free.wait()
     return number
+
+@atexit.register
+def let_the_queue_run():
+    free.set()
+    time.sleep(0.02)
 
 def main():
     for number in range(1000):
@@ -70,26 +78,31 @@ main()
 """
 
 
-def many(write, pause, ending):
-    return write("many.py", MANY.replace("PAUSE", pause).replace("ENDING", ending))
+def many(write, first_held, ending):
+    """The calls from `first_held` on do not end until the program has, so only two of them begin while it runs."""
+    return write("many.py", MANY.replace("FIRST_HELD", str(first_held)).replace("ENDING", ending))
 
 
 @pytest.mark.parametrize(("ending", "status"), [("1 / (3 - ask(number))", 1), ("ask(number) == 3 and sys.exit(4)", 4)])
 def test_queued_calls_are_dropped_when_the_program_ends(atonce, python, write, ending, status):
-    script = many(write, "0.02", ending)
+    script = many(write, 4, ending)
     done = atonce("run", script, status=status)
-    assert done.stdout.count("began") < 500
+    assert done.stdout.count("began") <= 6
     assert done.stderr == python(script, status=status).stderr
 
 
 def test_queued_calls_are_dropped_when_a_handler_leaves_their_loop(atonce, write):
-    ending = "try: 1 / (3 - ask(number))\n        except ZeroDivisionError: break\n    for _ in range(20): ask(ask(-1))"
-    done = atonce("run", many(write, "0.01", ending))
-    assert done.stdout.count("began") < 500
+    # No scan foresees the pauses. The first that outlasts the scout's rest brings on the scan that drops the calls.
+    ending = """try: 1 / (3 - ask(number))
+        except ZeroDivisionError: break
+    for _ in range(10): pause(0.02 + 0 * time.time())
+    free.set()
+    time.sleep(0.02)"""
+    assert atonce("run", many(write, 4, ending)).stdout.count("began") <= 6
 
 
 def test_the_cap_on_calls_holds(atonce, write):
-    assert atonce("run", many(write, "0", "ask(number)"), "--max-calls", 7, status=3).stdout.count("began") == 7
+    assert atonce("run", many(write, 1000, "ask(number)"), "--max-calls", 7, status=3).stdout.count("began") == 7
 
 
 def test_an_endless_loop_is_not_run_far_ahead(atonce, write):
@@ -99,10 +112,9 @@ def test_an_endless_loop_is_not_run_far_ahead(atonce, write):
 
 
 def test_control_c_ends_the_wait(write):
-    script = many(write, "600", "ask(number)")
+    script = many(write, 0, "ask(number)")
     with subprocess.Popen([COMMAND, "run", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline() == process.stdout.readline() == b"began\n"
-        time.sleep(0.05)
         process.send_signal(signal.SIGINT)
         output, errors = process.communicate(timeout=120)
     assert not output

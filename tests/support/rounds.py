@@ -4,6 +4,7 @@ A round of width n ends when n calls are waiting. If the calls that a test expec
 """
 
 import contextlib
+import contextvars
 import importlib.util
 import io
 import os
@@ -44,11 +45,13 @@ class Gate:
 
 
 gate = Gate()
+# A wasted call may begin after its case has ended, and must not pass through the gate of the next.
+_own_gate = contextvars.ContextVar("own_gate")
 
 
 def call(text):
     """What the body of an annotated function does to take part."""
-    gate.enter(text)
+    _own_gate.get(gate).enter(text)
 
 
 @atonce.unordered
@@ -78,10 +81,11 @@ def rounds(*widths, wasted=0):
 def observe(function, widths, schedule):
     global gate
     gate = mine = Gate(widths)
-    output = io.StringIO()
+    output, context = io.StringIO(), contextvars.copy_context()
+    context.run(_own_gate.set, mine)
     with contextlib.redirect_stdout(output):
         try:
-            outcome = atonce.opportunistic(schedule=schedule)(function)()
+            outcome = context.run(atonce.opportunistic(schedule=schedule)(function))
         except Refused as error:
             outcome = repr(error)
     return outcome, output.getvalue(), mine
