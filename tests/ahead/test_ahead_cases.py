@@ -8,7 +8,7 @@ import atonce
 from support.rounds import cases_in, check, load
 
 PROGRAMS = Path(__file__).parent / "programs"
-PACKAGES = ("backoff", "numpy", "pydantic", "tenacity", "tqdm")
+PACKAGE_CASES = cases_in(PROGRAMS / "packages.py")
 CASES = [case for name in ("hosts", "language", "libraries", "safety") for case in cases_in(PROGRAMS / f"{name}.py")]
 
 
@@ -22,10 +22,10 @@ def test_case(case):
     check(case)
 
 
-@pytest.mark.parametrize("package", PACKAGES)
-def test_package(package):
-    pytest.importorskip(package)
-    check(getattr(load(PROGRAMS / "packages.py"), f"with_{package}"))
+@pytest.mark.parametrize("case", PACKAGE_CASES, ids=lambda case: case.__name__)
+def test_package(case):
+    pytest.importorskip(case.__name__.split("_")[1])
+    check(case)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
@@ -33,17 +33,12 @@ def test_a_child_process_overlaps_its_calls():
     assert load(PROGRAMS / "hosts.py").fork_and_wait() == 0
 
 
-def test_ten_times_the_calls_cost_about_ten_times_the_scouting(write):
+def test_scouting_costs_a_few_steps_for_each_call(write):
     source = "def main(ask, count):\n    return [ask(ask(f'b {ask(n).strip()}') + 'c') for n in range(count)]\n"
-    main = load(write("stages.py", source)).main
-
-    def work_for(count):
-        with atonce.Run() as run:
-            main(atonce.unordered(str), count)
-        assert (run.stats["calls"], run.stats["calls_wasted"]) == (3 * count, 0)
-        return run.stats["work"]
-
-    assert work_for(2000) <= 15 * work_for(200)
+    with atonce.Run() as run:
+        load(write("stages.py", source)).main(atonce.unordered(str), 2000)
+    assert (run.stats["calls"], run.stats["calls_wasted"]) == (6000, 0)
+    assert run.stats["work"] <= 100 * 6000
 
 
 READS_IN_A_RUN = """

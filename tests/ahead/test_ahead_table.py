@@ -21,12 +21,12 @@ from support.rounds import ask, check, load
 PROGRAMS = Path(__file__).parent / "programs"
 SECTIONS = {**_table.TABLE, **_table_packages.TABLE}
 # Only some versions, or some of the classes that share a list of names, have these.
-OPTIONAL = """_ZeroSentinel
-    batched sumprod fromtimestamp as_integer_ratio is_integer __contains__ astimezone date dst time timestamp
-    exit quit fatal __ior__ _from_parsed_string _make_child_relpath _remove_leading_dot _remove_trailing_slash"""
+OPTIONAL = """_ZeroSentinel _walk batched sumprod fromtimestamp as_integer_ratio is_integer __contains__ astimezone date
+    dst time timestamp exit quit fatal __ior__ _from_parsed_string _make_child_relpath _remove_leading_dot
+    _remove_trailing_slash"""
 PRELUDE = """
-import base64, bisect, collections, copy, csv, dataclasses, datetime, functools, hashlib, heapq, io, itertools, json
-import math, operator, os, pathlib, random, re, statistics, string, textwrap, urllib.parse
+import ast, base64, bisect, collections, copy, csv, dataclasses, datetime, difflib, functools, hashlib, heapq, inspect
+import io, itertools, json, math, operator, os, pathlib, random, re, statistics, string, textwrap, time, urllib.parse
 from collections import *
 from itertools import *
 from support.rounds import ask

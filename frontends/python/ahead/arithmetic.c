@@ -6,6 +6,12 @@
 
 enum { MOST_BITS = 1 << 18, MOST_ITEMS = 1 << 24 };
 
+const char *operator_method(const char *prefix, Operator operation)
+{
+    g_autofree char *name = g_strconcat("__", prefix, operator_name(operation), "__", NULL);
+    return g_intern_string(name);
+}
+
 static bool is_comparison(Operator operation)
 {
     return operation >= OPERATOR_LESS && operation <= OPERATOR_GREATER_EQUAL;
@@ -14,7 +20,7 @@ static bool is_comparison(Operator operation)
 static PyObject *negated(Scout *scout, PyObject *value)
 {
     PyObject *truth = value ? truth_of(scout, value) : NULL;
-    return !truth || is_unknown(truth) ? truth : truth == Py_True ? Py_False : Py_True;
+    return is_unavailable(truth) ? truth : truth == Py_True ? Py_False : Py_True;
 }
 
 static double magnitude(PyObject *integer)
@@ -69,7 +75,7 @@ static PyObject *blocked(Scout *scout, PyObject *blocker, Operator operation, Py
                      (operation == OPERATOR_ADD && is_text_or_number(right));
     Unknown *result = (Unknown *)unknown_pure(scout, blocker, is_scalar ? NULL : ARGUMENTS(left, right));
     result->is_scalar = is_scalar;
-    return &result->ob_base;
+    return note_prefix(scout, &result->ob_base, (PyObject *[]){left, right}, operation == OPERATOR_ADD ? 2 : 0);
 }
 
 static PyObject *compute(Scout *scout, Operator operation, PyObject *left, PyObject *right)
@@ -99,8 +105,7 @@ static PyObject *try_method(Scout *scout, const char *prefix, Operator operation
 {
     if (!kind_of_object(scout, self)->is_users)
         return Py_NotImplemented;
-    g_autofree char *text = g_strconcat("__", prefix, operator_name(operation), "__", NULL);
-    const char *name = g_intern_string(text);
+    const char *name = operator_method(prefix, operation);
     if (!followed_method(scout, self, name))
         return Py_NotImplemented;
     return invoke_special(scout, self, name, other ? ARGUMENTS(other) : &(Arguments){0});
@@ -129,9 +134,8 @@ static PyObject *apply_in_place(Scout *scout, Operator operation, PyObject *left
             return NULL;
         return blocked(scout, is_unknown(right) ? right : left, plain, left, right);
     }
-    g_autofree char *text = g_strconcat("__", operator_name(operation), "__", NULL);
-    const char *name = g_intern_string(text);
-    if (is_scalar(left) || !class_attribute(scout, Py_TYPE(left), name_of(name)))
+    const char *name = is_scalar(left) ? NULL : operator_method("", operation);
+    if (!name || !class_attribute(scout, Py_TYPE(left), name_of(name)))
         return apply_operator(scout, plain, left, right);
     PyObject *result = invoke_special(scout, left, name, ARGUMENTS(right));
     if (result == Py_NotImplemented)

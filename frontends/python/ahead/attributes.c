@@ -105,7 +105,7 @@ PyObject *bind_attribute(Scout *scout, PyObject *attribute, PyObject *instance, 
 
 static PyObject *missing(Scout *scout, PyObject *object)
 {
-    if (kind_of_object(scout, object)->is_stand_in)
+    if (kind_of_object(scout, object)->is_stand_in && !followed_method(scout, object, "__getattr__"))
         return unknown_because(scout, Py_TYPE(object)->tp_name, NULL);
     return scout_raise(scout, PyExc_AttributeError);
 }
@@ -205,10 +205,11 @@ PyObject *get_attribute(Scout *scout, PyObject *object, PyObject *name)
     PyObject *value = get_without_fallback(scout, object, name);
     if (value || scout->flow != FLOW_RAISE || !PyErr_GivenExceptionMatches(scout->carried, PyExc_AttributeError))
         return value;
-    if (followed_method(scout, object, "__getattr__"))
+    PyObject *fallback = class_attribute(scout, Py_TYPE(object), name_of("__getattr__"));
+    bool is_borrowed = fallback && Py_IS_TYPE(fallback, &PyMethodDescr_Type); // as in `__getattr__ = dict.get`
+    if (is_borrowed || followed_method(scout, object, "__getattr__"))
         return invoke_special(scout, object, "__getattr__", ARGUMENTS(name));
-    bool has_fallback = class_attribute(scout, Py_TYPE(object), name_of("__getattr__"));
-    return has_fallback ? unknown_because(scout, name_text(name), ARGUMENTS(object)) : NULL;
+    return fallback ? unknown_because(scout, name_text(name), ARGUMENTS(object)) : NULL;
 }
 
 static PyObject *set_through(Scout *scout, PyObject *descriptor, PyObject *object, PyObject *name, PyObject *value)
@@ -247,9 +248,11 @@ PyObject *set_attribute(Scout *scout, PyObject *object, PyObject *name, PyObject
         return NULL;
     if (is_token(object))
         return is_unknown(object) ? set_attribute_of_unknown(scout, object, name, value) : Py_None;
-    // Any call might depend on a library's settings.
-    if ((PyModule_Check(object) || PyType_Check(object)) && scout_ask(scout, "is_users", object) != Py_True)
-        return scout_stop(scout, name_text(name));
+    // Any call might depend on a library's settings, but a program may well set one again before each call.
+    if ((PyModule_Check(object) || PyType_Check(object)) && scout_ask(scout, "is_users", object) != Py_True) {
+        PyObject *former = PyModule_Check(object) ? overlay_get(scout, PyModule_GetDict(object), name) : NULL;
+        return former && value && are_equal(former, value) ? Py_None : scout_stop(scout, name_text(name));
+    }
     const char *hook = value ? "__setattr__" : "__delattr__";
     PyObject *setter = class_attribute(scout, Py_TYPE(object), name_of(hook));
     if (is_wrapper_of(setter, (void *)PyObject_GenericSetAttr) ||

@@ -71,6 +71,7 @@ PyObject *truth_of(Scout *scout, PyObject *value);
 PyObject *length_of(Scout *scout, PyObject *value);
 
 // arithmetic.c
+const char *operator_method(const char *prefix, Operator operation); // such as "__radd__"; never freed
 PyObject *apply_operator(Scout *scout, Operator operation, PyObject *left, PyObject *right);
 
 // items.c
@@ -95,6 +96,7 @@ PyObject *run_match(Scout *scout, const BezoarInstruction *instruction);
 
 // invoke.c
 PyObject *invoke(Scout *scout, PyObject *callee, const Arguments *arguments);
+PyObject *invoke_aside(Scout *scout, PyObject *callee, const Arguments *arguments); // it leads to no real frame
 PyObject *invoke_special(Scout *scout, PyObject *object, const char *name, const Arguments *arguments);
 PyObject *invoke_stand_in(Scout *scout, PyObject *stand_in, PyObject *replaced, const Arguments *arguments);
 PyObject *closure_new(Scout *scout, const BezoarInstruction *instruction);

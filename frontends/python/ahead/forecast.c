@@ -116,16 +116,16 @@ Early *forecast_start(Scout *scout, const Plan *plan, PyObject *arguments, PyObj
     return early;
 }
 
-// Drops the calls that the scan did not come upon, if there is reason to think that the program will not make them.
+// Drops the calls that the scan did not come upon, when there is reason to think that the program will not make them.
 // One that has been begun is paid for, and stays in case an equal call comes.
-static void drop_strays(Forecast *forecast, bool was_upset, bool has_strayed)
+static void drop_strays(Forecast *forecast)
 {
     for (GList *link = forecast->calls.tail; link && !forecast->is_closed;) {
         Early *early = link->data;
         Call *call = &early->call->base;
         link = link->prev;
         bool is_idle = call_state(call) == CALL_WAITING || call->external->annotation == ANNOTATION_READONLY;
-        if (early->scan == forecast->scans || early->is_reached || !((was_upset || has_strayed) && is_idle))
+        if (early->scan == forecast->scans || early->is_reached || !is_idle)
             continue;
         strand_drop(forecast->scope->strand, call);
         forget(forecast, early);
@@ -191,7 +191,8 @@ static void scan(Forecast *forecast, PythonCall *awaited)
     if (scout.stop || scout.calls > 0)
         forecast->last_stop = scout.stop ? scout.stop->wait : (Wait){0};
     g_hash_table_foreach_steal(forecast->waits, move_wait, forecast->earlier_waits);
-    drop_strays(forecast, was_upset, forecast->has_strayed || scout.met_failure);
+    if (was_upset || forecast->has_strayed || scout.met_failure)
+        drop_strays(forecast);
     forecast->has_strayed = false;
     forecast->fruitless = scout.started ? 0 : MIN(forecast->fruitless + 1, MOST_DOUBLINGS);
     uint64_t steps = scout.steps;
@@ -271,10 +272,7 @@ static void take_arrivals(Forecast *forecast, PythonCall *awaited)
 static bool is_awaited(void)
 {
     PyFrameObject *frame = PyEval_GetFrame();
-    PyCodeObject *code = frame ? PyFrame_GetCode(frame) : NULL;
-    bool is_coroutine = code && (code->co_flags & CO_COROUTINE);
-    Py_XDECREF(code);
-    return is_coroutine;
+    return frame && (code_of(frame)->co_flags & CO_COROUTINE);
 }
 
 // Does what the arrivals so far call for, and scans as soon as it may if a scan is due while the program waits.
@@ -282,10 +280,11 @@ static void attend(Forecast *forecast, PythonCall *call)
 {
     for (take_arrivals(forecast, call); forecast->is_due && !PyErr_Occurred() && !forecast->scope->closed;) {
         int64_t delay = time_to_scan(forecast, call);
-        bool is_idle = call->base.external->annotation != ANNOTATION_SEQUENTIAL && !call_is_over(&call->base);
+        bool is_idle = is_under_way_elsewhere(call);
         bool can_pause = is_idle && !is_awaited(); // an event loop must not be blocked
-        if (delay <= 0 ||
-            (!can_pause && has_to_wait(call) && delay < CHEAP_SCAN && (is_idle || !forecast->fruitless))) {
+        // Where there can be no pause, a short one is skipped: the next chance to scan is a whole call away.
+        bool skips_pause = !can_pause && has_to_wait(call) && delay < CHEAP_SCAN && (is_idle || !forecast->fruitless);
+        if (delay <= 0 || skips_pause) {
             scan(forecast, call);
             return;
         }

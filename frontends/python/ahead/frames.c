@@ -30,11 +30,11 @@ static const BezoarScope *scope_of(const RealFrame *real)
     return real->place->instruction->block->scope;
 }
 
-static PyCodeObject *code_of(PyFrameObject *frame)
+static const RealFrame *next_frame(const Scout *scout)
 {
-    PyCodeObject *code = PyFrame_GetCode(frame);
-    Py_DECREF(code); // the frame holds it
-    return code;
+    return scout->descending && scout->next_frame < scout->frames->len
+               ? g_ptr_array_index(scout->frames, scout->next_frame)
+               : NULL;
 }
 
 const BezoarScope *frames_scope(Scout *scout, PyObject *code, PyObject *globals)
@@ -102,8 +102,6 @@ static PyObject *read_again(Scout *scout, Activation *activation, const BezoarIn
     return value;
 }
 
-static const RealFrame *next_frame(const Scout *scout);
-
 static PyObject *running_generator(Scout *scout, const BezoarInstruction *definition)
 {
     const RealFrame *next = next_frame(scout);
@@ -151,13 +149,6 @@ static Activation *activation_of(Scout *scout, const RealFrame *real)
 
 // Descending.
 
-static const RealFrame *next_frame(const Scout *scout)
-{
-    return scout->descending && scout->next_frame < scout->frames->len
-               ? g_ptr_array_index(scout->frames, scout->next_frame)
-               : NULL;
-}
-
 bool frames_runs(const Scout *scout, PyObject *function)
 {
     const RealFrame *real = next_frame(scout);
@@ -175,10 +166,8 @@ PyObject *frames_argument(Scout *scout, size_t index)
                                                                                 : NULL;
     if (index >= scope_of(real)->positional_count)
         return NULL;
-    bool is_cell;
     const BezoarVariable *parameter = g_ptr_array_index(scope_of(real)->variables, index);
-    PyObject *value = layout_variable(real->frame, parameter->name, &is_cell);
-    return scout_hold(scout, value && is_cell ? PyCell_GET(value) : value);
+    return scout_hold(scout, layout_value(real->frame, parameter->name));
 }
 
 static PyObject *resting_generator(Scout *scout, Activation *activation, const Place *place)
@@ -232,24 +221,37 @@ PyObject *frames_finish_construction(Scout *scout, PyTypeObject *class)
     return frames_descend(scout) ? instance : NULL;
 }
 
+static PyObject *parameter_value(Scout *scout, PyFrameObject *frame, int index)
+{
+    return scout_hold(scout, layout_value(frame, PyTuple_GET_ITEM(code_of(frame)->co_localsplusnames, index)));
+}
+
 // A library function that is written in Python has its arguments in its own frame.
 static bool read_arguments(Scout *scout, PyFrameObject *frame, Arguments *arguments)
 {
     const PyCodeObject *code = code_of(frame);
-    *arguments = (Arguments){.items = ARENA_NEW(scout->arena, PyObject *, code->co_argcount + 1),
-                             .keywords = overlay_own(scout, PyDict_New())};
-    for (int i = 0; arguments->keywords && i < code->co_argcount + code->co_kwonlyargcount; i++) {
-        bool is_cell;
-        PyObject *name = PyTuple_GET_ITEM(code->co_localsplusnames, i);
-        PyObject *value = layout_variable(frame, name, &is_cell);
-        if (!(value = scout_hold(scout, value && is_cell ? PyCell_GET(value) : value)))
+    int named = code->co_argcount + code->co_kwonlyargcount;
+    bool has_star = code->co_flags & CO_VARARGS;
+    PyObject *rest = has_star ? parameter_value(scout, frame, named) : scout_need(scout, PyTuple_New(0));
+    PyObject *more = code->co_flags & CO_VARKEYWORDS ? parameter_value(scout, frame, named + has_star)
+                                                     : scout_need(scout, PyDict_New());
+    if (!rest || !PyTuple_CheckExact(rest) || !more || !PyDict_CheckExact(more))
+        return false;
+
+    *arguments = (Arguments){.items = ARENA_NEW(scout->arena, PyObject *, named + PyTuple_GET_SIZE(rest) + 1),
+                             .keywords = overlay_own(scout, PyDict_Copy(more))};
+    for (int i = 0; arguments->keywords && i < named; i++) {
+        PyObject *value = parameter_value(scout, frame, i);
+        if (!value)
             return false;
         if (i < code->co_argcount)
             arguments->items[arguments->count++] = value;
-        else if (PyDict_SetItem(arguments->keywords, name, value) < 0)
+        else if (PyDict_SetItem(arguments->keywords, PyTuple_GET_ITEM(code->co_localsplusnames, i), value) < 0)
             return scout_need(scout, NULL);
     }
-    return arguments->keywords && !(code->co_flags & CO_VARKEYWORDS);
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(rest); i++)
+        arguments->items[arguments->count++] = PyTuple_GET_ITEM(rest, i);
+    return arguments->keywords != NULL;
 }
 
 PyObject *frames_finish(Scout *scout, const RealFrame *caller)
@@ -257,13 +259,15 @@ PyObject *frames_finish(Scout *scout, const RealFrame *caller)
     PyObject *library = caller && caller->callee && caller->gap == GAP_UNKNOWN ? layout_function(caller->callee) : NULL;
     const Description *description = library ? description_of(scout, library) : NULL;
     Arguments arguments;
-    if (description && description->behaviour == DOES_COMPUTE && read_arguments(scout, caller->callee, &arguments))
+    bool can_redo = description && (description->behaviour == DOES_COMPUTE || (description->traits & TRAIT_RESUMES));
+    if (can_redo && read_arguments(scout, caller->callee, &arguments))
         return invoke_library(scout, library, description, &arguments);
 
     const RealFrame *real = next_frame(scout);
     const RealFrame *last = g_ptr_array_index(scout->frames, scout->next_frame - 1);
     if (is_named(real, "__init__") && last->gap <= GAP_C)
         return frames_finish_construction(scout, NULL);
+    // C code that is no call, such as an operator or `await`, hands on the result of the special method that it runs.
     BezoarOpcode opcode = caller ? caller->place->instruction->opcode : BEZOAR_CALL;
     bool is_direct =
         last->gap == GAP_PASSES || (last->gap == GAP_NONE && caller) ||
@@ -306,15 +310,21 @@ bool frames_can_repeat(const Scout *scout, const BezoarInstruction *instruction)
            (real->has_operands && (instruction->opcode == BEZOAR_CALL || instruction->opcode == BEZOAR_GET_ATTRIBUTE));
 }
 
-static PyObject *flag_of(Scout *scout, PyObject *generator, const char *name)
+// False for an asynchronous generator.
+static PyObject *generator_field(Scout *scout, PyObject *generator, const char *name)
 {
     return PyGen_Check(generator) ? scout_need(scout, PyObject_GetAttr(generator, name_of(name))) : Py_False;
+}
+
+static bool has_started(PyFrameObject *frame, int offset)
+{
+    return offset >= 2 * code_of(frame)->_co_firsttraceable;
 }
 
 static PyObject *waiting_generator(Scout *scout, PyObject *generator, PyFrameObject *frame)
 {
     int offset = PyFrame_GetLasti(frame);
-    if (offset < 2 * code_of(frame)->_co_firsttraceable) { // it has not started
+    if (!has_started(frame, offset)) {
         PyObject *globals = scout_need(scout, PyFrame_GetGlobals(frame));
         const BezoarScope *scope = globals ? frames_scope(scout, (PyObject *)code_of(frame), globals) : NULL;
         Place start = {.instruction = scope ? scope->body->instructions[0] : NULL,
@@ -331,21 +341,46 @@ static PyObject *waiting_generator(Scout *scout, PyObject *generator, PyFrameObj
     const Place *place = place_in(scout, frame, offset - PAST_YIELD);
     BezoarOpcode opcode = place ? place->instruction->opcode : BEZOAR_CALL;
     if ((opcode != BEZOAR_YIELD && opcode != BEZOAR_YIELD_FROM) ||
-        flag_of(scout, generator, "gi_running") != Py_False || PyFrame_GetLasti(frame) != offset)
+        generator_field(scout, generator, "gi_running") != Py_False || PyFrame_GetLasti(frame) != offset)
         return NULL;
     Activation *activation = activation_of(scout, &(RealFrame){.frame = frame, .place = place});
     activation->real = NULL;
     return resting_generator(scout, activation, place);
 }
 
-// A library's generator that only hands on the items of its loop, as a progress bar does.
-static PyObject *passed_on(Scout *scout, PyFrameObject *frame)
+// What a library's generator is reading with `yield from`, or else in its innermost loop; or None.
+static PyObject *source_of(Scout *scout, PyObject *generator, PyFrameObject *frame)
 {
+    PyObject *inner = generator_field(scout, generator, "gi_yieldfrom");
+    if (inner != Py_None && inner != Py_False)
+        return inner;
     int offset = PyFrame_GetLasti(frame);
     int slot = place_innermost_loop(code_of(frame), offset);
-    if (slot < 0 && offset >= 2 * code_of(frame)->_co_firsttraceable) // it has nothing more to hand on
-        return cursor_new(scout, name_of(""), NULL);
-    return slot >= 0 && PyFrame_GetLasti(frame) == offset ? scout_hold(scout, layout_stack_slot(frame, slot)) : NULL;
+    if (PyFrame_GetLasti(frame) != offset)
+        return NULL;
+    return slot < 0 ? Py_None : scout_hold(scout, layout_stack_slot(frame, slot));
+}
+
+// One that only hands those items on, as a progress bar does.
+static PyObject *passed_on(Scout *scout, PyObject *generator, PyFrameObject *frame)
+{
+    PyObject *source = source_of(scout, generator, frame);
+    if (source != Py_None)
+        return source;
+    return has_started(frame, PyFrame_GetLasti(frame)) ? cursor_new(scout, name_of(""), NULL) : NULL;
+}
+
+// NULL if nothing is known of it.
+static PyObject *other_generator(Scout *scout, PyObject *generator, PyFrameObject *frame,
+                                 const Description *description)
+{
+    if (description->traits & TRAIT_PASSES_ON)
+        return passed_on(scout, generator, frame);
+    if (!description->twin) // those of Python's own library are followed too, such as the one behind `Path.glob`
+        return description->package ? NULL : waiting_generator(scout, generator, frame);
+    PyObject *source =
+        generator_field(scout, generator, "gi_running") == Py_False ? source_of(scout, generator, frame) : NULL;
+    return source ? invoke_aside(scout, description->twin, ARGUMENTS(generator, source)) : NULL;
 }
 
 PyObject *frames_generator(Scout *scout, PyObject *generator)
@@ -360,10 +395,7 @@ PyObject *frames_generator(Scout *scout, PyObject *generator)
         return resting_generator(scout, activation_of(scout, real), real->place);
     }
     const Description *description = description_of(scout, layout_function((PyFrameObject *)frame));
-    // Those of Python's own library are followed too, such as the one that goes through a folder.
-    PyObject *twin = description->traits & TRAIT_PASSES_ON ? passed_on(scout, (PyFrameObject *)frame)
-                     : !description->package               ? waiting_generator(scout, generator, (PyFrameObject *)frame)
-                                                           : NULL;
+    PyObject *twin = other_generator(scout, generator, (PyFrameObject *)frame, description);
     return twin ? twin : unknown_because(scout, description->name, NULL);
 }
 
@@ -391,9 +423,7 @@ static bool has_broken_in(const Scout *scout, PyFrameObject *frame)
         return scout->handled && PyErr_GivenExceptionMatches(scout->handled, PyExc_GeneratorExit);
     int count = code->co_argcount + code->co_kwonlyargcount + ((code->co_flags & CO_VARARGS) != 0);
     for (int i = 0; i < count; i++) {
-        bool is_cell;
-        PyObject *value = layout_variable(frame, PyTuple_GET_ITEM(code->co_localsplusnames, i), &is_cell);
-        value = value && is_cell ? PyCell_GET(value) : value;
+        PyObject *value = layout_value(frame, PyTuple_GET_ITEM(code->co_localsplusnames, i));
         if (is_hook_argument(value) || (i >= code->co_argcount && has_hook_argument(value)))
             return true;
     }

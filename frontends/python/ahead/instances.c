@@ -10,11 +10,12 @@ PyObject *allocate_instance(Scout *scout, PyTypeObject *class, const Arguments *
     while ((base->tp_flags & Py_TPFLAGS_HEAPTYPE) && !(base->tp_flags & Py_TPFLAGS_IMMUTABLETYPE) && base->tp_base)
         base = base->tp_base;
     bool is_exception = kind->shape == SHAPE_EXCEPTION;
-    if (class->tp_finalize || (base != &PyBaseObject_Type && !is_exception)) // a `__del__` would run on it
+    bool is_container = is_changeable(kind->shape) && (base == &PyList_Type || base == &PyDict_Type);
+    if (class->tp_finalize || (base != &PyBaseObject_Type && !is_exception && !is_container)) // a `__del__` would run
         return run_unknown_code(scout, class->tp_name, arguments);
 
     PyObject *given = arguments_tuple(scout, is_exception ? arguments : &(Arguments){0});
-    newfunc allocate = is_exception ? ((PyTypeObject *)PyExc_BaseException)->tp_new : PyBaseObject_Type.tp_new;
+    newfunc allocate = is_exception ? ((PyTypeObject *)PyExc_BaseException)->tp_new : base->tp_new;
     PyObject *instance = given ? overlay_own_parts(scout, allocate(class, given, NULL)) : NULL;
     PyObject *dict = instance ? attribute_dict(scout, instance) : NULL;
     if (dict)
@@ -24,7 +25,7 @@ PyObject *allocate_instance(Scout *scout, PyTypeObject *class, const Arguments *
 
 PyObject *construct(Scout *scout, PyTypeObject *class, const Arguments *arguments)
 {
-    if (scout->descending)
+    if (scout->descending && !kind_of_type(scout, class)->is_stand_in)
         return frames_finish_construction(scout, class);
     PyObject *self = (PyObject *)class;
     PyObject *meta_call = class_attribute(scout, Py_TYPE(class), name_of("__call__"));

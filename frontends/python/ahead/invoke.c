@@ -183,3 +183,12 @@ PyObject *invoke(Scout *scout, PyObject *callee, const Arguments *arguments)
     scout->depth--;
     return result;
 }
+
+PyObject *invoke_aside(Scout *scout, PyObject *callee, const Arguments *arguments)
+{
+    bool descending = scout->descending;
+    scout->descending = false;
+    PyObject *result = invoke(scout, callee, arguments);
+    scout->descending = descending;
+    return result;
+}

@@ -1,11 +1,6 @@
 // Indexing and membership. Dicts and sets are read and written key by key, so one unknown value hides no other.
 #include "frontends/python/ahead/evaluate.h"
 
-static bool fails(const PyObject *value)
-{
-    return !value || is_unknown(value);
-}
-
 static PyObject *blocked(Scout *scout, PyObject *blocker, PyObject *source)
 {
     return blocker ? unknown_pure(scout, blocker, ARGUMENTS(source)) : NULL;
@@ -29,7 +24,7 @@ static PyObject *get_entry(Scout *scout, PyObject *dict, PyObject *key)
     PyObject *settled = settle_key(scout, key);
     if (is_unknown(settled) && has_factory(scout, dict))
         overlay_lose(scout, dict, cause_of(settled), NULL);
-    if (fails(settled))
+    if (is_unavailable(settled))
         return blocked(scout, settled, dict);
     PyObject *value = overlay_get(scout, dict, settled);
     if (may_be_absent(value))
@@ -68,8 +63,8 @@ PyObject *get_item(Scout *scout, PyObject *container, PyObject *key)
 
     Settling settling = settling_begin(scout, DEPTH_READS);
     PyObject *settled = settle(&settling, key);
-    PyObject *contents = fails(settled) ? settled : contents_of(scout, container);
-    if (fails(contents))
+    PyObject *contents = is_unavailable(settled) ? settled : contents_of(scout, container);
+    if (is_unavailable(contents))
         return blocked(scout, contents, container);
     return overlay_own_parts(scout, PyObject_GetItem(contents, settled));
 }
@@ -78,7 +73,7 @@ static PyObject *put_entry(Scout *scout, PyObject *table, PyObject *key, PyObjec
 {
     PyObject *settled = settle_key(scout, key);
     if (is_unknown(settled))
-        overlay_lose(scout, table, cause_of(settled), ARGUMENTS(key, value));
+        overlay_set_vaguely(scout, table, key, value, cause_of(settled));
     else if (settled && must_exist && !overlay_get(scout, table, settled))
         return scout_raise(scout, PyExc_KeyError);
     else if (!settled || !overlay_set(scout, table, settled, value))
@@ -128,7 +123,7 @@ PyObject *contains(Scout *scout, PyObject *container, PyObject *item)
     const Kind *kind = kind_of_object(scout, container);
     if (kind->shape == SHAPE_DICT || kind->shape == SHAPE_SET) {
         PyObject *key = settle_key(scout, item);
-        if (fails(key))
+        if (is_unavailable(key))
             return blocked(scout, key, NULL);
         PyObject *value = overlay_get(scout, container, key);
         return may_be_absent(value) ? blocked(scout, value, NULL) : value ? Py_True : Py_False;
@@ -148,7 +143,7 @@ PyObject *contains(Scout *scout, PyObject *container, PyObject *item)
     PyObject *contents = PyRange_Check(container) && PyLong_CheckExact(item) ? container : settle(&settling, container);
     if (contents && PyList_CheckExact(contents) && PyList_GET_SIZE(contents) == 0)
         return Py_False;
-    PyObject *wanted = fails(contents) ? contents : settle(&settling, item);
-    return fails(wanted) ? blocked(scout, wanted, NULL)
-                         : scout_keep(scout, operator_apply(OPERATOR_IN, wanted, contents));
+    PyObject *wanted = is_unavailable(contents) ? contents : settle(&settling, item);
+    return is_unavailable(wanted) ? blocked(scout, wanted, NULL)
+                                  : scout_keep(scout, operator_apply(OPERATOR_IN, wanted, contents));
 }

@@ -26,10 +26,7 @@ static PyObject *make_twin(Scout *scout, void *object)
 {
     if (PyGen_Check((PyObject *)object) || PyAsyncGen_CheckExact((PyObject *)object))
         return frames_generator(scout, object);
-    bool descending = scout->descending;
-    scout->descending = false;
-    PyObject *twin = invoke(scout, kind_of_object(scout, object)->twin, ARGUMENTS(object));
-    scout->descending = descending;
+    PyObject *twin = invoke_aside(scout, kind_of_object(scout, object)->twin, ARGUMENTS(object));
     return twin || scout_has_stopped(scout) ? twin : unknown_because(scout, Py_TYPE((PyObject *)object)->tp_name, NULL);
 }
 
@@ -63,7 +60,7 @@ PyObject *iterate(Scout *scout, PyObject *iterable, bool is_async)
     if (kind->shape == SHAPE_DICT || kind->shape == SHAPE_SET || kind->shape == SHAPE_VIEW ||
         kind->shape == SHAPE_ARRAY) {
         PyObject *contents = contents_of(scout, iterable);
-        if (!contents || is_unknown(contents))
+        if (is_unavailable(contents))
             return contents ? unknown_result(scout, contents, ARGUMENTS(iterable)) : NULL;
         return cursor_new(scout, overlay_own_parts(scout, PySequence_List(contents)), NULL);
     }

@@ -25,13 +25,6 @@ bool layout_is_known(void)
     return Py_Version >> 16 == PY_VERSION_HEX >> 16;
 }
 
-static PyCodeObject *code_of(PyFrameObject *frame)
-{
-    PyCodeObject *code = PyFrame_GetCode(frame);
-    Py_DECREF(code); // the frame holds it
-    return code;
-}
-
 FrameEntry layout_entry(PyFrameObject *frame, PyFrameObject *caller)
 {
     const _PyInterpreterFrame *previous = frame->f_frame->previous;

@@ -5,6 +5,13 @@
 #include <Python.h>
 #include <stdbool.h>
 
+static inline PyCodeObject *code_of(PyFrameObject *frame)
+{
+    PyCodeObject *code = PyFrame_GetCode(frame);
+    Py_DECREF(code); // the frame holds it
+    return code;
+}
+
 // False on a CPython whose layouts are not known here. The functions below must not be called then.
 bool layout_is_known(void);
 
@@ -23,6 +30,14 @@ bool layout_has_plain_names(PyFrameObject *frame);
 
 // The value of one of the frame's own variables, or NULL. If `*is_cell` is set, it is the cell that holds the value.
 PyObject *layout_variable(PyFrameObject *frame, PyObject *name, bool *is_cell);
+
+// The same, seen through its cell if it has one.
+static inline PyObject *layout_value(PyFrameObject *frame, PyObject *name)
+{
+    bool is_cell;
+    PyObject *value = layout_variable(frame, name, &is_cell);
+    return is_cell ? PyCell_GET(value) : value;
+}
 
 // The cell of a function's free variable, or NULL.
 PyObject *layout_free_variable(PyObject *function, PyObject *name);

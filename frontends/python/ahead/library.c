@@ -18,11 +18,11 @@ const Kind *kind_of_type(Scout *scout, PyTypeObject *type)
     g_hash_table_insert(scout->kinds, scout_hold(scout, (PyObject *)type), kind);
 
     PyObject *answer = scout_ask(scout, "kind_of", (PyObject *)type);
-    int shape, depth, is_active, is_users, is_stand_in, has_slots;
+    int shape, depth, is_active, is_users, is_stand_in, has_slots, is_transparent;
     PyObject *twin;
-    if (answer &&
-        PyArg_ParseTuple(answer, "iippppO", &shape, &depth, &is_active, &is_users, &is_stand_in, &has_slots, &twin))
-        *kind = (Kind){shape, depth, is_active, is_users, is_stand_in, has_slots, unless_none(twin)};
+    if (answer && PyArg_ParseTuple(answer, "iipppppO", &shape, &depth, &is_active, &is_users, &is_stand_in, &has_slots,
+                                   &is_transparent, &twin))
+        *kind = (Kind){shape, depth, is_active, is_users, is_stand_in, has_slots, is_transparent, unless_none(twin)};
     else if (answer)
         scout_need(scout, NULL);
     return kind;
@@ -52,14 +52,16 @@ const Description *description_of(Scout *scout, PyObject *callable)
 
     PyObject *answer = scout_ask(scout, "description_of", callable);
     int behaviour, depth, traits;
-    PyObject *native, *stand_in, *package;
+    PyObject *native, *stand_in, *twin, *package;
     const char *name;
-    if (answer && PyArg_ParseTuple(answer, "iiiOOOs", &behaviour, &depth, &traits, &native, &stand_in, &package, &name))
+    if (answer &&
+        PyArg_ParseTuple(answer, "iiiOOOOs", &behaviour, &depth, &traits, &native, &stand_in, &twin, &package, &name))
         *description = (Description){behaviour,
                                      depth,
                                      traits,
                                      native == Py_None ? callable : native,
                                      unless_none(stand_in),
+                                     unless_none(twin),
                                      unless_none(package),
                                      name};
     else if (answer)
@@ -70,6 +72,17 @@ const Description *description_of(Scout *scout, PyObject *callable)
 PyObject *library_function(Scout *scout, const char *name)
 {
     return scout_ask(scout, "function_named", name_of(name));
+}
+
+const char *stand_in_name(Scout *scout)
+{
+    const Activation *activation = scout->activation;
+    while (activation->caller && activation->caller->is_library)
+        activation = activation->caller;
+    if (activation->replaces)
+        return description_of(scout, activation->replaces)->name;
+    const PyCodeObject *code = (PyCodeObject *)activation->scope->code;
+    return name_text(code ? code->co_qualname : activation->scope->name);
 }
 
 MethodUse method_use(Scout *scout, PyObject *name)

@@ -28,7 +28,8 @@ typedef struct {
     Depth depth;    // the deepest look that runs no unknown code
     bool is_active; // iterating, indexing, calling or adding it would run such code
     bool is_users, is_stand_in, has_slots;
-    PyObject *twin; // a function that makes what the scout uses in place of such an object, or NULL
+    bool is_transparent; // as a context manager, it swallows no exception and makes no annotated call
+    PyObject *twin;      // a function that makes what the scout uses in place of such an object, or NULL
 } Kind;
 
 typedef enum {
@@ -53,6 +54,7 @@ enum {
     TRAIT_PASSES_ON = 1 << 4,
     TRAIT_DRIVES = 1 << 5,
     TRAIT_FRONT = 1 << 6,
+    TRAIT_FILLS = 1 << 7,
 };
 
 typedef struct {
@@ -61,6 +63,7 @@ typedef struct {
     unsigned traits;
     PyObject *native;   // what to call to compute it
     PyObject *stand_in; // or NULL
+    PyObject *twin;     // for a generator function: makes what stands for one of its generators; or NULL
     PyObject *package;  // the top module of a library that is not Python's own, or NULL
     const char *name;
 } Description;
@@ -72,6 +75,9 @@ const Description *description_of(Scout *scout, PyObject *callable);
 
 // One of atonce.library._primitives, or of the stand-ins that the scout itself relies on.
 PyObject *library_function(Scout *scout, const char *name);
+
+// What the user knows the running stand-in as: the library function that their own code has called.
+const char *stand_in_name(Scout *scout);
 
 // Whether the scout can change a copy of such an object in its place.
 static inline bool is_changeable(Shape shape)

@@ -154,6 +154,16 @@ static PyObject *pass_over(Scout *scout, const Preparing *preparing, const Argum
     return unknown_result(scout, preparing->blocker, arguments);
 }
 
+// A template that is filled in begins with what stands before its first field.
+static PyObject *note_template(Scout *scout, PyObject *text, const Arguments *arguments)
+{
+    PyObject *template = arguments->count > 0 ? arguments->items[0] : Py_None;
+    Py_ssize_t end = PyUnicode_CheckExact(template) ? PyUnicode_FindChar(template, '{', 0, PY_SSIZE_T_MAX, 1) : 0;
+    bool is_literal = end > 0 && PyUnicode_FindChar(template, '}', 0, end, 1) < 0;
+    PyObject *start = is_literal ? scout_need(scout, PyUnicode_Substring(template, 0, end)) : NULL;
+    return note_prefix(scout, text, &start, start != NULL);
+}
+
 // A queue whose end is not known still has a known front.
 static bool takes_from_front(Scout *scout, const Description *description, const Arguments *arguments)
 {
@@ -177,7 +187,7 @@ static PyObject *changed_contents(Scout *scout, Preparing *preparing, const Argu
                        ? settled
                        : refuse(preparing, preparing->description->name);
     }
-    return !contents || is_unknown(contents) ? contents : overlay_writable(scout, receiver);
+    return is_unavailable(contents) ? contents : overlay_writable(scout, receiver);
 }
 
 static PyObject *compute(Scout *scout, PyObject *callee, const Description *description, const Arguments *given)
@@ -212,7 +222,8 @@ static PyObject *compute(Scout *scout, PyObject *callee, const Description *desc
     if ((preparing.settling.met_code || has_double_star(scout)) && description->stand_in &&
         !is_standing_in(scout, callee))
         return invoke_stand_in(scout, description->stand_in, callee, &arguments);
-    return pass_over(scout, &preparing, &arguments);
+    PyObject *result = pass_over(scout, &preparing, &arguments);
+    return description->traits & TRAIT_FILLS ? note_template(scout, result, &arguments) : result;
 }
 
 // Its arguments are given as they are, for it looks only at what the scout never changes.

@@ -17,7 +17,7 @@ static PyObject *ask_natively(Scout *scout, PyObject *value, bool for_truth)
     if (kind->is_active && !is_unknown(value))
         return unknown_because(scout, Py_TYPE(value)->tp_name, NULL);
     PyObject *contents = contents_of(scout, value);
-    if (!contents || is_unknown(contents))
+    if (is_unavailable(contents))
         return contents ? as_scalar(unknown_pure(scout, contents, NULL)) : NULL;
     Py_ssize_t answer = for_truth ? PyObject_IsTrue(contents) : PyObject_Length(contents);
     return scout_keep(scout, answer < 0 ? NULL : for_truth ? PyBool_FromLong(answer) : PyLong_FromSsize_t(answer));
@@ -40,6 +40,8 @@ PyObject *truth_of(Scout *scout, PyObject *value)
     for (size_t i = 0; i < G_N_ELEMENTS(HOOKS); i++) {
         if (followed_method(scout, value, HOOKS[i])) {
             PyObject *answer = invoke_special(scout, value, HOOKS[i], &(Arguments){0});
+            if (answer && !is_scalar(answer) && !is_unknown(answer)) // it may be the object itself, without end
+                return unknown_because(scout, HOOKS[i], NULL);
             PyObject *truth = answer ? truth_of(scout, answer) : NULL;
             scout->strict = NULL;
             return truth;
@@ -56,7 +58,7 @@ PyObject *truth_of(Scout *scout, PyObject *value)
 static PyObject *new_tuple(Scout *scout, PyObject *list)
 {
     PyObject *contents = list ? overlay_contents(scout, list) : NULL;
-    if (!contents || is_unknown(contents))
+    if (is_unavailable(contents))
         return contents ? unknown_result(scout, contents, ARGUMENTS(list)) : NULL;
     return scout_need(scout, PyList_AsTuple(contents));
 }
@@ -103,7 +105,7 @@ static PyObject *unpack(Scout *scout, const BezoarInstruction *instruction, PyOb
 {
     PyObject *list = PyTuple_CheckExact(source) ? source : list_of(scout, source);
     PyObject *items = list ? overlay_contents(scout, list) : NULL;
-    if (!items || is_unknown(items))
+    if (is_unavailable(items))
         return items ? unknown_pure(scout, items, ARGUMENTS(list)) : NULL;
     return overlay_own_parts(scout, bezoar_perform(instruction, &items));
 }
@@ -139,8 +141,9 @@ static PyObject *format(Scout *scout, const BezoarInstruction *instruction, PyOb
         return unknown_because(scout, "a very long text", NULL);
     bool met_code = false;
     PyObject *text = compute(scout, instruction, parts, &met_code);
+    bool is_verbatim = !instruction->number && instruction->operand_count == 1;
     if (!met_code)
-        return as_scalar(text);
+        return note_prefix(scout, as_scalar(text), parts, is_verbatim);
     const char *conversion = instruction->number == 's' ? "s" : instruction->number ? "r" : "";
     return invoke(scout, library_function(scout, "formatted"), ARGUMENTS(parts[0], name_of(conversion), parts[1]));
 }
@@ -195,7 +198,8 @@ PyObject *perform(Scout *scout, const BezoarInstruction *instruction, PyObject *
     case BEZOAR_FORMAT:
         return format(scout, instruction, operands);
     case BEZOAR_JOIN:
-        return as_scalar(compute(scout, instruction, operands, NULL));
+        return note_prefix(scout, as_scalar(compute(scout, instruction, operands, NULL)), operands,
+                           instruction->operand_count);
     case BEZOAR_ITERATE:
         return iterate(scout, a, instruction->is_async);
     default:

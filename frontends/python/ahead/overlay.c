@@ -4,7 +4,7 @@
 #include "frontends/python/ahead/paths.h"
 #include "frontends/python/ahead/values.h"
 
-enum { DEEPEST_OWNED = 32 };
+enum { DEEPEST_OWNED = 32, DEEPEST_KEY = 8, MOST_VAGUE_KEYS = 128 };
 
 // One key of a dict or set. The shadow's copy always agrees with the cell.
 typedef struct {
@@ -12,6 +12,11 @@ typedef struct {
     Shadow *shadow;
     PyObject *key;
 } Entry;
+
+typedef struct {
+    PyObject *key;
+    const Cause *cause;
+} VagueKey;
 
 void overlay_open(Scout *scout)
 {
@@ -25,6 +30,7 @@ static void shadow_close(void *object, void *data, void *unused G_GNUC_UNUSED)
 {
     Shadow *shadow = data;
     g_clear_pointer(&shadow->entries, g_hash_table_unref);
+    g_clear_pointer(&shadow->vague_keys, g_array_unref);
     if (shadow->born && object == shadow->object && (PyList_CheckExact(object) || PyDict_CheckExact(object)))
         Py_TYPE(object)->tp_clear(object);
 }
@@ -283,14 +289,59 @@ static PyObject *current_value(Scout *scout, const Shadow *shadow, PyObject *key
     return entry ? entry->cell.value : look_up(scout, shadow->copy ? shadow->copy : shadow->object, key);
 }
 
+// Whether `vague` may turn out equal to `key`. If that is vague too: to all that it may turn out to be.
+static bool covers(PyObject *vague, PyObject *key, int depth)
+{
+    if (is_unknown(key) && (is_scalar(vague) || PyTuple_CheckExact(vague)))
+        return false;
+    if (is_unknown(vague) && prefix_of(vague)) {
+        if (prefix_of(key))
+            return PyUnicode_Tailmatch(prefix_of(key), prefix_of(vague), 0, PY_SSIZE_T_MAX, -1) == 1;
+        return !is_unknown(key) && !is_scalar(key) && !PyTuple_CheckExact(key);
+    }
+    if (is_scalar(vague) && is_scalar(key))
+        return keys_are_equal(vague, key);
+    if (!PyTuple_CheckExact(vague) || !PyTuple_CheckExact(key) || depth == DEEPEST_KEY)
+        return true;
+    bool fits = PyTuple_GET_SIZE(vague) == PyTuple_GET_SIZE(key);
+    for (Py_ssize_t i = 0; fits && i < PyTuple_GET_SIZE(key); i++)
+        fits = covers(PyTuple_GET_ITEM(vague, i), PyTuple_GET_ITEM(key, i), depth + 1);
+    return fits;
+}
+
+// Why the key may have been stored unseen, or NULL.
+static const Cause *vague_cause(const Shadow *shadow, PyObject *key)
+{
+    for (guint i = 0; shadow->vague_keys && i < shadow->vague_keys->len; i++) {
+        const VagueKey *vague = &g_array_index(shadow->vague_keys, VagueKey, i);
+        if (covers(vague->key, key, 0))
+            return vague->cause;
+    }
+    return NULL;
+}
+
+void overlay_set_vaguely(Scout *scout, PyObject *container, PyObject *key, PyObject *value, const Cause *cause)
+{
+    Shadow *shadow = shadow_of(scout, container);
+    bool is_full = shadow->vague_keys && shadow->vague_keys->len == MOST_VAGUE_KEYS;
+    if (!value || is_full || shadow->lost.value || !(prefix_of(key) || PyTuple_CheckExact(key))) {
+        overlay_lose(scout, container, cause, ARGUMENTS(key, value));
+        return;
+    }
+    add_doubt(scout, shadow, &shadow->tail, cause, ARGUMENTS(key, value));
+    if (!shadow->vague_keys)
+        shadow->vague_keys = g_array_new(false, false, sizeof(VagueKey));
+    if (!vague_cause(shadow, key))
+        g_array_append_val(shadow->vague_keys, ((VagueKey){key, cause}));
+}
+
 PyObject *overlay_get(Scout *scout, PyObject *container, PyObject *key)
 {
     const Shadow *shadow = shadow_find(scout, container);
     if (!shadow)
         return look_up(scout, container, key);
-    if (!shadow->lost.value)
-        return current_value(scout, shadow, key);
-    return doubtful_entry(scout, cause_of(shadow->lost.value), ARGUMENTS(container));
+    const Cause *doubt = shadow->lost.value ? cause_of(shadow->lost.value) : vague_cause(shadow, key);
+    return doubt ? doubtful_entry(scout, doubt, ARGUMENTS(container)) : current_value(scout, shadow, key);
 }
 
 bool overlay_set(Scout *scout, PyObject *container, PyObject *key, PyObject *value)

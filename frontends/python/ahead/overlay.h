@@ -16,6 +16,7 @@ typedef struct {
 
     Cell held;           // what a closure's cell holds
     GHashTable *entries; // key -> Entry, for those that differ between paths
+    GArray *vague_keys;  // of VagueKey: those that may have been stored, on any path, and are not wholly known
     PyObject *slots;     // a dict that stands for its `__slots__`
     PyObject *twin;      // what the scout uses in its place, as for an iterator or a file
 
@@ -73,6 +74,10 @@ PyObject *overlay_get(Scout *scout, PyObject *container, PyObject *key);
 
 // A NULL value removes the entry.
 bool overlay_set(Scout *scout, PyObject *container, PyObject *key, PyObject *value);
+
+// The same for a key that is not known for want of `cause`. Keys that it cannot turn out to be keep their values, so a
+// cache that is given "Review: " and a result still tells that it lacks "Draft: tea".
+void overlay_set_vaguely(Scout *scout, PyObject *container, PyObject *key, PyObject *value, const Cause *cause);
 
 // For a cell of a real closure.
 Cell *overlay_cell(Scout *scout, PyObject *cell);

@@ -151,14 +151,6 @@ static PyObject *switch_to(Scout *scout, Path *path)
     return carried;
 }
 
-static bool are_equal(PyObject *one, PyObject *other)
-{
-    if (one == other)
-        return true;
-    bool comparable = Py_IS_TYPE(one, Py_TYPE(other)) && (PyUnicode_CheckExact(one) || PyLong_CheckExact(one));
-    return comparable && PyObject_RichCompareBool(one, other, Py_EQ) == 1;
-}
-
 // A variable that is unbound on one path has the other's value: reading it there would raise.
 static PyObject *join_values(Scout *scout, const Cause *cause, PyObject *one, PyObject *other)
 {

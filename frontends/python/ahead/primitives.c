@@ -201,31 +201,28 @@ PRIMITIVE(do_previous)
     return item ? scout_need(scout, PyTuple_Pack(1, item)) : NULL;
 }
 
-static const char *library_name(Scout *scout)
-{
-    const Activation *activation = scout->activation;
-    while (activation->caller && activation->caller->is_library)
-        activation = activation->caller;
-    return activation->replaces ? description_of(scout, activation->replaces)->name
-                                : name_text(activation->scope->name);
-}
-
 PRIMITIVE(do_unknown)
 {
     for (size_t i = 0; i < arguments->count; i++)
         if (is_unknown(items[i]))
             return unknown_result(scout, items[i], arguments);
-    return unknown_because(scout, library_name(scout), arguments);
+    return unknown_because(scout, stand_in_name(scout), arguments);
 }
 
 PRIMITIVE(do_unknown_code)
 {
-    return run_unknown_code(scout, library_name(scout), arguments);
+    return run_unknown_code(scout, stand_in_name(scout), arguments);
 }
 
 PRIMITIVE(do_effect)
 {
-    scout_pass_effect(scout, scout_cause(scout, WAIT_EFFECT, library_name(scout)), false);
+    scout_pass_effect(scout, scout_cause(scout, WAIT_EFFECT, stand_in_name(scout)), false);
+    return Py_None;
+}
+
+PRIMITIVE(do_note_change)
+{
+    overlay_note_write(scout, items[0], NULL, NULL);
     return Py_None;
 }
 
@@ -296,6 +293,7 @@ static const struct {
     {"unknown", do_unknown, 0, SIZE_MAX, false},
     {"unknown_code", do_unknown_code, 0, SIZE_MAX, false},
     {"effect", do_effect, 0, 0, false},
+    {"note_change", do_note_change, 1, 1, false},
     {"is_known", do_is_known, 1, 1, false},
     {"files_changed", do_files_changed, 0, 0, false},
     {"descending", do_descending, 0, 0, false},

@@ -408,7 +408,8 @@ static void read_parts(Reader *reader, PyObject *object)
         const Kind *kind = kind_of_object(scout, object);
         note_contents(reader, object);
         // What a library keeps, even in a subclass of the user's, may change by itself.
-        bool is_library = kind->shape == SHAPE_OPAQUE && !PyCell_Check(object);
+        bool is_library =
+            kind->shape == SHAPE_OPAQUE ? !PyCell_Check(object) : kind->shape == SHAPE_VALUE && !kind->is_users;
         reader->depth =
             kind->is_users ? is_library : reader->depth + (is_library || (reader->depth > 0 && PyDict_Check(object)));
         if (kind->shape == SHAPE_INSTANCE || kind->shape == SHAPE_RECORD || (is_library && reader->depth <= 2))

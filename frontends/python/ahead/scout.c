@@ -137,8 +137,7 @@ static bool pause_scan(Scout *scout)
     if (PyErr_CheckSignals() < 0)
         return interrupt(scout, exception_take());
 
-    const PythonCall *awaited = scout->awaited;
-    bool waiting = awaited->function->external.annotation != ANNOTATION_SEQUENTIAL && !call_is_over(&awaited->base);
+    bool waiting = is_under_way_elsewhere(scout->awaited);
     if (scout->steps - scout->steps_at_call > (waiting ? IDLE_STEPS_WHILE_WAITING : IDLE_STEPS))
         return scout_stop(scout, "a long computation");
     return true;
@@ -214,7 +213,8 @@ Cause *scout_cause(Scout *scout, WaitCause kind, const char *detail)
     scout->bytes += sizeof *cause;
     if (scout_explains(scout)) {
         cause->wait.at = scout_line(scout);
-        cause->wait.detail = g_intern_string(detail);
+        bool is_own_helper = detail && scout->activation && g_str_has_prefix(detail, "atonce.library.");
+        cause->wait.detail = g_intern_string(is_own_helper ? stand_in_name(scout) : detail);
     }
     return cause;
 }

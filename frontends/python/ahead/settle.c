@@ -68,11 +68,6 @@ static PyObject *obstacle(Settling *settling, PyObject *value)
     return unknown_new(scout, scout_cause(scout, WAIT_UNKNOWN_CODE, name), NULL);
 }
 
-static bool failed(const PyObject *settled)
-{
-    return !settled || is_unknown(settled);
-}
-
 // Goes backwards, so that of several results the scout waits for the one that was asked for last.
 static PyObject *settle_items(Settling *settling, PyObject *items)
 {
@@ -84,7 +79,7 @@ static PyObject *settle_items(Settling *settling, PyObject *items)
         if (is_scalar(item))
             continue;
         PyObject *settled = settle(settling, scout_hold(scout, item));
-        if (failed(settled))
+        if (is_unavailable(settled))
             return settled;
         if (settled == item)
             continue;
@@ -104,7 +99,7 @@ static PyObject *settle_sequence(Settling *settling, PyObject *contents)
     PyObject *settled = items ? settle_items(settling, items) : NULL;
     if (settled == items)
         return items ? contents : NULL;
-    if (failed(settled) || PyList_CheckExact(contents))
+    if (is_unavailable(settled) || PyList_CheckExact(contents))
         return settled;
     if (!PyTuple_Check(contents))
         return PyAnySet_Check(contents)
@@ -131,7 +126,7 @@ static PyObject *settle_dict(Settling *settling, PyObject *dict)
             continue;
         scout_hold(scout, value);
         PyObject *settled = settle(settling, scout_hold(scout, key));
-        if (failed(settled) || failed(settled = settle(settling, value)))
+        if (is_unavailable(settled) || is_unavailable(settled = settle(settling, value)))
             return settled;
         if (settled == value)
             continue;
@@ -150,7 +145,7 @@ static PyObject *settle_record(Settling *settling, PyObject *record)
     bool differs = false;
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         PyObject *settled = parts[i] ? settle(settling, parts[i]) : Py_None;
-        if (failed(settled))
+        if (is_unavailable(settled))
             return settled;
         differs |= parts[i] && settled != parts[i];
         parts[i] = settled;
@@ -169,7 +164,7 @@ static PyObject *settle_parts(Settling *settling, PyObject *contents, Shape shap
         return settle_sequence(settling, contents);
     case SHAPE_DICT: // to read a key that a defaultdict lacks is to change it
         settled = settle_dict(settling, contents);
-        return failed(settled) || PyDict_CheckExact(contents) || settling->depth < DEPTH_READS
+        return is_unavailable(settled) || PyDict_CheckExact(contents) || settling->depth < DEPTH_READS
                    ? settled
                    : scout_ask(settling->scout, "safe_to_read", settled);
     case SHAPE_RECORD:
@@ -181,7 +176,7 @@ static PyObject *settle_parts(Settling *settling, PyObject *contents, Shape shap
         settled = items ? settle_items(settling, items) : NULL;
         if (settled == items)
             return contents;
-        return failed(settled) || shape == SHAPE_VIEW ? settled : obstacle(settling, contents);
+        return is_unavailable(settled) || shape == SHAPE_VIEW ? settled : obstacle(settling, contents);
     default:
         return contents;
     }
@@ -235,13 +230,13 @@ PyObject *settle(Settling *settling, PyObject *value)
     if (kind->shape == SHAPE_OPAQUE || kind->shape == SHAPE_INSTANCE) // only its identity is looked at
         return value;
     PyObject *contents = contents_of(scout, value);
-    if (failed(contents) || settling->depth == DEPTH_ARRANGES)
+    if (is_unavailable(contents) || settling->depth == DEPTH_ARRANGES)
         return contents;
 
     settling->nesting++;
     PyObject *settled = settle_parts(settling, contents, kind->shape);
     settling->nesting--;
-    if (!failed(settled) && settled != contents && kind->shape != SHAPE_VIEW) {
+    if (!is_unavailable(settled) && settled != contents && kind->shape != SHAPE_VIEW) {
         shadow = shadow_of(scout, value);
         shadow->settled = settled;
         shadow->settled_in = scout->settling;
@@ -256,5 +251,5 @@ PyObject *settle_key(Scout *scout, PyObject *key)
         return key;
     Settling settling = settling_begin(scout, DEPTH_COMPARES);
     PyObject *settled = settle(&settling, key);
-    return failed(settled) || PyObject_Hash(settled) != -1 ? settled : scout_keep(scout, NULL);
+    return is_unavailable(settled) || PyObject_Hash(settled) != -1 ? settled : scout_keep(scout, NULL);
 }

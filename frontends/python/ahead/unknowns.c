@@ -245,8 +245,7 @@ PyObject *set_attribute_of_unknown(Scout *scout, PyObject *unknown, PyObject *na
 
 static bool takes_operator(Scout *scout, const Attempt *attempt)
 {
-    g_autofree char *name = g_strconcat("__", operator_name(attempt->operation), "__", NULL);
-    return class_attribute(scout, Py_TYPE(attempt->target), name_of(g_intern_string(name)));
+    return class_attribute(scout, Py_TYPE(attempt->target), name_of(operator_method("", attempt->operation)));
 }
 
 static PyObject *attempt_operator(Scout *scout, void *data)

@@ -85,6 +85,33 @@ PyObject *unknown_because(Scout *scout, const char *detail, const Arguments *sou
     return unknown_new(scout, cause, sources);
 }
 
+bool are_equal(PyObject *one, PyObject *other)
+{
+    if (one == other)
+        return true;
+    bool comparable = Py_IS_TYPE(one, Py_TYPE(other)) && (PyUnicode_CheckExact(one) || PyLong_CheckExact(one));
+    return comparable && PyObject_RichCompareBool(one, other, Py_EQ) == 1;
+}
+
+PyObject *prefix_of(PyObject *text)
+{
+    return is_unknown(text) ? ((Unknown *)text)->prefix : PyUnicode_CheckExact(text) ? text : NULL;
+}
+
+PyObject *note_prefix(Scout *scout, PyObject *text, PyObject *const *pieces, size_t count)
+{
+    enum { LONG_ENOUGH = 256 };
+    PyObject *prefix = NULL;
+    for (size_t i = 0; is_unknown(text) && i < count && prefix_of(pieces[i]); i++) {
+        prefix = prefix ? scout_need(scout, PyUnicode_Concat(prefix, prefix_of(pieces[i]))) : prefix_of(pieces[i]);
+        if (is_unknown(pieces[i]) || !prefix || PyUnicode_GET_LENGTH(prefix) > LONG_ENOUGH)
+            break;
+    }
+    if (prefix)
+        ((Unknown *)text)->prefix = prefix;
+    return text;
+}
+
 Arguments unknown_arguments(Scout *scout, const Cause *cause, const Arguments *sources)
 {
     return (Arguments){.more = unknown_new(scout, cause, sources)};

@@ -11,6 +11,7 @@ typedef struct {
     PyObject *const *sources; // it may be, or hold, any mutable part of these
     size_t source_count;
     PyObject *attribute;  // its name, if it was read as an attribute of another unknown
+    PyObject *prefix;     // it is certain to be a text that begins with this one; or NULL
     const Recipe *recipe; // how to compute it from results that have yet to arrive, or NULL
     unsigned mutations;   // the scout's count when it was made
     bool is_scalar;       // it is certain to be a string or a number
@@ -57,6 +58,12 @@ static inline bool is_unknown(const PyObject *value)
     return value && value->ob_type == &unknown_type;
 }
 
+// Whether evaluation gave no object: it gave an unknown, or control left.
+static inline bool is_unavailable(const PyObject *value)
+{
+    return !value || is_unknown(value);
+}
+
 static inline const Cause *cause_of(const PyObject *unknown)
 {
     return ((const Unknown *)unknown)->cause;
@@ -85,6 +92,15 @@ PyObject *unknown_pure(Scout *scout, PyObject *blocker, const Arguments *sources
 
 // The result of something that the scout cannot do, named by `detail`.
 PyObject *unknown_because(Scout *scout, const char *detail, const Arguments *sources);
+
+// Whether they are one object, or equal strings or integers.
+bool are_equal(PyObject *one, PyObject *other);
+
+// What a text, known or not, is certain to begin with; NULL if nothing.
+PyObject *prefix_of(PyObject *text);
+
+// Notes the prefix of `text`, if that is an unknown which is these pieces end to end. Returns `text`.
+PyObject *note_prefix(Scout *scout, PyObject *text, PyObject *const *pieces, size_t count);
 
 // Arguments of which nothing is known but that they come from `sources`.
 Arguments unknown_arguments(Scout *scout, const Cause *cause, const Arguments *sources);

@@ -505,3 +505,67 @@ def records_changed_between_calls():
         message.text = chat([message]) + "!"
         message.role = chat([message])
     return messages
+
+
+class History(list):
+    def add(self, text):
+        self.append({"text": text})
+
+
+class Settings(dict):
+    __getattr__ = dict.__getitem__
+    __setattr__ = dict.__setitem__
+
+
+class Blanks(dict):
+    def __missing__(self, key):
+        return "?"
+
+
+class Template(str):
+    def fill(self, **values):
+        return self.format_map(Blanks(values))
+
+
+@rounds(3, 3)
+def subclasses_of_lists_dicts_and_strings():
+    settings, template, seen = Settings(turn=0), Template("{turn} {history} {other}"), []
+    for word in WORDS:
+        history = History([{"text": word}])
+        settings.turn += 1
+        history.add(ask(template.fill(turn=settings.turn, history=history)))
+        seen.append(ask(f"{history} {settings}"))
+    return seen
+
+
+def through_a_cache(cached):
+    return [cached("add " + cached(f"{word}: draft")) + cached(f"fix {cached(word)}") for word in WORDS]
+
+
+@rounds(6, 6)
+def cache_whose_keys_are_partly_known():
+    cache = {}
+
+    def cached(prompt):
+        if prompt not in cache:
+            cache[prompt] = ask(prompt)
+        return cache[prompt]
+
+    return through_a_cache(cached)
+
+
+@rounds(6, 6)
+def cached_function_whose_arguments_are_partly_known():
+    return through_a_cache(functools.cache(lambda prompt: ask(prompt)))
+
+
+@rounds(3, 3)
+def keys_from_templates_in_tuples():
+    cache = {}
+
+    def cached(prompt):
+        if ("small", prompt) not in cache:
+            cache["small", prompt] = ask(prompt)
+        return cache["small", prompt]
+
+    return [cached("fix {} now".format(cached(word))) for word in WORDS]

@@ -1,6 +1,8 @@
 """Calls that overlap across Python's own library, with its objects made before the first call."""
 
+import configparser
 import csv
+import datetime
 import functools
 import io
 import itertools
@@ -9,11 +11,14 @@ import logging
 import os
 import random
 import re
+import shutil
 import threading
 import time
+import types
 from pathlib import Path
 
-from support.rounds import ask, rounds
+import atonce
+from support.rounds import ask, call, rounds
 
 WORDS = ["a", "b", "c"]
 
@@ -162,3 +167,116 @@ def unknown_code_that_touches_nothing_needed():
     rows = database.execute("select * from answers").fetchall()
     database.close()
     return rows
+
+
+def make_tree():
+    for folder in ("tree/a/deep", "tree/b", "tree/skipped"):
+        os.makedirs(folder, exist_ok=True)
+        Path(folder, "note.md").write_text(folder)
+
+
+@rounds(3)
+def files_in_subfolders():
+    make_tree()
+    return sorted([ask(path.read_text()) for path in Path("tree").rglob("*.md")])
+
+
+def walk_from(first):
+    seen = []
+    for folder, folders, files in os.walk("tree"):
+        folders[:] = sorted(set(folders) - {"skipped"})
+        if folder >= first:
+            seen.append(ask([folder, files]))
+    return seen
+
+
+@rounds(5)
+def walk_that_is_pruned():
+    make_tree()
+    return walk_from("tree"), walk_from("tree/b")
+
+
+@rounds(3)
+def walk_from_inside_a_subfolder():
+    make_tree()
+    return walk_from("tree/a")
+
+
+@rounds(3)
+def checkpoint_that_is_moved_into_place():
+    Path("prompt.txt").write_text("say {}")
+    for word in WORDS:
+        Path("new.txt").write_text(ask(Path("prompt.txt").read_text().format(word)))
+        shutil.move("new.txt", "saved.txt")
+
+
+@rounds(3)
+def century_in_the_prompt():
+    seen = []
+    for word in WORDS:
+        now = datetime.datetime.now()
+        seen.append(ask(f"{word} {now:%C} {now.year // 100} {time.strftime('%C')}"))
+        if now < datetime.datetime.min or now.hour > 24:
+            print(now - datetime.datetime.min)
+    return seen
+
+
+@rounds(1, 1)
+def time_of_day_in_the_prompt():
+    @atonce.unordered
+    def stamp(text):
+        call("stamp")
+
+    ask("first")
+    stamp(datetime.datetime.now().strftime("%Y %f"))
+
+
+@rounds(3)
+def settings_from_a_parser_and_a_proxy():
+    parser, fixed = configparser.ConfigParser(), types.MappingProxyType({"seed": 1})
+    parser.read_string("[model]\nname = small\nheat = 0.5")
+    section = parser["model"]
+    seen = [ask([word, section["name"], parser.getfloat("model", "heat"), len(fixed)], **fixed) for word in WORDS]
+    section["name"] = "large"
+    return seen, ask(parser["model"].get("name"))
+
+
+@rounds(3)
+def settings_that_are_set_again():
+    seen = []
+    for word in WORDS:
+        os.environ["PATH"] = os.environ.setdefault("PATH", "")
+        json.__version__ = json.__version__
+        seen.append(ask(word))
+    return seen
+
+
+@rounds(3)
+def code_that_is_run_in_its_own_namespace():
+    seen = []
+    for word in WORDS:
+        namespace = {}
+        exec(f"answer = {ask(word)!r}", namespace)
+        seen.append(namespace["answer"])
+    return seen
+
+
+@rounds(3)
+def function_chosen_by_type():
+    @functools.singledispatch
+    def describe(value):
+        return ask(f"other {value}")
+
+    describe.register(int, lambda value: ask(value))
+    return [describe(value) for value in (1, "a", True)]
+
+
+@rounds(3)
+def rows_of_a_database():
+    import sqlite3
+
+    database = sqlite3.connect(":memory:")
+    database.row_factory = sqlite3.Row
+    rows = database.execute("select 'a' as word union select 'b' union select 'c'").fetchall()
+    database.close()
+    return [ask([row["word"], dict(row), *row]) for row in rows]

@@ -1,12 +1,16 @@
 """Programs in which a call that started too early would give a wrong result, or code would run twice."""
 
+import contextlib
 import contextvars
+import copy
+import io
 import json
 import os
+import shutil
 import signal
 import types
 from collections import defaultdict, deque
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import atonce
@@ -393,3 +397,83 @@ def record_in_which_a_call_counts():
     usage = Usage()
     spend(usage)
     return usage
+
+
+@rounds()
+def key_that_turns_out_to_be_a_later_one():
+    table, members = {"fix b": 1}, set()
+    table["fix " + echo("a")] = table[f"fi{echo('x b')}"] = 2
+    members.add((1, "{{{}".format(echo("a"))))
+    members.add(f"{'a' + echo('b'):>4}")
+    return ask("fix a" in table), ask(table["fix b"]), ask((1.0, "{a") in members), ask("  ab" in members)
+
+
+@rounds()
+def subclass_that_changes_how_items_are_read():
+    log = []
+
+    class Doubled(dict):
+        def __getitem__(self, key):
+            log.append(key)
+            return 2 * super().__getitem__(key)
+
+        def __setitem__(self, key, value):
+            super().__setitem__(key, value + 1)
+
+    table = Doubled(k=1)
+    ask("first")
+    table["m"] = 1
+    return ask(table["k"]), ask(table.get("m")), ask(len(table)), log
+
+
+@rounds(2)
+def truth_that_never_ends_behind_a_branch():
+    class Vague:
+        def __bool__(self):
+            return self
+
+    if not echo(True) and Vague():
+        print("never")
+    return ask("done")
+
+
+@rounds(3)
+def reads_whose_output_is_redirected():
+    world = World()
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        for tag in "abc":
+            print(world.read_x(tag))
+    return output.getvalue()
+
+
+@rounds(3)
+def reads_whose_output_is_thrown_away():
+    world = World()
+    with open(os.devnull, "w") as nowhere:
+        for tag in "abc":
+            print(world.read_x(tag), file=nowhere)
+
+
+@rounds()
+def file_read_after_it_is_copied_or_moved():
+    os.makedirs("folder", exist_ok=True)
+    for name in ("f", "g", "folder/f"):
+        Path(name).write_text(name)
+    ask("first")
+    shutil.copy("f", "folder")
+    shutil.move("f", "g")
+    return ask(Path("folder/f").read_text()), ask(Path("g").read_text()), ask(os.path.exists("f"))
+
+
+@rounds()
+def constructor_of_a_subclass_of_list_runs_once():
+    made = []
+
+    class Items(list):
+        def __init__(self, items):
+            made.append(1)
+            super().__init__(items)
+
+    document = Document(Items("ab"))
+    ask("first")
+    return ask(repr(asdict(document))), ask(type(copy.copy(document.text)).__name__), made

@@ -3,11 +3,13 @@
 A stand-in takes no item for a sentinel, since the scout may not know an item's value though it knows that there is one.
 """
 
+import gc
 from collections import Counter, OrderedDict, defaultdict
 from typing import Any
 
 from atonce.library._entries import native
-from atonce.library._primitives import descending, finish, is_known, running_argument, runs, unknown
+from atonce.library._lookup import shape_of
+from atonce.library._primitives import descending, finish, is_known, running_argument, runs, unknown, unknown_code
 
 # Dicts and sets.
 
@@ -17,20 +19,41 @@ def get(table: Any, key: Any, default: Any = None, /) -> Any:
 
 
 def get_item(container: Any, key: Any, /) -> Any:
-    return container[key] if is_built_in(container) else unknown(container)
-
-
-@native("inspects")
-def is_built_in(container: object) -> bool:
-    return type(container) in (dict, list, tuple, str, defaultdict, OrderedDict, Counter)
+    return container[key] if has_plain_items(container) else unknown(container)
 
 
 def contains(table: Any, key: Any, /) -> Any:
-    return key in table if is_built_in(table) else unknown()
+    return key in table if has_plain_items(table) else unknown()
 
 
 def reverse_keys(table: Any, /) -> Any:
     return reversed(list(table))
+
+
+def set_item(table: Any, key: Any, value: Any, /) -> None:
+    if has_plain_items(table):
+        table[key] = value
+    else:
+        unknown_code(table, value)
+
+
+@native("inspects")
+def has_plain_items(container: object) -> bool:
+    """Whether the scout knows its items, which it does not in a subclass that changes how they are read or written."""
+    return shape_of(type(container)) in ("dict", "list", "tuple", "value")
+
+
+def size(table: Any, /) -> Any:
+    return len(table) if has_plain_items(table) else unknown()
+
+
+def iterate(table: Any, /) -> Any:
+    return iter(table) if has_plain_items(table) else unknown(table)
+
+
+def fill(items: Any, source: Any = (), /) -> None:
+    list.clear(items)
+    list.extend(items, source)
 
 
 def pop(table: Any, key: Any, /, *default: Any) -> Any:
@@ -67,6 +90,19 @@ def update(table: Any, other: Any = (), /, **entries: Any) -> None:
             table[key] = value
     for key in entries:
         table[key] = entries[key]
+
+
+def initialize(table: Any, /, *arguments: Any, **entries: Any) -> None:
+    if has_plain_items(table):
+        update(table, *arguments, **entries)
+    else:
+        unknown_code(table, arguments, entries)
+
+
+@native("inspects")
+def of_proxy(proxy: object) -> Any:
+    """The mapping that a read-only proxy shows."""
+    return gc.get_referents(proxy)[0]
 
 
 def _filled(table: Any, arguments: tuple[Any, ...], entries: dict[str, Any]) -> Any:

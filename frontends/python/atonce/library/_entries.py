@@ -14,16 +14,19 @@ A function's words:
     primitive=P   The scout does it itself.
     use=M.F       The scout follows the stand-in F of the module _M: always, or where the function cannot be called.
     via=M.F       F is called in its place, and may refuse by returning NotImplemented.
+    twin=M.F      It is a generator. F goes on from where one rests, given that and the iterator that it is reading.
     bound         F takes the function itself as its first argument.
     grows         A large number as an argument may make it slow.
     shares        Though it `reads`, its result may hold parts of its arguments.
     front         It takes the first item of a queue, unless it is given another index.
+    fills         Its first argument is a template, and its result begins with what stands before the first `{`.
     resumes       Its stand-in can take over a call that is under way.
     passes        It hands on the results, or the items, of what it is given.
     drives        The frames outside it belong to another thread, task or run.
 
 A type's words are `type`, then its shape, or `twin=M.F`, and `family` if they hold for subclasses too. The shapes are
 those of `Shape` in ahead/library.h; a `state` is changed only by its own methods, and can be copied.
+A context manager is `transparent` if it swallows no exception and runs none of the user's code.
 """
 
 import sys

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from atonce.library._entries import native
-from atonce.library._primitives import effect, fields, files_changed, unknown, unknown_code
+from atonce.library._primitives import effect, fields, files_changed, stop, unknown, unknown_code
 from atonce.library._text import is_console
 
 _LARGEST_FILE = 32 << 20
@@ -40,11 +40,26 @@ def change_path(path: Any, /, *arguments: Any, **options: Any) -> Any:
     return unknown()
 
 
-def move_path(source: Any, target: Any, /) -> Any:
-    return unknown_code() if os.path.isdir(source) else change_path(source) and change_path(target)
+@native("reads")
+def _inside(source: Any, folder: Any) -> Any:
+    """Where a file goes if the target turns out to be a folder. None if the source is a whole folder."""
+    return None if os.path.isdir(source) else os.path.join(folder, os.path.basename(source))
 
 
-def _may_change(path: Any) -> Any:
+def copy_path(src: Any, dst: Any, **options: Any) -> Any:
+    inside = None if options or _places(src)[0] in _holding else _inside(src, dst)
+    if inside is None:
+        return unknown_code()
+    change_path(inside)
+    return change_path(dst)
+
+
+def move_path(src: Any, dst: Any, **options: Any) -> Any:
+    copy_path(src, dst, **options)
+    return change_path(src)
+
+
+def may_change(path: Any) -> Any:
     place = _places(path)[0]
     return files_changed() or place in _written or place in _holding
 
@@ -57,7 +72,7 @@ def _look(function: tuple[Any], path: Any, arguments: Any, options: Any) -> Any:
 
 
 def observe(function: Any, path: Any = ".", /, *arguments: Any, **options: Any) -> Any:
-    return unknown() if _may_change(path) else _look((function,), path, arguments, options)
+    return unknown() if may_change(path) else _look((function,), path, arguments, options)
 
 
 @native("reads")
@@ -67,7 +82,7 @@ def _fixed_part(pattern: Any) -> str:
 
 
 def match_pattern(function: Any, pathname: Any, **options: Any) -> Any:
-    if "root_dir" in options or _may_change(_fixed_part(pathname)):
+    if "root_dir" in options or may_change(_fixed_part(pathname)):
         return unknown()
     return _look((function,), pathname, (), options)
 
@@ -145,7 +160,7 @@ def open_file(file: Any, mode: Any = "r", *arguments: Any, **options: Any) -> An
     if "r" not in mode or "+" in mode:
         change_path(file)
         return Writer(file)
-    lines = unknown() if "opener" in options or _may_change(file) else _lines_in(file, mode, arguments, options)
+    lines = unknown() if "opener" in options or may_change(file) else _lines_in(file, mode, arguments, options)
     return Reader(file, lines, b"" if "b" in mode else "")
 
 
@@ -251,15 +266,11 @@ def _variables(environment: Any) -> dict[str, str]:
     return dict(environment)
 
 
-@native("stops")
-def _change_environment(*arguments: object) -> None:
-    """Any call might depend on it."""
-
-
 class Environment:
     def __init__(self, environment: Any) -> None:
         self.variables = _variables(environment)
-        self.get = self.variables.get
+        self.get, self.copy = self.variables.get, self.variables.copy
+        self.keys, self.items = self.variables.keys, self.variables.items
 
     def __getitem__(self, name: str) -> str:
         return self.variables[name]
@@ -267,4 +278,11 @@ class Environment:
     def __contains__(self, name: str) -> bool:
         return name in self.variables
 
-    __setitem__ = __delitem__ = pop = setdefault = update = _change_environment
+    def __setitem__(self, name: str, value: str) -> None:
+        if self.variables.get(name) != value:
+            stop()
+
+    def setdefault(self, key: str, value: str) -> Any:
+        return self.variables[key] if key in self.variables else stop()
+
+    __delitem__ = pop = update = stop  # any call might depend on it

@@ -49,6 +49,12 @@ def _reduced(iterator: Any) -> Any:
 
 
 @native("inspects")
+def variables_of(generator: Any) -> dict[str, Any]:
+    """The local variables of a library's generator that rests."""
+    return dict(generator.gi_frame.f_locals)
+
+
+@native("inspects")
 def _parts(iterator: object) -> list[Any]:
     """What an iterator holds, in the order in which it shows that to the collector."""
     return [each for each in gc.get_referents(iterator) if each is not type(iterator)]

@@ -24,7 +24,7 @@ from atonce.library._entries import ANSWERS, FUNCTIONS, TYPES, Entry, member_of
 _SHAPES = "opaque value tuple view array record instance exception list dict set state".split()  # noqa: SIM905
 _DEPTHS = ("holds", "arranges", "compares", "reads")
 _BEHAVIOURS = "anything follow computes changes inspects output effect varies stops primitive use".split()  # noqa: SIM905
-_TRAITS = ("grows", "shares", "resumes", "users", "passes", "drives", "front")
+_TRAITS = ("grows", "shares", "resumes", "users", "passes", "drives", "front", "fills")
 METHOD_USES = {
     name: use
     for use, names in enumerate((_table.TEXT_METHODS, _table.READING_METHODS, _table.CHANGING_METHODS), 1)
@@ -36,6 +36,7 @@ _IDLE = frozenset(
     {"__init__", "__new__", "__post_init__", "__init_subclass__", "__class_getitem__", "__annotate_func__"}
 )
 _PASSIVE = _COMPARING | {"__repr__", "__str__", "__format__", "__enter__", "__exit__", "__setattr__", "__del__"}
+_OVERRIDABLE = _IDLE | {"__doc__", "__repr__", "__str__"}
 _EMPTY_BASES = frozenset({"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"})
 _STANDARD = os.path.dirname(os.__file__) + os.sep
 
@@ -187,8 +188,8 @@ def _derives_from(kind: type, module: str, name: str) -> bool:
     return any(each is base for each in kind.__mro__)
 
 
-def _shape_of(kind: type, entry: Entry | None) -> str:
-    if entry:
+def shape_of(kind: type) -> str:
+    if entry := _inherited(TYPES, kind):
         return next((shape for shape in _SHAPES if shape in entry.words), "opaque")
     if issubclass(kind, BaseException):
         return "exception"
@@ -200,7 +201,22 @@ def _shape_of(kind: type, entry: Entry | None) -> str:
         return "record" if _entries.function_at("records.is_plain_model")(kind) else "instance"
     if all(_is_followed(each) or qualified_name(each) in _EMPTY_BASES for each in kind.__mro__):
         return "record" if member_of(kind, "__dataclass_fields__") is not None else "instance"
-    return "opaque"
+    return _extended_shape(kind)
+
+
+def _extended_shape(kind: type) -> str:
+    """That of a list, a dict or a string, if the user's subclass only adds to its methods."""
+    *own, base = (each for each in kind.__mro__ if qualified_name(each) not in _EMPTY_BASES)
+    names = {name for each in own for name in vars(each)} - _OVERRIDABLE
+    if not own or not all(map(is_users, own)) or names & {*vars(base), "__del__"}:
+        return "opaque"
+    return "list" if base is list else "dict" if base is dict else "value" if base is str else "opaque"
+
+
+def _is_rebuilt_by_user(kind: type) -> bool:
+    """`deepcopy` and `asdict` call the constructor of a subclass of a built-in type."""
+    makers = (vars(each).keys() & {"__init__", "__new__"} for each in kind.__mro__ if is_users(each))
+    return issubclass(kind, (list, dict, str)) and not _derives_from(kind, "enum", "Enum") and any(makers)
 
 
 def _remembered(question: Callable[[Any], Any], thing: object, lasting: Any, size: int = 0) -> Any:
@@ -223,9 +239,9 @@ def kind_of(kind: type) -> Any:
     return _remembered(_kind_of, kind, kind, len(vars(kind)))
 
 
-def _kind_of(kind: type) -> tuple[int, int, bool, bool, bool, bool, object]:
+def _kind_of(kind: type) -> tuple[int, int, bool, bool, bool, bool, bool, object]:
     entry = _inherited(TYPES, kind)
-    shape = _shape_of(kind, entry)
+    shape = shape_of(kind)
     is_followed = _is_followed(kind)
     hooks = hooks_of(kind) if is_followed and not (entry and entry.by_user) else set()
     is_active = shape == "opaque" or bool(hooks - _PASSIVE)
@@ -233,12 +249,16 @@ def _kind_of(kind: type) -> tuple[int, int, bool, bool, bool, bool, object]:
         depth = "compares" if member_of(kind, "__eq__") is object.__eq__ and not hooks & _COMPARING else "arranges"
     elif hooks & _COMPARING or (is_active and shape in ("value", "tuple")):
         depth = "arranges"
+    elif hooks - {"__enter__", "__exit__"} or kind is MethodType or _is_rebuilt_by_user(kind):
+        depth = "compares"
     else:
-        depth = "compares" if hooks - {"__enter__", "__exit__"} or kind is MethodType else "reads"
+        depth = "reads"
     has_slots = shape != "value" and any(vars(each).get("__slots__") for each in kind.__mro__)
     is_stand_in = qualified_name(kind).startswith("atonce.library.")
     twin = entry.function("twin") if entry else None
-    return _SHAPES.index(shape), _DEPTHS.index(depth), is_active, is_followed, is_stand_in, has_slots, twin
+    is_transparent = bool(is_stand_in or twin or (entry and "transparent" in entry.words))
+    flags = is_active, is_followed, is_stand_in, has_slots, is_transparent
+    return _SHAPES.index(shape), _DEPTHS.index(depth), *flags, twin
 
 
 # Functions.
@@ -252,8 +272,8 @@ def _class_entry(kind: type) -> Entry | None:
     if _derives_from(kind, "enum", "Enum"):
         return Entry(kind, "reads via=records.enum_member bound")
     if _derives_from(kind, "pydantic.main", "BaseModel"):
-        return Entry(kind, "reads shares" if _shape_of(kind, None) == "record" else "")
-    return Entry(kind, "follow") if _is_followed(kind) or _shape_of(kind, None) == "tuple" else None
+        return Entry(kind, "reads shares" if shape_of(kind) == "record" else "")
+    return Entry(kind, "follow") if _is_followed(kind) or shape_of(kind) == "tuple" else None
 
 
 def _function_entry(function: FunctionType) -> Entry | None:
@@ -291,7 +311,7 @@ def description_of(thing: Any) -> Any:
     return _description_of(thing)
 
 
-def _description_of(thing: Any) -> tuple[int, int, int, object, object, object, str]:
+def _description_of(thing: Any) -> tuple[int, int, int, object, object, object, object, str]:
     entry = _entry_of(thing) or Entry(thing, "")
     words, native, stand_in = entry.words, entry.function("via"), entry.function("use")
     if "bound" in words:
@@ -304,7 +324,8 @@ def _description_of(thing: Any) -> tuple[int, int, int, object, object, object, 
     traits = sum(1 << bit for bit, trait in enumerate(_TRAITS) if trait in words)
     package = package_of(thing) if behaviour == "anything" else None
     name = qualified_name(thing).removeprefix("builtins.")
-    return _BEHAVIOURS.index(behaviour), _DEPTHS.index(depth or "holds"), traits, native, stand_in, package, name
+    numbers = _BEHAVIOURS.index(behaviour), _DEPTHS.index(depth or "holds"), traits
+    return *numbers, native, stand_in, entry.function("twin"), package, name
 
 
 _NAMED = {
@@ -331,6 +352,8 @@ def function_named(name: str) -> object:
 
 
 def private_copy(thing: Any) -> object:
+    if isinstance(thing, (list, dict)) and is_users(type(thing)):
+        return refilled(thing, thing)
     if member_of(type(thing), "copy"):
         return thing.copy()
     from copy import deepcopy
@@ -345,8 +368,16 @@ def safe_to_read(table: Any) -> object:
     return defaultdict(factory if factory in (dict, float, int, list, set, str) else None, table)
 
 
-def refilled(queue: deque[object], items: list[object]) -> deque[object]:
-    return deque(items, queue.maxlen)
+def refilled(model: Any, items: Any) -> object:
+    """A container like `model`, which is a deque or of the user's subclass of list or dict."""
+    if type(model) is deque:
+        return deque(items, model.maxlen)
+    base: Any = list if isinstance(model, list) else dict
+    copy = base.__new__(type(model))
+    base.__init__(copy, items)
+    if type(model).__dictoffset__:
+        object.__getattribute__(copy, "__dict__").update(object.__getattribute__(model, "__dict__"))
+    return copy
 
 
 def _slots_in(kind: type) -> list[tuple[str, Any]]:

@@ -3,12 +3,12 @@
 from collections import deque
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from types import UnionType
+from types import FunctionType, UnionType
 from typing import Any
 
 from atonce.library._entries import native
 from atonce.library._lookup import hooks_of, is_users, qualified_name
-from atonce.library._primitives import is_known, unknown, unknown_code
+from atonce.library._primitives import is_known, stop, unknown, unknown_code
 
 
 @native("inspects")
@@ -41,6 +41,20 @@ def has_attribute(value: Any, name: Any, /) -> Any:
 
 def attributes(*values: Any) -> Any:
     return values[0].__dict__ if values else unknown()
+
+
+def execute(source: Any, globals: Any = None, locals: Any = None, **options: Any) -> None:
+    """Without a namespace of its own, the code may rebind any name of its caller's."""
+    if globals is None:
+        stop()
+    unknown_code(globals, locals)
+
+
+def on_function(inspector: Any, function: Any, /) -> Any:
+    """Other objects may run code of the user's when they are inspected, and from Python 3.14 so may annotations."""
+    is_plain = type(function) is FunctionType and "__wrapped__" not in vars(function)
+    is_lazy = inspector.__name__ == "signature" and getattr(function, "__annotate__", None) if is_plain else False
+    return inspector(function) if is_plain and not is_lazy else NotImplemented
 
 
 def covered(function: Any = None, /, **options: Any) -> Any:
@@ -81,8 +95,13 @@ def _is_copied_plainly(kind: type) -> bool:
     return is_simple and kind is not object and not hooks_of(kind) & special
 
 
+@native("inspects")
+def _is_users_class(kind: type) -> bool:
+    return is_users(kind)
+
+
 def shallow_copy(value: Any, /) -> Any:
-    if isinstance(value, (list, dict, set, deque)):
+    if isinstance(value, (list, dict, set, deque)) and not _is_users_class(type(value)):
         return value.copy()
     if not _is_copied_plainly(type(value)):
         return value if type(value) in (str, int, float, tuple, frozenset) else unknown(value)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from atonce.library._entries import Function, add
+from atonce.library._entries import Function, add, native
 
 
 def _primitive(function: Function) -> Function:
@@ -29,6 +29,18 @@ def unknown_code(*arguments: object) -> Any:
 @_primitive
 def effect() -> Any:
     """A change to the world, which later readonly calls have to follow."""
+    return _refuse()
+
+
+@native("stops")
+def stop(*arguments: object) -> Any:
+    """No call starts until the program has gone past this."""
+    return _refuse()
+
+
+@_primitive
+def note_change(real: object) -> Any:
+    """The object that a twin stands for changes, so an annotated function that reads it has to wait."""
     return _refuse()
 
 

@@ -98,6 +98,11 @@ def on_plain_model(method: Any, kind: type, /, *arguments: object, **options: ob
     return method(kind, *arguments, **options) if is_plain_model(kind) else NotImplemented
 
 
+def on_plain_adapter(method: Any, adapter: object, /, *arguments: object, **options: object) -> Any:
+    schema = vars(adapter).get("core_schema")
+    return method(adapter, *arguments, **options) if type(schema) is dict and not _runs_code(schema) else NotImplemented
+
+
 def seeded_by(maker: Any, seed: object = None) -> Any:
     return NotImplemented if seed is None else maker(seed)
 

@@ -1,9 +1,8 @@
 """What Python's own library does. `_entries` explains the words. A section is read once its module is loaded."""
 
 _TEXT = """capitalize count endswith find index isalnum isalpha isascii isdigit islower isspace istitle isupper join
-    lower
-    lstrip partition removeprefix removesuffix replace rfind rindex rpartition rsplit rstrip split splitlines startswith
-    strip swapcase title translate upper maketrans"""
+    lower lstrip partition removeprefix removesuffix replace rfind rindex rpartition rsplit rstrip split splitlines
+    startswith strip swapcase title translate upper maketrans"""
 _PADDING = "center expandtabs ljust rjust zfill"
 _SET_QUESTIONS = "copy difference intersection isdisjoint issubset issuperset symmetric_difference union"
 _DICT = {
@@ -15,6 +14,8 @@ _DICT = {
     "use=containers.set_default": "setdefault",
     "use=containers.update resumes": "update __ior__",
     "use=containers.get_item": "__getitem__",
+    "use=containers.size": "__len__",
+    "use=containers.iterate": "__iter__",
     "use=containers.contains": "__contains__",
     "use=containers.reverse_keys": "__reversed__",
 }
@@ -86,7 +87,8 @@ TABLE: dict[str, dict[str, str]] = {
         "use=text.show": "print",
         "use=text.leave": "exit quit",
         "varies": "dir locals",
-        "stops": "breakpoint exec input",
+        "use=objects.execute": "exec",
+        "stops": "breakpoint input",
     },
     "builtins:object": {
         "primitive=allocate": "__new__",
@@ -97,7 +99,7 @@ TABLE: dict[str, dict[str, str]] = {
     "builtins:str": {
         "reads": f"{_TEXT} casefold encode isdecimal isidentifier isnumeric isprintable",
         "reads grows": _PADDING,
-        "reads via=text.format_simply use=text.format_fields": "format",
+        "reads fills via=text.format_simply use=text.format_fields": "format",
         "use=text.format_mapping": "format_map",
     },
     "builtins:bytes": {"reads": f"{_TEXT} decode fromhex hex", "reads grows": _PADDING},
@@ -115,11 +117,19 @@ TABLE: dict[str, dict[str, str]] = {
         "changes arranges": "clear reverse __delitem__ __setitem__",
         "changes arranges front": "pop",
         "changes compares": "remove",
+        "primitive=allocate": "__new__",
+        "use=containers.fill": "__init__",
         "use=containers.insert": "insert",
         "use=containers.sort": "sort",
         "use=containers.get_item": "__getitem__",
     },
-    "builtins:dict": {**_DICT, "use=containers.from_keys": "fromkeys"},
+    "builtins:dict": {
+        **_DICT,
+        "primitive=allocate": "__new__",
+        "use=containers.from_keys": "fromkeys",
+        "use=containers.initialize": "__init__",
+        "use=containers.set_item": "__setitem__",
+    },
     "builtins:frozenset": {"compares": _SET_QUESTIONS},
     "builtins:set": {
         "compares": _SET_QUESTIONS,
@@ -134,12 +144,14 @@ TABLE: dict[str, dict[str, str]] = {
         "type value": """BuiltinFunctionType EllipsisType FunctionType GenericAlias MethodDescriptorType NoneType
             NotImplementedType UnionType WrapperDescriptorType MethodType""",
         "type record": "SimpleNamespace",
+        "type twin=containers.of_proxy": "MappingProxyType",
         "holds": "SimpleNamespace",
     },
     "typing": {"holds": "cast"},
     "atonce._engine": {"type value": "Annotated Opportunistic"},
     "atonce._runs": {"use=objects.covered": "opportunistic"},
     "argparse": {"type record": "Namespace"},
+    "ast": {"reads via=formats.literal": "literal_eval"},
     "asyncio.tasks": {"use=wrappers.sleep_awaited": "sleep"},
     "base64": {"reads": "b16decode b16encode b32encode b64decode b64encode urlsafe_b64decode urlsafe_b64encode"},
     "bisect": {"compares": "bisect bisect_left bisect_right", "changes compares": "insort insort_left insort_right"},
@@ -170,6 +182,12 @@ TABLE: dict[str, dict[str, str]] = {
         "changes holds": "appendleft",
         "changes compares": "remove",
     },
+    "configparser": {"type state": "ConfigParser RawConfigParser", "type twin=formats.Section": "SectionProxy"},
+    "configparser:RawConfigParser": {
+        "reads via=formats.plainly_configured bound": """get getboolean getfloat getint has_option has_section sections
+            __getitem__"""
+    },
+    "contextlib": {"type instance transparent": "nullcontext redirect_stderr redirect_stdout"},
     "contextvars": {"type value": "ContextVar"},
     "contextvars:ContextVar": {"holds": "get", "stops": "set reset"},
     "copy": {"use=objects.shallow_copy": "copy", "reads via=objects.copy_afresh use=objects.deep_copy": "deepcopy"},
@@ -193,13 +211,15 @@ TABLE: dict[str, dict[str, str]] = {
     "datetime:date": {"reads": f"{_MOMENT} weekday fromisoformat fromordinal fromtimestamp today"},
     "datetime:datetime": {
         "reads": f"{_MOMENT} combine fromisoformat fromtimestamp strptime",
-        "varies": "now today utcnow",
+        "use=clock.now": "now today",
+        "varies": "utcnow",
     },
     "datetime:time": {"reads": "fromisoformat isoformat replace strftime"},
     "datetime:timedelta": {"reads": "total_seconds"},
     "decimal": {"type value": "Decimal", "reads": "Decimal"},
     "decimal:Decimal": {"reads": "quantize"},
-    "difflib": {"reads": "get_close_matches ndiff unified_diff"},
+    "difflib": {"type state": "SequenceMatcher", "reads": "get_close_matches ndiff unified_diff SequenceMatcher"},
+    "difflib:SequenceMatcher": {"changes reads": "get_matching_blocks get_opcodes quick_ratio ratio"},
     "enum:EnumType": {"inspects": "__getitem__ __len__", "reads": "__contains__ __iter__ __reversed__"},
     "enum:property": {"holds": "__get__"},
     "fnmatch": {"reads": "filter fnmatch fnmatchcase"},
@@ -226,7 +246,13 @@ TABLE: dict[str, dict[str, str]] = {
         "changes compares": "heapify heappop heappush heappushpop heapreplace",
     },
     "html": {"reads": "escape unescape"},
-    "inspect": {"reads": "cleandoc"},
+    "inspect": {
+        "type value": "Parameter Signature",
+        "reads": "cleandoc",
+        "inspects via=objects.on_function bound": "getdoc signature",
+    },
+    "inspect:Parameter": {"reads": "annotation default kind name"},
+    "inspect:Signature": {"reads": "parameters return_annotation"},
     "io": {
         "type twin=files.of_file": "BufferedRandom BufferedReader BufferedWriter TextIOWrapper",
         "type state": "StringIO",
@@ -270,6 +296,8 @@ TABLE: dict[str, dict[str, str]] = {
     },
     "itertools:chain": {"use=iterators.flattened": "from_iterable"},
     "json": {"reads": "dumps loads", "use=files.dump": "dump", "use=files.load_json": "load"},
+    "json.decoder": {"type value": "JSONDecoder", "reads": "JSONDecoder"},
+    "json.decoder:JSONDecoder": {"reads via=formats.plainly_decoded bound": "decode raw_decode"},
     "logging": {"use=text.log": _LOGGING, "use=text.logger": "getLogger", "output": "basicConfig disable"},
     "logging:Logger": {"use=text.log": _LOGGING, "output": "setLevel", "varies": "getEffectiveLevel isEnabledFor"},
     "logging:LoggerAdapter": {"use=text.log": _LOGGING},
@@ -293,8 +321,11 @@ TABLE: dict[str, dict[str, str]] = {
     "os": {
         "type twin=files.Environment": "_Environ",
         "type value": "DirEntry",
-        "reads": "cpu_count fspath getcwd getenv",
+        "reads": "cpu_count fspath getcwd getenv getpid",
         "use=files.observe bound": "listdir stat",
+        "use=folders.scan": "scandir",
+        "use=folders.walk twin=folders.of_walk": "walk",
+        "twin=folders.of_walk": "_walk",
         "use=files.change_path": "makedirs mkdir remove unlink",
         "use=files.move_path": "rename replace",
         "effect": "fsync",
@@ -315,7 +346,7 @@ TABLE: dict[str, dict[str, str]] = {
         "use=files.move_path": "rename replace",
         "use=files.open_file": "open",
     },
-    "pickle": {"use=files.dump": "dump"},
+    "pickle": {"use=files.dump": "dump", "varies": "dumps"},
     "pprint": {"reads": "pformat", "output": "pp pprint"},
     "random": {"type state": "Random", "reads via=records.seeded": "Random"},
     "random:Random": {
@@ -339,6 +370,9 @@ TABLE: dict[str, dict[str, str]] = {
     },
     "re:Match": {"reads": "end expand group groupdict groups span start"},
     "shlex": {"reads": "join quote split"},
+    "shutil": {"use=files.copy_path": "copy copy2 copyfile", "use=files.move_path": "move"},
+    "sqlite3": {"type value": "Row"},
+    "sqlite3:Row": {"reads": "keys __iter__"},
     "statistics": {
         "reads": """correlation fmean geometric_mean harmonic_mean mean median median_high median_low mode multimode
             pstdev pvariance quantiles stdev variance"""
@@ -347,10 +381,12 @@ TABLE: dict[str, dict[str, str]] = {
     "string:Template": {"reads": "safe_substitute substitute"},
     "sys": {"use=text.leave": "exit", "reads": "intern", "varies": "exc_info exception"},
     "textwrap": {"reads": "dedent fill indent shorten wrap"},
+    "_thread": {"type transparent": "LockType RLock"},
     "_thread:LockType": {"output": "__enter__ __exit__ release", "varies": "acquire locked"},
     "_thread:RLock": {"output": "__enter__ __exit__ release", "varies": "acquire"},
     "time": {
-        "varies": "ctime gmtime localtime monotonic perf_counter process_time strftime time time_ns",
+        "varies": "ctime gmtime localtime monotonic perf_counter process_time time time_ns",
+        "use=clock.formatted": "strftime",
         "effect": "sleep",
     },
     "tomllib": {"reads": "loads"},
@@ -358,9 +394,8 @@ TABLE: dict[str, dict[str, str]] = {
     "unicodedata": {"reads": "category combining name normalize"},
     "unittest.case:TestCase": {
         "effect": """assertAlmostEqual assertCountEqual assertEqual assertFalse assertGreater assertGreaterEqual
-            assertIn
-            assertIs assertIsInstance assertIsNone assertIsNotNone assertLess assertLessEqual assertNotEqual assertNotIn
-            assertRegex assertTrue""",
+            assertIn assertIs assertIsInstance assertIsNone assertIsNotNone assertLess assertLessEqual assertNotEqual
+            assertNotIn assertRegex assertTrue""",
         "use=wrappers.no_context": "subTest",
     },
     "urllib.parse": {"reads": "parse_qs quote quote_plus unquote urlencode urljoin urlparse urlsplit"},
@@ -374,6 +409,7 @@ BY_NAME = {
     "collections.namedtuple.": "arranges",
     "dataclasses._recursive_repr.": "reads",
     "reprlib.recursive_repr.": "reads",
+    "functools.singledispatch.<locals>.wrapper.": "use=wrappers.dispatch bound resumes passes",
     "unittest.case.TestCase.subTest.": "passes",
     "atonce._loop.awaited.": "passes",
     "atonce._runs._cover": "passes",

@@ -1,7 +1,9 @@
 """Stand-ins for what turns values into text, and for what shows it."""
 
+import os
 import sys
 from _string import formatter_field_name_split, formatter_parser  # type: ignore[import-not-found]
+from io import BufferedWriter, FileIO, TextIOWrapper
 from typing import Any
 
 from atonce.library._entries import member_of, native
@@ -104,6 +106,12 @@ def is_console(stream: Any) -> bool:
     """Whether it is where the program's output goes, which the program is taken not to read."""
     if stream is sys.__stdout__ or stream is sys.__stderr__:
         return True
+    if type(stream).__module__.startswith("encodings."):
+        return is_console(vars(stream).get("stream"))
+    if type(stream) in (TextIOWrapper, BufferedWriter):  # it may have been wrapped anew, for another encoding
+        return is_console(stream.buffer if type(stream) is TextIOWrapper else stream.raw)
+    if type(stream) is FileIO:
+        return not stream.closed and (stream.fileno() in (1, 2) or stream.name == os.devnull)
     is_replacement = type(stream).__module__.partition(".")[0] in ("_pytest", "ipykernel", "colorama", "rich")
     return is_replacement and (stream is sys.stdout or stream is sys.stderr)
 
@@ -120,6 +128,19 @@ def show(*values: Any, sep: Any = " ", end: Any = "\n", file: Any = None, flush:
     stream = sys.stdout if file is None else file
     if not is_console(stream):
         stream.write(unknown())
+
+
+def echo(message: Any = None, file: Any = None, nl: Any = True, err: Any = False, *others: Any, **styles: Any) -> None:
+    show(message, file=sys.stderr if file is None and err else file)
+
+
+@native("inspects")
+def _file_of(console: object) -> Any:
+    return vars(console).get("_file")
+
+
+def log_to_console(console: Any, /, *values: Any, **options: Any) -> None:
+    show(*values, file=_file_of(console))
 
 
 @native("inspects")

@@ -1,4 +1,4 @@
-"""Stand-ins for what wraps a function or an iterable: functools, tenacity, backoff and tqdm; and numpy's guard."""
+"""Stand-ins for what wraps a function or an iterable: functools, retries and progress bars; and numpy's guard."""
 
 import gc
 import operator
@@ -48,6 +48,19 @@ def get_cached(descriptor: Any, instance: Any, owner: Any = None) -> Any:
         return descriptor
     instance.__dict__[descriptor.attrname] = value = descriptor.func(instance)
     return value
+
+
+@native("inspects")
+def _implementation(wrapper: Any, kind: type) -> Any:
+    """An abstract class could run the user's code to tell what derives from it."""
+    registry = wrapper.registry
+    if any(type(each) is not type for each in registry) or kind.__module__.startswith("atonce"):
+        return NotImplemented
+    return next(registry[each] for each in kind.__mro__ if each in registry)
+
+
+def dispatch(wrapper: Any, first: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    return _implementation(wrapper, type(first))(first, *arguments, **keywords)
 
 
 class Cache:
@@ -166,6 +179,14 @@ def of_progress_bar(bar: Any) -> Any:
 
 def progress_range(*bounds: Any, **options: Any) -> Any:
     return ProgressBar(range(*bounds))
+
+
+def tracked(sequence: Any, *arguments: Any, **options: Any) -> Any:
+    return iter(sequence)
+
+
+def tracked_by(progress: Any, sequence: Any, *arguments: Any, **options: Any) -> Any:
+    return iter(sequence)
 
 
 def quietly(function: Any, /, *arguments: Any, **options: Any) -> Any:

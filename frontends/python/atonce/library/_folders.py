@@ -1,0 +1,82 @@
+"""Stand-ins for what goes through folders. The scout lists a folder itself, unless the program may change it first."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from atonce.library._entries import native
+from atonce.library._files import may_change
+from atonce.library._iterators import variables_of
+from atonce.library._primitives import unknown, unknown_code
+
+
+@native("reads")
+def _entries_in(folder: Any) -> list[os.DirEntry[Any]]:
+    return list(os.scandir(folder))
+
+
+class Listing:
+    def __init__(self, entries: Any) -> None:
+        self.entries = iter(entries)
+
+    def __iter__(self) -> Any:
+        return self.entries
+
+    def __next__(self) -> Any:
+        return next(self.entries)
+
+    def __enter__(self) -> Any:
+        return self
+
+    def __exit__(self, *arguments: Any) -> None:
+        pass
+
+    close = __exit__
+
+
+def scan(path: Any = ".") -> Any:
+    return unknown() if may_change(path) else Listing(_entries_in(path))
+
+
+@native("reads")
+def _first_step(folder: Any) -> Any:
+    return next(os.walk(folder), None)
+
+
+@native("reads")
+def _is_link(path: Any) -> bool:
+    return os.path.islink(path)
+
+
+def _walking(folder: Any, follows_links: Any) -> Iterator[Any]:
+    if may_change(folder):
+        yield from unknown()
+    elif step := _first_step(folder):
+        yield step
+        yield from _walking_below(step[0], step[1], follows_links)
+
+
+def _walking_below(folder: Any, names: Any, follows_links: Any) -> Iterator[Any]:
+    for name in names:
+        path = os.path.join(folder, name)
+        if follows_links or not _is_link(path):
+            yield from _walking(path, follows_links)
+
+
+def walk(top: Any, topdown: Any = True, onerror: Any = None, followlinks: Any = False) -> Any:
+    return _walking(top, followlinks) if topdown and onerror is None else unknown_code(onerror)
+
+
+def of_walk(generator: Any, inner: Any) -> Iterator[Any]:
+    """Python 3.11 walks by recursion. Later ones keep a stack of the folders that are to come."""
+    state = variables_of(generator)
+    top, follows_links = state["top"], state["followlinks"]
+    if "dirs" not in state or not state["topdown"] or state["onerror"] is not None:
+        yield from unknown() if "dirs" in state else walk(top, state["topdown"], state["onerror"], follows_links)
+    elif inner is None:
+        yield from _walking_below(top, state["dirs"], follows_links)
+        for folder in state.get("stack", [])[::-1]:
+            yield from _walking(folder, follows_links)
+    else:
+        yield from inner
+        yield from _walking_below(top, state["dirs"][state["dirs"].index(state["dirname"]) + 1 :], follows_links)

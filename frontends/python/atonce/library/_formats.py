@@ -1,0 +1,152 @@
+"""Guards for parsers and templates. Each refuses where the library might warn, or run code that the user gave it."""
+
+import os
+import re
+import sys
+from copy import deepcopy
+from types import FunctionType
+from typing import Any
+
+from atonce.library._entries import native
+from atonce.library._files import may_change
+from atonce.library._lookup import is_users, names_in
+from atonce.library._primitives import unknown, unknown_code
+
+# An escape that Python does not know, or a number that touches a keyword.
+_MAY_WARN = re.compile(r"""\\[^\\'"nrtux\n]|\d\.?[jJ]?(and|else|for|i[fns]|not|or)|0[xX]""")
+
+
+def literal(node_or_string: object) -> Any:
+    if type(node_or_string) is not str or _MAY_WARN.search(node_or_string):
+        return NotImplemented
+    return sys.modules["ast"].literal_eval(node_or_string)
+
+
+def plainly_decoded(method: Any, decoder: Any, /, *arguments: object, **options: object) -> Any:
+    has_hooks = decoder.object_hook or decoder.object_pairs_hook or type(decoder.parse_constant) is FunctionType
+    is_plain = not has_hooks and decoder.parse_float is float and decoder.parse_int is int
+    return method(decoder, *arguments, **options) if is_plain else NotImplemented
+
+
+def plainly_configured(method: Any, parser: Any, /, *arguments: object, **options: object) -> Any:
+    is_plain = not is_users(type(parser._interpolation)) and not is_users(vars(parser).get("optionxform", str))
+    return method(parser, *arguments, **options) if is_plain else NotImplemented
+
+
+@native("inspects")
+def _place_of(section: object) -> tuple[Any, str]:
+    return vars(section)["_parser"], vars(section)["_name"]
+
+
+class Section:
+    def __init__(self, section: Any) -> None:
+        self.real = section
+        self.parser, self.name = _place_of(section)
+
+    def __contains__(self, key: Any) -> Any:
+        return self.parser.has_option(self.name, key)
+
+    def __getitem__(self, key: Any) -> Any:
+        if key not in self:
+            raise KeyError(key)
+        return self.get(key)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("get", "getboolean", "getfloat", "getint"):
+            return self._change
+        return lambda key, fallback=None: getattr(self.parser, name)(self.name, key, fallback=fallback)
+
+    def _change(self, *arguments: Any, **options: Any) -> Any:
+        return unknown_code(self.real, self.parser)
+
+    __setitem__ = __delitem__ = _change
+
+
+def _has_users(*tables: Any) -> bool:
+    return any(is_users(getattr(each, "__func__", each)) for table in tables for each in table.values())
+
+
+# YAML.
+
+
+@native("reads")
+def _from_yaml(text: Any) -> Any:
+    yaml = sys.modules["yaml"]
+    has_hooks = _has_users(yaml.SafeLoader.yaml_constructors, yaml.SafeLoader.yaml_multi_constructors)
+    return NotImplemented if has_hooks else yaml.safe_load(text)
+
+
+def load_yaml(stream: Any) -> Any:
+    return _from_yaml(stream if type(stream) in (str, bytes) else stream.read())
+
+
+@native("reads")
+def _as_yaml(name: str, data: Any, options: Any) -> Any:
+    yaml = sys.modules["yaml"]
+    dumper = yaml.Dumper if name == "dump" else yaml.SafeDumper
+    has_hooks = "Dumper" in options or _has_users(dumper.yaml_representers, dumper.yaml_multi_representers)
+    return NotImplemented if has_hooks else getattr(yaml, name)(data, **options)
+
+
+def dump_yaml(function: Any, data: Any, stream: Any = None, **options: Any) -> Any:
+    if stream is None:
+        return _as_yaml(function.__name__, data, options)
+    stream.write(unknown())
+    return None
+
+
+# Jinja.
+
+# What the code of a template names if it includes another, or draws at random.
+_UNFORESEEN = frozenset({"get_template", "select_template", "get_or_select_template", "random", "lipsum"})
+
+
+def _is_plain_environment(environment: Any) -> bool:
+    hooks = (environment.finalize, environment.autoescape, environment.undefined, *environment.extensions.values())
+    has_hooks = _has_users(environment.filters, environment.tests, dict(enumerate(hooks)))
+    is_steady = all(
+        type(each) in (str, int, float, bool) or name in sys.modules["jinja2.defaults"].DEFAULT_NAMESPACE
+        for name, each in environment.globals.items()
+    )
+    return is_steady and not has_hooks and not environment.is_async
+
+
+def template(kind: Any, source: object, **options: object) -> Any:
+    return kind(source, **options) if all(type(each) in (str, bool) for each in options.values()) else NotImplemented
+
+
+def template_in(method: Any, environment: Any, source: object) -> Any:
+    return method(environment, source) if _is_plain_environment(environment) else NotImplemented
+
+
+@native("reads")
+def _folders_of(environment: Any) -> Any:
+    loader = environment.loader
+    is_plain = type(loader) is sys.modules["jinja2"].FileSystemLoader and _is_plain_environment(environment)
+    return list(loader.searchpath) if is_plain and environment.bytecode_cache is None else NotImplemented
+
+
+@native("reads")
+def _template_named(environment: Any, name: str) -> Any:
+    return environment.get_template(name)
+
+
+def load_template(environment: Any, name: Any, *others: Any, **options: Any) -> Any:
+    if others or options:
+        return unknown_code(others, options)
+    for folder in _folders_of(environment):
+        if may_change(os.path.join(folder, name)):
+            return unknown()
+    return _template_named(environment, name)
+
+
+def render(template: Any, /, *arguments: object, **keywords: object) -> Any:
+    """A template can change what it is given, so it gets copies."""
+    functions = [template.root_render_func, *template.blocks.values()]
+    words = {each for function in functions for each in (*names_in(function.__code__), *function.__code__.co_consts)}
+    has_own_globals = bool(template.globals.maps[0])
+    if words & _UNFORESEEN or has_own_globals or not _is_plain_environment(template.environment):
+        return NotImplemented
+    copies = deepcopy((arguments, keywords))
+    text = template.render(*copies[0], **copies[1])
+    return text if copies == (arguments, keywords) else NotImplemented
