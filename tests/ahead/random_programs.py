@@ -70,7 +70,7 @@ def invert(number):
 """
 NUMBERS, LISTS, DICTS, BOXES = "abc", ["xs", "ys", "box.items"], ["d", "e"], ["box", "other"]
 START = """global SETTING
-a, b, c, xs, d, seen = 1, 2, 3, [1, 2], {0: 1}, set()
+a, b, c, xs, d, seen, named = 1, 2, 3, [1, 2], {0: 1}, set(), {"k1": 1}
 ys, e, box = xs if ALIASED else [5], d if ALIASED else {}, Box(1)
 other = box if ALIASED else Box(2, ys)"""
 
@@ -104,6 +104,7 @@ class Writer:
             "($N + $N) % 9", "($N if $T else $N)", "($N or $N)", "$D.get($N % 3, $N)", "sum($L[:3])", "$B.bump($N)",
             "sum(ask(n) for n in range($K))", "len([n for n in $L[:3] if ask(n) > 2])", "len(f'{$V}' * $N)",
             "max(range(3), key=lambda n: ask([n, $V]))", "$D.setdefault($N % 3, $N)", "($L + [0])[0]",
+            "named.get('k$K', $K)", "named.setdefault('k' + str($N % 4), $N)", "named.get(($K, $V % 2), 0)",
         ]  # fmt: skip
         if self.random.random() < 0.15:
             templates = ["risky($N)", "invert($N)"]
@@ -116,10 +117,11 @@ class Writer:
 
     def simple(self, in_loop):
         templates = ["$V = $N"] * 3 + [
-            "$V += $N", "$V, $V = $N, $N", "$L.append($N)", "$L.append($N)", "$D[$N % 3] = $N", "$D.pop($N % 3, 0)",
+            "$V += $N", "c, a = $N, $N", "$L.append($N)", "$L.append($N)", "$D[$N % 3] = $N", "$D.pop($N % 3, 0)",
             "print($N)", "seen.add($N)", "$B.number = $N", "ys = $L if $T else $L", "other = (box, other)[$N % 2]",
             "$L.extend(several($N))", "$L[:] = $L[-2:]", "(xs, ys)[$N % 2].append($N)", "$L.sort()", "write_x($N)",
             "write_y($N)", "STORE['x'] = $N", "SETTING = $N", "e = dict($D)", "xs = [$N, $N]", "ys += [$N]",
+            "named['{}{}'.format('jk'[$K % 2], $N % 4)] = $N", "named[f'k{$V % 4}'] = $N", "named[$K, $N % 2] = $N",
         ]  # fmt: skip
         if self.random.random() < 0.15:
             templates = ["if $T: return $N"] + ["if $T: break", "if $T: continue"] * in_loop
@@ -152,7 +154,7 @@ class Writer:
             stream = [*self.block(0), self.fill(["yield $N"], 2), self.fill(["if $T: yield $N"], 1)]
             lines += [f"def stream{number}(a):", *indent([*shared, *stream])]
             self.helpers += 1
-        body = [*self.block(2, most=6), *self.block(2, most=6), "return ask([a, b, c, xs, ys, d, e])"]
+        body = [*self.block(2, most=6), *self.block(2, most=6), "return ask([a, b, c, xs, ys, d, e, named])"]
         lines += ["try:", *indent(body), "finally:", "    print(a, b, c, xs, ys, d, e, box, other, sorted(seen))"]
         aliased = self.random.random() < 0.5
         return "\n".join([PRELUDE, f"ALIASED = {aliased}", "def main():", *indent(lines), ""])
