@@ -130,9 +130,9 @@ void dot_append_constant(GString *text, Value value)
 static bool append_string(GString *text, Value list)
 {
     g_string_append_c(text, '"');
-    for (int count = 0; count < STRING_LETTERS && value_is(list, NODE_CONSTRUCTOR); count++) {
+    for (int count = 0; count < STRING_LETTERS && value_is_cons(list); count++) {
         const Node *cell = value_node(list);
-        if (node_number(cell) != SYMBOL_CONS || !value_is_character(value_resolve(cell->fields[0])))
+        if (!value_is_character(value_resolve(cell->fields[0])))
             return false;
         append_letter(text, value_character(value_resolve(cell->fields[0])));
         list = value_resolve(cell->fields[1]);
@@ -163,7 +163,7 @@ static Vertex *draw_application(Drawing *drawing, Value value)
 static Vertex *draw_value(Drawing *drawing, Value value)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    if (value_is(value, NODE_CONSTRUCTOR) && append_string(text, value))
+    if (value_is_cons(value) && append_string(text, value))
         return drawing_add(drawing, VERTEX_VALUE, text->str);
     if (value_is_atom(value) || value_is(value, NODE_CONSTRUCTOR) || value_is(value, NODE_THUNK))
         return draw_application(drawing, value);

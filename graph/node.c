@@ -53,7 +53,7 @@ Value value_of_text(const char *text, size_t length, Value tail)
 bool value_append_text(GString *text, Value list)
 {
     for (list = value_resolve(list); list != VALUE_NIL; list = value_resolve(value_node(list)->fields[1])) {
-        if (!value_is_node(list) || value_node(list)->head != NODE_HEAD(NODE_CONSTRUCTOR, SYMBOL_CONS))
+        if (!value_is_cons(list))
             return false;
         Value letter = value_resolve(value_node(list)->fields[0]);
         if (!value_is_character(letter))

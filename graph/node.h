@@ -83,6 +83,11 @@ static inline bool value_is(Value value, NodeKind kind)
     return value_is_node(value) && node_kind(value_node(value)) == kind;
 }
 
+static inline bool value_is_cons(Value value)
+{
+    return value_is_node(value) && value_node(value)->head == NODE_HEAD(NODE_CONSTRUCTOR, SYMBOL_CONS);
+}
+
 // In weak head normal form, without following an indirection.
 static inline bool value_is_evaluated(Value value)
 {

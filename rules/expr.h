@@ -44,6 +44,12 @@ typedef struct {
     Expr *body;
 } Alternative;
 
+// What a test compares a value's head with: a constant, or a constructor's atom.
+static inline Value alternative_head(const Alternative *alternative)
+{
+    return alternative->symbol ? VALUE_ATOM(alternative->symbol->id) : alternative->constant;
+}
+
 typedef struct {
     Variable *variable;
     Expr *value;

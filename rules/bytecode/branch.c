@@ -47,11 +47,6 @@ static uint32_t field_count(const Alternative *alternative)
     return alternative->symbol ? alternative->symbol->arity : 0;
 }
 
-static Value value_tested(const Alternative *alternative)
-{
-    return alternative->symbol ? VALUE_ATOM(alternative->symbol->id) : alternative->constant;
-}
-
 // Tests for one alternative, and goes on with its body.
 static void emit_alternative(Emitter *emitter, Scope scope, Expr *select, const Alternative *alternative,
                              Label *failure)
@@ -61,7 +56,7 @@ static void emit_alternative(Emitter *emitter, Scope scope, Expr *select, const 
     emit_site(emitter, &scope, select, scope.top);
     emit_number(emitter, atom_register(emitter, &scope, select->select.subject));
     emit_word(emitter, (Word){.value = fields ? NODE_HEAD(NODE_CONSTRUCTOR, alternative->symbol->id)
-                                              : value_tested(alternative)});
+                                              : alternative_head(alternative)});
     emit_jump(emitter, failure);
     if (fields > WIDEST_OPEN)
         emit_number(emitter, fields);
@@ -97,11 +92,11 @@ static bool find_range(const Expr *select, Range *range)
 {
     if (select->count < SHORTEST_SWITCH)
         return false;
-    intptr_t lowest = (intptr_t)value_tested(select->select.alternatives);
+    intptr_t lowest = (intptr_t)alternative_head(select->select.alternatives);
     intptr_t highest = lowest;
     unsigned shift = value_is_small(lowest) ? 1 : TAG_BITS;
     for (uint32_t i = 1; i < select->count; i++) {
-        intptr_t value = (intptr_t)value_tested(&select->select.alternatives[i]);
+        intptr_t value = (intptr_t)alternative_head(&select->select.alternatives[i]);
         if ((value ^ lowest) & ((1 << shift) - 1))
             return false;
         lowest = MIN(lowest, value);
@@ -115,7 +110,7 @@ static void emit_jump_table(Emitter *emitter, const Expr *select, Range range, L
 {
     g_autofree Label **table = g_new0(Label *, range.length);
     for (uint32_t i = 0; i < select->count; i++)
-        table[(value_tested(&select->select.alternatives[i]) - range.first) >> range.shift] = &labels[i];
+        table[(alternative_head(&select->select.alternatives[i]) - range.first) >> range.shift] = &labels[i];
     emit_word(emitter, (Word){.value = range.first});
     emit_number(emitter, range.shift);
     emit_jump(emitter, otherwise);
@@ -126,8 +121,8 @@ static void emit_jump_table(Emitter *emitter, const Expr *select, Range range, L
 
 static int by_value_tested(const void *first, const void *second)
 {
-    Value left = value_tested(*(const Alternative *const *)first);
-    Value right = value_tested(*(const Alternative *const *)second);
+    Value left = alternative_head(*(const Alternative *const *)first);
+    Value right = alternative_head(*(const Alternative *const *)second);
     return (left > right) - (left < right);
 }
 
@@ -142,7 +137,7 @@ static void emit_search_table(Emitter *emitter, const Expr *select, Label *label
     for (uint32_t i = 0; i < select->count; i++)
         emit_jump(emitter, &labels[sorted[i] - select->select.alternatives]);
     for (uint32_t i = 0; i < select->count; i++)
-        emit_word(emitter, (Word){.value = value_tested(sorted[i])});
+        emit_word(emitter, (Word){.value = alternative_head(sorted[i])});
 }
 
 // With a jump table for `range`, or if that is NULL by a search.

@@ -69,7 +69,7 @@ static Expr *branch_for(const Expr *select, Value value)
 {
     for (uint32_t i = 0; i < select->count; i++) {
         const Alternative *alternative = &select->select.alternatives[i];
-        if (value == (alternative->symbol ? VALUE_ATOM(alternative->symbol->id) : alternative->constant))
+        if (value == alternative_head(alternative))
             return alternative->body;
     }
     return select->select.otherwise;

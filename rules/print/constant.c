@@ -42,11 +42,6 @@ static void bracket(Writer *writer, bool needed)
     }
 }
 
-bool is_cons(Value value)
-{
-    return value_is(value, NODE_CONSTRUCTOR) && node_number(value_node(value)) == SYMBOL_CONS;
-}
-
 static Value field(Value value, uint32_t index)
 {
     return value_resolve(value_node(value)->fields[index]);
@@ -73,7 +68,7 @@ static void append_string(Writer *writer, Value list)
     g_string_append_c(writer->text, '"');
     bool after_number = false;
     int64_t length = 0;
-    for (; is_cons(list) && length / LETTERS_PER_PART <= writer->room; list = field(list, 1), length++)
+    for (; value_is_cons(list) && length / LETTERS_PER_PART <= writer->room; list = field(list, 1), length++)
         after_number = append_letter(writer->text, value_character(field(list, 0)), '"', after_number);
     writer->room -= length / LETTERS_PER_PART;
     g_string_append(writer->text, list == VALUE_NIL ? "\"" : PRINT_ELISION "\"");
@@ -84,11 +79,11 @@ static bool start_list(Writer *writer, Value list)
 {
     bool letters = true;
     Value rest = list;
-    for (int64_t length = 0; is_cons(rest) && length / LETTERS_PER_PART <= writer->room; length++) {
+    for (int64_t length = 0; value_is_cons(rest) && length / LETTERS_PER_PART <= writer->room; length++) {
         letters &= value_is_character(field(rest, 0));
         rest = field(rest, 1);
     }
-    if (rest != VALUE_NIL && !is_cons(rest))
+    if (rest != VALUE_NIL && !value_is_cons(rest))
         return false;
     if (letters) {
         append_string(writer, list);
@@ -191,7 +186,7 @@ static void start_value(Writer *writer, Value value, int64_t context)
         later(writer, JOB_ARRAY, value, 0);
     } else if (!symbol || !value_is_evaluated(value)) {
         g_string_append_c(text, '_');
-    } else if (!is_cons(value) || !start_list(writer, value)) {
+    } else if (!value_is_cons(value) || !start_list(writer, value)) {
         start_construction(writer, value, symbol, context);
     }
 }

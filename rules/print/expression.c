@@ -57,7 +57,8 @@ static bool write_list(RulePrinter *printer, Expr *const *cell)
         cell = cell[1]->construct.fields;
     }
     Value rest = cell[1]->kind == EXPR_CONSTANT ? cell[1]->constant : VALUE_UNIT;
-    for (unsigned i = 0; i < PRINT_BRIEF && is_cons(rest); i++, rest = value_resolve(value_node(rest)->fields[1])) {
+    for (unsigned i = 0; i < PRINT_BRIEF && value_is_cons(rest);
+         i++, rest = value_resolve(value_node(rest)->fields[1])) {
         Expr item = {.kind = EXPR_CONSTANT, .constant = value_node(rest)->fields[0]};
         g_ptr_array_add(items, arena_copy(printer->arena, &item, sizeof item));
     }

@@ -50,7 +50,6 @@ bool is_operator(const char *name);
 bool symbol_fixity(const RulePrinter *printer, const Symbol *symbol, Fixity *fixity); // false if written in front
 
 // constant.c
-bool is_cons(Value value);
 void write_constant(RulePrinter *printer, Value value, int context);
 void write_string(RulePrinter *printer, const char *text);
 

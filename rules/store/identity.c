@@ -94,7 +94,7 @@ static void write_tests(Writer *writer, const Expr *expr)
         for (uint32_t j = 0; !alternative && j < expr->match.width; j++)
             write_pattern(writer, expr->match.clauses[i].patterns[j]);
         if (alternative)
-            write_value(writer, alternative->symbol ? VALUE_ATOM(alternative->symbol->id) : alternative->constant);
+            write_value(writer, alternative_head(alternative));
         if (alternative && alternative->symbol)
             write_variables(writer, alternative->symbol->arity, alternative->fields);
     }

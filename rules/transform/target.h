@@ -38,12 +38,6 @@ void target_complete(Target *target, Program *program);
 // The message in the last branch of a test that has an alternative for each constructor.
 #define WRONG_TYPE "a value is of the wrong type"
 
-// What a test compares a value's head with: a constant, or a constructor's atom.
-static inline Value alternative_head(const Alternative *alternative)
-{
-    return alternative->symbol ? VALUE_ATOM(alternative->symbol->id) : alternative->constant;
-}
-
 static inline Value pattern_head(const Pattern *pattern)
 {
     return pattern->symbol ? VALUE_ATOM(pattern->symbol->id) : pattern->constant;

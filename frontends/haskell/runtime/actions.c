@@ -113,7 +113,7 @@ static G_GNUC_NO_INLINE bool write_character(HsRun *run)
 {
     static const char not_text[] = "only a string can be written; use 'print' or 'show' for any other value";
     Value cell = evaluate(run, run->text);
-    run->text = cell != NO_VALUE && hs_is_cons(cell) ? value_node(cell)->fields[1] : NO_VALUE;
+    run->text = cell != NO_VALUE && value_is_cons(cell) ? value_node(cell)->fields[1] : NO_VALUE;
     if (cell == VALUE_NIL)
         return !run->is_line || put(run, '\n');
     if (run->text == NO_VALUE)
@@ -156,7 +156,7 @@ static G_GNUC_NO_INLINE bool take_action(HsRun *run)
     Value cell = evaluate(run, values_pop(&run->lists));
     if (cell == NO_VALUE || cell == VALUE_NIL)
         return cell == VALUE_NIL;
-    if (!hs_is_cons(cell))
+    if (!value_is_cons(cell))
         return fail(run, "'sequence_' is given something that is not a list");
     run->action = hs_field(cell, 0);
     if (hs_field(cell, 1) != VALUE_NIL)

@@ -32,7 +32,7 @@ static Value make_store(Machine *machine, G_GNUC_UNUSED void *data, const Value 
     if (!store)
         return NO_VALUE;
     uint32_t given = 0;
-    for (Value cell = arguments[1]; hs_is_cons(cell) && given < node_number(store); cell = hs_field(cell, 1))
+    for (Value cell = arguments[1]; value_is_cons(cell) && given < node_number(store); cell = hs_field(cell, 1))
         given++;
     for (uint32_t i = given; i < node_number(store); i++)
         store->fields[i] = arguments[2];
@@ -104,8 +104,8 @@ static Node *scatter(Machine *machine, Value old, Value changes, bool as_lists)
 {
     Value count = size(machine, NULL, &old);
     Node *store = count != NO_VALUE ? store_new(machine, count) : NULL;
-    for (; store && hs_is_cons(changes); changes = hs_field(hs_field(changes, 1), 1)) {
-        if (!is_offset(old, hs_field(changes, 0)) || !hs_is_cons(hs_field(changes, 1))) {
+    for (; store && value_is_cons(changes); changes = hs_field(hs_field(changes, 1), 1)) {
+        if (!is_offset(old, hs_field(changes, 0)) || !value_is_cons(hs_field(changes, 1))) {
             fail_without_store(machine);
             return NULL;
         }

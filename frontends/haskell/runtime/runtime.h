@@ -54,11 +54,6 @@ BrokerNeeds hs_list_output;
 // The place of an integer, a character or a constructor without fields in its type; NO_VALUE for anything else.
 Value hs_ordinal(const Machine *machine, Value value);
 
-static inline bool hs_is_cons(Value value)
-{
-    return value_is_node(value) && value_node(value)->head == NODE_HEAD(NODE_CONSTRUCTOR, SYMBOL_CONS);
-}
-
 static inline Value hs_field(Value value, uint32_t index)
 {
     return value_resolve(value_node(value)->fields[index]);
