@@ -140,7 +140,9 @@ static PyObject *apply_in_place(Scout *scout, Operator operation, PyObject *left
     PyObject *result = invoke_special(scout, left, name, ARGUMENTS(right));
     if (result == Py_NotImplemented)
         return apply_operator(scout, plain, left, right);
-    return result && !kind_of_object(scout, left)->is_users ? left : result;
+    // A container was changed in the overlay. An array cannot be, so its stand-in gives a new one.
+    const Kind *kind = kind_of_object(scout, left);
+    return result && !kind->is_users && kind->shape != SHAPE_ARRAY ? left : result;
 }
 
 PyObject *apply_operator(Scout *scout, Operator operation, PyObject *left, PyObject *right)

@@ -74,10 +74,21 @@ def with_numpy():
     found = []
     for query in ((1.0, 0.1), (0.5, 0.5), (0.0, 2.0)):
         vector = numpy.array(echo(query))
-        scores = documents @ vector / numpy.linalg.norm(vector)
+        vector /= numpy.linalg.norm(vector)
+        scores = documents @ vector
         best = numpy.argsort(-scores)[:2]
         found.append(ask(f"{[WORDS[index] for index in best]} {scores.max():.2f} {int(numpy.argmax(scores))}"))
     return found
+
+
+@rounds(2)
+def with_numpy_arrays_that_change():
+    import numpy
+
+    vector = alias = numpy.array([1, 2], dtype=numpy.float32)
+    ask("first")
+    vector *= numpy.float64(0.1)
+    return ask(vector.tolist()), ask(alias.tolist()[0])
 
 
 @rounds(3, 3)

@@ -18,13 +18,14 @@ TABLE: dict[str, dict[str, str]] = {
         "type value family": "dtype",
         "reads": "bool_ float32 float64 int32 int64",
         _QUIETLY: f"""{_REDUCTIONS} abs add arange argpartition array array_split asarray average ceil concatenate
-            count_nonzero diag divide einsum exp expand_dims flip floor full hstack inner isnan linspace log log2 matmul
+            count_nonzero diag divide exp expand_dims flip floor full hstack inner isnan linspace log log2 matmul
             maximum median minimum multiply ones outer percentile power quantile sort sqrt square squeeze stack subtract
             transpose unique vstack where zeros zeros_like""",
     },
     "numpy:ndarray": {
         _QUIETLY: f"{_REDUCTIONS} astype copy flatten squeeze transpose",
         "reads shares": "item tolist",
+        "use=wrappers.change_array bound": "__iadd__ __imul__ __isub__ __itruediv__",
     },
     "numpy:generic": {_QUIETLY: "astype item round tolist"},
     "numpy.linalg": {_QUIETLY: "norm"},

@@ -211,3 +211,15 @@ def quietly(function: Any, /, *arguments: Any, **options: Any) -> Any:
 def operate(name: str, left: object, right: object) -> Any:
     operands = (left,) if name in ("neg", "pos", "invert") else (left, right)
     return quietly(getattr(operator, f"__{name}__"), *operands)
+
+
+@native("reads")
+def _changed_copy(name: str, array: Any, other: object) -> Any:
+    return quietly(getattr(operator, name), array.copy(), other)
+
+
+def change_array(method: Any, array: Any, other: Any, /) -> Any:
+    """The target gets a changed copy. What other names hold of the array is no longer known."""
+    copy = _changed_copy(method.__name__, array, other)
+    unknown_code(array)
+    return copy
