@@ -68,7 +68,7 @@ static void start_trial(Sharing *sharing, double time)
     trials->refill = trials->allowance / 4;
     trials->last = time;
     double early_end = schedule->time_per_allowance * LEAST_ALLOWANCE / 2;
-    trials->next = MAX(2 * time, MIN(schedule->early_spacing * time, early_end));
+    trials->next = MAX(2 * time, MIN(schedule->early_spacing * (time + trials->allowance), early_end));
     trials->allocated = heap_allocated();
     trials->survivors = MAX(trials->peak, heap_survivors());
     keys_set_reach(sharing->keys, (uint64_t)(trials->allowance / ALLOWANCE_PER_KEYED));
