@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/spelling.h"
+#include "frontends/cli/input.h"
 
 const Command *const command_table[] = {
 #define X(name) &name##_command,
@@ -122,38 +123,73 @@ static bool check_operands(const Command *command, const Options *options, GErro
     return false;
 }
 
+static bool is_regular_file(const char *path, const struct stat *file)
+{
+    struct stat found;
+    return S_ISREG(file->st_mode) && stat(path, &found) == 0 && found.st_dev == file->st_dev &&
+           found.st_ino == file->st_ino;
+}
+
 // Whether writing to `path` would destroy `other`, which may be NULL. Neither need exist yet.
 static bool overwrites(const char *path, const char *other)
 {
-    struct stat first, second;
+    struct stat file;
     if (!other)
         return false;
-    if (stat(path, &first) == 0)
-        return S_ISREG(first.st_mode) && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-               first.st_ino == second.st_ino;
+    if (stat(path, &file) == 0)
+        return is_regular_file(other, &file);
     g_autofree char *full = g_canonicalize_filename(path, NULL);
     g_autofree char *other_full = g_canonicalize_filename(other, NULL);
     return strcmp(full, other_full) == 0;
 }
 
-// NULL if nothing speaks against writing it.
-static const char *objection_to(const Options *options, const char *path)
+static bool overwrites_input(const Command *command, const Options *options, const char *path)
 {
-    if (overwrites(path, options->operands[0]))
+    unsigned files = command->has_words ? 1 : command->most;
+    for (unsigned i = 0; i < files && options->operands[i]; i++) {
+        if (overwrites(path, options->operands[i]))
+            return true;
+    }
+    for (char **argument = options->arguments; *argument; argument++) {
+        if (g_file_test(*argument, G_FILE_TEST_EXISTS) && overwrites(path, *argument))
+            return true;
+    }
+    struct stat standard_input;
+    return fstat(STDIN_FILENO, &standard_input) == 0 && is_regular_file(path, &standard_input);
+}
+
+// Which files a program imports or includes is known only once it runs. So a source file is written over only by a
+// command that makes one.
+static bool overwrites_source(const char *path)
+{
+    return (language_of_path(path) || input_has_extension(path, ".py")) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+// NULL if nothing speaks against writing it.
+static const char *objection_to(const Command *command, const Options *options, const char *path)
+{
+    bool is_record = path == options->stats || path == options->trace || path == options->store;
+    if (overwrites_input(command, options, path))
         return "it is the input";
+    if ((is_record || !command->writes_programs) && overwrites_source(path))
+        return "it is a source file";
+    if (path == options->store) // one that cannot be written still answers
+        return NULL;
     if (overwrites(path, options->store))
         return "it is the store";
     if (path != options->trace && overwrites(path, options->trace))
         return "it is the trace";
+    if (!is_record && overwrites(path, options->stats))
+        return "it is the file for --stats";
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return g_strerror(EISDIR);
     g_autofree char *folder = g_path_get_dirname(path);
     return access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) == 0 ? NULL : g_strerror(errno);
 }
 
-bool command_check_destination(const Options *options, const char *path, GError **error)
+bool command_check_destination(const Command *command, const Options *options, const char *path, GError **error)
 {
-    const char *reason = path && strcmp(path, "-") != 0 ? objection_to(options, path) : NULL;
+    const char *reason = path && strcmp(path, "-") != 0 ? objection_to(command, options, path) : NULL;
     if (reason)
         g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "cannot write %s: %s", path, reason);
     return !reason;
@@ -195,7 +231,8 @@ Options *command_parse(const Command *command, char **words, GError **error)
                     command->name);
         return NULL;
     }
-    bool writable = command_check_destination(options, options->stats, error) &&
-                    command_check_destination(options, options->trace, error);
+    bool writable = command_check_destination(command, options, options->stats, error) &&
+                    command_check_destination(command, options, options->trace, error) &&
+                    command_check_destination(command, options, options->store, error);
     return writable ? g_steal_pointer(&options) : NULL;
 }

@@ -27,6 +27,8 @@ typedef struct {
     const char *examples;  // one command line on each line
     unsigned fewest, most; // operands; a lone FILE may be left out with -e
     unsigned groups;       // of OptionGroup
+    bool has_words;        // the operands after the first are not files
+    bool writes_programs;  // so its output may replace a source file
 
     // Its own options, or NULL; one hides a shared option of the same name.
     // Take text as G_OPTION_ARG_FILENAME, which no locale changes.
@@ -55,6 +57,6 @@ GArray *command_entries(const Command *command);
 // Reads the words that follow the command's name.
 Options *command_parse(const Command *command, char **words, GError **error);
 
-// Fails, before any work is done, if `path` cannot be written or is the input, the store or the trace.
+// Fails, before any work is done, if `path` cannot be written or is an input, a source file or another output.
 // Takes NULL and "-".
-bool command_check_destination(const Options *options, const char *path, GError **error);
+bool command_check_destination(const Command *command, const Options *options, const char *path, GError **error);

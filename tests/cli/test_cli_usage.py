@@ -72,11 +72,44 @@ def test_wrong_usage_is_status_2_with_a_reason(atonce, words, message):
     assert done.stdout == ""
 
 
-@pytest.mark.parametrize("option", ["--stats", "--trace"])
-def test_no_record_overwrites_the_program(atonce, write, option):
-    program = write("a.py", "print(1)")
-    assert "it is the input" in atonce("run", program, option, program, status=2).stderr
-    assert program.read_text() == "print(1)"
+INPUTS = {
+    "a.hs": "f x = x\nmain = print (f 1)",
+    "a.py": "import helper",
+    "helper.py": "print(1)",
+    "steps": "define g x = f x",
+    "data": "",
+    "step-0000.dot": "main = print 1",
+}
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("run a.py --stats a.py", "the input"),
+        ("run a.py --trace ./a.py", "the input"),
+        ("run a.py --trace data -- data", "the input"),
+        ("run a.py --store data -- data", "the input"),
+        ("run a.hs --stats data < data", "the input"),
+        ("run a.py --trace helper.py", "a source file"),
+        ("compare a.py --sizes 1,2 --plot helper.py", "a source file"),
+        ("transform a.hs steps -o steps", "the input"),
+        ("transform a.hs - -o steps < steps", "the input"),
+        ("specialize - -e 'f 1' -o a.hs < a.hs", "the input"),
+        ("tabulate a.hs f 0..1 -o a.hs", "the input"),
+        ("show step-0000.dot --language hs --as dot --steps 1 -o .", "the input"),
+    ],
+)
+def test_no_output_destroys_an_input(write, tmp_path, line, reason):
+    files = {write(name, text): text for name, text in INPUTS.items()}
+    assert f"it is {reason}" in run("sh", "-c", f'"$0" {line}', COMMAND, cwd=tmp_path, status=2).stderr
+    assert {path: path.read_text() for path in files} == files
+
+
+@pytest.mark.parametrize("output", ["f", "old.hs"])
+def test_a_derived_program_replaces_any_other_file(atonce, write, tmp_path, output):
+    old = write(output, "")
+    atonce("tabulate", write("a.hs", INPUTS["a.hs"]), "f", "0..1", "-o", output, cwd=tmp_path)
+    assert "main" in old.read_text()
 
 
 @pytest.mark.parametrize("size", ["8M", "8m", "8MB", "8MiB", "0.0078125G", "8192K", "8388608"])

@@ -125,7 +125,7 @@ static bool run(Options *options, GError **error)
     g_autoptr(Comparison) comparison = comparison_new(options);
     unsigned format = 0;
     if ((given.format && !option_read_choice("format", given.format, FORMATS, &format, error)) ||
-        !command_check_destination(options, given.plot, error) || !plan(comparison, error))
+        !command_check_destination(&compare_command, options, given.plot, error) || !plan(comparison, error))
         return false;
 
     bool complete = comparison_run(comparison, error);

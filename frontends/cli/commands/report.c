@@ -29,7 +29,7 @@ static bool run(Options *options, GError **error)
         return false;
     if (!given.output && terminal_is(stdout))
         return command_refuse("report needs a file to write, as in -o report.html", error);
-    if (!command_check_destination(options, output, error))
+    if (!command_check_destination(&report_command, options, output, error))
         return false;
     g_autoptr(Trace) trace = trace_load(options->operands[0], error);
     g_autofree char *text = trace ? makers[index](trace) : NULL;

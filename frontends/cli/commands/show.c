@@ -29,12 +29,13 @@ static const GOptionEntry entries[] = {
     {0},
 };
 
-static bool take_picture(uint64_t steps, const char *dot, GError **error)
+static bool take_picture(const Options *options, uint64_t steps, const char *dot, GError **error)
 {
     if (!given.folder)
         return terminal_write_file("-", stdout, dot, error) && terminal_check_output(error);
     g_autofree char *path = g_strdup_printf("%s/step-%04" PRIu64 ".dot", given.folder, steps);
-    return terminal_write_file(path, stdout, dot, error);
+    return command_check_destination(&show_command, options, path, error) &&
+           terminal_write_file(path, stdout, dot, error);
 }
 
 // A lone number is the last of a range from 0.

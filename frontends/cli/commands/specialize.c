@@ -97,7 +97,7 @@ static bool run(Options *options, GError **error)
         return false;
     }
     if ((given.versions && !option_read_count("max-versions", given.versions, &how.versions, error)) ||
-        !command_check_destination(options, given.output, error))
+        !command_check_destination(&specialize_command, options, given.output, error))
         return false;
     if (!options_given(options, "max-steps"))
         how.limits.steps = SPECIALIZE_STEPS;
@@ -126,6 +126,7 @@ const Command specialize_command = {
     .fewest = 1,
     .most = 1,
     .groups = OPTIONS_LANGUAGE | OPTIONS_EXPRESSION | OPTIONS_LIMITS,
+    .writes_programs = true,
     .entries = entries,
     .run = run,
 };

@@ -203,7 +203,7 @@ static GPtrArray *make_table(const Options *options, bool as_program, FILE *stre
 static bool run(Options *options, GError **error)
 {
     if (!input_identify(options, error) || !require_haskell(options, "tabulate", error) ||
-        !check_function(options, error) || !command_check_destination(options, given.output, error))
+        !check_function(options, error) || !command_check_destination(&tabulate_command, options, given.output, error))
         return false;
     bool as_program = given.output || !options->store;
     FILE *stream = as_program && (!given.output || strcmp(given.output, "-") == 0) ? stderr : stdout;
@@ -232,6 +232,8 @@ const Command tabulate_command = {
     .fewest = 3,
     .most = G_MAXUINT,
     .groups = OPTIONS_LANGUAGE | OPTIONS_EXPRESSION | OPTIONS_LIMITS | OPTIONS_STORE,
+    .has_words = true,
+    .writes_programs = true,
     .entries = entries,
     .run = run,
 };

@@ -23,7 +23,7 @@ static bool run(Options *options, GError **error)
         g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "only one of FILE and SCRIPT can be standard input");
         return false;
     }
-    if (!command_check_destination(options, given.output, error))
+    if (!command_check_destination(&transform_command, options, given.output, error))
         return false;
     g_autoptr(Source) script = source_read(options->operands[1], error);
     g_autoptr(Original) original = script ? original_load(options, "transform", error) : NULL;
@@ -53,6 +53,7 @@ const Command transform_command = {
     .fewest = 2,
     .most = 2,
     .groups = OPTIONS_LANGUAGE,
+    .writes_programs = true,
     .entries = entries,
     .run = run,
 };

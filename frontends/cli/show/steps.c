@@ -95,7 +95,7 @@ bool steps_draw(const Options *options, const GArray *stops, size_t most, Pictur
         if (!draw_at(options, stop, most, &picture, error))
             return false;
         g_autofree char *dot = picture.dot;
-        if (!take(picture.steps, dot, error))
+        if (!take(options, picture.steps, dot, error))
             return false;
     }
     return true;

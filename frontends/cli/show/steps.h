@@ -3,7 +3,7 @@
 #include "frontends/options.h"
 
 // Takes each picture. `steps` is how many had been made.
-typedef bool PictureTaker(uint64_t steps, const char *dot, GError **error);
+typedef bool PictureTaker(const Options *options, uint64_t steps, const char *dot, GError **error);
 
 // Draws the options' expression, or their program, when each of `stops` (of uint64_t, ascending) is reached, and at the
 // end if that comes first. The machine stops only before a call, so one picture may stand for several stops.
