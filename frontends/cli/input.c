@@ -176,15 +176,21 @@ static Source *read_program(const char *path, GError **error)
     return source_read(path, error);
 }
 
-Module *input_load(const Options *options, GError **error)
+Source *input_read(const Options *options, GError **error)
 {
-    g_autofree char *extension = g_strconcat(".", options->language, NULL);
     Source *source = read_program(options->operands[0], error);
     if (source && options->appendix) {
         g_autoptr(Source) file = source;
         g_autofree char *text = g_strconcat(file->text, options->appendix, NULL);
         source = source_new(file->name, text, strlen(text), error);
     }
+    return source;
+}
+
+Module *input_load(const Options *options, GError **error)
+{
+    g_autofree char *extension = g_strconcat(".", options->language, NULL);
+    Source *source = input_read(options, error);
     return source ? language_of_path(extension)->load(source, error) : NULL;
 }
 

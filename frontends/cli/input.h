@@ -20,6 +20,8 @@ bool input_is_python(const Options *options);
 // Fails for a Python program, saying that `what` needs another kind.
 bool input_refuse_python(const Options *options, const char *what, GError **error);
 
+Source *input_read(const Options *options, GError **error);
+
 // Loads a program that is not in Python, inside the heap's gate.
 Module *input_load(const Options *options, GError **error);
 

@@ -81,6 +81,17 @@ Module *haskell_load_with(Source *source, HaskellExtension *extension, void *dat
     return NULL;
 }
 
+static bool set_for_deriving(Module *module, void *data G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    ((HaskellModule *)module)->translator->for_deriving = true;
+    return true;
+}
+
+Module *haskell_load_for_deriving(Source *source, GError **error)
+{
+    return haskell_load_with(source, set_for_deriving, NULL, error);
+}
+
 static Module *load(Source *source, GError **error)
 {
     return haskell_load_with(source, NULL, NULL, error);

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define TRACE_VERSION 1
+#define TRACE_LOOKAHEAD "lookahead" // the schedule of a program that is not Python
 
 #define ANNOTATIONS(X)          \
     X(SEQUENTIAL, "sequential") \

@@ -273,3 +273,37 @@ def test_the_trace_holds_the_calls_and_no_key(haskell, provider, tmp_path):
     calls = [(record["function"], record["result"]) for record in records if "function" in record]
     assert calls == [("httpGet", "a"), ("llm", "A #2")]
     assert url.replace("0123456789", "[hidden]") in trace.read_text()
+
+
+PLACED = """\
+ask topic = llm ("on " ++ topic)
+pages = map httpGet ["{0}/a", "{0}/b"]
+main = putStr (concat pages ++ ask "x" ++
+               llm "y")
+"""
+
+
+@pytest.mark.parametrize("strategy", ["name", *SHARING])
+def test_each_call_is_traced_at_the_line_that_names_its_function(haskell, provider, tmp_path, strategy):
+    haskell(PLACED.format(provider.root), "-s", strategy, "--trace", tmp_path / "t.jsonl")
+    records = [json.loads(line) for line in (tmp_path / "t.jsonl").read_text().splitlines()[1:-1]]
+    assert {record["file"] for record in records} == {str(tmp_path / "program.hs")}
+    lines = {(record["arguments"]["args"][0][-1], record["line"]) for record in records}
+    assert lines == {("x", 1), ("a", 2), ("b", 2), ("y", 4)}
+
+
+def test_check_and_report_show_the_line_of_a_call(haskell, atonce, tmp_path):
+    for trace in ("a.jsonl", "b.jsonl"):
+        haskell('\nmain = putStr (llm "a")', "--trace", trace, cwd=tmp_path)
+    assert "program.hs:2: unordered llm" in atonce("check", "a.jsonl", "b.jsonl", cwd=tmp_path, status=1).stdout
+    assert "program.hs:2" in atonce("report", "a.jsonl", cwd=tmp_path).stdout
+
+
+def test_equal_pure_calls_on_different_lines_are_made_once(haskell, provider):
+    assert haskell('main = putStr (llm "a" ++\n  llm "a")', "--pure", "llm").stdout == "A #1A #1"
+
+
+def test_a_call_is_folded_whatever_its_line(atonce, write):
+    program = write("a.hs", 'h x = (llm x ++ "!") ++ "?"\nmain = putStr (h "a")')
+    script = write("steps", '\ndefine g x = llm x ++ "!"\nselect h\nfold g')
+    assert 'h x = g x ++ "?"' in atonce("transform", program, script).stdout

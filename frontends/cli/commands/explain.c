@@ -70,14 +70,14 @@ static void print_wrapped(const char *text)
     putchar('\n');
 }
 
-static void print_holdup(const Holdup *holdup)
+static void print_holdup(const Trace *trace, const Holdup *holdup)
 {
     g_autofree char *place = wording_place(holdup->wait.at);
     g_autofree char *calls = wording_calls(holdup->calls);
     g_autofree char *cost = wording_time(holdup->cost);
     g_autofree char *line = wording_source_line(holdup->wait.at);
     g_autofree char *site = wording_place(holdup->call->at);
-    g_autofree char *remedy = wording_remedy(holdup);
+    g_autofree char *remedy = wording_remedy(trace, holdup);
     terminal_print(stdout, STYLE_STRONG, "\n%s: %s", place, wording_cause(holdup->wait.cause));
     printf(" held back %s, %s%s the critical path\n", calls, holdup->cost > 0 ? cost : "",
            holdup->cost > 0 ? " of" : "off");
@@ -101,7 +101,7 @@ static bool explain_trace(const char *path, GError **error)
     else if (timing->holdups->len == 0)
         puts("\nNo call waited for another.");
     for (guint i = 0; i < MIN(timing->holdups->len, HOLDUPS_SHOWN); i++)
-        print_holdup(&g_array_index(timing->holdups, Holdup, i));
+        print_holdup(trace, &g_array_index(timing->holdups, Holdup, i));
     if (timing->holdups->len > HOLDUPS_SHOWN)
         printf("\nCalls also waited at %u cheaper places.\n", timing->holdups->len - HOLDUPS_SHOWN);
     return true;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "frontends/cli/terminal.h"
+#include "frontends/haskell/haskell.h"
 
 bool require_haskell(const Options *options, const char *what, GError **error)
 {
@@ -17,7 +18,8 @@ Original *original_load(Options *options, const char *what, GError **error)
         return NULL;
     heap_enter();
     g_autoptr(Original) original = g_new0(Original, 1);
-    original->module = input_load(options, error);
+    Source *source = input_read(options, error);
+    original->module = source ? haskell_load_for_deriving(source, error) : NULL;
     if (original->module)
         original->outline = hs_outline_new(original->module->program->sources->pdata[0], error);
     return original->outline ? g_steal_pointer(&original) : NULL;

@@ -79,7 +79,7 @@ static void add_calls(GString *json, const Trace *trace, const Timing *timing)
     close_with(json, "],");
 }
 
-static void add_holdups(GString *json, const Timing *timing)
+static void add_holdups(GString *json, const Trace *trace, const Timing *timing)
 {
     g_string_append(json, "\"holdups\":[");
     for (guint i = 0; i < timing->holdups->len; i++) {
@@ -88,7 +88,7 @@ static void add_holdups(GString *json, const Timing *timing)
         add_own_text(json, "at", wording_place(holdup->wait.at));
         add_text(json, "cause", wording_cause(holdup->wait.cause));
         add_own_text(json, "calls", wording_calls(holdup->calls));
-        add_own_text(json, "remedy", wording_remedy(holdup));
+        add_own_text(json, "remedy", wording_remedy(trace, holdup));
         add_number(json, "cost", holdup->cost);
         close_with(json, "},");
     }
@@ -105,7 +105,7 @@ static GString *data_of(const Trace *trace)
     add_number(json, "taken", trace->duration);
     add_number(json, "inOrder", timing->in_order);
     add_number(json, "critical", timing->critical);
-    add_holdups(json, timing);
+    add_holdups(json, trace, timing);
     add_calls(json, trace, timing);
     close_with(json, "}");
     return json;

@@ -150,16 +150,16 @@ static char *remedy_for_effect(const Holdup *holdup)
                            function, holdup->call->wait.at.file ? "this" : "an earlier");
 }
 
-static char *remedy_for_order(const Holdup *holdup)
+static char *remedy_for_order(const Trace *trace)
 {
-    if (!holdup->call->at.file)
+    if (g_str_equal(trace->schedule, TRACE_LOOKAHEAD))
         return g_strdup("In a .hs program a call starts once its arguments are known and it is sure to be needed. "
                         "This one needed an earlier result for one or the other.");
     return g_strdup("The call was not seen until the program reached it. Use the ahead schedule, and put "
                     "independent calls inside one @opportunistic function or script.");
 }
 
-char *wording_remedy(const Holdup *holdup)
+char *wording_remedy(const Trace *trace, const Holdup *holdup)
 {
     const char *function = holdup->call->function;
     bool shows_cause = holdup->call->wait.at.file; // or else the line shown is that of the call which waited
@@ -180,6 +180,6 @@ char *wording_remedy(const Holdup *holdup)
     case WAIT_LIMIT:
         return g_strdup_printf("Calls of %s stood in the queue. Raise its limit, if the server allows that.", function);
     default:
-        return remedy_for_order(holdup);
+        return remedy_for_order(trace);
     }
 }

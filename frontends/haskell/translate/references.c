@@ -1,6 +1,7 @@
 // Uses of names: variables, functions and constructors, with any number of arguments.
 #include <string.h>
 
+#include "externals/broker.h"
 #include "frontends/haskell/syntax/parse.h"
 #include "frontends/haskell/translate/desugar.h"
 
@@ -117,6 +118,10 @@ Expr *hs_apply_name(HsScope *scope, const HsTree *name, uint32_t count, Expr *co
     if (constructor && count > constructor->arity) {
         hs_fail_fields(scope, name, constructor, count);
         return hs_stand_in_expression(scope);
+    }
+    if (meaning->external && !scope->for_deriving) { // a function for this place alone, so that a trace has its line
+        Function *function = external_function(scope, broker_locate(meaning->external, name->span));
+        return expr_apply(scope->program, expr_function(scope->program, function), count, arguments);
     }
     if (meaning->level != HS_LIBRARY || scope->in_library)
         return apply(scope, meaning, count, arguments);

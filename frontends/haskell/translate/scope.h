@@ -33,6 +33,7 @@ typedef struct {
     GArray *bindings;         // of Binding, for the open blocks
     GPtrArray *wanted;        // the FUNCTION trees of the library that are used and not yet translated
     GPtrArray *parameters;    // of HsMeaning. If not NULL, a name without a meaning becomes one of them
+    bool for_deriving;        // see `haskell_load_for_deriving`
 } HsScope;
 
 // A stretch of source with local names, which ends as one LET of the bindings made in it.
