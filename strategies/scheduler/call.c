@@ -3,8 +3,6 @@
 #include "strategies/scheduler/backoff.h"
 #include "strategies/scheduler/private.h"
 
-enum { LONGEST_SHUFFLE_DELAY = 20 * G_TIME_SPAN_MILLISECOND };
-
 static GQueue active_calls;
 
 guint call_key_hash(const void *key)
@@ -90,6 +88,7 @@ static void settle(Call *call, CallState state)
     timer_clear(&progress->timer);
     membership_end(&progress->line);
     membership_end(&progress->active);
+    shuffle_forget(call);
     set_state(call, state);
     if (progress->place_holds == 0)
         throttle_release(call);
@@ -157,19 +156,7 @@ static void conclude(Call *call, CallState state, bool shareable)
     throttle_admit(call->progress->throttle);
 }
 
-// Runs `step` at once, or after a short delay if the run is shuffled.
-static void after_shuffle(Call *call, void (*step)(void *call))
-{
-    GRand *shuffle = ledger_of(call)->shuffle;
-    if (!shuffle || call->in_place) {
-        step(call);
-        return;
-    }
-    int64_t delay = g_rand_int_range(shuffle, 0, LONGEST_SHUFFLE_DELAY);
-    timer_set(&call->progress->timer, g_get_monotonic_time() + delay, step, call);
-}
-
-static void replay(void *call)
+static void replay(Call *call)
 {
     settle(call, CALL_DONE);
 }
@@ -180,12 +167,14 @@ void call_submit(Call *call)
     progress->queued = progress->started = g_get_monotonic_time();
     membership_begin(&progress->active, &active_calls, call_ref(call));
     set_state(call, CALL_WAITING);
+    progress->submitting = true;
     if (progress->strand->closed)
         settle(call, CALL_DROPPED);
     else if (call->replayed)
-        after_shuffle(call, replay);
+        shuffle_before(call, replay);
     else if (!merge(call))
         throttle_enqueue(call);
+    progress->submitting = false;
 }
 
 static void begin_now(void *data, uint32_t attempt)
@@ -240,9 +229,8 @@ static void time_out(void *data)
         conclude(call, CALL_TIMED_OUT, false);
 }
 
-static void begin_attempt(void *data)
+static void begin_attempt(Call *call)
 {
-    Call *call = data;
     CallProgress *progress = call->progress;
     progress->attempt++;
     progress->attempt_open = true;
@@ -264,7 +252,7 @@ void call_admit(Call *call)
         progress->made = ledger_spend_call(ledger_of(call));
     }
     if (progress->made) {
-        after_shuffle(call, begin_attempt);
+        shuffle_before(call, begin_attempt);
     } else {
         settle(call, CALL_REFUSED);
         disown_followers(call);

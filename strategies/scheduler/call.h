@@ -58,7 +58,7 @@ struct Call {
 
     // For the trace; set any time before the call is committed.
     SourceLine at;
-    Wait wait;
+    Wait wait; // the trace names the limit instead, if the call then had to wait for its throttle
 
     void *tag; // for whoever watches the call
 

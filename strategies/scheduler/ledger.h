@@ -10,7 +10,7 @@ typedef struct {
     Ledger *parent;     // an enclosing run, whose cap, counters and trace cover this one too; or NULL
     uint64_t max_calls; // or UNLIMITED
     TraceWriter *trace; // or NULL
-    uint32_t shuffle;   // unless 0, seeds short delays that make calls begin and end in another order
+    uint32_t shuffle;   // unless 0, seeds another order for the calls to begin and end in
     bool no_merge;      // equal pure calls are all made
 } LedgerOptions;
 

@@ -58,6 +58,12 @@ typedef struct CallProgress {
     CallKey merge;    // its key among the ledger's pure calls
     GQueue followers; // equal calls that wait for this one
 
+    // In a shuffled run.
+    Membership shuffled; // gathered in its strand, or overtaken by a later call
+    GQueue overtaken;    // the earlier call, if any, that begins when this one is over
+    void (*next_step)(Call *call);
+    bool submitting;
+
     Timer timer;
     _Atomic uint32_t attempt;
     bool attempt_open;
@@ -65,6 +71,8 @@ typedef struct CallProgress {
     bool hurried; // the program waits for it, or for a call that follows it
     bool awaited, watched;
     bool needs_no_place;
+    bool limited;            // its throttle held back its first attempt
+    uint64_t stalls_before;  // its throttle's count of them, when it joined the queue
     bool keeps_failed_place; // until the program has seen the failure
     unsigned place_holds;    // the place is kept while this is not 0
     int64_t queued, started, resolved;
@@ -80,7 +88,7 @@ struct Strand {
     char *thread;
     GList link; // among the ledger's open strands
     bool closed, held;
-    GQueue pending, parked, reads, arrivals;
+    GQueue pending, parked, reads, arrivals, gathered;
 
     GHashTable *offers; // made at the first offer
     uint64_t scan;
@@ -120,6 +128,11 @@ void throttle_count_tokens(const Call *call, uint64_t tokens);
 Strand *strand_ref(Strand *strand);
 void strand_unref(Strand *strand);
 void strand_notify(Strand *strand, Call *call); // the call is over, or may be attempted in place
+
+// shuffle.c
+void shuffle_before(Call *call, void (*step)(Call *call)); // runs `step` at once, unless the run is shuffled
+void shuffle_gathered(Strand *strand);                     // the strand is about to wait
+void shuffle_forget(Call *call);                           // the call is over
 
 // offers.c
 void offers_remove(Strand *strand, Call *call);

@@ -102,7 +102,7 @@ static TraceRecord record_of(const Call *call, bool wasted)
         .resource = call->external->resource,
         .thread = progress->strand->thread,
         .at = call->at,
-        .wait = call->wait,
+        .wait = progress->limited ? (Wait){WAIT_LIMIT, call->at, call->external->name} : call->wait,
         .queued = progress->queued,
         .started = progress->started,
         .resolved = call_is_over(call) ? progress->resolved : g_get_monotonic_time(),
@@ -225,6 +225,8 @@ static bool wait_until(bool (*holds)(const Strand *, const Call *), Strand *stra
     int64_t until = g_get_monotonic_time() + microseconds;
     monitor_enter();
     strand->awaited = call;
+    if (microseconds > 0 && !holds(strand, call))
+        shuffle_gathered(strand);
     while (!holds(strand, call) && microseconds > 0 && monitor_sleep(&strand->changed, until))
         continue;
     bool held = holds(strand, call);
@@ -247,6 +249,7 @@ bool strand_wait_later(Strand *strand, const Call *call, void (*wake_up)(void *d
     monitor_enter();
     bool blocks = !has_news(strand, call);
     if (blocks) {
+        shuffle_gathered(strand);
         wake(strand);
         strand->awaited = call;
         strand->waker = g_memdup2(&(Waker){wake_up, data}, sizeof(Waker));

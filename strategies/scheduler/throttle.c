@@ -19,6 +19,7 @@ struct Throttle {
     GQueue in_flight;
     Window calls, tokens;
     uint64_t calls_ended, tokens_counted; // of all the calls that ever had a place, for the mean
+    uint64_t stalls; // times that there was no room for the first in line, which holds back all behind it too
     int64_t paused_until;
     Timer timer;
 };
@@ -122,6 +123,15 @@ static bool is_held_back(const CallProgress *progress)
     return progress->strand->held && !progress->hurried && progress->followers.length == 0;
 }
 
+static void note_stalls(CallProgress *progress)
+{
+    const Throttle *throttle = progress->throttle;
+    const GQueue *line = progress->line.queue;
+    bool is_queued = line == &throttle->placeless || line == &throttle->hurried || line == &throttle->early;
+    progress->limited |= is_queued && !progress->made && progress->stalls_before != throttle->stalls;
+    progress->stalls_before = throttle->stalls;
+}
+
 static void admit_later(void *throttle)
 {
     throttle_admit(throttle);
@@ -131,12 +141,14 @@ void throttle_admit(Throttle *throttle)
 {
     for (Call *call; (call = first_in_line(throttle));) {
         CallProgress *progress = call->progress;
+        note_stalls(progress);
         if (is_held_back(progress)) {
             membership_begin(&progress->line, &progress->strand->parked, call);
             continue;
         }
         int64_t retry_at = 0;
         if (!has_room_for(throttle, call, &retry_at)) {
+            throttle->stalls++;
             if (retry_at != 0)
                 timer_set(&throttle->timer, retry_at, admit_later, throttle);
             return;
@@ -162,12 +174,14 @@ static GQueue *line_for(const Call *call)
 
 void throttle_enqueue(Call *call)
 {
+    note_stalls(call->progress);
     membership_begin(&call->progress->line, line_for(call), call);
     throttle_admit(call->progress->throttle);
 }
 
 void throttle_requeue(Call *call)
 {
+    note_stalls(call->progress);
     membership_begin_first(&call->progress->line, line_for(call), call);
 }
 

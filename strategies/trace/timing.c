@@ -1,9 +1,6 @@
 #include "strategies/trace/timing.h"
 
-enum {
-    NOTICEABLE_DELAY = 2 * G_TIME_SPAN_MILLISECOND, // between being queued and started
-    MOST_CANDIDATES = 256,                          // for the call that another waited for
-};
+enum { MOST_CANDIDATES = 256 }; // for the call that another waited for
 
 static bool was_made(const TraceRecord *call)
 {
@@ -47,9 +44,9 @@ static int64_t time_without_calls(const GPtrArray *ended, int64_t duration)
     return idle + busy_from;
 }
 
-static bool was_delayed(const TraceRecord *call)
+static bool stood_in_queue(const TraceRecord *call)
 {
-    return call->started - call->queued > NOTICEABLE_DELAY;
+    return call->wait.cause == WAIT_LIMIT;
 }
 
 // How many of the first `count` calls had ended by `time`.
@@ -72,7 +69,7 @@ static guint find_cause(const GPtrArray *ended, guint index)
 {
     const TraceRecord *call = ended->pdata[index];
     guint count = count_ended(ended, index, call->started);
-    for (guint i = count; i > 0 && count - i < MOST_CANDIDATES && !was_delayed(call); i--) {
+    for (guint i = count; i > 0 && count - i < MOST_CANDIDATES && !stood_in_queue(call); i--) {
         const TraceRecord *candidate = ended->pdata[i - 1];
         if (!candidate->wasted && candidate->place < call->place)
             return i;
@@ -101,12 +98,9 @@ static void find_path(Timing *timing, const GPtrArray *ended)
     }
 }
 
-// A call that keeps an order may stand in a queue for that reason; any other does so because of a limit.
 Wait timing_wait_of(const TraceRecord *call)
 {
     Wait wait = call->wait;
-    if (was_delayed(call) && wait.cause != WAIT_EFFECT && call->annotation != ANNOTATION_SEQUENTIAL)
-        return (Wait){WAIT_LIMIT, call->at, call->function};
     if (wait.cause == WAIT_NONE && call->annotation == ANNOTATION_SEQUENTIAL)
         wait = (Wait){WAIT_EFFECT, call->at, call->function};
     if (!wait.at.file)
@@ -160,7 +154,7 @@ static void find_holdups(Timing *timing, const Trace *trace, int64_t first_end)
         const TraceRecord *call = trace->records[i];
         const PathStep *step = g_hash_table_lookup(steps, call);
         bool came_late = call->started >= first_end && call->resolved > first_end;
-        bool waited = was_delayed(call) || (came_late && (step || timing_wait_of(call).cause != WAIT_NONE));
+        bool waited = stood_in_queue(call) || (came_late && (step || timing_wait_of(call).cause != WAIT_NONE));
         if (waited && was_made(call) && !call->wasted)
             add_to_holdup(timing, places, call, step ? step->cost : 0);
     }

@@ -27,7 +27,7 @@ typedef struct {
     GArray *holdups; // of Holdup, costliest first
 } Timing;
 
-// What held a call back last: as the trace says, or as its times and annotation show.
+// What held a call back last: as the trace says, or as its annotation shows.
 Wait timing_wait_of(const TraceRecord *call);
 
 Timing *timing_new(const Trace *trace);

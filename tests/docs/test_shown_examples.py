@@ -42,6 +42,7 @@ def matches(shown, printed):
 def shell(tmp_path):
     folder, tools = tmp_path / "work", tmp_path / "bin"
     shutil.copytree(EXAMPLES, folder / "examples")
+    (folder / "docs").symlink_to(ROOT / "docs")
     (folder / "build").symlink_to(BUILD)
     tools.mkdir()
     for name, target in {"atonce": COMMAND, "python": sys.executable, "python3": sys.executable}.items():

@@ -13,6 +13,7 @@ typedef struct {
     Call base;
     _Atomic int64_t begun_at;
     atomic_bool aborted;
+    WaitCause cause; // as traced
 } TestCall;
 
 static External external;
@@ -40,13 +41,24 @@ static void clear(G_GNUC_UNUSED Call *call)
     for (int64_t until = g_get_monotonic_time() + PATIENCE; !(condition) && g_get_monotonic_time() < until;) \
     g_usleep(G_TIME_SPAN_MILLISECOND)
 
-static void open_run(Annotation annotation, ThrottleBounds bounds, uint64_t max_calls)
+static void describe(Call *call, TraceRecord *record)
 {
-    static const CallMethods methods = {.begin = begin, .abort = abort_attempt, .clear = clear};
+    ((TestCall *)call)->cause = record->wait.cause;
+    record->arguments = g_strdup("{}");
+}
+
+static void open_run_with(Annotation annotation, ThrottleBounds bounds, const LedgerOptions *options)
+{
+    static const CallMethods methods = {.begin = begin, .abort = abort_attempt, .clear = clear, .describe = describe};
     external = (External){.methods = &methods, .name = "f", .annotation = annotation, .throttle = throttle_new(bounds)};
-    ledger = ledger_new(&(LedgerOptions){.max_calls = max_calls});
+    ledger = ledger_new(options);
     strand = strand_new(ledger, NULL);
     calls = g_ptr_array_new_with_free_func((GDestroyNotify)call_unref);
+}
+
+static void open_run(Annotation annotation, ThrottleBounds bounds, uint64_t max_calls)
+{
+    open_run_with(annotation, bounds, &(LedgerOptions){.max_calls = max_calls});
 }
 
 static void end(Call *call, CallOutcome outcome)
@@ -206,6 +218,47 @@ static void calls_and_tokens_are_bounded_in_any_window(void)
     }
 }
 
+static WaitCause traced_cause(Call *call)
+{
+    end(call, OUTCOME_RESULT);
+    strand_commit(strand, call);
+    return ((TestCall *)call)->cause;
+}
+
+static void the_trace_names_a_limit_only_for_the_calls_that_it_held_back(void)
+{
+    TraceWriter *trace = trace_writer_open("/dev/null", "test", "ahead", NULL);
+    open_run_with(ANNOTATION_UNORDERED, throttle_bounds(2), &(LedgerOptions){.max_calls = UNLIMITED, .trace = trace});
+    trace_writer_unref(trace);
+    Call *a = offer("a"), *b = offer("b"), *c = offer("c"), *d = offer("d");
+    call_hurry(d);
+    CU_ASSERT(traced_cause(a) == WAIT_NONE && traced_cause(b) == WAIT_NONE);
+    CU_ASSERT(traced_cause(c) == WAIT_LIMIT && traced_cause(d) == WAIT_LIMIT);
+
+    strand_hold(strand, true);
+    Call *parked = offer("e");
+    strand_hold(strand, false);
+    CU_ASSERT(traced_cause(parked) == WAIT_NONE && traced_cause(offer("f")) == WAIT_NONE);
+    close_run();
+}
+
+static void a_shuffled_run_reverses_a_pair_of_calls_whatever_its_seed(void)
+{
+    for (uint32_t seed = 1; seed <= 4; seed++) {
+        open_run_with(ANNOTATION_UNORDERED, throttle_bounds(8),
+                      &(LedgerOptions){.max_calls = UNLIMITED, .shuffle = seed});
+        Call *earlier = offer("a"), *later = offer("b");
+        strand_wait_for(strand, earlier, 1);
+        AWAIT(runs(later));
+        CU_ASSERT(runs(later) && !runs(earlier));
+        end(later, OUTCOME_FAILURE);
+        AWAIT(runs(earlier));
+        CU_ASSERT(runs(earlier));
+        offer("left behind");
+        close_run();
+    }
+}
+
 static void pauses_grow_and_are_jittered(void)
 {
     for (unsigned attempt = 1; attempt < 6; attempt++) {
@@ -267,6 +320,8 @@ int main(void)
         UNIT_TEST(a_timeout_gives_up_the_attempt_and_its_late_answer),
         UNIT_TEST(a_pause_that_the_server_asks_for_holds_every_call),
         UNIT_TEST(calls_and_tokens_are_bounded_in_any_window),
+        UNIT_TEST(the_trace_names_a_limit_only_for_the_calls_that_it_held_back),
+        UNIT_TEST(a_shuffled_run_reverses_a_pair_of_calls_whatever_its_seed),
         UNIT_TEST(pauses_grow_and_are_jittered),
         UNIT_TEST(whatever_happens_the_limit_holds_and_every_call_ends),
         CU_TEST_INFO_NULL,

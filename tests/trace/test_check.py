@@ -121,6 +121,6 @@ def test_the_help_warns_of_effects(atonce):
 
 
 def test_an_unordered_function_that_depends_on_order_is_caught(atonce, write):
-    body = "@unordered\ndef ticket(name): return next(counter)\nfor name in range(30): ticket(name)"
+    body = "@unordered\ndef ticket(name): return next(counter)\nfor name in range(2): ticket(name)"
     shown = check(atonce, write, body, status=1).stdout
     assert "the same call has another outcome" in shown and shown.count("a.py:6: unordered __main__.ticket(") == 2

@@ -26,6 +26,11 @@ def test_the_times_and_the_places_costliest_first(atonce):
     assert "Nothing is known of what mailer.format" in shown
 
 
+def test_time_in_the_queue_alone_is_not_taken_for_a_limit(atonce, write):
+    text = re.sub(r', "wait": {"cause": "limit".*?}', "", KEPT.read_text())
+    assert "a limit" not in atonce("explain", write("t.jsonl", text)).stdout
+
+
 def test_escapes_in_a_trace_do_not_reach_the_terminal(atonce, write):
     text = KEPT.read_text().replace("shop", "\\u001b]0;x\\u0007").replace("mailer", "\x9b2J\u202e")
     assert atonce("explain", write("t.jsonl", text)).stdout.replace("\n", "").isprintable()
