@@ -8,7 +8,7 @@ from email.utils import formatdate
 import pytest
 
 from atonce import Limit, Run, opportunistic, unordered
-from support.provider import PATIENCE, Exchange, answer, refusal, sending, silence, together
+from support.provider import PATIENCE, Exchange, answer, completion, refusal, sending, silence, together
 
 
 class Gauge:
@@ -93,6 +93,36 @@ def test_a_passing_failure_is_retried(ai, provider, failure):
     ai.configure(retries=1)
     provider.plan(failure)
     assert ai.chat("a") == "A #2"
+
+
+@pytest.mark.parametrize("schedule", ["sequential", "ahead", "dataflow"])
+def test_a_retry_asks_only_for_the_answers_that_are_missing(ai, provider, schedule):
+    @opportunistic(schedule=schedule)
+    def sample():
+        return ai.chat("a", n=3)
+
+    ai.configure(retries=1)
+    provider.plan(sending(completion("first")), refusal(503, headers=SOON))
+    assert sample() == ["first", "A #3", "A #3.1"]
+    assert [request.json["n"] for request in provider.requests] == [3, 2, 2]
+
+
+def test_a_retry_embeds_only_the_batches_that_are_missing(ai, provider):
+    ai.configure(retries=1)
+    provider.plan(answer, refusal(503, headers=SOON))
+    assert [vector[0] for vector in ai.embed(["a" * n for n in range(600)])] == list(range(600))
+    assert [len(batch[0]) for batch in provider.prompts] == [0, 256, 256, 512]
+
+
+@pytest.mark.parametrize("retries", [0, 1])
+def test_calls_inside_one_call_keep_their_answers_apart(ai, retries):
+    @unordered
+    def twice():
+        return ai.chat("a"), ai.chat("b")
+
+    ai.configure(retries=retries)
+    with Run():
+        assert twice() == ("A #1", "B #2")
 
 
 def test_a_request_that_timed_out_is_retried(ai, provider):

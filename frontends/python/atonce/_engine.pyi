@@ -100,6 +100,9 @@ class Call:
 
     def was_dropped(self) -> bool: ...
 
+def kept_parts(function: object, /) -> list[Any]:
+    """A list that all attempts of the running call share, if that is a call of `function`; otherwise a new one."""
+
 def running_call() -> Call | None: ...
 def live_calls() -> int:
     """How many calls still hold their function and arguments."""

@@ -208,8 +208,9 @@ static void release_all(PythonCall *call)
 {
     CallExtras *extras = call->extras;
     settle_entry(call, NULL);
-    PyObject *held[] = {call->arguments, call->keywords, call->outcome,  extras->context,    extras->loop,
-                        extras->task,    extras->outer,  extras->pieces, extras->identified, extras->master};
+    PyObject *held[] = {call->arguments,    call->keywords, call->outcome, extras->context,
+                        extras->loop,       extras->task,   extras->outer, extras->pieces,
+                        extras->identified, extras->master, extras->parts};
     for (size_t i = 0; i < G_N_ELEMENTS(held); i++)
         Py_XDECREF(held[i]);
     Py_DECREF(call->function);

@@ -253,6 +253,7 @@ static void release_objects(PythonCall *call)
     Py_CLEAR(call->keywords);
     Py_CLEAR(call->extras->context);
     Py_CLEAR(call->extras->task);
+    Py_CLEAR(call->extras->parts);
     if (!call->extras->master_has_pieces)
         Py_CLEAR(call->extras->pieces);
 }

@@ -83,6 +83,17 @@ static PyObject *running_call(G_GNUC_UNUSED PyObject *module, G_GNUC_UNUSED PyOb
     return handle ? handle : Py_NewRef(Py_None);
 }
 
+static PyObject *kept_parts(G_GNUC_UNUSED PyObject *module, PyObject *function)
+{
+    Handle *handle = (Handle *)handle_running();
+    PythonCall *call = handle && (PyObject *)handle->call->function == function ? handle->call : NULL;
+    if (call && !call->extras->parts)
+        call->extras->parts = PyList_New(0);
+    PyObject *parts = call ? Py_XNewRef(call->extras->parts) : PyList_New(0);
+    Py_XDECREF(handle);
+    return parts;
+}
+
 static PyObject *count_live_calls(G_GNUC_UNUSED PyObject *module, G_GNUC_UNUSED PyObject *unused)
 {
     return PyLong_FromSize_t(live_calls);
@@ -212,6 +223,7 @@ static PyMethodDef methods[] = {
 
 static PyMethodDef functions[] = {
     {"running_call", running_call, METH_NOARGS, NULL},
+    {"kept_parts", kept_parts, METH_O, NULL},
     {"live_calls", count_live_calls, METH_NOARGS, NULL},
     {"reach", reach, METH_VARARGS, NULL},
     {0},

@@ -9,6 +9,7 @@ typedef struct CallExtras {
     PyObject *task;    // the task of the latest attempt, or NULL
     PyObject *outer;   // the handle of the call that it is nested in, or NULL
     PyObject *entry;   // its place in the store, or NULL
+    PyObject *parts;   // a list in which its attempts keep what they have got so far, or NULL
     PyObject *pieces;  // a list: the containers and objects in `arguments`, or NULL if there are none
     bool snapshotted;  // the containers among them are copies
     bool raised;       // `outcome` is an exception

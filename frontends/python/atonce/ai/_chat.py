@@ -100,17 +100,17 @@ def _answer(exchange: Exchange, choice: Json, shape: Shape | None, options: Mapp
     return {"role": "assistant", "content": choice["message"].get("content"), "tool_calls": calls}
 
 
-def _chat(body: Json, n: int | None, shape: Shape | None, options: Mapping[str, Any]) -> Any:
+def _chat(function: object, body: Json, n: int | None, shape: Shape | None, options: Mapping[str, Any]) -> Any:
     if n is not None and not (isinstance(n, int) and n >= 1):
         raise RequestError(f"n must be a whole number from 1, not {n!r}")
     if shape:
         body["response_format"] = _response_format(shape)
-    answers: list[Any] = []
+    answers = _engine.kept_parts(function)  # an earlier attempt may have paid for some
     while (missing := (n or 1) - len(answers)) > 0:  # some servers give one choice whatever n is
         exchange = ask_model(PATH, {**body, "n": missing if missing > 1 else None}, options)
         choices = _choices(exchange, exchange.document())
         answers += [_answer(exchange, choice, shape, options) for choice in choices[:missing]]
-    return answers if n else answers[0]
+    return answers[:n] if n else answers[0]
 
 
 @overload
@@ -140,7 +140,7 @@ def chat(
     With `json` (True, a schema or a pydantic class) the answer is parsed. With `tools` it is the assistant's whole
     message. With `n` it is a list of that many answers.
     """
-    return _chat(chat_body(prompt, model, system), n, json, options)
+    return _chat(chat, chat_body(prompt, model, system), n, json, options)
 
 
 @external("unordered")
@@ -182,4 +182,4 @@ def vision(
     images = image if isinstance(image, Iterable) and not isinstance(image, str | bytes) else [image]
     parts = [{"type": "image_url", "image_url": {"url": _image_url(each)}} for each in images]
     message = {"role": "user", "content": [{"type": "text", "text": prompt}, *parts]}
-    return _chat(chat_body([message], model, system), n, json, options)
+    return _chat(vision, chat_body([message], model, system), n, json, options)

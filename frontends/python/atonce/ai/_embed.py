@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, overload
 
+from atonce import _engine
 from atonce.ai._errors import RequestError
 from atonce.ai._exchange import ask_model
 from atonce.ai._settings import external
@@ -33,5 +34,7 @@ def embed(text: str | Sequence[str], model: str | None = None, **options: Any) -
         return _vectors([text], model, options)[0]
     if not isinstance(text, Sequence) or not all(isinstance(each, str) for each in text):
         raise RequestError("embed takes a string or a list of strings")
-    batches = (text[start : start + _BATCH] for start in range(0, len(text), _BATCH))
-    return [vector for batch in batches for vector in _vectors(batch, model, options)]
+    vectors = _engine.kept_parts(embed)  # an earlier attempt may have paid for some
+    for start in range(len(vectors), len(text), _BATCH):
+        vectors[start : start + _BATCH] = _vectors(text[start : start + _BATCH], model, options)
+    return vectors
