@@ -19,7 +19,7 @@ from atonce import opportunistic, unordered
 def main(folder):
     client = Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
 
-    @unordered(executor=client.get_executor())
+    @unordered(executor=client.get_executor(), retries=1)
     def square(n):
         with suppress(FileExistsError):
             os.symlink(str(os.getpid()), folder / "killed")
@@ -53,3 +53,31 @@ def test_the_example(python, tmp_path):
 def test_killing_a_worker_changes_no_result(python, write, tmp_path):
     done = python(write("killed_worker.py", KILLED_WORKER), tmp_path, cwd=tmp_path)
     assert done.stdout == f"{[n * n for n in range(12)]} 6 False False\n"
+
+
+# The first two results are marked as lost as soon as they are fetched, as the scheduler's news of a death would do.
+LOST_RESULT = """
+from distributed import Client, Future
+from atonce import Run, unordered
+
+fetch, losses = Future._result, [1, 2]
+
+async def fetch_and_lose(future, **options):
+    result = await fetch(future, **options)
+    if losses:
+        losses.pop()
+        future._state.lose()
+    return result
+
+Future._result = fetch_and_lose
+with Client(processes=False, n_workers=1, dashboard_address=None, host="127.0.0.1", protocol="tcp://") as client, Run():
+    for retries, argument in [(0, -1), (1, -2), (1, "text")]:
+        try:
+            print(unordered(executor=client.get_executor(), retries=retries)(lambda x: abs(x))(argument))
+        except Exception as error:
+            print(type(error).__name__)
+"""
+
+
+def test_a_result_that_dask_loses_after_fetching_it_is_retried(python, write, tmp_path):
+    assert python(write("lost.py", LOST_RESULT), cwd=tmp_path).stdout.split() == ["ConnectionError", "2", "TypeError"]

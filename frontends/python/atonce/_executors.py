@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, wait
 from contextvars import copy_context
 from operator import getitem
+from traceback import walk_tb
 from typing import Any
 
 from atonce import _engine
@@ -17,6 +18,16 @@ _POLL_SECONDS = 0.05
 def _invoke(function: Any, is_async: bool, arguments: tuple[Any, ...], keywords: dict[str, Any], _tag: bytes) -> Any:
     result = (function.__wrapped__ if type(function) is _engine.Annotated else function)(*arguments, **keywords)
     return call_and_wait(lambda: result, (), None) if is_async else result
+
+
+def _is_lost_result(error: BaseException) -> bool:
+    """If a worker dies just after its result was fetched, Dask's executor tries to raise that result as an exception.
+
+    What comes of that, mostly a TypeError, looks like a mistake that is not worth a retry. Unlike an exception from
+    the function, it has no frame but the executor's.
+    """
+    modules = {frame.f_globals.get("__name__") for frame, _ in walk_tb(error.__traceback__)}
+    return isinstance(error, TypeError | ValueError | AttributeError) and modules == {"distributed.cfexecutor"}
 
 
 def call_on(
@@ -32,6 +43,8 @@ def call_on(
     while not future.done() and not wait([future], _POLL_SECONDS).done:
         if call and not call.is_needed() and future.cancel():
             raise CancelledError
+    if (error := future.exception()) and _is_lost_result(error):
+        raise ConnectionError("a Dask worker was lost as it handed over the result") from error
     return future.result()
 
 
