@@ -82,10 +82,12 @@ for shelf in "AB":
     [
         (FIRST_MATCH, "a.py:12", "an undecided branch"),
         ("first = llm('a')\nsecond = llm(first + 'b')", "a.py:9", "a true dependency"),
+        ("for step in llm('a').split():\n    llm(step)", "a.py:9", "a true dependency"),
+        ("draft = llm('a')\nif draft != 'good':\n    llm(draft)", "a.py:9", "a true dependency"),
         ("answers = [llm(n) for n in range(4)]", "a.py:9", "a limit"),
         ("llm('a')\nprompt = time.process_time()\nllm(prompt)", "a.py:10", "unknown code"),
     ],
-    ids=["branch", "dependency", "limit", "unknown"],
+    ids=["branch", "dependency", "loop over a result", "guarded dependency", "limit", "unknown"],
 )
 def test_each_cause_is_named_at_its_line(atonce, write, tmp_path, body, place, cause):
     lines = write("a.py", WATCHED.format(indent(body, "    "))).read_text().splitlines()

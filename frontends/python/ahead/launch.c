@@ -163,7 +163,10 @@ static PyObject *pass_undecided(Scout *scout, const Launch *launch)
     GBytes *key = doubt_key(launch);
     if (key)
         g_hash_table_insert(scout->doubtful, key, (void *)paths_cause(scout));
-    return pass_blocked(scout, launch, paths_cause(scout));
+    Cause cause = *paths_cause(scout);
+    if (launch->blocker) // deciding the branch would not free a call that lacks an argument
+        cause.wait = cause_of(launch->blocker)->wait;
+    return pass_blocked(scout, launch, &cause);
 }
 
 static PyObject *certain_result(Scout *scout, const Launch *launch, Early *early)
