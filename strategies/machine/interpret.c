@@ -414,10 +414,15 @@ LOAD:
     RESTORE();
     GO(routine->own);
 
-HOST : {
+HOST : { // its step is counted last, since a call that is stopped in an argument starts again
     const Function *function = pc[3].routine->function;
     for (uint32_t i = 0; i < function->host_strict; i++)
         EVALUATE(frame[i]);
+    if (G_UNLIKELY(fuel <= 0)) {
+        routine = pc[3].routine;
+        goto tick;
+    }
+    fuel--;
     SAVE(function->arity);
     value = function->host(machine, function->host_data, frame);
     RESTORE();
@@ -499,7 +504,7 @@ grow: // `routine` is about to start
 tick:
     fuel += routine->cost;
     SAVE(routine->arity);
-    if (machine_tick(machine, routine->cost, &stop)) {
+    if (machine_tick(machine, routine->function->host ? 1 : routine->cost, &stop)) {
         RESTORE();
         fuel -= routine->cost;
         GO(routine->entry);

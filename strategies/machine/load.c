@@ -59,7 +59,7 @@ Routine *machine_routine(Machine *machine, Function *function)
     reserve_slack(machine, function->arity);
     routine->function = function;
     routine->arity = function->arity;
-    routine->cost = function->origin != ORIGIN_INTERNAL && !function->primitive;
+    routine->cost = function->origin != ORIGIN_INTERNAL && !function->primitive && !function->host;
     routine->entry = routine->own = routine->stub;
     if (function->host) {
         routine->stub[0] = label_of(OP_HOST);

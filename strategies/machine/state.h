@@ -22,7 +22,7 @@ enum { HOOK_VALUE, HOOK_STATE, HOOK_POINTER, HOOK_REGISTERS };
 // A function as one machine runs it.
 typedef struct Routine {
     const Word *entry; // where a call goes
-    uint32_t cost;     // steps for a call: 0 unless the function is a rule or a host function
+    uint32_t cost;     // steps on entry: 0 unless the function is a rule
     uint32_t arity;
     Function *function;
     const Word *own; // its code, or a stub that loads it

@@ -6,6 +6,7 @@
 
 static const char program[] = "climb n x = if n == 0 then x else 1 + climb (n - 1) x\n"
                               "both x = let y = mark 0 + x in y + y\n"
+                              "nested n = n == 0 || [nested (n - 1)] == [True]\n"
                               "knot = let x = x + 1 in x\n";
 
 static Run *lazy(const char *expression)
@@ -38,6 +39,16 @@ static void stopping_at_every_step_repeats_nothing(void)
     CU_ASSERT_EQUAL(run->marks[0], 1);
 }
 
+static void stopping_costs_no_steps(void)
+{
+    g_autoptr(Run) whole = lazy("nested 20");
+    g_autoptr(Run) stopped = lazy("nested 20");
+    g_free(run_outcome(whole, 1000, UNLIMITED));
+    g_autofree char *outcome = run_outcome(stopped, 1000, 1);
+    CU_ASSERT_STRING_EQUAL_FATAL(outcome ? outcome : "", "True");
+    CU_ASSERT_EQUAL(machine_counters(stopped->machine)->steps, machine_counters(whole->machine)->steps);
+}
+
 static void a_thunk_that_failed_fails_again(void)
 {
     g_autoptr(Run) run = lazy("climb 3 (error \"no\")");
@@ -67,6 +78,7 @@ int main(void)
     CU_TestInfo tests[] = {
         UNIT_TEST(a_stuck_evaluation_carries_on_where_it_was),
         UNIT_TEST(stopping_at_every_step_repeats_nothing),
+        UNIT_TEST(stopping_costs_no_steps),
         UNIT_TEST(a_thunk_that_failed_fails_again),
         UNIT_TEST(a_value_that_depends_on_itself_is_reported),
         CU_TEST_INFO_NULL,

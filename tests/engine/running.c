@@ -3,6 +3,8 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+enum { STOPS_PER_WIDENING = 500 };
+
 static Value mark(Machine *machine G_GNUC_UNUSED, void *data, const Value *arguments)
 {
     ((Run *)data)->marks[value_small(arguments[0])]++;
@@ -45,13 +47,18 @@ void run_free(Run *run)
     g_free(run);
 }
 
+// A shared call that is stopped in an argument starts again, for one more step. Nested deeply, those would use up each
+// stride, so it widens when there have been many stops.
 static Value evaluate(Machine *machine, Value graph, uint64_t steps, uint64_t stride, GError **error)
 {
-    for (Limits *limits = machine_limits(machine);; limits->steps += MIN(stride, steps - limits->steps)) {
+    Limits *limits = machine_limits(machine);
+    for (uint64_t stops = 1;; stops++) {
         Value value = machine_evaluate(machine, graph, error);
         if (value || (*error)->code != ERROR_LIMIT || limits->steps == steps)
             return value;
         g_clear_error(error);
+        stride *= stops % STOPS_PER_WIDENING == 0 ? 2 : 1;
+        limits->steps += MIN(stride, steps - limits->steps);
     }
 }
 

@@ -19,7 +19,7 @@ void run_free(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 
 // The value as `show` writes it, up to any "error: " and its message; NULL if that takes more than `steps`.
-// The evaluation is stopped and taken up again after every `stride` steps.
+// The evaluation is stopped and taken up again after every `stride` steps, or in the end more.
 char *run_outcome(Run *run, uint64_t steps, uint64_t stride);
 
 Function *run_function(const Run *run, const char *name);
