@@ -1,7 +1,7 @@
 #include "rules/store/database.h"
 
+#include <pthread.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define APPLICATION_ID 1098149731 // "Atoc"
 
@@ -99,8 +99,6 @@ static bool may_be_database(const char *location)
 
 static bool connect_database(Store *store, StoreOpening opening, GError **error)
 {
-    store->process = getpid();
-    store->database = NULL;
     if (!may_be_database(store->location))
         return refuse(store, error);
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (opening == STORE_CREATE ? SQLITE_OPEN_CREATE : 0);
@@ -120,21 +118,73 @@ static bool connect_database(Store *store, StoreOpening opening, GError **error)
     return database_run(store, "PRAGMA synchronous = NORMAL") || database_fail(store, "open", error);
 }
 
+static void disconnect(Store *store)
+{
+    sqlite3_close(g_steal_pointer(&store->database));
+}
+
+// SQLite allows a child neither to use nor to close a connection of its parent's. Nor is a new one safe beside it,
+// since the connections of a process share their record of its locks. So no connection is open during a fork.
+static GMutex stores_lock;
+static GList *stores;
+
+static void before_fork(void)
+{
+    g_mutex_lock(&stores_lock);
+    for (GList *link = stores; link; link = link->next) {
+        Store *store = link->data;
+        g_mutex_lock(&store->lock);
+        disconnect(store);
+    }
+}
+
+static void after_fork(void)
+{
+    for (GList *link = stores; link; link = link->next)
+        database_unlock(link->data);
+    g_mutex_unlock(&stores_lock);
+}
+
+static void guard_forks(void)
+{
+    pthread_atfork(before_fork, after_fork, after_fork);
+}
+
+static bool lock_and_connect(Store *store, StoreOpening opening, GError **error)
+{
+    g_mutex_lock(&store->lock);
+    if (store->database || connect_database(store, opening, error))
+        return true;
+    disconnect(store);
+    database_unlock(store);
+    return false;
+}
+
 Store *store_open(const char *path, StoreOpening opening, GError **error)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, guard_forks);
     g_autoptr(Store) store = g_new0(Store, 1);
     store->path = g_strdup(path);
     store->location = g_canonicalize_filename(path, NULL);
     g_mutex_init(&store->lock);
-    return connect_database(store, opening, error) ? g_steal_pointer(&store) : NULL;
+    g_mutex_lock(&stores_lock);
+    stores = g_list_prepend(stores, store);
+    g_mutex_unlock(&stores_lock);
+    if (!lock_and_connect(store, opening, error))
+        return NULL;
+    database_unlock(store);
+    return g_steal_pointer(&store);
 }
 
 void store_close(Store *store)
 {
     if (!store)
         return;
-    if (store->process == getpid())
-        sqlite3_close(store->database);
+    g_mutex_lock(&stores_lock);
+    stores = g_list_remove(stores, store);
+    disconnect(store);
+    g_mutex_unlock(&stores_lock);
     g_mutex_clear(&store->lock);
     g_free(store->location);
     g_free(store->path);
@@ -143,12 +193,7 @@ void store_close(Store *store)
 
 bool database_lock(Store *store, GError **error)
 {
-    if (store->process != getpid()) {
-        g_set_error(error, ATONCE_ERROR, ERROR_SYSTEM, "the store %s cannot be used in a forked child", store->path);
-        return false;
-    }
-    g_mutex_lock(&store->lock);
-    return true;
+    return lock_and_connect(store, STORE_EXISTING, error);
 }
 
 void database_unlock(Store *store)

@@ -1,21 +1,19 @@
 // The SQLite connection under a store; private to this folder.
 #pragma once
 #include <sqlite3.h>
-#include <sys/types.h>
 
 #include "rules/store/store.h"
 
 struct Store {
-    char *path;     // as the user gave it
-    char *location; // absolute, so that SQLite never reads it as a URI or as ":memory:"
-    GMutex lock;    // held over any use of the connection
-    pid_t process;  // that opened the connection
-    sqlite3 *database;
+    char *path;        // as the user gave it
+    char *location;    // absolute, so that SQLite never reads it as a URI or as ":memory:"
+    GMutex lock;       // held over any use of the connection
+    sqlite3 *database; // NULL from a fork until the next use
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
-// Takes the lock. Fails in a forked child, where SQLite would believe that it holds the locks of its parent.
+// Takes the lock, and after a fork connects again, which may fail.
 bool database_lock(Store *store, GError **error);
 void database_unlock(Store *store);
 

@@ -187,3 +187,52 @@ def test_several_processes_share_one_store(atonce, write, store, provider):
     assert len(provider.requests) == 160
     with closing(sqlite3.connect(store)) as database:
         assert database.execute("SELECT count(*) FROM entries").fetchall() == [(160,)]
+
+
+POOL = """
+    import multiprocessing, os
+    from atonce import unordered
+
+    @unordered
+    def sample(prompt):
+        return os.urandom(8).hex()
+
+    def work(_):
+        barrier.wait()  # so each worker has one job
+        return [sample("a") for _ in range(5)]
+
+    context = multiprocessing.get_context("fork")
+    barrier = context.Barrier(3)
+    answers = [sample("a")]
+    with context.Pool(3) as pool:
+        answers += sum(pool.map(work, range(3), 1), [])
+    print(*sorted({*answers, sample("a")}))
+"""
+
+
+def test_forked_children_use_the_store_and_their_samples_stay_different(stored_run):
+    first, second = (stored_run(POOL, "--resume") for _ in range(2))
+    assert len(first.stdout.split()) == 17 and second.stdout == first.stdout
+    assert "store" not in first.stderr
+
+
+def test_a_child_that_outlives_its_parent_keeps_its_answers(stored_run):
+    program = """
+        import os
+        from atonce import pure
+
+        @pure
+        def ask(name):
+            return os.urandom(8).hex()
+
+        print(ask("parent"), flush=True)
+        parent_ended, held_by_parent = os.pipe()
+        if os.fork() == 0:
+            os.close(held_by_parent)
+            print(ask("before"))
+            os.read(parent_ended, 1)
+            print(ask("after"), flush=True)
+            os._exit(0)
+    """
+    first, second = stored_run(program).stdout, stored_run(program).stdout
+    assert len(first.split()) == 3 and first == second

@@ -101,14 +101,18 @@ class Entry:
         else:
             self._keep(result)
 
-    def release(self) -> None:
+    def _settle(self) -> _engine.Results | None:
+        """None if that has been done, or if this is a forked child's copy of an entry that the parent will settle."""
         results, self._results = self._results, None
-        if results:
+        return results if id(self) in _unsettled else None
+
+    def release(self) -> None:
+        if results := self._settle():
             results.release(self._key, self._occurrence)
             _unsettled.discard(id(self))
 
     def _keep(self, result: Any) -> None:
-        results, self._results = self._results, None
+        results = self._settle()
         try:
             if results and (encoded := self._encode(result)) is not None:
                 results.keep(self._key, self._occurrence, encoded)
