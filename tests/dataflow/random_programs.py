@@ -8,12 +8,15 @@ from random_world import *
 total = 0
 STEADY = (3, 1, 2)
 shared = [1, 2]
+
+def same(value):
+    return value
 """
 NUMBERS, SEQUENCES = ("a", "b", "c"), ("s", "t")
 
 
 class Writer:
-    """With `pure`, the functions have no effects, and call themselves twice."""
+    """With `pure`, the functions have no effects, and call themselves twice. Half of those change containers too."""
 
     def __init__(self, seed, pure):
         self.random = Random(seed)
@@ -21,9 +24,10 @@ class Writer:
         self.callees = []
         self.has_inner = False
         self.loops = 0
+        self.makes = pure and seed % 2 == 1
 
-    def pick(self, plain, effectful=()):
-        return self.random.choice([*plain, *(() if self.pure else effectful)])
+    def pick(self, plain, effectful=(), making=()):
+        return self.random.choice([*plain, *(() if self.pure else effectful), *making * self.makes])
 
     def fill(self, template, depth):
         """Replaces each N by a number, Q by a sequence and C by a condition."""
@@ -60,6 +64,16 @@ class Writer:
                 *("risky(`N`)", "peek(`N`)", "post(`N`)", "noted(`N`)", "measure(`Q`)", "measure(shared)", "box.value"),
                 *("box.add(`N`)", "(lambda x, y=`N`: x + y + a)(`N`)", "len(shared)", *["inner(`N`)"] * self.has_inner),
             ],
+            [
+                *("len(u)", "sum(u)", "u[0]", "sum(d.values())", "d.get(`N` % 3, 0)", "[*w, 0][0]", "(`N` in w)"),
+                *("max(`Q`, key=lambda x: (x + a) % 3, default=0)", "min(`N`, `N`, key=lambda x: x % (len(u) + 2))"),
+                *("(lambda x, y=2: x + y + b)(`N`)", "Pair(`N`, `N`).total()", "Sealed(`N`).twice", "box.value"),
+                *(
+                    "(Pair(`N` % 2, 1) == (1, 1))",
+                    "(Sealed(`N` % 2) in {Sealed(1)})",
+                    *["inner(`N`)"] * self.has_inner * 3,
+                ),
+            ],
         )
         return self.fill(template, depth - 1)
 
@@ -74,6 +88,7 @@ class Writer:
                 "list({x: `N` for x in `Q`}.values())",
             ],
             ["slow(tuple(`Q`))", "[f() for f in [lambda: x + b for x in `Q`]]", "list(map(slow, `Q`[:2]))"],
+            ["u[-4:]", "tuple(w)[:4]", "sorted(`Q`, key=lambda x: x * c % 5)", "Pair(`N`, `N`)"],
         )
         return self.fill(template, depth - 1)
 
@@ -101,6 +116,25 @@ class Writer:
                 ),
                 *(f"{number} = slow(`N`)", f"{number} = slow(`N`)", "b = (c := `N`) + c"),
             ],
+            [
+                *(
+                    "u.append(`N`)",
+                    "u[0] = `N`",
+                    "u[-1] += `N`",
+                    "u += `Q`[:2]",
+                    "u.extend(`Q`[:2])",
+                    "u = [`N`, *`Q`]",
+                ),
+                *(
+                    "d[`N` % 3] = `N`",
+                    "c = d.setdefault(`N` % 3, `N`)",
+                    "w.add(`N` * 8)",
+                    "w.discard(`N`)",
+                    "w = {*`Q`}",
+                ),
+                *("u.sort(key=lambda x: x * a % 4)", "if len(u) > 1: c = u.pop()", "u = same([`N`])", "u = u[:]"),
+                self.random.choice(["t = u", "t = same(u)", "t = [`N`]; u = same(t)", "t = u = [1]", "t = d.values()"]),
+            ],
         )
         return [self.fill(template, 2)]
 
@@ -124,17 +158,21 @@ class Writer:
 
     def function(self, name):
         lines = ["b, c, t = a + 1, 2, (a, 5)"]
+        self.has_inner = False
         if self.pure:
+            lines += ["u, d = [a], {}", "w = set(s)"] * self.makes
             lines += ["if n > 0:", f"    b = {name}(n - 1, a % 2, s) + {name}(n - 1, {self.number(1)} % 2)"]
         else:
             lines.insert(0, "global total")
-        self.has_inner = False
         if not self.pure and self.random.random() < 0.4:
             change = ["    nonlocal b", f"    b = {self.number(1)} + x"] * (self.random.random() < 0.5)
             lines += ["once = slow(a)", "def inner(x):", *change, f"    return once + {self.number(2)}"]
             self.has_inner = True
+        if self.makes:
+            lines += ["def inner(x, k=2):", f"    return inner(x + 1, k - 1) if k else x + {self.number(1)}"]
+            self.has_inner = True
         lines += [line for _ in range(self.random.randint(2, 5)) for line in self.statement(2)]
-        lines.append(f"return {self.number(2)}")
+        lines.append(f"return {self.number(2)}" + " + hash((*u, *w, *t, *d.items())) % 7" * self.makes)
         self.callees.append(name)
         return "".join([f"\ndef {name}(n, a, s=(4, 6)):\n", *(f"    {line}\n" for line in lines)])
 

@@ -1,10 +1,12 @@
 """What random programs call. Its slow calls end in an order that their arguments decide."""
 
 import time
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from atonce import readonly, sequential, unordered
 
-__all__ = ["box", "log", "measure", "noted", "peek", "post", "risky", "slow"]
+__all__ = ["Pair", "Sealed", "box", "log", "measure", "noted", "peek", "post", "risky", "slow"]
 
 
 class Box:
@@ -13,6 +15,23 @@ class Box:
     def add(self, number):
         self.value = (self.value + number) % 50
         return self.value
+
+
+class Pair(NamedTuple):
+    left: int
+    right: int
+
+    def total(self):
+        return self.left + self.right
+
+
+@dataclass(frozen=True)
+class Sealed:
+    number: int
+
+    @property
+    def twice(self):
+        return 2 * self.number
 
 
 box, log, posted = Box(), [], []

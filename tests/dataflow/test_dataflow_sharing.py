@@ -2,6 +2,7 @@
 
 import json
 from random import Random
+from textwrap import dedent
 
 import pytest
 
@@ -116,12 +117,171 @@ def test_shared(script, shape):
     assert script(SHARED[shape], "-s", "auto", "--max-steps", 1000000).stdout == FIB_90
 
 
+# Each defines f, for which f(90) is the 90th Fibonacci number.
+STYLES = {
+    "appends": """
+        def f(n):
+            options = []
+            for k in (1, 2):
+                if n >= 2:
+                    options.append(f(n - k))
+            return sum(options) if options else n
+    """,
+    "returns a list": """
+        def upto(n):
+            if n < 2:
+                return [0, 1][: n + 1]
+            result = upto(n - 1)
+            result.append(result[-1] + upto(n - 2)[-1])
+            return result
+        def f(n):
+            print(end="")
+            return upto(n)[-1]
+    """,
+    "returns a cost and a path": """
+        def best(n):
+            if n < 2:
+                return n, [n]
+            (a, path), (b, _) = best(n - 1), best(n - 2)
+            return a + b, path + [n]
+        def f(n):
+            print(end="")
+            return best(n)[0]
+    """,
+    "fills a row": """
+        def f(n):
+            if n < 2:
+                return n
+            row = [0] * 3
+            for j in range(1, 3):
+                row[j] += row[j - 1] + f(n - j)
+            return row[-1]
+    """,
+    "counts in a dict": """
+        def f(n):
+            counts = {}
+            for k in (1, 2) * (n > 1):
+                counts[k % 1] = counts.get(0, 0) + f(n - k)
+            return counts.pop(0, n)
+    """,
+    "passes a set on": """
+        def f(n, seen=()):
+            seen = set(seen)
+            seen.add(n % 2)
+            return n if n < 2 else f(n - 1, seen) + f(n - 2, seen)
+    """,
+    "extends in place": """
+        def f(n):
+            parts = [n] if n < 2 else []
+            parts = list(parts)
+            while n > 1 and len(parts) < 2:
+                parts += [f(n - 1 - len(parts))]
+            return sum(parts)
+    """,
+    "a lambda as key": """
+        def f(n):
+            return n if n < 3 and n != 2 else f(max((n - 2, n - 1), key=lambda m: (f(m), m))) + f(n - 2)
+    """,
+    "a function as key": """
+        def f(n):
+            if n < 2:
+                return n
+            moves = [n - 1, n - 2]
+            moves.sort(key=f)
+            return f(min((m for m in moves), key=f)) + f(moves[1])
+    """,
+    "inner functions": """
+        def f(n):
+            def down(k: int, by=1) -> int:
+                return back(k - by) if k else 0
+            def back(k):
+                return f(n - 1 - k) + down(k)
+            return n if n < 2 else down(2)
+    """,
+    "a method": """
+        class Solution:
+            def climb(self, n: int) -> int:
+                return n if self.is_small(n) else self.climb(n - 1) + self.climb(n - 2)
+            @staticmethod
+            def is_small(n):
+                return n < 2
+        f = Solution().climb
+    """,
+    "a linked list": """
+        class Node:
+            def __init__(self, rest):
+                self.rest = rest
+        def ways(node):
+            return 1 if not node or node.rest is None else ways(node.rest) + ways(node.rest.rest)
+        def f(n):
+            node = None
+            for _ in range(n - 1):
+                node = Node(node)
+            return ways(node)
+    """,
+    "a named tuple": """
+        from typing import NamedTuple
+        class At(NamedTuple):
+            n: int
+            def ways(self):
+                return self.n if self.n < 2 else At(self.n - 1).ways() + At(n=self[0] - 2).ways()
+        def f(n):
+            return At(n).ways()
+    """,
+    "a frozen dataclass": """
+        from dataclasses import dataclass
+        @dataclass(frozen=True, slots=True)
+        class State:
+            n: int
+            name: str = "s"
+            @property
+            def is_final(self):
+                return self in (State(0), State(1))
+        def ways(state):
+            return state.n if state.is_final else ways(State(state.n - 1)) + ways(State(state.n - 2))
+        f = lambda n: ways(State(n))
+    """,
+    "an enum": """
+        from enum import Enum
+        class Step(Enum):
+            SHORT, LONG = 1, 2
+        def f(n, last=Step.SHORT):
+            return n if n < 2 or last not in (Step.SHORT, Step.LONG) else sum(f(n - s.value, s) for s in Step)
+    """,
+}
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_shared_as_people_write_it(script, style):
+    runs = "for name in 'auto', 'memo', 'ultimate':\n    print(opportunistic(strategy=name)(lambda: f(90))())"
+    assert script(dedent(STYLES[style]) + runs, "--max-steps", 3000000).stdout == FIB_90 * 3
+
+
+def test_keys_are_computed_once_by_name(script):
+    source = "def f(n):\n    return max((1, 2), key=lambda x: x * n)\nprint(f(-1))"
+    done = script(source, "-s", "name")
+    assert (done.stdout, done.stats["steps"] < 1000) == ("1\n", True)
+
+
+def test_what_an_inner_function_captures_is_static(script):
+    source = """
+        def outer(small):
+            def go(n):
+                return n if n < small else go(n - 1) + go(n - 2)
+            return go(90)
+        print(outer(2))
+    """
+    assert script(source, "-s", "partial", "--share", "go:1", "--max-steps", 100000).stdout == FIB_90
+
+
 UNSHARED = {
     "prints": "print(n)",
     "calls an external": "slow(n)",
     "changes a list": "seen.append(n)",
     "changes a list in place": "log = seen; log += [n]",
     "has a built-in change a list": "min((n,), key=seen.append)",
+    "changes a list by another name": "log = max([seen]); log.append(n)",
+    "changes a list in a lambda": "max((n,), key=lambda item: not seen.append(item))",
     "counts": "global count; count += 1",
     "reads a clock": "time.monotonic()",
     "reads an object": "n + threading.main_thread().daemon",

@@ -90,7 +90,7 @@ def is_record(value: object) -> bool:
     kind = type(value)
     members = {name for owner in kind.__mro__[:-1] for name in vars(owner)}
     is_declared = "__eq__" in members and bool(members & {"__dataclass_fields__", "__pydantic_fields_set__"})
-    is_plain = is_declared and "__del__" not in members and all(map(_is_written_in_python, kind.__mro__[:-1]))
+    is_plain = is_declared and "__del__" not in members and all(map(is_written_in_python, kind.__mro__[:-1]))
     return is_plain or kind is SimpleNamespace
 
 
@@ -120,7 +120,7 @@ def _is_tool(kind: type) -> bool:
     return (package in _TOOLS and not is_data) or class_name(kind) in ("requests.sessions.Session", "atonce.Limit")
 
 
-def _is_written_in_python(kind: type) -> bool:
+def is_written_in_python(kind: type) -> bool:
     """An extension's class has a `__new__` of its own that is not a Python function."""
     is_mutable = kind.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) == _HEAP_TYPE
     return is_mutable and type(vars(kind).get("__new__")) is not BuiltinFunctionType
@@ -129,7 +129,7 @@ def _is_written_in_python(kind: type) -> bool:
 def is_marker(value: object) -> bool:
     """Whether its class is all there is to it, as with `dataclasses.MISSING`."""
     ancestry = type(value).__mro__[:-1]
-    is_open = bool(ancestry) and all(map(_is_written_in_python, ancestry))
+    is_open = bool(ancestry) and all(map(is_written_in_python, ancestry))
     return is_open and attributes_of(value).keys() <= {"__module__"}
 
 
@@ -145,7 +145,7 @@ def state_of(value: Any) -> object:
     if issubclass(kind, type | ModuleType | _engine.Annotated | _engine.Opportunistic) or _is_tool(kind):
         return id(value)
 
-    built_in = next(each for each in kind.__mro__ if not _is_written_in_python(each))
+    built_in = next(each for each in kind.__mro__ if not is_written_in_python(each))
     read = _CONTENTS.get(dict if built_in is defaultdict else built_in)
     if not read:
         return _buffer_of(value) if kind is built_in else None

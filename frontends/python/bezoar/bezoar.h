@@ -246,6 +246,9 @@ PyObject *bezoar_take(PyObject *iterable, Py_ssize_t most);
 // Whether no operand is starred or has a keyword.
 bool bezoar_is_plain(const BezoarInstruction *instruction);
 
+// The index of a CALL's operand with this keyword, or 0.
+uint32_t bezoar_keyword_operand(const BezoarInstruction *call, const char *keyword);
+
 // Gathers a CALL's arguments as a new tuple and a new dict, which is NULL if there are no keywords. Fails with a
 // Python exception.
 bool bezoar_arguments(const BezoarInstruction *call, PyObject *const *operands, PyObject **positional,

@@ -179,6 +179,14 @@ bool bezoar_is_plain(const BezoarInstruction *instruction)
     return true;
 }
 
+uint32_t bezoar_keyword_operand(const BezoarInstruction *call, const char *keyword)
+{
+    for (uint32_t i = 1; i < call->operand_count; i++)
+        if (call->operands[i].keyword && PyUnicode_CompareWithASCIIString(call->operands[i].keyword, keyword) == 0)
+            return i;
+    return 0;
+}
+
 static PyObject *call(const BezoarInstruction *instruction, PyObject *const *operands)
 {
     if (bezoar_is_plain(instruction))

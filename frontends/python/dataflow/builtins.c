@@ -130,7 +130,7 @@ bool builtins_init(void)
                                "max min oct ord range repr round set slice sorted str sum",
                                BUILTIN_READS) &&
                  add_functions(module, "enumerate len list reversed tuple zip", BUILTIN_ITERATES) &&
-                 add_functions(module, "isinstance", BUILTIN_TESTS_TYPE);
+                 add_functions(module, "isinstance", BUILTIN_TESTS_TYPE) && add_functions(module, "next", BUILTIN_NONE);
     Py_XDECREF(module);
     Py_XDECREF(letters);
     Py_XDECREF(text);

@@ -350,6 +350,10 @@ static void translate_drained(Translator *translator, const BezoarInstruction *r
     const BezoarInstruction *drain = fragment_drain(run);
     Statement *drains =
         term_operate(translator, ACTION_DRAINS, drain, 1, &operand_register(translator, drain, 0)->atom);
+    if (translator->unit->root) { // whose rules fail unless the callee does
+        result_register(translator, run)->atom = translate_loops(translator, run);
+        return;
+    }
     Region region = open_region(translator, run, false, true);
     const Lambda *choice = new_choice(translator);
     enter_region(translator, &region, choice, (Atom[]){term_result(drains)});
@@ -365,14 +369,26 @@ static void translate_run(Translator *translator, const BezoarInstruction *run)
 {
     if (!run->scope->is_generator)
         result_register(translator, run)->atom = translate_loops(translator, run);
-    else if (fragment_drain(run))
+    else if (fragment_drain(run) && (translator->unit->root || !fragment_interleaves(fragment_drain(run))))
         translate_drained(translator, run);
     else
         translate_closure(translator, run);
 }
 
+// What a pure unit lends to a call is for the built-in of that name, and no other function.
+static void check_borrower(Translator *translator, const BezoarInstruction *call)
+{
+    bool borrows = false;
+    for (uint32_t i = 1; i < call->operand_count; i++)
+        borrows |= operand_register(translator, call, i)->is_lent;
+    if (borrows && calls_by_reader_name(call))
+        term_operate(translator, ACTION_DRAINS, call, 1, &operand_register(translator, call, 0)->atom);
+}
+
 static void translate_plain(Translator *translator, Action action, const BezoarInstruction *instruction)
 {
+    if (translator->unit->root && translate_change(translator, instruction))
+        return;
     Statement *statement = translate_operation(translator, action, instruction, 0, NULL);
     translate_result(translator, statement, instruction, bezoar_following(instruction));
 }
@@ -419,6 +435,7 @@ static void translate_instruction(Translator *translator, const BezoarInstructio
         translate_element(translator, instruction);
         break;
     case BEZOAR_CALL:
+        check_borrower(translator, instruction);
         translate_plain(translator, ACTION_CALL, instruction);
         break;
     case BEZOAR_RAISE:

@@ -1,5 +1,8 @@
 #include "frontends/python/dataflow/lambda/fragment.h"
 
+#include "frontends/python/dataflow/builtins.h"
+#include "frontends/python/dataflow/lambda/bindings.h"
+
 static const char IMPORT[] = "'import'", CLASS[] = "'class'";
 
 static bool loads_global(const BezoarInstruction *instruction, const char *name)
@@ -15,8 +18,9 @@ const BezoarInstruction *fragment_drain(const BezoarInstruction *run)
     // Later arguments such as `key=len` or `default=0` do nothing that the generator could see.
     for (; at < block->count; at++) {
         BezoarOpcode opcode = block->instructions[at]->opcode;
-        bool is_global = opcode == BEZOAR_LOAD && block->instructions[at]->variable->storage == BEZOAR_GLOBAL;
-        if (opcode != BEZOAR_CONSTANT && opcode != BEZOAR_FUNCTION && !is_global)
+        const BezoarVariable *loaded = opcode == BEZOAR_LOAD ? block->instructions[at]->variable : NULL;
+        bool is_steady = loaded && (loaded->storage == BEZOAR_GLOBAL || is_assigned_once(loaded));
+        if (opcode != BEZOAR_CONSTANT && opcode != BEZOAR_FUNCTION && !is_steady)
             break;
     }
     const BezoarInstruction *call = at < block->count ? block->instructions[at] : NULL;
@@ -33,6 +37,30 @@ const BezoarInstruction *fragment_drain(const BezoarInstruction *run)
         if (loads_global(callee, DRAINS[i]))
             return call;
     return NULL;
+}
+
+// Whether an instruction of a key could have an effect, or see one, other than through a hook of the item.
+static bool looks_outside(const BezoarInstruction *instruction, G_GNUC_UNUSED void *data)
+{
+    const BezoarVariable *variable = instruction->variable;
+    if (instruction->opcode == BEZOAR_CALL)
+        return bezoar_operand_definition(instruction, 0)->opcode != BEZOAR_LOAD ||
+               bezoar_operand_definition(instruction, 0)->variable->storage != BEZOAR_GLOBAL;
+    if (variable && variable->storage == BEZOAR_GLOBAL)
+        return !is_never_assigned(variable) || !builtin_named(PyUnicode_AsUTF8(variable->name));
+    return instruction->scope || (variable && variable->owner != instruction->block->scope);
+}
+
+bool fragment_interleaves(const BezoarInstruction *drain)
+{
+    const BezoarInstruction *callee = bezoar_operand_definition(drain, 0);
+    uint32_t index = bezoar_keyword_operand(drain, "key");
+    if (index == 0 || !(loads_global(callee, "min") || loads_global(callee, "max")))
+        return false;
+    const BezoarInstruction *key = bezoar_operand_definition(drain, index);
+    if (key->opcode == BEZOAR_FUNCTION)
+        return key->operand_count > 0 || bezoar_search(key->scope->body, looks_outside, NULL);
+    return key->variable && (key->variable->storage != BEZOAR_GLOBAL || looks_outside(key, NULL));
 }
 
 bool fragment_stops_early(const BezoarInstruction *drain, bool *at)
@@ -168,6 +196,35 @@ const char *fragment_refusal(const BezoarScope *scope, int *line)
     if (scope->is_async || scope->is_generator)
         return scope->is_async ? "'async def'" : "'yield'";
     return has_known_closure(scope) ? NULL : "a closure that cannot be read";
+}
+
+static bool is_own_variable(const BezoarVariable *variable, const BezoarScope *scope)
+{
+    return variable->storage == BEZOAR_LOCAL && !g_ptr_array_find(scope->free, variable, NULL);
+}
+
+static bool is_effect(const BezoarInstruction *instruction, void *scope)
+{
+    switch (instruction->opcode) {
+    case BEZOAR_STORE:
+    case BEZOAR_DELETE:
+        return !is_own_variable(instruction->variable, scope);
+    case BEZOAR_RUN:
+        return !fragment_is_inlined(instruction);
+    case BEZOAR_SET_ITEM:
+    case BEZOAR_DELETE_ITEM: {
+        const BezoarInstruction *container = bezoar_operand_definition(instruction, 0);
+        return container->opcode != BEZOAR_LOAD || !is_own_variable(container->variable, scope);
+    }
+    default:
+        return instruction->opcode == BEZOAR_SET_ATTRIBUTE || instruction->opcode == BEZOAR_DELETE_ATTRIBUTE;
+    }
+}
+
+bool fragment_may_be_pure(const BezoarScope *scope)
+{
+    return scope->parent && !scope->has_star && !scope->has_double_star &&
+           !fragment_search(scope->body, is_effect, (void *)scope);
 }
 
 static bool add_foreign(const BezoarInstruction *instruction, void *foreign)

@@ -5,6 +5,9 @@
 // The call whose first argument is the generator expression `run`, if nothing can happen between the two; or NULL.
 const BezoarInstruction *fragment_drain(const BezoarInstruction *run);
 
+// Whether that call, as `max` does, would alternate between the generator and a `key=` that could tell.
+bool fragment_interleaves(const BezoarInstruction *drain);
+
 // Whether that call is written `any(...)` or `all(...)`. If so, sets the truth at which it stops.
 bool fragment_stops_early(const BezoarInstruction *drain, bool *at);
 
@@ -22,6 +25,9 @@ const BezoarVariable *fragment_cell(const BezoarScope *scope, int index);
 
 // Names the construct that puts a function outside the fragment, and sets its line; or returns NULL.
 const char *fragment_refusal(const BezoarScope *scope, int *line);
+
+// Whether the function's own statements could be pure, whatever they call.
+bool fragment_may_be_pure(const BezoarScope *scope);
 
 // The statements of a script that CPython must run: a new table from each to the name of the construct, which is NULL
 // for imports and classes.

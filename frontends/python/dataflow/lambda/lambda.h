@@ -10,7 +10,8 @@
 #pragma once
 #include "frontends/python/bezoar/bezoar.h"
 
-// In the comments r is the result, and a, b and c are the operands.
+// In the comments r is the result, and a, b and c are the operands. The last four are only in pure units. There,
+// LOAD_CELL has no operand, and a FUNCTION's are the values that it captures.
 #define ACTIONS(X)                                                                                                  \
     X(PERFORM, "perform")      /* r = the instruction's own operation, which is no call                          */ \
     X(CALL, "call")            /* r = a(...)                                                                     */ \
@@ -35,7 +36,11 @@
     X(ANNOTATE, "annotate")    /* records a as the annotation of a global                                        */ \
     X(RAISE, "raise")          /* raise a from b                                                                 */ \
     X(STATEMENT, "in_cpython") /* runs the script's statement in CPython                                         */ \
-    X(LEAVE, "leave")          /* r = a, and the function's slots are emptied                                    */
+    X(LEAVE, "leave")          /* r = a, and the function's slots are emptied                                    */ \
+    X(OWN, "own")              /* r = a, to be changed if it is new; b... are the call that gave it, if any  */     \
+    X(CHANGE, "change")        /* r = the container a after the instruction has changed it                       */ \
+    X(OUTCOME, "outcome")      /* r = what the change that gave a returned                                       */ \
+    X(SETTLE, "settle")        /* r = a, which may no longer be changed                                          */
 
 typedef enum {
 #define X(name, text) ACTION_##name,
@@ -118,9 +123,10 @@ struct Lambda {
 // One function or script.
 typedef struct {
     const BezoarScope *scope;
-    GPtrArray *lambdas;  // the entry first; each after those whose variables it uses
-    GPtrArray *names;    // for each variable, Python's name for it or NULL
-    uint32_t slot_count; // the parameters' come first
+    const BezoarScope *root; // of a pure unit: the function, this or one around it, that is a Python object
+    GPtrArray *lambdas;      // the entry first; each after those whose variables it uses
+    GPtrArray *names;        // for each variable, Python's name for it or NULL
+    uint32_t slot_count;     // the parameters' come first
 
     // Instead of all that, if the function is outside the fragment: what keeps it out, and on which line.
     const char *construct;
@@ -132,6 +138,10 @@ extern PyObject *lambda_done, *lambda_unbound;
 bool lambda_init(void);
 
 const Unit *unit_of_scope(const BezoarScope *scope);
+
+// The function as one that has no effects, cells or changing objects; see changes.c and closures.c. Its entry takes the
+// parameters, then the variables that it captures from inside `root`. Has a `construct` if it cannot be pure.
+const Unit *pure_unit_of_scope(const BezoarScope *scope, const BezoarScope *root);
 
 static inline const Lambda *unit_lambda(const Unit *unit, uint32_t index)
 {

@@ -35,19 +35,21 @@ static void add_variables(Translator *translator, const GPtrArray *variables, bo
         const BezoarVariable *variable = g_ptr_array_index(variables, i);
         Local *local = add_local(translator, variable);
         local->variable = variable;
-        local->is_promoted = !are_free && is_assigned_locally(variable);
-        local->has_cell = are_free;
+        local->is_promoted = translator->unit->root || (!are_free && is_assigned_locally(variable));
+        local->has_cell = are_free && !translator->unit->root;
         if (variable->storage == BEZOAR_GLOBAL)
             local->is_promoted &= !is_never_assigned(variable) && !may_be_assigned_unseen(variable) &&
                                   !is_assigned_from_afar(variable->name, false);
     }
 }
 
-static void use(Translator *translator, const BezoarScope *scope, BezoarRegister source, const void *user)
+static void use(Translator *translator, const BezoarScope *scope, BezoarRegister source, const void *user,
+                const BezoarInstruction *reader)
 {
     Register *used = survey_register(translator, scope, source);
     used->uses++;
     used->last_user = user;
+    used->last_reader = reader;
     used->last_position = translator->position;
 }
 
@@ -73,7 +75,7 @@ static void survey_block(Translator *translator, const BezoarBlock *block);
 static void survey_inner_scope(Translator *translator, const BezoarInstruction *instruction)
 {
     const BezoarScope *inner = instruction->scope;
-    bool is_closure = instruction->opcode == BEZOAR_FUNCTION || inner->is_generator;
+    bool is_closure = !translator->unit->root && (instruction->opcode == BEZOAR_FUNCTION || inner->is_generator);
     for (guint i = 0; is_closure && i < inner->free->len; i++)
         survey_local(translator, g_ptr_array_index(inner->free, i))->has_cell = true;
     if (fragment_is_inlined(instruction)) {
@@ -87,7 +89,7 @@ static void survey_instruction(Translator *translator, const BezoarInstruction *
 {
     uint32_t position = ++translator->position;
     for (uint32_t i = 0; i < instruction->operand_count; i++)
-        use(translator, instruction->block->scope, instruction->operands[i].source, instruction);
+        use(translator, instruction->block->scope, instruction->operands[i].source, instruction, instruction);
     if (instruction->result != BEZOAR_NO_REGISTER) {
         Register defined = {.definition = instruction, .position = position, .slot = NO_SLOT};
         g_hash_table_insert(translator->registers, (void *)instruction,
@@ -113,15 +115,19 @@ static void survey_block(Translator *translator, const BezoarBlock *block)
     }
     translator->position++;
     if (block && block->result != BEZOAR_NO_REGISTER)
-        use(translator, block->scope, block->result, block);
+        use(translator, block->scope, block->result, block, NULL);
 }
 
 void survey_scope(Translator *translator)
 {
     const BezoarScope *scope = translator->unit->scope;
+    const BezoarScope *root = translator->unit->root;
+    g_autoptr(GPtrArray) captures = root ? closure_captures(scope, root) : g_ptr_array_ref(scope->free);
     add_variables(translator, scope->variables, false);
-    add_variables(translator, scope->free, true);
+    add_variables(translator, captures, true);
     survey_block(translator, scope->body);
+    if (root)
+        survey_changes(translator);
 }
 
 typedef struct {
@@ -131,11 +137,37 @@ typedef struct {
     GHashTable *seen;
 } Assigned;
 
-static bool encloses(const BezoarScope *outer, const BezoarScope *inner)
+bool scope_encloses(const BezoarScope *outer, const BezoarScope *inner)
 {
     while (inner && inner != outer)
         inner = inner->parent;
     return inner;
+}
+
+static void add_once(Assigned *assigned, Local *local, const BezoarScope *owner)
+{
+    if (local && local->is_promoted && scope_encloses(owner, assigned->scope) &&
+        g_hash_table_add(assigned->seen, local))
+        g_ptr_array_add(assigned->locals, local);
+}
+
+static void add_if_owner(void *variable, void *data)
+{
+    Assigned *assigned = data;
+    Local *local = survey_local(assigned->translator, variable);
+    if (local && local->may_own)
+        add_once(assigned, local, local->variable->owner);
+}
+
+// Any use of a variable that may own its value can change or settle that.
+static void add_owners(Assigned *assigned, const BezoarInstruction *instruction)
+{
+    const BezoarInstruction *function = closure_made_at(assigned->translator, instruction);
+    add_if_owner((void *)instruction->variable, assigned);
+    if (function) {
+        g_autoptr(GPtrArray) captures = closure_captures(function->scope, assigned->translator->unit->root);
+        g_ptr_array_foreach(captures, add_if_owner, assigned);
+    }
 }
 
 static bool add_assigned(const BezoarInstruction *instruction, void *data)
@@ -149,9 +181,9 @@ static bool add_assigned(const BezoarInstruction *instruction, void *data)
         key = instruction->variable;
         owner = instruction->variable->owner;
     }
-    Local *local = survey_local(assigned->translator, key);
-    if (local && local->is_promoted && encloses(owner, assigned->scope) && g_hash_table_add(assigned->seen, local))
-        g_ptr_array_add(assigned->locals, local);
+    add_once(assigned, survey_local(assigned->translator, key), owner);
+    if (assigned->translator->unit->root)
+        add_owners(assigned, instruction);
     return false;
 }
 

@@ -4,11 +4,15 @@
 
 PyObject *lambda_done, *lambda_unbound;
 
-static Arena *lasting; // holds the units
+static Arena *lasting;            // holds the units
+static GHashTable *general_units; // by scope
+static GHashTable *pure_units;    // by root, a table of the same kind
 
 bool lambda_init(void)
 {
     lasting = arena_new();
+    general_units = g_hash_table_new(NULL, NULL);
+    pure_units = g_hash_table_new(NULL, NULL);
     lambda_done = PyObject_CallNoArgs((PyObject *)&PyBaseObject_Type);
     lambda_unbound = PyObject_CallNoArgs((PyObject *)&PyBaseObject_Type);
     return lambda_done && lambda_unbound;
@@ -87,23 +91,36 @@ static void free_local(void *data)
     g_array_unref(((Local *)data)->assignments);
 }
 
+// Adds the parameters that come from the function's closure.
+static void add_closure(Translator *translator)
+{
+    const Unit *unit = translator->unit;
+    if (unit->root) {
+        g_autoptr(GPtrArray) captures = closure_captures(unit->scope, unit->root);
+        for (guint i = 0; i < captures->len; i++)
+            translator->environment[survey_local(translator, captures->pdata[i])->index] =
+                (Meaning){{.variable = term_variable(translator, captures->pdata[i])}, true};
+        return;
+    }
+    for (int i = 0; i < ((PyCodeObject *)unit->scope->code)->co_nfreevars; i++) {
+        const BezoarVariable *variable = fragment_cell(unit->scope, i);
+        survey_local(translator, variable)->cell.variable = term_variable(translator, variable);
+    }
+}
+
 static void write_entry(Translator *translator)
 {
     const BezoarScope *scope = translator->unit->scope;
     Lambda *entry = term_lambda(translator, LAMBDA_ENTRY, translator->outputs);
     uint32_t count = bezoar_parameter_count(scope);
-    int cells = ((PyCodeObject *)scope->code)->co_nfreevars;
     Atom *arguments = ARENA_NEW(translator->arena, Atom, count + 1);
     for (uint32_t i = 0; i < count; i++) {
         const BezoarVariable *parameter = g_ptr_array_index(scope->variables, i);
         arguments[i].variable = term_variable(translator, parameter);
         term_slot(translator, &survey_local(translator, parameter)->slot);
     }
-    for (int i = 0; i < cells; i++) {
-        const BezoarVariable *variable = fragment_cell(scope, i);
-        survey_local(translator, variable)->cell.variable = term_variable(translator, variable);
-    }
-    entry->parameter_count = count + cells;
+    add_closure(translator);
+    entry->parameter_count = translator->unit->names->len;
     translator->term = entry->terms[0];
     translate_entry(translator, scope, arguments);
     translate_body(translator, scope->body);
@@ -129,19 +146,30 @@ static void translate(Unit *unit)
     unit_find_captures(unit);
 }
 
-const Unit *unit_of_scope(const BezoarScope *scope)
+static const Unit *unit_in(GHashTable *units, const BezoarScope *scope, const BezoarScope *root)
 {
-    static GHashTable *units;
-    if (!units)
-        units = g_hash_table_new(NULL, NULL);
     Unit *unit = g_hash_table_lookup(units, scope);
     if (unit)
         return unit;
     unit = ARENA_NEW(lasting, Unit, 1);
-    unit->scope = scope;
+    *unit = (Unit){.scope = scope, .root = root};
     unit->construct = scope->parent ? fragment_refusal(scope, &unit->line) : NULL;
+    if (root && !unit->construct && !fragment_may_be_pure(scope))
+        unit->construct = "an effect";
     if (!unit->construct)
         translate(unit);
     g_hash_table_insert(units, (void *)scope, unit);
     return unit;
+}
+
+const Unit *pure_unit_of_scope(const BezoarScope *scope, const BezoarScope *root)
+{
+    if (!g_hash_table_contains(pure_units, root))
+        g_hash_table_insert(pure_units, (void *)root, g_hash_table_new(NULL, NULL));
+    return unit_in(g_hash_table_lookup(pure_units, root), scope, root);
+}
+
+const Unit *unit_of_scope(const BezoarScope *scope)
+{
+    return unit_in(general_units, scope, NULL);
 }

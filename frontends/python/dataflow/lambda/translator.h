@@ -7,10 +7,12 @@
 typedef struct {
     const BezoarInstruction *definition;
     uint32_t uses;
-    uint32_t position, last_position; // of its definition and its last use, in the order of the source
-    const void *last_user;            // an instruction, or the block whose result it is
+    uint32_t position, last_position;     // of its definition and its last use, in the order of the source
+    const void *last_user;                // an instruction, or the block whose result it is
+    const BezoarInstruction *last_reader; // the same, but NULL for a block
     int32_t slot;
     Atom atom;
+    bool is_lent; // in a pure unit, its value is right only if its user does not keep it
 } Register;
 
 // A Python variable, or the collection of a comprehension.
@@ -23,6 +25,10 @@ typedef struct {
     Atom cell;
     int32_t cell_slot;
     GArray *assignments; // of uint32_t positions
+
+    // In a pure unit: whether something that is assigned to it may be a new container, and plainly is one; and whether
+    // it is changed too.
+    bool is_made, is_container, may_own;
 } Local;
 
 typedef struct {
@@ -70,6 +76,8 @@ Register *survey_register(const Translator *translator, const BezoarScope *scope
 Local *survey_local(const Translator *translator, const void *key);
 bool survey_is_foreign(const Translator *translator, const BezoarInstruction *instruction);
 
+bool scope_encloses(const BezoarScope *outer, const BezoarScope *inner); // or is it
+
 // A new array of the promoted locals that the blocks of an instruction may assign.
 GPtrArray *survey_assigned(const Translator *translator, const BezoarInstruction *instruction);
 
@@ -115,6 +123,36 @@ void translate_result(Translator *translator, Statement *statement, const Bezoar
 
 Register *operand_register(const Translator *translator, const BezoarInstruction *instruction, uint32_t index);
 Register *result_register(const Translator *translator, const BezoarInstruction *instruction);
+
+// The one instruction that uses a result, if it is in the same block; or NULL.
+const BezoarInstruction *sole_user(const Translator *translator, const BezoarInstruction *definition);
+
+// changes.c, for pure units
+void survey_changes(Translator *translator);
+Local *changed_local(const Translator *translator, const BezoarInstruction *instruction); // or NULL
+
+// Whether a call names a built-in that keeps neither its only positional argument nor its `key=`.
+bool calls_by_reader_name(const BezoarInstruction *call);
+
+// Whether the call's first argument is a generator expression that assigns or changes the variable.
+bool is_disturbed_by_generator(const BezoarInstruction *call, const BezoarVariable *variable);
+
+// What follows the load and the store of a local that may own its value.
+void translate_loan(Translator *translator, const Local *local, const BezoarInstruction *load);
+void translate_owning(Translator *translator, const Local *local, const BezoarInstruction *store);
+
+// The local's value, for a use that may keep it.
+Atom translate_settled(Translator *translator, const Local *local, const BezoarInstruction *instruction);
+
+// False if the instruction is no change to such a local.
+bool translate_change(Translator *translator, const BezoarInstruction *change);
+
+// closures.c, for pure units
+GPtrArray *closure_captures(const BezoarScope *scope, const BezoarScope *root); // a new array of BezoarVariable
+
+// The FUNCTION of which the instruction makes a closure, or NULL.
+const BezoarInstruction *closure_made_at(const Translator *translator, const BezoarInstruction *instruction);
+void translate_pure_closure(Translator *translator, const BezoarInstruction *instruction);
 
 // control.c
 void translate_body(Translator *translator, const BezoarBlock *block);

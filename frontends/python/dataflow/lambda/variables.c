@@ -15,6 +15,13 @@ Register *result_register(const Translator *translator, const BezoarInstruction 
     return survey_register(translator, instruction->block->scope, instruction->result);
 }
 
+const BezoarInstruction *sole_user(const Translator *translator, const BezoarInstruction *definition)
+{
+    const Register *result = result_register(translator, definition);
+    const BezoarInstruction *user = result->uses == 1 ? result->last_reader : NULL;
+    return user && user->block == definition->block ? user : NULL;
+}
+
 static void release_if_last(Operation *operation, const Register *used)
 {
     if (survey_is_last_use(used, operation->instruction, operation->instruction->block))
@@ -102,12 +109,18 @@ void translate_load(Translator *translator, const BezoarInstruction *load)
     if (load->variable->storage == BEZOAR_GLOBAL) {
         const Atom *stored = local && local->is_promoted ? &translator->environment[local->index].atom : NULL;
         statement = term_operate(translator, ACTION_LOAD_GLOBAL, load, stored != NULL, stored);
+    } else if (!local) { // of a function around a pure unit's root
+        statement = term_operate(translator, ACTION_LOAD_CELL, load, 0, NULL);
     } else if (!local->is_promoted) {
         statement = term_operate(translator, ACTION_LOAD_CELL, load, 1, &local->cell);
     } else {
         Register *result = result_register(translator, load);
         result->atom = bound_value(translator, local, load);
-        if (survey_is_steady(local, result))
+        if (local->may_own)
+            translate_loan(translator, local, load);
+        else if (translator->unit->root && closure_made_at(translator, load))
+            translate_pure_closure(translator, load);
+        if (translator->unit->root || survey_is_steady(local, result))
             return;
         statement = term_operate(translator, ACTION_HOLD, load, 1, &result->atom);
     }
@@ -143,10 +156,16 @@ void translate_store(Translator *translator, const BezoarInstruction *store)
         operation->slot = term_slot(translator, &local->slot);
     else if (operation)
         term_release(operation, term_slot(translator, &local->slot));
+    if (source && local->may_own)
+        translate_owning(translator, local, store);
 }
 
 void translate_closure(Translator *translator, const BezoarInstruction *instruction)
 {
+    if (translator->unit->root) {
+        translate_pure_closure(translator, instruction);
+        return;
+    }
     int count = ((PyCodeObject *)instruction->scope->code)->co_nfreevars;
     Atom *cells = ARENA_NEW(translator->arena, Atom, count + 1);
     for (int i = 0; i < count; i++)

@@ -1,5 +1,6 @@
 #include "frontends/python/dataflow/pure/link.h"
 
+#include "frontends/python/dataflow/pure/drafts.h"
 #include "frontends/python/dataflow/pure/listing.h"
 #include "frontends/python/module.h"
 #include "strategies/machine/extension.h"
@@ -88,7 +89,14 @@ static char *share_loop(const PureFunction *function, const Lambda *loop, char *
 
 static void share_function(GPtrArray *share, const PureFunction *function, const char *listed)
 {
-    g_ptr_array_add(share, g_strjoin(":", function->rules[0]->name, listed, NULL));
+    GString *item = g_string_new(function->rules[0]->name);
+    if (listed)
+        g_string_append_printf(item, ":%s", listed);
+    // What an inner function captures is static.
+    for (uint32_t i = bezoar_parameter_count(function->unit->scope);
+         listed && i < unit_lambda(function->unit, 0)->parameter_count; i++)
+        g_string_append_printf(item, ",%u", i + 1);
+    g_ptr_array_add(share, g_string_free(item, false));
     g_auto(GStrv) positions = listed ? g_strsplit_set(listed, ", ", -1) : NULL;
     for (guint i = 0; i < function->unit->lambdas->len; i++)
         if (unit_lambda(function->unit, i)->kind == LAMBDA_WHILE)
@@ -163,6 +171,8 @@ static bool start_machine(Link *link, GError **error)
 // The call as a thunk, or NO_VALUE.
 static Value call_of(Link *link, const Unit *unit, PyObject *const *arguments)
 {
+    if (link->rules->is_impure)
+        return NO_VALUE;
     uint32_t count = bezoar_parameter_count(unit->scope);
     Node *thunk = node_new(NODE_THUNK, link->entry->symbol->id, count);
     thunk->fields[0] = VALUE_UNIT;
@@ -172,7 +182,6 @@ static Value call_of(Link *link, const Unit *unit, PyObject *const *arguments)
     return link->rules->is_impure ? NO_VALUE : value_of_node(thunk);
 }
 
-// A result that could be changed would be one object for all the calls that share it.
 static PyObject *evaluate(Link *link, Value call, GError **error)
 {
     Values *held = heap_allocate_root(sizeof(Values)); // other threads may collect while the ticker lets them run
@@ -184,8 +193,10 @@ static PyObject *evaluate(Link *link, Value call, GError **error)
         result = table_export(link->rules->table, call, &export);
     }
     heap_free_root(held);
-    if (export.has_mutable || export.has_stream)
+    if (export.has_stream)
         Py_CLEAR(result);
+    if (result && export.has_mutable)
+        Py_SETREF(result, result_copy(link->rules->table, result));
     return result;
 }
 
@@ -216,6 +227,17 @@ static PyObject *attempt(Link *link, const Unit *unit, PyObject *const *argument
     else
         g_clear_error(&error);
     return result;
+}
+
+// Adds the function for want of which an attempt has failed, if any. The next needs a machine that knows it.
+static bool add_wanted(Link *link)
+{
+    Callee wanted = link->rules->wanted;
+    link->rules->wanted = (Callee){0};
+    if (!wanted.unit || PyErr_Occurred())
+        return false;
+    g_clear_pointer(&link->machine, machine_free);
+    return pure_rules_add(link->rules, &wanted);
 }
 
 static Link *link_of(Session *session, const Unit *unit)
@@ -251,13 +273,15 @@ PyObject *link_call(Session *session, const Callee *callee, PyObject *const *arg
     Table *table = link->rules->table;
     table->visited = 0;
     PyObject *result = attempt(link, callee->unit, arguments, &gain);
+    for (; !result && add_wanted(link); cost += LINKING_COST)
+        result = attempt(link, callee->unit, arguments, &gain);
 
     // Attempts that cost more than they gain are made ever more rarely.
     bool has_paid = result && gain >= cost + table->visited;
     link->rest = has_paid ? 0 : MIN(2 * link->rest + 1, LONGEST_REST);
     link->resting = MAX(link->resting, link->rest / 2);
-    // A list may have changed by the next call, and so what was derived from it holds no longer.
-    if (table->borrows || link->is_spoilt || link->rules->is_impure || table_is_full(table))
+    // A list or a class may have changed by the next call, and so what was derived from it holds no longer.
+    if (g_hash_table_size(table->borrowed) > 0 || link->is_spoilt || link->rules->is_impure || table_is_full(table))
         unlink_rules(link);
     link->is_busy = link->is_spoilt = false;
     return result;

@@ -2,12 +2,13 @@
 
 #include "frontends/python/dataflow/builtins.h"
 #include "frontends/python/dataflow/lambda/fragment.h"
+#include "frontends/python/dataflow/pure/drafts.h"
 #include "frontends/python/dataflow/scratch.h"
 #include "frontends/python/module.h"
 #include "strategies/machine/machine.h"
 #include "strategies/machine/small.h"
 
-enum { LONGEST_STREAM = 1 << 20 };
+enum { LONGEST_STREAM = 1 << 20, DEEPEST_SEARCH = 4 };
 
 // One application of a host function. Whatever returns NO_VALUE has set `export.missing`, or else declines.
 typedef struct {
@@ -23,6 +24,17 @@ Value pure_decline(Machine *machine)
     return machine_fail(machine, ERROR_PROGRAM, "the call is not pure");
 }
 
+Value pure_give_up(Machine *machine, const Function *host, const Value *operands, Value missing)
+{
+    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception))
+        return machine_fail(machine, ERROR_INTERRUPTED, "interrupted");
+    exception_discard();
+    if (!missing)
+        return pure_decline(machine);
+    Value again[] = {missing, value_build(host->symbol, operands)};
+    return value_build(machine_program(machine)->primitives[PRIMITIVE_SEQ]->symbol, again);
+}
+
 // A field that is needed. While a rule is derived it may be a variable.
 static Value need(Application *application, Value node, uint32_t index)
 {
@@ -31,11 +43,6 @@ static Value need(Application *application, Value node, uint32_t index)
         return field;
     application->export.missing = field;
     return NO_VALUE;
-}
-
-static bool is_a(Value value, const Symbol *symbol)
-{
-    return value_is(value, NODE_CONSTRUCTOR) && node_number(value_node(value)) == symbol->id;
 }
 
 // An iterator's items as a new tuple. NULL if they are too many: the program may want only the first few.
@@ -59,16 +66,53 @@ static Value import_result(const Application *application, PyObject *result, boo
     return value && is_stream ? value_build(application->table->stream, &value) : value;
 }
 
-static bool is_harmless(const Operation *operation, PyObject *const *objects, const Export *arguments)
+static Builtin builtin_called(Table *table, PyObject *callee)
 {
-    const BezoarInstruction *instruction = operation->instruction;
     PyObject *self;
-    Builtin builtin = operation->action == ACTION_CALL ? builtin_of(objects[0], &self) : BUILTIN_READS;
+    Builtin builtin = builtin_of(callee, &self);
+    if (builtin)
+        return builtin;
+    return PyType_Check(callee) && table_nature(table, (PyTypeObject *)callee) == NATURE_MAKEABLE ? BUILTIN_READS
+                                                                                                  : BUILTIN_NONE;
+}
+
+static bool is_harmless(const Application *application, PyObject *const *objects)
+{
+    const Operation *operation = application->operation;
+    const BezoarInstruction *instruction = operation->instruction;
+    Builtin builtin = operation->action == ACTION_CALL ? builtin_called(application->table, objects[0]) : BUILTIN_READS;
     if (instruction->opcode == BEZOAR_OPERATOR && operator_is_in_place(instruction->number) &&
         kind_of(objects[0]) == KIND_CONTAINER)
         return false;
+    if (instruction->opcode == BEZOAR_SET_ITEM || instruction->opcode == BEZOAR_DELETE_ITEM)
+        return false;
+    // What a slice gives is taken to be new.
+    if (instruction->opcode == BEZOAR_GET_ITEM && PyDict_CheckExact(objects[0]) && PySlice_Check(objects[1]))
+        return false;
     return builtin == BUILTIN_TESTS_TYPE ||
-           ((builtin == BUILTIN_READS || builtin == BUILTIN_ITERATES) && !arguments->has_code);
+           ((builtin == BUILTIN_READS || builtin == BUILTIN_ITERATES) && !application->export.has_code);
+}
+
+// Exports the operands from `first` on. Unless it fails, they are to be released.
+static bool export_operands(Application *application, uint32_t first, PyObject **objects)
+{
+    const Operation *operation = application->operation;
+    for (uint32_t i = first; i < operation->count; i++) {
+        if (!(objects[i] = table_export(application->table, application->operands[i], &application->export))) {
+            while (i > first)
+                Py_DECREF(objects[--i]);
+            return false;
+        }
+        if (i == 0 && operation->action == ACTION_CALL)
+            application->export.has_code = false;
+    }
+    return true;
+}
+
+static void release_operands(const Application *application, uint32_t first, PyObject **objects)
+{
+    for (uint32_t i = first; i < application->operation->count; i++)
+        Py_DECREF(objects[i]);
 }
 
 // Has CPython do the operation.
@@ -76,18 +120,10 @@ static PyObject *perform(Application *application)
 {
     const Operation *operation = application->operation;
     SCRATCH(PyObject *, objects, operation->count);
-    uint32_t count = 0;
-    for (; count < operation->count; count++) {
-        if (!(objects[count] = table_export(application->table, application->operands[count], &application->export)))
-            break;
-        if (count == 0 && operation->action == ACTION_CALL)
-            application->export.has_code = false;
-    }
-    PyObject *result = NULL;
-    if (count == operation->count && is_harmless(operation, objects, &application->export))
-        result = bezoar_perform(operation->instruction, objects);
-    while (count > 0)
-        Py_DECREF(objects[--count]);
+    if (!export_operands(application, 0, objects))
+        return NULL;
+    PyObject *result = is_harmless(application, objects) ? bezoar_perform(operation->instruction, objects) : NULL;
+    release_operands(application, 0, objects);
     return result;
 }
 
@@ -137,12 +173,22 @@ static Value small_operator(Operator operation, Value left, Value right)
 
 static bool is_text(const Table *table, Value value)
 {
-    return value_is_handle(value) && PyUnicode_CheckExact(table_entry(table, value)->object);
+    const Entry *entry = value_is_handle(value) ? table_entry(table, value) : NULL;
+    return entry && entry->kind == ENTRY_IMMUTABLE && PyUnicode_CheckExact(entry->object);
 }
 
 static bool is_singleton(const Table *table, Value value)
 {
-    return value_is_atom(value) || (value_is_handle(value) && table_entry(table, value)->kind == ENTRY_CODE);
+    const Entry *entry = value_is_handle(value) ? table_entry(table, value) : NULL;
+    if (!entry)
+        return value_is_atom(value);
+    return entry->kind == ENTRY_CODE || (entry->kind == ENTRY_BORROWED && !PyTuple_Check(entry->object));
+}
+
+static bool is_named_tuple(const Table *table, Value value)
+{
+    PyObject *object = value_is_handle(value) ? table_entry(table, value)->object : NULL;
+    return object && PyTuple_Check(object) && !PyTuple_CheckExact(object);
 }
 
 // Whether two values are equal just if their words are. The items of a tuple are then not evaluated.
@@ -150,7 +196,7 @@ static bool compares_as_words(const Table *table, Value left, Value right)
 {
     const Symbol *left_tuple = table_tuple(table, left), *right_tuple = table_tuple(table, right);
     if (left_tuple || right_tuple)
-        return left_tuple != right_tuple;
+        return left_tuple != right_tuple && !is_named_tuple(table, left) && !is_named_tuple(table, right);
     return left == table->none || right == table->none || (is_text(table, left) && is_text(table, right));
 }
 
@@ -194,14 +240,32 @@ static Value get_attribute(Application *application)
     return fields[1] ? value_build(application->table->method, fields) : NO_VALUE;
 }
 
+static Value settle(Table *table, Value value)
+{
+    return is_draft(table, value) ? table_add_result(table, table_entry(table, value)->object) : value;
+}
+
+// Of an enum. Any other class that is a value has none.
+static Value members_of(Table *table, PyObject *type)
+{
+    PyObject *members = PySequence_Tuple(type);
+    Value value = members ? table_import(table, members) : NO_VALUE;
+    Py_XDECREF(members);
+    return value;
+}
+
 static Value iterate(Application *application, Value iterable)
 {
     Table *table = application->table;
+    if (!(iterable = settle(table, iterable)))
+        return NO_VALUE;
     PyObject *object = value_is_handle(iterable) ? table_entry(table, iterable)->object : NULL;
-    if (is_a(iterable, table->stream))
+    if (value_is_a(iterable, table->stream))
         iterable = need(application, iterable, 0);
     else if (object && table_entry(table, iterable)->kind != ENTRY_CODE)
         iterable = PySequence_Check(object) ? iterable : import_result(application, PySequence_Tuple(object), false);
+    else if (object && PyType_Check(object))
+        iterable = members_of(table, object);
     else if (!table_tuple(table, iterable))
         return NO_VALUE;
     return iterable ? value_build(table->cursor, (Value[]){iterable, value_of_small(0)}) : NO_VALUE;
@@ -234,14 +298,8 @@ static Value move_cursor(Application *application, Value cursor)
 // A comprehension's items are a list of the machine's, the last first; a dict's are pairs.
 static Value gather(Application *application, Value collected)
 {
-    PyObject *items = PyList_New(0);
-    while (items && collected != VALUE_NIL) {
-        PyObject *item = table_export(application->table, value_node(collected)->fields[0], &application->export);
-        if (!item || PyList_Append(items, item) < 0 || !(collected = need(application, collected, 1)))
-            Py_CLEAR(items);
-        Py_XDECREF(item);
-    }
-    if (!items || application->export.has_code || application->export.has_stream || PyList_Reverse(items) < 0) {
+    PyObject *items = table_export_list(application->table, collected, &application->export);
+    if (!items || application->export.has_code || application->export.has_stream) {
         Py_XDECREF(items);
         return NO_VALUE;
     }
@@ -259,6 +317,64 @@ static Value call(Application *application)
     if (tuple && callee == builtin_named("len") && bezoar_is_plain(application->operation->instruction))
         return value_of_small(tuple->arity);
     return in_python(application);
+}
+
+// Whether a call might have found `container` in `value`, and so not have made it.
+static bool may_hold(Application *application, Value value, Value container, int depth)
+{
+    if (value_is_handle(value)) {
+        const Entry *entry = table_entry(application->table, value);
+        return entry->kind == ENTRY_DRAFT || (entry->kind == ENTRY_MUTABLE && (!entry->is_flat || value == container));
+    }
+    const Symbol *symbol = value_is_node(value) ? value_symbol(application->table->program->symbols, value) : NULL;
+    for (uint32_t i = 0; symbol && i < symbol->arity; i++) {
+        Value field = depth < DEEPEST_SEARCH ? need(application, value, i) : NO_VALUE;
+        if (!field || may_hold(application, field, container, depth + 1))
+            return true;
+    }
+    return false;
+}
+
+// Whether a function that returns a container always makes it.
+static bool is_maker(Application *application, Value callee)
+{
+    const Table *table = application->table;
+    if (value_is_a(callee, table->method)) {
+        const BezoarInstruction *method = bezoar_operand_definition(application->operation->instruction, 0);
+        return method->opcode == BEZOAR_GET_ATTRIBUTE && PyUnicode_CompareWithASCIIString(method->constant, "get") != 0;
+    }
+    PyObject *object = value_is_handle(callee) ? table_entry(table, callee)->object : NULL;
+    return object && (PyType_CheckExact(object) || object == builtin_named("sorted"));
+}
+
+static Value own(Application *application, Value value)
+{
+    Table *table = application->table;
+    const Entry *entry = value_is_handle(value) ? table_entry(table, value) : NULL;
+    if (!entry || entry->kind != ENTRY_MUTABLE || kind_of(entry->object) != KIND_CONTAINER)
+        return value;
+    uint32_t count = application->operation->count;
+    for (uint32_t i = count > 1 && !is_maker(application, application->operands[1]) ? 1 : count; i < count; i++)
+        if (may_hold(application, application->operands[i], value, 0))
+            return application->export.missing ? NO_VALUE : value;
+    return draft_new(table, value);
+}
+
+static Value change(Application *application, Value draft)
+{
+    const BezoarInstruction *instruction = application->operation->instruction;
+    if (!is_draft(application->table, draft))
+        return instruction->opcode == BEZOAR_OPERATOR ? apply_operator(application) : NO_VALUE;
+    SCRATCH(PyObject *, objects, application->operation->count);
+    objects[0] = NULL;
+    if (!export_operands(application, 1, objects))
+        return NO_VALUE;
+    const Export *export = &application->export;
+    Value changed = export->has_code
+                        ? NO_VALUE
+                        : draft_change(application->table, draft, instruction, objects, !export->has_stream);
+    release_operands(application, 1, objects);
+    return changed;
 }
 
 static Value apply_instruction(Application *application)
@@ -294,6 +410,8 @@ static Value apply(Application *application)
     const Operation *operation = application->operation;
     Table *table = application->table;
     Value first = application->operands[0];
+    if (is_draft(table, first) && !draft_object(table, first))
+        return NO_VALUE;
     switch (operation->action) {
     case ACTION_PERFORM:
         return apply_instruction(application);
@@ -314,6 +432,14 @@ static Value apply(Application *application)
         return move_cursor(application, first);
     case ACTION_TURN:
         return operation->instruction->opcode == BEZOAR_FOR ? value_of_bool(first != table->done) : first;
+    case ACTION_OWN:
+        return own(application, first);
+    case ACTION_CHANGE:
+        return change(application, first);
+    case ACTION_OUTCOME:
+        return table_add_result(table, draft_outcome(table, first));
+    case ACTION_SETTLE:
+        return settle(table, first);
     case ACTION_CHECK:
         return first == table->unbound ? NO_VALUE : VALUE_UNIT;
     default:
@@ -330,12 +456,5 @@ Value pure_operation(Machine *machine, void *data, const Value *operands)
     Value result = apply(&application);
     if (result)
         return site->is_boxed ? value_build(symbols_tuple(program->symbols, 1), &result) : result;
-    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception))
-        return machine_fail(machine, ERROR_INTERRUPTED, "interrupted");
-    exception_discard();
-    if (!application.export.missing)
-        return pure_decline(machine);
-    // Evaluate the missing part, and then come here again.
-    Value again[] = {application.export.missing, value_build(site->function->symbol, operands)};
-    return value_build(program->primitives[PRIMITIVE_SEQ]->symbol, again);
+    return pure_give_up(machine, site->function, operands, application.export.missing);
 }

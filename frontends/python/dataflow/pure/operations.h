@@ -18,3 +18,7 @@ Value pure_operation(Machine *machine, void *data, const Value *operands);
 
 // Fails the evaluation, so that the call is made the general way. Returns NO_VALUE.
 Value pure_decline(Machine *machine);
+
+// What a host function returns when it has no result. If a part of its operands is `missing`, that is evaluated and it
+// is applied again. Otherwise it declines. Takes any exception.
+Value pure_give_up(Machine *machine, const Function *host, const Value *operands, Value missing);

@@ -3,9 +3,10 @@
 #include "frontends/python/dataflow/builtins.h"
 #include "frontends/python/dataflow/lambda/fragment.h"
 #include "frontends/python/dataflow/lambda/lift.h"
+#include "frontends/python/dataflow/pure/calls.h"
 #include "frontends/python/dataflow/pure/operations.h"
 #include "frontends/python/dataflow/scratch.h"
-#include "strategies/machine/machine.h"
+#include "frontends/python/module.h"
 
 enum { MOST_FUNCTIONS = 1000 }; // each is written inside its first caller, on the C stack
 
@@ -47,31 +48,9 @@ bool pure_rules_hold(const PureRules *rules)
     return true;
 }
 
-static bool is_effect(const BezoarInstruction *instruction, void *scope)
-{
-    switch (instruction->opcode) {
-    case BEZOAR_STORE:
-    case BEZOAR_DELETE:
-        return instruction->variable->storage != BEZOAR_LOCAL ||
-               g_ptr_array_find(((BezoarScope *)scope)->free, instruction->variable, NULL);
-    case BEZOAR_RUN:
-        return !fragment_is_inlined(instruction);
-    case BEZOAR_SET_ATTRIBUTE:
-    case BEZOAR_DELETE_ATTRIBUTE:
-    case BEZOAR_SET_ITEM:
-    case BEZOAR_DELETE_ITEM:
-    case BEZOAR_FUNCTION:
-        return true;
-    default:
-        return false;
-    }
-}
-
 bool unit_may_be_pure(const Unit *unit)
 {
-    const BezoarScope *scope = unit->scope;
-    return scope->parent && !scope->has_star && !scope->has_double_star &&
-           !fragment_search(scope->body, is_effect, (void *)scope);
+    return !pure_unit_of_scope(unit->scope, unit->scope)->construct;
 }
 
 PureRules *pure_rules_new(void)
@@ -155,27 +134,7 @@ static Expr *construct(Lifter *lifter, const Symbol *symbol, const Atom *atoms)
     return expr_construct(lifter->program, symbol, fields);
 }
 
-// Sets `sources` to the operand of a call that each parameter takes, or to 0 where it takes its default.
-static bool match(const Callee *callee, const BezoarInstruction *call, uint32_t *sources, PyObject **defaults)
-{
-    uint32_t count = call->operand_count - 1;
-    SCRATCH(PyObject *, keywords, count);
-    SCRATCH(int32_t, places, count);
-    for (uint32_t i = 0; i < count; i++) {
-        const BezoarOperand *operand = &call->operands[i + 1];
-        if (operand->passing != BEZOAR_PLAIN && operand->passing != BEZOAR_KEYWORD)
-            return false;
-        keywords[i] = operand->keyword;
-    }
-    if (callee->self || !unit_may_be_pure(callee->unit) || !callee_match(callee, count, keywords, places, defaults))
-        return false;
-    memset(sources, 0, named_parameter_count(callee->unit->scope) * sizeof *sources);
-    for (uint32_t i = 0; i < count; i++)
-        sources[places[i]] = i + 1;
-    return true;
-}
-
-static PureFunction *find_function(const PureRules *rules, const PyFunctionObject *function)
+PureFunction *pure_rules_find(const PureRules *rules, const PyFunctionObject *function)
 {
     for (guint i = 0; i < rules->functions->len; i++) {
         PureFunction *known = g_ptr_array_index(rules->functions, i);
@@ -185,51 +144,60 @@ static PureFunction *find_function(const PureRules *rules, const PyFunctionObjec
     return NULL;
 }
 
-// A call whose callee is a value.
-typedef struct {
-    PureRules *rules;
-    const BezoarInstruction *call;
-    const Function *builtin;
-} LateCall;
-
-static Value call_late(Machine *machine, void *data, const Value *operands)
+static LateCall *add_late_call(Lifter *lifter, const Operation *operation, uint32_t strict, HostFunction *host,
+                               const Function *next)
 {
-    const LateCall *late = data;
-    Table *table = late->rules->table;
-    Callee callee =
-        value_is_handle(operands[0]) ? callee_of(table_entry(table, operands[0])->object, NULL) : (Callee){0};
-    const PureFunction *function = callee.unit ? find_function(late->rules, callee.function) : NULL;
-    if (!function)
-        return value_build(late->builtin->symbol, operands);
+    LateCall *late = ARENA_NEW(lifter->program->arena, LateCall, 1);
+    *late = (LateCall){((Writer *)lifter->data)->rules, operation->instruction,
+                       lift_host(lifter, operation, operation->count, strict, host, late), next};
+    return late;
+}
 
-    uint32_t count = named_parameter_count(callee.unit->scope);
-    SCRATCH(uint32_t, sources, count);
-    SCRATCH(PyObject *, defaults, count);
-    if (!match(&callee, late->call, sources, defaults))
-        return pure_decline(machine);
-    late->rules->may_recurse = true;
-    Node *thunk = node_new(NODE_THUNK, function->rules[0]->symbol->id, count);
-    thunk->fields[0] = VALUE_UNIT;
-    for (uint32_t i = 0; i < count; i++)
-        if (!(thunk->fields[i] = sources[i] ? operands[sources[i]] : table_import(table, defaults[i])))
-            return pure_decline(machine);
-    return value_of_node(thunk);
+// The operand that is the `key=` of a built-in that applies it to each item in turn, or 0.
+static uint32_t key_operand(const Lifter *lifter, const Statement *statement)
+{
+    const BezoarInstruction *call = statement->operation->instruction;
+    uint32_t key = bezoar_keyword_operand(call, "key");
+    if (key > 0 && statement->operation->action == ACTION_CHANGE)
+        return PyUnicode_CompareWithASCIIString(bezoar_operand_definition(call, 0)->constant, "sort") == 0 ? key : 0;
+    PyObject *callee = known_value(lifter, statement->arguments[0]);
+    return callee == builtin_named("min") || callee == builtin_named("max") || callee == builtin_named("sorted") ? key
+                                                                                                                 : 0;
+}
+
+// A call of `host`, after those of such a key.
+static Expr *lift_keyed_call(Lifter *lifter, Function *host, const Statement *statement)
+{
+    const Operation *operation = statement->operation;
+    uint32_t key = key_operand(lifter, statement);
+    if (key == 0)
+        return lift_call(lifter, host, statement);
+    SCRATCH(Expr *, arguments, statement->count);
+    for (uint32_t i = 0; i < statement->count; i++)
+        arguments[i] = lift_atom(lifter, statement->arguments[i]);
+    Variable *keyed = variable_new(lifter->program, "key");
+    arguments[key] = expr_variable(lifter->program, keyed);
+    LateCall *keys = add_late_call(lifter, operation, operation->count, call_keys, NULL);
+    keys->next = lift_host(lifter, operation, 3, 1, call_take_key, keys);
+    return expr_strict(lifter->program, keyed, lift_call(lifter, keys->host, statement),
+                       expr_call(lifter->program, host, arguments));
 }
 
 static Expr *lift_direct_call(Lifter *lifter, const Statement *statement, const Callee *callee)
 {
     PureRules *rules = ((Writer *)lifter->data)->rules;
     uint32_t count = named_parameter_count(callee->unit->scope);
-    SCRATCH(uint32_t, sources, count);
+    SCRATCH(int32_t, sources, count);
     SCRATCH(PyObject *, defaults, count);
     SCRATCH(Expr *, arguments, count + 1);
-    if (!match(callee, statement->operation->instruction, sources, defaults))
+    if (callee->self || !call_match(callee, statement->operation->instruction, statement->count - 1, sources, defaults))
         return NULL;
     arguments[0] = expr_constant(lifter->program, VALUE_UNIT);
     for (uint32_t i = 0; i < count; i++)
         arguments[i] =
             lift_atom(lifter, sources[i] ? statement->arguments[sources[i]] : (Atom){.constant = defaults[i]});
-    return expr_call(lifter->program, pure_rules_add(rules, callee), arguments);
+    Function *entry = pure_rules_add(rules, callee);
+    return entry ? expr_call(lifter->program, entry, arguments) : NULL;
 }
 
 // NULL if the call is known not to be pure. Making an exception is let pass, for a branch that raises.
@@ -240,17 +208,21 @@ static Expr *lift_pure_call(Lifter *lifter, const Statement *statement)
     Callee callee = known ? callee_of(known, NULL) : (Callee){0};
     if (callee.unit)
         return lift_direct_call(lifter, statement, &callee);
-    if (known && !builtin_of(known, &self) && !PyExceptionClass_Check(known))
-        return NULL;
     Writer *writer = lifter->data;
+    if (known && !builtin_of(known, &self) && !PyExceptionClass_Check(known) &&
+        !(PyType_Check(known) && table_nature(writer->rules->table, (PyTypeObject *)known) == NATURE_MAKEABLE))
+        return NULL;
     writer->calls[statement->result] = add_site(lifter, operation, false);
     Function *host = writer->calls[statement->result]->function;
-    if (!known) {
-        LateCall late = {writer->rules, operation->instruction, host};
-        host = lift_host(lifter, operation, operation->count, 1, call_late,
-                         arena_copy(lifter->program->arena, &late, sizeof late));
-    }
-    return lift_call(lifter, host, statement);
+    return lift_keyed_call(lifter, known ? host : add_late_call(lifter, operation, 1, call_late, host)->host,
+                           statement);
+}
+
+static void lift_attribute(Lifter *lifter, const Statement *statement)
+{
+    const Function *builtin = add_site(lifter, statement->operation, false)->function;
+    Function *host = add_late_call(lifter, statement->operation, 1, call_attribute, builtin)->host;
+    lift_bind(lifter, lift_call(lifter, host, statement), statement->result, ONE_OUTPUT);
 }
 
 static void lift_instruction(Lifter *lifter, const Statement *statement)
@@ -265,6 +237,8 @@ static void lift_instruction(Lifter *lifter, const Statement *statement)
 
     if (owner && PyModule_CheckExact(owner))
         lift_known(lifter, statement, read_guarded(rules, PyModule_GetDict(owner), instruction->constant, NULL));
+    else if (opcode == BEZOAR_GET_ATTRIBUTE)
+        lift_attribute(lifter, statement);
     else if (symbol)
         lift_bind(lifter, construct(lifter, symbol, statement->arguments), statement->result, ONE_OUTPUT);
     else
@@ -273,9 +247,72 @@ static void lift_instruction(Lifter *lifter, const Statement *statement)
 
 static PyObject *read_global(const Writer *writer, PyObject *name)
 {
-    const PyFunctionObject *function = writer->function->function;
+    const PyFunctionObject *function = writer->function->root;
     PyObject *value = read_guarded(writer->rules, function->func_globals, name, NULL);
     return value ? value : read_guarded(writer->rules, function->func_builtins, name, NULL);
+}
+
+static PyObject *read_cell(const Writer *writer, const BezoarVariable *variable)
+{
+    PyObject *cells = writer->function->root->func_closure;
+    for (int i = 0; cells && i < PyTuple_GET_SIZE(cells); i++) {
+        PyCellObject *cell = (PyCellObject *)PyTuple_GET_ITEM(cells, i);
+        if (fragment_cell(writer->function->unit->root, i) == variable)
+            return read_guarded(writer->rules, cell, NULL, &cell->ob_ref);
+    }
+    return NULL;
+}
+
+static PureFunction *add_function(PureRules *rules, PyFunctionObject *function, PyFunctionObject *root,
+                                  const Unit *unit);
+
+// A new function with the code and the defaults of a definition, which are constants. NULL with an exception.
+static PyFunctionObject *stand_in_for(const BezoarInstruction *definition, PyObject *globals)
+{
+    PyObject *function = PyFunction_New(definition->scope->code, globals);
+    PyObject *defaults = PyList_New(0), *keywords = PyDict_New();
+    bool ok = function && defaults && keywords;
+    for (uint32_t i = 0; ok && i < definition->operand_count; i++) {
+        const BezoarOperand *operand = &definition->operands[i];
+        PyObject *value = bezoar_operand_definition(definition, i)->constant;
+        if (operand->passing != BEZOAR_ANNOTATION)
+            ok = (operand->keyword ? PyDict_SetItem(keywords, operand->keyword, value)
+                                   : PyList_Append(defaults, value)) == 0;
+    }
+    if (ok)
+        Py_SETREF(defaults, PyList_AsTuple(defaults));
+    if (!ok || !defaults || PyFunction_SetDefaults(function, defaults) < 0 ||
+        PyFunction_SetKwDefaults(function, keywords) < 0)
+        Py_CLEAR(function);
+    Py_XDECREF(defaults);
+    Py_XDECREF(keywords);
+    return (PyFunctionObject *)function;
+}
+
+static const PureFunction *add_inner_function(const Writer *writer, const BezoarInstruction *definition)
+{
+    PyFunctionObject *root = writer->function->root;
+    const Unit *unit = pure_unit_of_scope(definition->scope, writer->function->unit->root);
+    for (guint i = 0; i < writer->rules->functions->len; i++) {
+        const PureFunction *known = g_ptr_array_index(writer->rules->functions, i);
+        if (known->unit == unit && known->root == root)
+            return known;
+    }
+    PyFunctionObject *stand_in = stand_in_for(definition, root->func_globals);
+    const PureFunction *added = stand_in ? add_function(writer->rules, stand_in, root, unit) : NULL;
+    Py_XDECREF(stand_in);
+    exception_discard();
+    return added;
+}
+
+static void lift_closure(Lifter *lifter, const Statement *statement)
+{
+    const PureFunction *function = add_inner_function(lifter->data, statement->operation->instruction);
+    const Atom *fields = statement->count > 0 ? statement->arguments : &(Atom){.constant = Py_None};
+    if (function)
+        lift_bind(lifter, construct(lifter, function->closure, fields), statement->result, ONE_OUTPUT);
+    else
+        lift_known(lifter, statement, NULL);
 }
 
 static void lift_collect(Lifter *lifter, const Statement *statement)
@@ -346,12 +383,16 @@ static void lift_operation(Lifter *lifter, const Statement *statement)
     case ACTION_LOAD_GLOBAL:
         lift_known(lifter, statement, read_global(writer, operation->variable->name));
         break;
-    case ACTION_LOAD_CELL: {
-        PyObject *cell = known_value(lifter, statement->arguments[0]);
-        lift_known(lifter, statement,
-                   cell ? read_guarded(writer->rules, cell, NULL, &((PyCellObject *)cell)->ob_ref) : NULL);
+    case ACTION_LOAD_CELL:
+        lift_known(lifter, statement, read_cell(writer, operation->variable));
         break;
-    }
+    case ACTION_FUNCTION:
+        lift_closure(lifter, statement);
+        break;
+    case ACTION_CHANGE:
+        lift_bind(lifter, lift_keyed_call(lifter, add_site(lifter, operation, false)->function, statement),
+                  statement->result, ONE_OUTPUT);
+        break;
     case ACTION_HOLD:
     case ACTION_LEAVE:
         lift_alias(lifter, statement->result, statement->arguments[0]);
@@ -363,8 +404,6 @@ static void lift_operation(Lifter *lifter, const Statement *statement)
         lift_collect(lifter, statement);
         break;
     case ACTION_KEEP:
-    case ACTION_NEW_CELL: // for a generator expression that is never made
-    case ACTION_STORE_CELL:
         break;
     default:
         lift_hosted(lifter, statement, operation->action == ACTION_NEXT);
@@ -384,32 +423,39 @@ static void write_function(PureRules *rules, PureFunction *function)
 {
     static const LiftMethods methods = {lift_constant, lift_operation, NULL};
     const Unit *unit = function->unit;
-    uint32_t count = bezoar_parameter_count(unit->scope);
     g_autofree PyObject **known = g_new0(PyObject *, unit->names->len + 1);
-    for (uint32_t i = count; i < unit_lambda(unit, 0)->parameter_count; i++)
-        known[i] = PyTuple_GET_ITEM(function->function->func_closure, i - count);
     g_autofree PureSite **calls = g_new0(PureSite *, unit->names->len + 1);
     Writer writer = {rules, function, known, calls};
     lift_define(&(Lifter){
         .methods = &methods, .data = &writer, .program = rules->program, .unit = unit, .functions = function->rules});
 }
 
+// Its guards keep `function` alive. NULL if it cannot be pure.
+static PureFunction *add_function(PureRules *rules, PyFunctionObject *function, PyFunctionObject *root,
+                                  const Unit *unit)
+{
+    rules->is_impure |= unit->construct || rules->functions->len == MOST_FUNCTIONS;
+    if (rules->is_impure)
+        return NULL;
+    uint32_t arity = unit_lambda(unit, 0)->parameter_count, captures = arity - bezoar_parameter_count(unit->scope);
+    PureFunction *added = g_new(PureFunction, 1);
+    *added = (PureFunction){function, root, unit, .rules = lift_declare(rules->program, unit, arity, false)};
+    if (function != root) // without a field it would be an atom, which `is` takes for one object
+        added->closure = symbols_add(rules->program->symbols, ROLE_CONSTRUCTOR, "Closure", MAX(captures, 1));
+    g_ptr_array_add(rules->functions, added);
+    guard_function(rules, function);
+    write_function(rules, added);
+    added->is_written = true;
+    return added;
+}
+
 Function *pure_rules_add(PureRules *rules, const Callee *callee)
 {
-    PureFunction *function = find_function(rules, callee->function);
-    if (function) {
+    const BezoarScope *scope = callee->unit->scope;
+    const PureFunction *function = pure_rules_find(rules, callee->function);
+    if (function)
         rules->may_recurse |= !function->is_written;
-        return function->rules[0];
-    }
-    function = g_new(PureFunction, 1);
-    *function = (PureFunction){
-        callee->function, callee->unit,
-        lift_declare(rules->program, callee->unit, bezoar_parameter_count(callee->unit->scope), false), false};
-    g_ptr_array_add(rules->functions, function);
-    guard_function(rules, callee->function);
-    rules->is_impure |= !unit_may_be_pure(callee->unit) || rules->functions->len > MOST_FUNCTIONS;
-    if (!rules->is_impure)
-        write_function(rules, function);
-    function->is_written = true;
-    return function->rules[0];
+    else
+        function = add_function(rules, callee->function, callee->function, pure_unit_of_scope(scope, scope));
+    return function ? function->rules[0] : NULL;
 }

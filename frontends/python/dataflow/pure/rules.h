@@ -6,9 +6,11 @@
 #include "frontends/python/dataflow/pure/values.h"
 
 typedef struct {
-    PyFunctionObject *function;
-    const Unit *unit;
-    Function **rules; // by lambda
+    PyFunctionObject *function; // of an inner function, a stand-in that has its defaults
+    PyFunctionObject *root;     // whose globals and cells it reads: itself, or the function around it
+    const Unit *unit;           // a pure one
+    const Symbol *closure;      // of an inner function: the constructor of its values
+    Function **rules;           // by lambda
     bool is_written;
 } PureFunction;
 
@@ -17,17 +19,20 @@ typedef struct {
     Table *table;
     GPtrArray *functions; // of PureFunction
     GArray *guards;
+    Callee wanted; // a function that evaluation has come to and that is not here, such as a method. The table has it
     bool is_impure, may_recurse;
 } PureRules;
 
-// Whether the function's own statements could be pure, whatever they call.
+// Whether the statements of a unit's function could be pure, whatever they call.
 bool unit_may_be_pure(const Unit *unit);
 
 PureRules *pure_rules_new(void);
 void pure_rules_free(PureRules *rules);
 
-// Adds a compiled function, unless it is there, and returns its entry. May set `is_impure`.
+// Adds a compiled function, unless it is there, and returns its entry. Or sets `is_impure`, and may return NULL.
 Function *pure_rules_add(PureRules *rules, const Callee *callee);
+
+PureFunction *pure_rules_find(const PureRules *rules, const PyFunctionObject *function); // or NULL
 
 // Makes a value of an object from outside, and adds the functions in it. Returns NO_VALUE if that cannot be done.
 Value pure_rules_import(PureRules *rules, PyObject *object);

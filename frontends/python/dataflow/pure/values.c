@@ -7,8 +7,10 @@
 #include "frontends/python/calls/opportunistic.h"
 #include "frontends/python/dataflow/builtins.h"
 #include "frontends/python/dataflow/lambda/lambda.h"
+#include "frontends/python/dataflow/pure/drafts.h"
 #include "frontends/python/module.h"
 
+enum { INSTANCE_COST = 50 }; // of looking into one, as a number of steps
 enum { DEEPEST_DATA = 100, ENTRY_BYTES = 160, MOST_BYTES = 1 << 30, LONGEST_SHOWN = 40 };
 
 static Value add_atom(Program *program, const char *name)
@@ -24,33 +26,65 @@ Table *table_new(Program *program)
                      .by_value = PyDict_New(),
                      .by_address = g_hash_table_new(NULL, NULL),
                      .aliases = PyList_New(0),
+                     .borrowed = g_hash_table_new(NULL, NULL),
+                     .attributes = PyDict_New(),
+                     .natures = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)Py_DecRef, NULL),
                      .none = add_atom(program, "None"),
                      .done = add_atom(program, "Done"),
                      .unbound = add_atom(program, "Unbound"),
                      .slice = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Slice", 3),
                      .stream = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Stream", 1),
                      .method = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Method", 2),
+                     .bound = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Bound", 2),
+                     .keyed = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Keyed", 1),
                      .cursor = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Cursor", 2)};
     exception_discard();
     return table;
 }
 
+static void entry_clear(Entry *entry)
+{
+    Py_XDECREF(entry->object);
+    Py_XDECREF(entry->operands);
+}
+
 void table_free(Table *table)
 {
     for (guint i = 0; i < table->entries->len; i++)
-        Py_DECREF(g_array_index(table->entries, Entry, i).object);
+        entry_clear(&g_array_index(table->entries, Entry, i));
     g_array_unref(table->entries);
     g_hash_table_unref(table->by_address);
+    g_hash_table_unref(table->natures);
+    g_hash_table_unref(table->borrowed);
     Py_XDECREF(table->by_value);
     Py_XDECREF(table->aliases);
+    Py_XDECREF(table->attributes);
     g_free(table);
 }
 
-static bool is_code(PyObject *object)
+Nature table_nature(Table *table, PyTypeObject *type)
+{
+    if (!(type->tp_flags & Py_TPFLAGS_HEAPTYPE))
+        return NATURE_HOOKED;
+    Nature nature = GPOINTER_TO_INT(g_hash_table_lookup(table->natures, type));
+    if (nature)
+        return nature;
+    PyObject *answer = package_call("atonce._instances", "nature_of", "(O)", type);
+    nature = answer ? (Nature)PyLong_AsLong(answer) : NATURE_HOOKED;
+    Py_XDECREF(answer);
+    exception_discard();
+    g_hash_table_insert(table->natures, Py_NewRef(type), GINT_TO_POINTER(nature));
+    if (nature != NATURE_HOOKED)
+        g_hash_table_add(table->borrowed, type);
+    return nature;
+}
+
+static bool is_code(Table *table, PyObject *object)
 {
     PyObject *self;
     return PyFunction_Check(object) || opportunistic_from(object) || PyModule_CheckExact(object) ||
-           PyType_CheckExact(object) || (builtin_of(object, &self) && !self);
+           PyType_CheckExact(object) || (builtin_of(object, &self) && !self) ||
+           (PyType_Check(object) && table_nature(table, (PyTypeObject *)object) != NATURE_HOOKED);
 }
 
 typedef struct {
@@ -69,12 +103,33 @@ static bool is_met_again(Visit *visit, PyObject *object)
     return !g_hash_table_add(visit->seen, object);
 }
 
+static int refuse_unless_plain(PyObject *object, void *data);
+
+// Only the parts that a built-in could reach are looked at now; other attributes are when they are read.
+static bool refuse_instance(Visit *visit, PyObject *instance)
+{
+    if (table_nature(visit->table, Py_TYPE(instance)) == NATURE_HOOKED)
+        return true;
+    g_hash_table_add(visit->table->borrowed, instance);
+    if (is_met_again(visit, instance))
+        return false;
+    visit->table->visited += INSTANCE_COST;
+    PyObject *parts = package_call("atonce._instances", "parts_of", "(O)", instance);
+    bool is_refused = !parts || refuse_unless_plain(parts, visit);
+    Py_XDECREF(parts);
+    exception_discard();
+    return is_refused;
+}
+
 static int refuse_unless_plain(PyObject *object, void *data)
 {
     Visit *visit = data;
     Kind kind = kind_of(object);
     visit->table->visited++;
-    visit->table->borrows |= kind == KIND_CONTAINER;
+    if (kind == KIND_CONTAINER)
+        g_hash_table_add(visit->table->borrowed, object);
+    if (kind == KIND_OTHER)
+        return refuse_instance(visit, object);
     if (kind != KIND_FROZEN && kind != KIND_CONTAINER)
         return kind != KIND_ATOM;
     if (is_met_again(visit, object))
@@ -92,7 +147,7 @@ static bool is_plain_data(Table *table, PyObject *object)
     return !is_refused;
 }
 
-static size_t size_of(PyObject *object)
+size_t size_of_object(PyObject *object)
 {
     if (PyUnicode_CheckExact(object))
         return (size_t)PyUnicode_GET_LENGTH(object) * PyUnicode_KIND(object);
@@ -105,22 +160,44 @@ bool table_is_full(const Table *table)
     return table->bytes > MOST_BYTES;
 }
 
-static Value add_entry(Table *table, PyObject *object, EntryKind kind)
+Value table_add(Table *table, Entry entry, size_t bytes)
 {
-    table->bytes += ENTRY_BYTES + size_of(object);
-    if (table_is_full(table))
+    table->bytes += ENTRY_BYTES + bytes;
+    if (table_is_full(table)) {
+        entry_clear(&entry);
         return NO_VALUE;
-    PyObject *self;
-    Entry entry = {Py_NewRef(object), kind, kind == ENTRY_CODE && builtin_of(object, &self)};
-    Value handle = value_of_handle(table->entries->len);
+    }
     g_array_append_val(table->entries, entry);
-    g_hash_table_insert(table->by_address, object, (void *)handle);
+    return value_of_handle(table->entries->len - 1);
+}
+
+// Adds a borrowed object, to be found again by its address.
+static Value add_entry(Table *table, Entry entry)
+{
+    Py_INCREF(entry.object);
+    Value handle = table_add(table, entry, size_of_object(entry.object));
+    if (handle)
+        g_hash_table_insert(table->by_address, entry.object, (void *)handle);
     return handle;
 }
 
-// A new reference to what is equal for two values only if nothing tells them apart. Sets `is_mutable`. NULL for one
-// that is to be known by its address.
-static PyObject *identity_of(Table *table, PyObject *object, bool is_outside, bool *is_mutable)
+// Adds what tells a container from an equal one: that it is the program's own object, and where a set's items lie,
+// which decides their order once it has been changed.
+static void append_traits(GString *traits, const Table *table, PyObject *container)
+{
+    const void *address = table_has_borrowed(table, container) ? container : NULL;
+    g_string_append_len(traits, (const char *)&address, sizeof address);
+    const PySetObject *set = !address && PySet_CheckExact(container) ? (PySetObject *)container : NULL;
+    if (!set)
+        return;
+    for (Py_ssize_t i = 0; i <= set->mask; i++)
+        g_string_append_c(traits, !set->table[i].key ? ' ' : set->table[i].hash == -1 ? '-' : '+');
+    g_string_append_printf(traits, "%zd;", set->finger);
+}
+
+// A new reference to what is equal for two values only if nothing tells them apart. Sets `containers` to how many
+// computed ones it is or holds. NULL for one that is to be known by its address.
+static PyObject *identity_of(Table *table, PyObject *object, Py_ssize_t *containers)
 {
     if (PyUnicode_CheckExact(object))
         return Py_NewRef(object);
@@ -133,20 +210,27 @@ static PyObject *identity_of(Table *table, PyObject *object, bool is_outside, bo
         return Py_BuildValue("(NNN)", PyObject_GetAttrString(object, "start"), PyObject_GetAttrString(object, "stop"),
                              PyObject_GetAttrString(object, "step"));
     Kind kind = kind_of(object);
-    bool has_key = kind == KIND_ATOM || kind == KIND_FROZEN || (kind == KIND_CONTAINER && !is_outside);
-    PyObject *packed = has_key ? PyTuple_Pack(1, object) : NULL;
-    g_auto(Key) key = packed ? key_of_arguments(packed, NULL) : (Key){0};
+    PyObject *packed = kind != KIND_VIEW ? PyTuple_Pack(1, object) : NULL;
+    g_auto(Key) key = packed ? key_of_records(packed, NULL) : (Key){0};
     Py_XDECREF(packed);
-    if (!key.bytes || key.has_objects)
+    if (!key.bytes)
         return NULL;
-    *is_mutable = key.has_containers;
+    g_autoptr(GString) traits = g_string_new(NULL);
+    for (Py_ssize_t i = 0; key.pieces && i < PyList_GET_SIZE(key.pieces); i++) {
+        PyObject *piece = PyList_GET_ITEM(key.pieces, i);
+        if (!table_has_borrowed(table, piece) && kind_of(piece) == KIND_CONTAINER)
+            ++*containers;
+        else if (!table_has_borrowed(table, piece) && table_nature(table, Py_TYPE(piece)) != NATURE_MAKEABLE)
+            return NULL;
+        append_traits(traits, table, piece);
+    }
     gsize size;
     const char *bytes = g_bytes_get_data(key.bytes, &size);
     table->visited += size / sizeof(PyObject *);
-    return Py_BuildValue("(y#)", bytes, (Py_ssize_t)size);
+    return Py_BuildValue("(y#y#)", bytes, (Py_ssize_t)size, traits->str, (Py_ssize_t)traits->len);
 }
 
-static Value intern(Table *table, PyObject *object, PyObject *identity, EntryKind kind)
+static Value intern(Table *table, PyObject *object, PyObject *identity, Py_ssize_t containers)
 {
     PyObject *number = PyDict_GetItem(table->by_value, identity);
     if (number) {
@@ -158,7 +242,9 @@ static Value intern(Table *table, PyObject *object, PyObject *identity, EntryKin
     }
     if (PyTuple_Check(identity) && PyBytes_Check(PyTuple_GET_ITEM(identity, 0)))
         table->bytes += 2 * (size_t)PyBytes_GET_SIZE(PyTuple_GET_ITEM(identity, 0));
-    Value handle = add_entry(table, object, kind);
+    Value handle = add_entry(table, (Entry){.object = object,
+                                            .kind = containers > 0 ? ENTRY_MUTABLE : ENTRY_IMMUTABLE,
+                                            .is_flat = containers == 1 && kind_of(object) == KIND_CONTAINER});
     number = handle ? PyLong_FromSize_t(value_handle(handle)) : NULL;
     if (number)
         PyDict_SetItem(table->by_value, identity, number);
@@ -169,18 +255,25 @@ static Value intern(Table *table, PyObject *object, PyObject *identity, EntryKin
 static Value handle_of(Table *table, PyObject *object, bool is_outside)
 {
     Value handle = (Value)g_hash_table_lookup(table->by_address, object);
-    if (handle || !table->by_value || !table->aliases)
+    if (handle || !table->by_value || !table->aliases || !table->attributes)
         return handle;
-    if (is_outside && is_code(object))
-        return add_entry(table, object, ENTRY_CODE);
+    PyObject *self;
+    if (is_outside && is_code(table, object))
+        return add_entry(table, (Entry){.object = object, .kind = ENTRY_CODE, .is_builtin = builtin_of(object, &self)});
     // A NaN is equal to itself in a container, but only as the same object.
-    if ((is_outside ? !is_plain_data(table, object) : kind_of(object) == KIND_OTHER) ||
+    bool is_unknown = kind_of(object) == KIND_OTHER && !table_has_borrowed(table, object);
+    if ((is_outside ? !is_plain_data(table, object)
+                    : is_unknown && table_nature(table, Py_TYPE(object)) != NATURE_MAKEABLE) ||
         kind_of(object) == KIND_ITERATOR || (PyFloat_CheckExact(object) && isnan(PyFloat_AS_DOUBLE(object))))
         return NO_VALUE;
-    bool is_mutable = false;
-    PyObject *identity = identity_of(table, object, is_outside, &is_mutable);
-    handle = identity ? intern(table, object, identity, is_mutable ? ENTRY_MUTABLE : ENTRY_IMMUTABLE)
-                      : add_entry(table, object, ENTRY_MUTABLE);
+    if (table_has_borrowed(table, object))
+        return add_entry(table, (Entry){.object = object, .kind = ENTRY_BORROWED});
+    Py_ssize_t containers = 0;
+    PyObject *identity = identity_of(table, object, &containers);
+    if (identity)
+        handle = intern(table, object, identity, containers);
+    else if (kind_of(object) != KIND_OTHER)
+        handle = add_entry(table, (Entry){.object = object, .kind = ENTRY_MUTABLE});
     Py_XDECREF(identity);
     exception_discard();
     return handle;
@@ -284,15 +377,54 @@ const Symbol *table_tuple(const Table *table, Value value)
     return symbol && symbol->notation == NOTATION_TUPLE ? symbol : NULL;
 }
 
+PyObject *table_export_list(const Table *table, Value list, Export *export)
+{
+    PyObject *items = PyList_New(0);
+    for (; items && (list = value_resolve(list)) != VALUE_NIL; list = value_node(list)->fields[1]) {
+        if (!value_is_evaluated(list)) {
+            export->missing = list;
+            Py_CLEAR(items);
+            break;
+        }
+        PyObject *item = table_export(table, value_node(list)->fields[0], export);
+        if (!item || PyList_Append(items, item) < 0)
+            Py_CLEAR(items);
+        Py_XDECREF(item);
+    }
+    if (items && PyList_Reverse(items) < 0)
+        Py_CLEAR(items);
+    return items;
+}
+
+// Given an item, this calls `next(iterator, item)`.
+static PyObject *export_keyed(const Table *table, Value keys, Export *export)
+{
+    PyObject *list = table_export_list(table, keys, export);
+    PyObject *iterator = list ? PyObject_GetIter(list) : NULL;
+    PyObject *function = iterator ? PyMethod_New(builtin_named("next"), iterator) : NULL;
+    export->has_stream = true;
+    Py_XDECREF(iterator);
+    Py_XDECREF(list);
+    return function;
+}
+
+// The fields of a template, such as `{0.area}`, can read properties.
+static bool may_format_instances(const Table *table, PyObject *method_name)
+{
+    return g_hash_table_size(table->natures) > 0 && g_str_has_prefix(PyUnicode_AsUTF8(method_name), "format");
+}
+
 static PyObject *export_wrapped(const Table *table, const Node *node, Export *export)
 {
     const Symbol *symbol = symbols_get(table->program->symbols, node_number(node));
+    if (symbol == table->keyed)
+        return export_keyed(table, node->fields[0], export);
     PyObject *parts[3] = {0}, *object = NULL;
     bool has_all = symbol == table->slice || symbol == table->stream || symbol == table->method;
     for (uint32_t i = 0; has_all && i < symbol->arity; i++)
         has_all = (parts[i] = table_export(table, node->fields[i], export));
     export->has_stream |= symbol == table->stream;
-    if (has_all)
+    if (has_all && !(symbol == table->method && may_format_instances(table, parts[1])))
         object = symbol == table->slice    ? PySlice_New(parts[0], parts[1], parts[2])
                  : symbol == table->stream ? PyObject_GetIter(parts[0])
                                            : PyObject_GetAttr(parts[0], parts[1]);
@@ -309,9 +441,9 @@ static PyObject *export_leaf(const Table *table, Value value, Export *export)
         return PyLong_FromLong(value_small(value));
     if (value_is_handle(value)) {
         const Entry *entry = table_entry(table, value);
-        export->has_mutable |= entry->kind == ENTRY_MUTABLE;
+        export->has_mutable |= entry->kind == ENTRY_MUTABLE || entry->kind == ENTRY_DRAFT;
         export->has_code |= entry->kind == ENTRY_CODE && !entry->is_builtin;
-        return Py_NewRef(entry->object);
+        return Py_XNewRef(entry->kind == ENTRY_DRAFT ? draft_object(table, value) : entry->object);
     }
     if (value == VALUE_TRUE || value == VALUE_FALSE)
         return PyBool_FromLong(value == VALUE_TRUE);
@@ -363,8 +495,8 @@ PyObject *table_export(const Table *table, Value value, Export *export)
 char *table_handle_text(void *table, size_t handle)
 {
     const Entry *entry = table_entry(table, value_of_handle(handle));
-    PyObject *name =
-        entry->kind == ENTRY_CODE ? PyObject_GetAttrString(entry->object, "__name__") : PyObject_Repr(entry->object);
+    PyObject *object = entry->kind == ENTRY_DRAFT ? draft_object(table, value_of_handle(handle)) : entry->object;
+    PyObject *name = entry->kind == ENTRY_CODE ? PyObject_GetAttrString(object, "__name__") : PyObject_Repr(object);
     const char *text = name ? PyUnicode_AsUTF8(name) : NULL;
     g_autofree char *start =
         g_utf8_substring(text ? text : "", 0, text ? MIN(g_utf8_strlen(text, -1), LONGEST_SHOWN) : 0);

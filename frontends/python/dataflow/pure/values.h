@@ -3,22 +3,38 @@
 #pragma once
 #include <Python.h>
 
+#include "frontends/python/bezoar/bezoar.h"
 #include "rules/program.h"
 
 enum { LONGEST_TUPLE_NODE = 8 };
 
 typedef enum {
     ENTRY_IMMUTABLE, // found again by its value
-    // Is or holds a list, a dict or a set. One from outside is found again by its address. One that is computed is
-    // found by its value: nothing here changes it, or asks for its identity.
+    // Is or holds a list, a dict or a set that was computed. It is found by its value: nothing here changes it, or asks
+    // for its identity.
     ENTRY_MUTABLE,
-    ENTRY_CODE, // a function, a class or a module; found again by its address
+    ENTRY_BORROWED, // a list, a dict, a set or an instance from outside; found again by its address
+    ENTRY_DRAFT,    // see drafts.h; never found again
+    ENTRY_CODE,     // a function, a class or a module; found again by its address
 } EntryKind;
+
+// Of a class, as atonce/_instances.py judges it.
+typedef enum {
+    NATURE_HOOKED = 1, // a built-in that is given an instance may run the program's code
+    NATURE_READABLE,
+    NATURE_MAKEABLE, // a named tuple or a frozen dataclass: one that is computed is found by its value
+} Nature;
 
 typedef struct {
     PyObject *object;
     EntryKind kind;
     bool is_builtin; // code that changes nothing, whoever calls it
+    bool is_flat;    // a mutable container that holds no other
+
+    // A draft's `object` may be NULL. It is then what `change` makes of the draft `before`.
+    Value before;
+    const BezoarInstruction *change;
+    PyObject *operands; // a tuple: the change's outcome, then its operands but the first
 } Entry;
 
 typedef struct {
@@ -26,15 +42,19 @@ typedef struct {
     GArray *entries;
     PyObject *by_value; // a dict
     GHashTable *by_address;
-    PyObject *aliases; // a list of the other objects in `by_address`
-    size_t bytes;      // that it keeps alive, roughly
-    uint64_t visited;  // objects looked at with no step to show for it, such as those from outside
-    bool borrows;      // something mutable has come from outside
+    PyObject *aliases;    // a list of the other objects in `by_address`
+    size_t bytes;         // that it keeps alive, roughly
+    uint64_t visited;     // objects looked at with no step to show for it, such as those from outside
+    PyObject *attributes; // a dict of what has been read from borrowed instances and classes
+    GHashTable *natures;  // by class, which it keeps alive
+    GHashTable *borrowed; // all that has come from outside and may change
 
     Value none, done, unbound;
     const Symbol *slice;  // Slice start stop step
     const Symbol *stream; // Stream tuple: an iterator that is used once
     const Symbol *method; // Method self name
+    const Symbol *bound;  // Bound function self: a method of the program's
+    const Symbol *keyed;  // Keyed list: a function that returns the items in turn
     const Symbol *cursor; // Cursor sequence index
 } Table;
 
@@ -46,7 +66,24 @@ void table_free(Table *table);
 Value table_import(Table *table, PyObject *object);
 Value table_add_result(Table *table, PyObject *object);
 
+// The class counts as borrowed from then on, unless it is hooked.
+Nature table_nature(Table *table, PyTypeObject *type);
+
+// Steals the entry's references. `bytes` is what it keeps alive besides itself.
+Value table_add(Table *table, Entry entry, size_t bytes);
+size_t size_of_object(PyObject *object); // roughly
+
 bool table_is_full(const Table *table);
+
+static inline bool table_has_borrowed(const Table *table, PyObject *object)
+{
+    return g_hash_table_contains(table->borrowed, object);
+}
+
+static inline bool value_is_a(Value value, const Symbol *constructor)
+{
+    return value_is(value, NODE_CONSTRUCTOR) && node_number(value_node(value)) == constructor->id;
+}
 
 static inline const Entry *table_entry(const Table *table, Value handle)
 {
@@ -65,6 +102,9 @@ typedef struct {
 
 // Returns a new reference. Returns NULL with no exception if a part is missing or has no Python form.
 PyObject *table_export(const Table *table, Value value, Export *export);
+
+// The same for one of the machine's lists that has its last item first, as a Python list.
+PyObject *table_export_list(const Table *table, Value list, Export *export);
 
 // For listings; see rules/print.h.
 char *table_handle_text(void *table, size_t handle);
