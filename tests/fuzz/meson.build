@@ -15,6 +15,6 @@ foreach name : fuzz_targets
     executable('fuzz-' + name, name + '.c', 'libfuzzer.c', dependencies: engine, link_args: '-fsanitize=fuzzer')
   else
     replay = executable('replay-' + name, name + '.c', 'replay.c', dependencies: engine)
-    test('kept inputs: ' + name, replay, args: meson.current_source_dir() / 'inputs' / name)
+    test('kept inputs of ' + name, replay, args: meson.current_source_dir() / 'inputs' / name)
   endif
 endforeach
