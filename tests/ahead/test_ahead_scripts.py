@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.paths import COMMAND, EXAMPLES, ROOT
+from support.process import started
 
 STYLES = Path(__file__).parent / "programs/styles"
 UNEDITED = ("--unordered", "sdk.complete", "--unordered", "sdk.Completions.create")
@@ -113,7 +114,7 @@ def test_an_endless_loop_is_not_run_far_ahead(atonce, write):
 
 def test_control_c_ends_the_wait(write):
     script = many(write, 0, "ask(number)")
-    with subprocess.Popen([COMMAND, "run", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with started([COMMAND, "run", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline() == process.stdout.readline() == b"began\n"
         process.send_signal(signal.SIGINT)
         output, errors = process.communicate(timeout=120)

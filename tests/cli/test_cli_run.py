@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from support.paths import COMMAND, PACKAGES, ROOT, SANITIZED
-from support.process import run
+from support.process import run, started
 from support.terminal import Terminal
 
 PROGRAMS = ROOT / "tests/cli/programs"
@@ -115,7 +115,7 @@ def test_a_closed_pipe_ends_the_run_quietly(write, name, source):
 
 def test_a_line_reaches_a_pipe_while_the_program_still_runs(write):
     program = write("a.hs", f"main = do\n  print 1\n  print ({ENDLESS})")
-    with subprocess.Popen([COMMAND, "run", program], stdout=subprocess.PIPE) as process:
+    with started([COMMAND, "run", program], stdout=subprocess.PIPE) as process:
         line = process.stdout.readline()
         process.kill()
     assert line == b"1\n"

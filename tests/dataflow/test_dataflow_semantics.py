@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.paths import COMMAND
+from support.process import started
 
 COMPARE = Path(__file__).with_name("compare_random.py")
 PROGRAMS = sorted(Path(__file__).with_name("programs").glob("*.py"))
@@ -169,10 +170,7 @@ def test_the_limit_on_steps(script, flags):
 def test_an_interrupt_stops_a_loop(write, flags):
     path = write("spin.py", "def spin(n):\n    while n: pass\nprint('ready', flush=True)\nspin(1)\n")
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([COMMAND, "run", path, *flags], **pipes) as process:
-        try:
-            assert process.stdout.readline() == "ready\n"
-            process.send_signal(signal.SIGINT)
-            assert "KeyboardInterrupt" in process.communicate(timeout=60)[1]
-        finally:
-            process.kill()
+    with started([COMMAND, "run", path, *flags], **pipes) as process:
+        assert process.stdout.readline() == "ready\n"
+        process.send_signal(signal.SIGINT)
+        assert "KeyboardInterrupt" in process.communicate(timeout=60)[1]

@@ -10,6 +10,7 @@ import threading
 import pytest
 
 from support.paths import COMMAND
+from support.process import started
 from support.provider import KEY, PATIENCE, answer, completion, refusal, sending, silence, together
 
 SHARING = ["lazy", "fully-lazy", "memo", "ultimate", "auto"]
@@ -184,7 +185,7 @@ def test_a_long_computation_does_not_hide_a_later_call(haskell, provider):
 
 def test_an_endless_output_does_not_hold_up_an_answer(write, provider):
     program = write("endless.hs", 'main = putStrLn (llm "a") >> print [1 ..]')
-    with subprocess.Popen([COMMAND, "run", program], stdout=subprocess.PIPE) as process:
+    with started([COMMAND, "run", program], stdout=subprocess.PIPE) as process:
         assert process.stdout.read(10) == b"A #1\n[1,2,"
         process.kill()
 
@@ -195,7 +196,7 @@ def test_input_that_is_there_is_read_ahead_and_other_input_is_not_waited_for(has
     assert unnumbered(haskell(program, stdin="a\nb\n").stdout) == "A\nB\n"
 
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([COMMAND, "run", write("chat.hs", program)], bufsize=0, **pipes) as process:
+    with started([COMMAND, "run", write("chat.hs", program)], bufsize=0, **pipes) as process:
         for line, reply in [(b"c\n", b"C #3\n"), (b"d\n", b"D #4\n")]:
             process.stdin.write(line)
             assert process.stdout.readline() == reply
@@ -258,7 +259,7 @@ def test_the_limit_on_calls(haskell, provider):
 
 
 def test_ctrl_c_ends_a_wait(write, provider):
-    with subprocess.Popen([COMMAND, "run", "-", "--language=hs"], stdin=subprocess.PIPE) as process:
+    with started([COMMAND, "run", "-", "--language=hs"], stdin=subprocess.PIPE) as process:
         provider.plan(lambda exchange: (process.send_signal(signal.SIGINT), silence(exchange)))
         process.communicate(b'main = putStr (llm "a")', timeout=PATIENCE)
     assert process.returncode in (130, -signal.SIGINT)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.paths import COMMAND, ROOT
+from support.process import started
 
 HERE = Path(__file__).parent
 PROGRAMS = sorted((HERE / "programs").glob("*.hs"))
@@ -72,7 +73,7 @@ def test_output_before_a_failure_is_kept(atonce):
 
 def test_interact_answers_each_line_before_the_next(write):
     program = write("echo.hs", "main = interact (unlines . map reverse . lines)")
-    with subprocess.Popen([COMMAND, "run", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    with started([COMMAND, "run", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         for line, answer in [("abc\n", "cba\n"), ("né\n", "én\n")]:
             process.stdin.write(line.encode())
             process.stdin.flush()

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from support.paths import COMMAND
+from support.process import started
 from support.terminal import Terminal
 
 LLM = "import time\nfrom atonce import unordered\n\n@unordered\ndef llm(x):\n    return x\n\n"
@@ -239,7 +240,7 @@ finally:
 def test_ctrl_c_ends_the_run_without_waiting_for_its_calls(write, schedule, kind, sleep):
     script = write("a.py", STUCK.format(kind=kind, sleep=sleep))
     command = ["env", "--default-signal=INT", COMMAND, "run", script, "--schedule", schedule, "--stats", "-"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    with started(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         assert process.stdout.readline() == "begun\n"
         process.send_signal(signal.SIGINT)
         output, errors = process.communicate(timeout=100)

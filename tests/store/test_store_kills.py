@@ -12,6 +12,7 @@ from contextlib import closing
 import pytest
 
 from support.paths import COMMAND
+from support.process import started
 from support.provider import PATIENCE, answer
 
 KILLS = 20
@@ -48,7 +49,7 @@ class Killer:
     def run(self, command, key, most_answers):
         """Returns the lines that the program printed."""
         answered, variables = self.answered[key], {**os.environ, "OPENAI_API_KEY": key}
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables) as process:
+        with started(command, stdout=subprocess.PIPE, text=True, env=variables) as process:
             for _ in range(self.chance.randint(1, most_answers)):
                 assert answered.acquire(timeout=PATIENCE)
             time.sleep(self.chance.random() / 1000)
@@ -93,7 +94,7 @@ def test_a_store_opens_after_a_kill_while_it_was_being_made(atonce, write, tmp_p
     program = write("one.hs", 'main = putStrLn (take 1 (llm "a"))')
     for step in range(20):
         store = tmp_path / f"{step}.db"
-        with subprocess.Popen([COMMAND, "run", program, "--store", store], stdout=subprocess.DEVNULL) as process:
+        with started([COMMAND, "run", program, "--store", store], stdout=subprocess.DEVNULL) as process:
             while not store.exists() and process.poll() is None:
                 time.sleep(0.0001)
             time.sleep(step / 4000)

@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 
 from support.paths import COMMAND
+from support.process import started
 from support.provider import PATIENCE, Provider, answer, refusal, silence, together
 
 SAMPLES = """
@@ -111,7 +112,7 @@ main()
     provider.plan(*[together(3, only_the_first_at_once)] * 3)
     provider.usual = only_the_first_at_once
     command = [COMMAND, "run", write("program.py", program.format(place=99)), "--store", store, "--schedule", schedule]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with started(command, stderr=subprocess.PIPE, text=True) as process:
         assert any(line.startswith("IndexError") for line in process.stderr)
         has_failed.set()
         process.wait(PATIENCE)
@@ -124,7 +125,7 @@ def test_ctrl_c_does_not_wait(write, store, provider):
     program = write("two.py", "from atonce import ai\nprint(ai.chat('a'), ai.chat('b'))")
     both_asked = threading.Event()
     provider.usual = together(2, lambda exchange: (both_asked.set(), silence(exchange)))
-    with subprocess.Popen([COMMAND, "run", program, "--store", store], stderr=subprocess.PIPE, text=True) as process:
+    with started([COMMAND, "run", program, "--store", store], stderr=subprocess.PIPE, text=True) as process:
         assert both_asked.wait(PATIENCE)
         process.send_signal(signal.SIGINT)
         assert "waiting to store" not in process.communicate(timeout=PATIENCE)[1]

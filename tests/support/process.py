@@ -1,7 +1,9 @@
-"""Runs a program to its end, and checks its exit status."""
+"""Runs a program, and never waits for it for ever."""
 
 import os
 import subprocess
+import threading
+from contextlib import contextmanager
 
 HANG_SECONDS = 120
 
@@ -24,3 +26,20 @@ def run(*command, status=0, stdin="", env=None, cwd=None, timeout=HANG_SECONDS):
     )
     assert status is None or done.returncode == status, f"status {done.returncode}, not {status}:\n{done.stderr}"
     return done
+
+
+@contextmanager
+def started(command, **options):
+    """`subprocess.Popen`, but the process is killed if the test fails or hangs."""
+    process = subprocess.Popen(command, **options)
+    watchdog = threading.Timer(HANG_SECONDS, process.kill)
+    watchdog.start()
+    try:
+        with process:
+            try:
+                yield process
+            except BaseException:
+                process.kill()
+                raise
+    finally:
+        watchdog.cancel()
