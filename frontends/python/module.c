@@ -26,15 +26,36 @@ PyObject *package_attribute(const char *module, const char *name)
     return attribute;
 }
 
+static PyObject *call_function(const char *module, const char *function, PyObject *arguments)
+{
+    PyObject *callable = arguments ? package_attribute(module, function) : NULL;
+    PyObject *result = callable ? PyObject_CallObject(callable, arguments) : NULL;
+    Py_XDECREF(callable);
+    return result;
+}
+
 PyObject *package_call(const char *module, const char *function, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
     PyObject *arguments = Py_VaBuildValue(format, values);
     va_end(values);
-    PyObject *callable = arguments ? package_attribute(module, function) : NULL;
-    PyObject *result = callable ? PyObject_CallObject(callable, arguments) : NULL;
-    Py_XDECREF(callable);
+    PyObject *result = call_function(module, function, arguments);
+    Py_XDECREF(arguments);
+    return result;
+}
+
+PyObject *package_insist(const char *module, const char *function, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    PyObject *arguments = Py_VaBuildValue(format, values);
+    va_end(values);
+    PyObject *result = call_function(module, function, arguments);
+    PyObject *interruption = arguments ? interruption_take() : NULL;
+    if (interruption)
+        result = call_function(module, function, arguments);
+    interruption_postpone(interruption);
     Py_XDECREF(arguments);
     return result;
 }
@@ -64,35 +85,6 @@ PyObject *raise_error(GError *error)
     Py_XDECREF(class);
     g_error_free(error);
     return NULL;
-}
-
-PyObject *exception_take(void)
-{
-#if PY_VERSION_HEX >= 0x030C0000
-    return PyErr_GetRaisedException();
-#else
-    PyObject *class, *exception, *traceback;
-    PyErr_Fetch(&class, &exception, &traceback);
-    PyErr_NormalizeException(&class, &exception, &traceback);
-    if (traceback)
-        PyException_SetTraceback(exception, traceback);
-    Py_XDECREF(class);
-    Py_XDECREF(traceback);
-    return exception;
-#endif
-}
-
-void exception_restore(PyObject *exception)
-{
-    if (exception)
-        PyErr_Restore(Py_NewRef(Py_TYPE(exception)), exception, PyException_GetTraceback(exception));
-}
-
-void exception_discard(void)
-{
-    if (PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_KeyboardInterrupt))
-        PyErr_SetInterrupt();
-    PyErr_Clear();
 }
 
 static PyModuleDef definition = {

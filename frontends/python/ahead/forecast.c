@@ -293,7 +293,7 @@ static void attend(Forecast *forecast, PythonCall *call)
         PyThreadState *thread = PyEval_SaveThread();
         strand_wait(forecast->scope->strand, &call->base, MIN(delay, SIGNAL_INTERVAL));
         PyEval_RestoreThread(thread);
-        if (PyErr_CheckSignals() == 0)
+        if (interruptions_check())
             take_arrivals(forecast, call);
     }
 }

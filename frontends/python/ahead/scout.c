@@ -67,20 +67,6 @@ static size_t size_of(PyObject *object)
     return HEADER + (PyAnySet_CheckExact(object) ? PySet_GET_SIZE(object) * 4 * sizeof(PyObject *) : 0);
 }
 
-// The scout calls none of the user's code, so an exception that passed through some comes from a signal handler.
-static bool is_from_handler(PyObject *exception)
-{
-    if (!PyErr_GivenExceptionMatches(exception, PyExc_Exception))
-        return true;
-    PyObject *traceback = PyException_GetTraceback(exception);
-    PyObject *answer = traceback ? package_call(LIBRARY_MODULE, "passed_user_code", "(O)", traceback) : NULL;
-    bool from_handler = answer == Py_True;
-    exception_discard();
-    Py_XDECREF(answer);
-    Py_XDECREF(traceback);
-    return from_handler;
-}
-
 static PyObject *interrupt(Scout *scout, PyObject *exception)
 {
     Py_XSETREF(scout->interruption, exception);
@@ -97,7 +83,7 @@ PyObject *scout_keep(Scout *scout, PyObject *object)
     PyObject *exception = exception_take();
     if (!exception)
         return scout_stop(scout, "a failure of the scout");
-    if (is_from_handler(exception))
+    if (!PyErr_GivenExceptionMatches(exception, PyExc_Exception) || is_interruption(exception))
         return interrupt(scout, exception);
     g_ptr_array_add(scout->kept, exception);
     if (PyErr_GivenExceptionMatches(exception, PyExc_RecursionError) ||
@@ -134,7 +120,7 @@ static bool pause_scan(Scout *scout)
     PyEval_RestoreThread(thread);
     if (scout->forecast->scope->closed)
         return scout_stop(scout, "the end of the run");
-    if (PyErr_CheckSignals() < 0)
+    if (!interruptions_check())
         return interrupt(scout, exception_take());
 
     bool waiting = is_under_way_elsewhere(scout->awaited);

@@ -70,8 +70,10 @@ def _task_ended(call: _engine.Call, attempt: int, task: asyncio.Task[None]) -> N
         call.end_attempt(attempt, None, asyncio.CancelledError())
 
 
-def _start_task(call: _engine.Call, attempt: int, context: Context) -> None:
-    task = asyncio.Task(_attempt(call, attempt), name="atonce-call", context=context)
+def _start_task(call: _engine.Call, attempt: int, contexts: list[Context]) -> None:
+    if not contexts:
+        return
+    task = asyncio.Task(_attempt(call, attempt), name="atonce-call", context=contexts.pop())
     _tasks.add(task)
     task.add_done_callback(partial(_task_ended, call, attempt))
     call.set_task(task)
@@ -79,9 +81,11 @@ def _start_task(call: _engine.Call, attempt: int, context: Context) -> None:
         task.cancel()
 
 
-def begin(call: _engine.Call, attempt: int, context: Context, loop: asyncio.AbstractEventLoop | None) -> None:
-    _attempts[call, attempt] = loop = loop or _shared[-1].get()
-    loop.call_soon_threadsafe(_start_task, call, attempt, context)
+def begin(call: _engine.Call, attempt: int, contexts: list[Context], loop: asyncio.AbstractEventLoop | None) -> None:
+    """The task uses up the one context, so a second `begin` after Ctrl-C does not make the call twice."""
+    if contexts:
+        _attempts[call, attempt] = loop = loop or _shared[-1].get()
+        loop.call_soon_threadsafe(_start_task, call, attempt, contexts)
 
 
 @atexit.register

@@ -14,8 +14,7 @@ bool interpreter_enter(PyGILState_STATE *state)
 // For the package's own helpers, whose failure must not become the call's.
 static void report_failure(PyObject *result, PyObject *culprit)
 {
-    if (!result)
-        PyErr_WriteUnraisable(culprit);
+    exception_report(culprit);
     Py_XDECREF(result);
 }
 
@@ -25,9 +24,7 @@ static void settle_entry(PythonCall *call, PyObject *result)
     PyObject *entry = g_steal_pointer(&call->extras->entry);
     if (!entry)
         return;
-    report_failure(result ? PyObject_CallMethod(entry, "save", "(O)", result)
-                          : PyObject_CallMethod(entry, "release", NULL),
-                   entry);
+    report_failure(package_insist("atonce._store", "settle", result ? "(OO)" : "(O)", entry, result), entry);
     Py_DECREF(entry);
 }
 
@@ -51,7 +48,7 @@ void call_count_tokens_outward(PythonCall *call, uint64_t tokens)
 
 static void count_reported_tokens(PythonCall *call, PyObject *result)
 {
-    PyObject *tokens = package_call("atonce._limits", "reported_tokens", "(O)", result);
+    PyObject *tokens = package_insist("atonce._limits", "reported_tokens", "(O)", result);
     if (tokens)
         call_count_tokens_outward(call, PyLong_AsUnsignedLongLongMask(tokens));
     report_failure(tokens, result);
@@ -82,7 +79,7 @@ static bool retry(PythonCall *call, PyObject *exception)
 {
     if (call->base.external->retries == 0)
         return false;
-    PyObject *pause = package_call("atonce._retry", "pause_after", "(O)", exception);
+    PyObject *pause = package_insist("atonce._retry", "pause_after", "(O)", exception);
     bool retried = pause && PyFloat_Check(pause) && call_retry(&call->base, PyFloat_AS_DOUBLE(pause));
     report_failure(pause, exception);
     return retried;
@@ -99,6 +96,7 @@ static bool weigh(PythonCall *call, uint32_t attempt, PyObject *result, CallOutc
         Py_DECREF(value);
         return false;
     }
+    Py_CLEAR(call->extras->task); // if it died on the main thread, asyncio's weak reference could swallow a Ctrl-C
     call->outcome = value;
     call->extras->raised = !result;
     *outcome = result ? accept_result(call) : OUTCOME_FAILURE;
@@ -176,7 +174,7 @@ static void attempt_on_worker(PythonCall *call, uint32_t attempt)
 static PyObject *begin_on_loop(PythonCall *call, uint32_t attempt)
 {
     PyObject *loop = call->extras->loop ? call->extras->loop : Py_None;
-    return package_call("atonce._loop", "begin", "(NINO)", handle_new(call), attempt, fresh_context(call), loop);
+    return package_insist("atonce._loop", "begin", "(NI[N]O)", handle_new(call), attempt, fresh_context(call), loop);
 }
 
 static void begin(Call *base, uint32_t attempt)
@@ -201,7 +199,7 @@ void attempt_abort(PythonCall *call)
 {
     PyObject *task = g_steal_pointer(&call->extras->task);
     if (task)
-        report_failure(package_call("atonce._loop", "cancel", "(N)", task), NULL);
+        report_failure(package_insist("atonce._loop", "cancel", "(N)", task), NULL);
 }
 
 static void release_all(PythonCall *call)

@@ -309,7 +309,7 @@ static bool wait_with(bool (*wait)(Strand *, const Call *, int64_t), Scope *scop
         PyThreadState *thread = PyEval_SaveThread();
         ended = wait(scope->strand, base, SIGNAL_INTERVAL);
         PyEval_RestoreThread(thread);
-        if (PyErr_CheckSignals() < 0)
+        if (!interruptions_check())
             return false;
     }
     return true;

@@ -14,16 +14,16 @@ static void keep_json(char **json, PyObject *text)
 
 void describe_arguments(PythonCall *call, PyObject *arguments, PyObject *keywords)
 {
-    keep_json(&call->extras->arguments_json, package_call("atonce._tracing", "arguments_json", "(OOO)", call->function,
-                                                          arguments, keywords ? keywords : Py_None));
+    keep_json(&call->extras->arguments_json, package_insist("atonce._tracing", "arguments_json", "(OOO)",
+                                                            call->function, arguments, keywords ? keywords : Py_None));
 }
 
 void describe_outcome(PythonCall *call, PyObject *result, PyObject *exception)
 {
     if (exception)
-        keep_json(&call->extras->error_json, package_call("atonce._tracing", "error_json", "(O)", exception));
+        keep_json(&call->extras->error_json, package_insist("atonce._tracing", "error_json", "(O)", exception));
     else
-        keep_json(&call->extras->result_json, package_call("atonce._tracing", "result_json", "(O)", result));
+        keep_json(&call->extras->result_json, package_insist("atonce._tracing", "result_json", "(O)", result));
 }
 
 void describe_call(Call *base, TraceRecord *record)

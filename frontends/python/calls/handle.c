@@ -151,8 +151,7 @@ static void wake(void *callback)
         return;
     PyObject *earlier = exception_take();
     PyObject *result = PyObject_CallNoArgs(callback);
-    if (!result)
-        PyErr_WriteUnraisable(callback);
+    exception_report(callback);
     Py_XDECREF(result);
     Py_DECREF(callback);
     exception_restore(earlier);

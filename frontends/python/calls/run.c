@@ -159,7 +159,7 @@ static void run_free(Run *run)
 {
     PyObject *earlier = exception_take();
     if (!run_close(run))
-        PyErr_WriteUnraisable(NULL);
+        exception_report(NULL);
     ledger_unref(run->ledger);
     g_strfreev(run->share);
     Py_XDECREF(run->store);

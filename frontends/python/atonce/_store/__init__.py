@@ -1,6 +1,7 @@
 """A run's store, as the call layer sees it. Trouble with a store never fails a call: it costs a warning."""
 
 import atexit
+import gc
 import os
 import sys
 import threading
@@ -8,22 +9,29 @@ import time
 import warnings
 from contextlib import suppress
 from typing import Any
+from weakref import ref
 
 from atonce import _engine
+from atonce._signals import let_through
 from atonce._store import values
 from atonce._store.keys import Key, Keys
 
 _EXIT_SECONDS = 60
 
-_unsettled: set[int] = set()  # the ids of the entries whose calls may still bring an answer
+# The entries whose calls may still bring an answer, by id. One that Ctrl-C took from its call dies unsettled.
+_unsettled: "dict[int, ref[Entry]]" = {}
 os.register_at_fork(after_in_child=_unsettled.clear)
 
 
 def _settles_within(seconds: float) -> bool:
+    if _unsettled:
+        gc.collect()
     until = time.monotonic() + seconds
-    while _unsettled and time.monotonic() < until:
+    while any(entry() for entry in _unsettled.copy().values()):
+        if time.monotonic() >= until:
+            return False
         time.sleep(0.01)
-    return not _unsettled
+    return True
 
 
 @atexit.register
@@ -49,6 +57,7 @@ class Store:
         try:
             key = self._keys.of_call(function, arguments, keywords or {})
         except Exception as error:
+            let_through(error)
             self.warn(
                 function.name, "key", f"calls of {function.name} are not stored, for an argument or setting: {error}"
             )
@@ -85,13 +94,14 @@ class Entry:
             self._load(stored)
         self._results = None if self.found else results
         if not self.found:
-            _unsettled.add(id(self))
+            _unsettled[id(self)] = ref(self)
 
     def _load(self, stored: bytes) -> None:
         try:
             self.value = values.decode(stored)
             self.found = True
         except Exception as error:
+            let_through(error)
             name = self._key.function
             self._store.warn(name, "load", f"a stored result of {name} cannot be used, so it is called again: {error}")
 
@@ -109,17 +119,18 @@ class Entry:
     def release(self) -> None:
         if results := self._settle():
             results.release(self._key, self._occurrence)
-            _unsettled.discard(id(self))
+        _unsettled.pop(id(self), None)
 
     def _keep(self, result: Any) -> None:
+        encoded = self._encode(result) if self._results else None  # first, so that Ctrl-C in it leaves a second try
         results = self._settle()
         try:
-            if results and (encoded := self._encode(result)) is not None:
+            if results and encoded is not None:
                 results.keep(self._key, self._occurrence, encoded)
         except OSError as error:
             self._store.warn("", "write", f"{error}; the run goes on, but its results may not be kept")
         finally:
-            _unsettled.discard(id(self))
+            _unsettled.pop(id(self), None)
 
     def _encode(self, result: Any) -> bytes | None:
         secret = os.fsencode(os.environ.get("OPENAI_API_KEY", "").strip())
@@ -129,10 +140,19 @@ class Entry:
                 return encoded
             problem = "it holds the value of OPENAI_API_KEY"
         except Exception as error:
+            let_through(error)
             problem = str(error)
         name = self._key.function
         self._store.warn(name, "save", f"a result of {name} cannot be stored: {problem}")
         return None
+
+
+def settle(entry: Entry, *result: Any) -> None:
+    """Saves the call's result, or without one gives its place back. A second call changes nothing."""
+    if result:
+        entry.save(*result)
+    else:
+        entry.release()
 
 
 def open_store(path: str, resume: bool, continuing: bool) -> Store:

@@ -13,7 +13,6 @@ from types import (
     MemberDescriptorType,
     MethodType,
     ModuleType,
-    TracebackType,
 )
 from typing import Any
 
@@ -426,19 +425,6 @@ def calls_taken_by_asyncio(file: str) -> frozenset[object]:
 
     source = "".join(linecache.getlines(file))
     return taken_calls(source) if "asyncio" in source else frozenset()
-
-
-def passed_user_code(traceback: TracebackType | None) -> bool:
-    """Whether an exception came through code that the scout does not call, which must be a signal handler."""
-    while traceback:
-        frame = traceback.tb_frame
-        arguments = frame.f_code.co_varnames[: frame.f_code.co_argcount + 1]
-        values = [frame.f_locals.get(name) for name in arguments]
-        values += [each for value in values if type(value) is tuple for each in value]
-        if any(type(value) is type(frame) for value in values):
-            return True
-        traceback = traceback.tb_next
-    return False
 
 
 _add_nameless_types()

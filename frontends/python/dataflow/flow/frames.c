@@ -114,7 +114,12 @@ static void pass_through(PyObject *code, const Frame *frame, PyObject *exception
 {
     static PyMethodDef method = {"raise_again", raise_again, METH_NOARGS, NULL};
     Py_XDECREF(call_stand_in(code, frame, &method, exception));
-    Py_XDECREF(exception_take());
+    PyObject *raised = exception_take();
+    if (raised == exception)
+        Py_DECREF(raised);
+    else
+        exception_restore(raised);
+    exception_discard();
 }
 
 // What a generator raises when `exception` leaves it. Steals that.

@@ -1,5 +1,6 @@
 #include "frontends/python/dataflow/pure/listing.h"
 
+#include "frontends/python/exceptions.h"
 #include "strategies/sharing/report.h"
 #include "strategies/sharing/sharing.h"
 
@@ -17,7 +18,7 @@ void listing_keep(const PureRules *rules, const Machine *machine)
     PyObject *report = PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "replace");
     const PureFunction *entry = g_ptr_array_index(rules->functions, 0);
     if (!report || PyDict_SetItem(reports, entry->unit->scope->code, report) < 0)
-        PyErr_WriteUnraisable(reports);
+        exception_report(reports);
     Py_XDECREF(report);
 }
 
