@@ -63,9 +63,12 @@ static void start_collector(void)
     GC_init();
     GC_clear_roots();
     GC_allow_register_threads();
-    GC_expand_hp(FIRST_HEAP_BYTES);
     mark_thread_stacks = GC_get_push_other_roots();
     GC_set_push_other_roots(mark_other_roots);
+    // The first collection binds library functions, and the dynamic linker then spills every vector register onto the
+    // stack that is being scanned. While the heap is empty, no stale pointer among them can keep anything alive.
+    GC_gcollect();
+    GC_expand_hp(FIRST_HEAP_BYTES);
     heap_free_lists = heap_allocate_root(HEAP_SIZE_CLASSES * sizeof(void *));
     reserve = g_try_malloc(RESERVE_BYTES);
     pthread_atfork(NULL, NULL, reopen_gate_in_child);
