@@ -18,6 +18,7 @@ enum {
     // Prices are in steps that allocate nothing. They fall as the program's own steps allocate, and rise as the rules
     // outgrow the processor's cache.
     PRICE_OF_WORK = 2,
+    PRICE_OF_MARKING = 100, // a rule and what it holds, in one collection
     BYTES_PER_STEP = 24,
     RULES_IN_CACHE = 16384,
     WIDEST_FACTOR = 4,
@@ -188,6 +189,24 @@ static bool heap_has_swollen(Sharing *sharing)
     return true;
 }
 
+// Every collection marks all the rules. While their number doubles in between, the price of deriving covers that.
+static void collect_rent(Sharing *sharing)
+{
+    for (size_t i = 0; i < sharing->shared.count; i++) {
+        Shared *shared = shared_at(sharing, i);
+        shared->held = MIN(shared->held, sharing->store->count);
+        double old = 2 * (double)MIN(shared->held_before, shared->held) - (double)shared->held;
+        double rent = PRICE_OF_MARKING * MAX(old, 0) / MAX(sharing->trials.pace, 1);
+        shared->held_before = shared->held;
+        if (shared->on) {
+            settle(sharing, shared, -rent);
+        } else {
+            shared->lifetime -= rent;
+            sharing->trials.untidy |= rent > 0 && shared->lifetime <= 0;
+        }
+    }
+}
+
 // Drops the rules that never paid. Returns whether a function that is off has derivations in progress.
 static bool tidy(Sharing *sharing)
 {
@@ -208,6 +227,8 @@ bool auto_tick(Sharing *sharing, bool collected)
 {
     if (sharing->strategy.kind != STRATEGY_AUTO)
         return false;
+    if (collected)
+        collect_rent(sharing);
     bool swollen = collected && sharing->trials.next > 0 && heap_has_swollen(sharing);
     if ((sharing->trials.untidy && tidy(sharing)) || (swollen && sharing->hooks > 0))
         return true;

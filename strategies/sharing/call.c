@@ -183,6 +183,7 @@ bool derivation_keep(Sharing *sharing, Shared *shared, Rule *rule, bool fits)
         return false;
     }
     shared->totals.rules++;
+    shared->held++;
     sharing->counters->rules++;
     sharing->counters->levels = MAX(sharing->counters->levels, rule->level);
     return true;

@@ -55,6 +55,7 @@ void sharing_forget(Sharing *sharing, Shared *shared)
 {
     rule_store_drop(sharing->store, shared->totals.function);
     shared->root = NULL;
+    shared->held = 0;
     memset(shared->tallies, 0, sizeof shared->tallies);
 }
 

@@ -27,6 +27,7 @@ typedef struct {
 
     // See auto.c.
     double balance, lifetime;
+    uint64_t held, held_before; // rules: now, and at the last collection
     Tally tallies[TALLIES];
 } Shared;
 
