@@ -13,6 +13,8 @@
 enum {
     CHEAP_SCAN = 5 * G_TIME_SPAN_MILLISECOND,
     PAUSE_AFTER_DEAR_SCAN = 2,
+    PAUSE_WITH_BACKLOG = 6,
+    BACKLOG_ROUNDS = 16,
     PAUSE_WHILE_RUNNING = 20, // when the program could go on instead
     MOST_DOUBLINGS = 3,       // of the pause, for scans in a row that start nothing
     SIGNAL_INTERVAL = 50 * G_TIME_SPAN_MILLISECOND,
@@ -171,6 +173,18 @@ static int64_t processor_time(void)
     return now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000;
 }
 
+// Calls that a scan finds will then mostly join the queue, so there is no hurry to find them.
+static bool has_backlog(const Forecast *forecast)
+{
+    size_t waiting = 0, running = 0;
+    for (const GList *link = forecast->calls.head; link; link = link->next) {
+        CallState state = call_state(&((Early *)link->data)->call->base);
+        waiting += state == CALL_WAITING;
+        running += state == CALL_RUNNING;
+    }
+    return waiting > BACKLOG_ROUNDS * running;
+}
+
 static void scan(Forecast *forecast, PythonCall *awaited)
 {
     int64_t began = processor_time();
@@ -200,6 +214,7 @@ static void scan(Forecast *forecast, PythonCall *awaited)
 
     // Time spent loading tables and translating source will not be spent again.
     forecast->scan_cost = MIN(processor_time() - began, (int64_t)steps + CHEAP_SCAN / 10);
+    forecast->has_backlog = forecast->scan_cost > CHEAP_SCAN && has_backlog(forecast);
     forecast->scan_ended = g_get_monotonic_time();
 }
 
@@ -214,7 +229,7 @@ static int64_t time_to_scan(const Forecast *forecast, const PythonCall *call)
     if (!has_to_wait(call))
         pause *= PAUSE_WHILE_RUNNING;
     else if (pause > CHEAP_SCAN)
-        pause *= PAUSE_AFTER_DEAR_SCAN;
+        pause *= forecast->has_backlog ? PAUSE_WITH_BACKLOG : PAUSE_AFTER_DEAR_SCAN;
     return forecast->scan_ended + (pause << forecast->fruitless) - g_get_monotonic_time();
 }
 
