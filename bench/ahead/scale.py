@@ -2,7 +2,7 @@
 
     PYTHONPATH=build/python python3 bench/ahead/scale.py
 
-Latencies are simulated: 50 ms a call, with 64 calls in flight.
+Latencies are simulated: 50 ms a call, with 64 calls in flight. Figures under `ahead` are medians of five runs.
 """
 
 import asyncio
@@ -11,11 +11,13 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import atonce
 
 LATENCY, IN_FLIGHT, ITEMS = 0.05, 64, 10_000
+RUNS, PAIRS = 5, 99
 
 
 @atonce.unordered(limit=IN_FLIGHT)
@@ -85,6 +87,11 @@ def in_fresh_process(*arguments: Any) -> Any:
         return pool.submit(run_ahead, *arguments).result()
 
 
+def medians(program: Callable[..., Any], count: int) -> Any:
+    results, *figures = zip(*(in_fresh_process(program, count) for _ in range(RUNS)), strict=True)
+    return results[0], *map(median, figures)
+
+
 def compute() -> Any:
     def fib(n: int) -> int:
         return n if n < 2 else fib(n - 1) + fib(n - 2)
@@ -108,8 +115,8 @@ def main() -> None:
         "| 10,000 items | ahead | asyncio | ratio | processor | its growth | memory | its growth |\n" + "|---" * 8 + "|"
     )
     for program in (one_stage, three_stages, branching):
-        _, _, small_used, small_memory = in_fresh_process(program, ITEMS // 10)
-        result, seconds, used, memory = in_fresh_process(program, ITEMS)
+        _, _, small_used, small_memory = medians(program, ITEMS // 10)
+        result, seconds, used, memory = medians(program, ITEMS)
         began = time.perf_counter()
         assert asyncio.run(by_hand(program, ITEMS)) == result
         hand = time.perf_counter() - began
@@ -118,9 +125,9 @@ def main() -> None:
             f"| {used / small_used:.1f} | {memory:.0f} MB | {memory / max(small_memory, 0.1):.1f} |",
             flush=True,
         )
-    pairs = [(processor_seconds(atonce.opportunistic(compute)), processor_seconds(compute)) for _ in range(9)]
-    ahead, plain = map(min, zip(*pairs, strict=True))
-    print(f"\nNo annotated call: {ahead:.3f} s against CPython's {plain:.3f} s, {ahead / plain:.3f} times.")
+    pairs = [(processor_seconds(atonce.opportunistic(compute)), processor_seconds(compute)) for _ in range(PAIRS)]
+    ratio = median(ahead / plain for ahead, plain in pairs)
+    print(f"\nNo annotated call: {ratio:.3f} times CPython's processor time, the median of {PAIRS} pairs of runs.")
 
 
 if __name__ == "__main__":

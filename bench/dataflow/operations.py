@@ -9,6 +9,7 @@ call outstanding; behind an outstanding call, so that every operation is queued;
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 from bench.measure import row
@@ -62,6 +63,19 @@ def lists(turns: int) -> object:
     return len(items)
 
 
+@dataclass(frozen=True)
+class Point:
+    x: int
+    y: int
+
+
+def instances(turns: int) -> object:
+    total = 0
+    for n in range(turns):
+        total += Point(n, total).x
+    return total
+
+
 def library_calls(turns: int) -> object:
     for _ in range(turns):
         threading.get_ident()
@@ -91,7 +105,7 @@ def nanoseconds(loop: Loop) -> float:
 def main() -> None:
     """Print the nanoseconds of a turn, and how many times CPython's they are."""
     row("loop", "steps a turn", "CPython", "at the head", "queued", "pure")
-    for loop in arithmetic, branches, calls, strings, lists, library_calls:
+    for loop in arithmetic, branches, calls, strings, lists, instances, library_calls:
         with Run(schedule="dataflow") as run:
             opportunistic(loop)(TURNS)
         plain = nanoseconds(loop)

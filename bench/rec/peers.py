@@ -1,7 +1,7 @@
 """Time REC specifications beside Maude and ghc -O2: python3 -m bench.rec.peers FILE.rec...
 
 Each specification is rewritten as a Maude module and as a Haskell program, whose compile time is not counted. Times
-are wall times of whole processes, the best of up to 15. It reads the spelling with `#` comments and `REC-SPEC A : B`.
+are wall times of whole processes, the best of up to 60. It reads the spelling with `#` comments and `REC-SPEC A : B`.
 Needs Debian's maude and ghc.
 """
 
@@ -18,7 +18,7 @@ from bench.measure import ATONCE, row
 from bench.rec.translate import Specification
 
 SYSTEMS = ["maude", "ghc -O2", "lazy", "auto"]
-SECONDS_EACH, MOST_ROUNDS = 2, 15
+SECONDS_EACH, MOST_ROUNDS = 5, 60
 
 
 def fastest(*commands: list[str | Path]) -> list[tuple[float, bytes]]:

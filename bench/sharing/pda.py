@@ -30,7 +30,7 @@ def main() -> None:
         for length in (longest // 100, longest // 10, longest):
             tape, answer = case(length)
             flags = sys.argv[2:] or PARTIAL
-            cost = measure(ATONCE, "run", EXAMPLES / "pda.hs", *flags, stdin=f"{table}{tape}\n".encode(), runs=2)
+            cost = measure(ATONCE, "run", EXAMPLES / "pda.hs", *flags, stdin=f"{table}{tape}\n".encode(), runs=5)
             if cost.output.decode().strip() != answer:
                 sys.exit(f"{name} on {length} symbols: {cost.output!r}, not {answer}")
             time_growth = f"{cost.seconds / before.seconds:.1f}" if before else ""
