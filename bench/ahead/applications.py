@@ -3,7 +3,7 @@
     PYTHONPATH=build/python python3 bench/ahead/applications.py [--latency SECONDS]
 
 Latencies are simulated. Each time is that of a fresh process's first run, so it includes loading the scout's tables.
-The second table varies the beam width of Tree of Thoughts.
+Under `ahead` and asyncio it is the median of three. The second table varies the beam width of Tree of Thoughts.
 """
 
 import argparse
@@ -56,11 +56,8 @@ def in_fresh_process(*arguments: Any) -> Any:
         return pool.submit(measure, *arguments).result()
 
 
-def print_row(label: object, name: str, options: dict[str, int]) -> None:
-    # The two slow ways only sleep, so they can share the machine; the two fast ones have it to themselves.
-    with ProcessPoolExecutor(2, mp_context=get_context("spawn"), max_tasks_per_child=1) as pool:
-        found = dict(zip(WAYS, pool.map(measure, [name] * 2, WAYS[:2], [options] * 2), strict=False))
-    found |= {way: in_fresh_process(name, way, options) for way in WAYS[2:]}
+def print_row(label: object, name: str, options: dict[str, int], slow: dict[str, Any]) -> None:
+    found = slow | {way: sorted(in_fresh_process(name, way, options) for _ in range(3))[1] for way in WAYS[2:]}
     calls = {count for _, count in found.values()}
     if len(calls) > 1:
         sys.exit(f"{name}: the ways make different numbers of calls: {found}")
@@ -74,9 +71,17 @@ def print_row(label: object, name: str, options: dict[str, int]) -> None:
     )
 
 
-def print_head(first: str) -> None:
+def print_table(first: str, rows: dict[Any, tuple[str, dict[str, int]]]) -> None:
+    # The two slow ways only sleep, so they can share the machine; the two fast ones have it to themselves.
+    with ProcessPoolExecutor(2 * len(rows), mp_context=get_context("spawn"), max_tasks_per_child=1) as pool:
+        slow = {
+            label: {way: pool.submit(measure, name, way, options) for way in WAYS[:2]}
+            for label, (name, options) in rows.items()
+        }
     print(f"\n| {first} | calls | in order | dataflow | ahead | asyncio | in order / ahead | ahead / asyncio |")
     print("|---" * 8 + "|")
+    for label, (name, options) in rows.items():
+        print_row(label, name, options, {way: future.result() for way, future in slow[label].items()})
 
 
 def main() -> None:
@@ -84,12 +89,8 @@ def main() -> None:
     parser.add_argument("--latency", default="0.5", help="seconds that a call takes")
     os.environ["MODEL_LATENCY"] = latency = parser.parse_args().latency
     print(f"Latencies are simulated: {latency} s a call, and up to a fifth more.")
-    print_head("application")
-    for name in APPLICATIONS:
-        print_row(name, name, {})
-    print_head("beam width")
-    for width in WIDTHS:
-        print_row(width, "tree_of_thoughts", {"width": width})
+    print_table("application", {name: (name, {}) for name in APPLICATIONS})
+    print_table("beam width", {width: ("tree_of_thoughts", {"width": width}) for width in WIDTHS})
 
 
 if __name__ == "__main__":
