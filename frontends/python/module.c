@@ -28,9 +28,24 @@ PyObject *package_attribute(const char *module, const char *name)
 
 static PyObject *call_function(const char *module, const char *function, PyObject *arguments)
 {
-    PyObject *callable = arguments ? package_attribute(module, function) : NULL;
+    PyObject *callable = package_attribute(module, function);
     PyObject *result = callable ? PyObject_CallObject(callable, arguments) : NULL;
     Py_XDECREF(callable);
+    return result;
+}
+
+static PyObject *build_and_call(const char *module, const char *function, bool insists, const char *format,
+                                va_list values)
+{
+    PyObject *arguments = Py_VaBuildValue(format, values);
+    if (!arguments)
+        return NULL;
+    PyObject *result = call_function(module, function, arguments);
+    PyObject *interruption = insists ? interruption_take() : NULL;
+    if (interruption)
+        result = call_function(module, function, arguments);
+    interruption_postpone(interruption);
+    Py_DECREF(arguments);
     return result;
 }
 
@@ -38,10 +53,8 @@ PyObject *package_call(const char *module, const char *function, const char *for
 {
     va_list values;
     va_start(values, format);
-    PyObject *arguments = Py_VaBuildValue(format, values);
+    PyObject *result = build_and_call(module, function, false, format, values);
     va_end(values);
-    PyObject *result = call_function(module, function, arguments);
-    Py_XDECREF(arguments);
     return result;
 }
 
@@ -49,14 +62,8 @@ PyObject *package_insist(const char *module, const char *function, const char *f
 {
     va_list values;
     va_start(values, format);
-    PyObject *arguments = Py_VaBuildValue(format, values);
+    PyObject *result = build_and_call(module, function, true, format, values);
     va_end(values);
-    PyObject *result = call_function(module, function, arguments);
-    PyObject *interruption = arguments ? interruption_take() : NULL;
-    if (interruption)
-        result = call_function(module, function, arguments);
-    interruption_postpone(interruption);
-    Py_XDECREF(arguments);
     return result;
 }
 
