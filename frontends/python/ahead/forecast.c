@@ -173,16 +173,18 @@ static int64_t processor_time(void)
     return now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000;
 }
 
-// Calls that a scan finds will then mostly join the queue, so there is no hurry to find them.
-static bool has_backlog(const Forecast *forecast)
+// Behind a long queue, the calls that a scan finds will mostly join it, so there is no hurry to find them.
+static unsigned waiting_pause(const Forecast *forecast)
 {
+    if (forecast->scan_cost <= CHEAP_SCAN)
+        return 1;
     size_t waiting = 0, running = 0;
     for (const GList *link = forecast->calls.head; link; link = link->next) {
         CallState state = call_state(&((Early *)link->data)->call->base);
         waiting += state == CALL_WAITING;
         running += state == CALL_RUNNING;
     }
-    return waiting > BACKLOG_ROUNDS * running;
+    return waiting > BACKLOG_ROUNDS * running ? PAUSE_WITH_BACKLOG : PAUSE_AFTER_DEAR_SCAN;
 }
 
 static void scan(Forecast *forecast, PythonCall *awaited)
@@ -214,7 +216,7 @@ static void scan(Forecast *forecast, PythonCall *awaited)
 
     // Time spent loading tables and translating source will not be spent again.
     forecast->scan_cost = MIN(processor_time() - began, (int64_t)steps + CHEAP_SCAN / 10);
-    forecast->has_backlog = forecast->scan_cost > CHEAP_SCAN && has_backlog(forecast);
+    forecast->waiting_pause = waiting_pause(forecast);
     forecast->scan_ended = g_get_monotonic_time();
 }
 
@@ -225,11 +227,7 @@ static bool has_to_wait(const PythonCall *call)
 
 static int64_t time_to_scan(const Forecast *forecast, const PythonCall *call)
 {
-    int64_t pause = forecast->scan_cost;
-    if (!has_to_wait(call))
-        pause *= PAUSE_WHILE_RUNNING;
-    else if (pause > CHEAP_SCAN)
-        pause *= forecast->has_backlog ? PAUSE_WITH_BACKLOG : PAUSE_AFTER_DEAR_SCAN;
+    int64_t pause = forecast->scan_cost * (has_to_wait(call) ? forecast->waiting_pause : PAUSE_WHILE_RUNNING);
     return forecast->scan_ended + (pause << forecast->fruitless) - g_get_monotonic_time();
 }
 

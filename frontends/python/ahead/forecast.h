@@ -58,7 +58,7 @@ struct Forecast {
     uint64_t upsets;
     int64_t scan_ended, scan_cost;
     unsigned fruitless;
-    bool has_backlog; // after the last scan, calls were queued for many rounds to come
+    unsigned waiting_pause; // before the next scan if the program waits, in multiples of the last one's cost
 
     GHashTable *waits, *earlier_waits; // why calls could not start, by function and line
     Wait last_stop;
