@@ -28,4 +28,3 @@ engine_sources += files(
 
 subdir('print')
 subdir('store')
-subdir('transform')

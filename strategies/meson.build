@@ -1,8 +1,7 @@
-engine_sources += files('lookahead.c', 'strategy.c', 'tabulate.c', 'tasks.c')
+engine_sources += files('lookahead.c', 'strategy.c', 'tasks.c')
 
 subdir('machine')
 subdir('sharing')
-subdir('specialize')
-subdir('unfold')
+subdir('transform')
 subdir('scheduler')
 subdir('trace')

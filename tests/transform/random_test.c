@@ -6,7 +6,7 @@
 
 #include "frontends/haskell/target/script.h"
 #include "frontends/haskell/target/write.h"
-#include "strategies/specialize/specialize.h"
+#include "strategies/transform/specialize/specialize.h"
 #include "tests/engine/generator.h"
 #include "tests/engine/running.h"
 #include "tests/support/unit.h"

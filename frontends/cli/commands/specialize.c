@@ -5,7 +5,7 @@
 #include "frontends/cli/command.h"
 #include "frontends/cli/derive/original.h"
 #include "rules/print.h"
-#include "strategies/specialize/specialize.h"
+#include "strategies/transform/specialize/specialize.h"
 
 enum { SHORTEST_MISSPELT = 3 }; // a shorter name is near to too many
 

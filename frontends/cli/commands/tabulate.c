@@ -9,7 +9,7 @@
 #include "frontends/cli/figures.h"
 #include "frontends/cli/session.h"
 #include "strategies/sharing/saved.h"
-#include "strategies/tabulate.h"
+#include "strategies/transform/tabulate.h"
 
 enum { FIRST_RANGE = 2, UNUSED_SHOWN = 8 };
 

@@ -5,7 +5,7 @@
 #include "core/spelling.h"
 #include "frontends/haskell/syntax/token.h"
 #include "rules/variables.h"
-#include "strategies/unfold/derivation.h"
+#include "strategies/transform/unfold/derivation.h"
 
 #define BLANKS " \t\n"
 

@@ -8,7 +8,7 @@
 #pragma once
 #include "frontends/haskell/target/outline.h"
 #include "frontends/language.h"
-#include "rules/transform/target.h"
+#include "strategies/transform/target.h"
 
 // Runs a script, which must outlive the module. An error names the step's place, and ends with the current rules.
 // Each step and the rules after it are appended to `log`, unless that is NULL.

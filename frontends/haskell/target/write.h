@@ -1,7 +1,7 @@
 // Writes a target as a whole Haskell program, with what it needs of its source. The caller frees the text.
 #pragma once
 #include "frontends/haskell/target/outline.h"
-#include "rules/transform/target.h"
+#include "strategies/transform/target.h"
 
 // The source, with the target's functions in the place of its own and the new ones at the end.
 char *hs_write_revised(const HsOutline *source, Program *program, const Target *target);

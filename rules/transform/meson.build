@@ -1,1 +1,0 @@
-engine_sources += files('instance.c', 'rewrite.c', 'target.c')

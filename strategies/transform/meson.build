@@ -1,0 +1,4 @@
+engine_sources += files('instance.c', 'rewrite.c', 'tabulate.c', 'target.c')
+
+subdir('specialize')
+subdir('unfold')

@@ -1,0 +1,304 @@
+// Calls: which are computed, which unfolded, and which left as calls.
+#include "rules/print.h"
+#include "strategies/transform/specialize/path.h"
+
+enum { DEAREST_UNFOLDED = 10 * 1000 };
+
+static const Summary one_result = {.leaves = 1};
+
+// Returns whether the machine's answer settled the call.
+static bool deliver_computed(Path *path, Computed computed)
+{
+    if (computed.kind == COMPUTED_ALL)
+        deliver_term(path, computed.term);
+    else if (computed.kind == COMPUTED_FAILURE)
+        deliver_failure(path, expr_fail(path->specializer->program, computed.message));
+    return computed.kind == COMPUTED_ALL || computed.kind == COMPUTED_FAILURE;
+}
+
+static void leave_call(Path *path, Expr *head, uint32_t count, Term *const *arguments, Summary summary)
+{
+    deliver_code(path, residual_call(path->specializer, path->block->version, head, count, arguments), summary);
+}
+
+static void leave_library_call(Path *path, Function *function, Term *const *arguments, Summary summary)
+{
+    leave_call(path, residual_source(path->specializer, path->block->version, function), function->arity, arguments,
+               summary);
+}
+
+// `x == 'a'` is a CASE of x, in whose branches something is known of x. Returns false for any other comparison.
+static bool drive_equality(Path *path, Function *function, Term *const *operands, uint64_t first_serial)
+{
+    Term *unknown = operands[!operands[0]->unknown];
+    const Term *constant = operands[!!operands[0]->unknown];
+    if (!unknown->unknown || unknown->unknown->serial >= first_serial || !constant->value ||
+        value_is_node(constant->value) || constant->has_function)
+        return false;
+    Program *program = path->specializer->program;
+    bool equal = function->primitive == PRIMITIVE_EQUAL;
+    if (!path->frame && !term_excludes(unknown, constant->value)) {
+        leave_library_call(path, function, operands,
+                           (Summary){.leaves = 2, .depth = 1, .informs = true, .teaches = true});
+        return true;
+    }
+    Alternative same = {constant->symbol, constant->value, NULL, expr_constant(program, value_of_bool(equal))};
+    Expr *differs = expr_constant(program, value_of_bool(!equal));
+    push_frame(
+        path,
+        (Frame){.kind = FRAME_SELECT, .expr = expr_case(program, differs, 1, &same, differs), .scope = path->scope});
+    deliver_term(path, unknown);
+    return true;
+}
+
+// The operand that `x + 0` or `x * 1` comes to, or NULL.
+static Term *without_unit(Primitive primitive, Term *const *operands)
+{
+    Value unit = value_of_small(primitive == PRIMITIVE_MULTIPLY);
+    if (primitive > PRIMITIVE_MULTIPLY)
+        return NULL;
+    if (operands[1]->value == unit && operands[0]->unknown)
+        return operands[0];
+    return operands[0]->value == unit && operands[1]->unknown && primitive != PRIMITIVE_SUBTRACT ? operands[1] : NULL;
+}
+
+// Unknowns from `first_serial` on were made for the operands, and are used nowhere else.
+static void drive_primitive(Path *path, Function *function, Term **operands, uint64_t first_serial)
+{
+    Primitive primitive = function->primitive;
+    for (uint32_t i = 0; i < 2; i++)
+        operands[i] = with_facts(path, operands[i]);
+    if (primitive == PRIMITIVE_SEQ) {
+        enter_rules(path, function, operands);
+        return;
+    }
+    if (!operands[0]->unknown && !operands[1]->unknown &&
+        deliver_computed(path, compute_call(path->specializer->computer, function, operands)))
+        return;
+    if ((primitive == PRIMITIVE_EQUAL || primitive == PRIMITIVE_NOT_EQUAL) &&
+        drive_equality(path, function, operands, first_serial))
+        return;
+    Term *same = without_unit(primitive, operands);
+    if (same)
+        deliver_term(path, same);
+    else
+        leave_library_call(path, function, operands, one_result);
+}
+
+static bool holds_suspension(const Path *path, uint32_t count, Term *const *terms)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        const Term *term = terms[i];
+        if (term->unknown ? can_resume(path, term->unknown)
+                          : !term->value && holds_suspension(path, term->count, term->fields))
+            return true;
+    }
+    return false;
+}
+
+// If the first thing that a call would do is to evaluate a suspension, that is done before the call instead.
+static bool resume_first_need(Path *path, Function *function, Term **arguments)
+{
+    if (!holds_suspension(path, function->arity, arguments))
+        return false;
+    Unknown *needed = compute_first_need(path->specializer->computer, function, arguments);
+    if (!needed || !can_resume(path, needed))
+        return false;
+    push_frame(path, (Frame){.kind = FRAME_RETRY, .scope = path->scope, .function = function, .arguments = arguments});
+    deliver_term(path, PASSING(path, Term, .unknown = needed));
+    return true;
+}
+
+static bool can_unfold(const Version *version)
+{
+    return version->done && !version->recursive && !version->tainted && version->cost <= DEAREST_UNFOLDED &&
+           version->source->arity > 0;
+}
+
+static Term *instance_of(Path *path, const Version *version, Term *term, Term *const *actuals)
+{
+    if (term->value || term->unknown)
+        return term->value ? term : actuals[term->unknown->serial - version->first_serial];
+    g_autofree Term **fields = g_new(Term *, term->count);
+    for (uint32_t i = 0; i < term->count; i++)
+        fields[i] = instance_of(path, version, term->fields[i], actuals);
+    return term_build(terms_of(path), term->symbol, fields);
+}
+
+// Drives the function's rules here; or if that would only build the version's result again, takes that.
+static void unfold(Path *path, const Version *version, Term *const *arguments, const GPtrArray *actuals)
+{
+    Term *const *passed = (Term **)actuals->pdata;
+    if (!version->result || holds_suspension(path, actuals->len, passed)) {
+        enter_rules(path, version->source, arguments);
+        return;
+    }
+    for (const Expr *code = version->stub.body; code->kind == EXPR_LET || code->kind == EXPR_STRICT;
+         code = expr_child(code, expr_child_count(code) - 1)) {
+        if (code->kind == EXPR_STRICT)
+            force_term(path, passed[forced_parameter(version, code)]);
+    }
+    spend(path->specializer, path->block->version, version->result->value ? 0 : version->result->size / NODES_PER_STEP);
+    deliver_term(path, instance_of(path, version, version->result, passed));
+}
+
+static Summary summary_of_call(const Version *version)
+{
+    if (!version || !can_unfold(version))
+        return (Summary){.leaves = 1, .endless = version && !version->tainted};
+    Summary summary = version->summary;
+    summary.cost = version->cost;
+    return summary;
+}
+
+// A residual program calls the library, and has no versions of it. A call is unfolded if that takes no test of an
+// unknown, or if something waits for what the tests show.
+static void drive_library_call(Path *path, Function *function, Term **arguments, bool closed)
+{
+    Specializer *specializer = path->specializer;
+    // A constructor with strict fields is a function of the constructor's name.
+    bool constructs = g_unichar_isupper(g_utf8_get_char(function->name)) || *function->name == ':';
+    bool tried = constructs || !can_name(specializer, function);
+    for (uint32_t i = 0; i < function->arity; i++)
+        tried |= !arguments[i]->unknown;
+    tried &= function->body && !specializer->library_closed && !function_is_library(function, PLACED_ERROR);
+    tried &= !closed || !can_name(specializer, function);
+
+    g_autoptr(GPtrArray) actuals = g_ptr_array_new();
+    const Version *version =
+        tried ? version_for(specializer, path->block->version, function, arguments, SEE_PRECISELY, actuals) : NULL;
+    bool is_plain = version && !version->library_tests && !(constructs && version->summary.opaque);
+    if (version && can_unfold(version) && (is_plain || (path->frame && is_worth_resuming(&version->summary))))
+        unfold(path, version, arguments, actuals);
+    else
+        leave_library_call(path, function, arguments, summary_of_call(version));
+}
+
+static bool knows_more(Term *const *arguments, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (arguments[i]->forced || arguments[i]->excluded_count > 0)
+            return true;
+    }
+    return false;
+}
+
+// A call of the source's own is unfolded if that takes no test, or if something waits for what the tests show.
+// Otherwise it becomes a call of its version.
+static void drive_own_call(Path *path, Function *function, Term **arguments, Sight sight)
+{
+    Specializer *specializer = path->specializer;
+    Version *user = path->block->version;
+    g_autoptr(GPtrArray) actuals = g_ptr_array_new();
+    Version *version = version_for(specializer, user, function, arguments, sight, actuals);
+    if (sight == SEE_PLAINLY && can_unfold(version) && version->summary.opaque &&
+        is_worth_resuming(&version->summary) && knows_more(arguments, function->arity))
+        version = version_for(specializer, user, function, arguments, SEE_PRECISELY, actuals);
+
+    if (sight != SEE_NOTHING && can_unfold(version) &&
+        (!version->summary.opaque || (path->frame && is_worth_resuming(&version->summary))))
+        unfold(path, version, arguments, actuals);
+    else
+        leave_call(path, expr_function(specializer->program, &version->stub), actuals->len, (Term **)actuals->pdata,
+                   summary_of_call(version));
+}
+
+void drive_call(Path *path, Function *function, Term **arguments)
+{
+    Specializer *specializer = path->specializer;
+    Term **known = ARENA_NEW(specializer->terms.passing, Term *, function->arity);
+    bool closed = true;
+    for (uint32_t i = 0; i < function->arity; i++) {
+        known[i] = with_facts(path, arguments[i]);
+        closed &= known[i]->value != NO_VALUE;
+    }
+    Computed computed =
+        closed ? compute_call(specializer->computer, function, known) : (Computed){.kind = COMPUTED_PART};
+    if (deliver_computed(path, computed) || resume_first_need(path, function, known))
+        return;
+    if (computed.kind == COMPUTED_TOO_SLOW && !path->block->version->library_depth)
+        g_hash_table_add(specializer->slow, function);
+    if (function->origin == ORIGIN_LIBRARY)
+        drive_library_call(path, function, known, closed);
+    else
+        drive_own_call(path, function, known, computed.kind == COMPUTED_PART ? SEE_PLAINLY : SEE_NOTHING);
+}
+
+// A closed expression may be finite although its parts are not, as `take 3 [1 ..]` is.
+static bool compute_whole(Path *path, Expr *expr)
+{
+    bool flat = true;
+    for (uint32_t i = 0; i < expr->count; i++)
+        flat &= expr->apply.arguments[i]->kind == EXPR_VARIABLE || expr->apply.arguments[i]->kind == EXPR_CONSTANT;
+    if (flat)
+        return false;
+    Function *closure = closure_for(path->specializer, path->scope->owner, expr);
+    g_autofree Term **arguments = g_new(Term *, closure->arity);
+    for (uint32_t i = 0; i < closure->arity; i++) {
+        arguments[i] = with_facts(path, variable_term(path, closure->parameters[i]));
+        if (!arguments[i]->value)
+            return false;
+    }
+    return deliver_computed(path, compute_call(path->specializer->computer, closure, arguments));
+}
+
+// Applies a function value, which may have arguments already.
+static void apply(Path *path, Term *head, uint32_t count, Term **arguments, uint64_t first_serial)
+{
+    Specializer *specializer = path->specializer;
+    head = with_facts(path, head);
+    Function *function = head->symbol ? head->symbol->function : NULL;
+    Term **all = ARENA_NEW(specializer->terms.passing, Term *, head->count + count);
+    for (uint32_t i = 0; i < head->count + count; i++)
+        all[i] = i < head->count ? head->fields[i] : with_facts(path, arguments[i - head->count]);
+
+    if (!function)
+        leave_call(path, residual_term(specializer, path->block->version, head), count, all + head->count,
+                   (Summary){.leaves = 1});
+    else if (head->count + count < function->arity)
+        deliver_term(path, term_build(&specializer->terms,
+                                      program_partial(specializer->program, function, head->count + count), all));
+    else if (function->primitive)
+        drive_primitive(path, function, all, first_serial);
+    else
+        drive_call(path, function, all);
+}
+
+// A call with more arguments than its function takes, as one that makes the function first.
+static Expr *in_two_steps(Path *path, Term *head, const Expr *expr, uint32_t taken)
+{
+    Program *program = path->specializer->program;
+    Variable *variables[] = {variable_new(program, NULL), variable_new(program, NULL)};
+    bind_term(path, variables[0], head);
+    bind_term(
+        path, variables[1],
+        delay_expr(path, expr_apply(program, expr_variable(program, variables[0]), taken, expr->apply.arguments)));
+    return expr_apply(program, expr_variable(program, variables[1]), expr->count - taken,
+                      expr->apply.arguments + taken);
+}
+
+void drive_application(Path *path, Expr *expr)
+{
+    Terms *terms = terms_of(path);
+    if (expr->kind == EXPR_FUNCTION) {
+        if (expr->function->arity == 0)
+            drive_call(path, expr->function, NULL);
+        else
+            deliver_term(path, term_build(terms, program_partial(terms->program, expr->function, 0), NULL));
+        return;
+    }
+    if (compute_whole(path, expr))
+        return;
+    uint64_t first_serial = terms->unknowns;
+    Term *head = with_facts(path, delay_expr(path, expr->apply.head));
+    uint32_t missing =
+        head->symbol && head->symbol->function ? head->symbol->function->arity - head->count : UINT32_MAX;
+    if (expr->count > missing) {
+        path->expr = in_two_steps(path, head, expr, missing);
+        return;
+    }
+    g_autofree Term **arguments = g_new(Term *, expr->count);
+    for (uint32_t i = 0; i < expr->count; i++)
+        arguments[i] = delay_expr(path, expr->apply.arguments[i]);
+    apply(path, head, expr->count, arguments, first_serial);
+}

@@ -1,0 +1,138 @@
+// The attempts, each of which knows less than the one before, until one stays within its bounds.
+#include <inttypes.h>
+#include <pthread.h>
+
+#include "strategies/transform/specialize/state.h"
+
+enum {
+    FUEL_PER_VERSION = 5000,
+    FULL_ATTEMPTS = 3, // all the attempts together get this many times the fuel of one
+    MOST_ATTEMPTS = 100,
+    STACK_BYTES = 512 << 20, // driving recurs as deep as the program unfolds; pages that it never touches cost nothing
+};
+
+typedef struct {
+    Program *program;
+    Function *entry;
+    const Specialization *how;
+    Target *target;
+} Job;
+
+static Version *attempt(Specializer *specializer, Function *entry, uint64_t fuel)
+{
+    g_hash_table_remove_all(specializer->versions);
+    g_hash_table_remove_all(specializer->tables);
+    g_hash_table_remove_all(specializer->slow);
+    g_clear_pointer(&specializer->terms.passing, arena_free);
+    specializer->terms.passing = arena_new();
+    specializer->fuel = fuel;
+    specializer->overflow = NULL;
+    specializer->leaked = false;
+    GHashTableIter profiles;
+    g_hash_table_iter_init(&profiles, specializer->profiles);
+    for (gpointer profile; g_hash_table_iter_next(&profiles, NULL, &profile);)
+        ((Profile *)profile)->versions = ((Profile *)profile)->testing = 0;
+
+    g_autofree Term **arguments = g_new(Term *, entry->arity);
+    for (uint32_t i = 0; i < entry->arity; i++)
+        arguments[i] = term_unknown(&specializer->terms, NULL);
+    g_autoptr(GPtrArray) actuals = g_ptr_array_new();
+    return version_for(specializer, NULL, entry, arguments, SEE_PLAINLY, actuals);
+}
+
+static void note_slow_calls(Specializer *specializer)
+{
+    const GPtrArray *functions = specializer->program->functions;
+    for (guint i = 0; i < functions->len; i++) {
+        const Function *function = functions->pdata[i];
+        if (g_hash_table_contains(specializer->slow, function))
+            target_note(specializer->target,
+                        "generalised a call of '%s', whose arguments are known but which did not end within the limits "
+                        "(%" PRIu64 " steps)",
+                        function->name, specializer->how->limits.steps);
+    }
+}
+
+// Returns false if no attempt stayed within its bounds.
+static bool search(Specializer *specializer, Function *entry)
+{
+    uint64_t each = MAX(MIN(specializer->how->versions, G_MAXINT32), SPECIALIZE_VERSIONS) * FUEL_PER_VERSION;
+    uint64_t left = FULL_ATTEMPTS * each;
+    for (unsigned count = 0; count < MOST_ATTEMPTS; count++) {
+        uint64_t fuel = MIN(each, MAX(left, each / MOST_ATTEMPTS));
+        Version *root = attempt(specializer, entry, fuel);
+        left -= MIN(left, fuel - specializer->fuel);
+        if (!specializer->overflow && !specializer->leaked) {
+            note_slow_calls(specializer);
+            polish_versions(specializer, root);
+            return true;
+        }
+        if (specializer->leaked || !generalise_worst(specializer)) {
+            if (specializer->library_closed)
+                return false;
+            specializer->library_closed = true;
+        }
+    }
+    return false;
+}
+
+static void give_up(Job *job)
+{
+    Function *residual = program_add_function(job->program, "residual", job->entry->arity, ORIGIN_INTERNAL, (Span){0});
+    residual->parameters = job->entry->parameters;
+    g_ptr_array_set_size(job->target->notes, 0);
+    target_note(job->target, "generalised everything: no attempt to specialize stayed within the bounds");
+    target_define(job->target, residual, job->entry->body, NULL);
+}
+
+static void *work(void *data)
+{
+    Job *job = data;
+    heap_enter();
+    Specializer specializer = {
+        .program = job->program,
+        .how = job->how,
+        .target = job->target,
+        .profiles = g_hash_table_new(NULL, NULL),
+        .closures = g_hash_table_new(NULL, NULL),
+        .slow = g_hash_table_new(NULL, NULL),
+        .versions = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+        .tables = g_hash_table_new(NULL, NULL),
+    };
+    terms_start(&specializer.terms, job->program, job->how);
+    specializer.computer = computer_new(&specializer.terms);
+    if (!search(&specializer, job->entry))
+        give_up(job);
+
+    GHashTable *tables[] = {specializer.profiles, specializer.closures, specializer.slow, specializer.versions,
+                            specializer.tables};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
+    computer_free(specializer.computer);
+    arena_free(specializer.terms.passing);
+    terms_clear(&specializer.terms);
+    heap_leave();
+    return NULL;
+}
+
+Target *specialize(Program *program, Function *entry, const Specialization *how, GError **error)
+{
+    program->in_source_order = true;
+    Job job = {program, entry, how, target_new()};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_t thread;
+    unsigned depth = heap_pause();
+    int failure = pthread_create(&thread, &attributes, work, &job);
+    if (!failure)
+        pthread_join(thread, NULL);
+    heap_resume(depth);
+    pthread_attr_destroy(&attributes);
+    if (!failure)
+        return job.target;
+    g_set_error(error, ATONCE_ERROR, ERROR_LIMIT, "out of memory: the system refused a stack of %d MB: %s",
+                STACK_BYTES >> 20, g_strerror(failure));
+    target_free(job.target);
+    return NULL;
+}

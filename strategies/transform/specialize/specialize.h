@@ -1,0 +1,20 @@
+// Bottom-up partial evaluation: from an expression with unknowns, a program that has done all that does not need them.
+//
+// The machine does the computing: it evaluates whatever is closed, and says what an open call needs first. This module
+// walks the rules around that, and writes down each test and operation that has to wait for an unknown. It always ends.
+// The residual program evaluates nothing that the source would not, nor more often, and meets the same errors.
+#pragma once
+#include "strategies/machine/machine.h"
+#include "strategies/transform/target.h"
+
+enum { SPECIALIZE_VERSIONS = 1000, SPECIALIZE_STEPS = 20 * 1000 * 1000 };
+
+typedef struct {
+    uint64_t versions; // of one function that test an unknown; at more, an argument is generalised
+    Limits limits;     // `steps` is for one closed expression, which at more is left to run time
+    Naming naming;
+} Specialization;
+
+// The first definition is `residual`, which has the parameters of `entry`. No machine may have run the program.
+// Call it inside the heap's gate. Fails only if the system gives no room for a stack.
+Target *specialize(Program *program, Function *entry, const Specialization *how, GError **error);

@@ -1,0 +1,184 @@
+#include "strategies/transform/specialize/term.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "graph/integer.h"
+
+enum { HASH_FACTOR = 1000003, LARGEST_SIZE = 1 << 30 };
+
+static guint hash_term(const void *term)
+{
+    return ((const Term *)term)->hash;
+}
+
+static gboolean same_content(const void *left, const void *right)
+{
+    const Term *a = left;
+    const Term *b = right;
+    if (a->symbol != b->symbol || a->count != b->count || a->has_array != b->has_array)
+        return false;
+    if (a->symbol || a->has_array)
+        return a->count == 0 || memcmp(a->fields, b->fields, a->count * sizeof(Term *)) == 0;
+    return a->value == b->value ||
+           (value_is_integer(a->value) && value_is_integer(b->value) && integer_compare(a->value, b->value) == 0);
+}
+
+void terms_start(Terms *terms, Program *program, const Specialization *how)
+{
+    *terms = (Terms){
+        program, how, arena_new(), NULL, g_hash_table_new(hash_term, same_content), g_hash_table_new(NULL, NULL), 0};
+}
+
+void terms_clear(Terms *terms)
+{
+    g_hash_table_unref(terms->closed);
+    g_hash_table_unref(terms->by_value);
+    arena_free(terms->lasting);
+}
+
+Term *term_unknown(Terms *terms, const char *name)
+{
+    Unknown unknown = {variable_new(terms->program, name), terms->unknowns++, NULL};
+    Term term = {.unknown = arena_copy(terms->passing, &unknown, sizeof unknown), .size = 1, .weight = 1};
+    return arena_copy(terms->passing, &term, sizeof term);
+}
+
+// Adds the figures of the fields to the term's own, and returns whether they are all closed.
+static bool sum_fields(Term *term)
+{
+    bool closed = true;
+    for (uint32_t i = 0; i < term->count; i++) {
+        const Term *field = term->fields[i];
+        closed &= field->value != NO_VALUE;
+        term->size = MIN(term->size + field->size, LARGEST_SIZE);
+        term->weight += field->weight;
+        term->hash = (term->hash ^ field->hash) * HASH_FACTOR + (term->hash >> 15);
+        term->shape = (term->shape ^ field->shape) * HASH_FACTOR + (term->shape >> 15);
+        term->has_number |= field->has_number;
+        term->has_function |= field->has_function;
+        term->has_array |= field->has_array;
+        term->is_private |= field->is_private;
+    }
+    return closed;
+}
+
+static Term *keep(Arena *arena, const Term *model)
+{
+    Term *term = arena_copy(arena, model, sizeof *model);
+    term->fields = arena_copy(arena, model->fields, model->count * sizeof(Term *));
+    return term;
+}
+
+static Term *intern(Terms *terms, const Term *model)
+{
+    Term *term = g_hash_table_lookup(terms->closed, model);
+    if (term)
+        return term;
+    term = keep(terms->lasting, model);
+    if (term->symbol) {
+        g_autofree Value *values = g_new(Value, term->count);
+        for (uint32_t i = 0; i < term->count; i++)
+            values[i] = term->fields[i]->value;
+        term->value = value_build(term->symbol, values);
+    }
+    g_hash_table_add(terms->closed, term);
+    term_remember(terms, program_keep(terms->program, term->value), term);
+    return term;
+}
+
+Term *term_build(Terms *terms, const Symbol *symbol, Term *const *fields)
+{
+    Term term = {.symbol = symbol, .count = symbol->arity, .fields = (Term **)fields, .size = 1, .weight = 1};
+    term.hash = term.shape = symbol->id + 1;
+    term.has_function = symbol->function != NULL;
+    bool closed = sum_fields(&term);
+
+    // An array is written through its bounds and elements, if it is plain data.
+    const Term *last = term.count > 0 ? fields[term.count - 1] : NULL;
+    if (closed && last && last->has_array && !last->symbol && term.count >= 3) {
+        term.is_private = term.has_function;
+        for (uint32_t i = 0; i < last->count; i++)
+            term.is_private |= last->fields[i]->is_private;
+        term.has_number = false; // its numbers cannot be generalised one by one
+    } else {
+        term.is_private |= !naming_allows(&terms->how->naming, symbol);
+    }
+    return closed ? intern(terms, &term) : keep(terms->passing, &term);
+}
+
+Term *term_leaf(Terms *terms, Value value, uint32_t count, Term *const *elements)
+{
+    if (value_is_atom(value))
+        return term_build(terms, value_symbol(terms->program->symbols, value), NULL);
+    Term term = {.value = value, .count = count, .fields = (Term **)elements, .size = 1, .weight = 1};
+    if (value_is_integer(value)) {
+        IntegerView view;
+        mpz_srcptr number = integer_view(&view, value);
+        term.has_number = true;
+        term.size += (uint32_t)mpz_size(number);
+        term.weight += mpz_size(number) > 1 ? ldexp(term.size, 64) : fabs(mpz_get_d(number));
+        term.hash = (guint)mpz_fdiv_ui(number, G_MAXINT32) * HASH_FACTOR;
+    } else if (value_is_node(value)) {
+        sum_fields(&term);
+        term.has_array = term.is_private = true;
+        term.has_number = false;
+    } else {
+        term.hash = term.shape = (guint)value;
+    }
+    return intern(terms, &term);
+}
+
+Term *term_find(const Terms *terms, Value value)
+{
+    return g_hash_table_lookup(terms->by_value, GSIZE_TO_POINTER(value));
+}
+
+void term_remember(Terms *terms, Value value, Term *term)
+{
+    g_hash_table_insert(terms->by_value, GSIZE_TO_POINTER(value), term);
+}
+
+Term *term_forced(Terms *terms, const Term *unknown)
+{
+    Term *term = keep(terms->passing, unknown);
+    term->forced = true;
+    return term;
+}
+
+static int compare_heads(const void *left, const void *right)
+{
+    Value a = *(const Value *)left;
+    Value b = *(const Value *)right;
+    return (a > b) - (a < b);
+}
+
+Term *term_excluding(Terms *terms, const Term *unknown, uint32_t count, const Value *heads)
+{
+    Term *term = keep(terms->passing, unknown);
+    Value *all = ARENA_NEW(terms->passing, Value, unknown->excluded_count + count);
+    for (uint32_t i = 0; i < unknown->excluded_count + count; i++)
+        all[i] = i < count ? heads[i] : unknown->excluded[i - count];
+    term->excluded = all;
+    term->excluded_count += count;
+    qsort(all, term->excluded_count, sizeof(Value), compare_heads);
+    return term;
+}
+
+bool term_excludes(const Term *unknown, Value head)
+{
+    return unknown->excluded_count > 0 &&
+           bsearch(&head, unknown->excluded, unknown->excluded_count, sizeof head, compare_heads);
+}
+
+Expr *term_quote(Program *program, const Term *term)
+{
+    if (term->unknown)
+        return expr_variable(program, term->unknown->variable);
+    if (term->value)
+        return expr_constant(program, term->value);
+    g_autofree Expr **fields = g_new(Expr *, term->count);
+    for (uint32_t i = 0; i < term->count; i++)
+        fields[i] = term_quote(program, term->fields[i]);
+    return expr_construct(program, term->symbol, fields);
+}

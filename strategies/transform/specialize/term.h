@@ -1,0 +1,65 @@
+// What is known of a value: all of it, its constructor, or only what it is not. A term holds no thunk.
+// Closed terms are hash-consed, so equal ones are one object, and last as long as their table. No term changes.
+#pragma once
+#include "strategies/transform/specialize/specialize.h"
+
+// A variable of the residual program.
+typedef struct {
+    Variable *variable;
+    uint64_t serial;
+    struct Suspension *suspension; // how it is computed, while a test of it could still do that in place
+} Unknown;
+
+typedef struct Term {
+    Value value;          // NO_VALUE unless it is closed
+    const Symbol *symbol; // of a constructor or a partial application
+    uint32_t count;       // of fields, or of an array's elements
+    struct Term **fields;
+
+    Unknown *unknown;
+    bool forced;             // by `seq`
+    uint32_t excluded_count; // heads that it was tested for and has not got, in ascending order
+    const Value *excluded;
+
+    uint32_t size; // as a tree
+    double weight; // its size and the magnitudes of its numbers
+    guint hash;    // blind to which unknown is which
+    guint shape;   // also blind to numbers
+    bool has_number, has_function, has_array;
+    bool is_private; // holds something that a residual program cannot name
+} Term;
+
+typedef struct {
+    Program *program;
+    const Specialization *how;
+    Arena *lasting;
+    Arena *passing; // holds open terms; its owner may exchange it
+    GHashTable *closed, *by_value;
+    uint64_t unknowns;
+} Terms;
+
+void terms_start(Terms *terms, Program *program, const Specialization *how);
+void terms_clear(Terms *terms);
+
+Term *term_unknown(Terms *terms, const char *name);
+Term *term_build(Terms *terms, const Symbol *symbol, Term *const *fields);
+
+// Of an integer, a character, an atom, or an array with these elements.
+Term *term_leaf(Terms *terms, Value value, uint32_t count, Term *const *elements);
+
+// The term whose `value` this is, or NULL.
+Term *term_find(const Terms *terms, Value value);
+void term_remember(Terms *terms, Value value, Term *term); // for a value that the program keeps alive
+
+Term *term_forced(Terms *terms, const Term *unknown);
+Term *term_excluding(Terms *terms, const Term *unknown, uint32_t count, const Value *heads);
+bool term_excludes(const Term *unknown, Value head);
+
+// What a test sees: a constant, or a constructor's atom.
+static inline Value term_head(const Term *term)
+{
+    return term->symbol ? VALUE_ATOM(term->symbol->id) : term->value;
+}
+
+// For people: the term as an expression over the variables of its unknowns.
+Expr *term_quote(Program *program, const Term *term);
