@@ -52,7 +52,7 @@ subdir('frontends/cli')
 command = executable('atonce', cli_sources, dependencies: cli_libraries, install: true)
 
 if get_option('system_files')
-  subdir('frontends/library')
+  subdir('frontends/c_api')
 
   # The command writes its own manual page and completion, from the tables that its help comes from.
   foreach file : [

@@ -1,4 +1,4 @@
-#include "frontends/library/blocking.h"
+#include "frontends/c_api/blocking.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
-#include "frontends/library/atonce.h"
+#include "frontends/c_api/atonce.h"
 
 #include <string.h>
 
+#include "frontends/c_api/blocking.h"
 #include "frontends/haskell/haskell.h"
-#include "frontends/library/blocking.h"
 #include "frontends/options.h"
 
 enum { MOST_ARGUMENTS = 64 };
