@@ -5,6 +5,7 @@ subdir('bezoar')
 subdir('calls')
 subdir('dataflow')
 subdir('externals')
+subdir('store')
 
 extension = python.extension_module(
   '_engine',

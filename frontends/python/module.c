@@ -3,6 +3,7 @@
 #include "frontends/python/calls/private.h"
 #include "frontends/python/dataflow/schedule.h"
 #include "frontends/python/externals/externals.h"
+#include "frontends/python/store/store.h"
 
 // Each part adds its own types and functions to the module.
 static bool (*const parts[])(PyObject *module) = {

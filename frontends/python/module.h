@@ -18,3 +18,11 @@ PyObject *package_insist(const char *module, const char *function, const char *f
 
 // Raises the Python exception that stands for `error`, which it frees, and returns NULL.
 PyObject *raise_error(GError *error);
+
+// A copy of `bytes`, or None for NULL.
+static inline PyObject *bytes_to_python(GBytes *bytes)
+{
+    if (!bytes)
+        Py_RETURN_NONE;
+    return PyBytes_FromStringAndSize(g_bytes_get_data(bytes, NULL), (Py_ssize_t)g_bytes_get_size(bytes));
+}

@@ -1,1 +1,1 @@
-python_sources += files('codec.c', 'results.c', 'transfer.c')
+python_sources += files('transfer.c')

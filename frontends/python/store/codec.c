@@ -1,6 +1,6 @@
 // The exact built-in types are items of their own. Any other object is a record: the caller's `reduce(object)` gives
 // its name and contents, and `rebuild(name, contents)` makes it again.
-#include "frontends/python/externals/externals.h"
+#include "frontends/python/store/store.h"
 
 #include "rules/store/datum.h"
 

@@ -1,4 +1,4 @@
-#include "frontends/python/externals/externals.h"
+#include "frontends/python/store/store.h"
 
 #include "rules/store/results.h"
 

@@ -1,0 +1,1 @@
+python_sources += files('codec.c', 'results.c')
