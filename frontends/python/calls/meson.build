@@ -11,7 +11,6 @@ python_sources += files(
   'progress.c',
   'reach.c',
   'run.c',
-  'schedules.c',
   'scope.c',
   'workers.c',
   'wrapper.c',
