@@ -1,34 +1,6 @@
-python_sources += files(
-  'arithmetic.c',
-  'attributes.c',
-  'blocks.c',
-  'bytecode.c',
-  'footprint.c',
-  'forecast.c',
-  'frames.c',
-  'generators.c',
-  'handlers.c',
-  'instances.c',
-  'invoke.c',
-  'items.c',
-  'iterators.c',
-  'launch.c',
-  'layout.c',
-  'library.c',
-  'loops.c',
-  'matches.c',
-  'natives.c',
-  'operations.c',
-  'overlay.c',
-  'parameters.c',
-  'paths.c',
-  'places.c',
-  'primitives.c',
-  'reading.c',
-  'recipes.c',
-  'scout.c',
-  'settle.c',
-  'unknowns.c',
-  'values.c',
-  'variables.c',
-)
+python_sources += files('scout.c')
+
+subdir('frames')
+subdir('overlay')
+subdir('evaluate')
+subdir('start')

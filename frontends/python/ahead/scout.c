@@ -1,10 +1,10 @@
 #include "frontends/python/ahead/scout.h"
 
-#include "frontends/python/ahead/footprint.h"
-#include "frontends/python/ahead/forecast.h"
-#include "frontends/python/ahead/library.h"
-#include "frontends/python/ahead/overlay.h"
-#include "frontends/python/ahead/paths.h"
+#include "frontends/python/ahead/overlay/library.h"
+#include "frontends/python/ahead/overlay/overlay.h"
+#include "frontends/python/ahead/overlay/paths.h"
+#include "frontends/python/ahead/start/footprint.h"
+#include "frontends/python/ahead/start/forecast.h"
 #include "frontends/python/module.h"
 
 enum {

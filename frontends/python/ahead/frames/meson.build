@@ -1,0 +1,1 @@
+python_sources += files('bytecode.c', 'layout.c', 'places.c')

@@ -1,0 +1,85 @@
+// What a scope keeps between scans: the calls that were started early, the plans for calls whose arguments are on
+// their way, and what should bring on the next scan. Plans and pendings last until that scan.
+#pragma once
+#include "frontends/python/ahead/overlay/values.h"
+
+typedef struct Plan Plan;
+
+// A result that has yet to arrive.
+struct Pending {
+    bool wants_scan;
+    struct Dependent {
+        Plan *plan;
+        struct Dependent *next;
+    } * dependents;
+    PyObject *value; // once it has arrived, if a plan needs it
+};
+
+// A call that has yet to be made, because it needs results.
+struct Plan {
+    Annotated *function;
+    const Recipe *arguments, *keywords;
+    unsigned missing;
+    Pending result;
+    StartFlags flags;
+    SourceLine at;
+    Wait wait;
+    unsigned rank;
+    GPtrArray *witnesses;
+};
+
+// A call that the program has not gone past. It is the call's `tag`.
+typedef struct {
+    PythonCall *call;
+    GPtrArray *witnesses; // see footprint.h; NULL if the program itself made the call
+    unsigned scan;        // the latest to have come upon it; the next two belong to that scan
+    Pending *pending;
+    unsigned rank;
+    bool is_reached;
+    GList link;
+} Early;
+
+struct Forecast {
+    Scope *scope;
+    bool explains, has_adopted;
+    GQueue calls; // of Early
+
+    unsigned scans;
+    Arena *arena;
+    GPtrArray *kept;  // the objects in recipes
+    GPtrArray *plans; // of Plan
+    bool has_plans;   // false once the program has taken another way than they were made for
+
+    bool is_due, is_busy, is_closed;
+    bool has_strayed;             // the program did something that the latest scan did not expect
+    bool trusts_results;          // a readonly call was started on the assumption that results are plain data
+    bool has_object_results;      // that has been wrong
+    unsigned reached, scan_after; // annotated calls, from the one that the latest scan began at
+    uint64_t upsets;
+    int64_t scan_ended, scan_cost;
+    unsigned fruitless;
+    unsigned waiting_pause; // before the next scan if the program waits, in multiples of the last one's cost
+
+    GHashTable *waits, *earlier_waits; // why calls could not start, by function and line
+    Wait last_stop;
+    GHashTable *fallbacks;
+};
+
+// The record of a call, which is made if there is none.
+Early *forecast_track(Forecast *forecast, PythonCall *call);
+
+// Starts the call of a plan early. NULL if that cannot be done.
+Early *forecast_start(Scout *scout, const Plan *plan, PyObject *arguments, PyObject *keywords);
+
+void forecast_note_wait(Forecast *forecast, const Annotated *function, SourceLine at, Wait wait);
+Wait forecast_earlier_wait(const Forecast *forecast, const Annotated *function, SourceLine at);
+
+void forecast_count_fallback(Forecast *forecast, PyObject *code);
+
+bool is_plain_data(PyObject *value);
+
+// Whether the program has nothing to do but wait for this call. A sequential one is made by its own thread.
+static inline bool is_under_way_elsewhere(const PythonCall *call)
+{
+    return call->base.external->annotation != ANNOTATION_SEQUENTIAL && !call_is_over(&call->base);
+}
