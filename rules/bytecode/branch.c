@@ -5,7 +5,7 @@
 
 enum { SHORTEST_SWITCH = 4, SPARSEST_SWITCH = 8, SHORTEST_SEARCH = 8 };
 
-void emit_try(Emitter *emitter, Scope scope, Expr *attempt)
+void emit_try(Emitter *emitter, EmitScope scope, Expr *attempt)
 {
     Label second = {0};
     g_hash_table_insert(emitter->labels, attempt->attempt.label, &second);
@@ -21,7 +21,7 @@ static Label *label_for(Emitter *emitter, const Expr *body, Label *own)
     return body->kind == EXPR_NEXT ? g_hash_table_lookup(emitter->labels, body->label) : own;
 }
 
-static void emit_labelled(Emitter *emitter, Scope scope, Expr *body, Label own)
+static void emit_labelled(Emitter *emitter, EmitScope scope, Expr *body, Label own)
 {
     if (body->kind != EXPR_NEXT) {
         place_label(emitter, own);
@@ -29,13 +29,13 @@ static void emit_labelled(Emitter *emitter, Scope scope, Expr *body, Label own)
     }
 }
 
-static void emit_test(Emitter *emitter, Scope scope, Expr *select)
+static void emit_test(Emitter *emitter, EmitScope scope, Expr *select)
 {
     Expr *otherwise = select->select.alternatives[1].body;
     Label own = {0};
     emit_primitive(emitter, &scope, select->select.subject, select);
     emit_jump(emitter, label_for(emitter, otherwise, &own));
-    Scope within = scope_within(emitter, scope, select);
+    EmitScope within = scope_within(emitter, scope, select);
     emit_site(emitter, &within, NULL, scope.top);
     emit_number(emitter, OP_DECIDE);
     emit_body(emitter, scope, select->select.alternatives[0].body);
@@ -48,7 +48,7 @@ static uint32_t field_count(const Alternative *alternative)
 }
 
 // Tests for one alternative, and goes on with its body.
-static void emit_alternative(Emitter *emitter, Scope scope, Expr *select, const Alternative *alternative,
+static void emit_alternative(Emitter *emitter, EmitScope scope, Expr *select, const Alternative *alternative,
                              Label *failure)
 {
     uint32_t fields = field_count(alternative);
@@ -66,7 +66,7 @@ static void emit_alternative(Emitter *emitter, Scope scope, Expr *select, const 
 }
 
 // Constructors with fields come first: in a list or a numeral they are the common case.
-static void emit_chain(Emitter *emitter, Scope scope, Expr *select, Label *otherwise)
+static void emit_chain(Emitter *emitter, EmitScope scope, Expr *select, Label *otherwise)
 {
     uint32_t left = select->count;
     for (uint32_t round = 0; round < 2; round++) {
@@ -141,7 +141,7 @@ static void emit_search_table(Emitter *emitter, const Expr *select, Label *label
 }
 
 // With a jump table for `range`, or if that is NULL by a search.
-static void emit_switch(Emitter *emitter, Scope scope, Expr *select, const Range *range, Label *otherwise)
+static void emit_switch(Emitter *emitter, EmitScope scope, Expr *select, const Range *range, Label *otherwise)
 {
     const Alternative *alternatives = select->select.alternatives;
     g_autofree Label *labels = g_new0(Label, select->count);
@@ -162,7 +162,7 @@ static void emit_switch(Emitter *emitter, Scope scope, Expr *select, const Range
     }
 }
 
-void emit_case(Emitter *emitter, Scope scope, Expr *select)
+void emit_case(Emitter *emitter, EmitScope scope, Expr *select)
 {
     if (select->select.subject->kind == EXPR_APPLY) {
         emit_test(emitter, scope, select);

@@ -5,7 +5,7 @@
 
 #include "rules/passes/passes.h"
 
-static uint32_t *atom_registers(Emitter *emitter, Scope *scope, uint32_t count, Expr *const *atoms)
+static uint32_t *atom_registers(Emitter *emitter, EmitScope *scope, uint32_t count, Expr *const *atoms)
 {
     uint32_t *registers = g_new(uint32_t, count);
     for (uint32_t i = 0; i < count; i++)
@@ -34,7 +34,7 @@ static Expr **fields_of(const Expr *expr)
 }
 
 // Allocates a constructor or a thunk, with an instruction of the family `first`.
-static uint32_t emit_new(Emitter *emitter, Scope *scope, Opcode first, const Expr *expr)
+static uint32_t emit_new(Emitter *emitter, EmitScope *scope, Opcode first, const Expr *expr)
 {
     g_autofree uint32_t *fields = atom_registers(emitter, scope, expr->count, fields_of(expr));
     emit_number(emitter, opcode_for(first, expr->count, WIDEST_NEW));
@@ -47,7 +47,7 @@ static uint32_t emit_new(Emitter *emitter, Scope *scope, Opcode first, const Exp
 
 static_assert(OP_IF_GREATER_EQUAL == OP_ADD + 2 * (PRIMITIVE_GREATER_EQUAL - PRIMITIVE_ADD), "two opcodes each");
 
-void emit_primitive(Emitter *emitter, Scope *scope, const Expr *call, Expr *whole)
+void emit_primitive(Emitter *emitter, EmitScope *scope, const Expr *call, Expr *whole)
 {
     Primitive primitive = expr_primitive(call);
     const Expr *right = call->apply.arguments[1];
@@ -91,7 +91,7 @@ static Expr *without_forward_uses(Emitter *emitter, const Binding *binding, GArr
     return value;
 }
 
-static void emit_let(Emitter *emitter, Scope *scope, Expr *let)
+static void emit_let(Emitter *emitter, EmitScope *scope, Expr *let)
 {
     g_autoptr(GArray) patches = g_array_new(FALSE, FALSE, sizeof(Patch));
     for (uint32_t i = 0; i < let->count; i++) {
@@ -127,7 +127,7 @@ static const Expr *known_call(Emitter *emitter, const Expr *call)
     return expr_callee(call) ? call : expr_through_applier(program, call);
 }
 
-static uint32_t emit_call(Emitter *emitter, Scope *scope, const Expr *call)
+static uint32_t emit_call(Emitter *emitter, EmitScope *scope, const Expr *call)
 {
     g_autofree uint32_t *arguments = atom_registers(emitter, scope, call->count, call->apply.arguments);
     emit_number(emitter, opcode_for(OP_CALL1, call->count, WIDEST_CALL));
@@ -137,7 +137,7 @@ static uint32_t emit_call(Emitter *emitter, Scope *scope, const Expr *call)
     return take_register(emitter, scope);
 }
 
-static void emit_tail_call(Emitter *emitter, Scope *scope, const Expr *call)
+static void emit_tail_call(Emitter *emitter, EmitScope *scope, const Expr *call)
 {
     g_autofree uint32_t *arguments = atom_registers(emitter, scope, call->count, call->apply.arguments);
     emit_number(emitter, opcode_for(OP_TAIL1, call->count, WIDEST_CALL));
@@ -147,7 +147,7 @@ static void emit_tail_call(Emitter *emitter, Scope *scope, const Expr *call)
     emit_registers(emitter, call->count, arguments, WIDEST_CALL);
 }
 
-static void emit_tail_apply(Emitter *emitter, Scope *scope, Expr *call)
+static void emit_tail_apply(Emitter *emitter, EmitScope *scope, Expr *call)
 {
     uint32_t named = scope->top;
     uint32_t head = atom_register(emitter, scope, call->apply.head);
@@ -159,7 +159,7 @@ static void emit_tail_apply(Emitter *emitter, Scope *scope, Expr *call)
 }
 
 // The register of an atom that is about to be evaluated.
-static uint32_t emit_evaluable(Emitter *emitter, Scope *scope, const Expr *atom)
+static uint32_t emit_evaluable(Emitter *emitter, EmitScope *scope, const Expr *atom)
 {
     uint32_t index = atom_register(emitter, scope, atom);
     if (!emitter->program->by_name || atom->kind == EXPR_CONSTANT)
@@ -171,7 +171,7 @@ static uint32_t emit_evaluable(Emitter *emitter, Scope *scope, const Expr *atom)
 }
 
 // Evaluates an expression that does not branch, and returns the register of its value.
-static uint32_t emit_value(Emitter *emitter, Scope *scope, Expr *expr)
+static uint32_t emit_value(Emitter *emitter, EmitScope *scope, Expr *expr)
 {
     if (expr->kind == EXPR_CONSTRUCT)
         return emit_new(emitter, scope, OP_NEW1, expr);
@@ -192,7 +192,7 @@ static uint32_t emit_value(Emitter *emitter, Scope *scope, Expr *expr)
     return index;
 }
 
-static void emit_return(Emitter *emitter, Scope *scope, Expr *expr)
+static void emit_return(Emitter *emitter, EmitScope *scope, Expr *expr)
 {
     if (expr->kind == EXPR_CONSTANT) {
         emit_number(emitter, OP_RETURN_CONSTANT);
@@ -210,7 +210,7 @@ static void emit_return(Emitter *emitter, Scope *scope, Expr *expr)
     }
 }
 
-static void emit_result(Emitter *emitter, Scope *scope, Expr *expr)
+static void emit_result(Emitter *emitter, EmitScope *scope, Expr *expr)
 {
     if (!scope->join) {
         emit_return(emitter, scope, expr);
@@ -226,10 +226,10 @@ static void emit_result(Emitter *emitter, Scope *scope, Expr *expr)
     emit_jump(emitter, scope->join);
 }
 
-static void emit_strict(Emitter *emitter, Scope *scope, Expr *strict)
+static void emit_strict(Emitter *emitter, EmitScope *scope, Expr *strict)
 {
     Expr *value = strict->strict.value;
-    Scope inner = scope_within(emitter, *scope, strict);
+    EmitScope inner = scope_within(emitter, *scope, strict);
     uint32_t index;
     if (expr_is_atom(value) || value->kind == EXPR_APPLY || value->kind == EXPR_CONSTRUCT) {
         index = emit_value(emitter, &inner, value);
@@ -244,7 +244,7 @@ static void emit_strict(Emitter *emitter, Scope *scope, Expr *strict)
     name_register(emitter, scope, strict->strict.variable, index);
 }
 
-void emit_body(Emitter *emitter, Scope scope, Expr *expr)
+void emit_body(Emitter *emitter, EmitScope scope, Expr *expr)
 {
     for (; expr->kind == EXPR_LET || expr->kind == EXPR_STRICT; expr = expr_child(expr, expr_child_count(expr) - 1))
         (expr->kind == EXPR_LET ? emit_let : emit_strict)(emitter, &scope, expr);
@@ -276,7 +276,7 @@ const Code *code_of(Program *program, Function *function)
     g_autoptr(GHashTable) registers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL);
     Emitter emitter = {program, function, words, registers, labels, 0};
-    Scope scope = {0};
+    EmitScope scope = {0};
     for (uint32_t i = 0; i < function->arity; i++)
         name_register(&emitter, &scope, function->parameters[i], take_register(&emitter, &scope));
     emit_body(&emitter, scope, lower_normal(program, function));

@@ -25,7 +25,7 @@ void place_label(Emitter *emitter, Label label)
     }
 }
 
-void emit_site(Emitter *emitter, const Scope *scope, Expr *expr, uint32_t named)
+void emit_site(Emitter *emitter, const EmitScope *scope, Expr *expr, uint32_t named)
 {
     Site site = {
         .function = emitter->function, .expr = expr, .context = scope->context, .slots = scope->slots, .named = named};
@@ -33,13 +33,13 @@ void emit_site(Emitter *emitter, const Scope *scope, Expr *expr, uint32_t named)
     emit_number(emitter, scope->top);
 }
 
-uint32_t take_register(Emitter *emitter, Scope *scope)
+uint32_t take_register(Emitter *emitter, EmitScope *scope)
 {
     emitter->frame = MAX(emitter->frame, scope->top + 1);
     return scope->top++;
 }
 
-void name_register(Emitter *emitter, Scope *scope, const Variable *variable, uint32_t index)
+void name_register(Emitter *emitter, EmitScope *scope, const Variable *variable, uint32_t index)
 {
     g_hash_table_insert(emitter->registers, (gpointer)variable, GUINT_TO_POINTER(index + 1));
     scope->slots = arena_copy(emitter->program->arena, &(Slot){variable, index, scope->slots}, sizeof(Slot));
@@ -50,7 +50,7 @@ bool has_register(const Emitter *emitter, const Variable *variable)
     return g_hash_table_contains(emitter->registers, variable);
 }
 
-uint32_t atom_register(Emitter *emitter, Scope *scope, const Expr *atom)
+uint32_t atom_register(Emitter *emitter, EmitScope *scope, const Expr *atom)
 {
     if (atom->kind == EXPR_VARIABLE) {
         g_assert(has_register(emitter, atom->variable));
@@ -64,7 +64,7 @@ uint32_t atom_register(Emitter *emitter, Scope *scope, const Expr *atom)
     return index;
 }
 
-Scope scope_within(Emitter *emitter, Scope scope, Expr *outer)
+EmitScope scope_within(Emitter *emitter, EmitScope scope, Expr *outer)
 {
     scope.context = arena_copy(emitter->program->arena, &(Context){outer, scope.context}, sizeof(Context));
     return scope;

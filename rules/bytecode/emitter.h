@@ -16,7 +16,7 @@ typedef struct {
     // Where the value goes: it is returned if `join` is NULL, and otherwise put in `destination` before a jump there.
     Label *join;
     uint32_t destination;
-} Scope;
+} EmitScope;
 
 typedef struct {
     Program *program;
@@ -33,22 +33,22 @@ void emit_jump(Emitter *emitter, Label *label);
 void place_label(Emitter *emitter, Label label);
 
 // Writes a site and the first free register. `expr` is what the instruction belongs to, or NULL after a call.
-void emit_site(Emitter *emitter, const Scope *scope, Expr *expr, uint32_t named);
+void emit_site(Emitter *emitter, const EmitScope *scope, Expr *expr, uint32_t named);
 
-uint32_t take_register(Emitter *emitter, Scope *scope);
-void name_register(Emitter *emitter, Scope *scope, const Variable *variable, uint32_t index);
+uint32_t take_register(Emitter *emitter, EmitScope *scope);
+void name_register(Emitter *emitter, EmitScope *scope, const Variable *variable, uint32_t index);
 bool has_register(const Emitter *emitter, const Variable *variable);
 
 // The register that holds an atom; a constant is loaded into a fresh one.
-uint32_t atom_register(Emitter *emitter, Scope *scope, const Expr *atom);
+uint32_t atom_register(Emitter *emitter, EmitScope *scope, const Expr *atom);
 
 // `scope` within the first subexpression of `outer`.
-Scope scope_within(Emitter *emitter, Scope scope, Expr *outer);
+EmitScope scope_within(Emitter *emitter, EmitScope scope, Expr *outer);
 
 // From emit.c and branch.c, which call each other.
-void emit_body(Emitter *emitter, Scope scope, Expr *expr);
-void emit_case(Emitter *emitter, Scope scope, Expr *select);
-void emit_try(Emitter *emitter, Scope scope, Expr *attempt);
+void emit_body(Emitter *emitter, EmitScope scope, Expr *expr);
+void emit_case(Emitter *emitter, EmitScope scope, Expr *select);
+void emit_try(Emitter *emitter, EmitScope scope, Expr *attempt);
 
 // Writes an instruction of arithmetic or a test, up to its second operand. `whole` is NULL if it is delayed.
-void emit_primitive(Emitter *emitter, Scope *scope, const Expr *call, Expr *whole);
+void emit_primitive(Emitter *emitter, EmitScope *scope, const Expr *call, Expr *whole);

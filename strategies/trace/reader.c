@@ -89,18 +89,18 @@ TraceLimits trace_limits(void)
     return (TraceLimits){.records = 10000000, .line_bytes = 64 << 20, .memory = limits_default().memory / 2};
 }
 
-static bool read_bounded(Scanner *scanner, double most, bool whole, double *number)
+static bool read_bounded(JsonScanner *scanner, double most, bool whole, double *number)
 {
-    Scanner before = *scanner;
+    JsonScanner before = *scanner;
     if (scanner_number(scanner, number) && *number >= 0 && *number <= most && (!whole || *number == floor(*number)))
         return true;
     *scanner = before;
     return scanner_fail(scanner, whole ? "expected a whole number from 0" : "expected a number of seconds from 0");
 }
 
-static bool read_wait_member(Scanner *scanner, const char *name, void *reader);
+static bool read_wait_member(JsonScanner *scanner, const char *name, void *reader);
 
-static bool read_value(Reader *reader, Scanner *scanner, const Field *field)
+static bool read_value(Reader *reader, JsonScanner *scanner, const Field *field)
 {
     void *place = (char *)&reader->line + field->offset;
     GString *value = g_string_truncate(reader->value, 0);
@@ -143,7 +143,7 @@ static bool read_value(Reader *reader, Scanner *scanner, const Field *field)
 }
 
 // A member that is unknown is passed over, and one that is null counts as absent unless it is a value.
-static bool read_member_of(const Field *table, Reader *reader, Scanner *scanner, const char *name)
+static bool read_member_of(const Field *table, Reader *reader, JsonScanner *scanner, const char *name)
 {
     const Field *field = table;
     while (field->name && (field->name[0] != name[0] || strcmp(field->name, name) != 0))
@@ -157,12 +157,12 @@ static bool read_member_of(const Field *table, Reader *reader, Scanner *scanner,
     return read_value(reader, scanner, field);
 }
 
-static bool read_wait_member(Scanner *scanner, const char *name, void *reader)
+static bool read_wait_member(JsonScanner *scanner, const char *name, void *reader)
 {
     return read_member_of(wait_fields, reader, scanner, name);
 }
 
-static bool read_member(Scanner *scanner, const char *name, void *reader)
+static bool read_member(JsonScanner *scanner, const char *name, void *reader)
 {
     return read_member_of(fields, reader, scanner, name);
 }
@@ -220,7 +220,7 @@ static bool take_call(Reader *reader, GError **error)
 static bool take_line(Reader *reader, bool is_whole, GError **error)
 {
     Trace *trace = &reader->owned->trace;
-    Scanner scanner = {.at = reader->text->str};
+    JsonScanner scanner = {.at = reader->text->str};
     bool is_text = g_utf8_validate_len(scanner.at, reader->text->len, &scanner.end);
     if (reader->line_number == 1)
         scanner_accept(&scanner, BYTE_ORDER_MARK);

@@ -4,20 +4,20 @@
 
 #include "strategies/trace/json.h"
 
-bool scanner_fail(Scanner *scanner, const char *problem)
+bool scanner_fail(JsonScanner *scanner, const char *problem)
 {
     scanner->problem = problem;
     return false;
 }
 
-bool scanner_at_end(Scanner *scanner)
+bool scanner_at_end(JsonScanner *scanner)
 {
     while (scanner->at < scanner->end && g_ascii_isspace(*scanner->at))
         scanner->at++;
     return scanner->at == scanner->end;
 }
 
-static bool take(Scanner *scanner, const char *token)
+static bool take(JsonScanner *scanner, const char *token)
 {
     size_t length = strlen(token);
     bool found = (size_t)(scanner->end - scanner->at) >= length && memcmp(scanner->at, token, length) == 0;
@@ -25,12 +25,12 @@ static bool take(Scanner *scanner, const char *token)
     return found;
 }
 
-bool scanner_accept(Scanner *scanner, const char *token)
+bool scanner_accept(JsonScanner *scanner, const char *token)
 {
     return !scanner_at_end(scanner) && *scanner->at == *token && take(scanner, token);
 }
 
-static bool take_code_unit(Scanner *scanner, gunichar *unit)
+static bool take_code_unit(JsonScanner *scanner, gunichar *unit)
 {
     *unit = 0;
     for (int i = 0; i < 4; i++, scanner->at++) {
@@ -42,7 +42,7 @@ static bool take_code_unit(Scanner *scanner, gunichar *unit)
 }
 
 // Reads what follows a backslash. Half a surrogate pair stands for itself.
-static bool take_escape(Scanner *scanner, gunichar *character)
+static bool take_escape(JsonScanner *scanner, gunichar *character)
 {
     static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
     const char *letter = scanner->at < scanner->end ? memchr(letters, *scanner->at, sizeof letters - 1) : NULL;
@@ -56,7 +56,7 @@ static bool take_escape(Scanner *scanner, gunichar *character)
     if (!take_code_unit(scanner, character))
         return false;
 
-    Scanner ahead = *scanner;
+    JsonScanner ahead = *scanner;
     gunichar low = 0;
     if (*character >> 10 == 0xD800 >> 10 && take(&ahead, "\\u") && take_code_unit(&ahead, &low) &&
         low >> 10 == 0xDC00 >> 10) {
@@ -71,7 +71,7 @@ static bool is_plain(char byte)
     return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
 }
 
-static bool append_characters(Scanner *scanner, GString *text, bool escapes_quotes)
+static bool append_characters(JsonScanner *scanner, GString *text, bool escapes_quotes)
 {
     if (!scanner_accept(scanner, "\""))
         return scanner_fail(scanner, "expected a string");
@@ -96,19 +96,19 @@ static bool append_characters(Scanner *scanner, GString *text, bool escapes_quot
     }
 }
 
-bool scanner_text(Scanner *scanner, GString *text)
+bool scanner_text(JsonScanner *scanner, GString *text)
 {
     return append_characters(scanner, g_string_truncate(text, 0), false);
 }
 
-static bool copy_string(Scanner *scanner, GString *json)
+static bool copy_string(JsonScanner *scanner, GString *json)
 {
     bool copied = append_characters(scanner, g_string_append_c(json, '"'), true);
     g_string_append_c(json, '"');
     return copied;
 }
 
-static bool take_digits(Scanner *scanner)
+static bool take_digits(JsonScanner *scanner)
 {
     const char *start = scanner->at;
     while (scanner->at < scanner->end && g_ascii_isdigit(*scanner->at))
@@ -116,7 +116,7 @@ static bool take_digits(Scanner *scanner)
     return scanner->at > start;
 }
 
-static bool take_number(Scanner *scanner)
+static bool take_number(JsonScanner *scanner)
 {
     take(scanner, "-");
     if (!(take(scanner, "0") || take_digits(scanner)) || (take(scanner, ".") && !take_digits(scanner)))
@@ -128,7 +128,7 @@ static bool take_number(Scanner *scanner)
     return take_digits(scanner);
 }
 
-bool scanner_number(Scanner *scanner, double *number)
+bool scanner_number(JsonScanner *scanner, double *number)
 {
     char digits[G_ASCII_DTOSTR_BUF_SIZE] = "";
     scanner_at_end(scanner);
@@ -142,14 +142,14 @@ bool scanner_number(Scanner *scanner, double *number)
     return true;
 }
 
-static bool take_colon(Scanner *scanner)
+static bool take_colon(JsonScanner *scanner)
 {
     return scanner_accept(scanner, ":") || scanner_fail(scanner, "expected ':'");
 }
 
-static bool copy_value(Scanner *scanner, GString *json, unsigned depth);
+static bool copy_value(JsonScanner *scanner, GString *json, unsigned depth);
 
-static bool copy_items(Scanner *scanner, GString *json, bool named, unsigned depth)
+static bool copy_items(JsonScanner *scanner, GString *json, bool named, unsigned depth)
 {
     const char *closer = named ? "}" : "]";
     if (depth == SCANNER_MAX_DEPTH)
@@ -168,7 +168,7 @@ static bool copy_items(Scanner *scanner, GString *json, bool named, unsigned dep
     return true;
 }
 
-static bool copy_value(Scanner *scanner, GString *json, unsigned depth)
+static bool copy_value(JsonScanner *scanner, GString *json, unsigned depth)
 {
     if (scanner_accept(scanner, "{"))
         return copy_items(scanner, json, true, depth);
@@ -183,12 +183,12 @@ static bool copy_value(Scanner *scanner, GString *json, unsigned depth)
     return true;
 }
 
-bool scanner_copy(Scanner *scanner, GString *json)
+bool scanner_copy(JsonScanner *scanner, GString *json)
 {
     return copy_value(scanner, json, 0);
 }
 
-bool scanner_object(Scanner *scanner, GString *name, MemberReader *member, void *data)
+bool scanner_object(JsonScanner *scanner, GString *name, MemberReader *member, void *data)
 {
     if (!scanner_accept(scanner, "{"))
         return scanner_fail(scanner, "expected a JSON object");

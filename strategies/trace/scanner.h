@@ -12,22 +12,22 @@
 typedef struct {
     const char *at, *end; // valid UTF-8
     const char *problem;
-} Scanner;
+} JsonScanner;
 
-bool scanner_fail(Scanner *scanner, const char *problem);
-bool scanner_at_end(Scanner *scanner);
+bool scanner_fail(JsonScanner *scanner, const char *problem);
+bool scanner_at_end(JsonScanner *scanner);
 
 // Takes `token` if that comes next. Its absence is not a failure.
-bool scanner_accept(Scanner *scanner, const char *token);
+bool scanner_accept(JsonScanner *scanner, const char *token);
 
 // Replaces `text` with a string's characters. What is not printable stays escaped, so the text is safe to show.
-bool scanner_text(Scanner *scanner, GString *text);
+bool scanner_text(JsonScanner *scanner, GString *text);
 
-bool scanner_number(Scanner *scanner, double *number);
+bool scanner_number(JsonScanner *scanner, double *number);
 
 // Appends any value to `json` in the canonical spelling.
-bool scanner_copy(Scanner *scanner, GString *json);
+bool scanner_copy(JsonScanner *scanner, GString *json);
 
 // Reads an object. `member` reads each value; `name` is overwritten meanwhile.
-typedef bool MemberReader(Scanner *scanner, const char *name, void *data);
-bool scanner_object(Scanner *scanner, GString *name, MemberReader *member, void *data);
+typedef bool MemberReader(JsonScanner *scanner, const char *name, void *data);
+bool scanner_object(JsonScanner *scanner, GString *name, MemberReader *member, void *data);

@@ -36,7 +36,7 @@ char *wording_printable(const char *text)
     return g_string_free(shown, FALSE);
 }
 
-static bool append_keyword(Scanner *scanner, const char *name, void *text)
+static bool append_keyword(JsonScanner *scanner, const char *name, void *text)
 {
     g_string_append_printf(text, "%s%s=", ((GString *)text)->len > 0 ? ", " : "", name);
     return scanner_copy(scanner, text);
@@ -45,7 +45,7 @@ static bool append_keyword(Scanner *scanner, const char *name, void *text)
 // Arguments as they would be written in a call; or if they have another shape, as they stand.
 static char *arguments_of(const TraceRecord *call)
 {
-    Scanner scanner = {call->arguments, call->arguments + strlen(call->arguments), NULL};
+    JsonScanner scanner = {call->arguments, call->arguments + strlen(call->arguments), NULL};
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) name = g_string_new(NULL);
     if (!scanner_accept(&scanner, "{\"args\":") || !scanner_copy(&scanner, text) || text->str[0] != '[')

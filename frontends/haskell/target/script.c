@@ -15,7 +15,7 @@ typedef struct {
     Module *module;
     const HsOutline *outline;
     const Source *script;
-    Derivation *derivation;
+    Unfolding *derivation;
     char *step; // its text
     uint32_t line;
     const char *at;    // in `step`: what is still to be read
@@ -309,7 +309,7 @@ static void log_step(const Reader *reader, GString *log)
 
 Target *hs_run_script(Module *module, const HsOutline *outline, const Source *script, GString *log, GError **error)
 {
-    g_autoptr(Derivation) derivation = derivation_new(module->program, (Naming){hs_outline_can_name, outline});
+    g_autoptr(Unfolding) derivation = derivation_new(module->program, (Naming){hs_outline_can_name, outline});
     Reader reader = {.module = module, .outline = outline, .script = script, .derivation = derivation, .line = 1};
     unsigned steps = 0;
     for (const char *text = script->text; *text != '\0';) {

@@ -38,7 +38,7 @@ typedef struct {
     const Activation *owner; // whose `finally` blocks run on the way; or NULL
 } Landing;
 
-typedef enum { FLOW_JUMP, FLOW_RAISE, FLOW_STOP } Flow;
+typedef enum { FLOW_JUMP, FLOW_RAISE, FLOW_STOP } Departure;
 
 // One call of a scope.
 struct Activation {
@@ -81,7 +81,7 @@ struct Scout {
 
     Activation *activation;
     unsigned depth;
-    Flow flow;
+    Departure flow;
     const Landing *target; // of a jump
     PyObject *carried;     // the value of a jump, or the exception
     PyObject *handled;     // the exception that the program is handling, or NULL

@@ -42,13 +42,13 @@ static PythonCall *create(Scope *scope, const Request *request)
     return call;
 }
 
-static Key key_for(const PythonCall *call, PyObject *arguments, PyObject *keywords)
+static ArgumentKey key_for(const PythonCall *call, PyObject *arguments, PyObject *keywords)
 {
     return (call->extras->has_records ? key_of_records : key_of_arguments)(arguments, keywords);
 }
 
 // Gives the call copies of its containers, and a key. False if that cannot be done exactly.
-static bool take_snapshot(PythonCall *call, Key *key)
+static bool take_snapshot(PythonCall *call, ArgumentKey *key)
 {
     call->base.key = g_bytes_ref(key->bytes);
     if (!key->has_containers)
@@ -82,9 +82,9 @@ static GBytes *on_loop(GBytes *key, const PyObject *loop)
     return g_byte_array_free_to_bytes(g_byte_array_append(bytes, (const guint8 *)&address, sizeof address));
 }
 
-static void set_merge_key(PythonCall *call, const Key *key)
+static void set_merge_key(PythonCall *call, const ArgumentKey *key)
 {
-    g_auto(Key) state = key->has_objects ? key_of_state(call->arguments, call->keywords) : (Key){0};
+    g_auto(ArgumentKey) state = key->has_objects ? key_of_state(call->arguments, call->keywords) : (ArgumentKey){0};
     GBytes *bytes = key->has_objects ? state.bytes : key->bytes;
     if (bytes)
         call->base.merge_key = on_loop(bytes, call->extras->loop);
@@ -116,7 +116,7 @@ static bool consult_store(const Run *run, PythonCall *call)
 static bool prepare(Scope *scope, PythonCall *call, bool early)
 {
     bool pure = call->function->external.annotation == ANNOTATION_PURE && !call->base.nested;
-    g_auto(Key) key = early || pure ? key_for(call, call->arguments, call->keywords) : (Key){0};
+    g_auto(ArgumentKey) key = early || pure ? key_for(call, call->arguments, call->keywords) : (ArgumentKey){0};
     if (early && !(key.bytes && take_snapshot(call, &key)))
         return false;
     if (pure && key.bytes)
@@ -173,11 +173,11 @@ PythonCall *call_demand(Scope *scope, const Request *request, bool patient)
 
 PythonCall *call_look_up(Scope *scope, const Request *request, Call *(*find)(Strand *, const External *, GBytes *))
 {
-    g_auto(Key) key = key_of_arguments(request->arguments, request->keywords);
+    g_auto(ArgumentKey) key = key_of_arguments(request->arguments, request->keywords);
     Call *call = key.bytes ? find(scope->strand, &request->function->external, key.bytes) : NULL;
     if (call || !key.has_objects || !scope->has_offered_records)
         return (PythonCall *)call;
-    g_auto(Key) contents = key_of_records(request->arguments, request->keywords);
+    g_auto(ArgumentKey) contents = key_of_records(request->arguments, request->keywords);
     return contents.bytes ? (PythonCall *)find(scope->strand, &request->function->external, contents.bytes) : NULL;
 }
 
@@ -205,7 +205,7 @@ static PyObject *own_result(PythonCall *call, const Request *request)
     const PythonCall *leader = (PythonCall *)call->base.leader;
     bool has_pieces = leader ? leader->extras->master_has_pieces
                              : call->extras->snapshotted && holds_piece(call->outcome, call->extras->pieces);
-    g_auto(Key) own = has_pieces ? key_for(call, request->arguments, request->keywords) : (Key){0};
+    g_auto(ArgumentKey) own = has_pieces ? key_for(call, request->arguments, request->keywords) : (ArgumentKey){0};
     if (leader)
         return copy_result(leader->extras->master, has_pieces ? leader->extras->pieces : NULL, own.pieces);
     return has_pieces ? replace_pieces(call->outcome, call->extras->pieces, own.pieces) : Py_NewRef(call->outcome);

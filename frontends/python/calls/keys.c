@@ -5,7 +5,7 @@
 enum { MAX_KEY_DEPTH = 200, MAX_KEY_BYTES = 256 << 20 };
 
 typedef struct {
-    Key key;
+    ArgumentKey key;
     GByteArray *bytes;
     GHashTable *seen; // from a piece to its number, from 1
     bool reads_state, reads_records;
@@ -220,7 +220,7 @@ static bool encode(Encoder *encoder, PyObject *value)
     return encoded;
 }
 
-static Key make_key(PyObject *arguments, PyObject *keywords, Encoder encoder)
+static ArgumentKey make_key(PyObject *arguments, PyObject *keywords, Encoder encoder)
 {
     encoder.bytes = g_byte_array_sized_new(64);
     if (encode_sequence(&encoder, '(', arguments) && encode_dict(&encoder, keywords)) {
@@ -233,22 +233,22 @@ static Key make_key(PyObject *arguments, PyObject *keywords, Encoder encoder)
     return encoder.key;
 }
 
-Key key_of_arguments(PyObject *arguments, PyObject *keywords)
+ArgumentKey key_of_arguments(PyObject *arguments, PyObject *keywords)
 {
     return make_key(arguments, keywords, (Encoder){0});
 }
 
-Key key_of_records(PyObject *arguments, PyObject *keywords)
+ArgumentKey key_of_records(PyObject *arguments, PyObject *keywords)
 {
     return make_key(arguments, keywords, (Encoder){.reads_records = true});
 }
 
-Key key_of_state(PyObject *arguments, PyObject *keywords)
+ArgumentKey key_of_state(PyObject *arguments, PyObject *keywords)
 {
     return make_key(arguments, keywords, (Encoder){.reads_state = true});
 }
 
-void key_clear(Key *key)
+void key_clear(ArgumentKey *key)
 {
     g_clear_pointer(&key->bytes, g_bytes_unref);
     Py_CLEAR(key->pieces);

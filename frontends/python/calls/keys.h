@@ -12,20 +12,20 @@ typedef struct {
     // A list of the mutable containers and the other objects met, or NULL. Equal keys have corresponding pieces.
     PyObject *pieces;
     bool has_containers, has_objects;
-} Key;
+} ArgumentKey;
 
 // Other objects are keyed by identity: the key holds while they live.
-Key key_of_arguments(PyObject *arguments, PyObject *keywords);
+ArgumentKey key_of_arguments(PyObject *arguments, PyObject *keywords);
 
 // The same, but a record, such as an instance of a dataclass, counts as a container of its attributes.
-Key key_of_records(PyObject *arguments, PyObject *keywords);
+ArgumentKey key_of_records(PyObject *arguments, PyObject *keywords);
 
 // Other objects are keyed by their state too, and there are no bytes if that cannot be read. The key holds while its
 // pieces live.
-Key key_of_state(PyObject *arguments, PyObject *keywords);
+ArgumentKey key_of_state(PyObject *arguments, PyObject *keywords);
 
-void key_clear(Key *key);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Key, key_clear)
+void key_clear(ArgumentKey *key);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ArgumentKey, key_clear)
 
 // Whether `value` is of an exact built-in type that holds no other object and never changes.
 bool is_atom(PyObject *value);

@@ -141,7 +141,7 @@ static void take_alternative(Path *path, const Alternative *alternative, const T
 static bool goes_by_type(const Path *path, const Expr *select)
 {
     const Expr *otherwise = select->select.otherwise;
-    for (const Scope *scope = path->scope; scope && otherwise->kind == EXPR_NEXT; scope = scope->next) {
+    for (const Environment *scope = path->scope; scope && otherwise->kind == EXPR_NEXT; scope = scope->next) {
         if (scope->variable == otherwise->label)
             otherwise = scope->second;
     }

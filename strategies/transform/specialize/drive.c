@@ -4,7 +4,7 @@
 
 enum { DEEPEST_NESTING = 100 * 1000, LARGEST_OPEN = 4000, DEAREST_SUSPENDED = 20 * 1000 };
 
-static const Scope *find(const Scope *scope, const Variable *variable)
+static const Environment *find(const Environment *scope, const Variable *variable)
 {
     while (scope->variable != variable)
         scope = scope->next;
@@ -19,7 +19,7 @@ Term *variable_term(const Path *path, const Variable *variable)
 void enter_rules(Path *path, Function *function, Term *const *arguments)
 {
     path->expr = profile_of(path->specializer, function)->body;
-    path->scope = PASSING(path, Scope, .owner = function);
+    path->scope = PASSING(path, Environment, .owner = function);
     for (uint32_t i = 0; i < function->arity; i++)
         bind_term(path, function->parameters[i], arguments[i]);
 }
@@ -218,8 +218,8 @@ static void drive_step(Path *path)
         drive_subject(path, expr->kind == EXPR_CASE ? FRAME_SELECT : FRAME_FORCE, expr);
         break;
     case EXPR_TRY:
-        path->scope =
-            PASSING(path, Scope, expr->attempt.label, NULL, expr->attempt.second, path->scope->owner, path->scope);
+        path->scope = PASSING(path, Environment, expr->attempt.label, NULL, expr->attempt.second, path->scope->owner,
+                              path->scope);
         path->expr = expr->attempt.first;
         break;
     case EXPR_NEXT:

@@ -3,13 +3,13 @@
 #include "strategies/transform/specialize/state.h"
 
 // What the source's variables and labels stand for, innermost first. It ends with an entry for neither.
-typedef struct Scope {
+typedef struct Environment {
     const Variable *variable;
     Term *term;
     Expr *second; // of a label's TRY
     Function *owner;
-    const struct Scope *next;
-} Scope;
+    const struct Environment *next;
+} Environment;
 
 // What the tests on this path have shown, the latest first.
 typedef struct Fact {
@@ -29,7 +29,7 @@ typedef enum {
 typedef struct Frame {
     FrameKind kind;
     Expr *expr;
-    const Scope *scope;
+    const Environment *scope;
     const Unknown *unknown;
     Function *function;
     Term **arguments;
@@ -49,7 +49,7 @@ typedef struct Block {
 
 typedef struct Suspension {
     Expr *expr;
-    const Scope *scope;
+    const Environment *scope;
     Block *block;
     bool branches;
 } Suspension;
@@ -59,7 +59,7 @@ typedef struct {
     Block *block;
     Expr **slot; // where its code goes
     Expr *expr;  // to be driven next; NULL at its end
-    const Scope *scope;
+    const Environment *scope;
     const Fact *facts;
     const Frame *frame;
     uint32_t tests;
@@ -83,7 +83,7 @@ static inline void bind_term(Path *path, const Variable *variable, Term *term)
 {
     if (term->unknown && !term->unknown->variable->name)
         term->unknown->variable->name = variable->name;
-    path->scope = PASSING(path, Scope, variable, term, NULL, path->scope->owner, path->scope);
+    path->scope = PASSING(path, Environment, variable, term, NULL, path->scope->owner, path->scope);
 }
 
 // drive.c

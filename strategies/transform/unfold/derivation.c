@@ -14,21 +14,21 @@ static void subject_free(Subject *subject)
     g_free(subject);
 }
 
-Derivation *derivation_new(Program *program, Naming naming)
+Unfolding *derivation_new(Program *program, Naming naming)
 {
     program->in_source_order = true;
     Limits limits = limits_default();
-    Derivation *derivation = g_new(Derivation, 1);
-    *derivation = (Derivation){program,
-                               naming,
-                               machine_new(program, &limits),
-                               rule_printer_new(program, PRINT_AS_LISTING),
-                               g_ptr_array_new_with_free_func((GDestroyNotify)subject_free),
-                               NULL};
+    Unfolding *derivation = g_new(Unfolding, 1);
+    *derivation = (Unfolding){program,
+                              naming,
+                              machine_new(program, &limits),
+                              rule_printer_new(program, PRINT_AS_LISTING),
+                              g_ptr_array_new_with_free_func((GDestroyNotify)subject_free),
+                              NULL};
     return derivation;
 }
 
-void derivation_free(Derivation *derivation)
+void derivation_free(Unfolding *derivation)
 {
     g_ptr_array_unref(derivation->subjects);
     rule_printer_free(derivation->printer);
@@ -45,7 +45,7 @@ bool refuse_step(GError **error, const char *format, ...)
     return false;
 }
 
-bool check_rule_number(const Derivation *derivation, uint64_t rule, GError **error)
+bool check_rule_number(const Unfolding *derivation, uint64_t rule, GError **error)
 {
     const Subject *subject = derivation->current;
     if (!subject)
@@ -54,7 +54,7 @@ bool check_rule_number(const Derivation *derivation, uint64_t rule, GError **err
                                                           subject->function->name, subject->equations->len);
 }
 
-Subject *subject_of(const Derivation *derivation, const Function *function)
+Subject *subject_of(const Unfolding *derivation, const Function *function)
 {
     for (guint i = 0; i < derivation->subjects->len; i++) {
         Subject *subject = derivation->subjects->pdata[i];
@@ -64,7 +64,7 @@ Subject *subject_of(const Derivation *derivation, const Function *function)
     return NULL;
 }
 
-Function *derivation_find(Derivation *derivation, const char *name, GError **error)
+Function *derivation_find(Unfolding *derivation, const char *name, GError **error)
 {
     Spelling spelling = {.wanted = name};
     const GPtrArray *functions = derivation->program->functions;
@@ -131,7 +131,7 @@ static void find_equations(Program *program, Subject *subject, Expr **place, con
     }
 }
 
-static void add_subject(Derivation *derivation, Function *function, bool is_new)
+static void add_subject(Unfolding *derivation, Function *function, bool is_new)
 {
     Program *program = derivation->program;
     Subject *subject = derivation->current = g_new(Subject, 1);
@@ -146,8 +146,8 @@ static void add_subject(Derivation *derivation, Function *function, bool is_new)
     g_ptr_array_add(derivation->subjects, subject);
 }
 
-bool derivation_define(Derivation *derivation, const char *name, uint32_t arity, Variable *const *parameters,
-                       Expr *body, GError **error)
+bool derivation_define(Unfolding *derivation, const char *name, uint32_t arity, Variable *const *parameters, Expr *body,
+                       GError **error)
 {
     if (derivation_find(derivation, name, NULL))
         return refuse_step(error, "there is a function '%s' already; give the new one another name", name);
@@ -169,7 +169,7 @@ bool derivation_define(Derivation *derivation, const char *name, uint32_t arity,
     return true;
 }
 
-bool derivation_select(Derivation *derivation, Function *function, GError **error)
+bool derivation_select(Unfolding *derivation, Function *function, GError **error)
 {
     if (function->origin != ORIGIN_PROGRAM)
         return refuse_step(error, "'%s' is the library's, and its rules cannot be changed", function->name);
@@ -201,7 +201,7 @@ static const char *kept(Program *program, char *text)
     return copy;
 }
 
-const char *show_equation(Derivation *derivation, const Equation *equation, Expr *body)
+const char *show_equation(Unfolding *derivation, const Equation *equation, Expr *body)
 {
     Program *program = derivation->program;
     const Function *function = derivation->current->function;
@@ -217,12 +217,12 @@ const char *show_equation(Derivation *derivation, const Equation *equation, Expr
     return kept(program, print_equation(derivation->printer, function, patterns, body));
 }
 
-const char *show_expr(Derivation *derivation, Expr *expr)
+const char *show_expr(Unfolding *derivation, Expr *expr)
 {
     return kept(derivation->program, print_expr(derivation->printer, expr));
 }
 
-char *derivation_rules(Derivation *derivation)
+char *derivation_rules(Unfolding *derivation)
 {
     GString *text = g_string_new(NULL);
     for (guint i = 0; derivation->current && i < derivation->current->equations->len; i++) {
@@ -232,7 +232,7 @@ char *derivation_rules(Derivation *derivation)
     return g_string_free(text, false);
 }
 
-Target *derivation_target(Derivation *derivation)
+Target *derivation_target(Unfolding *derivation)
 {
     Target *target = target_new();
     for (guint i = 0; i < derivation->subjects->len; i++) {

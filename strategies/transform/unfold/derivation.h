@@ -10,35 +10,35 @@
 #pragma once
 #include "strategies/transform/target.h"
 
-typedef struct Derivation Derivation;
+typedef struct Unfolding Unfolding;
 
-Derivation *derivation_new(Program *program, Naming naming);
-void derivation_free(Derivation *derivation);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Derivation, derivation_free)
+Unfolding *derivation_new(Program *program, Naming naming);
+void derivation_free(Unfolding *derivation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unfolding, derivation_free)
 
 // The function that the rules call by this name; or NULL, with an error if that is not NULL.
-Function *derivation_find(Derivation *derivation, const char *name, GError **error);
+Function *derivation_find(Unfolding *derivation, const char *name, GError **error);
 
 // These two choose the current function, whose rules the other steps work on.
-bool derivation_define(Derivation *derivation, const char *name, uint32_t arity, Variable *const *parameters,
-                       Expr *body, GError **error);
-bool derivation_select(Derivation *derivation, Function *function, GError **error);
+bool derivation_define(Unfolding *derivation, const char *name, uint32_t arity, Variable *const *parameters, Expr *body,
+                       GError **error);
+bool derivation_select(Unfolding *derivation, Function *function, GError **error);
 
 // `rule` is a rule's number, from 1, or 0 for each rule where the step applies.
 enum { EVERY_RULE = 0 };
 
 // Splits a rule by the patterns, and keeps it for other values. Its right side must need the variable first.
-bool derivation_instantiate(Derivation *derivation, const char *variable, const GPtrArray *patterns, uint64_t rule,
+bool derivation_instantiate(Unfolding *derivation, const char *variable, const GPtrArray *patterns, uint64_t rule,
                             GError **error);
 
 // Unfolds the call with this number, from 1; with 0, the first whose arguments decide an equation, in each branch.
-bool derivation_unfold(Derivation *derivation, Function *function, uint64_t call, uint64_t rule, GError **error);
+bool derivation_unfold(Unfolding *derivation, Function *function, uint64_t call, uint64_t rule, GError **error);
 
 // Folds every instance of the definition of `function`; of a tupled one, instances of all its components together.
-bool derivation_fold(Derivation *derivation, Function *function, uint64_t rule, GError **error);
+bool derivation_fold(Unfolding *derivation, Function *function, uint64_t rule, GError **error);
 
 // The current rules, numbered, a line each. The caller frees the text.
-char *derivation_rules(Derivation *derivation);
+char *derivation_rules(Unfolding *derivation);
 
 // The rules of every function that was defined or changed.
-Target *derivation_target(Derivation *derivation);
+Target *derivation_target(Unfolding *derivation);

@@ -7,7 +7,7 @@ enum { MOST_RULES = 2000, MOST_TESTS = 200 };
 
 // The work on one rule, which grows a tree of its own until all of it has succeeded.
 typedef struct {
-    Derivation *derivation;
+    Unfolding *derivation;
     GArray *equations;
     GError **error;
 } Splitter;
@@ -30,7 +30,7 @@ static const Wanted *want(Program *program, Variable *variable, const Pattern *p
 
 static bool check_needed(Splitter *splitter, const Equation *equation, Variable *variable)
 {
-    Derivation *derivation = splitter->derivation;
+    Unfolding *derivation = splitter->derivation;
     unsigned tests = 0;
     for (const Test *test = equation->tests; test; test = test->next)
         tests++;
@@ -59,7 +59,7 @@ static bool check_needed(Splitter *splitter, const Equation *equation, Variable 
 }
 
 // The right side of a rule for one alternative.
-static Expr *instance_of(Derivation *derivation, const Equation *equation, Expr *body, const Variable *variable)
+static Expr *instance_of(Unfolding *derivation, const Equation *equation, Expr *body, const Variable *variable)
 {
     Program *program = derivation->program;
     const Alternative *taken = equation->tests->taken;
@@ -176,7 +176,7 @@ typedef struct {
     Expr **place, *body;
 } Undo;
 
-bool derivation_instantiate(Derivation *derivation, const char *variable, const GPtrArray *patterns, uint64_t rule,
+bool derivation_instantiate(Unfolding *derivation, const char *variable, const GPtrArray *patterns, uint64_t rule,
                             GError **error)
 {
     if (!check_rule_number(derivation, rule, error))

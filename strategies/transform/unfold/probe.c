@@ -5,7 +5,7 @@
 
 enum { PROBE_STEPS = 100 * 1000, PROBE_BYTES = 32 << 20, LARGEST_NUMBER_BYTES = 4096 };
 
-static Reduction reduce(Derivation *derivation, Value graph, Value *result)
+static Reduction reduce(Unfolding *derivation, Value graph, Value *result)
 {
     Limits *limits = machine_limits(derivation->machine);
     limits->steps = machine_counters(derivation->machine)->steps + PROBE_STEPS;
@@ -13,7 +13,7 @@ static Reduction reduce(Derivation *derivation, Value graph, Value *result)
     return machine_reduce(derivation->machine, graph, result, NULL);
 }
 
-Variable *first_needed(Derivation *derivation, Expr *expr)
+Variable *first_needed(Unfolding *derivation, Expr *expr)
 {
     Program *program = derivation->program;
     g_autoptr(VariableSet) used = variable_set_new();
@@ -60,7 +60,7 @@ static Value compute(void *data, const Expr *call)
     return value_is(result, NODE_BIGNUM) && integer_bytes(result) > LARGEST_NUMBER_BYTES ? NO_VALUE : result;
 }
 
-void knowledge_start(Knowledge *knowledge, Derivation *derivation, const Equation *equation)
+void knowledge_start(Knowledge *knowledge, Unfolding *derivation, const Equation *equation)
 {
     *knowledge = (Knowledge){{derivation->program, excludes, compute, knowledge}, derivation, equation};
 }

@@ -28,7 +28,7 @@ typedef struct {
     uint32_t components; // 1 unless it is tupled
 } Subject;
 
-struct Derivation {
+struct Unfolding {
     Program *program;
     Naming naming;
     Machine *machine;
@@ -39,24 +39,24 @@ struct Derivation {
 
 // derivation.c
 bool refuse_step(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
-bool check_rule_number(const Derivation *derivation, uint64_t rule, GError **error);
-Subject *subject_of(const Derivation *derivation, const Function *function);
+bool check_rule_number(const Unfolding *derivation, uint64_t rule, GError **error);
+Subject *subject_of(const Unfolding *derivation, const Function *function);
 const Test *equation_test(const Equation *equation, const Variable *variable, bool taken);
 GPtrArray *left_variables(const Subject *subject, const Equation *equation); // those that no pattern has replaced
-const char *show_equation(Derivation *derivation, const Equation *equation, Expr *body); // in the program's arena
-const char *show_expr(Derivation *derivation, Expr *expr);
+const char *show_equation(Unfolding *derivation, const Equation *equation, Expr *body); // in the program's arena
+const char *show_expr(Unfolding *derivation, Expr *expr);
 
 // tuples.c
 uint32_t count_components(const Expr *definition);
-Expr *component_of(const Derivation *derivation, Expr *body, uint32_t index); // of a current rule, with its bindings
-bool check_calls_no_tuple(const Derivation *derivation, const Expr *expr, GError **error);
+Expr *component_of(const Unfolding *derivation, Expr *body, uint32_t index); // of a current rule, with its bindings
+bool check_calls_no_tuple(const Unfolding *derivation, const Expr *expr, GError **error);
 
 // probe.c: what the machine says of an expression over unknowns.
 typedef struct {
     Rewriter rewriter;
-    Derivation *derivation;
+    Unfolding *derivation;
     const Equation *equation;
 } Knowledge;
 
-void knowledge_start(Knowledge *knowledge, Derivation *derivation, const Equation *equation);
-Variable *first_needed(Derivation *derivation, Expr *expr); // NULL if it needs none soon
+void knowledge_start(Knowledge *knowledge, Unfolding *derivation, const Equation *equation);
+Variable *first_needed(Unfolding *derivation, Expr *expr); // NULL if it needs none soon

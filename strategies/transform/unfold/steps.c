@@ -66,7 +66,7 @@ static Expr *fill_needed(Program *program, Expr *context, const Variable *hole, 
 // Unfolds one call, or one in each branch. `component` is the bit of the component that `expr` is the whole of, or 0.
 static Expr *unfold_in(Unfolder *unfolder, Expr *expr, uint32_t component)
 {
-    Derivation *derivation = unfolder->knowledge.derivation;
+    Unfolding *derivation = unfolder->knowledge.derivation;
     Program *program = derivation->program;
     Expr *unfolded = NULL;
     bool by_branch = expr->kind == EXPR_CASE && unfolder->wanted == 0;
@@ -114,7 +114,7 @@ static void commit(Subject *subject, Expr *const *bodies, const uint32_t *progre
     subject->changed = true;
 }
 
-static bool refuse_unfolding(Derivation *derivation, const Unfolder *unfolder, GError **error)
+static bool refuse_unfolding(Unfolding *derivation, const Unfolder *unfolder, GError **error)
 {
     const char *name = unfolder->function->name;
     if (unfolder->private)
@@ -130,7 +130,7 @@ static bool refuse_unfolding(Derivation *derivation, const Unfolder *unfolder, G
     return refuse_step(error, "there is no call of '%s' to unfold", name);
 }
 
-bool derivation_unfold(Derivation *derivation, Function *function, uint64_t call, uint64_t rule, GError **error)
+bool derivation_unfold(Unfolding *derivation, Function *function, uint64_t call, uint64_t rule, GError **error)
 {
     if (!check_rule_number(derivation, rule, error))
         return false;
@@ -167,7 +167,7 @@ bool derivation_unfold(Derivation *derivation, Function *function, uint64_t call
     return applied || refuse_unfolding(derivation, &unfolder, error);
 }
 
-static bool is_defined_before(const Derivation *derivation, const Subject *first, const Subject *second)
+static bool is_defined_before(const Unfolding *derivation, const Subject *first, const Subject *second)
 {
     guint places[2];
     g_ptr_array_find(derivation->subjects, first, &places[0]);
@@ -176,7 +176,7 @@ static bool is_defined_before(const Derivation *derivation, const Subject *first
 }
 
 // Whether each component of a rule that has made no progress calls, after a fold, only what was defined before it.
-static bool is_safe_fold(const Derivation *derivation, const Subject *folded, const Equation *equation, Expr *body,
+static bool is_safe_fold(const Unfolding *derivation, const Subject *folded, const Equation *equation, Expr *body,
                          const GArray *selections)
 {
     const Subject *subject = derivation->current;
@@ -195,7 +195,7 @@ static bool is_safe_fold(const Derivation *derivation, const Subject *folded, co
     return true;
 }
 
-bool derivation_fold(Derivation *derivation, Function *function, uint64_t rule, GError **error)
+bool derivation_fold(Unfolding *derivation, Function *function, uint64_t rule, GError **error)
 {
     if (!check_rule_number(derivation, rule, error))
         return false;

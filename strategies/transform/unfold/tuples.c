@@ -27,14 +27,14 @@ static Expr *field_under_bindings(Program *program, Expr *body, uint32_t index)
     return body->kind == EXPR_CONSTRUCT ? body->construct.fields[index] : body; // a fold may have replaced the tuple
 }
 
-Expr *component_of(const Derivation *derivation, Expr *body, uint32_t index)
+Expr *component_of(const Unfolding *derivation, Expr *body, uint32_t index)
 {
     if (derivation->current->components == 1)
         return body;
     return readback_tidy(derivation->program, field_under_bindings(derivation->program, body, index));
 }
 
-bool check_calls_no_tuple(const Derivation *derivation, const Expr *expr, GError **error)
+bool check_calls_no_tuple(const Unfolding *derivation, const Expr *expr, GError **error)
 {
     const Subject *called = expr->kind == EXPR_FUNCTION ? subject_of(derivation, expr->function) : NULL;
     if (called && called->components > 1)

@@ -141,7 +141,7 @@ static PyObject *apply_in_place(Scout *scout, Operator operation, PyObject *left
     if (result == Py_NotImplemented)
         return apply_operator(scout, plain, left, right);
     // A container was changed in the overlay. An array cannot be, so its stand-in gives a new one.
-    const Kind *kind = kind_of_object(scout, left);
+    const Treatment *kind = kind_of_object(scout, left);
     return result && !kind->is_users && kind->shape != SHAPE_ARRAY ? left : result;
 }
 

@@ -61,7 +61,7 @@ static PyObject *field_of(Scout *scout, PyObject *object, const char *name)
 static PyObject *read_field(Scout *scout, PyObject *descriptor, PyObject *instance, PyTypeObject *owner)
 {
     PyObject *name = ((PyDescrObject *)descriptor)->d_name;
-    const Kind *kind = kind_of_object(scout, instance);
+    const Treatment *kind = kind_of_object(scout, instance);
     if (is_named(name, "__class__"))
         return (PyObject *)Py_TYPE(instance);
     if (is_named(name, "__dict__") && !PyType_Check(instance))
@@ -182,7 +182,7 @@ static PyObject *get_without_fallback(Scout *scout, PyObject *object, PyObject *
         return get_class_attribute(scout, (PyTypeObject *)object, name);
     if (followed_method(scout, object, "__getattribute__"))
         return invoke(scout, getter, ARGUMENTS(object, name));
-    const Kind *kind = kind_of_object(scout, object);
+    const Treatment *kind = kind_of_object(scout, object);
     if (kind->shape == SHAPE_VALUE && !kind->is_users)
         return scout_keep(scout, PyObject_GetAttr(object, name));
     return unknown_because(scout, type->tp_name, ARGUMENTS(object));

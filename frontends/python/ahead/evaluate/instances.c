@@ -5,7 +5,7 @@
 
 PyObject *allocate_instance(Scout *scout, PyTypeObject *class, const Arguments *arguments)
 {
-    const Kind *kind = kind_of_type(scout, class);
+    const Treatment *kind = kind_of_type(scout, class);
     const PyTypeObject *base = class;
     while ((base->tp_flags & Py_TPFLAGS_HEAPTYPE) && !(base->tp_flags & Py_TPFLAGS_IMMUTABLETYPE) && base->tp_base)
         base = base->tp_base;

@@ -48,7 +48,7 @@ PyObject *get_item(Scout *scout, PyObject *container, PyObject *key)
 {
     if (is_unknown(container))
         return blocked(scout, container, container);
-    const Kind *kind = kind_of_object(scout, container);
+    const Treatment *kind = kind_of_object(scout, container);
     if (kind->shape == SHAPE_DICT)
         return get_entry(scout, container, key);
     PyObject *index = kind->shape == SHAPE_LIST ? known_index(scout, container, key) : NULL;
@@ -120,7 +120,7 @@ PyObject *contains(Scout *scout, PyObject *container, PyObject *item)
 {
     if (PyDictKeys_Check(container))
         container = viewed_dict(container);
-    const Kind *kind = kind_of_object(scout, container);
+    const Treatment *kind = kind_of_object(scout, container);
     if (kind->shape == SHAPE_DICT || kind->shape == SHAPE_SET) {
         PyObject *key = settle_key(scout, item);
         if (is_unavailable(key))

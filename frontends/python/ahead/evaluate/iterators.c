@@ -54,7 +54,7 @@ PyObject *iterate(Scout *scout, PyObject *iterable, bool is_async)
         return unknown_result(scout, iterable, ARGUMENTS(iterable));
     if (is_token(iterable) || PyGen_Check(iterable) || PyAsyncGen_CheckExact(iterable))
         return iterable;
-    const Kind *kind = kind_of_object(scout, iterable);
+    const Treatment *kind = kind_of_object(scout, iterable);
     if (is_indexed(iterable, kind->shape) && !kind->is_active)
         return cursor_new(scout, iterable, NULL);
     if (kind->shape == SHAPE_DICT || kind->shape == SHAPE_SET || kind->shape == SHAPE_VIEW ||

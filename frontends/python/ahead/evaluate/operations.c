@@ -13,7 +13,7 @@ static PyObject *as_scalar(PyObject *value)
 // Asks a built-in object a question that looks at nothing inside it.
 static PyObject *ask_natively(Scout *scout, PyObject *value, bool for_truth)
 {
-    const Kind *kind = kind_of_object(scout, value);
+    const Treatment *kind = kind_of_object(scout, value);
     if (kind->is_active && !is_unknown(value))
         return unknown_because(scout, Py_TYPE(value)->tp_name, NULL);
     PyObject *contents = contents_of(scout, value);

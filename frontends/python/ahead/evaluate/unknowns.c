@@ -39,7 +39,7 @@ static void explore(Search *search, PyObject *value)
             meet(((Unknown *)value)->sources[i], search);
         return;
     }
-    const Kind *kind = kind_of_object(scout, value);
+    const Treatment *kind = kind_of_object(scout, value);
     if (PyType_Check(value) || PyModule_Check(value))
         return;
     if (PyCallable_Check(value) ||
@@ -226,7 +226,7 @@ PyObject *set_item_of_unknown(Scout *scout, PyObject *unknown, PyObject *key, Py
 
 static bool takes_attribute(Scout *scout, const Attempt *attempt)
 {
-    const Kind *kind = kind_of_object(scout, attempt->target);
+    const Treatment *kind = kind_of_object(scout, attempt->target);
     return kind->is_users || kind->shape == SHAPE_RECORD;
 }
 

@@ -8,13 +8,13 @@ static PyObject *unless_none(PyObject *object)
     return object == Py_None ? NULL : object;
 }
 
-const Kind *kind_of_type(Scout *scout, PyTypeObject *type)
+const Treatment *kind_of_type(Scout *scout, PyTypeObject *type)
 {
-    Kind *kind = g_hash_table_lookup(scout->kinds, type);
+    Treatment *kind = g_hash_table_lookup(scout->kinds, type);
     if (kind)
         return kind;
-    kind = ARENA_NEW(scout->arena, Kind, 1);
-    *kind = (Kind){.is_active = true};
+    kind = ARENA_NEW(scout->arena, Treatment, 1);
+    *kind = (Treatment){.is_active = true};
     g_hash_table_insert(scout->kinds, scout_hold(scout, (PyObject *)type), kind);
 
     PyObject *answer = scout_ask(scout, "kind_of", (PyObject *)type);
@@ -22,18 +22,19 @@ const Kind *kind_of_type(Scout *scout, PyTypeObject *type)
     PyObject *twin;
     if (answer && PyArg_ParseTuple(answer, "iipppppO", &shape, &depth, &is_active, &is_users, &is_stand_in, &has_slots,
                                    &is_transparent, &twin))
-        *kind = (Kind){shape, depth, is_active, is_users, is_stand_in, has_slots, is_transparent, unless_none(twin)};
+        *kind =
+            (Treatment){shape, depth, is_active, is_users, is_stand_in, has_slots, is_transparent, unless_none(twin)};
     else if (answer)
         scout_need(scout, NULL);
     return kind;
 }
 
-const Kind *kind_of_object(Scout *scout, PyObject *object)
+const Treatment *kind_of_object(Scout *scout, PyObject *object)
 {
-    static const Kind SCALAR = {.shape = SHAPE_VALUE, .depth = DEPTH_READS},
-                      LIST = {.shape = SHAPE_LIST, .depth = DEPTH_READS},
-                      DICT = {.shape = SHAPE_DICT, .depth = DEPTH_READS},
-                      TUPLE = {.shape = SHAPE_TUPLE, .depth = DEPTH_READS};
+    static const Treatment SCALAR = {.shape = SHAPE_VALUE, .depth = DEPTH_READS},
+                           LIST = {.shape = SHAPE_LIST, .depth = DEPTH_READS},
+                           DICT = {.shape = SHAPE_DICT, .depth = DEPTH_READS},
+                           TUPLE = {.shape = SHAPE_TUPLE, .depth = DEPTH_READS};
     return is_scalar(object)            ? &SCALAR
            : PyList_CheckExact(object)  ? &LIST
            : PyDict_CheckExact(object)  ? &DICT

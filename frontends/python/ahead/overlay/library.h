@@ -30,7 +30,7 @@ typedef struct {
     bool is_users, is_stand_in, has_slots;
     bool is_transparent; // as a context manager, it swallows no exception and makes no annotated call
     PyObject *twin;      // a function that makes what the scout uses in place of such an object, or NULL
-} Kind;
+} Treatment;
 
 typedef enum {
     DOES_ANYTHING,
@@ -69,8 +69,8 @@ typedef struct {
 } Description;
 
 // If the table fails, these stop the scan and give the most careful answer.
-const Kind *kind_of_object(Scout *scout, PyObject *object);
-const Kind *kind_of_type(Scout *scout, PyTypeObject *type);
+const Treatment *kind_of_object(Scout *scout, PyObject *object);
+const Treatment *kind_of_type(Scout *scout, PyTypeObject *type);
 const Description *description_of(Scout *scout, PyObject *callable);
 
 // One of atonce.library._primitives, or of the stand-ins that the scout itself relies on.

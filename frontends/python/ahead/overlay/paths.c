@@ -285,7 +285,7 @@ PyObject *paths_repeat(Scout *scout, const Cause *cause, Step *step, void *data)
 // Runs `step` on a path that is on its way out, which then goes on as it was unless `step` says otherwise.
 static PyObject *run_in_passing(Scout *scout, Step *step, void *data)
 {
-    Flow flow = scout->flow;
+    Departure flow = scout->flow;
     const Landing *target = scout->target;
     PyObject *carried = scout->carried;
     if (!step(scout, data))

@@ -224,7 +224,7 @@ PyObject *settle(Settling *settling, PyObject *value)
     else if (settling->objects && !is_plain_container(scout, value))
         return pass_object(settling, value, shadow);
 
-    const Kind *kind = kind_of_object(scout, value);
+    const Treatment *kind = kind_of_object(scout, value);
     if ((!settling->objects && (kind->depth < settling->depth || is_endless(value))) || settling->nesting == DEEPEST)
         return obstacle(settling, value);
     if (kind->shape == SHAPE_OPAQUE || kind->shape == SHAPE_INSTANCE) // only its identity is looked at

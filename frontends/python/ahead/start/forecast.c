@@ -25,7 +25,7 @@ bool is_plain_data(PyObject *value)
     if (is_atom(value))
         return true;
     PyObject *arguments = PyTuple_Pack(1, value);
-    g_auto(Key) key = arguments ? key_of_arguments(arguments, NULL) : (Key){0};
+    g_auto(ArgumentKey) key = arguments ? key_of_arguments(arguments, NULL) : (ArgumentKey){0};
     Py_XDECREF(arguments);
     exception_discard();
     return key.bytes && !key.has_objects;

@@ -150,7 +150,7 @@ static GBytes *doubt_key(const Launch *launch)
 {
     if (!launch->arguments || launch->plan.function->external.annotation == ANNOTATION_PURE)
         return NULL;
-    g_auto(Key) key = key_of_arguments(launch->arguments, launch->keywords);
+    g_auto(ArgumentKey) key = key_of_arguments(launch->arguments, launch->keywords);
     if (!key.bytes)
         return NULL;
     GByteArray *bytes = g_bytes_unref_to_array(g_bytes_ref(key.bytes));

@@ -120,7 +120,7 @@ static PyObject *read_attribute(Reader *reader, PyObject *object, PyObject *name
         return NULL;
     }
     bool is_class = PyType_Check(object);
-    const Kind *kind = kind_of_type(scout, is_class ? (PyTypeObject *)object : Py_TYPE(object));
+    const Treatment *kind = kind_of_type(scout, is_class ? (PyTypeObject *)object : Py_TYPE(object));
     bool is_open = (kind->is_users || kind->shape == SHAPE_RECORD) &&
                    (is_class || Py_TYPE(object)->tp_getattro == PyObject_GenericGetAttr);
     PyObject *shared =
@@ -405,7 +405,7 @@ static void read_parts(Reader *reader, PyObject *object)
         else if (reader->depth <= 1)
             read_package(reader, object);
     } else if (PyObject_IS_GC(object) && !PyFrame_Check(object)) {
-        const Kind *kind = kind_of_object(scout, object);
+        const Treatment *kind = kind_of_object(scout, object);
         note_contents(reader, object);
         // What a library keeps, even in a subclass of the user's, may change by itself.
         bool is_library =

@@ -211,7 +211,7 @@ static PyObject *identity_of(Table *table, PyObject *object, Py_ssize_t *contain
                              PyObject_GetAttrString(object, "step"));
     Kind kind = kind_of(object);
     PyObject *packed = kind != KIND_VIEW ? PyTuple_Pack(1, object) : NULL;
-    g_auto(Key) key = packed ? key_of_records(packed, NULL) : (Key){0};
+    g_auto(ArgumentKey) key = packed ? key_of_records(packed, NULL) : (ArgumentKey){0};
     Py_XDECREF(packed);
     if (!key.bytes)
         return NULL;
