@@ -1,13 +1,11 @@
 engine_sources += files(
   'attempt.c',
-  'broker.c',
   'events.c',
   'json.c',
   'libcurl.c',
   'model.c',
   'reply.c',
   'request.c',
-  'service.c',
   'transfer.c',
   'web.c',
 )

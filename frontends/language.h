@@ -1,6 +1,6 @@
 // What the command and the library need of a source language. Each front end defines one Language.
 #pragma once
-#include "externals/broker.h"
+#include "strategies/pending/broker.h"
 
 // The program's own input and output.
 typedef struct {

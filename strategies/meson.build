@@ -1,7 +1,8 @@
-engine_sources += files('lookahead.c', 'strategy.c', 'tasks.c')
+engine_sources += files('strategy.c')
 
 subdir('machine')
 subdir('sharing')
 subdir('transform')
 subdir('scheduler')
 subdir('trace')
+subdir('pending')

@@ -1,7 +1,7 @@
 // An embedder's blocking function as a service, whose calls run on threads of its own.
 #pragma once
-#include "externals/service.h"
 #include "frontends/c_api/atonce.h"
+#include "strategies/pending/service.h"
 
 typedef struct {
     Service service;

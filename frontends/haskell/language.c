@@ -70,7 +70,8 @@ Module *haskell_load_with(Source *source, HaskellExtension *extension, void *dat
 {
     Program *program = program_new();
     HaskellModule *haskell = g_new0(HaskellModule, 1);
-    haskell->module = (Module){&haskell_language, program, broker_new(program, hs_list_output, &haskell->runtime)};
+    haskell->module =
+        (Module){&haskell_language, program, broker_new(program, &web_secrets, hs_list_output, &haskell->runtime)};
     haskell->source = program_adopt_source(program, source);
     haskell->translator = hs_translator_new(program);
     add_library(haskell);

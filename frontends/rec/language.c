@@ -1,5 +1,6 @@
 // Specifications of the Rewrite Engines Competition, as a Language.
 #include "frontends/language.h"
+#include "externals/web.h"
 
 #include "frontends/rec/print.h"
 #include "frontends/rec/rules.h"
@@ -31,7 +32,7 @@ static Module *load(Source *source, GError **error)
     program->shares_subterms = true;
 
     RecModule *rec = g_new(RecModule, 1);
-    *rec = (RecModule){{&rec_language, program, broker_new(program, NULL, NULL)},
+    *rec = (RecModule){{&rec_language, program, broker_new(program, &web_secrets, NULL, NULL)},
                        rec_spec_read(program, source, error),
                        g_ptr_array_new(),
                        NULL};

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "frontends/haskell/runtime/runtime.h"
-#include "strategies/lookahead.h"
+#include "strategies/pending/lookahead.h"
 
 enum { OUTPUT_BYTES = 8 << 10, INPUT_BYTES = 4 << 10, UTF8_MAX_BYTES = 6 };
 

@@ -1,9 +1,9 @@
 // Uses of names: variables, functions and constructors, with any number of arguments.
 #include <string.h>
 
-#include "externals/broker.h"
 #include "frontends/haskell/syntax/parse.h"
 #include "frontends/haskell/translate/desugar.h"
+#include "strategies/pending/broker.h"
 
 // A constructor as a function, which evaluates its strict fields.
 static Function *constructor_function(Program *program, const HsMeaning *meaning)

@@ -13,7 +13,7 @@
 #include "frontends/python/dataflow/flow/access.h"
 #include "frontends/python/dataflow/scratch.h"
 #include "frontends/python/dataflow/session.h"
-#include "strategies/tasks.h"
+#include "strategies/pending/tasks.h"
 
 typedef enum {
     CONTROLLER_WAITING, // for an operand, or for its turn

@@ -1,17 +1,17 @@
 // A program's external calls: turns services into host functions, and their calls into pending nodes. While the
-// machine waits for one, the broker looks ahead for others (strategies/lookahead.h), so that they overlap.
+// machine waits for one, the broker looks ahead for others (strategies/pending/lookahead.h), so that they overlap.
 // Use it inside the heap's gate, which it leaves while it waits.
 #pragma once
-#include "externals/service.h"
 #include "strategies/machine/machine.h"
+#include "strategies/pending/service.h"
 
 typedef struct Broker Broker;
 
 // Appends the values that the run is sure to evaluate in full, as it does whatever it waits for.
 typedef void BrokerNeeds(void *data, Values *needs);
 
-// `needs` may be NULL. `program` must outlive the broker.
-Broker *broker_new(Program *program, BrokerNeeds *needs, void *data);
+// `needs` may be NULL. `program` and `secrets` must outlive the broker.
+Broker *broker_new(Program *program, const Secrets *secrets, BrokerNeeds *needs, void *data);
 void broker_free(Broker *broker);
 
 // Adds a host function whose arguments must be strings, evaluated in full. Until the broker starts, calling it fails.

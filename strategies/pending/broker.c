@@ -1,9 +1,9 @@
-#include "externals/broker.h"
+#include "strategies/pending/broker.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "strategies/lookahead.h"
+#include "strategies/pending/lookahead.h"
 #include "strategies/scheduler/strand.h"
 
 enum {
@@ -36,6 +36,7 @@ typedef struct {
 
 struct Broker {
     Program *program;
+    const Secrets *secrets;
     BrokerNeeds *needs;
     void *needs_data;
     GPtrArray *uses;  // one for each service
@@ -62,12 +63,15 @@ static Value unpack(Machine *machine, void *data G_GNUC_UNUSED, const Value *arg
                                                                  : NO_VALUE;
 }
 
-Broker *broker_new(Program *program, BrokerNeeds *needs, void *data)
+Broker *broker_new(Program *program, const Secrets *secrets, BrokerNeeds *needs, void *data)
 {
     Broker *broker = g_new(Broker, 1);
-    *broker =
-        (Broker){program, needs, data, .uses = g_ptr_array_new_with_free_func((GDestroyNotify)service_use_release),
-                 .hosts = g_ptr_array_new_with_free_func(g_free)};
+    *broker = (Broker){program,
+                       secrets,
+                       needs,
+                       data,
+                       .uses = g_ptr_array_new_with_free_func((GDestroyNotify)service_use_release),
+                       .hosts = g_ptr_array_new_with_free_func(g_free)};
     return broker;
 }
 
@@ -146,7 +150,7 @@ Function *broker_add(Broker *broker, const Service *service)
 {
     if (!broker->unpack)
         broker->unpack = program_add_host(broker->program, "answer", 1, 0, unpack, NULL);
-    ServiceUse *use = service_use_new(service);
+    ServiceUse *use = service_use_new(service, broker->secrets);
     g_ptr_array_add(broker->uses, use);
     return add_host(broker, use, (SourceLine){0});
 }

@@ -5,7 +5,7 @@
 // It is not for call by name, which would evaluate all of it again. Use it inside the heap's gate.
 #pragma once
 #include "rules/extents.h"
-#include "strategies/tasks.h"
+#include "strategies/pending/tasks.h"
 
 typedef struct Lookahead Lookahead;
 

@@ -1,4 +1,4 @@
-#include "strategies/tasks.h"
+#include "strategies/pending/tasks.h"
 
 // A pending node's fields: its maker, and a queue.
 enum { MAKER, FIRST_PARKED, LAST_PARKED, PENDING_FIELDS };

@@ -1,8 +1,8 @@
-#include "externals/service.h"
+#include "strategies/pending/service.h"
 
 #include <string.h>
 
-#include "externals/model.h"
+#include "core/error.h"
 #include "rules/store/datum.h"
 #include "strategies/trace/json.h"
 
@@ -28,9 +28,10 @@ static void keep_answer(ServiceCall *call)
     GString *text = g_string_new("");
     write_text(text, call->answer);
     g_autoptr(GBytes) value = g_string_free_to_bytes(text);
-    if (model_secret() && strstr(call->answer, model_secret()))
-        g_set_error(&error, ATONCE_ERROR, ERROR_USAGE, "a result of %s holds the value of OPENAI_API_KEY",
-                    call->key.function);
+    const Secrets *secrets = call->use->secrets;
+    if (secrets->key() && strstr(call->answer, secrets->key()))
+        g_set_error(&error, ATONCE_ERROR, ERROR_USAGE, "a result of %s holds the value of %s", call->key.function,
+                    secrets->key_name);
     if (error || !store_put(results_store(call->use->results), &call->key, value, &error))
         note_trouble(call, error, "the run goes on, but its results may not be kept");
 }
@@ -62,23 +63,23 @@ static void begin(Call *base, uint32_t attempt G_GNUC_UNUSED)
     service->begin(call, (const char *const *)call->arguments, service->data);
 }
 
-static void append_without_secrets(GString *json, const char *text)
+static void append_without_secrets(GString *json, const Secrets *secrets, const char *text)
 {
-    g_autoptr(GRegex) in_url = strstr(text, "://") ? g_regex_new(SECRET_IN_URL, 0, 0, NULL) : NULL;
+    g_autoptr(GRegex) in_url = strstr(text, "://") ? g_regex_new(secrets->in_url, 0, 0, NULL) : NULL;
     g_autofree char *cleared =
         in_url ? g_regex_replace(in_url, text, -1, 0, "\\1\\2[hidden]", 0, NULL) : g_strdup(text);
     g_autoptr(GString) shown = g_string_new(cleared);
-    if (model_secret())
-        g_string_replace(shown, model_secret(), "[hidden]", 0);
+    if (secrets->key())
+        g_string_replace(shown, secrets->key(), "[hidden]", 0);
     json_append_string(json, shown->str);
 }
 
-static char *json_of(const char *before, const char *const *texts, const char *after)
+static char *json_of(const Secrets *secrets, const char *before, const char *const *texts, const char *after)
 {
     GString *json = g_string_new(before);
     for (const char *const *text = texts; *text; text++) {
         g_string_append(json, text == texts ? "" : ", ");
-        append_without_secrets(json, *text);
+        append_without_secrets(json, secrets, *text);
     }
     return g_string_free(g_string_append(json, after), false);
 }
@@ -87,11 +88,13 @@ static void describe(Call *base, TraceRecord *record)
 {
     const ServiceCall *call = (ServiceCall *)base;
     const ServiceCall *made = base->leader ? (ServiceCall *)base->leader : call;
-    record->arguments = json_of("{\"args\": [", (const char *const *)call->arguments, "], \"kwargs\": {}}");
+    const Secrets *secrets = call->use->secrets;
+    record->arguments = json_of(secrets, "{\"args\": [", (const char *const *)call->arguments, "], \"kwargs\": {}}");
     if (call_state(base) == CALL_DONE)
-        record->result = json_of("", (const char *[]){made->answer, NULL}, "");
+        record->result = json_of(secrets, "", (const char *[]){made->answer, NULL}, "");
     else if (call_state(base) == CALL_FAILED)
-        record->error = json_of("{\"type\": \"Error\", \"message\": ", (const char *[]){call->failure, NULL}, "}");
+        record->error =
+            json_of(secrets, "{\"type\": \"Error\", \"message\": ", (const char *[]){call->failure, NULL}, "}");
 }
 
 static void clear(Call *base)
@@ -104,11 +107,12 @@ static void clear(Call *base)
     service_use_release(call->use);
 }
 
-ServiceUse *service_use_new(const Service *service)
+ServiceUse *service_use_new(const Service *service, const Secrets *secrets)
 {
     static const CallMethods methods = {.begin = begin, .clear = clear, .describe = describe};
     ServiceUse *use = g_atomic_rc_box_new0(ServiceUse);
     use->service = *service;
+    use->secrets = secrets;
     use->service.name = g_intern_string(service->name);
     use->external = (External){
         .methods = &methods,

@@ -1,6 +1,6 @@
 // Each frame of a stuck evaluation is an errand of its own, which waits for the one beneath it. So carrying on costs
 // the same however deep the evaluation is.
-#include "strategies/lookahead.h"
+#include "strategies/pending/lookahead.h"
 
 #include "rules/passes/passes.h"
 

@@ -28,16 +28,24 @@ void service_answer(ServiceCall *call, const char *text, size_t length);
 // `retry_after` is the pause that the server asked for, in seconds; 0 or less if it did not.
 void service_fail(ServiceCall *call, const char *message, bool retryable, double retry_after);
 
-// The rest is for externals/broker.c.
+// What a run keeps out of its store and its trace.
+typedef struct {
+    const char *(*key)(void); // returns the key of the model server, or NULL if there is none
+    const char *key_name;     // what the user calls that key
+    const char *in_url;       // a regular expression for a secret in a URL; its first two groups are kept
+} Secrets;
+
+// The rest is for strategies/pending/broker.c.
 
 // A service as one run uses it. It lives as long as any of its calls.
 typedef struct {
     Service service;
+    const Secrets *secrets;
     External external;
     Results *results; // a reference, or NULL
 } ServiceUse;
 
-ServiceUse *service_use_new(const Service *service);
+ServiceUse *service_use_new(const Service *service, const Secrets *secrets);
 void service_use_release(ServiceUse *use);
 
 struct ServiceCall {

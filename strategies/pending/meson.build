@@ -1,0 +1,1 @@
+engine_sources += files('broker.c', 'lookahead.c', 'service.c', 'tasks.c')
