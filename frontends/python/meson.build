@@ -5,6 +5,7 @@ subdir('bezoar')
 subdir('calls')
 subdir('dataflow')
 subdir('externals')
+subdir('objects')
 subdir('store')
 
 extension = python.extension_module(
@@ -18,7 +19,16 @@ install_subdir(
   'atonce',
   install_dir: python.get_install_dir(),
   install_tag: 'python-runtime',
-  exclude_directories: ['__pycache__', '_store/__pycache__', 'ai/__pycache__', 'library/__pycache__'],
+  exclude_directories: [
+    '__pycache__',
+    '_objects/__pycache__',
+    '_objects/reads/__pycache__',
+    '_store/__pycache__',
+    '_store/requests/__pycache__',
+    '_store/version1/__pycache__',
+    'ai/__pycache__',
+    'library/__pycache__',
+  ],
 )
 
 custom_target(

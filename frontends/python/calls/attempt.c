@@ -1,5 +1,4 @@
 // Where a call's attempts are made, and what becomes of their outcomes.
-#include "frontends/python/calls/copies.h"
 #include "frontends/python/calls/private.h"
 #include "frontends/python/module.h"
 
@@ -16,16 +15,6 @@ static void report_failure(PyObject *result, PyObject *culprit)
 {
     exception_report(culprit);
     Py_XDECREF(result);
-}
-
-// Gives the store the result to keep, or if there is none, its place back.
-static void settle_entry(PythonCall *call, PyObject *result)
-{
-    PyObject *entry = g_steal_pointer(&call->extras->entry);
-    if (!entry)
-        return;
-    report_failure(package_insist("atonce._store", "settle", result ? "(OO)" : "(O)", entry, result), entry);
-    Py_DECREF(entry);
 }
 
 static PythonCall *enclosing_call(const PythonCall *call)
@@ -54,25 +43,12 @@ static void count_reported_tokens(PythonCall *call, PyObject *result)
     report_failure(tokens, result);
 }
 
-// Keeps a copy for equal calls, since the first caller may change the result itself.
-static CallOutcome keep_master(PythonCall *call)
-{
-    CallExtras *extras = call->extras;
-    extras->master = copy_result(call->outcome, extras->pieces, extras->pieces);
-    if (!extras->master) {
-        exception_discard();
-        return OUTCOME_PRIVATE_RESULT;
-    }
-    extras->master_has_pieces = holds_piece(extras->master, extras->pieces);
-    return OUTCOME_RESULT;
-}
-
 static CallOutcome accept_result(PythonCall *call)
 {
-    settle_entry(call, call->outcome);
+    stored_settle(call, call->outcome);
     if (call->function->counts_tokens && !call->extras->tokens_counted)
         count_reported_tokens(call, call->outcome);
-    return call->base.merge_key ? keep_master(call) : OUTCOME_PRIVATE_RESULT;
+    return call->base.merge_key ? given_keep_master(call) : OUTCOME_PRIVATE_RESULT;
 }
 
 static bool retry(PythonCall *call, PyObject *exception)
@@ -91,7 +67,7 @@ static bool weigh(PythonCall *call, uint32_t attempt, PyObject *result, CallOutc
     PyObject *value = result ? result : exception_take();
     bool current = call_end_attempt(&call->base, attempt) || call->base.in_place;
     if (!current && result && call_is_over(&call->base))
-        settle_entry(call, result); // too late for this run, but paid for
+        stored_settle(call, result); // too late for this run, but paid for
     if (!current || (!result && retry(call, value))) {
         Py_DECREF(value);
         return false;
@@ -100,7 +76,7 @@ static bool weigh(PythonCall *call, uint32_t attempt, PyObject *result, CallOutc
     call->outcome = value;
     call->extras->raised = !result;
     *outcome = result ? accept_result(call) : OUTCOME_FAILURE;
-    settle_entry(call, NULL);
+    stored_settle(call, NULL);
     return true;
 }
 
@@ -115,6 +91,12 @@ PyObject *attempt_invoke(PythonCall *call)
 {
     if (!call->arguments)
         return PyErr_Format(PyExc_TimeoutError, "the call was given up before it began");
+    PyObject *stored = call->function->is_async ? NULL : stored_before_attempt(call);
+    call->base.replayed |= stored != NULL;
+    if (stored || PyErr_Occurred())
+        return stored;
+    requests_before_attempt(call);
+
     // A timed-out attempt goes on after the call has let go of these.
     PyObject *arguments = Py_NewRef(call->arguments);
     PyObject *keywords = Py_XNewRef(call->keywords);
@@ -205,10 +187,11 @@ void attempt_abort(PythonCall *call)
 static void release_all(PythonCall *call)
 {
     CallExtras *extras = call->extras;
-    settle_entry(call, NULL);
-    PyObject *held[] = {call->arguments,    call->keywords, call->outcome, extras->context,
-                        extras->loop,       extras->task,   extras->outer, extras->pieces,
-                        extras->identified, extras->master, extras->parts};
+    stored_clear(call);
+    given_clear(&extras->given);
+    requests_clear(&extras->requests);
+    PyObject *held[] = {call->arguments, call->keywords, call->outcome,   extras->context, extras->loop,
+                        extras->task,    extras->outer,  extras->reading, extras->parts};
     for (size_t i = 0; i < G_N_ELEMENTS(held); i++)
         Py_XDECREF(held[i]);
     Py_DECREF(call->function);

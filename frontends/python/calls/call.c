@@ -1,7 +1,5 @@
 #include "frontends/python/calls/call.h"
 
-#include "frontends/python/calls/copies.h"
-#include "frontends/python/calls/keys.h"
 #include "frontends/python/calls/private.h"
 #include "frontends/python/module.h"
 
@@ -42,92 +40,16 @@ static PythonCall *create(Scope *scope, const Request *request)
     return call;
 }
 
-static ArgumentKey key_for(const PythonCall *call, PyObject *arguments, PyObject *keywords)
-{
-    return (call->extras->has_records ? key_of_records : key_of_arguments)(arguments, keywords);
-}
-
-// Gives the call copies of its containers, and a key. False if that cannot be done exactly.
-static bool take_snapshot(PythonCall *call, ArgumentKey *key)
-{
-    call->base.key = g_bytes_ref(key->bytes);
-    if (!key->has_containers)
-        return true;
-
-    PyObject *both = Py_BuildValue("(OO)", call->arguments, call->keywords ? call->keywords : Py_None);
-    PyObject *copy = both ? (call->extras->has_records ? copy_records : copy_plain_data)(both) : NULL;
-    Py_XDECREF(both);
-    if (!copy) {
-        exception_discard();
-        return false;
-    }
-    Py_SETREF(call->arguments, Py_NewRef(PyTuple_GET_ITEM(copy, 0)));
-    if (call->keywords)
-        Py_SETREF(call->keywords, Py_NewRef(PyTuple_GET_ITEM(copy, 1)));
-    Py_DECREF(copy);
-    call->extras->snapshotted = true;
-
-    key_clear(key);
-    *key = key_for(call, call->arguments, call->keywords);
-    return key->bytes && g_bytes_equal(key->bytes, call->base.key); // a copied set may have another order
-}
-
-// A call on an event loop merges only with others there: a waiter elsewhere could be what blocks that loop.
-static GBytes *on_loop(GBytes *key, const PyObject *loop)
-{
-    if (!loop)
-        return g_bytes_ref(key);
-    GByteArray *bytes = g_bytes_unref_to_array(g_bytes_ref(key));
-    uintptr_t address = (uintptr_t)loop;
-    return g_byte_array_free_to_bytes(g_byte_array_append(bytes, (const guint8 *)&address, sizeof address));
-}
-
-static void set_merge_key(PythonCall *call, const ArgumentKey *key)
-{
-    g_auto(ArgumentKey) state = key->has_objects ? key_of_state(call->arguments, call->keywords) : (ArgumentKey){0};
-    GBytes *bytes = key->has_objects ? state.bytes : key->bytes;
-    if (bytes)
-        call->base.merge_key = on_loop(bytes, call->extras->loop);
-    call->extras->identified = g_steal_pointer(&state.pieces);
-}
-
-static bool consult_store(const Run *run, PythonCall *call)
-{
-    if (!run->store || call->function->external.annotation < ANNOTATION_UNORDERED)
-        return true;
-    PyObject *keywords = call->keywords ? Py_NewRef(call->keywords) : PyDict_New();
-    PyObject *entry = PyObject_CallMethod(run->store, "entry", "OON", call->function, call->arguments, keywords);
-    if (!entry || entry == Py_None) {
-        Py_XDECREF(entry);
-        return entry != NULL;
-    }
-    PyObject *found = PyObject_GetAttrString(entry, "found");
-    call->base.replayed = found == Py_True;
-    Py_XDECREF(found);
-    if (call->base.replayed)
-        call->outcome = PyObject_GetAttrString(entry, "value");
-    else
-        call->extras->entry = Py_NewRef(entry);
-    Py_DECREF(entry);
-    return !PyErr_Occurred();
-}
-
 // Does all that comes before submitting. Returns false with an exception, or without if the call cannot be early.
-static bool prepare(Scope *scope, PythonCall *call, bool early)
+static bool prepare(Scope *scope, PythonCall *call, StartFlags flags)
 {
-    bool pure = call->function->external.annotation == ANNOTATION_PURE && !call->base.nested;
-    g_auto(ArgumentKey) key = early || pure ? key_for(call, call->arguments, call->keywords) : (ArgumentKey){0};
-    if (early && !(key.bytes && take_snapshot(call, &key)))
+    if (!given_prepare(call, flags & START_EARLY))
         return false;
-    if (pure && key.bytes)
-        set_merge_key(call, &key);
-    call->extras->pieces = g_steal_pointer(&key.pieces);
-
     if (!call->base.in_place && !(call->extras->context = PyContext_CopyCurrent()))
         return false;
     if (ledger_is_traced(scope->run->ledger))
         describe_arguments(call, call->arguments, call->keywords);
-    return consult_store(scope->run, call);
+    return stored_consult(scope->run, call, flags) && (call->base.replayed || requests_prepare(scope->run, call));
 }
 
 PythonCall *python_call_start(Scope *scope, Annotated *function, PyObject *arguments, PyObject *keywords,
@@ -141,9 +63,9 @@ PythonCall *python_call_start(Scope *scope, Annotated *function, PyObject *argum
 
     bool awaited = (flags & START_AWAITED) && function->is_async;
     PythonCall *call = create(scope, &(Request){function, arguments, keywords, at, awaited});
-    call->extras->has_records = flags & START_RECORDS;
-    scope->has_offered_records |= call->extras->has_records;
-    bool started = prepare(scope, call, early) && !scope->closed;
+    call->extras->given.has_records = flags & START_RECORDS;
+    scope->has_offered_records |= call->extras->given.has_records;
+    bool started = prepare(scope, call, flags) && !scope->closed;
     if (started)
         (early ? strand_offer : strand_submit)(scope->strand, &call->base);
     call_unref(&call->base);
@@ -162,7 +84,7 @@ PythonCall *call_demand(Scope *scope, const Request *request, bool patient)
 {
     PythonCall *call = create(scope, request);
     call->base.in_place = can_be_in_place(request, patient);
-    if (!prepare(scope, call, false)) {
+    if (!prepare(scope, call, 0)) {
         call_unref(&call->base);
         return NULL;
     }
@@ -171,44 +93,10 @@ PythonCall *call_demand(Scope *scope, const Request *request, bool patient)
     return call;
 }
 
-PythonCall *call_look_up(Scope *scope, const Request *request, Call *(*find)(Strand *, const External *, GBytes *))
-{
-    g_auto(ArgumentKey) key = key_of_arguments(request->arguments, request->keywords);
-    Call *call = key.bytes ? find(scope->strand, &request->function->external, key.bytes) : NULL;
-    if (call || !key.has_objects || !scope->has_offered_records)
-        return (PythonCall *)call;
-    g_auto(ArgumentKey) contents = key_of_records(request->arguments, request->keywords);
-    return contents.bytes ? (PythonCall *)find(scope->strand, &request->function->external, contents.bytes) : NULL;
-}
-
 PythonCall *python_call_find(Scope *scope, Annotated *function, PyObject *arguments, PyObject *keywords)
 {
     return call_look_up(scope, &(Request){.function = function, .arguments = arguments, .keywords = keywords},
                         strand_next_equal);
-}
-
-PyObject *python_call_peek(PythonCall *call)
-{
-    if (call_state(&call->base) != CALL_DONE)
-        return NULL;
-    const PythonCall *leader = (PythonCall *)call->base.leader;
-    if (leader)
-        return leader->extras->master_has_pieces ? NULL : leader->extras->master;
-    if (!call->outcome || (call->extras->snapshotted && holds_piece(call->outcome, call->extras->pieces)))
-        return NULL;
-    return call->outcome;
-}
-
-// The result as the caller would have had it from a call with its own arguments.
-static PyObject *own_result(PythonCall *call, const Request *request)
-{
-    const PythonCall *leader = (PythonCall *)call->base.leader;
-    bool has_pieces = leader ? leader->extras->master_has_pieces
-                             : call->extras->snapshotted && holds_piece(call->outcome, call->extras->pieces);
-    g_auto(ArgumentKey) own = has_pieces ? key_for(call, request->arguments, request->keywords) : (ArgumentKey){0};
-    if (leader)
-        return copy_result(leader->extras->master, has_pieces ? leader->extras->pieces : NULL, own.pieces);
-    return has_pieces ? replace_pieces(call->outcome, call->extras->pieces, own.pieces) : Py_NewRef(call->outcome);
 }
 
 // On the caller's thread, the first exception that the call raised would have had the one being handled as context.
@@ -254,8 +142,7 @@ static void release_objects(PythonCall *call)
     Py_CLEAR(call->extras->context);
     Py_CLEAR(call->extras->task);
     Py_CLEAR(call->extras->parts);
-    if (!call->extras->master_has_pieces)
-        Py_CLEAR(call->extras->pieces);
+    given_release(call);
 }
 
 // The run ended before the call was made, or the process forked. One that forked in place has its outcome.
@@ -276,10 +163,11 @@ static PyObject *make_dropped_call(PythonCall *call, const Request *request)
 PyObject *call_deliver(Scope *scope, PythonCall *call, const Request *request)
 {
     CallState state = call_state(&call->base);
-    PyObject *result = state == CALL_DONE      ? own_result(call, request)
+    PyObject *result = state == CALL_DONE      ? given_result(call, request)
                        : state == CALL_DROPPED ? make_dropped_call(call, request)
                                                : raise_failure(scope, call);
     PyObject *exception = exception_take();
+    stored_commit(call);
     if (ledger_is_traced(scope->run->ledger))
         describe_outcome(call, result, exception);
     release_objects(call);

@@ -5,9 +5,10 @@
 #include "frontends/python/calls/scope.h"
 
 typedef enum {
-    START_EARLY = 1,   // ahead of the program, which will claim it: plain-data arguments are snapshotted
-    START_AWAITED = 2, // an `async def` awaits it, so it runs on this thread's event loop
-    START_RECORDS = 4, // with START_EARLY: records are snapshotted too, and the call is claimed by their contents
+    START_EARLY = 1,       // ahead of the program, which will claim it: plain-data arguments are snapshotted
+    START_AWAITED = 2,     // an `async def` awaits it, so it runs on this thread's event loop
+    START_RECORDS = 4,     // with START_EARLY: records are snapshotted too, and the call is claimed by their contents
+    START_OUT_OF_TURN = 8, // with START_EARLY: a call of the function that comes earlier has yet to be started
 } StartFlags;
 
 struct PythonCall {
@@ -18,6 +19,14 @@ struct PythonCall {
     PyObject *outcome;   // the result or the exception
     struct CallExtras *extras;
 };
+
+// A call as the program or a schedule asks for it.
+typedef struct {
+    Annotated *function;
+    PyObject *arguments, *keywords;
+    SourceLine at;
+    bool awaited;
+} Request;
 
 // Starts a call that is not sequential on a worker thread, the event loop or its executor. `keywords` may be NULL.
 // Returns a borrowed call. Returns NULL with an exception set, or without one if the call cannot be started early.

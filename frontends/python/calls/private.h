@@ -1,6 +1,9 @@
 // What the files of this folder share. Everything needs the interpreter lock unless it says otherwise.
 #pragma once
 #include "frontends/python/calls/call.h"
+#include "frontends/python/calls/given.h"
+#include "frontends/python/calls/requests.h"
+#include "frontends/python/calls/stored.h"
 #include "frontends/python/module.h"
 
 typedef struct CallExtras {
@@ -8,18 +11,14 @@ typedef struct CallExtras {
     PyObject *loop;    // the event loop that awaits it, or NULL
     PyObject *task;    // the task of the latest attempt, or NULL
     PyObject *outer;   // the handle of the call that it is nested in, or NULL
-    PyObject *entry;   // its place in the store, or NULL
     PyObject *parts;   // a list in which its attempts keep what they have got so far, or NULL
-    PyObject *pieces;  // a list: the containers and objects in `arguments`, or NULL if there are none
-    bool snapshotted;  // the containers among them are copies
     bool raised;       // `outcome` is an exception
-    bool has_records;  // START_RECORDS
     bool tokens_counted;
 
-    // For a pure call.
-    PyObject *identified; // a list of the objects whose addresses are in the merge key
-    PyObject *master;     // a copy of the result that nobody is given
-    bool master_has_pieces;
+    Given given;
+    Stored stored;
+    Requests requests;
+    PyObject *reading; // what the call has read (atonce._objects.reads), or NULL if nobody needs to know
 
     char *arguments_json, *result_json, *error_json;
 } CallExtras;
@@ -45,19 +44,9 @@ extern PyMethodDef wrapper_methods[];
 // call.c
 extern size_t live_calls; // made and not yet freed
 
-typedef struct {
-    Annotated *function;
-    PyObject *arguments, *keywords;
-    SourceLine at;
-    bool awaited;
-} Request;
-
 // Submits a call that its caller will wait for, and returns a new reference. `patient`: the caller has nothing else to
 // do meanwhile, so the call may be made in place.
 PythonCall *call_demand(Scope *scope, const Request *request, bool patient);
-
-// Finds an equal call among those that were started early, by `strand_claim` or `strand_next_equal`. Borrowed, or NULL.
-PythonCall *call_look_up(Scope *scope, const Request *request, Call *(*find)(Strand *, const External *, GBytes *));
 
 // Returns the result of a call that is over, for a caller whose arguments are `request`'s, or raises its exception.
 PyObject *call_deliver(Scope *scope, PythonCall *call, const Request *request);

@@ -67,7 +67,7 @@ static PythonCall *claim(Scope *scope, const Request *request)
     }
     if (ledger_is_traced(scope->run->ledger)) {
         base->at = request->at;
-        if (call->extras->pieces)
+        if (call->extras->given.pieces)
             describe_arguments(call, request->arguments, request->keywords);
     }
     call_hurry(base);

@@ -163,6 +163,7 @@ static void run_free(Run *run)
     ledger_unref(run->ledger);
     g_strfreev(run->share);
     Py_XDECREF(run->store);
+    Py_XDECREF(run->replies);
     Py_DECREF(run->limit_error);
     exception_restore(earlier);
     Py_TYPE(run)->tp_free(run);

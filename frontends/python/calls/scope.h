@@ -43,6 +43,7 @@ typedef struct {
     Strategy strategy;
     Limits limits;
     PyObject *store;       // or NULL
+    PyObject *replies;     // what models answered to its pure calls (requests.h), or NULL
     PyObject *limit_error; // the exception class for a limit that was reached
     GStrv share;           // what `strategy.share` points to
     bool owns_store;

@@ -2,8 +2,8 @@
 
 #include "frontends/python/ahead/overlay/overlay.h"
 #include "frontends/python/ahead/overlay/values.h"
-#include "frontends/python/calls/keys.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/keys.h"
 
 enum { DEEPEST = 100, LONGEST_RANGE = 2 * 1000 * 1000 };
 

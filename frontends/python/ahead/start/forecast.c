@@ -5,9 +5,9 @@
 #include "frontends/python/ahead/schedule.h"
 #include "frontends/python/ahead/start/footprint.h"
 #include "frontends/python/ahead/start/recipes.h"
-#include "frontends/python/calls/copies.h"
-#include "frontends/python/calls/keys.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/copies.h"
+#include "frontends/python/objects/keys.h"
 
 // After a scan there is a pause of some multiple of its cost, so scouting takes at most half of the time.
 enum {

@@ -4,9 +4,9 @@
 #include "frontends/python/ahead/start/footprint.h"
 #include "frontends/python/ahead/start/forecast.h"
 #include "frontends/python/ahead/start/recipes.h"
-#include "frontends/python/calls/copies.h"
-#include "frontends/python/calls/keys.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/copies.h"
+#include "frontends/python/objects/keys.h"
 
 enum { MOST_CALLS = 1 << 17, MOST_BLOCKED = 512 };
 

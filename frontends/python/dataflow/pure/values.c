@@ -3,12 +3,12 @@
 
 #include <math.h>
 
-#include "frontends/python/calls/keys.h"
 #include "frontends/python/calls/opportunistic.h"
 #include "frontends/python/dataflow/builtins.h"
 #include "frontends/python/dataflow/lambda/lambda.h"
 #include "frontends/python/dataflow/pure/drafts.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/keys.h"
 
 enum { INSTANCE_COST = 50 }; // of looking into one, as a number of steps
 enum { DEEPEST_DATA = 100, ENTRY_BYTES = 160, MOST_BYTES = 1 << 30, LONGEST_SHOWN = 40 };

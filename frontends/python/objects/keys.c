@@ -1,4 +1,4 @@
-#include "frontends/python/calls/keys.h"
+#include "frontends/python/objects/keys.h"
 
 #include "frontends/python/module.h"
 

@@ -1,9 +1,9 @@
-#include "frontends/python/calls/copies.h"
+#include "frontends/python/objects/copies.h"
 
 #include <structmember.h>
 
-#include "frontends/python/calls/keys.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/keys.h"
 
 // A walk over a value that maps each object once. Its memo is as copy.deepcopy's: from an address to the new object.
 typedef struct Walk Walk;

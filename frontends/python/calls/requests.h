@@ -1,0 +1,29 @@
+// The requests that a running call sends to models. Everything here needs the interpreter lock.
+#pragma once
+#include "frontends/python/calls/call.h"
+
+typedef struct {
+    PyObject *exchanges; // the call's record of them (atonce._store.requests), or NULL
+} Requests;
+
+typedef enum {
+    REQUESTS_NONE,     // the call sent no request to a model
+    REQUESTS_SENT,     // at least one went to a server
+    REQUESTS_ANSWERED, // all were answered from the store, or by an equal pure call's
+} RequestsMade;
+
+// Called before the call is submitted, and after the store was consulted. False with an exception set.
+bool requests_prepare(Run *run, PythonCall *call);
+
+// Called on the attempt's own thread, just before the function.
+void requests_before_attempt(PythonCall *call);
+
+// What the call has done so far, with the calls that are nested in it.
+RequestsMade requests_made(const PythonCall *call);
+
+// Whether a library's hidden settings may have shaped one of its requests, so that only running it can tell what an
+// equal call asks.
+bool requests_hide_settings(const PythonCall *call);
+
+void requests_clear(Requests *requests);
+bool requests_init(PyObject *module);

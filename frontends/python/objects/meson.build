@@ -1,0 +1,1 @@
+python_sources += files('copies.c', 'keys.c', 'objects.c')
