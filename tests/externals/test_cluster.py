@@ -50,6 +50,7 @@ def test_the_example(python, tmp_path):
     assert python(EXAMPLES / "models" / "cluster.py", cwd=tmp_path).stdout == "17984 primes below 200,000\n"
 
 
+@pytest.mark.races("a worker is killed while Dask's threads hand out its jobs")
 def test_killing_a_worker_changes_no_result(python, write, tmp_path):
     done = python(write("killed_worker.py", KILLED_WORKER), tmp_path, cwd=tmp_path)
     assert done.stdout == f"{[n * n for n in range(12)]} 6 False False\n"

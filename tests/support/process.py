@@ -1,11 +1,24 @@
 """Runs a program, and never waits for it for ever."""
 
 import os
+import re
+import signal
 import subprocess
 import threading
 from contextlib import contextmanager
 
 HANG_SECONDS = 120
+
+_CRASH_SIGNALS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGILL, signal.SIGFPE, signal.SIGTRAP)
+_CRASH_STATUSES = {status for number in _CRASH_SIGNALS for status in (-number, 128 + number)}
+_CRASH_REPORT = re.compile(r"Sanitizer|runtime error:|Fatal Python error|Segmentation fault|core dumped")
+
+crashes = []  # the statuses of the programs that have crashed during this test
+
+
+def note_ending(status, errors=""):
+    if status in _CRASH_STATUSES or _CRASH_REPORT.search(str(errors)):
+        crashes.append(status)
 
 
 def run(*command, status=0, stdin="", env=None, cwd=None, timeout=HANG_SECONDS):
@@ -24,6 +37,7 @@ def run(*command, status=0, stdin="", env=None, cwd=None, timeout=HANG_SECONDS):
         timeout=timeout,
         check=False,
     )
+    note_ending(done.returncode, done.stderr)
     assert status is None or done.returncode == status, f"status {done.returncode}, not {status}:\n{done.stderr}"
     return done
 
@@ -43,3 +57,4 @@ def started(command, **options):
                 raise
     finally:
         watchdog.cancel()
+        note_ending(process.returncode)

@@ -9,7 +9,7 @@ import subprocess
 import termios
 import time
 
-from support.process import HANG_SECONDS
+from support.process import HANG_SECONDS, note_ending
 
 IUTF8 = 0o40000  # termios names it from Python 3.13
 INPUT_MODES, LOCAL_MODES = 0, 3
@@ -33,7 +33,7 @@ class Terminal:
 
     def __exit__(self, *exception):
         self.process.kill()
-        self.process.wait()
+        note_ending(self.process.wait(), self.unread)
         os.close(self.screen)
 
     def type(self, keys):
