@@ -11,6 +11,11 @@ void requests_before_attempt(G_GNUC_UNUSED PythonCall *call)
 {
 }
 
+void requests_after_attempt(G_GNUC_UNUSED PythonCall *call, G_GNUC_UNUSED uint32_t attempt,
+                            G_GNUC_UNUSED PyObject *exception)
+{
+}
+
 RequestsMade requests_made(G_GNUC_UNUSED const PythonCall *call)
 {
     return REQUESTS_NONE;

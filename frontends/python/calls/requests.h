@@ -18,6 +18,9 @@ bool requests_prepare(Run *run, PythonCall *call);
 // Called on the attempt's own thread, just before the function.
 void requests_before_attempt(PythonCall *call);
 
+// Called when any attempt's function has ended, before the store gets its result. `exception` is NULL if it returned.
+void requests_after_attempt(PythonCall *call, uint32_t attempt, PyObject *exception);
+
 // What the call has done so far, with the calls that are nested in it.
 RequestsMade requests_made(const PythonCall *call);
 
