@@ -119,6 +119,11 @@ static bool merge(Call *call)
         return false;
     }
 
+    if (leader->progress->kept_replies) {
+        call->on_credit = true;
+        return false;
+    }
+
     call->leader = call_ref(leader);
     if (call_is_over(leader)) {
         settle(call, CALL_DONE);
@@ -130,10 +135,11 @@ static bool merge(Call *call)
     return true;
 }
 
-// The first follower is made itself, and the others follow it.
+// The first follower is made itself, and the others follow it. If the call's replies are kept, all are made.
 static void disown_followers(Call *call)
 {
-    stop_leading(call);
+    if (!call->progress->kept_replies)
+        stop_leading(call);
     for (Call *follower; (follower = g_queue_peek_head(&call->progress->followers));) {
         call_unref_later(g_steal_pointer(&follower->leader));
         membership_end(&follower->progress->line);
@@ -208,7 +214,8 @@ static bool has_takers(const CallProgress *progress)
 static bool retry(Call *call, double retry_after)
 {
     CallProgress *progress = call->progress;
-    if (progress->state != CALL_RUNNING || progress->attempt > call->external->retries || !has_takers(progress))
+    if (progress->state != CALL_RUNNING || progress->attempt > call->external->retries || !has_takers(progress) ||
+        progress->over_cap)
         return false;
 
     int64_t due = g_get_monotonic_time() + (int64_t)(backoff_seconds(progress->attempt, retry_after) * G_USEC_PER_SEC);
@@ -247,11 +254,11 @@ static void begin_attempt(Call *call)
 void call_admit(Call *call)
 {
     CallProgress *progress = call->progress;
-    if (!progress->made) {
+    if (progress->attempt == 0)
         progress->started = g_get_monotonic_time();
+    if (!progress->made && !call->on_credit)
         progress->made = ledger_spend_call(ledger_of(call));
-    }
-    if (progress->made) {
+    if (progress->made || call->on_credit) {
         shuffle_before(call, begin_attempt);
     } else {
         settle(call, CALL_REFUSED);
@@ -321,9 +328,51 @@ bool call_retry(Call *call, double seconds)
 
 void call_finish(Call *call, CallOutcome outcome)
 {
+    CallProgress *progress = call->progress;
     monitor_enter();
-    if (!call_is_over(call))
+    if (progress->over_cap && !call_is_over(call)) {
+        conclude(call, CALL_REFUSED, false);
+    } else if (!call_is_over(call)) {
+        if (!progress->made && !call->replayed) {
+            progress->made = true;
+            ledger_count_call(ledger_of(call), 1);
+        }
+        progress->kept_replies = outcome == OUTCOME_KEPT_REPLIES;
         conclude(call, outcome == OUTCOME_FAILURE ? CALL_FAILED : CALL_DONE, outcome == OUTCOME_RESULT);
+    }
+    monitor_leave();
+}
+
+int64_t call_pay(Call *call)
+{
+    CallProgress *progress = call->progress;
+    monitor_enter();
+    int64_t pause = progress->made ? 0 : throttle_pause_for(call);
+    if (!progress->made && pause == 0) {
+        progress->made = ledger_spend_call(ledger_of(call));
+        progress->over_cap = !progress->made;
+        pause = progress->made ? 0 : CALL_OVER_CAP;
+        if (progress->made)
+            throttle_charge(call);
+    }
+    monitor_leave();
+    return pause;
+}
+
+void call_note_answered(Call *call)
+{
+    monitor_enter();
+    if (call->progress->made)
+        ledger_count_call(ledger_of(call), -1);
+    call->progress->made = false;
+    call->replayed = true;
+    monitor_leave();
+}
+
+void call_stop_leading(Call *call)
+{
+    monitor_enter();
+    stop_leading(call);
     monitor_leave();
 }
 

@@ -54,6 +54,7 @@ struct Call {
     bool in_place;     // the thread that waits for it makes each attempt, and `begin` is not called
     bool nested;       // made inside another call: not counted, traced or bound by the calls in flight
     bool replayed;     // its result is already there, from the store
+    bool on_credit;    // it is expected to cost nothing, so it needs only a place in flight; see `call_pay`
     const void *loop;  // the event loop that runs it, to be compared only; or NULL
 
     // For the trace; set any time before the call is committed.
@@ -98,9 +99,22 @@ typedef enum {
     OUTCOME_FAILURE,
     OUTCOME_RESULT,
     OUTCOME_PRIVATE_RESULT, // one that equal calls cannot share: they are made themselves
+    OUTCOME_KEPT_REPLIES,   // the same, but the replies to its requests are kept, so equal calls are made on credit
 } CallOutcome;
 
 void call_finish(Call *call, CallOutcome outcome);
+
+// A running call is about to cost something. If it is on credit, this charges it to the rates and to the run's cap.
+// Returns 0 if it is paid for, and otherwise the microseconds after which to ask again. Returns CALL_OVER_CAP if the
+// run has made all the calls that it may; the call then ends as CALL_REFUSED, whatever its outcome.
+int64_t call_pay(Call *call);
+enum { CALL_OVER_CAP = -1 };
+
+// Before `call_finish`: the store had all that the call needed, so it counts as shared and not as made.
+void call_note_answered(Call *call);
+
+// Equal calls that come from now on do not share this one's result.
+void call_stop_leading(Call *call);
 
 // For a waiter that blocks an event loop: if calls on that loop hold all the places, none will come free, so the call
 // goes without one.

@@ -112,13 +112,34 @@ Tally ledger_tally(const Ledger *ledger)
     return tally;
 }
 
+void ledger_count_call(Ledger *ledger, int change)
+{
+    for (; ledger; ledger = ledger->options.parent)
+        ledger->counters.calls += change;
+}
+
+Call *ledger_leader(Ledger *ledger, const Call *call)
+{
+    monitor_enter();
+    CallKey key = {call->external, call->merge_key};
+    Call *leader = call->merge_key && ledger->pure_calls ? g_hash_table_lookup(ledger->pure_calls, &key) : NULL;
+    if (leader)
+        call_ref(leader);
+    monitor_leave();
+    return leader;
+}
+
+bool ledger_merges(const Ledger *ledger)
+{
+    return !ledger->options.no_merge;
+}
+
 bool ledger_spend_call(Ledger *ledger)
 {
     for (const Ledger *run = ledger; run; run = run->options.parent)
         if (run->counters.calls >= run->options.max_calls)
             return false;
-    for (; ledger; ledger = ledger->options.parent)
-        ledger->counters.calls++;
+    ledger_count_call(ledger, 1);
     return true;
 }
 

@@ -2,6 +2,7 @@
 // Any thread may use a ledger.
 #pragma once
 #include "core/counters.h"
+#include "strategies/scheduler/call.h"
 #include "strategies/trace/writer.h"
 
 typedef struct Ledger Ledger;
@@ -23,6 +24,10 @@ void ledger_unref(Ledger *ledger);
 bool ledger_close(Ledger *ledger, GError **error);
 
 bool ledger_is_traced(const Ledger *ledger);
+bool ledger_merges(const Ledger *ledger);
+
+// Returns a reference to the pure call that `call` would follow if it were submitted now, or NULL.
+Call *ledger_leader(Ledger *ledger, const Call *call);
 
 // The counts of calls, plus all that `ledger_add_counters` was given, and the seconds that the ledger has been open.
 Counters ledger_counters(const Ledger *ledger);

@@ -67,7 +67,9 @@ typedef struct CallProgress {
     Timer timer;
     _Atomic uint32_t attempt;
     bool attempt_open;
-    bool made;    // counted in `calls`
+    bool made;   // counted in `calls`
+    bool unpaid; // it was let in on credit, and has not been charged since
+    bool over_cap, kept_replies;
     bool hurried; // the program waits for it, or for a call that follows it
     bool awaited, watched;
     bool needs_no_place;
@@ -121,6 +123,8 @@ void throttle_enqueue(Call *call);
 void throttle_requeue(Call *call); // at the front, without admitting anything yet
 void throttle_admit(Throttle *throttle);
 void throttle_release(Call *call);
+int64_t throttle_pause_for(const Call *call); // until the rates have room for a running call
+void throttle_charge(Call *call);
 void throttle_pause(Throttle *throttle, int64_t until);
 void throttle_count_tokens(const Call *call, uint64_t tokens);
 
@@ -139,6 +143,7 @@ void offers_remove(Strand *strand, Call *call);
 
 // ledger.c
 bool ledger_spend_call(Ledger *ledger); // false if the cap is reached
+void ledger_count_call(Ledger *ledger, int change);
 void ledger_count_change(Ledger *ledger, const Call *call, CallState from, CallState to);
 void ledger_count_use(Ledger *ledger, const Call *call, bool wasted);
 void ledger_trace(Ledger *ledger, const TraceRecord *record); // outside the monitor

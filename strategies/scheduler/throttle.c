@@ -16,7 +16,9 @@ typedef struct {
 struct Throttle {
     ThrottleBounds bounds;
     GQueue placeless, hurried, early; // served in this order
+    GQueue on_credit;                 // served first, since the rates do not hold them
     GQueue in_flight;
+    unsigned unpaid; // of those in flight
     Window calls, tokens;
     uint64_t calls_ended, tokens_counted; // of all the calls that ever had a place, for the mean
     uint64_t stalls; // times that there was no room for the first in line, which holds back all behind it too
@@ -81,21 +83,24 @@ static bool has_tokens_for(const Throttle *throttle, const Call *call)
     uint64_t spent = throttle->tokens.total;
     if (call->progress->needs_no_place)
         return spent < throttle->bounds.tokens;
-    if (throttle->in_flight.length == 0 && spent == 0)
+    uint64_t paying = throttle->in_flight.length - throttle->unpaid;
+    if (paying == 0 && spent == 0)
         return true; // even a call that costs more than the whole allowance must be made some time
     if (throttle->calls_ended == 0)
-        return throttle->in_flight.length == 0 && spent < throttle->bounds.tokens; // one call shows what calls cost
+        return paying == 0 && spent < throttle->bounds.tokens; // one call shows what calls cost
     uint64_t mean = (throttle->tokens_counted + throttle->calls_ended - 1) / throttle->calls_ended;
-    return spent + (throttle->in_flight.length + 1) * mean <= throttle->bounds.tokens;
+    return spent + (paying + 1) * mean <= throttle->bounds.tokens;
+}
+
+static bool has_place_for(const Throttle *throttle, const Call *call)
+{
+    return call->progress->needs_no_place || throttle->in_flight.length < throttle->bounds.in_flight;
 }
 
 // If the call must wait for time to pass, sets `*retry_at`.
-static bool has_room_for(Throttle *throttle, const Call *call, int64_t *retry_at)
+static bool rates_allow(Throttle *throttle, const Call *call, int64_t *retry_at)
 {
     const ThrottleBounds *bounds = &throttle->bounds;
-    if (!call->progress->needs_no_place && throttle->in_flight.length >= bounds->in_flight)
-        return false;
-
     int64_t now = g_get_monotonic_time();
     int64_t calls_freed = window_advance(&throttle->calls, bounds->window, now);
     int64_t tokens_freed = window_advance(&throttle->tokens, bounds->window, now);
@@ -110,8 +115,39 @@ static bool has_room_for(Throttle *throttle, const Call *call, int64_t *retry_at
     return false;
 }
 
+int64_t throttle_pause_for(const Call *call)
+{
+    enum { UNTIL_A_CALL_ENDS = 20 * G_TIME_SPAN_MILLISECOND };
+    int64_t retry_at = 0;
+    if (rates_allow(call->progress->throttle, call, &retry_at))
+        return 0;
+    return retry_at == 0 ? UNTIL_A_CALL_ENDS : MAX(retry_at - g_get_monotonic_time(), 1);
+}
+
+static void end_credit(CallProgress *progress)
+{
+    progress->throttle->unpaid -= progress->unpaid;
+    progress->unpaid = false;
+}
+
+void throttle_charge(Call *call)
+{
+    Throttle *throttle = call->progress->throttle;
+    end_credit(call->progress);
+    if (throttle->bounds.calls != UNLIMITED)
+        window_add(&throttle->calls, 1);
+}
+
+static bool is_on_credit(const Call *call)
+{
+    return call->on_credit && !call->progress->made;
+}
+
 static Call *first_in_line(Throttle *throttle)
 {
+    Call *on_credit = g_queue_peek_head(&throttle->on_credit);
+    if (on_credit && has_place_for(throttle, on_credit))
+        return on_credit;
     if (!g_queue_is_empty(&throttle->placeless))
         return g_queue_peek_head(&throttle->placeless);
     return g_queue_peek_head(g_queue_is_empty(&throttle->hurried) ? &throttle->early : &throttle->hurried);
@@ -147,7 +183,7 @@ void throttle_admit(Throttle *throttle)
             continue;
         }
         int64_t retry_at = 0;
-        if (!has_room_for(throttle, call, &retry_at)) {
+        if (!has_place_for(throttle, call) || !(is_on_credit(call) || rates_allow(throttle, call, &retry_at))) {
             throttle->stalls++;
             if (retry_at != 0)
                 timer_set(&throttle->timer, retry_at, admit_later, throttle);
@@ -159,14 +195,18 @@ void throttle_admit(Throttle *throttle)
             continue;
         if (!progress->needs_no_place)
             membership_begin(&progress->place, &throttle->in_flight, call_ref(call));
-        if (throttle->bounds.calls != UNLIMITED)
-            window_add(&throttle->calls, 1);
+        progress->unpaid = is_on_credit(call) && !progress->needs_no_place;
+        throttle->unpaid += progress->unpaid;
+        if (!is_on_credit(call))
+            throttle_charge(call);
     }
 }
 
 static GQueue *line_for(const Call *call)
 {
     Throttle *throttle = call->progress->throttle;
+    if (is_on_credit(call))
+        return &throttle->on_credit;
     if (call->progress->needs_no_place)
         return &throttle->placeless;
     return call->progress->hurried ? &throttle->hurried : &throttle->early;
@@ -175,7 +215,8 @@ static GQueue *line_for(const Call *call)
 void throttle_enqueue(Call *call)
 {
     note_stalls(call->progress);
-    membership_begin(&call->progress->line, line_for(call), call);
+    bool goes_first = is_on_credit(call) && (call->progress->hurried || call->progress->needs_no_place);
+    (goes_first ? membership_begin_first : membership_begin)(&call->progress->line, line_for(call), call);
     throttle_admit(call->progress->throttle);
 }
 
@@ -191,7 +232,8 @@ void throttle_release(Call *call)
         return;
     membership_end(&call->progress->place);
     call_unref_later(call);
-    call->progress->throttle->calls_ended += call_state(call) == CALL_DONE;
+    call->progress->throttle->calls_ended += call_state(call) == CALL_DONE && !call->progress->unpaid;
+    end_credit(call->progress);
 }
 
 static bool is_filled_by(const Throttle *throttle, const void *loop)

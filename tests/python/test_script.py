@@ -235,6 +235,7 @@ finally:
 """
 
 
+@pytest.mark.races("Ctrl-C may come before the program waits")
 @pytest.mark.parametrize("schedule", ["ahead", "dataflow", "sequential"])
 @pytest.mark.parametrize(("kind", "sleep"), [("def", "time.sleep"), ("async def", "await asyncio.sleep")])
 def test_ctrl_c_ends_the_run_without_waiting_for_its_calls(write, schedule, kind, sleep):

@@ -63,6 +63,7 @@ print(len(struck) > 20, sorted(lost))
 """
 
 
+@pytest.mark.races("a signal is raised at each instruction while workers run")
 @pytest.mark.parametrize("schedule", ["ahead", "dataflow", "sequential"])
 @pytest.mark.parametrize("raised", ["KeyboardInterrupt", "SystemExit", "TimeoutError"])
 def test_no_interruption_is_lost(python, write, tmp_path, schedule, raised):

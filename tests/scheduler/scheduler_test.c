@@ -83,15 +83,21 @@ static Counters close_run(void)
     return counters;
 }
 
-static Call *offer(const char *arguments)
+static Call *offer_on(const char *arguments, bool on_credit)
 {
     Call *call = call_new(&external, sizeof(TestCall));
+    call->on_credit = on_credit;
     live_calls++;
     call->key = g_bytes_new(arguments, strlen(arguments));
     call->merge_key = external.annotation == ANNOTATION_PURE ? g_bytes_ref(call->key) : NULL;
     g_ptr_array_add(calls, call);
     strand_offer(strand, call);
     return call;
+}
+
+static Call *offer(const char *arguments)
+{
+    return offer_on(arguments, false);
 }
 
 static bool runs(const Call *call)
@@ -125,6 +131,39 @@ static void equal_pure_calls_are_made_once_but_a_failure_is_not_shared(void)
     CU_ASSERT(third->leader == second && call_state(third) == CALL_DONE);
     CU_ASSERT(offer("a")->leader == second);
     CU_ASSERT_EQUAL(close_run().calls, 2);
+}
+
+static void a_call_on_credit_is_held_by_the_rates_and_the_cap_only_when_it_pays(void)
+{
+    ThrottleBounds bounds = throttle_bounds(8);
+    bounds.calls = 1;
+    bounds.window = PATIENCE;
+    open_run(ANNOTATION_UNORDERED, bounds, UNLIMITED);
+    Call *paid = offer("a"), *held = offer("b"), *answered = offer_on("c", true), *owing = offer_on("d", true);
+    CU_ASSERT(runs(paid) && !runs(held) && runs(answered) && runs(owing));
+    CU_ASSERT(call_pay(paid) == 0 && call_pay(owing) > 0);
+    call_note_answered(answered);
+    end(answered, OUTCOME_RESULT);
+    strand_commit(strand, answered);
+    Counters counters = close_run();
+    CU_ASSERT(counters.calls == 2 && counters.calls_shared == 1);
+
+    open_run(ANNOTATION_UNORDERED, throttle_bounds(8), 1);
+    Call *first = offer_on("a", true), *second = offer_on("b", true);
+    CU_ASSERT(call_pay(first) == 0 && call_pay(second) == CALL_OVER_CAP);
+    end(second, OUTCOME_RESULT);
+    CU_ASSERT_EQUAL(call_state(second), CALL_REFUSED);
+    CU_ASSERT_EQUAL(close_run().calls, 1);
+}
+
+static void the_equals_of_a_call_whose_replies_are_kept_are_made_on_credit(void)
+{
+    open_run(ANNOTATION_PURE, throttle_bounds(8), 1);
+    Call *first = offer("a"), *second = offer("a"), *third = offer("a");
+    end(first, OUTCOME_KEPT_REPLIES);
+    Call *later = offer("a");
+    CU_ASSERT(runs(second) && runs(third) && runs(later) && !later->leader && later->on_credit);
+    close_run();
 }
 
 static void equal_calls_are_claimed_in_order(void)
@@ -313,6 +352,8 @@ int main(void)
     CU_TestInfo tests[] = {
         UNIT_TEST(calls_wait_their_turn_unless_the_program_waits_for_them),
         UNIT_TEST(equal_pure_calls_are_made_once_but_a_failure_is_not_shared),
+        UNIT_TEST(a_call_on_credit_is_held_by_the_rates_and_the_cap_only_when_it_pays),
+        UNIT_TEST(the_equals_of_a_call_whose_replies_are_kept_are_made_on_credit),
         UNIT_TEST(equal_calls_are_claimed_in_order),
         UNIT_TEST(a_write_drops_only_the_reads_of_its_resource),
         UNIT_TEST(the_cap_refuses_and_a_held_strand_starts_nothing),

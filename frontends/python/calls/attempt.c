@@ -46,8 +46,12 @@ static void count_reported_tokens(PythonCall *call, PyObject *result)
 static CallOutcome accept_result(PythonCall *call)
 {
     stored_settle(call, call->outcome);
-    if (call->function->counts_tokens && !call->extras->tokens_counted)
+    if (requests_made(call) == REQUESTS_ANSWERED)
+        call_note_answered(&call->base);
+    if (call->function->counts_tokens && !call->extras->tokens_counted && !call->base.replayed)
         count_reported_tokens(call, call->outcome);
+    if (call->base.merge_key && requests_hide_settings(call))
+        return OUTCOME_KEPT_REPLIES;
     return call->base.merge_key ? given_keep_master(call) : OUTCOME_PRIVATE_RESULT;
 }
 
@@ -65,6 +69,7 @@ static bool retry(PythonCall *call, PyObject *exception)
 static bool weigh(PythonCall *call, uint32_t attempt, PyObject *result, CallOutcome *outcome)
 {
     PyObject *value = result ? result : exception_take();
+    requests_after_attempt(call, attempt, result ? NULL : value);
     bool current = call_end_attempt(&call->base, attempt) || call->base.in_place;
     if (!current && result && call_is_over(&call->base))
         stored_settle(call, result); // too late for this run, but paid for
@@ -92,7 +97,8 @@ PyObject *attempt_invoke(PythonCall *call)
     if (!call->arguments)
         return PyErr_Format(PyExc_TimeoutError, "the call was given up before it began");
     PyObject *stored = call->function->is_async ? NULL : stored_before_attempt(call);
-    call->base.replayed |= stored != NULL;
+    if (stored)
+        call_note_answered(&call->base);
     if (stored || PyErr_Occurred())
         return stored;
     requests_before_attempt(call);

@@ -53,7 +53,8 @@ static PyObject *count_tokens(Handle *handle, PyObject *count)
     uint64_t tokens = PyLong_AsUnsignedLongLong(count);
     if (PyErr_Occurred())
         return NULL;
-    call_count_tokens_outward(handle->call, tokens);
+    if (requests_made(handle->call) != REQUESTS_ANSWERED)
+        call_count_tokens_outward(handle->call, tokens);
     Py_RETURN_NONE;
 }
 
