@@ -1,6 +1,7 @@
 #include "frontends/python/ahead/evaluate/frames.h"
 
 #include "frontends/python/ahead/evaluate/evaluate.h"
+#include "frontends/python/ahead/frames/intruders.h"
 #include "frontends/python/ahead/frames/layout.h"
 #include "frontends/python/ahead/frames/places.h"
 #include "frontends/python/ahead/start/forecast.h"
@@ -401,35 +402,6 @@ PyObject *frames_generator(Scout *scout, PyObject *generator)
 
 // Finding the frames.
 
-static bool is_hook_argument(PyObject *value)
-{
-    return value && (PyFrame_Check(value) || PyWeakref_Check(value));
-}
-
-static bool has_hook_argument(PyObject *tuple)
-{
-    for (Py_ssize_t i = 0; tuple && PyTuple_CheckExact(tuple) && i < PyTuple_GET_SIZE(tuple); i++)
-        if (is_hook_argument(PyTuple_GET_ITEM(tuple, i)))
-            return true;
-    return false;
-}
-
-// A signal handler, a tracer or a finalizer may have broken into its caller anywhere, and that frame's stack may hold
-// objects that are gone.
-static bool has_broken_in(const Scout *scout, PyFrameObject *frame)
-{
-    const PyCodeObject *code = code_of(frame);
-    if (code->co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR))
-        return scout->handled && PyErr_GivenExceptionMatches(scout->handled, PyExc_GeneratorExit);
-    int count = code->co_argcount + code->co_kwonlyargcount + ((code->co_flags & CO_VARARGS) != 0);
-    for (int i = 0; i < count; i++) {
-        PyObject *value = layout_value(frame, PyTuple_GET_ITEM(code->co_localsplusnames, i));
-        if (is_hook_argument(value) || (i >= code->co_argcount && has_hook_argument(value)))
-            return true;
-    }
-    return PyUnicode_CompareWithASCIIString(code->co_name, "__del__") == 0;
-}
-
 static bool is_awaitable(PyFrameObject *frame)
 {
     return code_of(frame)->co_flags & (CO_COROUTINE | CO_ASYNC_GENERATOR);
@@ -483,7 +455,8 @@ static bool find_frames(Scout *scout)
         }
         if (!caller || caller == scope->boundary)
             return true;
-        if (has_broken_in(scout, frame) || (is_awaitable(frame) && !is_awaitable(caller)))
+        // The stack of a frame that was broken into may hold objects that are gone.
+        if (is_intruder(frame, scout->handled) || (is_awaitable(frame) && !is_awaitable(caller)))
             return false;
         FrameEntry entry = layout_entry(frame, caller);
         found.has_operands = entry == ENTERED_FROM_C;
@@ -496,7 +469,7 @@ static bool find_frames(Scout *scout)
 void frames_scan(Scout *scout)
 {
     const PythonCall *awaited = scout->awaited;
-    if (has_hook_argument(awaited->arguments) || g_str_has_suffix(awaited->function->external.name, "__del__"))
+    if (has_intruders_argument(awaited->arguments) || g_str_has_suffix(awaited->function->external.name, "__del__"))
         return;
     PyObject *handled = PyErr_GetHandledException();
     scout->handled = handled ? scout_keep(scout, handled) : NULL;

@@ -6,6 +6,7 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #include <internal/pycore_code.h>
 #include <internal/pycore_frame.h>
+#include <internal/pycore_interp.h>
 
 #if PY_VERSION_HEX >= 0x030E0000
 #include <internal/pycore_interpframe.h>
@@ -92,6 +93,11 @@ PyObject *layout_manager(PyFrameObject *frame, int slot)
     if (leave && PyMethod_Check(leave))
         return PyMethod_GET_SELF(leave);
     return leave && PyCFunction_Check(leave) ? PyCFunction_GET_SELF(leave) : NULL;
+}
+
+PyObject *layout_audit_hooks(void)
+{
+    return Py_Version == PY_VERSION_HEX ? PyInterpreterState_Get()->audit_hooks : NULL;
 }
 
 // No header declares the structs below. Each letter is a field of one word: 'O' an object, 'n' a size, 'i' an int,
@@ -214,6 +220,7 @@ PyObject *layout_variable(PyFrameObject *frame, PyObject *name, bool *is_cell) {
 PyObject *layout_free_variable(PyObject *function, PyObject *name) { Py_UNREACHABLE(); }
 PyObject *layout_stack_slot(PyFrameObject *frame, int slot) { Py_UNREACHABLE(); }
 PyObject *layout_manager(PyFrameObject *frame, int slot) { Py_UNREACHABLE(); }
+PyObject *layout_audit_hooks(void) { Py_UNREACHABLE(); }
 PyObject *layout_fields(PyObject *object) { Py_RETURN_NONE; }
 // clang-format on
 

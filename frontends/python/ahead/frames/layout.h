@@ -48,6 +48,10 @@ PyObject *layout_stack_slot(PyFrameObject *frame, int slot);
 // The context manager whose `__exit__` lies in `slot`, or NULL.
 PyObject *layout_manager(PyFrameObject *frame, int slot);
 
+// The list of the hooks that `sys.addaudithook` has added. NULL if there are none, and on any release of CPython but
+// the very one that this was compiled for, since the list moves between releases.
+PyObject *layout_audit_hooks(void);
+
 // A new tuple of the fields of an iterator from `itertools`, or of a text file's decoded text and how much of it has
 // been read. None for any other object.
 PyObject *layout_fields(PyObject *object);

@@ -1,0 +1,11 @@
+// Tells the frames that their callers did not call: those of signal handlers, tracers and finalizers, which may break
+// into any other code.
+#pragma once
+#include <Python.h>
+#include <stdbool.h>
+
+// Whether a tuple of arguments holds a frame or a weak reference, which is what Python gives such a function.
+bool has_intruders_argument(PyObject *tuple);
+
+// `handled` is the exception that the thread is handling, or NULL.
+bool is_intruder(PyFrameObject *frame, PyObject *handled);
