@@ -1,5 +1,3 @@
-python_sources += files('scout.c')
-
 subdir('frames')
 subdir('overlay')
 subdir('evaluate')

@@ -1,7 +1,6 @@
 // Activations, and the instructions of their blocks.
 #include "frontends/python/ahead/evaluate/evaluate.h"
 #include "frontends/python/ahead/evaluate/frames.h"
-#include "frontends/python/ahead/start/recipes.h"
 
 enum { FEW_OPERANDS = 8 };
 
@@ -109,7 +108,7 @@ static PyObject *run_operation(Scout *scout, const BezoarInstruction *instructio
     scout->strict = NULL;
     PyObject *result = perform(scout, instruction, operands);
     if (result && result == scout->strict && !scout->activation->real)
-        recipe_attach(scout, (Unknown *)result, instruction, operands);
+        scout->launcher->attach_recipe(scout, (Unknown *)result, instruction, operands);
     scout->strict = NULL;
     return result;
 }

@@ -96,6 +96,7 @@ PyObject *run_match(Scout *scout, const BezoarInstruction *instruction);
 
 // invoke.c
 PyObject *invoke(Scout *scout, PyObject *callee, const Arguments *arguments);
+PyObject *invoke_external(Scout *scout, Annotated *function, const Arguments *arguments, bool awaited);
 PyObject *invoke_aside(Scout *scout, PyObject *callee, const Arguments *arguments); // it leads to no real frame
 PyObject *invoke_special(Scout *scout, PyObject *object, const char *name, const Arguments *arguments);
 PyObject *invoke_stand_in(Scout *scout, PyObject *stand_in, PyObject *replaced, const Arguments *arguments);
@@ -124,7 +125,3 @@ PyObject *set_item_of_unknown(Scout *scout, PyObject *unknown, PyObject *key, Py
 PyObject *set_attribute_of_unknown(Scout *scout, PyObject *unknown, PyObject *name, PyObject *value);
 PyObject *change_unknown(Scout *scout, PyObject *unknown, Operator operation, PyObject *operand);
 PyObject *may_call(Scout *scout, const Cause *cause, PyObject *callee, const Arguments *sources); // any number of times
-
-// launch.c
-PyObject *invoke_annotated(Scout *scout, Annotated *function, const Arguments *arguments, bool awaited);
-PyObject *finish_awaited_call(Scout *scout);

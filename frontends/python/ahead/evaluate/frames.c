@@ -2,9 +2,8 @@
 
 #include "frontends/python/ahead/evaluate/evaluate.h"
 #include "frontends/python/ahead/frames/intruders.h"
-#include "frontends/python/ahead/frames/layout.h"
 #include "frontends/python/ahead/frames/places.h"
-#include "frontends/python/ahead/start/forecast.h"
+#include "frontends/python/objects/layout.h"
 
 enum { MOST_FRAMES = 80 };
 
@@ -43,7 +42,7 @@ const BezoarScope *frames_scope(Scout *scout, PyObject *code, PyObject *globals)
     g_autoptr(GError) error = NULL;
     const BezoarScope *scope = bezoar_of_code(code, globals, &error);
     if (!scope && !(scout->activation && scout->activation->is_library))
-        forecast_count_fallback(scout->forecast, code);
+        scout->launcher->count_fallback(scout, code);
     return scope;
 }
 
@@ -192,7 +191,7 @@ PyObject *frames_descend(Scout *scout)
     const RealFrame *real = next_frame(scout);
     if (!real) {
         scout->descending = false;
-        return finish_awaited_call(scout);
+        return scout->launcher->finish(scout);
     }
     if (scope_of(real)->is_generator)
         return run_to_yield(scout, real->frame);
@@ -425,7 +424,7 @@ static void add_frame(Scout *scout, const RealFrame *found)
 // Returns whether the frames found go up to where the run began, so that no handler in it is unseen.
 static bool find_frames(Scout *scout)
 {
-    const Scope *scope = scout->forecast->scope;
+    const Scope *scope = scout->scope;
     RealFrame found = {.gap = GAP_C, .has_operands = true};
     PyFrameObject *frame = (PyFrameObject *)scout_hold(scout, (PyObject *)PyEval_GetFrame());
     while (frame && frame != scope->boundary && scout->frames->len < MOST_FRAMES && !scout_has_stopped(scout)) {
@@ -433,8 +432,8 @@ static bool find_frames(Scout *scout)
         if (caller)
             scout_keep(scout, (PyObject *)caller);
         PyObject *function = layout_function(frame);
-        if (caller && caller == scope->boundary && !scout->forecast->has_adopted) {
-            scout->forecast->has_adopted = scout_ask(scout, "adopt", function);
+        if (caller && caller == scope->boundary && !scout->has_adopted) {
+            scout->has_adopted = scout_ask(scout, "adopt", function);
             g_hash_table_remove_all(scout->descriptions);
         }
         const Description *description = description_of(scout, function);
@@ -443,7 +442,7 @@ static bool find_frames(Scout *scout)
         if (description->behaviour == DOES_FOLLOW) {
             found.frame = frame;
             if (!(found.place = place_in(scout, frame, PyFrame_GetLasti(frame)))) {
-                scout->forecast->last_stop = scout_cause(scout, WAIT_UNKNOWN_CODE, description->name)->wait;
+                scout->unreadable = scout_cause(scout, WAIT_UNKNOWN_CODE, description->name);
                 return false;
             }
             add_frame(scout, &found);

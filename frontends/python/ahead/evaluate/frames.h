@@ -1,7 +1,7 @@
 // The program's frames, as the places that a scan goes on from. The scout enters the outermost and finds its way down
 // to the awaited call, as the program did; meanwhile it is `descending`.
 #pragma once
-#include "frontends/python/ahead/scout.h"
+#include "frontends/python/ahead/overlay/scout.h"
 
 // Scouts the rest of the program from the running thread's frames.
 void frames_scan(Scout *scout);

@@ -136,6 +136,11 @@ static PyObject *invoke_built_in_method(Scout *scout, PyObject *method, PyObject
     return invoke_library(scout, method, &(Description){.name = name_text(name)}, &all);
 }
 
+PyObject *invoke_external(Scout *scout, Annotated *function, const Arguments *arguments, bool awaited)
+{
+    return scout->launcher->invoke(scout, function, arguments, awaited);
+}
+
 static PyObject *dispatch(Scout *scout, PyObject *callee, const Arguments *arguments)
 {
     if (PyMethod_Check(callee))
@@ -148,7 +153,7 @@ static PyObject *dispatch(Scout *scout, PyObject *callee, const Arguments *argum
                      closure->keyword_defaults);
     }
     if (annotated_from(callee))
-        return invoke_annotated(scout, (Annotated *)callee, arguments, false);
+        return invoke_external(scout, (Annotated *)callee, arguments, false);
     const Opportunistic *covered = opportunistic_from(callee);
     if (covered) // with options, it is a run of its own
         return covered->new_run && !scout->descending ? scout_stop(scout, "another run")

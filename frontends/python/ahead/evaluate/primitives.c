@@ -2,7 +2,7 @@
 // `_primitives` module says what each is for.
 #include "frontends/python/ahead/evaluate/evaluate.h"
 #include "frontends/python/ahead/evaluate/frames.h"
-#include "frontends/python/ahead/frames/layout.h"
+#include "frontends/python/objects/layout.h"
 
 typedef PyObject *PrimitiveStep(Scout *scout, PyObject *const *items, const Arguments *arguments);
 

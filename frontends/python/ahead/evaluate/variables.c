@@ -1,7 +1,7 @@
 // Variables and imports.
 #include "frontends/python/ahead/evaluate/evaluate.h"
-#include "frontends/python/ahead/frames/layout.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/layout.h"
 
 Cell *variable_cell(Scout *scout, Activation *activation, const BezoarVariable *variable)
 {

@@ -1,6 +1,6 @@
 #include "frontends/python/ahead/frames/intruders.h"
 
-#include "frontends/python/ahead/frames/layout.h"
+#include "frontends/python/objects/layout.h"
 
 static bool is_intruders_argument(PyObject *value)
 {

@@ -1,1 +1,1 @@
-python_sources += files('bytecode.c', 'intruders.c', 'layout.c', 'places.c')
+python_sources += files('bytecode.c', 'intruders.c', '../../objects/layout.c', 'places.c')

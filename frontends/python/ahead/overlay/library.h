@@ -1,7 +1,7 @@
 // What the scout knows of types and functions. The answers come from the table in atonce.library, whose `_entries`
 // module explains each term, and hold for one scan.
 #pragma once
-#include "frontends/python/ahead/scout.h"
+#include "frontends/python/ahead/overlay/scout.h"
 
 #define LIBRARY_MODULE "atonce.library._lookup"
 

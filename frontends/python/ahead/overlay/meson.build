@@ -1,1 +1,1 @@
-python_sources += files('library.c', 'overlay.c', 'paths.c', 'settle.c', 'values.c')
+python_sources += files('library.c', 'overlay.c', 'paths.c', 'scout.c', 'settle.c', 'values.c')

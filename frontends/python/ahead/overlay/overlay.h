@@ -3,7 +3,7 @@
 //
 // Variables of modules and attributes of instances and classes are entries of dicts, like any other.
 #pragma once
-#include "frontends/python/ahead/scout.h"
+#include "frontends/python/ahead/overlay/scout.h"
 
 typedef struct {
     PyObject *object;

@@ -4,7 +4,7 @@
 //
 // There is one state. A trail of old values leads back to where a path was put aside.
 #pragma once
-#include "frontends/python/ahead/scout.h"
+#include "frontends/python/ahead/overlay/scout.h"
 
 void paths_open(Scout *scout);
 void paths_close(Scout *scout);

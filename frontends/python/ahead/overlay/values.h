@@ -1,11 +1,11 @@
 // Tokens: the scout's values for which it has no real object. They are Python objects, so that real containers can
 // hold them, but mean nothing outside their scan, and are never shown to a function that would look at them.
 #pragma once
-#include "frontends/python/ahead/scout.h"
+#include "frontends/python/ahead/overlay/scout.h"
 
 typedef struct Recipe Recipe;
 
-typedef struct {
+struct Unknown {
     PyObject ob_base;
     const Cause *cause;
     PyObject *const *sources; // it may be, or hold, any mutable part of these
@@ -16,7 +16,7 @@ typedef struct {
     unsigned mutations;   // the scout's count when it was made
     bool is_scalar;       // it is certain to be a string or a number
     bool may_be_absent;   // as the value of an entry: the entry may not exist
-} Unknown;
+};
 
 // A function that the scout defined.
 typedef struct {

@@ -4,7 +4,7 @@
 // The scout does not see every change: an exception may lead the program another way. So a call also has witnesses,
 // which note some of what it read, and it is claimed only if they still hold.
 #pragma once
-#include "frontends/python/ahead/scout.h"
+#include "frontends/python/ahead/overlay/scout.h"
 
 void footprints_open(Scout *scout);
 

@@ -1,13 +1,14 @@
 #include "frontends/python/ahead/start/forecast.h"
 
 #include "frontends/python/ahead/evaluate/frames.h"
-#include "frontends/python/ahead/frames/layout.h"
 #include "frontends/python/ahead/schedule.h"
 #include "frontends/python/ahead/start/footprint.h"
+#include "frontends/python/ahead/start/launch.h"
 #include "frontends/python/ahead/start/recipes.h"
 #include "frontends/python/module.h"
 #include "frontends/python/objects/copies.h"
 #include "frontends/python/objects/keys.h"
+#include "frontends/python/objects/layout.h"
 
 // After a scan there is a pause of some multiple of its cost, so scouting takes at most half of the time.
 enum {
@@ -60,8 +61,9 @@ static gboolean move_wait(void *key, void *wait, void *earlier)
     return true;
 }
 
-void forecast_count_fallback(Forecast *forecast, PyObject *code)
+static void count_fallback(Scout *scout, PyObject *code)
 {
+    Forecast *forecast = scout->forecast;
     if (g_hash_table_add(forecast->fallbacks, code))
         ledger_add_counters(forecast->scope->run->ledger, &(Counters){.fallbacks = 1});
 }
@@ -158,10 +160,36 @@ static void forecast_free(Forecast *forecast)
 
 // Scans.
 
+static void await_cause(Scout *scout, const Cause *cause)
+{
+    if (cause->awaited)
+        cause->awaited->wants_scan = true;
+    else
+        scout->forecast->scan_after = MIN(scout->forecast->scan_after, cause->calls_before);
+}
+
+static void begin_scout(Scout *scout, Forecast *forecast, PythonCall *awaited)
+{
+    static const Launcher LAUNCHER = {invoke_annotated, finish_awaited_call, recipe_attach, await_cause,
+                                      count_fallback};
+    *scout = (Scout){
+        .launcher = &LAUNCHER,
+        .forecast = forecast,
+        .scope = forecast->scope,
+        .explains = forecast->explains,
+        .has_adopted = forecast->has_adopted,
+        .awaited = awaited,
+    };
+    scout_open(scout);
+    footprints_open(scout);
+}
+
 static void end_scout(Scout *scout)
 {
     PyObject *interruption = scout->interruption;
     ledger_add_counters(scout->forecast->scope->run->ledger, &(Counters){.work = scout->steps});
+    scout->forecast->has_adopted = scout->has_adopted;
+    g_hash_table_unref(scout->footprints);
     scout_close(scout);
     exception_restore(interruption);
 }
@@ -202,10 +230,12 @@ static void scan(Forecast *forecast, PythonCall *awaited)
     strand_rewind(forecast->scope->strand);
 
     Scout scout;
-    scout_open(&scout, forecast, awaited);
+    begin_scout(&scout, forecast, awaited);
     frames_scan(&scout);
     if (scout.stop || scout.calls > 0)
         forecast->last_stop = scout.stop ? scout.stop->wait : (Wait){0};
+    else if (scout.unreadable)
+        forecast->last_stop = scout.unreadable->wait;
     g_hash_table_foreach_steal(forecast->waits, move_wait, forecast->earlier_waits);
     if (was_upset || forecast->has_strayed || scout.met_failure)
         drop_strays(forecast);
@@ -265,7 +295,7 @@ static void take_arrival(Scout *scout, PythonCall *awaited, Forecast *forecast, 
     if (has_failed || !pending->dependents || !forecast->has_plans)
         return;
     if (!scout->forecast)
-        scout_open(scout, forecast, awaited);
+        begin_scout(scout, forecast, awaited);
     give_to_plans(scout, pending, python_call_peek(call));
 }
 

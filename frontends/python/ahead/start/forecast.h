@@ -74,12 +74,4 @@ Early *forecast_start(Scout *scout, const Plan *plan, PyObject *arguments, PyObj
 void forecast_note_wait(Forecast *forecast, const Annotated *function, SourceLine at, Wait wait);
 Wait forecast_earlier_wait(const Forecast *forecast, const Annotated *function, SourceLine at);
 
-void forecast_count_fallback(Forecast *forecast, PyObject *code);
-
 bool is_plain_data(PyObject *value);
-
-// Whether the program has nothing to do but wait for this call. A sequential one is made by its own thread.
-static inline bool is_under_way_elsewhere(const PythonCall *call)
-{
-    return call->base.external->annotation != ANNOTATION_SEQUENTIAL && !call_is_over(&call->base);
-}

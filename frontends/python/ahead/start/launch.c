@@ -1,4 +1,6 @@
-// The annotated calls that the scout comes upon: each is found among those started earlier, started, planned or passed.
+// Each call is found among those started earlier, started, planned or passed.
+#include "frontends/python/ahead/start/launch.h"
+
 #include "frontends/python/ahead/evaluate/evaluate.h"
 #include "frontends/python/ahead/evaluate/frames.h"
 #include "frontends/python/ahead/start/footprint.h"

@@ -1,9 +1,9 @@
 #include "frontends/python/ahead/start/reading.h"
 
 #include "frontends/python/ahead/evaluate/evaluate.h"
-#include "frontends/python/ahead/frames/layout.h"
 #include "frontends/python/calls/opportunistic.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/layout.h"
 
 enum { DEEPEST_IN_LIBRARY = 6, DEEPEST_PATH = 100, MOST_OBJECTS = 1000 * 1000, MOST_FACTS = 256 };
 

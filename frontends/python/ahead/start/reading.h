@@ -1,6 +1,6 @@
 // Works out a footprint: follows the names that a function's Bezoar uses to the objects that they lead to now.
 #pragma once
-#include "frontends/python/ahead/scout.h"
+#include "frontends/python/ahead/overlay/scout.h"
 
 // That a dict has this value under this key, a list at this index, or a cell in it. Without a key, that a dict or a
 // list is this long. It owns its objects.

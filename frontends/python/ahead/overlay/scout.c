@@ -1,10 +1,8 @@
-#include "frontends/python/ahead/scout.h"
+#include "frontends/python/ahead/overlay/scout.h"
 
 #include "frontends/python/ahead/overlay/library.h"
 #include "frontends/python/ahead/overlay/overlay.h"
 #include "frontends/python/ahead/overlay/paths.h"
-#include "frontends/python/ahead/start/footprint.h"
-#include "frontends/python/ahead/start/forecast.h"
 #include "frontends/python/module.h"
 
 enum {
@@ -16,25 +14,20 @@ enum {
     MOST_BYTES = 256 << 20,
 };
 
-void scout_open(Scout *scout, Forecast *forecast, PythonCall *awaited)
+void scout_open(Scout *scout)
 {
-    *scout = (Scout){
-        .forecast = forecast,
-        .awaited = awaited,
-        .frames = g_ptr_array_new(),
-        .descriptions = g_hash_table_new(NULL, NULL),
-        .kinds = g_hash_table_new(NULL, NULL),
-        .rounds = g_hash_table_new(NULL, NULL),
-        .taken = g_hash_table_new(NULL, NULL),
-        .barriers = g_hash_table_new(g_str_hash, g_str_equal),
-        .doubtful = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
-        .arena = arena_new(),
-        .kept = g_ptr_array_new_with_free_func((GDestroyNotify)Py_DecRef),
-        .next_pause = STEPS_BETWEEN_PAUSES,
-    };
+    scout->frames = g_ptr_array_new();
+    scout->descriptions = g_hash_table_new(NULL, NULL);
+    scout->kinds = g_hash_table_new(NULL, NULL);
+    scout->rounds = g_hash_table_new(NULL, NULL);
+    scout->taken = g_hash_table_new(NULL, NULL);
+    scout->barriers = g_hash_table_new(g_str_hash, g_str_equal);
+    scout->doubtful = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    scout->arena = arena_new();
+    scout->kept = g_ptr_array_new_with_free_func((GDestroyNotify)Py_DecRef);
+    scout->next_pause = STEPS_BETWEEN_PAUSES;
     paths_open(scout);
     overlay_open(scout);
-    footprints_open(scout);
 }
 
 void scout_close(Scout *scout)
@@ -46,7 +39,6 @@ void scout_close(Scout *scout)
     g_hash_table_unref(scout->kinds);
     g_hash_table_unref(scout->rounds);
     g_hash_table_unref(scout->taken);
-    g_hash_table_unref(scout->footprints);
     g_hash_table_unref(scout->barriers);
     g_hash_table_unref(scout->doubtful);
     g_ptr_array_unref(scout->kept);
@@ -118,7 +110,7 @@ static bool pause_scan(Scout *scout)
     PyThreadState *thread = PyEval_SaveThread();
     g_usleep(1);
     PyEval_RestoreThread(thread);
-    if (scout->forecast->scope->closed)
+    if (scout->scope->closed)
         return scout_stop(scout, "the end of the run");
     if (!interruptions_check())
         return interrupt(scout, exception_take());
@@ -171,11 +163,6 @@ PyObject *scout_stop_at_window(Scout *scout, const char *detail)
     return scout_stop(scout, detail);
 }
 
-bool scout_explains(const Scout *scout)
-{
-    return scout->forecast->explains;
-}
-
 SourceLine scout_line(const Scout *scout)
 {
     const Activation *activation = scout->activation;
@@ -207,10 +194,8 @@ Cause *scout_cause(Scout *scout, WaitCause kind, const char *detail)
 
 void scout_await(Scout *scout, const Cause *cause)
 {
-    if (cause && cause->awaited)
-        cause->awaited->wants_scan = true;
-    else if (cause)
-        scout->forecast->scan_after = MIN(scout->forecast->scan_after, cause->calls_before);
+    if (cause)
+        scout->launcher->await(scout, cause);
 }
 
 void scout_assume(Scout *scout, const Cause *cause)

@@ -17,6 +17,7 @@ typedef struct Forecast Forecast;
 typedef struct Pending Pending;
 typedef struct RealFrame RealFrame;
 typedef struct Sink Sink;
+typedef struct Unknown Unknown;
 
 // Why a value is not known, or a call cannot start.
 typedef struct {
@@ -75,8 +76,23 @@ typedef struct {
     PyObject *more;     // an unknown, if there are further arguments that cannot be counted
 } Arguments;
 
+// What the scout leaves to ahead/start, which keeps the calls that have been started from one scan to the next.
+typedef struct {
+    // A call of an annotated function. It is `awaited` if the program says `await` to it.
+    PyObject *(*invoke)(Scout *scout, Annotated *function, const Arguments *arguments, bool awaited);
+    PyObject *(*finish)(Scout *scout); // gives the result of the call that the program is at
+    // `result` is an unknown that is a pure function of the operands.
+    void (*attach_recipe)(Scout *scout, Unknown *result, const BezoarInstruction *, PyObject *const *operands);
+    void (*await)(Scout *scout, const Cause *cause);      // asks for another scan when the cause may have gone
+    void (*count_fallback)(Scout *scout, PyObject *code); // that code has no source
+} Launcher;
+
 struct Scout {
-    Forecast *forecast;
+    const Launcher *launcher;
+    Forecast *forecast; // the launcher's own
+    Scope *scope;
+    bool explains;       // causes need their places and details
+    bool has_adopted;    // the package in which the run began has been made the user's
     PythonCall *awaited; // the call that the program is at
 
     Activation *activation;
@@ -128,11 +144,13 @@ struct Scout {
     PyObject *texts;
     size_t bytes;
     uint64_t steps, steps_at_call, next_pause;
-    const Cause *stop;      // why the scan ended early; or NULL
-    PyObject *interruption; // what a signal handler raised; owned
+    const Cause *stop;       // why the scan ended early; or NULL
+    const Cause *unreadable; // why the scan could not begin at one of the program's outer frames; or NULL
+    PyObject *interruption;  // what a signal handler raised; owned
 };
 
-void scout_open(Scout *scout, Forecast *forecast, PythonCall *awaited);
+// The caller has set the fields up to `awaited`, and zeroed the others.
+void scout_open(Scout *scout);
 void scout_close(Scout *scout);
 
 // Takes over a new reference. NULL stands for the Python exception that is set, which the program would raise here.
@@ -161,8 +179,16 @@ static inline bool scout_has_stopped(const Scout *scout)
     return scout->stop != NULL;
 }
 
-// Whether causes need their places and details.
-bool scout_explains(const Scout *scout);
+static inline bool scout_explains(const Scout *scout)
+{
+    return scout->explains;
+}
+
+// Whether the program has nothing to do but wait for this call. A sequential one is made by its own thread.
+static inline bool is_under_way_elsewhere(const PythonCall *call)
+{
+    return call->base.external->annotation != ANNOTATION_SEQUENTIAL && !call_is_over(&call->base);
+}
 
 // The line of the user's code that the scout is at.
 SourceLine scout_line(const Scout *scout);

@@ -1,5 +1,5 @@
 #define Py_BUILD_CORE_MODULE
-#include "frontends/python/ahead/frames/layout.h"
+#include "frontends/python/objects/layout.h"
 
 #if PY_VERSION_HEX < 0x030F0000 && !defined(Py_GIL_DISABLED) && !defined(Py_STACKREF_DEBUG)
 
