@@ -14,27 +14,6 @@ typedef struct {
 
 static bool encode(Encoder *encoder, PyObject *value);
 
-bool is_atom(PyObject *value)
-{
-    return PyUnicode_CheckExact(value) || PyLong_CheckExact(value) || PyFloat_CheckExact(value) || value == Py_None ||
-           PyBool_Check(value) || PyBytes_CheckExact(value) || PyComplex_CheckExact(value);
-}
-
-bool is_plain_tuple(PyObject *value)
-{
-    if (!PyTuple_Check(value) || PyTuple_CheckExact(value))
-        return PyTuple_Check(value);
-    return Py_TYPE(value)->tp_dictoffset == 0 && PyObject_HasAttrString((PyObject *)Py_TYPE(value), "_make");
-}
-
-bool is_record(PyObject *value)
-{
-    PyObject *answer = package_call("atonce._values", "is_record", "(O)", value);
-    Py_XDECREF(answer);
-    exception_discard();
-    return answer == Py_True;
-}
-
 static bool put(Encoder *encoder, const void *data, size_t length)
 {
     if (length > (size_t)MAX_KEY_BYTES - encoder->bytes->len)

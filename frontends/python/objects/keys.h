@@ -7,6 +7,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "frontends/python/objects/kinds.h"
+
 typedef struct {
     GBytes *bytes; // NULL if the arguments are too deep or too large
     // A list of the mutable containers and the other objects met, or NULL. Equal keys have corresponding pieces.
@@ -26,12 +28,3 @@ ArgumentKey key_of_state(PyObject *arguments, PyObject *keywords);
 
 void key_clear(ArgumentKey *key);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ArgumentKey, key_clear)
-
-// Whether `value` is of an exact built-in type that holds no other object and never changes.
-bool is_atom(PyObject *value);
-
-// Whether `value` is a SimpleNamespace, or an instance of a dataclass or a pydantic model that equals its copies.
-bool is_record(PyObject *value);
-
-// Whether `value` is a tuple or a named tuple.
-bool is_plain_tuple(PyObject *value);

@@ -1,1 +1,13 @@
-python_sources += files('copies.c', 'keys.c', 'objects.c')
+python_sources += files(
+  'changes.c',
+  'copies.c',
+  'differences.c',
+  'digest.c',
+  'keys.c',
+  'kinds.c',
+  'objects.c',
+  'recent.c',
+  'state.c',
+  'state_type.c',
+  'versions.c',
+)

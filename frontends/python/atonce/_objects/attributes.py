@@ -1,0 +1,74 @@
+"""Which attributes of an object are part of its value."""
+
+import re
+from enum import IntEnum
+from types import ModuleType
+
+from atonce._objects.classes import ancestry, class_name, member_of, members
+from atonce._objects.owners import is_users
+
+
+class Role(IntEnum):
+    """As `AttributeRole` in objects/kinds.h."""
+
+    COUNTS = 0
+    WATCHED = 1  # a change to it is a change, but it is no part of a digest
+    IGNORED = 2
+
+
+SECRET_NAME = re.compile(
+    r"(.*[-_])?(api[-_]?key|authorization|cookie|password|secret|(access|auth|api|private)[-_]?token|"
+    r"(access|secret|subscription)[-_]key)",
+    re.IGNORECASE,
+)
+
+# What Python and pydantic note in classes and modules. Each follows from the rest, or says where the source lies.
+_BOOKKEEPING = frozenset(
+    """__abstractmethods__ __annotations__ __annotations_cache__ __builtins__ __cached__ __dict__ __doc__ __file__
+    __firstlineno__ __loader__ __path__ __signature__ __slotnames__ __spec__ __static_attributes__ __warningregistry__
+    __weakref__ _abc_impl __pydantic_core_schema__ __pydantic_parent_namespace__ __pydantic_serializer__
+    __pydantic_setattr_handlers__ __pydantic_validator__""".split()  # noqa: SIM905
+)
+_SCRATCH = re.compile(
+    r"(.*_)?cached?(_.*)?|_*(hash|hashcode|hashvalue|memo|repr_running|statistics)_*|__forward_(code|evaluated|value)__"
+)
+_CLIENT = re.compile(r".*Client|.*\.(Client)?Session")
+_CLIENT_SETTINGS = frozenset({"_client", "_custom_headers", "_custom_query", "_default_headers"})
+
+
+def is_bookkeeping(name: str) -> bool:
+    return name in _BOOKKEEPING
+
+
+def is_scratch(name: str) -> bool:
+    """Whether a library keeps under this name only what it can work out again, or a tally."""
+    return _SCRATCH.fullmatch(name) is not None
+
+
+def is_secret(name: str) -> bool:
+    return SECRET_NAME.fullmatch(name) is not None
+
+
+def _is_client(kind: type) -> bool:
+    """Whether its private attributes are mostly the state of its connections."""
+    return any(
+        _CLIENT.fullmatch(class_name(base)) and members(base).keys() & {"request", "_request"}
+        for base in ancestry(kind)
+    )
+
+
+def role_of(kind: type, name: str) -> Role:
+    """The role of an attribute in the instances of `kind`."""
+    if issubclass(kind, type | ModuleType):
+        is_text_of_module = name == "__doc__" and issubclass(kind, ModuleType)
+        return Role.IGNORED if is_bookkeeping(name) and not is_text_of_module else Role.COUNTS
+    if is_users(kind) or class_name(kind) in ("argparse.Namespace", "types.SimpleNamespace"):
+        return Role.WATCHED if name == "api_key" else Role.COUNTS
+    is_private = name.startswith("_")
+    is_computed = "cached" in class_name(type(member_of(kind, name))).lower()
+    if is_computed or (is_scratch(name) and (is_private or name in ("cache", "statistics"))):
+        return Role.IGNORED
+    if _is_client(kind) and is_private and name not in _CLIENT_SETTINGS and member_of(kind, name[1:]) is None:
+        return Role.IGNORED
+    is_credential = name.endswith("api_key") or (_is_client(kind) and (is_secret(name) or "cookies" in name))
+    return Role.WATCHED if is_credential else Role.COUNTS

@@ -1,0 +1,345 @@
+"""How to read the objects whose attributes do not show their state, or show more than their state.
+
+A *reader* returns a tuple of the parts that make up an object now. Reading an unchanged object again must give the same
+objects, equal atoms, or tuples of those. A memoryview among the parts stands for its bytes. A *speller* returns one atom
+that stands for an object which never changes. Either returns None, or raises, if the object cannot be read.
+Classes are listed by name, so that no module is imported for them.
+"""
+
+import gc
+import re
+import sys
+from collections import OrderedDict, deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from enum import Enum
+from operator import attrgetter
+from types import FunctionType, ModuleType
+from typing import Any
+
+from atonce._objects import arrays
+from atonce._objects.arrays import Parts
+from atonce._objects.attributes import is_bookkeeping, is_scratch
+from atonce._objects.classes import (
+    bases,
+    class_name,
+    is_written_in_python,
+    members,
+    module_name,
+    namespace_of,
+    qualified_name,
+)
+from atonce._objects.code import code_digest
+from atonce._objects.owners import is_users
+
+Reader = Callable[[Any], Parts | None]
+
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+")
+_IDENTIFIER = re.compile(r"[^\W\d]\w*")
+
+
+def _fields(*names: str) -> Reader:
+    read = attrgetter(*names)
+    return read if len(names) > 1 else lambda value: (read(value),)
+
+
+def _namespaces() -> Iterator[dict[str, Any]]:
+    """The globals of every module, the user's first."""
+    found = [namespace_of(each) for each in list(sys.modules.values()) if issubclass(type(each), ModuleType)]
+    return iter(sorted(found, key=lambda namespace: not is_users(namespace)))
+
+
+def _name_of_sentinel(sentinel: object) -> str | None:
+    """One `object()` differs from another only in the variable that holds it."""
+    for namespace in _namespaces():
+        for name, value in list(namespace.items()):
+            if value is sentinel:
+                return f"{namespace.get('__name__')}.{name}"
+            if issubclass(type(value), type) and module_name(value) == namespace.get("__name__"):
+                for attribute, member in list(members(value).items()):
+                    if member is sentinel:
+                        return f"{class_name(value)}.{attribute}"
+    return None
+
+
+# Code. A reading of one part, the name, says that the code is a library's, and that nothing inside it counts.
+
+
+def _annotations_of(function: Any) -> object:
+    """From Python 3.14 on, asking for them would run the code that computes them."""
+    if sys.version_info >= (3, 14):
+        return function.__annotate__ or tuple(function.__annotations__.items())
+    return tuple(function.__annotations__.items())
+
+
+def _of_function(function: Any) -> Parts:
+    code = function.__code__
+    name = f"{function.__globals__.get('__name__')}.{code.co_qualname}"
+    defaults = function.__defaults__, function.__kwdefaults__
+    if is_users(function):
+        described = function.__name__, function.__doc__, _annotations_of(function)
+        return name, code, *defaults, function.__closure__, *described
+    if "<" not in name and not code.co_filename.startswith("<string"):
+        return (name,)
+    cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
+    return name, code, *defaults, *(cell for variable, cell in cells if not is_scratch(variable))
+
+
+def _is_known_by_name(kind: type) -> bool:
+    """A class that a library makes for the program, such as a schema, cannot be found under its name."""
+    found: Any = sys.modules.get(module_name(kind))
+    for name in qualified_name(kind).split("."):
+        if not issubclass(type(found), ModuleType | type):
+            break
+        found = (members(found) if issubclass(type(found), type) else namespace_of(found)).get(name)
+    return not is_users(kind) if found is kind else not is_written_in_python(kind)
+
+
+def _named_classes(kind: type, annotations: dict[str, Any]) -> Parts:
+    """The classes that annotations name in quotes. They shape a schema as the others do."""
+    module = sys.modules.get(module_name(kind))
+    namespace = namespace_of(module) if type(module) is ModuleType else {}
+    names = [name for text in annotations.values() if type(text) is str for name in _IDENTIFIER.findall(text)]
+    return tuple(namespace[name] for name in names if name in namespace and not is_bookkeeping(name))
+
+
+def _of_class(kind: type) -> Parts:
+    if _is_known_by_name(kind):
+        return (class_name(kind),)
+    text, annotations = members(kind).get("__doc__"), members(kind).get("__annotations__")
+    annotations = annotations if type(annotations) is dict else {}
+    text = _ADDRESS.sub("", text) if type(text) is str else None  # `dataclass` writes its defaults there
+    return class_name(kind), bases(kind), text, tuple(annotations.items()), _named_classes(kind, annotations)
+
+
+def _of_enumeration(kind: type) -> Parts:
+    """It gives the members' values for the members, so that the digest is the same from whichever member it is met."""
+    if len(parts := _of_class(kind)) == 1:
+        return parts
+    constants = members(kind).get("_member_map_", {})
+    values = [(name, object.__getattribute__(member, "_value_")) for name, member in constants.items()]
+    others = [
+        (name, member)
+        for name, member in members(kind).items()
+        if name not in constants and (type(member) is FunctionType or not name.startswith("_"))
+    ]
+    return *parts, *values, *others
+
+
+def _of_member(member: Enum) -> Parts:
+    state = object.__getattribute__(member, "__dict__")
+    return state.get("_name_"), state.get("_value_"), *(item for item in state.items() if item[0][0] != "_")
+
+
+def _of_module(module: ModuleType) -> Parts:
+    name = str(namespace_of(module).get("__name__"))
+    return (name, None) if is_users(module) else (name,)
+
+
+def _of_built_in(function: Any) -> Parts:
+    owner = function.__self__
+    if owner is None or issubclass(type(owner), ModuleType):
+        return (f"{function.__module__}.{function.__name__}",)
+    return function.__name__, owner
+
+
+def _of_cell(cell: Any) -> Parts:
+    try:
+        return (cell.cell_contents,)
+    except ValueError:  # the variable has no value yet
+        return ()
+
+
+def _of_wrapper(wrapper: object) -> Parts:
+    state = object.__getattribute__(wrapper, "__dict__")
+    return state["__wrapped__"], state.get("version")
+
+
+def _order_of(table: OrderedDict[Any, Any]) -> Parts:
+    """Iterating would hash the keys, which may run their code. The collector is shown them in order."""
+    keys = set(map(id, dict.keys(table)))
+    return tuple([each for each in gc.get_referents(table) if id(each) in keys][: len(keys)])
+
+
+def _of_generator(generator: Any) -> Parts:
+    """The generator behind the functions of `random` is a source of noise, as the clock is, and not a setting."""
+    is_shared = generator is getattr(sys.modules.get("random"), "_inst", None)
+    return () if is_shared else sys.modules["_random"].Random.getstate(generator)
+
+
+def _of_file(file: Any) -> Parts | None:
+    """A file that is only written is a tool. One that can be read has a position and contents, which are hidden."""
+    if any(file is each for each in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__)):
+        return ()
+    for inner in ("buffer", "raw"):
+        file = getattr(file, inner, file) if module_name(type(file)) == "_io" else file
+    return () if class_name(type(file)) == "_io.FileIO" and not file.readable() else None
+
+
+def _of_variable(variable: Any) -> Parts:
+    with suppress(LookupError):
+        return variable.name, variable.get()
+    return (variable.name,)
+
+
+def _of_moment(kind: str) -> Reader:
+    return lambda value: getattr(sys.modules["datetime"], kind).__reduce_ex__(value, 4)[1]
+
+
+def _spelt_by(module: str, kind: str, method: str) -> Callable[[Any], object]:
+    """Calls the method of that class, and not one that overrides it."""
+    return lambda value: getattr(getattr(sys.modules[module], kind), method)(value)
+
+
+def _referents(value: object) -> Parts:
+    return tuple(gc.get_referents(value))
+
+
+def _reduced(value: Any) -> Parts:
+    return tuple(value.__reduce__()[1])
+
+
+def _descriptor_name(descriptor: Any) -> str:
+    return f"{qualified_name(descriptor.__objclass__)}.{descriptor.__name__}"
+
+
+SPELLERS: dict[str, Callable[[Any], object]] = {
+    "builtins.NotImplementedType": repr,
+    "builtins.ellipsis": repr,
+    "builtins.range": repr,
+    "datetime.timezone": repr,
+    "numpy.dtype": repr,
+    "pandas._libs.missing.NAType": repr,
+    "pandas.api.typing.NAType": repr,
+    "pandas._libs.tslibs.nattype._NaT": repr,
+    "pandas._libs.tslibs.period._Period": repr,
+    "pandas._libs.tslibs.timedeltas._Timedelta": lambda value: repr((value.unit, value.asm8)),
+    "pandas._libs.tslibs.timestamps._Timestamp": lambda value: repr((value.unit, value.fold, value)),
+    "pandas._libs.interval.Interval": repr,
+    "pyarrow.lib.Array": arrays.arrow_text,
+    "pyarrow.lib.ChunkedArray": arrays.arrow_text,
+    "pyarrow.lib.RecordBatch": arrays.arrow_text,
+    "pyarrow.lib.Table": arrays.arrow_text,
+    "pydantic_core._pydantic_core.PydanticUndefinedType": repr,
+    "pydantic_core._pydantic_core.TzInfo": repr,
+    "pydantic_core._pydantic_core.Url": repr,
+    "re.Pattern": lambda value: repr((value.pattern, value.flags)),
+    "_struct.Struct": attrgetter("format"),
+    "zoneinfo.ZoneInfo": attrgetter("key"),
+}
+
+# The same, for classes that programs derive their own from.
+BASE_SPELLERS: dict[str, Callable[[Any], object]] = {
+    "builtins.bytes": lambda value: bytes.__getitem__(value, slice(None)),
+    "builtins.complex": complex.__complex__,
+    "builtins.float": float.__float__,
+    "builtins.int": int.__int__,
+    "builtins.str": str.__str__,
+    "datetime.date": _spelt_by("datetime", "date", "toordinal"),
+    "datetime.timedelta": _spelt_by("datetime", "timedelta", "__repr__"),
+    "decimal.Decimal": _spelt_by("decimal", "Decimal", "__str__"),
+    "fractions.Fraction": lambda value: f"{value._numerator:x}/{value._denominator:x}",
+    "pathlib.PurePath": _spelt_by("pathlib", "PurePath", "__str__"),
+    "pathlib._local.PurePath": _spelt_by("pathlib", "PurePath", "__str__"),
+    "uuid.UUID": attrgetter("int"),
+}
+
+# Spellers for what is not data, and is the same only as itself within a process.
+NAME_SPELLERS: dict[str, Callable[[Any], object]] = {
+    "builtins.classmethod_descriptor": _descriptor_name,
+    "builtins.code": code_digest,
+    "builtins.getset_descriptor": _descriptor_name,
+    "builtins.member_descriptor": _descriptor_name,
+    "builtins.method_descriptor": _descriptor_name,
+    "builtins.wrapper_descriptor": _descriptor_name,
+    "builtins.object": _name_of_sentinel,
+    "_collections._tuplegetter": lambda getter: getter.__reduce__()[1][0],
+    "collections._tuplegetter": lambda getter: getter.__reduce__()[1][0],
+    "numpy.ufunc": attrgetter("__name__"),
+    "numpy._ArrayFunctionDispatcher": lambda function: f"{function.__module__}.{function.__name__}",
+    "typing.NoDefaultType": repr,
+    "builtins.NoDefaultType": repr,
+    "typing.ParamSpec": repr,
+    "typing.TypeVar": repr,
+    "typing.TypeVarTuple": repr,
+}
+
+# Readers of objects that never change, though their parts may.
+VALUES: dict[str, Reader] = {
+    "builtins.slice": _fields("start", "stop", "step"),
+    "datetime.datetime": _of_moment("datetime"),
+    "datetime.time": _of_moment("time"),
+    "enum.Enum": _of_member,
+    "numpy.bool": arrays.of_array,
+    "numpy.bool_": arrays.of_array,
+    "numpy.character": arrays.of_array,
+    "numpy.datetime64": arrays.of_array,
+    "numpy.number": arrays.of_array,
+    "re.Match": lambda match: (match.re, match.string, match.regs, match.pos, match.endpos),
+    "types.GenericAlias": _fields("__origin__", "__args__"),
+    "types.UnionType": _fields("__args__"),
+    "typing.Union": _fields("__args__"),
+}
+
+ARRAYS: dict[str, Reader] = {
+    "array.array": arrays.of_buffer,
+    "builtins.memoryview": arrays.of_buffer,
+    "numpy.ndarray": arrays.of_array,
+    "numpy.void": arrays.of_array,
+    "pandas.DataFrame": arrays.of_frame,
+    "pandas.Index": arrays.of_index,
+    "pandas.Series": arrays.of_series,
+    "pandas.core.frame.DataFrame": arrays.of_frame,
+    "pandas.core.indexes.base.Index": arrays.of_index,
+    "pandas.core.series.Series": arrays.of_series,
+    "polars.dataframe.frame.DataFrame": arrays.of_polars,
+    "polars.series.series.Series": arrays.of_polars,
+    "torch.Tensor": arrays.of_tensor,
+}
+
+# What these hold beside the items of the list, dict, set or tuple that they may be.
+CONTAINERS: dict[str, Reader | None] = {
+    "builtins.bytearray": arrays.of_buffer,
+    "builtins.cell": _of_cell,
+    "builtins.dict": None,
+    "builtins.dict_items": _referents,
+    "builtins.dict_keys": _referents,
+    "builtins.dict_values": _referents,
+    "builtins.frozenset": None,
+    "builtins.list": None,
+    "builtins.mappingproxy": _referents,
+    "builtins.set": None,
+    "builtins.tuple": None,
+    "collections.OrderedDict": _order_of,
+    "collections.defaultdict": _fields("default_factory"),
+    "collections.deque": lambda queue: (queue.maxlen, tuple(deque.__iter__(queue))),
+}
+
+CODE: dict[str, Reader] = {
+    "atonce._engine.Annotated": _of_wrapper,
+    "atonce._engine.Opportunistic": _of_wrapper,
+    "builtins.builtin_function_or_method": _of_built_in,
+    "builtins.builtin_method": _of_built_in,
+    "builtins.classmethod": _fields("__func__"),
+    "builtins.function": _of_function,
+    "builtins.method": _fields("__func__", "__self__"),
+    "builtins.method-wrapper": _fields("__name__", "__self__"),
+    "builtins.module": _of_module,
+    "builtins.property": _fields("fget", "fset", "fdel"),
+    "builtins.staticmethod": _fields("__func__"),
+    "builtins.type": _of_class,
+    "enum.EnumType": _of_enumeration,
+    "functools._lru_cache_wrapper": _of_wrapper,
+    "functools.partial": _fields("func", "args", "keywords"),
+    "operator.attrgetter": _reduced,
+    "operator.itemgetter": _reduced,
+}
+
+OTHERS: dict[str, Reader] = {
+    "_contextvars.ContextVar": _of_variable,
+    "_io._IOBase": _of_file,
+    "_random.Random": _of_generator,
+    "builtins.BaseException": _fields("args"),
+    "sqlite3.Row": lambda row: (tuple(row.keys()), tuple(row)),
+    "weakref.ReferenceType": lambda reference: (sys.modules["_weakref"].ref.__call__(reference),),
+}

@@ -1,0 +1,50 @@
+// A snapshot of all that can be reached from a value: atonce._objects.State. It tells later whether any of that has
+// changed, and gives a digest that is equal in two processes if the values are the same.
+//
+// A snapshot keeps what it has seen alive, and copies only the bytes of arrays. It goes through containers, arrays, the
+// attributes of instances, and the user's classes, modules and functions, but not through a function's globals. It
+// stops at a library's modules, classes and functions, at tools, and at what C hides. Nothing here runs the user's
+// code. Everything needs the interpreter lock, and may let other threads run.
+#pragma once
+#include <Python.h>
+#include <stdbool.h>
+
+typedef struct State State; // a Python object
+
+#define STATE_UNBOUNDED SIZE_MAX
+
+// A new reference, or NULL with an exception. At most `budget` places are read: what does not fit is left out.
+State *state_new(PyObject *value, size_t budget);
+
+// The same without a budget, but a recent snapshot of a large value is used again if nothing in it has changed.
+State *state_of(PyObject *value);
+
+// Lets go of the recent snapshots, and so of the values that only they keep alive.
+void states_forget(void);
+
+enum {
+    STATE_FILLED = 1,  // in the user's own data, a key or an attribute was added, or went from None to a value
+    STATE_CHANGED = 2, // anything else in the user's own data
+    STATE_LIBRARY = 4, // something inside a library's object
+};
+
+// The sum of what has happened since the snapshot. An atom that was replaced by an equal one has not changed. Nor has a
+// library's object that gained an attribute, or whose private attribute went from None to a value.
+unsigned state_change(State *state);
+
+// Whether nothing at all differs, not even what `state_change` lets pass.
+bool state_is_current(State *state);
+
+// Declares that calls change by themselves the places inside library objects that differ now. No snapshot reports a
+// change to one of those again. Digests still cover them.
+void state_excuse(State *state);
+
+// Whether `object` is a mutable object or an attribute dict that the snapshot has read.
+bool state_contains(State *state, PyObject *object);
+
+// The digest of the value as it was, as a new reference to 32 bytes. For a part that cannot be compared by value it
+// raises Incomparable, unless `loose` lets the name of the part's type stand for it.
+PyObject *state_digest(State *state, bool loose);
+PyObject *value_digest(PyObject *value, bool loose);
+
+extern PyObject *incomparable_error;
