@@ -1,25 +1,21 @@
 #include "rules/store/database.h"
 
 #include <pthread.h>
+#include <string.h>
 #include <sys/stat.h>
 
-#define APPLICATION_ID 1098149731 // "Atoc"
+#include "rules/store/format.h"
+#include "rules/store/locks.h"
+#include "rules/store/salvage.h"
 
-enum { BUSY_MILLISECONDS = 60000, BUSY_PAUSE_MILLISECONDS = 5 };
-
-// clang-format off
-static const char schema[] =
-    "CREATE TABLE entries ("
-    " kind TEXT NOT NULL, function TEXT NOT NULL, code BLOB NOT NULL, arguments BLOB NOT NULL,"
-    " occurrence INTEGER NOT NULL, used INTEGER NOT NULL, checksum BLOB NOT NULL, value BLOB NOT NULL,"
-    " PRIMARY KEY (kind, function, code, arguments, occurrence));"
-    "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID) ";"
-    "PRAGMA user_version = " G_STRINGIFY(STORE_VERSION) ";";
-// clang-format on
+enum { BUSY_MILLISECONDS = 60000 };
 
 bool database_fail(Store *store, const char *doing, GError **error)
 {
     int code = sqlite3_errcode(store->database);
+    store->is_damaged |= code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
+    if (code == SQLITE_NOTADB)
+        return format_refuse(store, error);
     int number = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(store->database) : 0;
     g_set_error(error, ATONCE_ERROR, ERROR_SYSTEM, "cannot %s the store %s: %s", doing, store->path,
                 number ? g_strerror(number) : sqlite3_errmsg(store->database));
@@ -38,56 +34,28 @@ bool database_run(Store *store, const char *sql)
     return sqlite3_exec(store->database, sql, NULL, NULL, NULL) == SQLITE_OK;
 }
 
-static bool refuse(const Store *store, GError **error)
+bool database_bind_value(sqlite3_stmt *statement, int parameter, GBytes *value)
 {
-    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s is not a store of atonce's; it was left as it is", store->path);
-    return false;
+    size_t length = 0;
+    const void *bytes = g_bytes_get_data(value, &length);
+    Digest digest = digest_of(bytes, length);
+    sqlite3_bind_blob(statement, parameter, digest.bytes, CHECKSUM_BYTES, SQLITE_TRANSIENT);
+    return sqlite3_bind_blob64(statement, parameter + 1, bytes ? bytes : "", length, SQLITE_STATIC) == SQLITE_OK;
 }
 
-// Succeeds for a store that this release can read, and for a database with nothing in it.
-static bool inspect(Store *store, bool *empty, GError **error)
+bool database_checksum_agrees(const void *checksum, size_t checksum_length, const void *value, size_t length)
 {
-    g_autoptr(sqlite3_stmt) row =
-        database_prepare(store, "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master),"
-                                " (SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name = 'entries')"
-                                " FROM pragma_application_id, pragma_user_version");
-    if (!row || sqlite3_step(row) != SQLITE_ROW) {
-        bool foreign = sqlite3_errcode(store->database) == SQLITE_NOTADB;
-        return foreign ? refuse(store, error) : database_fail(store, "read", error);
-    }
-    int application = sqlite3_column_int(row, 0);
-    int version = sqlite3_column_int(row, 1);
-    *empty = application == 0 && version == 0 && sqlite3_column_int(row, 2) == 0;
-    if (application == APPLICATION_ID && version > STORE_VERSION) {
-        g_set_error(error, ATONCE_ERROR, ERROR_USAGE,
-                    "the store %s has format version %d, and this atonce reads up to %d; upgrade atonce", store->path,
-                    version, STORE_VERSION);
-        return false;
-    }
-    return *empty || (application == APPLICATION_ID && sqlite3_column_int(row, 3) == 1) || refuse(store, error);
+    Digest digest = digest_of(value, length);
+    return checksum_length == CHECKSUM_BYTES && memcmp(checksum, digest.bytes, CHECKSUM_BYTES) == 0;
 }
 
-// With a write-ahead log, readers and a writer do not hold each other up. SQLite does not wait for the lock that
-// this change needs.
-static bool start_log(Store *store)
+GBytes *database_column_value(sqlite3_stmt *row, int column)
 {
-    for (int waited = 0; !database_run(store, "PRAGMA journal_mode = WAL"); waited += BUSY_PAUSE_MILLISECONDS) {
-        if (sqlite3_errcode(store->database) != SQLITE_BUSY || waited >= BUSY_MILLISECONDS)
-            return false;
-        sqlite3_sleep(BUSY_PAUSE_MILLISECONDS);
-    }
-    return true;
-}
-
-static bool create(Store *store, GError **error)
-{
-    if (!start_log(store) || !database_run(store, "BEGIN IMMEDIATE"))
-        return database_fail(store, "create", error);
-    bool empty = false;
-    if (!inspect(store, &empty, error)) // another process may have come first
-        return false;
-    return ((!empty || database_run(store, schema)) && database_run(store, "COMMIT")) ||
-           database_fail(store, "create", error);
+    const void *checksum = sqlite3_column_blob(row, column);
+    const void *value = sqlite3_column_blob(row, column + 1);
+    size_t length = sqlite3_column_bytes(row, column + 1);
+    bool is_whole = database_checksum_agrees(checksum, sqlite3_column_bytes(row, column), value, length);
+    return is_whole ? g_bytes_new(value, length) : NULL;
 }
 
 // SQLite takes a file of one byte for an empty database, and would wait on a pipe for ever.
@@ -97,11 +65,12 @@ static bool may_be_database(const char *location)
     return stat(location, &status) != 0 || (S_ISREG(status.st_mode) && status.st_size != 1);
 }
 
-static bool connect_database(Store *store, StoreOpening opening, GError **error)
+static bool connect_database(Store *store, GError **error)
 {
     if (!may_be_database(store->location))
-        return refuse(store, error);
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (opening == STORE_CREATE ? SQLITE_OPEN_CREATE : 0);
+        return format_refuse(store, error);
+    bool creates = store->opening == STORE_CREATE && store->version == 0;
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (creates ? SQLITE_OPEN_CREATE : 0);
     if (sqlite3_open_v2(store->location, &store->database, flags, NULL) != SQLITE_OK)
         return database_fail(store, "open", error);
 
@@ -112,10 +81,9 @@ static bool connect_database(Store *store, StoreOpening opening, GError **error)
     sqlite3_db_config(store->database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
 
-    bool empty = false;
-    if (!inspect(store, &empty, error) || (empty && !create(store, error)))
-        return false;
-    return database_run(store, "PRAGMA synchronous = NORMAL") || database_fail(store, "open", error);
+    // Deleted rows are overwritten, so that salvaging does not bring them back.
+    const char *settings = "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cell_size_check = ON";
+    return format_prepare(store, error) && (database_run(store, settings) || database_fail(store, "open", error));
 }
 
 static void disconnect(Store *store)
@@ -141,40 +109,63 @@ static void before_fork(void)
 static void after_fork(void)
 {
     for (GList *link = stores; link; link = link->next)
-        database_unlock(link->data);
+        g_mutex_unlock(&((Store *)link->data)->lock);
     g_mutex_unlock(&stores_lock);
 }
 
-static void guard_forks(void)
+// Handlers run before a fork in the reverse of this order, and closing a connection needs the locks.
+static void prepare_process(void)
 {
+    locks_install();
     pthread_atfork(before_fork, after_fork, after_fork);
 }
 
-static bool lock_and_connect(Store *store, StoreOpening opening, GError **error)
+static bool attempt(Store *store, DatabaseWork *work, void *data, GError **error)
 {
-    g_mutex_lock(&store->lock);
-    if (store->database || connect_database(store, opening, error))
-        return true;
-    disconnect(store);
-    database_unlock(store);
-    return false;
+    store->is_damaged = false;
+    if (!store->database && !connect_database(store, error)) {
+        disconnect(store);
+        return false;
+    }
+    bool done = !work || work(store, data, error);
+    if (!sqlite3_get_autocommit(store->database))
+        database_run(store, "ROLLBACK");
+    return done;
+}
+
+bool database_do(Store *store, DatabaseWork *work, void *data, GError **error)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    locks_cover_new_files(true);
+    GError *failure = NULL;
+    bool done = attempt(store, work, data, &failure);
+    if (!done && store->is_damaged && !store->was_salvaged) {
+        store->was_salvaged = true;
+        disconnect(store);
+        if (salvage(store, &failure)) {
+            g_clear_error(&failure);
+            done = attempt(store, work, data, &failure);
+        }
+    }
+    locks_cover_new_files(false);
+    if (failure)
+        g_propagate_error(error, failure);
+    return done;
 }
 
 Store *store_open(const char *path, StoreOpening opening, GError **error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, guard_forks);
+    pthread_once(&once, prepare_process);
     g_autoptr(Store) store = g_new0(Store, 1);
     store->path = g_strdup(path);
     store->location = g_canonicalize_filename(path, NULL);
+    store->opening = opening;
     g_mutex_init(&store->lock);
     g_mutex_lock(&stores_lock);
     stores = g_list_prepend(stores, store);
     g_mutex_unlock(&stores_lock);
-    if (!lock_and_connect(store, opening, error))
-        return NULL;
-    database_unlock(store);
-    return g_steal_pointer(&store);
+    return database_do(store, NULL, NULL, error) ? g_steal_pointer(&store) : NULL;
 }
 
 void store_close(Store *store)
@@ -186,17 +177,20 @@ void store_close(Store *store)
     disconnect(store);
     g_mutex_unlock(&stores_lock);
     g_mutex_clear(&store->lock);
+    g_free(store->notice);
     g_free(store->location);
     g_free(store->path);
     g_free(store);
 }
 
-bool database_lock(Store *store, GError **error)
+int store_version(Store *store)
 {
-    return lock_and_connect(store, STORE_EXISTING, error);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    return store->version;
 }
 
-void database_unlock(Store *store)
+char *store_take_notice(Store *store)
 {
-    g_mutex_unlock(&store->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    return g_steal_pointer(&store->notice);
 }

@@ -4,18 +4,28 @@
 
 #include "rules/store/store.h"
 
+enum { CHECKSUM_BYTES = 8 };
+
 struct Store {
-    char *path;        // as the user gave it
-    char *location;    // absolute, so that SQLite never reads it as a URI or as ":memory:"
-    GMutex lock;       // held over any use of the connection
+    char *path;     // as the user gave it
+    char *location; // absolute, so that SQLite never reads it as a URI or as ":memory:"
+    StoreOpening opening;
+
+    GMutex lock;       // held over any use of the fields below
     sqlite3 *database; // NULL from a fork until the next use
+    int version;       // of the file's format
+    bool is_damaged;   // SQLite has found the file's structure broken
+    bool was_salvaged; // that has been tried, which one store does once
+    char *notice;      // see `store_take_notice`
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
-// Takes the lock, and after a fork connects again, which may fail.
-bool database_lock(Store *store, GError **error);
-void database_unlock(Store *store);
+typedef bool DatabaseWork(Store *store, void *data, GError **error);
+
+// Does `work` under the lock, connected. If it finds the file damaged, the file is salvaged and it is done again.
+// A transaction that it leaves open is rolled back.
+bool database_do(Store *store, DatabaseWork *work, void *data, GError **error);
 
 // Sets `error` to the connection's last failure, as "cannot DOING the store PATH: why". Returns false.
 bool database_fail(Store *store, const char *doing, GError **error);
@@ -23,3 +33,10 @@ bool database_fail(Store *store, const char *doing, GError **error);
 // Returns NULL on failure. SQLite's own functions take NULL as a statement that fails.
 sqlite3_stmt *database_prepare(Store *store, const char *sql);
 bool database_run(Store *store, const char *sql);
+
+// Binds a value's checksum to `parameter`, and the value, which must outlive the statement, to the next one.
+bool database_bind_value(sqlite3_stmt *statement, int parameter, GBytes *value);
+
+// Returns the value that follows its checksum in `column`, or NULL if they do not agree.
+GBytes *database_column_value(sqlite3_stmt *row, int column);
+bool database_checksum_agrees(const void *checksum, size_t checksum_length, const void *value, size_t length);

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 struct Numbering {
-    GHashTable *series; // from a digest of the function, code and arguments
+    GHashTable *series; // by their digests
     bool is_shared;
     int log;    // its descriptor, or -1 if it could not be made
     off_t seen; // how much of it has been applied
@@ -17,14 +17,16 @@ struct Numbering {
 // The numbers given to equal calls.
 typedef struct {
     uint32_t next;
-    GQueue released; // lowest first
+    GQueue released;   // free, below `next`; lowest first
+    GHashTable *ahead; // taken, from `next` on; or NULL
 } Series;
 
-enum { TAKE = -1 };
+typedef enum { TAKE_LOWEST, TAKE_LOWER, TAKE, GIVE_BACK } Action;
 
 typedef struct {
     Digest series;
-    int64_t number; // that is given back, or TAKE
+    Action action;
+    uint32_t number;
 } Change;
 
 static GMutex lock;
@@ -55,6 +57,7 @@ static void series_free(void *data)
 {
     Series *series = data;
     g_queue_clear(&series->released);
+    g_clear_pointer(&series->ahead, g_hash_table_unref);
     g_free(series);
 }
 
@@ -109,8 +112,34 @@ static int compare_numbers(const void *left, const void *right, void *unused G_G
     return (GPOINTER_TO_UINT(left) > GPOINTER_TO_UINT(right)) - (GPOINTER_TO_UINT(left) < GPOINTER_TO_UINT(right));
 }
 
-// Returns the number that is taken or given back.
-static uint32_t apply(Numbering *numbering, const Change *change)
+static uint32_t take_lowest(Series *series)
+{
+    if (series->released.head)
+        return GPOINTER_TO_UINT(g_queue_pop_head(&series->released));
+    while (series->ahead && g_hash_table_remove(series->ahead, GUINT_TO_POINTER(series->next)))
+        series->next++;
+    return series->next++;
+}
+
+static bool take(Series *series, uint32_t number)
+{
+    if (number < series->next)
+        return g_queue_remove(&series->released, GUINT_TO_POINTER(number));
+    if (!series->ahead)
+        series->ahead = g_hash_table_new(NULL, NULL);
+    return g_hash_table_add(series->ahead, GUINT_TO_POINTER(number));
+}
+
+static void give_back(Series *series, uint32_t number)
+{
+    if (number < series->next)
+        g_queue_insert_sorted(&series->released, GUINT_TO_POINTER(number), compare_numbers, NULL);
+    else if (series->ahead)
+        g_hash_table_remove(series->ahead, GUINT_TO_POINTER(number));
+}
+
+// Returns the number that is taken, or NO_NUMBER.
+static int64_t apply(Numbering *numbering, const Change *change)
 {
     g_autoptr(GBytes) name = g_bytes_new(&change->series, sizeof change->series);
     Series *series = g_hash_table_lookup(numbering->series, name);
@@ -118,10 +147,19 @@ static uint32_t apply(Numbering *numbering, const Change *change)
         series = g_new0(Series, 1);
         g_hash_table_insert(numbering->series, g_bytes_ref(name), series);
     }
-    if (change->number == TAKE)
-        return series->released.head ? GPOINTER_TO_UINT(g_queue_pop_head(&series->released)) : series->next++;
-    g_queue_insert_sorted(&series->released, GUINT_TO_POINTER(change->number), compare_numbers, NULL);
-    return (uint32_t)change->number;
+    if (change->action == TAKE_LOWEST)
+        return take_lowest(series);
+    if (change->action == TAKE_LOWER) {
+        uint32_t lowest = take_lowest(series);
+        if (lowest < change->number)
+            return lowest;
+        give_back(series, lowest);
+        return NO_NUMBER;
+    }
+    if (change->action == TAKE)
+        return take(series, change->number) ? (int64_t)change->number : NO_NUMBER;
+    give_back(series, change->number);
+    return NO_NUMBER;
 }
 
 // The file's offset is never moved, so lockf covers all of it. A process that dies loses its lock.
@@ -138,30 +176,27 @@ static bool announce(Numbering *numbering, const Change *change)
     return lockf(numbering->log, F_ULOCK, 0) == 0 && written;
 }
 
-static Change change_of(const EntryKey *key, int64_t number)
+static int64_t make(Numbering *numbering, const Change *change, GError **error)
 {
-    g_autoptr(GString) text = g_string_new(key->function);
-    g_string_append_len(text, (const char *)&key->code, sizeof key->code);
-    g_string_append_len(text, (const char *)&key->arguments, sizeof key->arguments);
-    return (Change){digest_of(text->str, text->len), number};
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = lock_all();
+    if (!numbering->is_shared || announce(numbering, change))
+        return apply(numbering, change);
+    g_set_error(error, ATONCE_ERROR, ERROR_SYSTEM, "cannot number calls together with a forked process: %s",
+                g_strerror(errno));
+    return NO_NUMBER;
 }
 
-bool numbering_take(Numbering *numbering, EntryKey *key, GError **error)
+int64_t numbering_take(Numbering *numbering, Digest series, int64_t wanted, GError **error)
 {
-    Change change = change_of(key, TAKE);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = lock_all();
-    bool agreed = !numbering->is_shared || announce(numbering, &change);
-    if (!agreed)
-        g_set_error(error, ATONCE_ERROR, ERROR_SYSTEM, "cannot number calls together with a forked process: %s",
-                    g_strerror(errno));
-    key->occurrence = apply(numbering, &change);
-    return agreed;
+    return make(numbering, &(Change){series, wanted == NO_NUMBER ? TAKE_LOWEST : TAKE, (uint32_t)wanted}, error);
 }
 
-void numbering_give_back(Numbering *numbering, const EntryKey *key)
+int64_t numbering_take_lower(Numbering *numbering, Digest series, uint32_t bound, GError **error)
 {
-    Change change = change_of(key, key->occurrence);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = lock_all();
-    if (!numbering->is_shared || announce(numbering, &change))
-        apply(numbering, &change);
+    return make(numbering, &(Change){series, TAKE_LOWER, bound}, error);
+}
+
+void numbering_give_back(Numbering *numbering, Digest series, uint32_t number)
+{
+    make(numbering, &(Change){series, GIVE_BACK, number}, NULL);
 }

@@ -1,7 +1,6 @@
 #include "rules/store/results.h"
 
 #include "rules/store/database.h"
-#include "rules/store/numbering.h"
 
 struct Results {
     Store *store;
@@ -35,21 +34,34 @@ void results_unref(Results *results)
         g_atomic_rc_box_release_full(results, clear_results);
 }
 
+static Digest series_of(const EntryKey *key)
+{
+    g_autoptr(GString) text = g_string_new(key->function);
+    g_string_append_len(text, (const char *)&key->code, sizeof key->code);
+    g_string_append_len(text, (const char *)&key->arguments, sizeof key->arguments);
+    return digest_of(text->str, text->len);
+}
+
 GBytes *results_find(Results *results, EntryKey *key, GError **error)
 {
-    key->occurrence = 0;
-    if (key->kind == ENTRY_UNORDERED && !(numbering_take(results->numbering, key, error) && results->resume))
-        return NULL;
-    return store_get(results->store, key, error);
+    bool is_sampled = key->kind == ENTRY_UNORDERED;
+    int64_t number = is_sampled ? numbering_take(results->numbering, series_of(key), NO_NUMBER, error) : 0;
+    key->occurrence = (uint32_t)number;
+    return number != NO_NUMBER && (results->resume || !is_sampled) ? store_get(results->store, key, error) : NULL;
 }
 
 void results_release(Results *results, const EntryKey *key)
 {
     if (key->kind == ENTRY_UNORDERED)
-        numbering_give_back(results->numbering, key);
+        numbering_give_back(results->numbering, series_of(key), key->occurrence);
 }
 
 Store *results_store(Results *results)
 {
     return results->store;
+}
+
+Numbering *results_numbering(Results *results)
+{
+    return results->numbering;
 }

@@ -4,7 +4,7 @@
 // A pure call is answered whenever it can be. Equal unordered calls are numbered as they come, and each is answered
 // by the result with its number only when the run resumes.
 #pragma once
-#include "rules/store/store.h"
+#include "rules/store/numbering.h"
 
 typedef struct Results Results;
 
@@ -21,3 +21,4 @@ GBytes *results_find(Results *results, EntryKey *key, GError **error);
 void results_release(Results *results, const EntryKey *key);
 
 Store *results_store(Results *results);
+Numbering *results_numbering(Results *results);

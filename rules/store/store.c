@@ -4,11 +4,13 @@
 
 #include "rules/store/database.h"
 
-#define KEY_MATCHES "kind = ?1 AND function = ?2 AND code = ?3 AND arguments = ?4 AND occurrence = ?5"
+// The entries that differ only in their occurrence. SQLite picks an index for each of the two ways.
+#define NAMED "kind = ?1 AND function = ?2 AND code = ?3 AND arguments = ?4 AND NOT by_digest"
+#define DIGESTED "arguments = ?4 AND by_digest"
+#define FOR_KEY(key, before, after) ((key)->by_digest ? before DIGESTED after : before NAMED after)
 
 enum {
-    USED_PARAMETER = 6, // the key takes those before it
-    CHECKSUM_BYTES = 8,
+    AFTER_KEY = 6,         // the first parameter that the key does not take
     USE_RESOLUTION = 3600, // seconds within which another use of an entry is not worth a write
 };
 
@@ -58,66 +60,184 @@ static sqlite3_stmt *prepare_for(Store *store, const char *sql, const EntryKey *
     return statement;
 }
 
+// The arguments and the outcome of one operation.
+typedef struct {
+    const EntryKey *key, *old;
+    GBytes *value;
+    int64_t number;
+} Access;
+
+static bool write_with(Store *store, sqlite3_stmt *statement, GError **error)
+{
+    return sqlite3_step(statement) == SQLITE_DONE || database_fail(store, "write to", error);
+}
+
 // Failing is harmless: a store that cannot be written still answers.
 static void note_use(Store *store, const EntryKey *key)
 {
-    g_autoptr(sqlite3_stmt) update = prepare_for(store, "UPDATE entries SET used = ?6 WHERE " KEY_MATCHES, key);
-    sqlite3_bind_int64(update, USED_PARAMETER, seconds_now());
+    g_autoptr(sqlite3_stmt) update =
+        prepare_for(store, FOR_KEY(key, "UPDATE entries SET used = ?6 WHERE ", " AND occurrence = ?5"), key);
+    sqlite3_bind_int64(update, AFTER_KEY, seconds_now());
     sqlite3_step(update);
 }
 
-static GBytes *read_value(Store *store, const EntryKey *key, int64_t *used, GError **error)
+// The row's own arguments are compared too, since a damaged index could lead to another row.
+static bool read_value(Store *store, void *data, GError **error)
 {
-    g_autoptr(sqlite3_stmt) row =
-        prepare_for(store, "SELECT used, checksum, value FROM entries WHERE " KEY_MATCHES, key);
+    Access *access = data;
+    const EntryKey *key = access->key;
+    const char *sql =
+        FOR_KEY(key, "SELECT used, checksum, value FROM entries WHERE rowid = (SELECT rowid FROM entries WHERE ",
+                " AND occurrence = ?5) AND arguments = ?4");
+    g_autoptr(sqlite3_stmt) row = prepare_for(store, sql, key);
     int status = sqlite3_step(row);
-    if (status != SQLITE_ROW) {
-        if (status != SQLITE_DONE)
-            database_fail(store, "read", error);
-        return NULL;
-    }
-    *used = sqlite3_column_int64(row, 0);
-    const void *checksum = sqlite3_column_blob(row, 1);
-    const void *value = sqlite3_column_blob(row, 2);
-    size_t length = sqlite3_column_bytes(row, 2);
-    Digest digest = digest_of(value, length);
-    if (sqlite3_column_bytes(row, 1) == CHECKSUM_BYTES && memcmp(checksum, digest.bytes, CHECKSUM_BYTES) == 0)
-        return g_bytes_new(value, length);
-    g_set_error(error, ATONCE_ERROR, ERROR_SYSTEM, "an entry for %s in the store %s is damaged", key->function,
-                store->path);
-    return NULL;
+    if (status != SQLITE_ROW)
+        return status == SQLITE_DONE || database_fail(store, "read", error);
+    bool is_due = sqlite3_column_int64(row, 0) < seconds_now() - USE_RESOLUTION;
+    access->value = database_column_value(row, 1);
+    sqlite3_reset(row);
+    if (!access->value)
+        g_set_error(error, ATONCE_ERROR, ERROR_SYSTEM, "an entry for %s in the store %s is damaged", key->function,
+                    store->path);
+    else if (is_due)
+        note_use(store, key);
+    return access->value != NULL;
 }
 
 GBytes *store_get(Store *store, const EntryKey *key, GError **error)
 {
-    if (!database_lock(store, error))
-        return NULL;
-    int64_t used = 0;
-    GBytes *value = read_value(store, key, &used, error);
-    if (value && used < seconds_now() - USE_RESOLUTION)
-        note_use(store, key);
-    database_unlock(store);
-    return value;
+    Access access = {.key = key};
+    database_do(store, read_value, &access, error);
+    return access.value;
 }
 
-static bool write_value(Store *store, const EntryKey *key, GBytes *value, GError **error)
+static bool write_value(Store *store, void *data, GError **error)
 {
-    size_t length = 0;
-    const void *bytes = g_bytes_get_data(value, &length);
-    Digest digest = digest_of(bytes, length);
-    g_autoptr(sqlite3_stmt) insert = prepare_for(store, "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", key);
-    sqlite3_bind_int64(insert, USED_PARAMETER, seconds_now());
-    sqlite3_bind_blob(insert, USED_PARAMETER + 1, digest.bytes, CHECKSUM_BYTES, SQLITE_STATIC);
-    return (sqlite3_bind_blob64(insert, USED_PARAMETER + 2, bytes ? bytes : "", length, SQLITE_STATIC) == SQLITE_OK &&
-            sqlite3_step(insert) == SQLITE_DONE) ||
-           database_fail(store, "write to", error);
+    const Access *access = data;
+    g_autoptr(sqlite3_stmt) insert =
+        prepare_for(store, "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", access->key);
+    sqlite3_bind_int64(insert, AFTER_KEY, seconds_now());
+    sqlite3_bind_int(insert, AFTER_KEY + 3, access->key->by_digest);
+    return database_bind_value(insert, AFTER_KEY + 1, access->value) ? write_with(store, insert, error)
+                                                                     : database_fail(store, "write to", error);
 }
 
 bool store_put(Store *store, const EntryKey *key, GBytes *value, GError **error)
 {
-    if (!database_lock(store, error))
-        return false;
-    bool written = write_value(store, key, value, error);
-    database_unlock(store);
-    return written;
+    return database_do(store, write_value, &(Access){.key = key, .value = value}, error);
+}
+
+// Sets the access's number to that of the first row, or to -1.
+static bool read_number(Store *store, const char *sql, Access *access, GError **error)
+{
+    g_autoptr(sqlite3_stmt) row = prepare_for(store, sql, access->key);
+    int status = sqlite3_step(row);
+    access->number = status == SQLITE_ROW ? sqlite3_column_int64(row, 0) : -1;
+    return status == SQLITE_ROW || status == SQLITE_DONE || database_fail(store, "read", error);
+}
+
+static bool read_next(Store *store, void *data, GError **error)
+{
+    Access *access = data;
+    const char *sql =
+        FOR_KEY(access->key, "SELECT occurrence FROM entries WHERE ", " AND occurrence >= ?5 ORDER BY 1 LIMIT 1");
+    return read_number(store, sql, access, error);
+}
+
+bool store_next(Store *store, const EntryKey *key, int64_t *found, GError **error)
+{
+    Access access = {.key = key, .number = -1};
+    bool read = database_do(store, read_next, &access, error);
+    *found = access.number;
+    return read;
+}
+
+static bool read_named(Store *store, void *data, GError **error)
+{
+    const char *sql = "SELECT 0 FROM entries INDEXED BY named_entries"
+                      " WHERE kind = ?1 AND function = ?2 AND NOT by_digest";
+    return read_number(store, sql, data, error);
+}
+
+bool store_has_named(Store *store, const EntryKey *key, bool *found, GError **error)
+{
+    Access access = {.key = key, .number = -1};
+    bool read = database_do(store, read_named, &access, error);
+    *found = access.number == 0;
+    return read;
+}
+
+// No two rows may have one occurrence even for a moment, so one waits at -1.
+static bool swap_entries(Store *store, void *data, GError **error)
+{
+    const Access *access = data;
+    const int64_t moves[][2] = {
+        {access->number, -1},
+        {access->key->occurrence, access->number},
+        {-1, access->key->occurrence},
+    };
+    if (!database_run(store, "BEGIN IMMEDIATE"))
+        return database_fail(store, "write to", error);
+    g_autoptr(sqlite3_stmt) update =
+        prepare_for(store, "UPDATE entries SET occurrence = ?7 WHERE " DIGESTED " AND occurrence = ?6", access->key);
+    for (size_t i = 0; i < G_N_ELEMENTS(moves); i++) {
+        sqlite3_bind_int64(update, AFTER_KEY, moves[i][0]);
+        sqlite3_bind_int64(update, AFTER_KEY + 1, moves[i][1]);
+        if (!write_with(store, update, error))
+            return false;
+        sqlite3_reset(update);
+    }
+    return database_run(store, "COMMIT") || database_fail(store, "write to", error);
+}
+
+bool store_swap(Store *store, const EntryKey *key, uint32_t other, GError **error)
+{
+    return database_do(store, swap_entries, &(Access){.key = key, .number = other}, error);
+}
+
+static bool read_label(Store *store, void *data, GError **error)
+{
+    EntryKey *key = data;
+    g_autoptr(sqlite3_stmt) row =
+        prepare_for(store, "SELECT code FROM entries WHERE " DIGESTED " AND occurrence = ?5", key);
+    int status = sqlite3_step(row);
+    const void *code = status == SQLITE_ROW ? sqlite3_column_blob(row, 0) : NULL;
+    if (code && sqlite3_column_bytes(row, 0) == sizeof key->code)
+        memcpy(&key->code, code, sizeof key->code);
+    return status == SQLITE_ROW || status == SQLITE_DONE || database_fail(store, "read", error);
+}
+
+bool store_read_label(Store *store, EntryKey *key, GError **error)
+{
+    return database_do(store, read_label, key, error);
+}
+
+static bool relabel_entry(Store *store, void *data, GError **error)
+{
+    const char *sql = "UPDATE entries SET function = ?2, code = ?3"
+                      " WHERE " DIGESTED " AND occurrence = ?5 AND (function != ?2 OR code != ?3)";
+    g_autoptr(sqlite3_stmt) update = prepare_for(store, sql, ((Access *)data)->key);
+    return write_with(store, update, error);
+}
+
+bool store_relabel(Store *store, const EntryKey *key, GError **error)
+{
+    return database_do(store, relabel_entry, &(Access){.key = key}, error);
+}
+
+static bool move_entry(Store *store, void *data, GError **error)
+{
+    const Access *access = data;
+    const char *sql = "UPDATE OR REPLACE entries SET code = ?6, arguments = ?7, occurrence = ?8, by_digest = 1"
+                      " WHERE " NAMED " AND occurrence = ?5";
+    g_autoptr(sqlite3_stmt) update = prepare_for(store, sql, access->old);
+    sqlite3_bind_blob(update, AFTER_KEY, &access->key->code, sizeof(Digest), SQLITE_STATIC);
+    sqlite3_bind_blob(update, AFTER_KEY + 1, &access->key->arguments, sizeof(Digest), SQLITE_STATIC);
+    sqlite3_bind_int64(update, AFTER_KEY + 2, access->key->occurrence);
+    return write_with(store, update, error);
+}
+
+bool store_move(Store *store, const EntryKey *old, const EntryKey *key, GError **error)
+{
+    return database_do(store, move_entry, &(Access){.key = key, .old = old}, error);
 }

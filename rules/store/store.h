@@ -8,7 +8,7 @@
 
 #include "core/error.h"
 
-#define STORE_VERSION 1
+#define STORE_VERSION 2
 
 #define ENTRY_KINDS(X)        \
     X(PURE, "pure")           \
@@ -37,10 +37,15 @@ typedef struct {
     Digest code;         // of all that defines the function
     Digest arguments;    // for rules, of the strategy that derived them
     uint32_t occurrence; // how many equal unordered calls came before it in its run; otherwise 0
+
+    // The entry is found by `arguments` and `occurrence` alone. The rest is then a label, for `store info` and `prune`.
+    bool by_digest;
 } EntryKey;
 
 typedef struct Store Store;
 
+// STORE_CREATE also brings a file of an earlier format up to date. A store that was opened with STORE_EXISTING is
+// for rules/store/upkeep.h only.
 typedef enum { STORE_EXISTING, STORE_CREATE } StoreOpening;
 
 // Fails, and changes nothing, if the file is not a store or is of a later version.
@@ -48,8 +53,34 @@ Store *store_open(const char *path, StoreOpening opening, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
+int store_version(Store *store); // of the file's format
+
+// Any use of a store may find its file damaged, and salvage it. This returns, once, a message about that for the
+// user, which the caller frees; or NULL.
+char *store_take_notice(Store *store);
+
 // Returns NULL if there is no such entry, or with an error if the store or the entry is damaged.
 GBytes *store_get(Store *store, const EntryKey *key, GError **error);
 
 // Replaces any entry with this key.
 bool store_put(Store *store, const EntryKey *key, GBytes *value, GError **error);
+
+// Sets `*found` to the lowest occurrence from the key's on that has an entry, or to -1.
+bool store_next(Store *store, const EntryKey *key, int64_t *found, GError **error);
+
+// Sets `*found` to whether the key's function has an entry of its kind that is not found by digest.
+bool store_has_named(Store *store, const EntryKey *key, bool *found, GError **error);
+
+// The rest is for entries that are found by digest. None minds if an entry is missing.
+
+// Exchanges the occurrences of the key's entry and of the equal one with the occurrence `other`.
+bool store_swap(Store *store, const EntryKey *key, uint32_t other, GError **error);
+
+// Sets the key's code to the entry's.
+bool store_read_label(Store *store, EntryKey *key, GError **error);
+
+// Gives the entry the key's function and code.
+bool store_relabel(Store *store, const EntryKey *key, GError **error);
+
+// Gives the entry of `old` this key.
+bool store_move(Store *store, const EntryKey *old, const EntryKey *key, GError **error);

@@ -2,11 +2,20 @@
 
 #include "rules/store/database.h"
 
-// Every entry, and whether it is stale.
-#define MARKED_ENTRIES                                                                                      \
-    "(SELECT rowid AS id, kind, function, used, length(value) AS bytes,"                                    \
-    " code != first_value(code) OVER (PARTITION BY kind, function ORDER BY used DESC, rowid DESC) AS stale" \
-    " FROM entries)"
+// The notes that list the parts of a code (see rules/store/notes.h), and whether a later one has that part changed.
+#define PARTS                                                                                                    \
+    "WITH parts AS (SELECT function, code, item, value,"                                                         \
+    " first_value(value) OVER (PARTITION BY function, item ORDER BY rowid DESC) AS latest"                       \
+    " FROM notes WHERE topic = code),"                                                                           \
+    " codes AS (SELECT function, code, max(value != latest AND item != x'') AS stale FROM parts GROUP BY 1, 2)," \
+    " former AS (SELECT function, latest FROM parts WHERE item = x'' GROUP BY 1) "
+
+// Every entry, and whether it is stale. A code without parts is compared as a whole.
+#define MARKED_ENTRIES                                                                                     \
+    "(" PARTS "SELECT entries.rowid AS id, kind, function, used, length(value) AS bytes,"                  \
+    " coalesce(codes.stale, code != former.latest, code != first_value(code) OVER"                         \
+    " (PARTITION BY kind, function, codes.stale IS NULL ORDER BY used DESC, entries.rowid DESC)) AS stale" \
+    " FROM entries LEFT JOIN codes USING (function, code) LEFT JOIN former USING (function))"
 
 #define SELECTED                                                                                  \
     " FROM " MARKED_ENTRIES " WHERE (?1 IS NULL OR function GLOB ?1 OR function GLOB '*.' || ?1)" \
@@ -29,8 +38,9 @@ static void clear_group(void *data)
     g_free(group->kind);
 }
 
-static bool read_groups(Store *store, GArray *groups, GError **error)
+static bool read_groups(Store *store, void *data, GError **error)
 {
+    GArray *groups = g_array_set_size(data, 0);
     g_autoptr(sqlite3_stmt) row =
         database_prepare(store, "SELECT function, kind, count(*), sum(stale), sum(bytes), max(used)"
                                 " FROM " MARKED_ENTRIES " GROUP BY 1, 2 ORDER BY 1, 2");
@@ -51,13 +61,9 @@ static bool read_groups(Store *store, GArray *groups, GError **error)
 
 GArray *store_groups(Store *store, GError **error)
 {
-    if (!database_lock(store, error))
-        return NULL;
     g_autoptr(GArray) groups = g_array_new(false, false, sizeof(StoreGroup));
     g_array_set_clear_func(groups, clear_group);
-    bool read = read_groups(store, groups, error);
-    database_unlock(store);
-    return read ? g_steal_pointer(&groups) : NULL;
+    return database_do(store, read_groups, groups, error) ? g_steal_pointer(&groups) : NULL;
 }
 
 static sqlite3_stmt *prepare_for(Store *store, const char *sql, const StoreSelection *selection)
@@ -70,30 +76,38 @@ static sqlite3_stmt *prepare_for(Store *store, const char *sql, const StoreSelec
     return statement;
 }
 
-static bool count_selected(Store *store, const StoreSelection *selection, uint64_t *count, GError **error)
+typedef struct {
+    const StoreSelection *selection;
+    uint64_t count;
+} Pruning;
+
+static bool count_selected(Store *store, void *data, GError **error)
 {
-    g_autoptr(sqlite3_stmt) row = prepare_for(store, "SELECT count(*)" SELECTED, selection);
+    Pruning *pruning = data;
+    g_autoptr(sqlite3_stmt) row = prepare_for(store, "SELECT count(*)" SELECTED, pruning->selection);
     if (sqlite3_step(row) != SQLITE_ROW)
         return database_fail(store, "read", error);
-    *count = sqlite3_column_int64(row, 0);
+    pruning->count = sqlite3_column_int64(row, 0);
     return true;
 }
 
-static bool remove_selected(Store *store, const StoreSelection *selection, uint64_t *count, GError **error)
+static bool remove_selected(Store *store, void *data, GError **error)
 {
+    Pruning *pruning = data;
     g_autoptr(sqlite3_stmt) removal =
-        prepare_for(store, "DELETE FROM entries WHERE rowid IN (SELECT id" SELECTED ")", selection);
+        prepare_for(store, "DELETE FROM entries WHERE rowid IN (SELECT id" SELECTED ")", pruning->selection);
     if (sqlite3_step(removal) != SQLITE_DONE)
         return database_fail(store, "prune", error);
-    *count = sqlite3_changes(store->database);
-    return database_run(store, "VACUUM") || database_fail(store, "shrink", error);
+    pruning->count += sqlite3_changes(store->database);
+    return database_run(store, "DELETE FROM notes WHERE (function, code) NOT IN (SELECT function, code FROM entries);"
+                               "VACUUM") ||
+           database_fail(store, "shrink", error);
 }
 
 bool store_prune(Store *store, const StoreSelection *selection, bool only_count, uint64_t *count, GError **error)
 {
-    if (!database_lock(store, error))
-        return false;
-    bool done = (only_count ? count_selected : remove_selected)(store, selection, count, error);
-    database_unlock(store);
+    Pruning pruning = {selection, 0};
+    bool done = database_do(store, only_count ? count_selected : remove_selected, &pruning, error);
+    *count = pruning.count;
     return done;
 }

@@ -50,9 +50,9 @@ def test_a_file_that_is_not_a_store_is_left_alone(atonce, stored_run, store, pro
 
 def test_a_store_of_a_later_version_is_left_alone(stored_run, store):
     stored_run(EMBED)
-    change(store, "PRAGMA user_version = 2")
+    change(store, "PRAGMA user_version = 3")
     before = store.read_bytes()
-    assert "has format version 2, and this atonce reads up to 1" in stored_run(EMBED, status=2).stderr
+    assert "has format version 3, and this atonce reads up to 2" in stored_run(EMBED, status=2).stderr
     assert store.read_bytes() == before
 
 
@@ -103,7 +103,7 @@ def rows(atonce, store):
 def test_info_counts_and_prune_removes_what_earlier_code_left(atonce, stored_run, store):
     stored_run(SQUARES.format("*"))
     stored_run(SQUARES.format("**"))
-    assert "format version 1, 5 entries" in atonce("store", "info", store).stdout
+    assert "format version 2, 5 entries" in atonce("store", "info", store).stdout
     assert rows(atonce, store) == [["__main__.sample", "unordered", "1", "0"], ["__main__.square", "pure", "4", "2"]]
     assert atonce("store", "prune", store, "--dry-run").stdout == "would remove 2 stale entries\n"
     assert atonce("store", "prune", store).stdout == "removed 2 stale entries\n"

@@ -99,4 +99,4 @@ def test_a_store_opens_after_a_kill_while_it_was_being_made(atonce, write, tmp_p
                 time.sleep(0.0001)
             time.sleep(step / 4000)
             process.kill()
-        assert atonce("store", "info", store).stdout.startswith(f"{store}: format version 1")
+        assert atonce("store", "info", store).stdout.startswith(f"{store}: format version 2")

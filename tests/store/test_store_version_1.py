@@ -22,7 +22,7 @@ def resume(atonce, provider, store):
 
     def execute(name, *options):
         done = atonce("run", KEPT / name, "--store", store, "--resume", *options, env=env)
-        assert (done.stdout, done.stderr) == ((KEPT / name).with_suffix(".out").read_text(), "")
+        assert done.stdout == (KEPT / name).with_suffix(".out").read_text()
         assert not provider.requests
 
     return execute

@@ -47,12 +47,20 @@ static void add_row(Table *table, const StoreGroup *group)
     table_cell(table, STYLE_PLAIN, used ? g_date_time_format(used, "%F %R") : g_strdup("?"));
 }
 
+static void show_notice(Store *store)
+{
+    g_autofree char *notice = store ? store_take_notice(store) : NULL;
+    if (notice)
+        fprintf(stderr, "atonce: %s\n", notice);
+}
+
 static bool show_info(const char *path, GError **error)
 {
     if (selection_given() || given.dry_run)
         return command_refuse("these options are for 'atonce store prune'", error);
     g_autoptr(Store) store = store_open(path, STORE_EXISTING, error);
     g_autoptr(GArray) groups = store ? store_groups(store, error) : NULL;
+    show_notice(store);
     if (!groups)
         return false;
 
@@ -68,7 +76,7 @@ static bool show_info(const char *path, GError **error)
         add_row(table, &g_array_index(groups, StoreGroup, i));
         total += g_array_index(groups, StoreGroup, i).entries;
     }
-    printf("%s: format version %d, %" PRIu64 " %s\n", path, STORE_VERSION, total, entries_word(total));
+    printf("%s: format version %d, %" PRIu64 " %s\n", path, store_version(store), total, entries_word(total));
     if (total > 0)
         table_print(table);
     return true;
@@ -98,7 +106,9 @@ static bool prune(const char *path, GError **error)
         return false;
     uint64_t count = 0;
     g_autoptr(Store) store = store_open(path, STORE_EXISTING, error);
-    if (!store || !store_prune(store, &selection, given.dry_run, &count, error))
+    bool pruned = store && store_prune(store, &selection, given.dry_run, &count, error);
+    show_notice(store);
+    if (!pruned)
         return false;
     printf("%s %" PRIu64 " %s%s\n", given.dry_run ? "would remove" : "removed", count, selection.stale ? "stale " : "",
            entries_word(count));

@@ -2,48 +2,85 @@
 
 #include "frontends/python/calls/private.h"
 
-bool stored_consult(const Run *run, PythonCall *call, G_GNUC_UNUSED StartFlags flags)
+#define PACKAGE "atonce._store"
+
+static PyObject *or_none(PyObject *object)
+{
+    return object ? object : Py_None;
+}
+
+// `found` is None, or a tuple of the result. Returns a new reference to that, or NULL.
+static PyObject *result_in(PyObject *found)
+{
+    return found && found != Py_None ? Py_NewRef(PyTuple_GET_ITEM(found, 0)) : NULL;
+}
+
+bool stored_consult(const Run *run, PythonCall *call, StartFlags flags)
 {
     if (!run->store || call->function->external.annotation < ANNOTATION_UNORDERED)
         return true;
-    PyObject *keywords = call->keywords ? Py_NewRef(call->keywords) : PyDict_New();
-    PyObject *entry = PyObject_CallMethod(run->store, "entry", "OON", call->function, call->arguments, keywords);
-    if (!entry || entry == Py_None) {
-        Py_XDECREF(entry);
-        return entry != NULL;
+    PyObject *pair = package_call(PACKAGE, "consult", "(OOOONN)", run->store, call->function, call->arguments,
+                                  or_none(call->keywords), PyBool_FromLong(flags & START_EARLY),
+                                  PyBool_FromLong(flags & START_OUT_OF_TURN));
+    bool goes_ahead = pair && pair != Py_None;
+    if (goes_ahead && PyTuple_GET_ITEM(pair, 0) != Py_None) {
+        call->extras->stored.entry = Py_NewRef(PyTuple_GET_ITEM(pair, 0));
+        call->outcome = result_in(PyTuple_GET_ITEM(pair, 1));
+        call->base.replayed = call->outcome != NULL;
     }
-    PyObject *found = PyObject_GetAttrString(entry, "found");
-    call->base.replayed = found == Py_True;
-    Py_XDECREF(found);
-    if (call->base.replayed)
-        call->outcome = PyObject_GetAttrString(entry, "value");
-    else
-        call->extras->stored.entry = Py_NewRef(entry);
-    Py_DECREF(entry);
-    return !PyErr_Occurred();
+    Py_XDECREF(pair);
+    return goes_ahead;
 }
 
-PyObject *stored_before_attempt(G_GNUC_UNUSED PythonCall *call)
+PyObject *stored_wait(PythonCall *call)
 {
-    return NULL;
+    PyObject *entry = call->extras->stored.entry;
+    if (!entry || !call->arguments)
+        Py_RETURN_NONE;
+    return package_call(PACKAGE, "wait", "(OOOO)", entry, call->function, call->arguments, or_none(call->keywords));
+}
+
+PyObject *stored_before_attempt(PythonCall *call)
+{
+    PyObject *entry = call->extras->stored.entry;
+    if (!entry)
+        return NULL;
+    bool on_loop = call->function->is_async && !call->function->executor;
+    PyObject *found = package_call(PACKAGE, "begin_attempt", "(OOOON)", entry, call->function, call->arguments,
+                                   or_none(call->keywords), PyBool_FromLong(!on_loop));
+    PyObject *result = result_in(found);
+    Py_XDECREF(found);
+    return result;
+}
+
+// Calls a function that takes the entry and up to two more arguments. Its failure must not become the call's.
+static void tell_entry(const PythonCall *call, const char *function, PyObject *first, PyObject *second)
+{
+    PyObject *entry = call->extras->stored.entry;
+    if (!entry)
+        return;
+    PyObject *told = package_insist(PACKAGE, function, second ? "(OOO)" : first ? "(OO)" : "(O)", entry, first, second);
+    exception_report(entry);
+    Py_XDECREF(told);
+}
+
+void stored_end_attempt(PythonCall *call)
+{
+    tell_entry(call, "end_attempt", NULL, NULL);
 }
 
 void stored_settle(PythonCall *call, PyObject *result)
 {
-    PyObject *entry = g_steal_pointer(&call->extras->stored.entry);
-    if (!entry)
-        return;
-    PyObject *settled = package_insist("atonce._store", "settle", result ? "(OO)" : "(O)", entry, result);
-    exception_report(entry);
-    Py_XDECREF(settled);
-    Py_DECREF(entry);
+    tell_entry(call, "settle", or_none(call->extras->reading), result);
 }
 
-void stored_commit(G_GNUC_UNUSED PythonCall *call)
+void stored_commit(PythonCall *call)
 {
+    tell_entry(call, "commit", NULL, NULL);
 }
 
 void stored_clear(PythonCall *call)
 {
-    stored_settle(call, NULL);
+    tell_entry(call, "close", NULL, NULL);
+    Py_CLEAR(call->extras->stored.entry);
 }

@@ -3,16 +3,24 @@
 #include "frontends/python/calls/call.h"
 
 typedef struct {
-    PyObject *entry; // its place in the store, or NULL
+    PyObject *entry; // its atonce._store.entry.Entry, from `stored_consult` to `stored_clear`; or NULL
 } Stored;
 
 // Looks the call up before it is submitted, and gives it its outcome if the store has that. Returns false with an
 // exception, or without one if the call is not to be started early.
 bool stored_consult(const Run *run, PythonCall *call, StartFlags flags);
 
-// Called on the attempt's own thread, just before the function. Returns a result that another process has stored
-// meanwhile, so that the function need not run; or NULL, with an exception only if a signal's handler raised.
+// For an attempt on an event loop, before `stored_before_attempt`. Returns what to await while another thread or
+// process makes an equal pure call; or None; or NULL with an exception.
+PyObject *stored_wait(PythonCall *call);
+
+// Called on the attempt's own thread, just before the function. Unless that is async, it waits for an equal pure call
+// here. Returns a result that has been stored meanwhile, so that the function need not run; or NULL, with an exception
+// only if a signal's handler raised.
 PyObject *stored_before_attempt(PythonCall *call);
+
+// The attempt has failed or timed out, so equal calls are not to wait for this one.
+void stored_end_attempt(PythonCall *call);
 
 // Gives the store the result to keep, or if there is none, its place back.
 void stored_settle(PythonCall *call, PyObject *result);

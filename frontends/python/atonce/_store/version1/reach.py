@@ -17,10 +17,9 @@ from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, get_args
 
 from atonce import _engine
-from atonce._loaded import is_library
-from atonce._store import values
-from atonce._store.bytecode import Uses, shape, uses_of
-from atonce._store.definitions import Definition, definitions_in
+from atonce._store.version1 import values
+from atonce._store.version1.bytecode import Uses, shape, uses_of
+from atonce._store.version1.definitions import Definition, definitions_in
 
 _WRAPPED_PARTS: dict[type, tuple[str, ...]] = {
     MethodType: ("__func__", "__self__"),
@@ -36,7 +35,7 @@ _LARGEST_REGISTRY = 1000  # a larger container is data, and is not searched for 
 
 def is_users_module(name: str) -> bool:
     file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
-    return name == "__main__" or name not in sys.modules or (isinstance(file, str) and not is_library(file))
+    return name == "__main__" or name not in sys.modules or (isinstance(file, str) and not values.is_library(file))
 
 
 def server_of(value: object) -> str | None:
@@ -60,7 +59,7 @@ def _digest(part: object) -> bytes:
             ("...", None) if value is ... else ("slice", repr(value)) if type(value) is slice else values.reduce(value)
         )
 
-    return hashlib.sha256(_engine.encode_value(part, reduce)).digest()
+    return hashlib.sha256(values.encode(part, reduce)).digest()
 
 
 @cache
@@ -89,7 +88,7 @@ class Reach:
 
         if callable(root) and isinstance(code := getattr(inspect.unwrap(root), "__code__", None), CodeType):
             self._add("root", _read(code)[0])  # even a library's
-        if isinstance(root, FunctionType) and is_library(root.__code__.co_filename):
+        if isinstance(root, FunctionType) and values.is_library(root.__code__.co_filename):
             self._made_by_library(root)
         while self._pending:
             while self._pending:
@@ -151,7 +150,7 @@ class Reach:
         self.calls_models |= function.__module__ == "atonce.ai"
         self._pending.append(vars(function).get("__wrapped__"))
         code = function.__code__
-        if is_library(code.co_filename):
+        if values.is_library(code.co_filename):
             return
         digest, uses = _read(code)
         self._add("function", code.co_qualname, digest)
@@ -213,7 +212,7 @@ class Reach:
         try:
             name = importlib.util.resolve_name(name, package)
             top = importlib.util.find_spec(name.partition(".")[0])
-            spec = importlib.util.find_spec(name) if top and not is_library(top.origin or "") else None
+            spec = importlib.util.find_spec(name) if top and not values.is_library(top.origin or "") else None
             if spec and spec.has_location and spec.origin:
                 self._add("module", name, Path(spec.origin).read_bytes())
         except (ImportError, OSError, ValueError):

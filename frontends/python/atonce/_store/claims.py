@@ -1,0 +1,25 @@
+"""Waiting for the thread or process that is making an equal pure call. rules/store/claim.h says for how long."""
+
+import time
+
+from atonce import _engine
+
+_PAUSE = _engine.CLAIM_PAUSE_MILLISECONDS / 1000
+
+
+def wait(claim: _engine.Claim) -> None:
+    while not claim.may_go_ahead():
+        time.sleep(_PAUSE)
+
+
+def running_loop() -> object:
+    import asyncio
+
+    return asyncio.get_running_loop()
+
+
+async def wait_async(claim: _engine.Claim) -> None:
+    import asyncio
+
+    while not claim.may_go_ahead():
+        await asyncio.sleep(_PAUSE)

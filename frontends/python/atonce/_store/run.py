@@ -1,0 +1,59 @@
+"""A run's store."""
+
+import os
+from typing import Any
+
+from atonce import _engine
+from atonce._store.keys import Key
+from atonce._store.labels import Labels
+from atonce._store.lists import Lists
+from atonce._store.messages import Messages
+from atonce._store.samples import Held
+
+_continued: dict[str, Messages] = {}  # by path: one program may be many short runs, and says a thing once
+
+
+class Store:
+    def __init__(self, path: str, resume: bool, continuing: bool) -> None:
+        """If `continuing`, equal calls are numbered on from those of the other continuing runs of this process."""
+        self.resume = resume
+        self.messages = _continued.setdefault(path, Messages()) if continuing else Messages()
+        self.warn = self.messages.warn
+        self.file: _engine.Results | None = _engine.Results(path, resume, continuing, self.messages.report)
+        self.lists = Lists()
+        self.labels = Labels()
+        self.held = Held()
+        self.used: set[bytes] = set()  # the digests of the results that it has stored or replayed
+        self.senders: set[str] = set()  # the functions that have sent requests to models
+        self._has_former: dict[tuple[str, str], bool] = {}
+        self._former_keys: Any = None
+
+    def close(self) -> None:
+        """Calls that are still in flight keep the file open, so that their answers are not lost."""
+        self.file = None
+
+    def replays(self, kind: str) -> bool:
+        return self.resume or kind == "pure"
+
+    def may_hold(self, function: str, value: bytes) -> bool:
+        secret = os.fsencode(os.environ.get("OPENAI_API_KEY", "").strip())
+        if len(secret) < _engine.SHORTEST_KEY or secret not in value:
+            return True
+        self.refuse_result(function, "it holds the value of OPENAI_API_KEY")
+        return False
+
+    def refuse_result(self, function: str, reason: object) -> None:
+        self.warn(function, "save", f"a result of {function} cannot be stored: {reason}")
+
+    def former_key(
+        self, file: _engine.Results, owner: Key, function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> Key | None:
+        """The call's key in format 1, if its function has such entries."""
+        if owner[:2] not in self._has_former:
+            self._has_former[owner[:2]] = file.has_named(owner)
+        if not self._has_former[owner[:2]]:
+            return None
+        from atonce._store import version1
+
+        self._former_keys = self._former_keys or version1.keys.Keys()
+        return version1.key_of(self._former_keys, function, arguments, keywords)
