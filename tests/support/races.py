@@ -1,8 +1,11 @@
 """A pytest plugin: with --rerun-races, a test marked `@pytest.mark.races("why")` runs once more if it fails.
 
 The mark is for a test that races a signal or a thread, which a busy machine can make it lose. A crash or a sanitizer's
-report is a fault however seldom it comes, so a test that meets one is never run again.
+report is a fault however seldom it comes, so a test that meets one is never run again. The tests that
+did run again are added to the file that ATONCE_RERUNS names.
 """
+
+import os
 
 import pytest
 
@@ -38,6 +41,12 @@ def pytest_runtest_setup():
 def pytest_runtest_makereport(call):
     if call.excinfo:
         process.note_ending(None, str(call.excinfo.value))
+
+
+def pytest_terminal_summary(terminalreporter):
+    if path := os.environ.get("ATONCE_RERUNS"):
+        with open(path, "a") as listing:
+            listing.writelines(f"{report.nodeid}\n" for report in terminalreporter.stats.get("rerun", []))
 
 
 @pytest.hookimpl(tryfirst=True, optionalhook=True)

@@ -40,18 +40,19 @@ def test_crashed_worker():
 def run_pytest(python, write, tmp_path):
     def execute(tests, *options, status):
         arguments = ["-m", "pytest", "-p", "support.races", write("test_it.py", tests), *options]
-        return python(*arguments, cwd=tmp_path, env={"PYTHONPATH": ROOT / "tests", "PYTEST_ADDOPTS": ""}, status=status)
+        env = {"PYTHONPATH": ROOT / "tests", "PYTEST_ADDOPTS": "", "ATONCE_RERUNS": tmp_path / "reruns.txt"}
+        return python(*arguments, cwd=tmp_path, env=env, status=status)
 
     return execute
 
 
-def test_only_a_marked_test_that_met_no_crash_runs_again(run_pytest):
+def test_only_a_marked_test_that_met_no_crash_runs_again(run_pytest, tmp_path):
     pytest.importorskip("pytest_rerunfailures")
     pytest.importorskip("xdist")
     shown = run_pytest(TESTS, "--rerun-races", "-n1", "-rf", status=1).stdout
     failed = set(re.findall(r"FAILED test_it.py::test_(\w+)", shown))
     assert failed == {"unmarked", "crashed_program", "sanitizer", "crashed_worker"}
-    assert "1 passed, 1 rerun" in shown
+    assert "1 passed" in shown and (tmp_path / "reruns.txt").read_text() == "test_it.py::test_marked\n"
 
 
 def test_the_mark_needs_a_reason(run_pytest):
