@@ -4,10 +4,11 @@
 #define GC_NO_THREAD_REDIRECTS
 #include <gc/gc.h>
 #include <gc/gc_mark.h>
-#include <glib.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     FIRST_HEAP_BYTES = 4 << 20, // more than the cache holds is slower
@@ -16,6 +17,10 @@ enum {
     SCRUBBED_BYTES = 16 << 10,
     RELAXED_DIVISOR = 2, // the collector runs after allocating 2 / divisor times the live data
     TIGHT_DIVISOR = 12,
+    GROWTH_DIVISOR = 16,  // a large heap grows by this part of itself
+    PAGE_BYTES = 4 << 10, // the collector's, from one of which it makes a free list
+    HUGE_PAGE_BYTES = 2 << 20,
+    LARGE_HEAP_BYTES = 16 << 20, // from here on the heap grows by huge pages
 };
 
 void **heap_free_lists;
@@ -25,23 +30,81 @@ static _Thread_local unsigned entries;
 static _Thread_local struct GC_stack_base stack_base; // cached: on the main thread, finding it reads /proc
 
 static HeapScanner *scanners;
-static GC_push_other_roots_proc mark_thread_stacks;
+static GPtrArray *weak_arrays;
+static GHashTable *shunned; // numbers of pages
+static void
+    *innermost_holder; // the lowest address of the C stack that may hold a block, during a call of the collector
 static size_t marked_outside;
 static size_t aim = SIZE_MAX;
 static void *reserve;
 static bool exhausted;
-static size_t scrubbed_after;
+
+static size_t padding;       // bytes that `follow_growth` allocated, and nobody used
+static size_t padding_since; // those since the last collection
+
+// The collector takes any word on the C stack for a pointer if it lies within a block, and one false pointer to a cell
+// of a stream holds all the cells after it. Three things keep that from happening:
+//
+// - Frames that hold no block are not scanned: the collector's own, and the interpreter's.
+// - No small block is handed out from a page that a word on the stack pointed into when the stack was last looked at.
+//   So a word that stays there never comes to point at a later cell. The collector's own black list has gaps.
+// - Nor is one from the page at a multiple of 4 GB. A small int written over half of an old pointer points there, and
+//   that is by far the commonest false pointer.
+__attribute__((no_sanitize_address)) static void shun_pages_on_stack(void *from)
+{
+    memset(heap_free_lists, 0, HEAP_SIZE_CLASSES * sizeof(void *));
+    g_hash_table_remove_all(shunned);
+    for (const uintptr_t *word = from; word < (uintptr_t *)stack_base.mem_base; word++) {
+        if (*word >= PAGE_BYTES)
+            g_hash_table_add(shunned, (gpointer)(*word / PAGE_BYTES));
+    }
+}
+
+static bool is_shunned(const void *block)
+{
+    return (uint32_t)(uintptr_t)block < PAGE_BYTES ||
+           g_hash_table_contains(shunned, (gpointer)((uintptr_t)block / PAGE_BYTES));
+}
 
 static void mark_other_roots(void)
 {
     marked_outside = 0;
     for (HeapScanner *scanner = scanners; scanner; scanner = scanner->next)
         scanner->scan(scanner);
+    void *holder = innermost_holder ? innermost_holder : __builtin_frame_address(0);
+    shun_pages_on_stack(holder);
+    GC_push_all_eager(holder, stack_base.mem_base);
     // The collector paces itself by the heap alone, so a deep stack would be scanned far too often.
     GC_set_min_bytes_allocd(MAX((size_t)NURSERY_BYTES, marked_outside));
-    GC_set_free_space_divisor(GC_get_heap_size() > aim / 2 ? TIGHT_DIVISOR : RELAXED_DIVISOR);
-    if (mark_thread_stacks)
-        mark_thread_stacks();
+    GC_set_free_space_divisor(heap_size() > aim / 2 ? TIGHT_DIVISOR : RELAXED_DIVISOR);
+}
+
+// The collector always scans a few of its own frames, whose gaps would show what was on the stack before.
+G_GNUC_NO_INLINE static void scrub_stack(void)
+{
+    char unused[SCRUBBED_BYTES];
+    explicit_bzero(unused, sizeof unused);
+}
+
+static void drop_unmarked(GPtrArray *array)
+{
+    guint kept = 0;
+    for (guint i = 0; i < array->len; i++) {
+        if (GC_is_marked(array->pdata[i]))
+            array->pdata[kept++] = array->pdata[i];
+    }
+    g_ptr_array_set_size(array, (gint)kept);
+}
+
+static void on_collection_event(GC_EventType event)
+{
+    if (event == GC_EVENT_START) {
+        padding_since = 0;
+        scrub_stack();
+    } else if (event == GC_EVENT_MARK_END) {
+        for (guint i = 0; i < weak_arrays->len; i++)
+            drop_unmarked(weak_arrays->pdata[i]);
+    }
 }
 
 // The thread that forks may not be the one inside, which does not exist in the child.
@@ -49,6 +112,22 @@ static void reopen_gate_in_child(void)
 {
     if (entries == 0)
         pthread_mutex_init(&gate, NULL);
+}
+
+// The collector takes two signals, SIGPWR and SIGXCPU, to stop and restart other threads. Only the thread that is
+// inside is ever registered, so it never sends them, and they go back to the program.
+static void initialize_without_signals(void)
+{
+    const int taken[] = {GC_get_suspend_signal(), GC_get_thr_restart_signal()};
+    struct sigaction actions[G_N_ELEMENTS(taken)];
+    sigset_t mask;
+    pthread_sigmask(SIG_SETMASK, NULL, &mask);
+    for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
+        sigaction(taken[i], NULL, &actions[i]);
+    GC_init();
+    for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
+        sigaction(taken[i], &actions[i], NULL);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
 static void start_collector(void)
@@ -60,16 +139,19 @@ static void start_collector(void)
     GC_set_warn_proc(GC_ignore_warn_proc);
     GC_set_min_bytes_allocd(NURSERY_BYTES);
     GC_set_dont_precollect(1);
-    GC_init();
+    initialize_without_signals();
     GC_clear_roots();
     GC_allow_register_threads();
-    mark_thread_stacks = GC_get_push_other_roots();
+    GC_expand_hp(FIRST_HEAP_BYTES);
+    heap_free_lists = GC_malloc_uncollectable(HEAP_SIZE_CLASSES * sizeof(void *));
+    shunned = g_hash_table_new(NULL, NULL);
+    weak_arrays = g_ptr_array_new();
     GC_set_push_other_roots(mark_other_roots);
+    GC_set_on_collection_event(on_collection_event);
+    GC_get_stack_base(&stack_base);
     // The first collection binds library functions, and the dynamic linker then spills every vector register onto the
     // stack that is being scanned. While the heap is empty, no stale pointer among them can keep anything alive.
     GC_gcollect();
-    GC_expand_hp(FIRST_HEAP_BYTES);
-    heap_free_lists = heap_allocate_root(HEAP_SIZE_CLASSES * sizeof(void *));
     reserve = g_try_malloc(RESERVE_BYTES);
     pthread_atfork(NULL, NULL, reopen_gate_in_child);
 }
@@ -115,16 +197,59 @@ void heap_leave(void)
         entries--;
 }
 
-static void *allocate_with(void *(*allocate)(size_t), size_t bytes)
+void heap_prefer_huge_pages(void *start, size_t bytes)
 {
-    void *block = allocate(bytes);
+#ifdef MADV_HUGEPAGE
+    uintptr_t from = ((uintptr_t)start + HUGE_PAGE_BYTES - 1) & -(uintptr_t)HUGE_PAGE_BYTES;
+    uintptr_t to = ((uintptr_t)start + bytes) & -(uintptr_t)HUGE_PAGE_BYTES;
+    if (from < to)
+        madvise((void *)from, to - from, MADV_HUGEPAGE);
+#endif
+}
+
+// The collector has just added `added` bytes, and does not say where. So this asks for one untouched block, which is
+// that memory or a longer stretch with more whole huge pages in it, and gives it back.
+static void follow_growth(size_t added)
+{
+    size_t size = heap_size();
+    if (size < LARGE_HEAP_BYTES || added < 2 * (size_t)HUGE_PAGE_BYTES)
+        return;
+    size_t stretch = size / GROWTH_DIVISOR;
+    size_t bytes = stretch > added && size + stretch < aim / 2 ? stretch : added - added / GROWTH_DIVISOR;
+    size_t before = GC_get_total_bytes();
+    GC_disable();
+    void *block = bytes == stretch || GC_get_free_bytes() > bytes ? GC_malloc_atomic_ignore_off_page(bytes) : NULL;
+    GC_enable();
     if (block)
-        return block;
-    exhausted = true;
-    g_clear_pointer(&reserve, g_free);
-    block = allocate(bytes);
+        heap_prefer_huge_pages(block, bytes);
+    GC_free(block);
+    padding += GC_get_total_bytes() - before;
+    padding_since += GC_get_total_bytes() - before;
+}
+
+// Calls the collector, which will scan the C stack from `holder` up.
+G_GNUC_NO_INLINE static void *allocate_below(void *holder, void *(*allocate)(size_t), size_t bytes)
+{
+    innermost_holder = holder ? holder : __builtin_frame_address(0);
+    size_t size = heap_size();
+    void *block = allocate(bytes);
+    if (!block) {
+        exhausted = true;
+        g_clear_pointer(&reserve, g_free);
+        block = allocate(bytes);
+    }
     if (!block)
         g_error("out of memory: %zu bytes were refused, after the reserve", bytes);
+    innermost_holder = NULL;
+    if (heap_size() > size)
+        follow_growth(heap_size() - size);
+    return block;
+}
+
+static void *allocate_with(void *(*allocate)(size_t), size_t bytes)
+{
+    __builtin_unwind_init(); // puts the callers' registers into this frame
+    void *volatile block = allocate_below(NULL, allocate, bytes);
     return block;
 }
 
@@ -148,9 +273,23 @@ void heap_free_root(void *root)
     GC_free(root);
 }
 
+static void *allocate_list(size_t bytes)
+{
+    void *list;
+    do
+        list = GC_malloc_many(bytes);
+    while (list && is_shunned(list));
+    return list;
+}
+
 void *heap_refill(size_t granules)
 {
-    return allocate_with(GC_malloc_many, granules * HEAP_GRANULE);
+    return allocate_with(allocate_list, granules * HEAP_GRANULE);
+}
+
+void *heap_refill_above(size_t granules, void *holder)
+{
+    return allocate_below(holder, allocate_list, granules * HEAP_GRANULE);
 }
 
 size_t heap_size(void)
@@ -160,13 +299,13 @@ size_t heap_size(void)
 
 size_t heap_allocated(void)
 {
-    return GC_get_total_bytes();
+    return GC_get_total_bytes() - padding;
 }
 
 size_t heap_survivors(void)
 {
     size_t used = GC_get_heap_size() - GC_get_free_bytes();
-    return used - MIN(used, GC_get_bytes_since_gc());
+    return used - MIN(used, GC_get_bytes_since_gc() - padding_since);
 }
 
 size_t heap_collections(void)
@@ -188,18 +327,9 @@ void heap_collect(void)
     GC_gcollect_and_unmap();
 }
 
-G_GNUC_NO_INLINE static void clear_stack(void)
+void heap_disarm_stack(void)
 {
-    char unused[SCRUBBED_BYTES];
-    explicit_bzero(unused, sizeof unused);
-}
-
-void heap_scrub(void)
-{
-    if (scrubbed_after != heap_collections()) {
-        scrubbed_after = heap_collections();
-        clear_stack();
-    }
+    shun_pages_on_stack(__builtin_frame_address(0));
 }
 
 void heap_aim_below(size_t bytes)
@@ -225,4 +355,17 @@ void heap_mark_range(void *from, void *to)
 {
     marked_outside += (size_t)((char *)to - (char *)from);
     GC_push_all(from, to);
+}
+
+GPtrArray *heap_weak_array_new(void)
+{
+    GPtrArray *array = g_ptr_array_new();
+    g_ptr_array_add(weak_arrays, array);
+    return array;
+}
+
+void heap_weak_array_free(GPtrArray *array)
+{
+    g_ptr_array_remove_fast(weak_arrays, array);
+    g_ptr_array_unref(array);
 }

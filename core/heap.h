@@ -4,6 +4,7 @@
 // see static variables, malloc or GLib containers: one of those is never a node's only owner. Only a pointer to the
 // start of a block keeps it alive. There are no finalizers.
 #pragma once
+#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -29,6 +30,10 @@ extern void **heap_free_lists; // indexed by granules
 // Returns a fresh list of blocks of `granules`.
 void *heap_refill(size_t granules);
 
+// The same, when no register and no C frame below the address `holder` holds a block that is not also held elsewhere.
+// Those are then not scanned, so nothing stale in them keeps a block alive.
+void *heap_refill_above(size_t granules, void *holder);
+
 static inline void *heap_allocate_small(size_t bytes)
 {
     size_t granules = (bytes + HEAP_GRANULE - 1) / HEAP_GRANULE;
@@ -49,9 +54,11 @@ size_t heap_collections(void);
 bool heap_exhausted(void);
 void heap_collect(void);
 
-// Call it often, from a shallow frame. Once for each collection, it clears the part of the C stack that is not in use.
-// The collector's own frames have gaps, in which it would find what was there before, such as the start of a stream.
-void heap_scrub(void);
+// Call it before a long run. No word that is on the C stack now will then keep alive a small block made later.
+void heap_disarm_stack(void);
+
+// For a large table outside the heap, before it is filled: fewer page faults, and fewer misses in address translation.
+void heap_prefer_huge_pages(void *start, size_t bytes);
 
 // Makes the collector work harder rather than grow past `bytes`.
 void heap_aim_below(size_t bytes);
@@ -66,3 +73,7 @@ typedef struct HeapScanner {
 void heap_add_scanner(HeapScanner *scanner);
 void heap_remove_scanner(HeapScanner *scanner);
 void heap_mark_range(void *from, void *to);
+
+// An array of blocks that keeps none alive. A collection removes those that it frees, and keeps the others in order.
+GPtrArray *heap_weak_array_new(void);
+void heap_weak_array_free(GPtrArray *array);

@@ -1,5 +1,7 @@
 #include "core/symbols.h"
 
+#include "core/heap.h"
+
 static const Symbol built_in[] = {
     [SYMBOL_FALSE] = {.name = "False", .rank = 0, .siblings = 2},
     [SYMBOL_TRUE] = {.name = "True", .rank = 1, .siblings = 2},
@@ -22,7 +24,10 @@ static Symbol *add_copy(Symbols *symbols, const Symbol *model)
 Symbols *symbols_new(void)
 {
     Symbols *symbols = g_new(Symbols, 1);
-    *symbols = (Symbols){.arena = arena_new(), .all = g_ptr_array_new(), .tuples = g_hash_table_new(NULL, NULL)};
+    *symbols = (Symbols){.arena = arena_new(),
+                         .all = g_ptr_array_new(),
+                         .tuples = g_hash_table_new(NULL, NULL),
+                         .selectors = heap_weak_array_new()};
     for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++)
         add_copy(symbols, &built_in[i]);
     return symbols;
@@ -31,6 +36,7 @@ Symbols *symbols_new(void)
 void symbols_free(Symbols *symbols)
 {
     g_hash_table_unref(symbols->tuples);
+    heap_weak_array_free(symbols->selectors);
     g_ptr_array_unref(symbols->all);
     arena_free(symbols->arena);
     g_free(symbols);

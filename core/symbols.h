@@ -1,5 +1,5 @@
 // The names that head nodes. A node holds a symbol's number; the table gives its name and its number of fields.
-// A table owns its symbols, never moves them and only grows.
+// A table owns its symbols, never moves them and only grows. Make and free it inside the heap's gate.
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
@@ -28,6 +28,10 @@ typedef struct Symbol {
     uint32_t rank, siblings;   // a constructor's place among those of its type, and how many those are; 0 if unknown
     bool reversed;             // a constructor whose fields compare the other way round
     struct Function *function; // of ROLE_FUNCTION and ROLE_PARTIAL
+
+    // Of a function that only takes a field of its argument: the constructor, and which field. See graph/selectors.h.
+    const struct Symbol *selects;
+    uint32_t selected;
 } Symbol;
 
 // Every table starts with these. The constructors of a type have consecutive numbers, in order of rank.
@@ -46,6 +50,7 @@ typedef struct {
     Arena *arena;
     GPtrArray *all;
     GHashTable *tuples;
+    GPtrArray *selectors; // thunks of these symbols, held weakly; see graph/selectors.h
 } Symbols;
 
 Symbols *symbols_new(void);

@@ -1,5 +1,7 @@
 #include "graph/template.h"
 
+#include "graph/selectors.h"
+
 // A reference is an atom with the top bit set, which no symbol's number reaches.
 #define REFERENCE_BIT ((Value)1 << (GLIB_SIZEOF_VOID_P * 8 - 1))
 #define REFERENCE(index, is_node) (REFERENCE_BIT | VALUE_ATOM((Value)(index) << 1 | (is_node)))
@@ -257,6 +259,8 @@ Value template_fill(Scanner *scanner, Template template, const Value *actuals)
     for (uint32_t i = 0; i < count; i++, image = next_image(image)) {
         for (uint32_t field = 0; field < image->key; field++)
             value_node(instance[i])->fields[field] = filled(image->fields[field], actuals, instance);
+        if (image->key == 1)
+            selectors_note(scanner->symbols, value_node(instance[i]));
     }
     Value root = filled(template.root, actuals, instance);
     values_truncate(&scanner->instance, 0);

@@ -17,6 +17,7 @@ engine_sources += files(
   'passes/lift.c',
   'passes/match.c',
   'passes/normal.c',
+  'passes/selection.c',
   'passes/simplify.c',
   'passes/sink.c',
   'passes/strictness.c',

@@ -78,6 +78,8 @@ struct Function {
 
     // Set on a host function whose equal calls must all be made. No function that may call it is shared.
     bool effectful;
+    // Set on a host function that is quick and touches nothing outside the graph, so it may be called ahead of need.
+    bool harmless;
 
     // Set by lowering.
     Function *parent;  // the function that it was lifted out of

@@ -27,8 +27,9 @@ static void add_library(HaskellModule *haskell)
     for (size_t i = 0; i < G_N_ELEMENTS(host_tables); i++) {
         for (const HsHost *host = host_tables[i]; host->name; host++) {
             Program *program = haskell->module.program;
-            hs_translator_add_built_in(
-                translator, program_add_host(program, host->name, host->arity, host->strict, host->function, runtime));
+            Function *added = program_add_host(program, host->name, host->arity, host->strict, host->function, runtime);
+            added->harmless = host->harmless;
+            hs_translator_add_built_in(translator, added);
         }
     }
     for (const HsPreludeFunction *function = hs_prelude_functions; function->name; function++)

@@ -105,6 +105,10 @@ static void emit_let(Emitter *emitter, EmitScope *scope, Expr *let)
             index = take_register(emitter, scope);
         } else {
             index = emit_new(emitter, scope, OP_NEW1, value);
+            if (value->kind == EXPR_APPLY && is_selector(emitter->program, expr_callee(value))) {
+                emit_number(emitter, OP_SELECTOR);
+                emit_number(emitter, index);
+            }
         }
         name_register(emitter, scope, binding->variable, index);
     }

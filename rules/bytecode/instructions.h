@@ -33,6 +33,7 @@ enum { WIDEST_NEW = 4, WIDEST_RETURN_NEW = 3, WIDEST_OPEN = 4, WIDEST_CALL = 6 }
     X(NEW4,        "khrrrr")                                                                                     \
     X(NEW,         "kh*")                                                                                        \
     X(PATCH,       "rnr")      /* set a field of a new node, to close a cycle                                 */ \
+    X(SELECTOR,    "r")        /* list the new thunk r as a selector; see graph/selectors.h                   */ \
     X(FORCE,       "skr")      /* evaluate r                                                                  */ \
     X(TEST,        "skrvj")    /* evaluate r; jump unless it is v                                             */ \
     X(OPEN1,       "skrhj")    /* evaluate r; jump unless it has the head h; put its fields at k and on       */ \

@@ -62,6 +62,13 @@ Expr *sink_binding(Program *program, Variable *variable, Expr *value, Expr *body
 // Whether `expr` is a LET of one binding that does not use itself.
 bool is_plain_let(const Expr *expr);
 
+// Whether a function only takes a field of its one argument. If so, its symbol says which; see graph/selectors.h.
+bool is_selector(Program *program, Function *function);
+
+// Whether a LET's one binding gives a name to a field of a variable. It stays where it is: moved into a larger thunk or
+// past a call, it would have that hold the variable's other fields too.
+bool binds_selection(Program *program, const Expr *let);
+
 // Binds a call that every outcome of a choice makes before the choice, in a program that calls out.
 Expr *pass_common(Program *program, Expr *body);
 

@@ -133,11 +133,16 @@ static Expr *simplify_case(Program *program, Expr *select)
     return select;
 }
 
+static bool may_move(Program *program, const Expr *let)
+{
+    return is_plain_let(let) && !binds_selection(program, let);
+}
+
 static Expr *simplify(void *context, Expr *expr)
 {
     Program *program = context;
     // A binding with one use goes there first, so that the CASE or the call that receives it sees what it is.
-    if (is_plain_let(expr) && expr_uses(expr->let.body, expr->let.bindings->variable) <= 1)
+    if (may_move(program, expr) && expr_uses(expr->let.body, expr->let.bindings->variable) <= 1)
         return simplify(program,
                         sink_binding(program, expr->let.bindings->variable, expr->let.bindings->value, expr->let.body));
 
@@ -154,7 +159,7 @@ static Expr *simplify(void *context, Expr *expr)
     case EXPR_TRY:
         return simplify_try(program, expr);
     default:
-        if (is_plain_let(expr))
+        if (may_move(program, expr))
             return sink_binding(program, expr->let.bindings->variable, expr->let.bindings->value, expr->let.body);
         return expr;
     }

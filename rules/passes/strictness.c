@@ -204,12 +204,15 @@ static const Demand *total_demand(Program *program, Function *function)
     return demand;
 }
 
+const Demand *demand_proven(Program *program, Function *function)
+{
+    return program->total ? total_demand(program, function) : ordered_demand(&(Analysis){program, 0}, function);
+}
+
 const Demand *demand_of(Program *program, Function *function)
 {
     static const Demand none = {0};
-    if (program->in_source_order || program->calls_out)
-        return &none;
-    return program->total ? total_demand(program, function) : ordered_demand(&(Analysis){program, 0}, function);
+    return program->in_source_order || program->calls_out ? &none : demand_proven(program, function);
 }
 
 bool demands_variable(Program *program, const Expr *expr, const Variable *variable)

@@ -6,6 +6,9 @@
 #pragma once
 #include "rules/passes/passes.h"
 
+// The arguments that a call of `function` is sure to evaluate first, in that order.
+const Demand *demand_proven(Program *program, Function *function);
+
 // The arguments of `function` that a caller may evaluate, in the order given.
 const Demand *demand_of(Program *program, Function *function);
 

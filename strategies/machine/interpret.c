@@ -2,6 +2,7 @@
 // rules/bytecode/instructions.h says what each does, and state.h how the stack is laid out.
 #include <string.h>
 
+#include "graph/selectors.h"
 #include "strategies/machine/small.h"
 #include "strategies/machine/state.h"
 
@@ -62,16 +63,16 @@ static const void *const *labels;
     } while (0)
 
 // Sets `node` to a new one with the instruction's head, when operand 1 is the first free register.
-#define ALLOCATE(fields)                                \
-    do {                                                \
-        void **list = &free_lists[(fields) / 2 + 1];    \
-        node = *list;                                   \
-        if (G_UNLIKELY(!node)) {                        \
-            SAVE(pc[1].number);                         \
-            node = heap_refill((fields) / 2 + 1);       \
-        }                                               \
-        *list = *(void **)node;                         \
-        *node = (Node){.head = (uint32_t)pc[2].number}; \
+#define ALLOCATE(fields)                                                  \
+    do {                                                                  \
+        void **list = &free_lists[(fields) / 2 + 1];                      \
+        node = *list;                                                     \
+        if (G_UNLIKELY(!node)) {                                          \
+            SAVE(pc[1].number);                                           \
+            node = heap_refill_above((fields) / 2 + 1, machine->callers); \
+        }                                                                 \
+        *list = *(void **)node;                                           \
+        *node = (Node){.head = (uint32_t)pc[2].number};                   \
     } while (0)
 
 #define FILL(count) _Pragma("GCC unroll 4") for (int i = 0; i < (count); i++) node->fields[i] = R(3 + i)
@@ -258,6 +259,9 @@ NEW:
 PATCH:
     value_node(R(1))->fields[pc[2].number] = R(3);
     NEXT(4);
+SELECTOR:
+    selectors_note(machine->program->symbols, value_node(R(1)));
+    NEXT(2);
 
 FORCE:
     EVALUATE(R(3));

@@ -2,9 +2,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "graph/selectors.h"
 #include "strategies/machine/state.h"
 
-enum { SLICE_STEPS = 2048, FIRST_STACK_WORDS = 4096 };
+enum { SLICE_STEPS = 2048, FIRST_STACK_WORDS = 4096, STEPS_PER_WAITING_SELECTOR = 8 };
 
 // An error as a node, so that a thunk that has failed can fail again.
 typedef struct {
@@ -142,10 +143,17 @@ static void start_slice(Machine *machine, int64_t most)
     machine->fuel = machine->slice = (int64_t)MIN(left, (uint64_t)most);
 }
 
+// Selectors that keep waiting are looked at again and again, so the more there are, the less often that is done.
+static void settle_selectors(Machine *machine)
+{
+    uint64_t steps = machine->counters.steps;
+    if (steps >= machine->next_settle)
+        machine->next_settle = steps + STEPS_PER_WAITING_SELECTOR * selectors_settle(machine->program->symbols);
+}
+
 bool machine_tick(Machine *machine, uint32_t cost, Stop *stop)
 {
     start_slice(machine, SLICE_STEPS);
-    heap_scrub();
     *stop = STOP_PAUSE;
     if (machine->fuel < cost) {
         machine_fail(machine, ERROR_LIMIT, "stopped at the limit of %" PRIu64 " steps; --max-steps sets it",
@@ -154,6 +162,7 @@ bool machine_tick(Machine *machine, uint32_t cost, Stop *stop)
     }
     if (machine->ticker && !machine->ticker(machine->ticker_data, &machine->counters, &machine->error))
         return false;
+    settle_selectors(machine);
     *stop = STOP_RECALL;
     if (machine->extension && machine->extension->tick(machine->extension))
         return false;
@@ -161,15 +170,24 @@ bool machine_tick(Machine *machine, uint32_t cost, Stop *stop)
     return machine_has_room(machine, 0);
 }
 
+G_GNUC_NO_INLINE static Reduction run_below_callers(Machine *machine, Value *result)
+{
+    machine->callers = __builtin_frame_address(0);
+    Reduction reduction = machine_run(machine, result);
+    machine->callers = NULL;
+    return reduction;
+}
+
 Reduction machine_reduce(Machine *machine, Value value, Value *result, GError **error)
 {
+    __builtin_unwind_init(); // puts the callers' registers into this frame, where the collector looks
     g_assert(!machine->frame);
     heap_aim_below(machine->limits.memory);
     start_slice(machine, MAX(machine->fuel, 0));
     machine->stack[0] = value;
     machine->frame = machine->stack;
     machine->top = machine->frame + 1;
-    Reduction reduction = machine_run(machine, result);
+    Reduction reduction = run_below_callers(machine, result);
     machine->frame = machine->top = NULL;
     if (reduction == REDUCTION_FAILED)
         g_propagate_error(error, g_steal_pointer(&machine->error));

@@ -53,6 +53,7 @@ bool machine_grow_stack(Machine *machine)
                          size * sizeof(Value) >> 20);
             return false;
         }
+        heap_prefer_huge_pages(stack, size * sizeof(Value));
         machine->stack = stack;
         machine->stack_size = size;
         machine->frame = stack + used;

@@ -41,6 +41,9 @@ struct Machine {
     Value *frame, *top;
     int64_t fuel, slice; // steps left of this slice, and its length
 
+    void *callers;        // where the C stack above the interpreter starts; it keeps no node in its own C frame alone
+    uint64_t next_settle; // the step from which selectors are settled again
+
     Value *stack, *stack_limit; // a frame that starts at or below the limit has room
     size_t stack_size, slack;   // in words
 

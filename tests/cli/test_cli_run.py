@@ -136,6 +136,7 @@ def test_running_out_of_memory_is_status_3(hog, flags):
     assert "memory" in done.stderr
 
 
+@pytest.mark.races("Ctrl-C is typed while the program runs")
 def test_a_long_run_shows_progress_and_ctrl_c_gives_the_counters():
     with Terminal(COMMAND, "run", "-s", "lazy", "-e", ENDLESS) as terminal:
         terminal.expect(r"steps [\d,]+.*Ctrl-C stops")
@@ -145,6 +146,7 @@ def test_a_long_run_shows_progress_and_ctrl_c_gives_the_counters():
     assert re.search(r"interrupted \(steps [\d,]+, .* s\)", shown)
 
 
+@pytest.mark.races("Ctrl-C is typed while the program runs")
 def test_ctrl_c_stops_a_program_that_waits_for_input(write):
     with Terminal(COMMAND, "run", write("a.hs", 'main = interact ("name?" ++)')) as terminal:
         terminal.expect(r"name\?")
@@ -152,6 +154,7 @@ def test_ctrl_c_stops_a_program_that_waits_for_input(write):
         assert terminal.finish()[0] == -signal.SIGINT
 
 
+@pytest.mark.races("Ctrl-C is typed while the program runs")
 def test_ctrl_c_gives_the_counters_of_a_python_program(write):
     script = write(
         "a.py", "import atonce, time\natonce.unordered(abs)(1)\nprint('ready')\nwhile True:\n    time.sleep(0.1)"
@@ -162,6 +165,30 @@ def test_ctrl_c_gives_the_counters_of_a_python_program(write):
         status, shown = terminal.finish()
     assert status == -signal.SIGINT
     assert re.search(r"(?s)KeyboardInterrupt.*interrupted \(.*calls 1, .* s\)", shown)
+
+
+def test_the_limit_on_processor_time_ends_a_run():
+    done = run("bash", "-c", 'ulimit -c 0; ulimit -St 1; exec "$@"', "-", COMMAND, "run", "-e", ENDLESS, status=None)
+    assert done.returncode == -signal.SIGXCPU
+
+
+@pytest.mark.parametrize("strategy", ["lazy", "auto"])
+def test_python_keeps_its_handlers_of_the_collectors_signals(python, write, strategy):
+    script = f"""
+import atonce, signal
+
+for number in (signal.SIGXCPU, signal.SIGPWR):
+    signal.signal(number, lambda number, _: print(signal.Signals(number).name))
+
+@atonce.opportunistic(strategy="{strategy}")
+def double(n):
+    return 2 * n
+
+print(double(2))
+signal.raise_signal(signal.SIGXCPU)
+signal.raise_signal(signal.SIGPWR)
+"""
+    assert python(write("a.py", script)).stdout == "4\nSIGXCPU\nSIGPWR\n"
 
 
 def test_python_gets_its_arguments_and_its_status_passes_through(atonce, write):

@@ -51,9 +51,10 @@ length list = count 0 list
 
 sum list = add 0 list
   where
-    add total [] = total
-    add total (x : xs) = total `seq` add (total + x) xs
-    add total other = add total (_items other)
+    add total rest = total `seq` case rest of
+      [] -> total
+      x : xs -> add (total + x) xs
+      other -> add total (_items other)
 
 product list = foldl' (*) 1 list
 

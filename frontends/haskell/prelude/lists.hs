@@ -74,7 +74,10 @@ drop n list
   | n > 0, _ : xs <- list = drop (n - 1) xs
   | otherwise = list
 
+-- Walking a part twice costs less than a lazy pair for each element, but the second walk holds the part while it
+-- waits. So there is a lazy pair for each stretch of a long part, here and in `lines` and `words`.
 splitAt n list
+  | n > 1024, _ : _ <- list = let (front, back) = splitAt (n - 1024) (drop 1024 list) in (take 1024 list ++ front, back)
   | n > 0 = list `seq` (take n list, drop n list)
   | otherwise = ([], list)
 
@@ -108,22 +111,28 @@ unzip3 list = foldr (\(x, y, z) ~(xs, ys, zs) -> (x : xs, y : ys, z : zs)) ([], 
 
 -- Lines and words
 
--- Walking a line or a word twice costs less than the lazy pairs of `break`.
+-- `after` gives what is left of this line past the stretch, and then the other lines.
 lines [] = []
-lines text = line text : after text
+lines text = stretch text
   where
-    line (c : cs) | c /= '\n' = c : line cs
-    line _ = []
-    after [] = []
-    after (c : cs) = if c == '\n' then lines cs else after cs
+    stretch text = let { later = after 256 text; _ : others = later } in line 256 text later : others
+    line 0 _ (more : _) = more
+    line n (c : cs) later | c /= '\n' = c : line (n - 1) cs later
+    line _ _ _ = []
+    after 0 text = stretch text
+    after _ [] = [[]]
+    after n (c : cs) = if c == '\n' then [] : lines cs else after (n - 1) cs
 
 words [] = []
-words (first : text) = if isSpace first then words text else (first : word text) : after text
+words text@(first : rest) = if isSpace first then words rest else stretch text
   where
-    word (c : cs) | not (isSpace c) = c : word cs
-    word _ = []
-    after [] = []
-    after (c : cs) = if isSpace c then words cs else after cs
+    stretch text = let { later = after 256 text; _ : others = later } in word 256 text later : others
+    word 0 _ (more : _) = more
+    word n (c : cs) later | not (isSpace c) = c : word (n - 1) cs later
+    word _ _ _ = []
+    after 0 text = stretch text
+    after _ [] = [[]]
+    after n (c : cs) = if isSpace c then [] : words cs else after (n - 1) cs
 
 unlines [] = []
 unlines (line : rest) = line ++ '\n' : unlines rest

@@ -84,7 +84,7 @@ static Value read_input(Machine *machine, void *data, const Value *arguments)
     return error ? machine_fail(machine, error->code, "%s", error->message) : value_resolve(*text);
 }
 
-const HsHost hs_action_hosts[] = {{"_input", 1, 1, read_input}, {0}};
+const HsHost hs_action_hosts[] = {{"_input", 1, 1, read_input, false}, {0}};
 
 static Value evaluate(const HsRun *run, Value value)
 {
@@ -183,6 +183,7 @@ bool hs_perform(HsRuntime *runtime, Machine *machine, const Function *entry, con
 {
     HsRun run = {runtime, machine, console, error, .text = NO_VALUE};
     runtime->run = &run;
+    heap_disarm_stack();
     start(&run, entry);
     bool fine = true;
     while (fine && (run.text != NO_VALUE || run.action != NO_VALUE || run.lists.count > 0))

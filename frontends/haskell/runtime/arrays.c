@@ -146,12 +146,12 @@ static Value group_changes(Machine *machine, G_GNUC_UNUSED void *data, const Val
 }
 
 const HsHost hs_array_hosts[] = {
-    {"_store", 3, 2, make_store},
-    {"_size", 1, 1, size},
-    {"_element", 2, 2, element},
-    {"_position", 4, 4, position},
-    {"_addChange", 3, 2, add_change},
-    {"_replace", 2, 2, replace},
-    {"_groupChanges", 2, 2, group_changes},
+    {"_store", 3, 2, make_store, false},
+    {"_size", 1, 1, size, true},
+    {"_element", 2, 2, element, true},
+    {"_position", 4, 4, position, true},
+    {"_addChange", 3, 2, add_change, true},
+    {"_replace", 2, 2, replace, false},
+    {"_groupChanges", 2, 2, group_changes, false},
     {0},
 };

@@ -37,6 +37,7 @@ typedef struct {
     uint32_t arity;
     uint32_t strict; // how many of its first arguments are evaluated
     HostFunction *function;
+    bool harmless; // see rules/program.h
 } HsHost;
 
 // Each ends with an entry without a name.

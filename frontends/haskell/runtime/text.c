@@ -94,8 +94,8 @@ static Value raise_error(Machine *machine, G_GNUC_UNUSED void *data, const Value
 }
 
 const HsHost hs_text_hosts[] = {
-    {"ord", 1, 1, code},           {"_category", 1, 1, category},
-    {"toUpper", 1, 1, to_upper},   {"toLower", 1, 1, to_lower},
-    {"toTitle", 1, 1, to_title},   {"_digits", 2, 1, digits},
-    {"_raise", 1, 1, raise_error}, {0},
+    {"ord", 1, 1, code, true},           {"_category", 1, 1, category, true},
+    {"toUpper", 1, 1, to_upper, true},   {"toLower", 1, 1, to_lower, true},
+    {"toTitle", 1, 1, to_title, true},   {"_digits", 2, 1, digits, true},
+    {"_raise", 1, 1, raise_error, true}, {0},
 };

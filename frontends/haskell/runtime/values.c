@@ -120,7 +120,13 @@ static Value onto(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED void *data, cons
 }
 
 const HsHost hs_value_hosts[] = {
-    {"_shape", 1, 1, shape},       {"_isInteger", 1, 1, is_integer}, {"_isCharacter", 1, 1, is_character},
-    {"fromEnum", 1, 1, from_enum}, {"_lastLike", 1, 1, last_like},   {"_like", 2, 2, like},
-    {"_onto", 2, 1, onto},         {"_strictlyOnto", 2, 2, onto},    {0},
+    {"_shape", 1, 1, shape, true},
+    {"_isInteger", 1, 1, is_integer, true},
+    {"_isCharacter", 1, 1, is_character, true},
+    {"fromEnum", 1, 1, from_enum, true},
+    {"_lastLike", 1, 1, last_like, true},
+    {"_like", 2, 2, like, true},
+    {"_onto", 2, 1, onto, true},
+    {"_strictlyOnto", 2, 2, onto, true},
+    {0},
 };

@@ -1,0 +1,42 @@
+// Finds the functions and bindings that only take a field of a value; see graph/selectors.h.
+#include "rules/passes/passes.h"
+
+enum { LARGEST_SELECTOR = 4 };
+
+// The alternative of `case variable of C ... field ... -> field`, with the field's place; or NULL for anything else.
+static const Alternative *selection_of(const Expr *expr, uint32_t *place)
+{
+    if (expr->kind == EXPR_TRY) // what happens if the pattern does not match
+        expr = expr->attempt.first;
+    if (expr->kind != EXPR_CASE || expr->count != 1 || expr->select.subject->kind != EXPR_VARIABLE)
+        return NULL;
+    const Alternative *only = expr->select.alternatives;
+    for (*place = 0; only->symbol && only->body->kind == EXPR_VARIABLE && *place < only->symbol->arity; ++*place) {
+        if (only->fields[*place] == only->body->variable)
+            return only;
+    }
+    return NULL;
+}
+
+// By name no value is kept, so nothing is held. A total program's functions are rules whose every use is to be counted.
+bool is_selector(Program *program, Function *function)
+{
+    if (program->by_name || program->total || function->arity != 1 || !function->body ||
+        lowered_of(program, function)->simplifying || expr_size(function->body, LARGEST_SELECTOR) > LARGEST_SELECTOR)
+        return false;
+    const Alternative *only = selection_of(lower_simplified(program, function), &function->symbol->selected);
+    function->symbol->selects = only ? only->symbol : NULL;
+    return only;
+}
+
+bool binds_selection(Program *program, const Expr *let)
+{
+    const Binding *binding = let->let.bindings;
+    if (program->by_name || program->total || !binding->variable->name)
+        return false;
+    Function *callee = expr_callee(binding->value);
+    if (callee)
+        return is_selector(program, callee) && binding->value->apply.arguments[0]->kind == EXPR_VARIABLE;
+    uint32_t place;
+    return selection_of(binding->value, &place);
+}

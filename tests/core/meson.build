@@ -1,0 +1,1 @@
+test('heap', executable('heap_test', 'heap_test.c', dependencies: unit))
