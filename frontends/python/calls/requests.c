@@ -2,36 +2,176 @@
 
 #include "frontends/python/calls/private.h"
 
-bool requests_prepare(G_GNUC_UNUSED Run *run, G_GNUC_UNUSED PythonCall *call)
+static const char exchanges_module[] = "atonce._store.requests.exchanges";
+
+static uint64_t strays;
+
+static const Handle *outermost(const Handle *handle)
 {
-    return true;
+    while (handle->call->extras->outer)
+        handle = (const Handle *)handle->call->extras->outer;
+    return handle;
 }
 
-void requests_before_attempt(G_GNUC_UNUSED PythonCall *call)
+static const PythonCall *owner_of(const PythonCall *call)
 {
+    return call->extras->outer ? outermost((const Handle *)call->extras->outer)->call : call;
 }
 
-void requests_after_attempt(G_GNUC_UNUSED PythonCall *call, G_GNUC_UNUSED uint32_t attempt,
-                            G_GNUC_UNUSED PyObject *exception)
+// Borrowed, or NULL with an exception set.
+static PyObject *exchanges_for(const PythonCall *call)
 {
+    Requests *requests = &call->extras->requests;
+    if (requests->exchanges)
+        return requests->exchanges;
+    PyObject *entry = call->extras->stored.entry;
+    PyObject *made = package_call(exchanges_module, "Exchanges", "(OOON)", call->function, entry ? entry : Py_None,
+                                  requests->replies, bytes_to_python(entry ? NULL : call->base.merge_key));
+    if (made && requests->exchanges) // another of the call's threads was quicker
+        Py_DECREF(made);
+    else if (made)
+        requests->exchanges = made;
+    return made ? requests->exchanges : NULL;
 }
 
-RequestsMade requests_made(G_GNUC_UNUSED const PythonCall *call)
+static bool watch_clients(void)
 {
-    return REQUESTS_NONE;
+    static bool watching;
+    PyObject *done = watching ? Py_NewRef(Py_None) : package_call("atonce._store.requests", "install", "()");
+    watching = done != NULL;
+    Py_XDECREF(done);
+    return watching;
 }
 
-bool requests_hide_settings(G_GNUC_UNUSED const PythonCall *call)
+bool requests_prepare(Run *run, PythonCall *call)
 {
-    return false;
+    if (call->base.nested) {
+        const PythonCall *owner = owner_of(call);
+        call->base.on_credit = owner->extras->requests.replies && owner->base.on_credit;
+        return true;
+    }
+    PyObject *entry = call->extras->stored.entry;
+    if (!entry && !(call->base.merge_key && ledger_merges(run->ledger)))
+        return true;
+    if (!watch_clients() || (!run->replies && !(run->replies = PyDict_New())))
+        return false;
+    Py_XSETREF(call->extras->requests.replies, Py_NewRef(run->replies));
+    if (!entry)
+        return true;
+
+    PyObject *expects = PyObject_GetAttrString(entry, "expects_replies");
+    call->base.on_credit = expects == Py_True;
+    Py_XDECREF(expects);
+    return expects && (!call->base.on_credit || exchanges_for(call)); // which sees to a key that is not set
+}
+
+void requests_before_attempt(PythonCall *call)
+{
+    call->extras->requests.strays = strays;
+}
+
+void requests_after_attempt(PythonCall *call, uint32_t attempt, PyObject *exception)
+{
+    Requests *requests = &call->extras->requests;
+    requests->ended = MAX(requests->ended, attempt);
+    bool is_in_doubt = requests->replies && requests->strays != strays && !exception;
+    if (!requests->exchanges && !is_in_doubt)
+        return;
+    PyObject *exchanges = exchanges_for(call), *reading = call->extras->reading;
+    PyObject *done = !exchanges ? NULL
+                                : package_insist(exchanges_module, "end_attempt", "(OIOOi)", exchanges, attempt,
+                                                 exception ? exception : Py_None, reading ? reading : Py_None,
+                                                 is_in_doubt);
+    exception_report(exchanges);
+    Py_XDECREF(done);
+}
+
+RequestsMade requests_made(const PythonCall *call)
+{
+    PyObject *exchanges = owner_of(call)->extras->requests.exchanges;
+    if (!exchanges)
+        return REQUESTS_NONE;
+    PyObject *earlier = exception_take();
+    PyObject *made = PyObject_GetAttrString(exchanges, "made");
+    RequestsMade answer = made ? (RequestsMade)PyLong_AsLong(made) : REQUESTS_SENT;
+    Py_XDECREF(made);
+    exception_discard();
+    exception_restore(earlier);
+    return answer;
+}
+
+// Even atonce.ai has such settings: it reads the server and the model from the environment, in C.
+bool requests_hide_settings(const PythonCall *call)
+{
+    return requests_made(call) != REQUESTS_NONE;
 }
 
 void requests_clear(Requests *requests)
 {
     Py_CLEAR(requests->exchanges);
+    Py_CLEAR(requests->replies);
 }
+
+static const Handle *as_handle(PyObject *object)
+{
+    if (Py_IS_TYPE(object, &handle_type))
+        return (const Handle *)object;
+    PyErr_SetString(PyExc_TypeError, "expected a call");
+    return NULL;
+}
+
+static PyObject *is_watched(G_GNUC_UNUSED PyObject *module, PyObject *object)
+{
+    if (!as_handle(object))
+        return NULL;
+    const Handle *owner = outermost((const Handle *)object);
+    const Requests *requests = &owner->call->extras->requests;
+    return PyBool_FromLong(requests->replies && owner->attempt > requests->ended);
+}
+
+static PyObject *exchanges_of(G_GNUC_UNUSED PyObject *module, PyObject *object)
+{
+    if (!as_handle(object))
+        return NULL;
+    const Handle *owner = outermost((const Handle *)object);
+    const PythonCall *call = owner->call;
+    if (!call->extras->requests.replies)
+        return PyErr_Format(PyExc_ValueError, "the call is not watched");
+    PyObject *exchanges = exchanges_for(call);
+    if (!exchanges)
+        return NULL;
+    return Py_BuildValue("(OINN)", exchanges, owner->attempt,
+                         call->arguments ? Py_NewRef(call->arguments) : PyTuple_New(0),
+                         call->keywords ? Py_NewRef(call->keywords) : PyDict_New());
+}
+
+static PyObject *pay_for_request(G_GNUC_UNUSED PyObject *module, PyObject *object)
+{
+    const Handle *handle = as_handle(object);
+    if (!handle)
+        return NULL;
+    int64_t pause = 0;
+    for (; handle && pause == 0; handle = (const Handle *)handle->call->extras->outer)
+        pause = call_pay(&handle->call->base);
+    return PyFloat_FromDouble(pause == CALL_OVER_CAP ? -1 : (double)pause / G_USEC_PER_SEC);
+}
+
+static PyObject *note_stray_request(G_GNUC_UNUSED PyObject *module, G_GNUC_UNUSED PyObject *unused)
+{
+    strays++;
+    Py_RETURN_NONE;
+}
+
+// atonce/_engine.pyi says what each does.
+static PyMethodDef functions[] = {
+    {"is_watched", is_watched, METH_O, NULL},
+    {"exchanges_of", exchanges_of, METH_O, NULL},
+    {"pay_for_request", pay_for_request, METH_O, NULL},
+    {"note_stray_request", note_stray_request, METH_NOARGS, NULL},
+    {0},
+};
 
 bool requests_init(PyObject *module)
 {
-    return module != NULL;
+    return PyModule_AddFunctions(module, functions) == 0;
 }

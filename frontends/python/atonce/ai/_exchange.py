@@ -1,14 +1,19 @@
 """One request and its reply, over the engine's transfers."""
 
 import json
+import os
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from atonce import _engine, count_tokens
 from atonce._limits import check_timeout
+from atonce._store.requests.exchanges import is_wanted, open_exchange
+from atonce._store.requests.identity import text_headers
 from atonce.ai._errors import ReplyError, RequestError, error_of
+from atonce.ai._replay import Recorded, Replayed, through_store
 from atonce.ai._settings import settings
-from atonce.ai._usage import record_usage
+from atonce.ai._usage import Usage, record_usage
 
 Json = dict[str, Any]
 
@@ -18,7 +23,7 @@ class Exchange:
 
     def __init__(
         self,
-        start: Callable[..., _engine.Transfer],
+        start: Callable[..., _engine.Transfer | Recorded | Replayed],
         *arguments: object,
         headers: Mapping[str, str] | None = None,
         timeout: float | None = None,
@@ -63,9 +68,23 @@ class Exchange:
 
     def document(self) -> Json:
         """Waits for a model server's whole reply, and counts its tokens."""
-        document = self.parse(self.reply()[2])
-        count_tokens(record_usage(document.get("usage")).total_tokens)
+        try:
+            document = self.parse(self.reply()[2])
+        except BaseException:
+            self.transfer.cancel()
+            raise
+        self.accept()
+        count_tokens(self.record_usage(document.get("usage")).total_tokens)
         return document
+
+    def accept(self) -> None:
+        """Says that the reply is whole and good, so that a store may keep it."""
+        if isinstance(self.transfer, Recorded):
+            self.transfer.accept()
+
+    def record_usage(self, reported: object) -> Usage:
+        """A reply from a store uses nothing."""
+        return Usage() if isinstance(self.transfer, Replayed) else record_usage(reported)
 
 
 def encode_json(value: object) -> bytes:
@@ -82,6 +101,18 @@ def check_texts(**given: object) -> None:
             raise RequestError(f"{name} must be a string, not {type(value).__name__}")
 
 
+def _start_model_request(
+    server: str | None, key: str | None, path: str, text: bytes, options: Any
+) -> _engine.Transfer | Recorded | Replayed:
+    start = partial(_engine.start_model_request, server, key, path, text, options)
+    if not is_wanted("POST", path):
+        return start()
+    root, mark, query = (_engine.model_settings()[0] if server is None else server.strip()).partition("?")
+    headers = [("Authorization", os.environb.get(b"OPENAI_API_KEY", b"") if key is None else key), *options[0]]
+    exchange = open_exchange(root.rstrip("/") + path + mark + query, text_headers(headers), text)
+    return through_store(exchange, start) if exchange else start()
+
+
 def ask_model(path: str, body: Json, options: Mapping[str, Any], *, events: bool = False) -> Exchange:
     """Posts `body` to the model server, with those of the caller's options that are not about the connection."""
     for name in ("limit", "retries"):
@@ -93,5 +124,4 @@ def ask_model(path: str, body: Json, options: Mapping[str, Any], *, events: bool
     server, key, headers, timeout = (members.pop(name, None) for name in ("base_url", "api_key", "headers", "timeout"))
     check_texts(base_url=server, api_key=key)
     text = encode_json({name: value for name, value in members.items() if value is not None})
-    start = _engine.start_model_request
-    return Exchange(start, server, key, path, text, headers=headers, timeout=timeout, events=events)
+    return Exchange(_start_model_request, server, key, path, text, headers=headers, timeout=timeout, events=events)

@@ -10,7 +10,7 @@ from atonce.ai._chat import PATH, Prompt, chat_body, check_ending
 from atonce.ai._errors import NetworkError, RequestError
 from atonce.ai._exchange import Exchange, Json, ask_model
 from atonce.ai._settings import external
-from atonce.ai._usage import Usage, record_usage
+from atonce.ai._usage import Usage
 
 
 class Stream:
@@ -104,7 +104,11 @@ class _Reader:
 
     def start(self) -> None:
         """Waits for the first piece. A failure up to there is the call's own, and is retried."""
-        first = next(self._pieces, None)
+        try:
+            first = next(self._pieces, None)
+        except BaseException:
+            self.stream.close()
+            raise
         if first:
             self.stream._add(first)
         call = _engine.running_call()
@@ -120,7 +124,7 @@ class _Reader:
         except Exception as failure:
             error = failure
             self.stream.close()  # after a malformed piece the server is still writing, at a cost
-        self.stream.usage = record_usage(self._reported_usage)
+        self.stream.usage = self._exchange.record_usage(self._reported_usage)
         if call:
             call.count_tokens(self.stream.usage.total_tokens)
             call.leave_place()
@@ -157,6 +161,7 @@ class _Reader:
         if self._refusal:
             raise self._exchange.complaint("the model refused", self._refusal)
         check_ending(self._exchange, bool(self.stream._pieces), self.stream.finish_reason, self._options)
+        self._exchange.accept()
 
 
 @external("unordered")

@@ -1,0 +1,302 @@
+"""Follows the requests of a call: answers those that have a stored reply, and keeps the replies to the others."""
+
+import atexit
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import TYPE_CHECKING, Any, Self
+from weakref import WeakSet, WeakValueDictionary
+
+from atonce import _engine
+from atonce._signals import let_through
+from atonce._store.requests import endpoints
+from atonce._store.requests.identity import Headers, Request
+from atonce._store.requests.memory import MemoryTicket
+from atonce._store.requests.owners import may_serve_others, owners
+from atonce._store.requests.placeholders import PLACEHOLDER, lend_placeholders, missing_among, variables_holding
+from atonce._store.requests.replies import Reply, Transcript
+
+if TYPE_CHECKING:
+    from atonce._store.entries import Entry
+    from atonce._store.replies import Ticket
+
+NONE, SENT, ANSWERED = range(3)  # as RequestsMade in calls/requests.h
+_LONGEST_PAUSE = 0.25  # seconds between looks at whether a call that waits for its rate is still needed
+
+_unanswered: "WeakValueDictionary[bytes, Exchange]" = WeakValueDictionary()  # the pure requests on their way, by key
+_unread: "WeakSet[Exchange]" = WeakSet()  # those that outlived their calls, and go on only if the program reads them
+_exiting = threading.Event()
+
+
+class Unsendable(BaseException):
+    """Ends a call that may not send its request. It is no `Exception`, which a library would take for a reason to retry."""
+
+
+class Attempt:
+    """One run of a call's function."""
+
+    def __init__(self) -> None:
+        self.exchanges: list[Exchange] = []
+        self.asked: Counter[bytes] = Counter()
+        self.server_failed = False  # at the latest request that ended
+
+
+class Exchanges:
+    """The requests of one call, with those of the calls that are nested in it. `calls/requests.c` owns it."""
+
+    def __init__(self, function: Any, entry: "Entry | None", replies: dict[bytes, bytes], question: bytes) -> None:
+        """Without an `entry`, the call is pure, and the run's `replies` hold those of calls with an equal `question`."""
+        self.made = NONE
+        self.function, self.entry, self._replies = function, entry, replies
+        self.is_pure = function.annotation == "pure"
+        self._is_ours = function.name.startswith("atonce.ai.")
+        self._question = entry.question if entry else sha256(question).digest()
+        self._attempts: dict[int, Attempt] = {}
+        self._lock = threading.Lock()
+        self.missing_keys = missing_among(entry.notes.split()) if entry else []
+        if self.missing_keys:
+            lend_placeholders(_missing_keys)
+
+    def attempt(self, number: int) -> Attempt:
+        with self._lock:
+            if number not in self._attempts:
+                if number > 1 and self.entry and not self._is_ours:  # atonce.ai goes on from the earlier attempt
+                    self.entry.forget_requests()
+                self._attempts[number] = Attempt()
+            return self._attempts[number]
+
+    def key_of(self, request: Request, attempt: Attempt) -> bytes:
+        """Two pure calls share a reply only if they are equal, since an argument such as a seed may stand for a sample.
+
+        The store numbers equal sampled requests. Those within one pure call are numbered here.
+        """
+        key = request.digest(self.function.version)
+        if not self.is_pure:
+            return key
+        with self._lock:
+            attempt.asked[key] += 1
+            number = attempt.asked[key]
+        return request.digest(key, number, None if self._is_ours else (self.function.name, self._question))
+
+    def ask(self, key: bytes, request: Request) -> "Ticket | MemoryTicket":
+        if not self.entry:
+            return MemoryTicket(self._replies, key)
+        names = {name for secret in request.secrets for name in variables_holding(secret)}
+        names.update(self.entry.new_notes.split(), map(os.fsencode, self.missing_keys))
+        self.entry.new_notes = b" ".join(sorted(names))
+        return self.entry.ask(key, not self.is_pure, request.parts)
+
+    def note(self, made: int) -> None:
+        with self._lock:
+            self.made = SENT if self.made == SENT else made
+        if self.entry:
+            self.entry.keep_no_result()
+
+    def warn(self, topic: str, reason: str) -> None:
+        if self.entry:
+            name = self.function.name
+            self.entry.store.warn(name, topic, f"a call of {name} is not stored: {reason}")
+
+    def end_attempt(self, number: int, exception: BaseException | None, reading: object, saw_strays: bool) -> None:
+        """`saw_strays`: meanwhile a thread sent a request whose owner is unknown."""
+        if saw_strays and self.made == NONE:
+            self.note(SENT)
+            self.warn("stray", "another thread sent a request to a model meanwhile, which may have been on its behalf")
+        if not (attempt := self._attempts.pop(number, None)):
+            return
+        exchanges, attempt.exchanges = attempt.exchanges, []
+        if isinstance(exception, Exception) and not attempt.server_failed:
+            failure = "raised"
+            if self.entry:
+                from atonce._store.requests.failures import note_failure
+
+                failure = note_failure(self.function.__wrapped__, reading)
+            for exchange in exchanges:
+                exchange.blame(failure)
+        _unread.update(each for each in exchanges if each.is_open and not each.reads_itself)
+        if _exiting.is_set():
+            _give_up_unread()
+
+
+class Exchange:
+    """One request of a call. As a context manager, it gives up if an exception passes.
+
+    A watcher calls `look_up`. If that has no reply, it sends the request, and reports what comes back to `begin`, `add`
+    and `end`. Those may come on any thread, also after the call has returned, and they never raise.
+    """
+
+    def __init__(self, calls: list[_engine.Call], request: Request, obstacle: str | None) -> None:
+        """`obstacle` says why the request cannot be answered from the store, if it cannot."""
+        self.reads_itself = False  # a thread of atonce's reads the reply to its end
+        self._calls, self._secrets = calls, request.secrets
+        self._owner, number, *self._given = _engine.exchanges_of(calls[0])
+        self._attempt = self._owner.attempt(number)
+        self._ticket: Any = None
+        self._transcript: Transcript | None = None
+        self._reply: Reply | None = None
+        self._may_wait = self.is_open = False
+        if obstacle:
+            self._owner.warn("request", obstacle)
+            return
+        self._key = self._owner.key_of(request, self._attempt)
+        if self._owner.is_pure and self._owner.entry:
+            # An equal request's reply is kept only once its caller has read it, which could be after this call.
+            is_first = _unanswered.setdefault(self._key, self) is self
+            self._may_wait = is_first and not request.fields.get("stream")
+        self._ticket = self._owner.ask(self._key, request)
+        self._attempt.exchanges.append(self)
+        self.is_open = True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        if kind:
+            self.give_up()
+
+    def look_up(self) -> Reply | None:
+        """The stored reply; or None, once the call's limits allow the request to be sent."""
+        if self._may_wait and self._ticket.reply is None:
+            self._ticket.wait()
+        for seconds in self._decide():
+            time.sleep(seconds)
+        return self._reply
+
+    async def look_up_async(self) -> Reply | None:
+        import asyncio  # here, because most programs never load it
+
+        if self._may_wait and self._ticket.reply is None:
+            await self._ticket.wait_async()
+        for seconds in self._decide():
+            await asyncio.sleep(seconds)
+        return self._reply
+
+    def _decide(self) -> Iterator[float]:
+        """Takes the stored reply, or else yields the pauses that come before sending."""
+        self._reply = self._stored()
+        if self._reply:
+            self._attempt.server_failed = False
+            self._close()
+        else:
+            yield from self._pay()
+        for call in self._calls:
+            if _engine.is_watched(call):
+                _engine.exchanges_of(call)[0].note(ANSWERED if self._reply else SENT)
+        self._calls, self._given = [], []
+
+    def _stored(self) -> Reply | None:
+        if not self._ticket or self._ticket.reply is None:
+            return None
+        try:
+            reply = Reply.decode(self._ticket.reply)
+            if not reply.failure:
+                return reply
+            from atonce._store.requests.failures import would_fail_again
+
+            if not would_fail_again(reply.failure, self._owner.function.__wrapped__, *self._given):
+                return reply
+        except Exception as error:
+            let_through(error)
+        self._ticket.reopen()
+        return None
+
+    def _pay(self) -> Iterator[float]:
+        """A call that expected replies was started outside the limits on calls and rates, and now comes under them."""
+        for secret in self._secrets:
+            if secret.startswith(PLACEHOLDER):
+                name = secret.removeprefix(PLACEHOLDER)
+                raise RuntimeError(f"{name} is not set, and the store has no reply to this request")
+        call = self._calls[0]
+        while seconds := _engine.pay_for_request(call):
+            if seconds < 0 or not call.is_needed():
+                raise Unsendable
+            yield min(seconds, _LONGEST_PAUSE)
+
+    def begin(self, status: int, headers: Headers, *, is_decoded: bool = False) -> bool:
+        """Returns whether the body is wanted. `is_decoded`: the client has undone its Content-Encoding."""
+        self._attempt.server_failed = status != 200
+        if self.is_open and status == 200:
+            try:
+                self._transcript = Transcript(headers, is_decoded)
+                return True
+            except ValueError as error:
+                self._owner.warn("reply", f"a reply cannot be read, for {error}")
+        self.give_up()
+        return False
+
+    def add(self, data: bytes) -> None:
+        try:
+            is_over = self._transcript and self._transcript.add(data)
+        except Exception as error:  # each library that decompresses has its own, which the client will raise
+            let_through(error)
+            self.give_up()
+        else:
+            if is_over:
+                self.end()
+
+    def end(self) -> None:
+        if not (transcript := self._transcript):
+            return
+        reply = transcript.reply(self._secrets)
+        if reply and any(secret.encode() in reply.body for secret in self._secrets):
+            self._owner.warn("secret", "a reply repeats a credential of its request")
+        elif reply:
+            self._ticket.keep(reply.encode())
+            self._reply = reply
+            self._close()
+        self.give_up()
+
+    def give_up(self) -> None:
+        """Does nothing once the reply has been kept."""
+        if self.is_open:
+            self._attempt.server_failed = True
+            self._ticket.release()
+            self._close()
+
+    def blame(self, failure: str) -> None:
+        if self._reply:
+            self._ticket.give_back(self._reply._replace(failure=failure).encode())
+        self.give_up()
+
+    def _close(self) -> None:
+        self.is_open, self._transcript = False, None
+        if _unanswered.get(self._key) is self:
+            _unanswered.pop(self._key, None)
+
+
+def _missing_keys() -> list[str]:
+    return [name for call in owners() for name in _engine.exchanges_of(call)[0].missing_keys]
+
+
+end_attempt = Exchanges.end_attempt  # for calls/requests.c
+
+
+@atexit.register
+def _give_up_unread() -> None:
+    """The store waits at exit for replies that are on their way, but nobody will read these."""
+    _exiting.set()
+    for exchange in list(_unread):
+        exchange.give_up()
+
+
+def is_wanted(method: str, url: object) -> bool:
+    """Whether a watcher should get the request's body, and call `open_exchange`."""
+    if not isinstance(method, str) or not endpoints.may_be_for_model(method, str(url)):
+        return False
+    if may_serve_others():
+        _engine.note_stray_request()
+    return bool(owners())
+
+
+def open_exchange(url: str, headers: Headers, body: bytes | None) -> Exchange | None:
+    """None if the request is simply to be sent. `body` is None if it cannot be had without taking it from the client."""
+    request = Request(url, headers, body or b"")
+    if not (calls := owners()) or (body is not None and not endpoints.is_for_model(url, request.fields)):
+        return None
+    if body is None:
+        return Exchange(calls, request, "the body of a request cannot be read before it is sent")
+    state = endpoints.state_used(request.fields)
+    return Exchange(calls, request, state and f"a request has {state}, so it depends on what the provider holds")
