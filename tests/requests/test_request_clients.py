@@ -12,13 +12,13 @@ from support.provider import KEY, answer, completion
 HTTPX = """
     def send(document):
         import {0}
-        with {0}.Client() as client, client.stream("POST", URL, json=document, headers=HEADERS) as reply:
+        with {0}.Client() as client, client.stream("POST", URL, json=document, headers=headers()) as reply:
             return b"".join(reply.iter_bytes())
 
     async def send_async(document):
         import {0}
         async with {0}.AsyncClient() as client:
-            return (await client.post(URL, json=document, headers=HEADERS)).content
+            return (await client.post(URL, json=document, headers=headers())).content
 """
 CLIENTS = {
     "httpx": HTTPX.format("httpx"),
@@ -26,31 +26,32 @@ CLIENTS = {
     "requests": """
     def send(document):
         import requests
-        return b"".join(requests.post(URL, json=document, headers=HEADERS, stream=True).iter_content(7))
+        return b"".join(requests.post(URL, json=document, headers=headers(), stream=True).iter_content(7))
     """,
     "urllib3": """
     def send(document):
         import urllib3
-        return urllib3.PoolManager().request("POST", URL, body=json.dumps(document), headers=HEADERS).data
+        return urllib3.PoolManager().request("POST", URL, body=json.dumps(document), headers=headers()).data
     """,
     "aiohttp": """
     async def send_async(document):
         import aiohttp
-        async with aiohttp.ClientSession() as session, session.post(URL, json=document, headers=HEADERS) as reply:
+        async with aiohttp.ClientSession() as session, session.post(URL, json=document, headers=headers()) as reply:
             return b"".join([line async for line in reply.content])
     """,
     "http": """
     def send(document):
         import gzip, http.client
         connection = http.client.HTTPConnection(URL.split("/")[2])
-        connection.request("POST", "/v1/chat/completions", json.dumps(document), HEADERS)
+        connection.request("POST", "/v1/chat/completions", json.dumps(document), headers())
         reply = connection.getresponse()
         content = b"".join(iter(lambda: reply.read(7), b""))
         return gzip.decompress(content) if reply.getheader("Content-Encoding") else content
     """,
 }
 PROGRAM = """
-    HEADERS = {"Authorization": "Bearer " + os.environ["OPENAI_API_KEY"], "X-Request-Id": os.urandom(8).hex()}
+    def headers():
+        return {"Authorization": "Bearer " + os.environ["OPENAI_API_KEY"], "X-Request-Id": os.urandom(8).hex()}
 
     class Answer:
         def __init__(self, content):

@@ -129,6 +129,17 @@ static PyObject *is_watched(G_GNUC_UNUSED PyObject *module, PyObject *object)
     return PyBool_FromLong(requests->replies && owner->attempt > requests->ended);
 }
 
+static bool has_takers(const Handle *handle)
+{
+    const Handle *owner = outermost(handle);
+    return call_is_needed(&owner->call->base, owner->attempt);
+}
+
+static PyObject *is_awaited(G_GNUC_UNUSED PyObject *module, PyObject *object)
+{
+    return as_handle(object) ? PyBool_FromLong(has_takers((const Handle *)object)) : NULL;
+}
+
 static PyObject *exchanges_of(G_GNUC_UNUSED PyObject *module, PyObject *object)
 {
     if (!as_handle(object))
@@ -150,7 +161,7 @@ static PyObject *pay_for_request(G_GNUC_UNUSED PyObject *module, PyObject *objec
     const Handle *handle = as_handle(object);
     if (!handle)
         return NULL;
-    int64_t pause = 0;
+    int64_t pause = has_takers(handle) ? 0 : CALL_OVER_CAP;
     for (; handle && pause == 0; handle = (const Handle *)handle->call->extras->outer)
         pause = call_pay(&handle->call->base);
     return PyFloat_FromDouble(pause == CALL_OVER_CAP ? -1 : (double)pause / G_USEC_PER_SEC);
@@ -165,6 +176,7 @@ static PyObject *note_stray_request(G_GNUC_UNUSED PyObject *module, G_GNUC_UNUSE
 // atonce/_engine.pyi says what each does.
 static PyMethodDef functions[] = {
     {"is_watched", is_watched, METH_O, NULL},
+    {"is_awaited", is_awaited, METH_O, NULL},
     {"exchanges_of", exchanges_of, METH_O, NULL},
     {"pay_for_request", pay_for_request, METH_O, NULL},
     {"note_stray_request", note_stray_request, METH_NOARGS, NULL},

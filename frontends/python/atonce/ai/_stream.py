@@ -27,7 +27,6 @@ class Stream:
         self._pieces: list[str] = []
         self._ended = False
         self._error: Exception | None = None
-        self._on_end: Callable[[bool], None] | None = None
 
     def __iter__(self) -> Iterator[str]:
         for place in count():
@@ -62,23 +61,10 @@ class Stream:
 
     def _end(self, error: Exception | None) -> None:
         with self._changed:
-            self._error = error
-            try:
-                if self._on_end:
-                    self._on_end(error is None)
-            finally:
-                self._ended = True
-                self._changed.notify_all()
+            self._error, self._ended = error, True
+            self._changed.notify_all()
 
-    # For the store.
-
-    def _when_ended(self, action: Callable[[bool], None]) -> None:
-        """Calls `action` with whether the answer is whole, before any reader sees its end."""
-        with self._changed:
-            if self._ended:
-                action(self._error is None)
-            else:
-                self._on_end = action
+    # For the store's entries of format 1.
 
     def _contents(self) -> tuple[list[str], str | None]:
         return self._pieces, self.finish_reason

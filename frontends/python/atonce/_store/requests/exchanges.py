@@ -20,7 +20,7 @@ from atonce._store.requests.placeholders import PLACEHOLDER, lend_placeholders, 
 from atonce._store.requests.replies import Reply, Transcript
 
 if TYPE_CHECKING:
-    from atonce._store.entries import Entry
+    from atonce._store.entry import Entry
     from atonce._store.replies import Ticket
 
 NONE, SENT, ANSWERED = range(3)  # as RequestsMade in calls/requests.h
@@ -209,9 +209,8 @@ class Exchange:
             if secret.startswith(PLACEHOLDER):
                 name = secret.removeprefix(PLACEHOLDER)
                 raise RuntimeError(f"{name} is not set, and the store has no reply to this request")
-        call = self._calls[0]
-        while seconds := _engine.pay_for_request(call):
-            if seconds < 0 or not call.is_needed():
+        while seconds := _engine.pay_for_request(self._calls[0]):
+            if seconds < 0:
                 raise Unsendable
             yield min(seconds, _LONGEST_PAUSE)
 
@@ -296,6 +295,8 @@ def open_exchange(url: str, headers: Headers, body: bytes | None) -> Exchange | 
     request = Request(url, headers, body or b"")
     if not (calls := owners()) or (body is not None and not endpoints.is_for_model(url, request.fields)):
         return None
+    if not _engine.is_awaited(calls[0]):  # it must not take the sample of the call that is made in its place
+        raise Unsendable
     if body is None:
         return Exchange(calls, request, "the body of a request cannot be read before it is sent")
     state = endpoints.state_used(request.fields)
