@@ -135,7 +135,7 @@ static bool has_takers(const Handle *handle)
     return call_is_needed(&owner->call->base, owner->attempt);
 }
 
-static PyObject *is_awaited(G_GNUC_UNUSED PyObject *module, PyObject *object)
+static PyObject *is_call_needed(G_GNUC_UNUSED PyObject *module, PyObject *object)
 {
     return as_handle(object) ? PyBool_FromLong(has_takers((const Handle *)object)) : NULL;
 }
@@ -176,7 +176,7 @@ static PyObject *note_stray_request(G_GNUC_UNUSED PyObject *module, G_GNUC_UNUSE
 // atonce/_engine.pyi says what each does.
 static PyMethodDef functions[] = {
     {"is_watched", is_watched, METH_O, NULL},
-    {"is_awaited", is_awaited, METH_O, NULL},
+    {"is_call_needed", is_call_needed, METH_O, NULL},
     {"exchanges_of", exchanges_of, METH_O, NULL},
     {"pay_for_request", pay_for_request, METH_O, NULL},
     {"note_stray_request", note_stray_request, METH_NOARGS, NULL},

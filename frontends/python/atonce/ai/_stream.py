@@ -64,7 +64,7 @@ class Stream:
             self._error, self._ended = error, True
             self._changed.notify_all()
 
-    # For the store's entries of format 1.
+    # For the store's codec, whose entries of format 1 hold whole streams.
 
     def _contents(self) -> tuple[list[str], str | None]:
         return self._pieces, self.finish_reason

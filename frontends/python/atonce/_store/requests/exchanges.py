@@ -295,7 +295,7 @@ def open_exchange(url: str, headers: Headers, body: bytes | None) -> Exchange | 
     request = Request(url, headers, body or b"")
     if not (calls := owners()) or (body is not None and not endpoints.is_for_model(url, request.fields)):
         return None
-    if not _engine.is_awaited(calls[0]):  # it must not take the sample of the call that is made in its place
+    if not _engine.is_call_needed(calls[0]):  # it must not take the sample of the call that is made in its place
         raise Unsendable
     if body is None:
         return Exchange(calls, request, "the body of a request cannot be read before it is sent")
