@@ -65,29 +65,36 @@ static bool may_be_database(const char *location)
     return stat(location, &status) != 0 || (S_ISREG(status.st_mode) && status.st_size != 1);
 }
 
+int database_connect(const char *location, int flags, sqlite3 **database)
+{
+    int status = sqlite3_open_v2(location, database, flags | SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    if (status != SQLITE_OK)
+        return status;
+    sqlite3_db_config(*database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(*database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(*database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_db_config(*database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    return sqlite3_busy_timeout(*database, BUSY_MILLISECONDS);
+}
+
 static bool connect_database(Store *store, GError **error)
 {
     if (!may_be_database(store->location))
         return format_refuse(store, error);
     bool creates = store->opening == STORE_CREATE && store->version == 0;
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (creates ? SQLITE_OPEN_CREATE : 0);
-    if (sqlite3_open_v2(store->location, &store->database, flags, NULL) != SQLITE_OK)
+    if (database_connect(store->location, creates ? SQLITE_OPEN_CREATE : 0, &store->database) != SQLITE_OK)
         return database_fail(store, "open", error);
-
-    // Whatever else a file from elsewhere defines stays inert.
-    sqlite3_db_config(store->database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-    sqlite3_db_config(store->database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    sqlite3_db_config(store->database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-    sqlite3_db_config(store->database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
 
     // Deleted rows are overwritten, so that salvaging does not bring them back.
     const char *settings = "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cell_size_check = ON";
     return format_prepare(store, error) && (database_run(store, settings) || database_fail(store, "open", error));
 }
 
+// The last connection to close would write the log into the file and delete it. A damaged file is to stay as it is.
 static void disconnect(Store *store)
 {
+    if (store->database && store->is_damaged)
+        sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     sqlite3_close(g_steal_pointer(&store->database));
 }
 
@@ -139,13 +146,13 @@ bool database_do(Store *store, DatabaseWork *work, void *data, GError **error)
     locks_cover_new_files(true);
     GError *failure = NULL;
     bool done = attempt(store, work, data, &failure);
-    if (!done && store->is_damaged && !store->was_salvaged) {
-        store->was_salvaged = true;
+    if (!done && store->is_damaged && !store->is_past_mending) {
         disconnect(store);
         if (salvage(store, &failure)) {
             g_clear_error(&failure);
             done = attempt(store, work, data, &failure);
         }
+        store->is_past_mending = !done;
     }
     locks_cover_new_files(false);
     if (failure)

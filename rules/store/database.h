@@ -11,15 +11,18 @@ struct Store {
     char *location; // absolute, so that SQLite never reads it as a URI or as ":memory:"
     StoreOpening opening;
 
-    GMutex lock;       // held over any use of the fields below
-    sqlite3 *database; // NULL from a fork until the next use
-    int version;       // of the file's format
-    bool is_damaged;   // SQLite has found the file's structure broken
-    bool was_salvaged; // that has been tried, which one store does once
-    char *notice;      // see `store_take_notice`
+    GMutex lock;          // held over any use of the fields below
+    sqlite3 *database;    // NULL from a fork until the next use
+    int version;          // of the file's format
+    bool is_damaged;      // SQLite has found the file's structure broken
+    bool is_past_mending; // salvaging has failed, and is not tried again
+    char *notice;         // see `store_take_notice`
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
+
+// As sqlite3_open_v2. Whatever a file from elsewhere defines besides its tables stays inert.
+int database_connect(const char *location, int flags, sqlite3 **database);
 
 typedef bool DatabaseWork(Store *store, void *data, GError **error);
 

@@ -61,12 +61,26 @@ static bool inspect(Store *store, GError **error)
     return is_empty || is_store || format_refuse(store, error);
 }
 
+static bool run(sqlite3 *database, const char *sql)
+{
+    return sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK;
+}
+
+bool format_add_tables(sqlite3 *database, int version)
+{
+    for (; version < STORE_VERSION; version++) {
+        if (!run(database, migrations[version]))
+            return false;
+    }
+    return run(database, "PRAGMA user_version = " G_STRINGIFY(STORE_VERSION));
+}
+
 // With a write-ahead log, readers and a writer do not hold each other up. SQLite does not wait for the lock that
 // this change needs.
-static bool start_log(Store *store)
+bool format_start_log(sqlite3 *database)
 {
-    for (int waited = 0; !database_run(store, "PRAGMA journal_mode = WAL"); waited += LOG_PAUSE_MILLISECONDS) {
-        if (sqlite3_errcode(store->database) != SQLITE_BUSY || waited >= LOG_MILLISECONDS)
+    for (int waited = 0; !run(database, "PRAGMA journal_mode = WAL"); waited += LOG_PAUSE_MILLISECONDS) {
+        if (sqlite3_errcode(database) != SQLITE_BUSY || waited >= LOG_MILLISECONDS)
             return false;
         sqlite3_sleep(LOG_PAUSE_MILLISECONDS);
     }
@@ -77,15 +91,11 @@ static bool start_log(Store *store)
 static bool migrate(Store *store, GError **error)
 {
     const char *doing = store->version == 0 ? "create" : "upgrade";
-    if (!start_log(store) || !database_run(store, "BEGIN IMMEDIATE"))
+    if (!format_start_log(store->database) || !database_run(store, "BEGIN IMMEDIATE"))
         return database_fail(store, doing, error);
     if (!inspect(store, error)) // another process may have come first
         return false;
-    for (int version = store->version; version < STORE_VERSION; version++) {
-        if (!database_run(store, migrations[version]))
-            return database_fail(store, doing, error);
-    }
-    if (!database_run(store, "PRAGMA user_version = " G_STRINGIFY(STORE_VERSION) "; COMMIT"))
+    if (!format_add_tables(store->database, store->version) || !database_run(store, "COMMIT"))
         return database_fail(store, doing, error);
     store->version = STORE_VERSION;
     return true;

@@ -3,6 +3,12 @@
 #include "rules/store/database.h"
 
 #define APPLICATION_ID 1098149731 // "Atoc"
+#define ENTRY_COLUMNS "kind, function, code, arguments, occurrence, used, checksum, value, by_digest"
+#define NOTE_COLUMNS "function, code, topic, item, checksum, value"
+
+// These two return false with the connection's error set.
+bool format_add_tables(sqlite3 *database, int version); // brings one of that version to the latest
+bool format_start_log(sqlite3 *database);
 
 // Sets `error` to say that the file is not a store. Returns false.
 bool format_refuse(const Store *store, GError **error);

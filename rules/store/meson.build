@@ -8,6 +8,7 @@ engine_sources += files(
   'notes.c',
   'numbering.c',
   'pack.c',
+  'pages.c',
   'results.c',
   'salvage.c',
   'store.c',

@@ -4,6 +4,7 @@ fuzz_targets = [
   'haskell',
   'rec',
   'replies',
+  'store_pages',
   'stored_rules',
   'scripts',
   'stored_values',
