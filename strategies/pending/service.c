@@ -22,6 +22,12 @@ static void note_trouble(ServiceCall *call, const GError *error, const char *con
     call->trouble = g_strdup_printf("%s; %s", error->message, consequence);
 }
 
+static void note_salvage(ServiceCall *call)
+{
+    if (!call->trouble)
+        call->trouble = store_take_notice(results_store(call->use->results));
+}
+
 static void keep_answer(ServiceCall *call)
 {
     g_autoptr(GError) error = NULL;
@@ -34,6 +40,7 @@ static void keep_answer(ServiceCall *call)
                     secrets->key_name);
     if (error || !store_put(results_store(call->use->results), &call->key, value, &error))
         note_trouble(call, error, "the run goes on, but its results may not be kept");
+    note_salvage(call);
 }
 
 void service_answer(ServiceCall *call, const char *text, size_t length)
@@ -42,6 +49,7 @@ void service_answer(ServiceCall *call, const char *text, size_t length)
     call->answer = g_utf8_make_valid(text, (gssize)length);
     if (is_stored(call))
         keep_answer(call);
+    g_clear_pointer(&call->claim, claim_free);
     call_finish(&call->base, OUTCOME_RESULT);
     call_unref(&call->base);
 }
@@ -49,6 +57,7 @@ void service_answer(ServiceCall *call, const char *text, size_t length)
 void service_fail(ServiceCall *call, const char *message, bool retryable, double retry_after)
 {
     call_end_attempt(&call->base, call_attempt(&call->base));
+    g_clear_pointer(&call->claim, claim_free);
     if (!retryable || !call_retry(&call->base, retry_after)) {
         call->failure = g_utf8_make_valid(message, -1);
         call_finish(&call->base, OUTCOME_FAILURE);
@@ -56,11 +65,69 @@ void service_fail(ServiceCall *call, const char *message, bool retryable, double
     call_unref(&call->base);
 }
 
+static char *read_text(GBytes *value, GError **error)
+{
+    DatumReader reader;
+    if (!datum_reader_start(&reader, g_bytes_get_data(value, NULL), g_bytes_get_size(value), error))
+        return NULL;
+    Datum datum = datum_read(&reader);
+    if (datum.tag == DATUM_TEXT)
+        return g_utf8_make_valid(datum.bytes, (gssize)datum.size);
+    g_set_error(error, ATONCE_ERROR, ERROR_SOURCE, "a stored result is not a string");
+    return NULL;
+}
+
+static bool find_answer(ServiceCall *call)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) value = results_find(call->use->results, &call->key, &error);
+    call->answer = value ? read_text(value, &error) : NULL;
+    if (error)
+        note_trouble(call, error, "calls are made again");
+    note_salvage(call);
+    return call->answer != NULL;
+}
+
+// Another process may have stored a pure call's answer since the call was submitted.
+static void go_ahead(ServiceCall *call)
+{
+    const Service *service = &call->use->service;
+    if (!call->claim || !find_answer(call)) {
+        service->begin(call, (const char *const *)call->arguments, service->data);
+        return;
+    }
+    g_clear_pointer(&call->claim, claim_free);
+    call_end_attempt(&call->base, call_attempt(&call->base));
+    call_note_answered(&call->base);
+    call_finish(&call->base, OUTCOME_RESULT);
+    call_unref(&call->base);
+}
+
+static void *wait_for_claim(void *data)
+{
+    ServiceCall *call = data;
+    while (call_is_needed(&call->base, call_attempt(&call->base))) {
+        g_usleep(CLAIM_PAUSE_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
+        if (claim_try(call->claim)) {
+            go_ahead(call);
+            return NULL;
+        }
+    }
+    service_fail(call, "it was given up", false, 0);
+    return NULL;
+}
+
 static void begin(Call *base, uint32_t attempt G_GNUC_UNUSED)
 {
     ServiceCall *call = (ServiceCall *)call_ref(base);
-    const Service *service = &call->use->service;
-    service->begin(call, (const char *const *)call->arguments, service->data);
+    if (is_stored(call) && call->key.kind == ENTRY_PURE)
+        call->claim = claim_new(results_store(call->use->results), call->key.arguments, NULL);
+    bool waits = call->claim && !claim_try(call->claim);
+    GThread *waiter = waits ? g_thread_try_new("atonce-claim", wait_for_claim, call, NULL) : NULL;
+    if (waiter)
+        g_thread_unref(waiter);
+    else
+        go_ahead(call);
 }
 
 static void append_without_secrets(GString *json, const Secrets *secrets, const char *text)
@@ -136,18 +203,6 @@ void service_use_release(ServiceUse *use)
     g_atomic_rc_box_release_full(use, clear_use);
 }
 
-static char *read_text(GBytes *value, GError **error)
-{
-    DatumReader reader;
-    if (!datum_reader_start(&reader, g_bytes_get_data(value, NULL), g_bytes_get_size(value), error))
-        return NULL;
-    Datum datum = datum_read(&reader);
-    if (datum.tag == DATUM_TEXT)
-        return g_utf8_make_valid(datum.bytes, (gssize)datum.size);
-    g_set_error(error, ATONCE_ERROR, ERROR_SOURCE, "a stored result is not a string");
-    return NULL;
-}
-
 static void consult_store(ServiceCall *call, const GString *arguments)
 {
     const Service *service = &call->use->service;
@@ -159,12 +214,7 @@ static void consult_store(ServiceCall *call, const GString *arguments)
         .function = service->name,
         .arguments = digest_of(request->str, request->len),
     };
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) value = results_find(call->use->results, &call->key, &error);
-    call->answer = value ? read_text(value, &error) : NULL;
-    call->base.replayed = call->answer != NULL;
-    if (error)
-        note_trouble(call, error, "calls are made again");
+    call->base.replayed = find_answer(call);
 }
 
 ServiceCall *service_call_new(ServiceUse *use, char **arguments)

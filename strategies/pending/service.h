@@ -1,6 +1,7 @@
 // An external function from strings to a string, such as `llm`, and one call of it on its way through the scheduler
 // and the store. Nothing here touches the collected heap, so any thread may use it.
 #pragma once
+#include "rules/store/claim.h"
 #include "rules/store/results.h"
 #include "strategies/scheduler/call.h"
 
@@ -53,6 +54,7 @@ struct ServiceCall {
     ServiceUse *use;
     char **arguments;
     EntryKey key;
+    Claim *claim; // during an attempt of a stored pure call, or NULL
 
     // To be read once the call is over.
     char *answer, *failure;
