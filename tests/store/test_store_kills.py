@@ -61,6 +61,7 @@ def key_of(request):
     return request.headers["Authorization"].removeprefix("Bearer ")
 
 
+@pytest.mark.races("SIGKILL comes at a random moment among the answers")
 @pytest.mark.parametrize(
     ("name", "program", "samples", "in_flight"),
     [("a.py", PYTHON, 100, 4), ("a.hs", HASKELL, 600, 64)],

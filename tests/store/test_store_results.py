@@ -89,6 +89,7 @@ def test_answers_that_came_before_the_program_failed_are_kept(stored_run, provid
     assert len(provider.requests) == 3
 
 
+@pytest.mark.races("the first answer frees a place while the program fails")
 @pytest.mark.parametrize("schedule", ["ahead", "dataflow"])
 def test_a_failed_run_waits_for_the_answers_in_flight_but_makes_no_more_calls(
     stored_run, write, store, provider, schedule

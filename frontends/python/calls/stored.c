@@ -59,9 +59,11 @@ static void tell_entry(const PythonCall *call, const char *function, PyObject *f
     PyObject *entry = call->extras->stored.entry;
     if (!entry)
         return;
+    PyObject *earlier = exception_take();
     PyObject *told = package_insist(PACKAGE, function, second ? "(OOO)" : first ? "(OO)" : "(O)", entry, first, second);
     exception_report(entry);
     Py_XDECREF(told);
+    exception_restore(earlier);
 }
 
 void stored_end_attempt(PythonCall *call)
@@ -77,6 +79,11 @@ void stored_settle(PythonCall *call, PyObject *result)
 void stored_commit(PythonCall *call)
 {
     tell_entry(call, "commit", NULL, NULL);
+}
+
+void stored_drop(PythonCall *call)
+{
+    tell_entry(call, "drop", NULL, NULL);
 }
 
 void stored_clear(PythonCall *call)

@@ -28,4 +28,7 @@ void stored_settle(PythonCall *call, PyObject *result);
 // The program uses the call now. These come in program order.
 void stored_commit(PythonCall *call);
 
+// The program will not use the call, which may still be running. Call it before an equal one is looked up.
+void stored_drop(PythonCall *call);
+
 void stored_clear(PythonCall *call);

@@ -58,4 +58,5 @@ def begin_attempt(
 end_attempt = Entry.end_attempt
 settle = Entry.settle
 commit = Entry.commit
+drop = Entry.drop
 close = Entry.close

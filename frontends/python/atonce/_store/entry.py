@@ -56,7 +56,7 @@ class Entry:
         self._claim: Claim | None = None
         self._change: str | None = None
         self._keeps_result = True
-        self._has_begun = self._is_settled = self._has_result = self._is_committed = False
+        self._has_begun = self._is_settled = self._has_result = self._is_committed = self._is_dropped = False
 
     # Looking up.
 
@@ -93,9 +93,12 @@ class Entry:
         except reads.NotYet:
             raise NotEarly from None
 
+    def _held_for(self, key: Key) -> Sample | None:
+        return next((each for each in self._samples if each.key.digest == key.digest), None)
+
     def _sample_for(self, file: Results, key: Key) -> Sample | None:
         """A call that finds no sample keeps the number, or the next equal call would stop at the same gap."""
-        sample = next((each for each in self._samples if each.key.digest == key.digest), None)
+        sample = self._held_for(key)
         if not sample and (sample := Sample.take(file, self.store.held, key)):
             self._samples.append(sample)
         return sample
@@ -250,6 +253,8 @@ class Entry:
             if self._replies:
                 self._replies.end_reservations(file)
             self._is_settled, self._has_result = True, bool(result)
+            if self._is_dropped:
+                self.drop()
         self.end_attempt()
         flight.end(self)
         if not self._is_sampled:
@@ -285,7 +290,7 @@ class Entry:
         self.store.lists.add(file, key, self._owner.digest, self._version, record, is_moved=False)
         if not self._is_sampled:
             file.put(key, 0, encoded)
-        elif sample := self._sample_for(file, key):
+        elif sample := self._held_for(key) or Sample.take(file, self.store.held, key, vacant=self.store.resume):
             self._hold_only(sample)
             sample.put(key, encoded)
         return True
@@ -324,15 +329,26 @@ class Entry:
         if change:
             self.store.messages.say(self.name, "change", f"{self.name} is called again: {change}")
 
-    def close(self) -> None:
-        """A call that failed, or that the program never used, leaves its numbers to the next equal call."""
+    def drop(self) -> None:
+        """The program will not use this call, so the next equal one takes its numbers, even while it still runs."""
         file = self._file
-        self.settle(None)
-        if file and self._process == os.getpid():
-            self._hold_only(None)
-            if self._replies and self._has_result and not self._is_committed:
+        if file and self._is_sampled and not self._is_committed and self._process == os.getpid():
+            self._is_dropped = True
+            self._give_back(file)
+            if self._replies:
+                self._replies.end_reservations(file)
                 self._replies.give_back()
-            if self._is_sampled and self._turn is not None and not (self._is_committed and self._has_result):
-                turn, self._turn = self._turn, None
-                file.give_back(self._receipts, turn)
+
+    def _give_back(self, file: Results) -> None:
+        self._hold_only(None)
+        turn, self._turn = self._turn, None
+        if turn is not None and self._is_sampled:
+            file.give_back(self._receipts, turn)
+
+    def close(self) -> None:
+        self.settle(None)
+        self.drop()
+        if self._file and not self._has_result and self._process == os.getpid():
+            self._give_back(self._file)  # a failure takes no number, but the replies that it failed on are used up
+        self._hold_only(None)
         self._file = self._replies = None

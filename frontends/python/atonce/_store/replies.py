@@ -27,6 +27,7 @@ class Ticket:
         self.is_open = False
         self.is_kept = False  # the file has its reply, and it still holds its number
         self.was_sent = False
+        self.is_unwanted = False  # its call was dropped
         self._store = store
         self._file = file
         self._process = os.getpid()
@@ -85,6 +86,8 @@ class Ticket:
         try:
             if self._close():
                 self.is_kept = self._put(reply)
+                if self.is_unwanted:
+                    self.give_back()
         finally:
             self._end()
 
@@ -180,8 +183,9 @@ class Replies:
         self._asked = []
 
     def give_back(self) -> None:
-        """The program never saw these replies."""
+        """The program will never see these replies."""
         for ticket, _ in self._asked:
+            ticket.is_unwanted = True
             ticket.give_back()
 
     def end_reservations(self, file: Results) -> None:

@@ -45,9 +45,14 @@ class Sample:
         self._samples.setdefault(key.digest, {})[number] = self
 
     @classmethod
-    def take(cls, file: Results, held: Held, key: Key) -> "Sample | None":
+    def take(cls, file: Results, held: Held, key: Key, vacant: bool = False) -> "Sample | None":
+        """The lowest free number; if `vacant`, the lowest that has no entry either."""
         with lock:
-            number = file.take(key.digest)
+            passed = []
+            while (number := file.take(key.digest)) is not None and vacant and file.next_number(key, number) == number:
+                passed.append(number)
+            for each in passed:
+                file.give_back(key.digest, each)
             return None if number is None else cls(file, held, key, number)
 
     def get(self) -> bytes | None:
