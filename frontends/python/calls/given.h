@@ -2,16 +2,19 @@
 // early call runs on, and the copies of its result that equal calls get. Everything here needs the interpreter lock.
 #pragma once
 #include "frontends/python/calls/call.h"
+#include "frontends/python/objects/pieces.h"
 
 typedef struct {
-    PyObject *pieces; // a list: the containers and objects in the arguments, or NULL if there are none
+    Pieces *pieces;   // of the arguments of an early call, or NULL
     bool snapshotted; // the containers among them are copies
     bool has_records; // START_RECORDS
 
     // For a pure call.
-    PyObject *identified; // a list of the objects whose addresses are in the merge key
+    Pieces *merged;       // the pieces of its merge key, until it is over
+    PyObject *identified; // keeps alive the objects whose addresses are in the merge key
     PyObject *master;     // a copy of the result that nobody is given
-    bool master_has_pieces;
+    PyObject *kept;       // a list of the objects in the master that are not the call's own
+    GArray *places;       // for each of those, its PiecePlace among `merged`; NULL if none is a piece
 } Given;
 
 // Gives the call its keys and, if it is early, copies of its arguments. False if it cannot be early.

@@ -1,20 +1,19 @@
 // Copies of arguments and results, and the way back from a copy's pieces to the originals.
-// `from` and `to` are lists of corresponding pieces (keys.h), or NULL. Failure is NULL with an exception set.
+// Failure is NULL with an exception set.
 #pragma once
-#include <Python.h>
-#include <stdbool.h>
+#include "frontends/python/objects/keys.h"
 
-// Copies the mutable containers in plain data, keeping their aliasing. Other objects are shared.
+// Copies the mutable containers and the arrays in plain data, keeping their aliasing. Other objects are shared.
 PyObject *copy_plain_data(PyObject *value);
 
-// The same, with records taken for containers.
-PyObject *copy_records(PyObject *value);
+// The same for arguments whose key by `mode` has these pieces. Calls share one copy of each bulk.
+PyObject *copy_arguments(PyObject *value, const Pieces *pieces, KeyMode mode);
 
-// Copies all that is mutable in `value`, except that each piece of `from` becomes the piece of `to`.
-PyObject *copy_result(PyObject *value, PyObject *from, PyObject *to);
+// Copies all that is mutable in `value`, except that each object in the list `kept` becomes that in `instead`.
+PyObject *copy_result(PyObject *value, PyObject *kept, PyObject *instead);
 
 // Whether `value` holds one of `pieces`, in containers or attributes. Sets no exception.
-bool holds_piece(PyObject *value, PyObject *pieces);
+bool holds_piece(PyObject *value, const Pieces *pieces);
 
 // Replaces each piece of `from` in `value` by the piece of `to`, in place where it can. Returns a new reference.
-PyObject *replace_pieces(PyObject *value, PyObject *from, PyObject *to);
+PyObject *replace_pieces(PyObject *value, const Pieces *from, const Pieces *to);

@@ -7,6 +7,7 @@
 #include "frontends/python/objects/holders.h"
 
 #include "frontends/python/module.h"
+#include "frontends/python/objects/texts.h"
 
 enum {
     HASH_SIZE = 32,
@@ -40,7 +41,7 @@ typedef struct {
 PyObject *incomparable_error;
 
 // hashlib's, because it uses the processor's instructions, and is many times faster than GLib's.
-static PyObject *hash_of(const void *data, size_t size)
+PyObject *hash_of(const void *data, size_t size)
 {
     static PyObject *sha256;
     if (!sha256 && !(sha256 = package_attribute("hashlib", "sha256")))
@@ -79,18 +80,19 @@ static bool fold(GString *out, size_t start, char tag)
     return true;
 }
 
-static bool put_contents(Digester *digester, PyObject *atom, char tag, const void *data, size_t size)
+static bool put_text(Digester *digester, PyObject *atom)
 {
-    if (size <= LONGEST_TOKEN) {
-        put_block(digester->out, tag, data, size);
+    TextBytes text = text_bytes(atom);
+    if (text.size <= LONGEST_TOKEN) {
+        put_block(digester->out, text.tag, text.bytes, text.size);
         return true;
     }
     PyObject *hash = g_hash_table_lookup(digester->hashes, atom);
-    if (!hash && !(hash = hash_of(data, size)))
+    if (!hash && !(hash = hash_of(text.bytes, text.size)))
         return false;
     if (!g_hash_table_contains(digester->hashes, atom))
         g_hash_table_insert(digester->hashes, Py_NewRef(atom), hash);
-    put_number(digester->out, 'L', (uint64_t)tag);
+    put_number(digester->out, 'L', (uint64_t)text.tag);
     g_string_append_len(digester->out, PyBytes_AS_STRING(hash), HASH_SIZE);
     return true;
 }
@@ -98,13 +100,8 @@ static bool put_contents(Digester *digester, PyObject *atom, char tag, const voi
 static bool put_atom(Digester *digester, PyObject *atom)
 {
     GString *out = digester->out;
-    if (PyUnicode_CheckExact(atom)) {
-        size_t width = PyUnicode_KIND(atom);
-        return put_contents(digester, atom, (char)('0' + width), PyUnicode_DATA(atom),
-                            width * PyUnicode_GET_LENGTH(atom));
-    }
-    if (PyBytes_CheckExact(atom))
-        return put_contents(digester, atom, 'b', PyBytes_AS_STRING(atom), PyBytes_GET_SIZE(atom));
+    if (PyUnicode_CheckExact(atom) || PyBytes_CheckExact(atom))
+        return put_text(digester, atom);
     if (PyFloat_CheckExact(atom) || PyComplex_CheckExact(atom)) {
         put_block(out, 'f', atom + 1, PyFloat_CheckExact(atom) ? sizeof(double) : sizeof(Py_complex));
         return true;

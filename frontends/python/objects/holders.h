@@ -8,7 +8,7 @@
 #pragma once
 #include <glib.h>
 
-#include "frontends/python/objects/kinds.h"
+#include "frontends/python/objects/keys.h"
 #include "frontends/python/objects/state.h"
 
 enum { HEADER_CLASS, HEADER_ATTRIBUTES, HEADER_READING, HEADER_SLOTS };
@@ -51,7 +51,8 @@ struct State {
     GArray *links;     // for each part, the number of its holder, as a uint32_t
     GHashTable *index; // from an object to the number of its holder; those with one reference only if `is_indexed`
     bool is_indexed, is_complete;
-    PyObject *digests[2]; // strict and loose, once known
+    PyObject *digests[2];        // strict and loose, once known
+    Bulk *bulks[KEY_MODE_COUNT]; // what keys.c has worked out about the value
     PyObject *weak_references;
 };
 
@@ -86,6 +87,9 @@ static inline PyTypeObject *class_of(const State *state, const Holder *holder)
 void holder_read(const State *state, Holder *holder, Parts *parts);
 void parts_clear(Parts *parts);
 
+// The same for an object that is in no snapshot.
+Holder object_read(PyObject *object, Parts *parts);
+
 // versions.c
 
 // A number that stays the same for as long as the dict does, or 0 if that is not known. `dict_watch` gives the first.
@@ -103,6 +107,11 @@ void append_route(GString *text, const State *state, uint32_t number, uint32_t p
 
 // A clause on the first change, or an empty string.
 PyObject *state_describe_change(State *state);
+
+// digest.c
+
+// The SHA-256 of some bytes, as a new bytes object; or NULL with an exception.
+PyObject *hash_of(const void *data, size_t size);
 
 // state_type.c
 bool state_init(PyObject *module);

@@ -1,30 +1,44 @@
 // Exact keys for a call's arguments. Making one runs none of the user's code and sets no exception.
 //
 // Plain data is keyed by type, value, order and the aliasing between its mutable containers: 1, 1.0 and True differ, as
-// do 0.0 and -0.0. So are the immutable values that atonce/_values.py knows. A key means something in one process only.
+// do 0.0 and -0.0. Immutable values, arrays and data frames are keyed by value too. A key means something in one
+// process only, and its size does not grow with that of a long text or a bulk (pieces.h).
 #pragma once
-#include <Python.h>
-#include <glib.h>
-#include <stdbool.h>
-
 #include "frontends/python/objects/kinds.h"
+#include "frontends/python/objects/pieces.h"
+
+typedef enum {
+    KEY_PLAIN,   // other objects are keyed by identity; the key holds while its pieces live
+    KEY_RECORDS, // the same, but a record counts as a container of its attributes
+    // Other objects are keyed by their state too, and there are no bytes if that cannot be read. The key holds while
+    // its identified objects live.
+    KEY_STATE,
+    KEY_MODE_COUNT,
+} KeyMode;
 
 typedef struct {
-    GBytes *bytes; // NULL if the arguments are too deep or too large
-    // A list of the mutable containers and the other objects met, or NULL. Equal keys have corresponding pieces.
-    PyObject *pieces;
+    GBytes *bytes;        // NULL if the arguments are too deep or too large
+    Pieces *pieces;       // or NULL
+    PyObject *identified; // a list that keeps alive the objects whose addresses are in the key, or NULL
     bool has_containers, has_objects;
 } ArgumentKey;
 
-// Other objects are keyed by identity: the key holds while they live.
-ArgumentKey key_of_arguments(PyObject *arguments, PyObject *keywords);
+ArgumentKey key_of(PyObject *arguments, PyObject *keywords, KeyMode mode);
 
-// The same, but a record, such as an instance of a dataclass, counts as a container of its attributes.
-ArgumentKey key_of_records(PyObject *arguments, PyObject *keywords);
+static inline ArgumentKey key_of_arguments(PyObject *arguments, PyObject *keywords)
+{
+    return key_of(arguments, keywords, KEY_PLAIN);
+}
 
-// Other objects are keyed by their state too, and there are no bytes if that cannot be read. The key holds while its
-// pieces live.
-ArgumentKey key_of_state(PyObject *arguments, PyObject *keywords);
+// The key of one value by KEY_RECORDS, with all its contents spelt out: it has no bulks, and holds for ever if the
+// value has no other objects.
+ArgumentKey key_of_contents(PyObject *value);
 
 void key_clear(ArgumentKey *key);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ArgumentKey, key_clear)
+
+// Whether an object that is not plain data has the same key as an equal one that is made elsewhere.
+bool is_keyed_by_value(PyObject *object);
+
+// The bulk that `value` is as it stands now, or NULL. It lives as long as `keeper`, a list to which this adds.
+Bulk *bulk_of(PyObject *value, KeyMode mode, PyObject *keeper);

@@ -49,12 +49,14 @@ static PyObject *watch_type(PyTypeObject *type)
 
 static bool read_layout(ClassLayout *layout, PyObject *answer)
 {
+    static uint64_t latest;
     int kind, users, library, hidden, constant, attributes;
     PyObject *slots, *reader, *speller;
     if (!PyArg_ParseTuple(answer, "ipppppO!OO", &kind, &users, &library, &hidden, &constant, &attributes, &PyTuple_Type,
                           &slots, &reader, &speller))
         return false;
-    *layout = (ClassLayout){kind, users, library, hidden, constant, attributes, .slot_count = PyTuple_GET_SIZE(slots)};
+    *layout = (ClassLayout){++latest, kind,     users,      library,
+                            hidden,   constant, attributes, .slot_count = PyTuple_GET_SIZE(slots)};
     layout->slots = g_new(SlotPlace, layout->slot_count);
     for (unsigned i = 0; i < layout->slot_count; i++) {
         PyMemberDescrObject *slot = (PyMemberDescrObject *)PyTuple_GET_ITEM(slots, i);

@@ -54,6 +54,7 @@ typedef struct {
 // Where the state of a class's instances lies, beside the items that they have as a list, a tuple, a dict or a set.
 // It lives as long as the class. atonce/_objects/readers.py defines readers and spellers.
 typedef struct {
+    uint64_t number; // no other class ever has it; 0 if the class could not be read
     ObjectKind kind;
     bool is_users, is_library; // with neither, an instance belongs to whoever holds it
     bool is_hidden;            // some of the state cannot be read

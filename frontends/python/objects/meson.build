@@ -6,8 +6,11 @@ python_sources += files(
   'keys.c',
   'kinds.c',
   'objects.c',
+  'ownership.c',
+  'pieces.c',
   'recent.c',
   'state.c',
   'state_type.c',
+  'texts.c',
   'versions.c',
 )

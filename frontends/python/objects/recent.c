@@ -2,7 +2,7 @@
 // it keeps its digest.
 #include "frontends/python/objects/holders.h"
 
-enum { MOST_RECENT = 16, FEWEST_PARTS = 2000, SHORTEST_TEXT = 1 << 15 };
+enum { MOST_RECENT = 80, FEWEST_PARTS = 2000, SHORTEST_TEXT = 1 << 15 };
 
 static GQueue recent = G_QUEUE_INIT; // references to states, the latest first
 

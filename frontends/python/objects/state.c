@@ -142,6 +142,13 @@ void holder_read(const State *state, Holder *holder, Parts *parts)
     holder->count = parts->count - first;
 }
 
+Holder object_read(PyObject *object, Parts *parts)
+{
+    Holder holder = {.object = object, .items = items_of(object)};
+    holder_read(NULL, &holder, parts);
+    return holder;
+}
+
 // A reader shows an array's bytes where they lie, and the snapshot needs them as they are now.
 static bool copy_views(PyObject **reading)
 {

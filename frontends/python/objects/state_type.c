@@ -17,6 +17,8 @@ static void state_free(State *state)
     g_array_unref(state->holders);
     g_array_unref(state->links);
     g_hash_table_unref(state->index);
+    for (size_t mode = 0; mode < KEY_MODE_COUNT; mode++)
+        bulk_free(state->bulks[mode]);
     parts_clear(&state->parts);
     Py_XDECREF(state->digests[false]);
     Py_XDECREF(state->digests[true]);

@@ -5,13 +5,14 @@ from typing import Any
 
 Parts = tuple[object, ...]
 
-_LARGEST_COPY = 1 << 28  # bytes; a snapshot keeps only the hash of a larger array
+_LARGEST_SNAPSHOT = 1 << 30  # bytes; a snapshot keeps only the hash of a larger array
+_LARGEST_COPY = 1 << 24  # bytes; an early call is given a larger array itself
 
 
 def of_buffer(value: Any) -> Parts:
     view = memoryview(value)
     data = view.cast("B") if view.c_contiguous and view.nbytes else view.tobytes()
-    if view.nbytes > _LARGEST_COPY:
+    if view.nbytes > _LARGEST_SNAPSHOT:
         import hashlib
 
         data = hashlib.sha256(data).digest()
@@ -37,7 +38,7 @@ def _of_column(values: Any) -> Parts:
     """Reads the array in which pandas keeps a column."""
     if issubclass(type(values), sys.modules["numpy"].ndarray):
         return of_array(values)
-    if not type(values).__module__.startswith("pandas."):
+    if type(values).__module__.partition(".")[0] != "pandas":
         raise TypeError("the array is of an extension's type")
     name = str(values.dtype)
     if name == "category":
@@ -83,3 +84,20 @@ def of_polars(value: Any) -> Parts:
 def arrow_text(value: Any) -> str:
     """Stands for one of pyarrow's arrays or tables, which never change."""
     return repr((str(value.schema if hasattr(value, "schema") else value.type), value.to_pylist()))
+
+
+def copy_of_array(value: Any) -> object:
+    """What an early call runs on, so that it does not see what the program writes meanwhile."""
+    package = type(value).__module__.partition(".")[0]
+    if package == "pandas":
+        return value.copy() if value.size * 8 <= _LARGEST_COPY else value
+    if package == "polars":
+        return value.clone()
+    if package == "array":
+        return value[:]
+    is_copied = type(value) is getattr(sys.modules.get("numpy"), "ndarray", None) and value.nbytes <= _LARGEST_COPY
+    if not is_copied:
+        return value
+    copy = value.copy(order="K")
+    copy.flags.writeable = value.flags.writeable
+    return copy

@@ -66,7 +66,8 @@ def role_of(kind: type, name: str) -> Role:
         return Role.WATCHED if name == "api_key" else Role.COUNTS
     is_private = name.startswith("_")
     is_computed = "cached" in class_name(type(member_of(kind, name))).lower()
-    if is_computed or (is_scratch(name) and (is_private or name in ("cache", "statistics"))):
+    is_address = name == "cls_ref"  # pydantic notes there the address of a validator's class
+    if is_computed or is_address or (is_scratch(name) and (is_private or name in ("cache", "statistics"))):
         return Role.IGNORED
     if _is_client(kind) and is_private and name not in _CLIENT_SETTINGS and member_of(kind, name[1:]) is None:
         return Role.IGNORED

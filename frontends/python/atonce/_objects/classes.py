@@ -7,6 +7,7 @@ from types import (
     MemberDescriptorType,
     MethodDescriptorType,
     ModuleType,
+    SimpleNamespace,
     WrapperDescriptorType,
 )
 from typing import Any
@@ -77,6 +78,18 @@ def attributes_of(value: object) -> dict[str, Any]:
         except AttributeError:  # the slot is empty
             continue
     return found
+
+
+def copy_of_record(record: object) -> object:
+    """It shares the record's attributes."""
+    copy = SimpleNamespace() if type(record) is SimpleNamespace else object.__new__(type(record))
+    for name, value in attributes_of(record).items():
+        slot = member_of(type(record), name)
+        if type(slot) is MemberDescriptorType:
+            slot.__set__(copy, value)
+        else:
+            object.__getattribute__(copy, "__dict__")[name] = value
+    return copy
 
 
 def is_model(kind: type) -> bool:

@@ -210,14 +210,12 @@ static PyObject *identity_of(Table *table, PyObject *object, Py_ssize_t *contain
         return Py_BuildValue("(NNN)", PyObject_GetAttrString(object, "start"), PyObject_GetAttrString(object, "stop"),
                              PyObject_GetAttrString(object, "step"));
     Kind kind = kind_of(object);
-    PyObject *packed = kind != KIND_VIEW ? PyTuple_Pack(1, object) : NULL;
-    g_auto(ArgumentKey) key = packed ? key_of_records(packed, NULL) : (ArgumentKey){0};
-    Py_XDECREF(packed);
+    g_auto(ArgumentKey) key = kind != KIND_VIEW ? key_of_contents(object) : (ArgumentKey){0};
     if (!key.bytes)
         return NULL;
     g_autoptr(GString) traits = g_string_new(NULL);
-    for (Py_ssize_t i = 0; key.pieces && i < PyList_GET_SIZE(key.pieces); i++) {
-        PyObject *piece = PyList_GET_ITEM(key.pieces, i);
+    for (Py_ssize_t i = 0; key.pieces && i < PyList_GET_SIZE(key.pieces->list); i++) {
+        PyObject *piece = PyList_GET_ITEM(key.pieces->list, i);
         if (!table_has_borrowed(table, piece) && kind_of(piece) == KIND_CONTAINER)
             ++*containers;
         else if (!table_has_borrowed(table, piece) && table_nature(table, Py_TYPE(piece)) != NATURE_MAKEABLE)
