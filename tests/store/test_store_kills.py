@@ -1,5 +1,6 @@
 """No paid answer is lost: a run is killed with SIGKILL at many points, and resumed."""
 
+import json
 import os
 import random
 import sqlite3
@@ -28,10 +29,16 @@ main = mapM_ (\\i -> putStr (let a = sample i in a ++ "\\n" ++ (null a `seq` sam
 """
 
 
+def answer_in(value):
+    """A reply to a request, or a result."""
+    _, _, body = value.partition(b"\n")
+    return json.loads(body)["choices"][0]["message"]["content"] if value.startswith(b"{") else value[2:].decode()
+
+
 def stored_answers(store):
     with closing(sqlite3.connect(store)) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        return {value[2:].decode() for (value,) in database.execute("SELECT value FROM entries")}
+        return {answer_in(value) for (value,) in database.execute("SELECT value FROM entries")}
 
 
 class Killer:

@@ -49,7 +49,7 @@ def test_samples_through_a_users_function_stay_different(stored_run, provider):
     provider.plan(answer, answer, answer, refusal(400))
     assert stored_run(program, "--schedule=sequential", status=1).stdout == "SAMPLE #1, AGAIN #2\n"
     resumed = stored_run(program, "--schedule=sequential", "--resume").stdout
-    assert resumed == "SAMPLE #1, AGAIN #2\nSAMPLE #5, AGAIN #6\nSAMPLE #7, AGAIN #8\n"
+    assert resumed == "SAMPLE #1, AGAIN #2\nSAMPLE #3, AGAIN #5\nSAMPLE #6, AGAIN #7\n"
 
 
 def test_the_calls_of_a_decorated_function_are_numbered_across_its_runs(python, write, store, provider):

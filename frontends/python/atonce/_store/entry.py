@@ -306,8 +306,8 @@ class Entry:
             self._is_committed = True
             if self._has_result and self._is_sampled:
                 self._commit_sample(file)
-            if self._has_result and self.store.resume:
-                self._explain()
+            if self._has_result:
+                self._explain(file)
         if self._is_settled or not self._has_begun:  # the answer of a call that has timed out may still come
             self.close()
 
@@ -321,12 +321,23 @@ class Entry:
         if turn is not None and self._replies and not self._samples:
             self._keep_receipt(file, turn)
 
-    def _explain(self) -> None:
-        if self.places is not None:
-            return
-        replies = self._replies
-        change = self._change if self._keeps_result else replies and replies.were_sent() and replies.change
-        if change:
+    def _explain(self, file: Results) -> None:
+        """A call with new arguments has nothing to be compared with, unless it is its function's first in the run."""
+        replies, first = self._replies, digest_of("first", self.name)
+        was_paid = self.places is None and (not replies or self._keeps_result or replies.were_sent())
+        change = self._change if self._keeps_result or not replies else replies.change
+        if file.take(first, 0) is not None and was_paid:
+            now, before = (
+                Receipt(replies.lines()[:1] if replies else (), result=self.question),
+                receipts.find(file, first, 0),
+            )
+            receipts.keep(file, self._owner, first, 0, now)
+            if not change and before and before.result != now.result:
+                pairs = zip(before.lines, now.lines, strict=False)
+                change = (
+                    next((receipts.difference(a.parts, b.parts) for a, b in pairs), None) or "its arguments changed"
+                )
+        if change and was_paid and self.store.resume:
             self.store.messages.say(self.name, "change", f"{self.name} is called again: {change}")
 
     def drop(self) -> None:
