@@ -6,7 +6,7 @@
 typedef struct {
     char *function, *kind;
     uint64_t entries;
-    uint64_t stale; // made by other code than that of its most recently used entry
+    uint64_t stale; // made by code that has since been used in another form
     uint64_t bytes; // of their values
     int64_t used;   // the latest use, in seconds since 1970
 } StoreGroup;

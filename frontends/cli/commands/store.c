@@ -130,8 +130,8 @@ const Command store_command = {
     .name = "store",
     .operands = "info|prune FILE",
     .summary = "Look into a store, or trim it",
-    .details = "An entry is stale if it was made by other code than the most recently used entry\n"
-               "of a function of that name. prune removes the entries that meet every option.",
+    .details = "An entry is stale if its function, or a helper that it ran, has since been used\n"
+               "with other code. prune removes the entries that meet every option.",
     .examples = "atonce store info answers.db\n"
                 "atonce store prune answers.db --function llm --older-than 30",
     .fewest = 2,
