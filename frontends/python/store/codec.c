@@ -1,16 +1,45 @@
 // The exact built-in types are items of their own. Any other object is a record: the caller's `reduce(object)` gives
 // its name and contents, and `rebuild(name, contents)` makes it again.
+//
+// A part that a value holds in several places is written once. Containers, records and long texts are numbered from 0
+// in the order in which they end, and a later mention is the record ("again", number). What lies in a set or in a
+// dict's key is neither numbered nor mentioned so: a set's items are reordered, and hashing a key would expand it.
 #include "frontends/python/store/store.h"
 
 #include "rules/store/datum.h"
 
-enum { MAX_ENCODED_BYTES = 512 << 20 };
+enum { MAX_ENCODED_BYTES = 512 << 20, SHORTEST_NUMBERED = 256 };
+
+static const char AGAIN[] = "again";
 
 typedef struct {
     GString *out;
     PyObject *reduce;
     unsigned depth;
+    unsigned hashed;     // how many sets and keys the current item lies in
+    GHashTable *numbers; // from a part, which it keeps alive, to its number
+    size_t count;
 } Encoder;
+
+typedef struct {
+    DatumReader reader;
+    PyObject *rebuild;
+    unsigned hashed;
+    PyObject *numbered; // a list
+} Decoder;
+
+static bool is_numbered(DatumTag tag, size_t size)
+{
+    if (tag == DATUM_TEXT || tag == DATUM_BYTES)
+        return size >= SHORTEST_NUMBERED;
+    return tag == DATUM_LIST || tag == DATUM_TUPLE || tag == DATUM_DICT || tag == DATUM_SET ||
+           tag == DATUM_FROZEN_SET || tag == DATUM_RECORD;
+}
+
+static bool is_hashed(DatumTag container, size_t index)
+{
+    return container == DATUM_SET || container == DATUM_FROZEN_SET || (container == DATUM_DICT && index % 2 == 0);
+}
 
 static bool encode(Encoder *encoder, PyObject *value);
 
@@ -30,8 +59,11 @@ static bool encode_items(Encoder *encoder, DatumTag tag, PyObject *items)
         return false;
     bool done = true;
     datum_write(encoder->out, (Datum){.tag = tag, .size = PyTuple_GET_SIZE(items)});
-    for (Py_ssize_t i = 0; done && i < PyTuple_GET_SIZE(items); i++)
+    for (Py_ssize_t i = 0; done && i < PyTuple_GET_SIZE(items); i++) {
+        encoder->hashed += is_hashed(tag, i);
         done = encode(encoder, PyTuple_GET_ITEM(items, i));
+        encoder->hashed -= is_hashed(tag, i);
+    }
     Py_DECREF(items);
     return done;
 }
@@ -50,11 +82,13 @@ static bool encode_set(Encoder *encoder, DatumTag tag, PyObject *items)
     g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     datum_write(encoder->out, (Datum){.tag = tag, .size = PyTuple_GET_SIZE(items)});
     size_t start = encoder->out->len;
+    encoder->hashed++;
     for (Py_ssize_t i = 0; done && i < PyTuple_GET_SIZE(items); i++) {
         size_t before = encoder->out->len;
         done = encode(encoder, PyTuple_GET_ITEM(items, i));
         g_ptr_array_add(members, g_bytes_new(encoder->out->str + before, encoder->out->len - before));
     }
+    encoder->hashed--;
     Py_DECREF(items);
 
     g_ptr_array_sort(members, compare_encodings);
@@ -128,6 +162,32 @@ static bool encode_by_type(Encoder *encoder, PyObject *value)
     return encode_items(encoder, DATUM_RECORD, record_items(encoder, value));
 }
 
+static void encode_again(Encoder *encoder, size_t number)
+{
+    g_autofree char *digits = g_strdup_printf("%zx", number);
+    datum_write(encoder->out, (Datum){.tag = DATUM_RECORD, .size = 2});
+    datum_write(encoder->out, (Datum){DATUM_TEXT, strlen(AGAIN), AGAIN});
+    datum_write(encoder->out, (Datum){DATUM_INTEGER, strlen(digits), digits});
+}
+
+static bool encode_part(Encoder *encoder, PyObject *value)
+{
+    void *number;
+    if (encoder->hashed)
+        return encode_by_type(encoder, value);
+    if (g_hash_table_lookup_extended(encoder->numbers, value, NULL, &number)) {
+        encode_again(encoder, GPOINTER_TO_SIZE(number));
+        return true;
+    }
+    size_t start = encoder->out->len;
+    if (!encode_by_type(encoder, value))
+        return false;
+    Datum written = datum_read(&(DatumReader){encoder->out->str + start, encoder->out->str + encoder->out->len});
+    if (is_numbered(written.tag, written.size))
+        g_hash_table_replace(encoder->numbers, Py_NewRef(value), GSIZE_TO_POINTER(encoder->count++));
+    return true;
+}
+
 static bool encode(Encoder *encoder, PyObject *value)
 {
     if (encoder->depth == DATUM_MAX_DEPTH) {
@@ -135,7 +195,7 @@ static bool encode(Encoder *encoder, PyObject *value)
         return false;
     }
     encoder->depth++;
-    bool done = encode_by_type(encoder, value);
+    bool done = encode_part(encoder, value);
     encoder->depth--;
     if (done && encoder->out->len > MAX_ENCODED_BYTES) {
         PyErr_Format(PyExc_ValueError, "it takes more than %d MB", MAX_ENCODED_BYTES >> 20);
@@ -147,7 +207,8 @@ static bool encode(Encoder *encoder, PyObject *value)
 static PyObject *encode_value(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     g_autoptr(GString) out = g_string_new("");
-    Encoder encoder = {.out = out};
+    g_autoptr(GHashTable) numbers = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)Py_DecRef, NULL);
+    Encoder encoder = {.out = out, .numbers = numbers};
     PyObject *value;
     if (!PyArg_ParseTuple(arguments, "OO", &value, &encoder.reduce) || !encode(&encoder, value))
         return NULL;
@@ -182,26 +243,27 @@ static PyObject *container_of(DatumTag tag, PyObject *items, PyObject *rebuild)
     }
 }
 
-static PyObject *decode(DatumReader *reader, PyObject *rebuild);
+static PyObject *decode(Decoder *decoder);
 
-static PyObject *decode_container(DatumReader *reader, Datum datum, PyObject *rebuild)
+static PyObject *decode_container(Decoder *decoder, Datum datum)
 {
     PyObject *items = PyTuple_New((Py_ssize_t)datum.size);
     for (size_t i = 0; items && i < datum.size; i++) {
-        PyObject *item = decode(reader, rebuild);
+        decoder->hashed += is_hashed(datum.tag, i);
+        PyObject *item = decode(decoder);
+        decoder->hashed -= is_hashed(datum.tag, i);
         if (item)
             PyTuple_SET_ITEM(items, i, item);
         else
             Py_CLEAR(items);
     }
-    PyObject *container = items ? container_of(datum.tag, items, rebuild) : NULL;
+    PyObject *container = items ? container_of(datum.tag, items, decoder->rebuild) : NULL;
     Py_XDECREF(items);
     return container;
 }
 
-static PyObject *decode(DatumReader *reader, PyObject *rebuild)
+static PyObject *decode_by_tag(Decoder *decoder, Datum datum)
 {
-    Datum datum = datum_read(reader);
     switch (datum.tag) {
     case DATUM_NONE:
         Py_RETURN_NONE;
@@ -219,22 +281,50 @@ static PyObject *decode(DatumReader *reader, PyObject *rebuild)
     case DATUM_BYTES:
         return PyBytes_FromStringAndSize(datum.bytes, (Py_ssize_t)datum.size);
     default:
-        return decode_container(reader, datum, rebuild);
+        return decode_container(decoder, datum);
     }
+}
+
+// Reads past the name of the record that has just begun, if that is "again".
+static bool takes_again(DatumReader *reader)
+{
+    DatumReader ahead = *reader;
+    Datum name = datum_read(&ahead);
+    if (name.tag != DATUM_TEXT || name.size != strlen(AGAIN) || memcmp(name.bytes, AGAIN, name.size) != 0)
+        return false;
+    *reader = ahead;
+    return true;
+}
+
+static PyObject *decode(Decoder *decoder)
+{
+    Datum datum = datum_read(&decoder->reader);
+    if (datum.tag == DATUM_RECORD && !decoder->hashed && takes_again(&decoder->reader)) {
+        PyObject *number = decode(decoder);
+        PyObject *part = number ? PyObject_GetItem(decoder->numbered, number) : NULL;
+        Py_XDECREF(number);
+        return part;
+    }
+    PyObject *value = decode_by_tag(decoder, datum);
+    if (value && !decoder->hashed && is_numbered(datum.tag, datum.size) && PyList_Append(decoder->numbered, value) < 0)
+        Py_CLEAR(value);
+    return value;
 }
 
 static PyObject *decode_value(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const char *bytes;
     Py_ssize_t length;
-    PyObject *rebuild;
-    if (!PyArg_ParseTuple(arguments, "y#O", &bytes, &length, &rebuild))
+    Decoder decoder = {0};
+    if (!PyArg_ParseTuple(arguments, "y#O", &bytes, &length, &decoder.rebuild))
         return NULL;
-    DatumReader reader;
     g_autoptr(GError) error = NULL;
-    if (!datum_reader_start(&reader, bytes, length, &error))
+    if (!datum_reader_start(&decoder.reader, bytes, length, &error))
         return PyErr_Format(PyExc_ValueError, "%s", error->message);
-    return decode(&reader, rebuild);
+    decoder.numbered = PyList_New(0);
+    PyObject *value = decoder.numbered ? decode(&decoder) : NULL;
+    Py_XDECREF(decoder.numbered);
+    return value;
 }
 
 static PyMethodDef functions[] = {

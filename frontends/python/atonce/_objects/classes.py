@@ -1,6 +1,6 @@
 """Reads classes and instances past any hook that a class or its metaclass defines."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import (
     BuiltinFunctionType,
     GetSetDescriptorType,
@@ -103,3 +103,13 @@ def is_dataclass(kind: type) -> bool:
 
 def is_named_tuple(kind: type) -> bool:
     return issubclass(kind, tuple) and member_of(kind, "_fields") is not None
+
+
+def all_classes() -> Iterator[type]:
+    """Of two siblings, the newer comes first."""
+    pending, seen = [object], {id(object)}
+    while pending:
+        yield (kind := pending.pop())
+        fresh = [child for child in type.__subclasses__(kind) if id(child) not in seen]
+        seen.update(map(id, fresh))
+        pending += fresh

@@ -1,6 +1,6 @@
 """Values as a store holds them. The engine writes the built-in types; here are the records, which stand for the rest.
 
-Reading loads nothing that the store names but a time zone, and calls nothing that it names. An instance is made only
+Reading loads nothing that the store names but a time zone and NumPy, and calls nothing that it names. An instance is made only
 of a class that the program has already loaded, only if that is a dataclass, a pydantic model, an enum or a named tuple,
 and without its `__init__` or validators.
 """
@@ -9,20 +9,26 @@ import dataclasses
 import enum
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
+from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import Any
+from types import SimpleNamespace
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from atonce import _engine
-from atonce._loaded import all_classes
-from atonce._values import attributes_of
+from atonce._objects import Kind, class_name, kind_of
+from atonce._objects.classes import all_classes, attributes_of, is_dataclass, is_model, is_named_tuple
 
 Record = tuple[str, Any]
+# Lists the objects that a call could reach before it ran, in an order that is the same in every process. A result holds
+# those themselves, and not copies, so they are stored by their numbers. It is called only if a result has a record.
+Existing = Callable[[], Sequence[object]]
 
 _FACTORIES = {factory.__name__: factory for factory in (int, float, str, list, set, dict)}
 
@@ -31,6 +37,7 @@ _STANDARD: dict[type, tuple[str, Callable[[Any], Any], Callable[[Any], Any]]] = 
     bytearray: ("bytearray", bytes, lambda data: bytearray(memoryview(data))),
     complex: ("complex", lambda number: (number.real, number.imag), lambda parts: complex(*parts)),
     range: ("range", lambda span: (span.start, span.stop, span.step), lambda parts: range(*parts)),
+    SimpleNamespace: ("SimpleNamespace", vars, lambda state: SimpleNamespace(**state)),
     Counter: ("Counter", dict, Counter),
     OrderedDict: ("OrderedDict", dict, OrderedDict),
     defaultdict: (
@@ -73,24 +80,39 @@ def is_stream(value: object) -> bool:
     return stored_name(type(value)) == "atonce.ai:Stream"
 
 
-def is_model(kind: type) -> bool:
-    return any(stored_name(base) == "pydantic.main:BaseModel" for base in kind.__mro__)
-
-
-def _is_named_tuple(kind: type) -> bool:
-    return issubclass(kind, tuple) and hasattr(kind, "_fields")
-
-
 def _field_names(kind: Any) -> tuple[str, ...]:
     """What a class must still have for its stored instances to be used."""
     if is_model(kind):
         return tuple(sorted(kind.model_fields))
-    if dataclasses.is_dataclass(kind):
+    if is_dataclass(kind):
         return tuple(sorted(field.name for field in dataclasses.fields(kind)))
-    return tuple(kind._fields) if _is_named_tuple(kind) else ()
+    return tuple(kind._fields) if is_named_tuple(kind) else ()
 
 
-def record_of(value: Any) -> Record | None:
+def _array_record(value: Any) -> Record | None:
+    numpy = sys.modules.get("numpy")
+    if not numpy or not (type(value) is numpy.ndarray or isinstance(value, numpy.generic)):
+        return None
+    array = numpy.asarray(value)
+    if array.dtype.hasobject and array.dtype.kind != "O":
+        return None
+    order = "F" if array.flags.f_contiguous and not array.flags.c_contiguous else "C"
+    items = array.ravel(order).tolist() if array.dtype.hasobject else array.tobytes(order)
+    description = numpy.lib.format.dtype_to_descr(array.dtype)
+    return "array" if array is value else "array item", (description, array.shape, order, items)
+
+
+def _array(description: Any, shape: tuple[int, ...], order: str, items: bytes | list[object]) -> Any:
+    numpy = import_module("numpy")
+    element = numpy.lib.format.descr_to_dtype(description)
+    if isinstance(items, list):
+        flat = numpy.fromiter(items, object, len(items))
+    else:  # NumPy refuses to read pointers from a buffer
+        flat = numpy.frombuffer(bytearray(memoryview(items)), element)
+    return flat.reshape(shape, order=order)
+
+
+def _record_of(value: Any) -> Record | None:
     kind = type(value)
     if kind is datetime and isinstance(value.tzinfo, ZoneInfo) and value.tzinfo.key:  # an offset alone would not do
         return "zoned datetime", (value.replace(tzinfo=None).isoformat(), value.tzinfo.key, value.fold)
@@ -103,18 +125,11 @@ def record_of(value: Any) -> Record | None:
         return "enum", (stored_name(kind), (), value.value)
     if is_model(kind):
         return "model", (stored_name(kind), _field_names(kind), [getattr(value, name) for name in _PYDANTIC_STATE])
-    if dataclasses.is_dataclass(kind):
+    if is_dataclass(kind):
         return "dataclass", (stored_name(kind), _field_names(kind), attributes_of(value))
-    if _is_named_tuple(kind):
+    if is_named_tuple(kind):
         return "namedtuple", (stored_name(kind), _field_names(kind), tuple(value))
-    return None
-
-
-def reduce(value: object) -> Record:
-    if record := record_of(value):
-        return record
-    kind = type(value)
-    raise TypeError(f"{kind.__module__}.{kind.__qualname__} is not plain data, a dataclass or a pydantic model")
+    return _array_record(value)
 
 
 def _find_class(name: str) -> type:
@@ -144,9 +159,9 @@ def _rebuild_instance(form: str, name: str, fields: tuple[str, ...], state: Any)
         return kind(state)
     if form == "model" and is_model(kind):
         return _instance(kind, dict(zip(_PYDANTIC_STATE, state, strict=True)))
-    if form == "dataclass" and dataclasses.is_dataclass(kind):
+    if form == "dataclass" and is_dataclass(kind):
         return _instance(kind, state)
-    if form == "namedtuple" and _is_named_tuple(kind) and len(state) == len(fields):
+    if form == "namedtuple" and is_named_tuple(kind) and len(state) == len(fields):
         return tuple.__new__(kind, state)
     raise TypeError(f"{kind.__qualname__} is not of the kind that was stored")
 
@@ -157,6 +172,8 @@ def _rebuild(name: str, contents: Any) -> object:
     if name == "zoned datetime":
         local, zone, fold = contents
         return datetime.fromisoformat(local).replace(tzinfo=ZoneInfo(zone), fold=fold)
+    if name in ("array", "array item"):
+        return _array(*contents) if name == "array" else _array(*contents)[()]
     if name == "Stream":
         from atonce.ai import Stream
 
@@ -164,9 +181,29 @@ def _rebuild(name: str, contents: Any) -> object:
     return _rebuild_instance(name, *contents)
 
 
-def encode(value: object) -> bytes:
+def encode(value: object, existing: Existing = tuple) -> bytes:
+    numbers = cache(lambda: {id(each): number for number, each in enumerate(existing())})
+
+    def reduce(part: object) -> Record:
+        kind = type(part)
+        if kind_of(part) is not Kind.VALUE and id(part) in numbers():
+            return "existing", (numbers()[id(part)], stored_name(kind))
+        if record := _record_of(part):
+            return record
+        raise TypeError(f"{class_name(kind)} is not plain data, an array, a dataclass or a pydantic model")
+
     return _engine.encode_value(value, reduce)
 
 
-def decode(stored: bytes) -> Any:
-    return _engine.decode_value(stored, _rebuild)
+def decode(stored: bytes, existing: Existing = tuple) -> Any:
+    objects = cache(lambda: existing())
+
+    def rebuild(name: str, contents: Any) -> object:
+        if name != "existing":
+            return _rebuild(name, contents)
+        number, kind = contents
+        if not 0 <= number < len(objects()) or stored_name(type(objects()[number])) != kind:
+            raise TypeError(f"it holds an object of the class {kind} that the program no longer has")
+        return objects()[number]
+
+    return _engine.decode_value(stored, rebuild)
