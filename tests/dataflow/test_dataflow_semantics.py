@@ -166,6 +166,7 @@ def test_the_limit_on_steps(script, flags):
     assert 50000 <= done.stats["steps"] < 50100
 
 
+@pytest.mark.races("Ctrl-C may come before the program waits")
 @pytest.mark.parametrize("flags", [("--schedule", "dataflow"), ("-s", "auto")])
 def test_an_interrupt_stops_a_loop(write, flags):
     path = write("spin.py", "def spin(n):\n    while n: pass\nprint('ready', flush=True)\nspin(1)\n")

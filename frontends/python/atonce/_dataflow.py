@@ -4,14 +4,12 @@ import ast
 import linecache
 import warnings
 from collections.abc import Iterator
-from dataclasses import is_dataclass
-from enum import Enum
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
 
 from atonce._fallbacks import FallbackWarning
-from atonce._loaded import is_library
+from atonce._objects import is_users_file
 
 _FUTURE_ANNOTATIONS = 0x1000000
 _warned: dict[str, dict[Any, Any]] = {}  # by file
@@ -21,29 +19,11 @@ def breathe() -> None:
     """Does nothing, in Python: so the interpreter switches threads and handles signals."""
 
 
-def is_users(filename: str) -> bool:
+def is_translated(filename: str) -> bool:
+    """Whether the file is the user's, and its source can be had."""
     if filename.startswith("<"):
         return filename in linecache.cache
-    return not is_library(filename)
-
-
-@lru_cache(256)
-def is_frozen(kind: Any) -> bool:
-    if issubclass(kind, tuple):
-        return bool(kind.__dictoffset__ == 0)
-    if is_dataclass(kind):
-        return bool(vars(kind).get("__dataclass_params__") and vars(kind)["__dataclass_params__"].frozen)
-    return issubclass(kind, Enum) or bool(vars(kind).get("model_config", {}).get("frozen"))
-
-
-def fields(record: Any) -> tuple[object, ...]:
-    """What an instance of a frozen class holds."""
-    if isinstance(record, tuple):
-        return tuple.__getitem__(record, slice(None))
-    if isinstance(record, Enum):
-        return (record._value_,)
-    names = getattr(type(record), "__dataclass_fields__", None) or vars(record)
-    return tuple(object.__getattribute__(record, name) for name in names)
+    return is_users_file(filename)
 
 
 def warn(code: CodeType, line: int, name: str | None, reason: str) -> None:

@@ -7,7 +7,8 @@ from inspect import getattr_static
 from types import FunctionType, MemberDescriptorType, WrapperDescriptorType
 from typing import Any, Generic
 
-from atonce._values import attributes_of, is_written_in_python
+from atonce._objects import Kind, kind_of
+from atonce._objects.classes import attributes_of, is_written_in_python, member_of
 
 HOOKED, READABLE, MAKEABLE = 1, 2, 3  # as `Nature` in dataflow/pure/values.h
 DATA, METHOD, PROPERTY = range(3)  # as `Attribute` in dataflow/pure/calls.c
@@ -15,7 +16,6 @@ DATA, METHOD, PROPERTY = range(3)  # as `Attribute` in dataflow/pure/calls.c
 _TRUSTED = (object, tuple, int, str, Generic, enum.Enum, enum.ReprEnum, enum.IntEnum, enum.StrEnum)
 # No operation on an instance calls these.
 _IDLE = {"__init__", "__post_init__", "__dict__", "__weakref__", "__annotate_func__", "__class_getitem__"}
-_ATOMS = (type(None), bool, int, float, str, bytes)
 _TUPLE_FIELD = type(vars(collections.namedtuple("Sample", "field"))["field"])
 _ABSENT = object()
 
@@ -34,7 +34,7 @@ def _is_generated(owner: type, member: Any) -> bool:
 
 
 def _is_descriptor(member: object) -> bool:
-    return any("__get__" in vars(owner) for owner in type(member).__mro__)
+    return member_of(type(member), "__get__") is not None
 
 
 def _has_hooks(owner: type) -> bool:
@@ -46,31 +46,27 @@ def _has_hooks(owner: type) -> bool:
     )
 
 
-def _member(kind: type, name: str) -> Any:
-    return next((vars(owner)[name] for owner in kind.__mro__ if name in vars(owner)), _ABSENT)
-
-
 def _is_plain(member: object) -> bool:
     return type(member) in (MemberDescriptorType, _TUPLE_FIELD) or not _is_descriptor(member)
 
 
 def _fields(kind: type) -> dict[str, Any]:
-    fields = _member(kind, "__dataclass_fields__")
-    return {} if fields is _ABSENT else fields
+    fields: dict[str, Any] = member_of(kind, "__dataclass_fields__", {})
+    return fields
 
 
 def _is_makeable(kind: Any) -> bool:
     """Whether a call of the class only puts its arguments, or atoms, in an instance that is known by them."""
     if issubclass(kind, tuple):
         is_bare = kind.__dictoffset__ == 0 and kind.__init__ is object.__init__ and hasattr(kind, "_field_defaults")
-        return is_bare and all(type(value) in _ATOMS for value in kind._field_defaults.values())
+        return is_bare and all(kind_of(value) is Kind.ATOM for value in kind._field_defaults.values())
     options = vars(kind).get("__dataclass_params__")
     if not (options and options.frozen and options.eq) or issubclass(kind, int | str | enum.Enum):
         return False
-    is_bare = _is_generated(kind, vars(kind).get("__init__")) and _member(kind, "__post_init__") is _ABSENT
+    is_bare = _is_generated(kind, vars(kind).get("__init__")) and member_of(kind, "__post_init__", _ABSENT) is _ABSENT
     return is_bare and all(
         field.default_factory is dataclasses.MISSING
-        and (field.default is dataclasses.MISSING or type(field.default) in _ATOMS)
+        and (field.default is dataclasses.MISSING or kind_of(field.default) is Kind.ATOM)
         for field in _fields(kind).values()
     )
 
@@ -80,7 +76,7 @@ def nature_of(kind: type) -> int:
         _has_hooks(each) for each in kind.__mro__ if each not in _TRUSTED
     ):
         return HOOKED
-    if not all(_is_plain(_member(kind, name)) for name in _fields(kind)):
+    if not all(_is_plain(member_of(kind, name, _ABSENT)) for name in _fields(kind)):
         return HOOKED
     return MAKEABLE if _is_makeable(kind) else READABLE
 
@@ -88,7 +84,7 @@ def nature_of(kind: type) -> int:
 def parts_of(instance: object) -> tuple[object, ...]:
     """What a built-in may reach through an instance, as when it compares or prints it."""
     names = {"keys", "_value_", *_fields(type(instance))}
-    found = {name: _member(type(instance), name) for name in names} | attributes_of(instance)
+    found = {name: member_of(type(instance), name, _ABSENT) for name in names} | attributes_of(instance)
     parts = [found[name] for name in names if found[name] is not _ABSENT]
     return (*parts, *instance) if isinstance(instance, tuple) else tuple(parts)
 
@@ -98,9 +94,9 @@ def attribute(owner: Any, name: str) -> tuple[int, object, bool] | None:
     if isinstance(owner, enum.EnumType) and name in owner._member_map_:
         return DATA, owner._member_map_[name], True
     is_class = isinstance(owner, type)
-    if is_class and _member(type(owner), name) is not _ABSENT:
+    if is_class and member_of(type(owner), name, _ABSENT) is not _ABSENT:
         return None
-    member = _member(owner if is_class else type(owner), name)
+    member = member_of(owner if is_class else type(owner), name, _ABSENT)
     if member is vars(enum.Enum).get(name) and name in ("name", "value") and not is_class:
         return attribute(owner, f"_{name}_")
     if type(member) is property and not is_class:

@@ -10,11 +10,13 @@ import threading
 from collections import deque
 from collections.abc import Mapping
 from enum import Enum
-from types import BuiltinFunctionType, FunctionType, MethodType, SimpleNamespace
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
 from atonce import _engine
-from atonce._values import attributes_of, class_name, value_of
+from atonce._objects import Kind, attributes_of, class_name, kind_of
+from atonce._objects.attributes import is_secret
+from atonce._objects.classes import is_dataclass, is_model
 
 HIDDEN = "[hidden]"
 _DEEPEST = 40  # each level of a value takes up to three of JSON
@@ -24,11 +26,6 @@ _LONGEST_JSON = 1 << 22  # characters; two such values fit on a line of a trace
 _LONGEST_BYTES = 256
 _LARGEST_INTEGER = 10**600
 
-_SECRET_NAME = re.compile(
-    r"(.*[-_])?(api[-_]?key|authorization|cookie|password|secret|(access|auth|api|private)[-_]?token|"
-    r"(access|secret|subscription)[-_]key)",
-    re.IGNORECASE,
-)
 _SECRET_VARIABLE = re.compile(r".*(_KEY|_TOKEN|_SECRET|PASSWORD)")
 _SECRET_PARAMETER = re.compile(_engine.SECRET_PARAMETER)
 _SECRET_IN_URL = re.compile(_engine.SECRET_IN_URL)
@@ -100,7 +97,7 @@ class _Describer:
         return {self._hide(name): self._member(name, value) for name, value in list(members.items())}
 
     def _member(self, name: str, value: Any) -> object:
-        if value is not None and _SECRET_NAME.fullmatch(name):
+        if value is not None and is_secret(name):
             return HIDDEN
         if name in _HEADERS and isinstance(value, Mapping):
             value = dict.fromkeys(value, HIDDEN)
@@ -127,13 +124,13 @@ class _Describer:
     def _object(self, value: Any) -> dict[str, object]:
         """Records count by their fields. Other objects count by class alone: their state may be a tally or a socket."""
         kind = type(value)
-        if kind is complex or value_of(value) is not None:
-            return {"value": self._text(str(value))}
         if issubclass(kind, type | FunctionType | MethodType | BuiltinFunctionType | _engine.Annotated):
             return {"value": getattr(value, "__qualname__", None)}
         if kind.__module__ == "numpy" and hasattr(kind, "tolist"):
             return {"value": self.describe(value.tolist())}
-        if kind is SimpleNamespace or hasattr(kind, "__dataclass_fields__") or hasattr(kind, "model_dump"):
+        if kind_of(value) in (Kind.ATOM, Kind.VALUE):
+            return {"value": self._text(str(value))}
+        if kind_of(value) is Kind.RECORD or is_dataclass(kind) or is_model(kind):
             return self._members({name: part for name, part in attributes_of(value).items() if name[0] != "_"})
         return {}
 
@@ -152,7 +149,7 @@ def arguments_json(function: _engine.Annotated, arguments: tuple[Any, ...], keyw
     for index, name in enumerate(names[: len(shown)]):
         if name == "self":
             shown[index] = {"$type": class_name(type(shown[index]))}
-        elif _SECRET_NAME.fullmatch(name):
+        elif is_secret(name):
             shown[index] = HIDDEN
     return _dump(_Describer().describe({"args": shown, "kwargs": keywords or {}}))
 

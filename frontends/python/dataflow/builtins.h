@@ -1,18 +1,7 @@
-// What is known of Python's own types and functions. Nothing here runs a program's code.
+// What is known of Python's own functions and methods. Nothing here runs a program's code.
 #pragma once
 #include "frontends/python/bezoar/bezoar.h"
-
-typedef enum {
-    KIND_OTHER,
-    KIND_ATOM,      // never changes and holds nothing that does: a number, a string, a range, a date
-    KIND_FROZEN,    // a tuple, a frozenset or a slice
-    KIND_CONTAINER, // a list, a dict or a set
-    KIND_VIEW,      // of a dict
-    KIND_ITERATOR,  // over one of those, or `enumerate`, `zip` or `reversed`
-} Kind;
-
-// By exact type.
-Kind kind_of(PyObject *object);
+#include "frontends/python/objects/plain.h"
 
 typedef enum {
     BUILTIN_NONE,

@@ -11,13 +11,13 @@ typedef struct {
 
 static GHashTable *compiled; // by code object, which it keeps alive
 
-static bool is_users(PyObject *filename)
+static bool is_translated(PyObject *filename)
 {
     static PyObject *known;
     if (!known)
         known = PyDict_New();
     PyObject *answer = known ? PyDict_GetItem(known, filename) : NULL;
-    if (known && !answer && (answer = package_call("atonce._dataflow", "is_users", "(O)", filename))) {
+    if (known && !answer && (answer = package_call("atonce._dataflow", "is_translated", "(O)", filename))) {
         PyDict_SetItem(known, filename, answer);
         Py_DECREF(answer);
     }
@@ -62,7 +62,7 @@ static Callee resolve(PyObject *callable, PyObject *current, bool is_entry)
     if (!compiled)
         compiled = g_hash_table_new(NULL, NULL);
     const Compiled *known = g_hash_table_lookup(compiled, function->func_code);
-    if (!known && (is_entry || is_users(((PyCodeObject *)function->func_code)->co_filename)))
+    if (!known && (is_entry || is_translated(((PyCodeObject *)function->func_code)->co_filename)))
         known = compile(function);
     if (!known || !PyDict_CheckExact(function->func_globals) || !PyDict_CheckExact(function->func_builtins))
         return callee;

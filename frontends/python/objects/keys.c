@@ -269,9 +269,7 @@ static bool is_array(PyObject *value)
 
 static bool is_long_container(PyObject *value)
 {
-    bool is_plain =
-        PyList_CheckExact(value) || PyTuple_CheckExact(value) || PyDict_CheckExact(value) || PyAnySet_CheckExact(value);
-    return is_plain && PyObject_Length(value) >= SHORTEST_BULK;
+    return is_bare_container(value) && PyObject_Length(value) >= SHORTEST_BULK;
 }
 
 static bool encode_bulk(Encoder *encoder, Bulk *bulk)

@@ -50,10 +50,10 @@ static PyObject *watch_type(PyTypeObject *type)
 static bool read_layout(ClassLayout *layout, PyObject *answer)
 {
     static uint64_t latest;
-    int kind, users, library, hidden, constant, attributes;
+    int kind, users, library, hidden, constant, attributes, frozen;
     PyObject *slots, *reader, *speller;
-    if (!PyArg_ParseTuple(answer, "ipppppO!OO", &kind, &users, &library, &hidden, &constant, &attributes, &PyTuple_Type,
-                          &slots, &reader, &speller))
+    if (!PyArg_ParseTuple(answer, "ipppppO!OOp", &kind, &users, &library, &hidden, &constant, &attributes,
+                          &PyTuple_Type, &slots, &reader, &speller, &frozen))
         return false;
     *layout = (ClassLayout){++latest, kind,     users,      library,
                             hidden,   constant, attributes, .slot_count = PyTuple_GET_SIZE(slots)};
@@ -64,6 +64,7 @@ static bool read_layout(ClassLayout *layout, PyObject *answer)
     }
     layout->reader = reader == Py_None ? NULL : Py_NewRef(reader);
     layout->speller = speller == Py_None ? NULL : Py_NewRef(speller);
+    layout->is_frozen = frozen;
     layout->roles = PyDict_New();
     layout->excused = PySet_New(NULL);
     return layout->roles && layout->excused;
@@ -123,6 +124,11 @@ bool is_plain_tuple(PyObject *value)
     if (!make)
         make = PyUnicode_InternFromString("_make");
     return make && Py_TYPE(value)->tp_dictoffset == 0 && _PyType_Lookup(Py_TYPE(value), make);
+}
+
+bool is_frozen(PyTypeObject *type)
+{
+    return layout_of(type)->is_frozen;
 }
 
 bool is_users(PyObject *thing)

@@ -4,6 +4,8 @@
 #include <Python.h>
 #include <stdbool.h>
 
+#include "frontends/python/objects/plain.h"
+
 typedef enum {
     OBJECT_ATOM,      // None, or exactly a bool, an int, a float, a complex, a str or a bytes
     OBJECT_VALUE,     // never changes, and stands for a value: a date, a path, a range, a member of an enum
@@ -41,6 +43,9 @@ static inline bool is_record(PyObject *value)
 // Whether `value` is a tuple or a named tuple.
 bool is_plain_tuple(PyObject *value);
 
+// Whether instances of a class cannot be assigned to: an enum, a named tuple, a frozen dataclass or model.
+bool is_frozen(PyTypeObject *type);
+
 // Whether a module, a module's globals, a code object, a function or a class is the user's own.
 bool is_users(PyObject *thing);
 
@@ -63,8 +68,9 @@ typedef struct {
     unsigned slot_count;
     SlotPlace *slots;
     PyObject *reader, *speller; // or NULL
-    PyObject *roles;            // a dict from an attribute's name to its AttributeRole
-    PyObject *excused;          // a set of the names of the attributes that calls change by themselves
+    bool is_frozen;
+    PyObject *roles;   // a dict from an attribute's name to its AttributeRole
+    PyObject *excused; // a set of the names of the attributes that calls change by themselves
 } ClassLayout;
 
 ClassLayout *layout_of(PyTypeObject *type);

@@ -8,6 +8,7 @@ python_sources += files(
   'objects.c',
   'ownership.c',
   'pieces.c',
+  'plain.c',
   'recent.c',
   'state.c',
   'state_type.c',

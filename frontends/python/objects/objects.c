@@ -5,5 +5,5 @@
 
 bool objects_init(PyObject *module)
 {
-    return changes_init(module) && kinds_init(module) && state_init(module);
+    return plain_init() && changes_init(module) && kinds_init(module) && state_init(module);
 }

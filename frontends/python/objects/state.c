@@ -52,12 +52,6 @@ static size_t item_count(const Holder *holder)
     }
 }
 
-static bool is_bare_container(PyObject *object)
-{
-    return PyDict_CheckExact(object) || PyList_CheckExact(object) || PyTuple_CheckExact(object) ||
-           PyAnySet_CheckExact(object);
-}
-
 // No Python code runs here, so no other thread can change the container meanwhile.
 static void read_items(Holder *holder, Parts *parts)
 {

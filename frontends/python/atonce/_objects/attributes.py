@@ -16,7 +16,7 @@ class Role(IntEnum):
     IGNORED = 2
 
 
-SECRET_NAME = re.compile(
+_SECRET_NAME = re.compile(
     r"(.*[-_])?(api[-_]?key|authorization|cookie|password|secret|(access|auth|api|private)[-_]?token|"
     r"(access|secret|subscription)[-_]key)",
     re.IGNORECASE,
@@ -46,7 +46,7 @@ def is_scratch(name: str) -> bool:
 
 
 def is_secret(name: str) -> bool:
-    return SECRET_NAME.fullmatch(name) is not None
+    return _SECRET_NAME.fullmatch(name) is not None
 
 
 def _is_client(kind: type) -> bool:

@@ -1,6 +1,7 @@
 """Reads classes and instances past any hook that a class or its metaclass defines."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from enum import Enum
 from types import (
     BuiltinFunctionType,
     GetSetDescriptorType,
@@ -10,7 +11,7 @@ from types import (
     SimpleNamespace,
     WrapperDescriptorType,
 )
-from typing import Any
+from typing import Any, cast
 
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 
@@ -103,6 +104,27 @@ def is_dataclass(kind: type) -> bool:
 
 def is_named_tuple(kind: type) -> bool:
     return issubclass(kind, tuple) and member_of(kind, "_fields") is not None
+
+
+def is_frozen(kind: type) -> bool:
+    """Whether its instances cannot be assigned to: an enum, a named tuple, a frozen dataclass or model."""
+    if not _flags(kind) & _HEAP_TYPE:
+        return False
+    if issubclass(kind, tuple):
+        return dict_offset(kind) == 0
+    if is_dataclass(kind):
+        return bool(getattr(members(kind).get("__dataclass_params__"), "frozen", False))
+    return issubclass(kind, Enum) or (is_model(kind) and bool(members(kind).get("model_config", {}).get("frozen")))
+
+
+def fields_of(record: object) -> tuple[object, ...]:
+    """What an instance of a frozen class holds."""
+    if issubclass(type(record), tuple):
+        return tuple(tuple.__iter__(cast("tuple[object, ...]", record)))
+    state = attributes_of(record)
+    if issubclass(type(record), Enum):
+        return (state["_value_"],)
+    return tuple(value for name, value in state.items() if name != "__pydantic_fields_set__")
 
 
 def all_classes() -> Iterator[type]:

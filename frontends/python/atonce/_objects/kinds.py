@@ -12,6 +12,7 @@ from atonce._objects.classes import (
     class_name,
     dict_offset,
     is_dataclass,
+    is_frozen,
     is_model,
     is_written_in_python,
     member_of,
@@ -48,6 +49,7 @@ class Layout(NamedTuple):
     slots: tuple[MemberDescriptorType, ...] = ()
     reader: Any = None
     speller: Any = None
+    is_frozen: bool = False
 
 
 _ATOMS = frozenset(f"builtins.{name}" for name in ("NoneType", "bool", "bytes", "complex", "float", "int", "str"))
@@ -118,7 +120,7 @@ def _derived_layout(kind: type, place: int, sort: Kind, table: dict[str, Any]) -
     return Layout(sort, users, is_library, is_hidden, is_constant, has_attributes, slots, read)
 
 
-def layout_of(kind: type) -> Layout:
+def _layout(kind: type) -> Layout:
     names = [class_name(base) for base in ancestry(kind)]
     users = is_users(kind)
     if names[0] in _ATOMS:
@@ -139,6 +141,10 @@ def layout_of(kind: type) -> Layout:
         sort = Kind.RECORD if not is_hidden and _is_record(kind) else Kind.INSTANCE if users else Kind.LIBRARY
     is_library = not users and not names[0].startswith(_PASSIVE)
     return Layout(sort, users, is_library, is_hidden, False, bool(dict_offset(kind)), tuple(slots_of(ancestry(kind))))
+
+
+def layout_of(kind: type) -> Layout:
+    return _layout(kind)._replace(is_frozen=is_frozen(kind))
 
 
 def kind_of_type(kind: type) -> Kind:

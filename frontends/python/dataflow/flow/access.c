@@ -7,6 +7,7 @@
 #include "frontends/python/dataflow/lambda/bindings.h"
 #include "frontends/python/dataflow/lambda/fragment.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/kinds.h"
 
 // An earlier failure may mean that the program never comes to an operation, so a long one waits for its turn.
 enum { MOST_INSPECTED = 20000, DEEPEST = 100, LONGEST_EARLY = 1 << 20, LARGEST_EARLY_POWER = 1 << 10 };
@@ -21,16 +22,6 @@ static bool has_one_owner(const Inspection *inspection, PyObject *object)
     if (Py_REFCNT(object) == 1 || !inspection->spent)
         return Py_REFCNT(object) == 1;
     return Py_REFCNT(object) == 1 + GPOINTER_TO_INT(g_hash_table_lookup(inspection->spent, object));
-}
-
-// Whether instances of a class cannot be assigned to: an enum, a named tuple, a frozen dataclass or model.
-static bool is_frozen(PyTypeObject *type)
-{
-    PyObject *answer =
-        type->tp_flags & Py_TPFLAGS_HEAPTYPE ? package_call("atonce._dataflow", "is_frozen", "(O)", type) : NULL;
-    exception_discard();
-    Py_XDECREF(answer);
-    return answer == Py_True;
 }
 
 typedef struct {
@@ -57,7 +48,8 @@ static Access walk_record(const Walk *walk, PyObject *object)
 {
     if (PyType_Check(object))
         return ACCESS_FREE;
-    PyObject *fields = is_frozen(Py_TYPE(object)) ? package_call("atonce._dataflow", "fields", "(O)", object) : NULL;
+    PyObject *fields =
+        is_frozen(Py_TYPE(object)) ? package_call("atonce._objects.classes", "fields_of", "(O)", object) : NULL;
     exception_discard();
     Access access = fields ? walk_items(walk, fields, ACCESS_FREE, false) : ACCESS_WRITE;
     Py_XDECREF(fields);
@@ -69,18 +61,18 @@ static Access walk_object(const Walk *walk, PyObject *object)
     if (++walk->inspection->inspected > MOST_INSPECTED || walk->inspection->depth > DEEPEST)
         return ACCESS_WRITE;
     bool is_owned = walk->is_owned && has_one_owner(walk->inspection, object);
-    switch (kind_of(object)) {
-    case KIND_ATOM: {
+    switch (plain_kind(object)) {
+    case PLAIN_SCALAR: {
         Py_ssize_t length = PyRange_Check(object) ? PyObject_Size(object) : 0;
         exception_discard();
         return length < 0 || length > LONGEST_EARLY ? ACCESS_WRITE : ACCESS_FREE;
     }
-    case KIND_FROZEN:
-    case KIND_VIEW:
+    case PLAIN_FROZEN:
+    case PLAIN_VIEW:
         return walk_items(walk, object, ACCESS_FREE, is_owned);
-    case KIND_CONTAINER:
+    case PLAIN_CONTAINER:
         return walk_items(walk, object, is_owned ? ACCESS_FREE : ACCESS_READ, is_owned);
-    case KIND_ITERATOR:
+    case PLAIN_ITERATOR:
         return is_owned ? walk_items(walk, object, ACCESS_FREE, true) : ACCESS_WRITE;
     default:
         return walk->for_external ? walk_record(walk, object) : ACCESS_WRITE;
@@ -109,11 +101,11 @@ static int take_first(PyObject *object, void *first)
 // Of taking an object's items without looking into them. What an iterator or a view holds first is its source.
 static Access shallow(Inspection *inspection, PyObject *object, bool is_owned)
 {
-    Kind kind = kind_of(object);
-    is_owned = is_owned && kind != KIND_ATOM && has_one_owner(inspection, object);
-    if (kind == KIND_ATOM || kind == KIND_FROZEN || kind == KIND_CONTAINER)
-        return kind == KIND_CONTAINER && !is_owned ? ACCESS_READ : ACCESS_FREE;
-    if (kind == KIND_OTHER || (kind == KIND_ITERATOR && !is_owned) || ++inspection->inspected > DEEPEST)
+    PlainKind kind = plain_kind(object);
+    is_owned = is_owned && kind != PLAIN_SCALAR && has_one_owner(inspection, object);
+    if (kind == PLAIN_SCALAR || kind == PLAIN_FROZEN || kind == PLAIN_CONTAINER)
+        return kind == PLAIN_CONTAINER && !is_owned ? ACCESS_READ : ACCESS_FREE;
+    if (kind == PLAIN_NOT || (kind == PLAIN_ITERATOR && !is_owned) || ++inspection->inspected > DEEPEST)
         return ACCESS_WRITE;
     PyObject *source = NULL;
     if (Py_TYPE(object)->tp_traverse)
@@ -171,7 +163,7 @@ static Access of_operator(Inspection *inspection, const Operation *operation, Py
     PyObject *left = operands[0], *right = operands[operation->count - 1];
     if (plain == OPERATOR_NOT)
         return of_truth(inspection, left, operand_is_temporary(operation, 0));
-    if ((plain != (Operator)operation->instruction->number && kind_of(left) == KIND_CONTAINER) ||
+    if ((plain != (Operator)operation->instruction->number && plain_kind(left) == PLAIN_CONTAINER) ||
         is_long(plain, left, right))
         return ACCESS_WRITE;
     if (plain == OPERATOR_ADD)
@@ -216,7 +208,7 @@ static Attribute attribute_of(PyObject *object, PyObject *name)
 
 static Access of_attribute(Inspection *inspection, PyObject *object, PyObject *name)
 {
-    if (kind_of(object) != KIND_OTHER)
+    if (plain_kind(object) != PLAIN_NOT)
         return ACCESS_FREE;
     Attribute attribute = attribute_of(object, name);
     if (attribute == ATTRIBUTE_HOOKED)
@@ -411,8 +403,8 @@ static bool is_foreign_call(const Operation *call, PyObject *const *operands)
     PyObject *self;
     Builtin builtin = builtin_of(operands[0], &self);
     for (uint32_t i = 1; builtin && builtin != BUILTIN_TESTS_TYPE && i < call->count; i++) {
-        Kind kind = kind_of(operands[i]);
-        if (kind == KIND_OTHER || (kind == KIND_ITERATOR && is_foreign_iterator(operands[i])))
+        PlainKind kind = plain_kind(operands[i]);
+        if (kind == PLAIN_NOT || (kind == PLAIN_ITERATOR && is_foreign_iterator(operands[i])))
             return true;
     }
     return !builtin;
@@ -434,8 +426,8 @@ bool access_is_foreign(const Operation *operation, PyObject *const *operands)
         if (operation->count == 0 || access_is_always_free(operation))
             return false;
         if (instruction->opcode == BEZOAR_OPERATOR)
-            return kind_of(operands[0]) == KIND_OTHER || kind_of(operands[operation->count - 1]) == KIND_OTHER;
-        if (kind_of(operands[0]) != KIND_OTHER)
+            return plain_kind(operands[0]) == PLAIN_NOT || plain_kind(operands[operation->count - 1]) == PLAIN_NOT;
+        if (plain_kind(operands[0]) != PLAIN_NOT)
             return false;
         if (instruction->opcode == BEZOAR_SET_ATTRIBUTE && Py_TYPE(operands[0])->tp_setattro != PyObject_GenericSetAttr)
             return true;

@@ -106,8 +106,8 @@ static void count_spent(Flow *flow, const Controller *controller, int change)
 {
     for (uint32_t i = 0; i < controller->operation->count; i++) {
         PyObject *object = value_object(controller->operands[i]);
-        if (!operand_is_temporary(controller->operation, i) || kind_of(object) == KIND_OTHER ||
-            kind_of(object) == KIND_ATOM)
+        if (!operand_is_temporary(controller->operation, i) || plain_kind(object) == PLAIN_NOT ||
+            plain_kind(object) == PLAIN_SCALAR)
             continue;
         int count = GPOINTER_TO_INT(g_hash_table_lookup(flow->spent, object)) + change;
         if (count > 0)

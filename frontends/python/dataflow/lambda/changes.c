@@ -3,20 +3,10 @@
 // That is Python's meaning only while nothing else can see the container. So the variable *owns* one that has just been
 // made, *lends* it to operations that only read it on the spot, and *settles* it for any other use. Only what is still
 // owned can be changed, which is checked as the rules run.
+#include "frontends/python/objects/changes.h"
 #include "frontends/python/dataflow/lambda/fragment.h"
 #include "frontends/python/dataflow/lambda/translator.h"
 
-static const char *const CHANGING_METHODS[] = {
-    "add",        "append",
-    "clear",      "difference_update",
-    "discard",    "extend",
-    "insert",     "pop",
-    "popitem",    "intersection_update",
-    "remove",     "symmetric_difference_update",
-    "sort",       "reverse",
-    "setdefault", "update",
-    NULL,
-};
 // What these return does not lead back to the container, as a view or an iterator would.
 static const char *const READING_METHODS[] = {"copy", "count", "get", "index", NULL};
 static const char *const READERS[] = {"all", "any", "dict",   "frozenset", "len", "list",  "max",
@@ -26,6 +16,13 @@ static bool is_attribute_among(const BezoarInstruction *instruction, const char 
 {
     return instruction->opcode == BEZOAR_GET_ATTRIBUTE &&
            g_strv_contains(names, PyUnicode_AsUTF8(instruction->constant));
+}
+
+static bool gets_changing_method(const BezoarInstruction *instruction)
+{
+    const char *name = instruction->opcode == BEZOAR_GET_ATTRIBUTE ? PyUnicode_AsUTF8(instruction->constant) : "_";
+    return name[0] != '_' && (method_changes(&PyList_Type, name) || method_changes(&PyDict_Type, name) ||
+                              method_changes(&PySet_Type, name));
 }
 
 bool calls_by_reader_name(const BezoarInstruction *call)
@@ -39,7 +36,7 @@ bool calls_by_reader_name(const BezoarInstruction *call)
 static const BezoarInstruction *changed_load(const BezoarInstruction *instruction)
 {
     BezoarOpcode opcode = instruction->opcode;
-    if (opcode == BEZOAR_CALL && is_attribute_among(bezoar_operand_definition(instruction, 0), CHANGING_METHODS))
+    if (opcode == BEZOAR_CALL && gets_changing_method(bezoar_operand_definition(instruction, 0)))
         instruction = bezoar_operand_definition(instruction, 0);
     else if (opcode == BEZOAR_OPERATOR ? !operator_is_in_place(instruction->number)
                                        : opcode != BEZOAR_SET_ITEM && opcode != BEZOAR_DELETE_ITEM)
@@ -172,7 +169,7 @@ static const BezoarInstruction *end_of_loan(const Translator *translator, const 
         return sole_user(translator, user);
     case BEZOAR_GET_ATTRIBUTE: {
         const BezoarInstruction *call = sole_user(translator, user);
-        bool is_known = is_attribute_among(user, READING_METHODS) || is_attribute_among(user, CHANGING_METHODS);
+        bool is_known = is_attribute_among(user, READING_METHODS) || gets_changing_method(user);
         return is_known && call && call->opcode == BEZOAR_CALL && call->operands[0].source == user->result ? call
                                                                                                            : NULL;
     }

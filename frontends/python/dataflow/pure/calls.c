@@ -146,7 +146,7 @@ Value call_attribute(Machine *machine, void *data, const Value *operands)
     const LateCall *late = data;
     const Entry *entry = value_is_handle(operands[0]) ? table_entry(late->rules->table, operands[0]) : NULL;
     if (!entry || entry->kind == ENTRY_DRAFT ||
-        (entry->kind == ENTRY_CODE ? !PyType_Check(entry->object) : kind_of(entry->object) != KIND_OTHER))
+        (entry->kind == ENTRY_CODE ? !PyType_Check(entry->object) : plain_kind(entry->object) != PLAIN_NOT))
         return value_build(late->next->symbol, operands);
     Value value = attribute_of_instance(late->rules, operands[0], late->call->constant);
     return value ? value : pure_give_up(machine, late->host, operands, NO_VALUE);

@@ -134,12 +134,12 @@ static PyObject *copy_tuple(Copier *copier, PyObject *tuple)
 
 static PyObject *copy_part(Copier *copier, PyObject *part)
 {
-    Kind kind = kind_of(part);
-    if (kind == KIND_ATOM || table_has_borrowed(copier->table, part))
+    PlainKind kind = plain_kind(part);
+    if (kind == PLAIN_SCALAR || table_has_borrowed(copier->table, part))
         return Py_NewRef(part);
     if (PyTuple_CheckExact(part))
         return copy_tuple(copier, part);
-    if (kind != KIND_CONTAINER) {
+    if (kind != PLAIN_CONTAINER) {
         Value value = table_add_result(copier->table, part);
         return value && table_entry(copier->table, value)->kind == ENTRY_IMMUTABLE ? Py_NewRef(part) : NULL;
     }

@@ -58,7 +58,7 @@ static PyObject *drain(Table *table, PyObject *iterator)
 // Steals `result`. An iterator has state, so it is a value only if it is consumed.
 static Value import_result(const Application *application, PyObject *result, bool is_consumed)
 {
-    bool is_stream = result && is_consumed && kind_of(result) == KIND_ITERATOR;
+    bool is_stream = result && is_consumed && plain_kind(result) == PLAIN_ITERATOR;
     if (is_stream)
         Py_SETREF(result, drain(application->table, result));
     Value value = result ? table_add_result(application->table, result) : NO_VALUE;
@@ -82,7 +82,7 @@ static bool is_harmless(const Application *application, PyObject *const *objects
     const BezoarInstruction *instruction = operation->instruction;
     Builtin builtin = operation->action == ACTION_CALL ? builtin_called(application->table, objects[0]) : BUILTIN_READS;
     if (instruction->opcode == BEZOAR_OPERATOR && operator_is_in_place(instruction->number) &&
-        kind_of(objects[0]) == KIND_CONTAINER)
+        plain_kind(objects[0]) == PLAIN_CONTAINER)
         return false;
     if (instruction->opcode == BEZOAR_SET_ITEM || instruction->opcode == BEZOAR_DELETE_ITEM)
         return false;
@@ -351,7 +351,7 @@ static Value own(Application *application, Value value)
 {
     Table *table = application->table;
     const Entry *entry = value_is_handle(value) ? table_entry(table, value) : NULL;
-    if (!entry || entry->kind != ENTRY_MUTABLE || kind_of(entry->object) != KIND_CONTAINER)
+    if (!entry || entry->kind != ENTRY_MUTABLE || plain_kind(entry->object) != PLAIN_CONTAINER)
         return value;
     uint32_t count = application->operation->count;
     for (uint32_t i = count > 1 && !is_maker(application, application->operands[1]) ? 1 : count; i < count; i++)

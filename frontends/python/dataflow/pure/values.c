@@ -124,14 +124,14 @@ static bool refuse_instance(Visit *visit, PyObject *instance)
 static int refuse_unless_plain(PyObject *object, void *data)
 {
     Visit *visit = data;
-    Kind kind = kind_of(object);
+    PlainKind kind = plain_kind(object);
     visit->table->visited++;
-    if (kind == KIND_CONTAINER)
+    if (kind == PLAIN_CONTAINER)
         g_hash_table_add(visit->table->borrowed, object);
-    if (kind == KIND_OTHER)
+    if (kind == PLAIN_NOT)
         return refuse_instance(visit, object);
-    if (kind != KIND_FROZEN && kind != KIND_CONTAINER)
-        return kind != KIND_ATOM;
+    if (kind != PLAIN_FROZEN && kind != PLAIN_CONTAINER)
+        return kind != PLAIN_SCALAR;
     if (is_met_again(visit, object))
         return false;
     bool is_refused = ++visit->depth > DEEPEST_DATA || Py_TYPE(object)->tp_traverse(object, refuse_unless_plain, visit);
@@ -151,7 +151,7 @@ size_t size_of_object(PyObject *object)
 {
     if (PyUnicode_CheckExact(object))
         return (size_t)PyUnicode_GET_LENGTH(object) * PyUnicode_KIND(object);
-    Py_ssize_t length = kind_of(object) == KIND_CONTAINER ? PyObject_Size(object) : 0;
+    Py_ssize_t length = plain_kind(object) == PLAIN_CONTAINER ? PyObject_Size(object) : 0;
     return (size_t)length * 4 * sizeof(PyObject *);
 }
 
@@ -209,14 +209,14 @@ static PyObject *identity_of(Table *table, PyObject *object, Py_ssize_t *contain
     if (PyRange_Check(object))
         return Py_BuildValue("(NNN)", PyObject_GetAttrString(object, "start"), PyObject_GetAttrString(object, "stop"),
                              PyObject_GetAttrString(object, "step"));
-    Kind kind = kind_of(object);
-    g_auto(ArgumentKey) key = kind != KIND_VIEW ? key_of_contents(object) : (ArgumentKey){0};
+    PlainKind kind = plain_kind(object);
+    g_auto(ArgumentKey) key = kind != PLAIN_VIEW ? key_of_contents(object) : (ArgumentKey){0};
     if (!key.bytes)
         return NULL;
     g_autoptr(GString) traits = g_string_new(NULL);
     for (Py_ssize_t i = 0; key.pieces && i < PyList_GET_SIZE(key.pieces->list); i++) {
         PyObject *piece = PyList_GET_ITEM(key.pieces->list, i);
-        if (!table_has_borrowed(table, piece) && kind_of(piece) == KIND_CONTAINER)
+        if (!table_has_borrowed(table, piece) && plain_kind(piece) == PLAIN_CONTAINER)
             ++*containers;
         else if (!table_has_borrowed(table, piece) && table_nature(table, Py_TYPE(piece)) != NATURE_MAKEABLE)
             return NULL;
@@ -234,7 +234,7 @@ static Value intern(Table *table, PyObject *object, PyObject *identity, Py_ssize
     if (number) {
         Value handle = value_of_handle(PyLong_AsSize_t(number));
         // A collection that somebody holds may come again, and is not to be keyed each time.
-        if (kind_of(object) != KIND_ATOM && Py_REFCNT(object) > 1 && PyList_Append(table->aliases, object) == 0)
+        if (plain_kind(object) != PLAIN_SCALAR && Py_REFCNT(object) > 1 && PyList_Append(table->aliases, object) == 0)
             g_hash_table_insert(table->by_address, object, (void *)handle);
         return handle;
     }
@@ -242,7 +242,7 @@ static Value intern(Table *table, PyObject *object, PyObject *identity, Py_ssize
         table->bytes += 2 * (size_t)PyBytes_GET_SIZE(PyTuple_GET_ITEM(identity, 0));
     Value handle = add_entry(table, (Entry){.object = object,
                                             .kind = containers > 0 ? ENTRY_MUTABLE : ENTRY_IMMUTABLE,
-                                            .is_flat = containers == 1 && kind_of(object) == KIND_CONTAINER});
+                                            .is_flat = containers == 1 && plain_kind(object) == PLAIN_CONTAINER});
     number = handle ? PyLong_FromSize_t(value_handle(handle)) : NULL;
     if (number)
         PyDict_SetItem(table->by_value, identity, number);
@@ -259,10 +259,10 @@ static Value handle_of(Table *table, PyObject *object, bool is_outside)
     if (is_outside && is_code(table, object))
         return add_entry(table, (Entry){.object = object, .kind = ENTRY_CODE, .is_builtin = builtin_of(object, &self)});
     // A NaN is equal to itself in a container, but only as the same object.
-    bool is_unknown = kind_of(object) == KIND_OTHER && !table_has_borrowed(table, object);
+    bool is_unknown = plain_kind(object) == PLAIN_NOT && !table_has_borrowed(table, object);
     if ((is_outside ? !is_plain_data(table, object)
                     : is_unknown && table_nature(table, Py_TYPE(object)) != NATURE_MAKEABLE) ||
-        kind_of(object) == KIND_ITERATOR || (PyFloat_CheckExact(object) && isnan(PyFloat_AS_DOUBLE(object))))
+        plain_kind(object) == PLAIN_ITERATOR || (PyFloat_CheckExact(object) && isnan(PyFloat_AS_DOUBLE(object))))
         return NO_VALUE;
     if (table_has_borrowed(table, object))
         return add_entry(table, (Entry){.object = object, .kind = ENTRY_BORROWED});
@@ -270,7 +270,7 @@ static Value handle_of(Table *table, PyObject *object, bool is_outside)
     PyObject *identity = identity_of(table, object, &containers);
     if (identity)
         handle = intern(table, object, identity, containers);
-    else if (kind_of(object) != KIND_OTHER)
+    else if (plain_kind(object) != PLAIN_NOT)
         handle = add_entry(table, (Entry){.object = object, .kind = ENTRY_MUTABLE});
     Py_XDECREF(identity);
     exception_discard();
