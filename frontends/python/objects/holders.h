@@ -53,6 +53,8 @@ struct State {
     bool is_indexed, is_complete;
     PyObject *digests[2];        // strict and loose, once known
     Bulk *bulks[KEY_MODE_COUNT]; // what keys.c has worked out about the value
+    GPtrArray *identities;       // see identities.c; NULL until they are needed
+    GHashTable *identity_numbers;
     PyObject *weak_references;
 };
 

@@ -3,6 +3,7 @@ python_sources += files(
   'copies.c',
   'differences.c',
   'digest.c',
+  'identities.c',
   'keys.c',
   'kinds.c',
   'objects.c',

@@ -42,6 +42,11 @@ void state_excuse(State *state);
 // Whether `object` is a mutable object or an attribute dict that the snapshot has read.
 bool state_contains(State *state, PyObject *object);
 
+// The objects in it that are neither plain data nor immutable values have numbers from 1, which are the same in every
+// process where the value is. These give 0, or NULL, for none; the object is borrowed.
+size_t state_number_of(State *state, PyObject *object);
+PyObject *state_object_at(State *state, size_t number);
+
 // The digest of the value as it was, as a new reference to 32 bytes. For a part that cannot be compared by value it
 // raises Incomparable, unless `loose` lets the name of the part's type stand for it.
 PyObject *state_digest(State *state, bool loose);
