@@ -1,4 +1,5 @@
 subdir('frames')
+subdir('guard')
 subdir('overlay')
 subdir('evaluate')
 subdir('start')

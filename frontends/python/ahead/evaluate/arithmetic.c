@@ -97,7 +97,7 @@ static PyObject *compute(Scout *scout, Operator operation, PyObject *left, PyObj
         (right && kind_of_object(scout, right)->shape == SHAPE_ARRAY)) // may warn
         return invoke(scout, library_function(scout, "operate"),
                       ARGUMENTS(name_of(operator_name(operation)), left, right ? right : Py_None));
-    return overlay_own_parts(scout, operator_apply(operation, operands[1], operands[0]));
+    return library_result(scout, operator_apply(operation, operands[1], operands[0]), ARGUMENTS(left, right));
 }
 
 // Calls the special method if the scout follows it; otherwise gives NotImplemented.

@@ -37,13 +37,21 @@ PyObject *class_attribute(Scout *scout, PyTypeObject *type, PyObject *name)
     return scout_hold(scout, _PyType_Lookup(type, name));
 }
 
+static bool is_unusual_method(PyObject *method)
+{
+    return (PyCallable_Check(method) || Py_TYPE(method)->tp_descr_get) && !Py_IS_TYPE(method, &PyWrapperDescr_Type) &&
+           !Py_IS_TYPE(method, &PyMethodDescr_Type);
+}
+
 PyObject *followed_method(Scout *scout, PyObject *object, const char *name)
 {
     PyTypeObject *type = Py_TYPE(object);
     PyObject *method = type->tp_flags & Py_TPFLAGS_HEAPTYPE ? class_attribute(scout, type, name_of(name)) : NULL;
     if (!method || annotated_from(method) || opportunistic_from(method) || is_token(method))
         return method;
-    Behaviour behaviour = PyFunction_Check(method) ? description_of(scout, method)->behaviour : DOES_ANYTHING;
+    if (!PyFunction_Check(method)) // such as a `staticmethod`, a `singledispatchmethod` or an object that is callable
+        return is_unusual_method(method) && kind_of_object(scout, object)->is_users ? method : NULL;
+    Behaviour behaviour = description_of(scout, method)->behaviour;
     return behaviour == DOES_FOLLOW || behaviour == DOES_STAND_IN ? method : NULL;
 }
 
@@ -184,7 +192,7 @@ static PyObject *get_without_fallback(Scout *scout, PyObject *object, PyObject *
         return invoke(scout, getter, ARGUMENTS(object, name));
     const Treatment *kind = kind_of_object(scout, object);
     if (kind->shape == SHAPE_VALUE && !kind->is_users)
-        return scout_keep(scout, PyObject_GetAttr(object, name));
+        return library_result(scout, PyObject_GetAttr(object, name), ARGUMENTS(object));
     return unknown_because(scout, type->tp_name, ARGUMENTS(object));
 }
 

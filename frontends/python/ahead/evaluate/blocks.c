@@ -31,7 +31,9 @@ PyObject *activation_run(Scout *scout, Activation *activation)
     activation->returning = &returning;
     scout->activation = activation;
     scout->depth++;
+    bool was_armed = guard_arm(scout->guard, true);
     PyObject *result = paths_land(scout, &returning, run_block(scout, activation->scope->body));
+    guard_arm(scout->guard, was_armed);
     scout->depth--;
     scout->activation = caller;
     activation->returning = before.returning;

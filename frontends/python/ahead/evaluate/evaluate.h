@@ -88,7 +88,7 @@ PyObject *set_attribute(Scout *scout, PyObject *object, PyObject *name, PyObject
 PyObject *set_plain_attribute(Scout *scout, PyObject *object, PyObject *name, PyObject *value); // as `object` does
 PyObject *bind_attribute(Scout *scout, PyObject *attribute, PyObject *instance, PyTypeObject *owner);
 
-// The special method of that name, if the scout can follow it or has a stand-in; otherwise NULL.
+// The special method of that name, if it is the user's, or the scout can follow it or has a stand-in; otherwise NULL.
 PyObject *followed_method(Scout *scout, PyObject *object, const char *name);
 
 // matches.c
@@ -114,6 +114,10 @@ PyObject *allocate_instance(Scout *scout, PyTypeObject *class, const Arguments *
 
 // natives.c
 PyObject *invoke_library(Scout *scout, PyObject *callee, const Description *description, const Arguments *arguments);
+
+// Takes over what real code has returned, as `overlay_own_parts` does. If the guard has aborted that code, gives an
+// unknown, having followed the user's function that it was about to call.
+PyObject *library_result(Scout *scout, PyObject *result, const Arguments *sources);
 
 // primitives.c
 PyObject *invoke_primitive(Scout *scout, const Description *description, const Arguments *arguments);

@@ -40,7 +40,9 @@ static const RealFrame *next_frame(const Scout *scout)
 const BezoarScope *frames_scope(Scout *scout, PyObject *code, PyObject *globals)
 {
     g_autoptr(GError) error = NULL;
+    bool was_armed = guard_arm(scout->guard, false); // a failure to read the source would be remembered
     const BezoarScope *scope = bezoar_of_code(code, globals, &error);
+    guard_arm(scout->guard, was_armed);
     if (!scope && !(scout->activation && scout->activation->is_library))
         scout->launcher->count_fallback(scout, code);
     return scope;
@@ -191,7 +193,10 @@ PyObject *frames_descend(Scout *scout)
     const RealFrame *real = next_frame(scout);
     if (!real) {
         scout->descending = false;
-        return scout->launcher->finish(scout);
+        bool was_armed = guard_arm(scout->guard, false);
+        PyObject *result = scout->launcher->finish(scout);
+        guard_arm(scout->guard, was_armed);
+        return result;
     }
     if (scope_of(real)->is_generator)
         return run_to_yield(scout, real->frame);

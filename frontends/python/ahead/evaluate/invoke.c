@@ -138,7 +138,10 @@ static PyObject *invoke_built_in_method(Scout *scout, PyObject *method, PyObject
 
 PyObject *invoke_external(Scout *scout, Annotated *function, const Arguments *arguments, bool awaited)
 {
-    return scout->launcher->invoke(scout, function, arguments, awaited);
+    bool was_armed = guard_arm(scout->guard, false);
+    PyObject *result = scout->launcher->invoke(scout, function, arguments, awaited);
+    guard_arm(scout->guard, was_armed);
+    return result;
 }
 
 static PyObject *dispatch(Scout *scout, PyObject *callee, const Arguments *arguments)

@@ -66,7 +66,7 @@ PyObject *get_item(Scout *scout, PyObject *container, PyObject *key)
     PyObject *contents = is_unavailable(settled) ? settled : contents_of(scout, container);
     if (is_unavailable(contents))
         return blocked(scout, contents, container);
-    return overlay_own_parts(scout, PyObject_GetItem(contents, settled));
+    return library_result(scout, PyObject_GetItem(contents, settled), ARGUMENTS(container, key));
 }
 
 static PyObject *put_entry(Scout *scout, PyObject *table, PyObject *key, PyObject *value, bool must_exist)
@@ -145,5 +145,5 @@ PyObject *contains(Scout *scout, PyObject *container, PyObject *item)
         return Py_False;
     PyObject *wanted = is_unavailable(contents) ? contents : settle(&settling, item);
     return is_unavailable(wanted) ? blocked(scout, wanted, NULL)
-                                  : scout_keep(scout, operator_apply(OPERATOR_IN, wanted, contents));
+                                  : library_result(scout, operator_apply(OPERATOR_IN, wanted, contents), ARGUMENTS(container, item));
 }

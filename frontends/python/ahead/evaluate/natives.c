@@ -1,6 +1,7 @@
 // Library functions, by what the table says that they do. One that only computes is called, on settled arguments.
 #include "frontends/python/ahead/evaluate/evaluate.h"
 #include "frontends/python/ahead/evaluate/frames.h"
+#include "frontends/python/module.h"
 
 enum { LARGEST_COUNT = 100 * 1000, MOST_ITEMS = 1000 * 1000 };
 
@@ -12,8 +13,17 @@ typedef struct {
 
 static bool is_iterator(Scout *scout, PyObject *value)
 {
-    return PyIter_Check(value) && (is_token(value) || PyGen_Check(value) || kind_of_object(scout, value)->twin ||
-                                   followed_method(scout, value, "__next__"));
+    if (!PyIter_Check(value) || is_token(value) || PyGen_Check(value))
+        return PyIter_Check(value);
+    const Treatment *kind = kind_of_object(scout, value);
+    return kind->twin || kind->shape == SHAPE_STATE || followed_method(scout, value, "__next__");
+}
+
+// As a buffer is in `getvalue`, which does not iterate over it.
+static bool is_own_method(const Description *description, PyObject *receiver)
+{
+    PyObject *method = description->native;
+    return Py_IS_TYPE(method, &PyMethodDescr_Type) && Py_IS_TYPE(receiver, PyDescr_TYPE(method));
 }
 
 // Whether library code may call it, as it does a `key`.
@@ -56,7 +66,7 @@ static PyObject *prepare(Preparing *preparing, PyObject *value, bool is_first)
         bool is_receiver = is_first && (PyType_Check(value) || !kind_of_object(scout, value)->is_active);
         return is_receiver || only_computes(scout, value) ? value : refuse(preparing, description->name);
     }
-    if (kind_of_object(scout, value)->is_active)
+    if (kind_of_object(scout, value)->is_active && !(is_first && is_own_method(description, value)))
         return refuse(preparing, Py_TYPE(value)->tp_name);
     return settle(&preparing->settling, value);
 }
@@ -91,8 +101,38 @@ static bool prepare_all(Preparing *preparing, Arguments *arguments, size_t first
     return true;
 }
 
+PyObject *library_result(Scout *scout, PyObject *result, const Arguments *sources)
+{
+    if (!guard_has_refused(scout->guard))
+        return overlay_own_parts(scout, result);
+    PyObject *function;
+    const Cause *cause = scout_refusal(scout, &function);
+    Py_XDECREF(result);
+    scout_assume(scout, cause);
+    if (function)
+        scout_pass_effect(scout, cause, false);
+    if (function && scout->activation && !scout->descending && !may_call(scout, cause, function, sources))
+        return NULL;
+    return unknown_new(scout, cause, sources);
+}
+
+// A call that the program may never make is allowed less, and less again once a scan has spent much on such calls.
+static Allowance allowance_for(Scout *scout, const Description *description)
+{
+    enum { TICKS = 20, DOUBTFUL_TICKS = 3, DOUBTFUL_EFFORT = 100 * 1000, LEAST_EFFORT = 2000 };
+    Allowance allowance = USUAL_ALLOWANCE;
+    bool is_doubtful = paths_cause(scout) && description->behaviour != DOES_INSPECT;
+    if (is_doubtful)
+        allowance.effort = scout->doubtful_effort < allowance.effort / 4 ? DOUBTFUL_EFFORT : LEAST_EFFORT;
+    bool is_built_in = PyCFunction_Check(description->native) || Py_IS_TYPE(description->native, &PyMethodDescr_Type);
+    if (description->behaviour != DOES_INSPECT && (!is_built_in || (description->traits & TRAIT_GROWS)))
+        allowance.ticks = is_doubtful ? DOUBTFUL_TICKS : TICKS;
+    allowance.is_trusted = description->traits & TRAIT_TRUSTED;
+    return allowance;
+}
+
 // An iterator that library code returns is read out at once.
-static PyObject *read_out(Scout *scout, PyObject *iterator)
+static PyObject *first_items(PyObject *iterator)
 {
     PyObject *list = PyList_New(0), *item;
     while (list && PyList_GET_SIZE(list) < MOST_ITEMS && (item = PyIter_Next(iterator))) {
@@ -101,25 +141,36 @@ static PyObject *read_out(Scout *scout, PyObject *iterator)
     }
     if (PyErr_Occurred())
         Py_CLEAR(list);
-    if (!overlay_own_parts(scout, list))
-        return NULL;
-    scout->steps += PyList_GET_SIZE(list);
-    if (PyList_GET_SIZE(list) == MOST_ITEMS)
-        overlay_grow(scout, list, scout_cause(scout, WAIT_UNKNOWN_CODE, "a very long iteration"), NULL);
-    return cursor_new(scout, list, NULL);
+    return list;
 }
 
-static PyObject *call_natively(Scout *scout, const Description *description, const Arguments *arguments)
+// Unless the call `is_complete`, it gives an unknown, and may have done part of its work.
+static PyObject *call_natively(Scout *scout, const Description *description, const Arguments *arguments, bool *is_complete)
 {
+    *is_complete = false;
+    if (scout->activation && g_hash_table_contains(scout->slow, scout->activation->at))
+        return unknown_because(scout, "a long computation", arguments);
+    guard_allow(scout->guard, allowance_for(scout, description));
     PyObject *result =
         PyObject_VectorcallDict(description->native, arguments->items, arguments->count, arguments->keywords);
-    if (!overlay_own_parts(scout, result))
-        return NULL;
-    bool is_lazy = PyIter_Check(result) && description->behaviour == DOES_COMPUTE &&
-                   description->depth != DEPTH_HOLDS && !is_token(result) &&
-                   kind_of_object(scout, result)->shape == SHAPE_OPAQUE;
-    const Shadow *shadow = is_lazy ? shadow_find(scout, result) : NULL;
-    return shadow && shadow->born ? read_out(scout, result) : overlay_identity(scout, result);
+    bool is_lazy = result && PyIter_Check(result) && description->behaviour == DOES_COMPUTE &&
+                   description->depth != DEPTH_HOLDS && !is_token(result) && Py_REFCNT(result) == 1 &&
+                   !guard_has_refused(scout->guard) && kind_of_object(scout, result)->shape == SHAPE_OPAQUE;
+    if (is_lazy)
+        Py_SETREF(result, first_items(result));
+
+    // A call that was aborted is not made again in this scan, so it is no reason to end the scan.
+    uint64_t effort = guard_allow(scout->guard, USUAL_ALLOWANCE);
+    scout->steps += effort;
+    *is_complete = !guard_has_refused(scout->guard);
+    scout->steps_at_call += *is_complete ? 0 : effort;
+    scout->doubtful_effort += paths_cause(scout) ? effort : 0;
+    if (is_unavailable(result = library_result(scout, result, arguments)) || !is_lazy)
+        return result ? overlay_identity(scout, result) : NULL;
+    scout->steps += PyList_GET_SIZE(result);
+    if (PyList_GET_SIZE(result) == MOST_ITEMS)
+        overlay_grow(scout, result, scout_cause(scout, WAIT_UNKNOWN_CODE, "a very long iteration"), NULL);
+    return cursor_new(scout, result, NULL);
 }
 
 // As in `template.format(**values)`, which may not need the values that are unknown.
@@ -190,17 +241,51 @@ static PyObject *changed_contents(Scout *scout, Preparing *preparing, const Argu
     return is_unavailable(contents) ? contents : overlay_writable(scout, receiver);
 }
 
+// Puts lists in the place of the iterators that the function reads to their end. Gives whether any other is left.
+static PyObject *drain_iterators(Scout *scout, const Description *description, Arguments *arguments)
+{
+    PyObject *is_left = Py_False, *value;
+    if (description->depth == DEPTH_HOLDS)
+        return is_left;
+    for (size_t i = description->behaviour == DOES_CHANGE; i < arguments->count; i++) {
+        if (!is_iterator(scout, arguments->items[i]) || (i == 0 && is_own_method(description, arguments->items[i])))
+            continue;
+        if (!(description->traits & TRAIT_DRAINS))
+            is_left = Py_True;
+        else if (!(arguments->items[i] = list_of(scout, arguments->items[i])))
+            return NULL;
+    }
+    for (Py_ssize_t at = 0; arguments->keywords && PyDict_Next(arguments->keywords, &at, NULL, &value);)
+        is_left = is_iterator(scout, value) ? Py_True : is_left;
+    return is_left;
+}
+
+// Whether one of numpy's functions is given an array to write to.
+static bool has_output(Scout *scout, PyObject *callee, const Description *description, const Arguments *arguments)
+{
+    PyObject *tuple = description->traits & TRAIT_OUTPUTS ? arguments_tuple(scout, arguments) : NULL;
+    PyObject *keywords = arguments->keywords ? arguments->keywords : Py_None;
+    return tuple &&
+           scout_need(scout, package_call("atonce.library._arrays", "has_output", "(OOO)", callee, tuple, keywords)) !=
+               Py_False;
+}
+
 static PyObject *compute(Scout *scout, PyObject *callee, const Description *description, const Arguments *given)
 {
     bool changes = description->behaviour == DOES_CHANGE;
     if (changes && given->count == 0)
         return scout_stop(scout, description->name);
     Arguments arguments = arguments_with(scout, NULL, given);
-    for (size_t i = changes; description->depth != DEPTH_HOLDS && i < arguments.count; i++)
-        if (is_iterator(scout, arguments.items[i]) && !(arguments.items[i] = list_of(scout, arguments.items[i])))
-            return NULL;
+    PyObject *has_iterator = drain_iterators(scout, description, &arguments);
+    if (!has_iterator)
+        return NULL;
     if (scout->descending && !scout->activation->is_library)
         return frames_finish(scout, NULL);
+    bool can_stand_in = description->stand_in && !is_standing_in(scout, callee);
+    if (has_iterator == Py_True && can_stand_in)
+        return invoke_stand_in(scout, description->stand_in, callee, &arguments);
+    if (has_iterator == Py_True || has_output(scout, callee, description, &arguments))
+        return run_unknown_code(scout, description->name, &arguments);
 
     Preparing preparing = {.settling = settling_begin(scout, description->depth), .description = description};
     Arguments prepared = arguments_with(scout, NULL, &arguments);
@@ -214,13 +299,15 @@ static PyObject *compute(Scout *scout, PyObject *callee, const Description *desc
         preparing.blocker = is_unknown(prepared.items[0]) ? prepared.items[0] : NULL;
     }
     if (!preparing.blocker) {
-        PyObject *result = call_natively(scout, description, &prepared);
+        bool is_complete;
+        PyObject *result = call_natively(scout, description, &prepared, &is_complete);
+        if (changes && result && !is_complete)
+            overlay_lose(scout, arguments.items[0], cause_of(result), &arguments);
         if (result != Py_NotImplemented)
             return result;
         preparing.blocker = refuse(&preparing, description->name);
     }
-    if ((preparing.settling.met_code || has_double_star(scout)) && description->stand_in &&
-        !is_standing_in(scout, callee))
+    if ((preparing.settling.met_code || has_double_star(scout)) && can_stand_in)
         return invoke_stand_in(scout, description->stand_in, callee, &arguments);
     PyObject *result = pass_over(scout, &preparing, &arguments);
     return description->traits & TRAIT_FILLS ? note_template(scout, result, &arguments) : result;
@@ -234,7 +321,7 @@ static PyObject *inspect(Scout *scout, const Description *description, const Arg
             return unknown_result(scout, arguments->items[i], arguments);
     if (arguments->more)
         return unknown_result(scout, arguments->more, arguments);
-    PyObject *result = call_natively(scout, description, arguments);
+    PyObject *result = call_natively(scout, description, arguments, &(bool){0});
     return result == Py_NotImplemented ? unknown_because(scout, description->name, arguments) : result;
 }
 
@@ -270,8 +357,10 @@ PyObject *invoke_library(Scout *scout, PyObject *callee, const Description *desc
             return result;
     }
     switch (behaviour) {
-    case DOES_OUTPUT:
-        return Py_None;
+    case DOES_OUTPUT: {
+        PyObject *output = library_function(scout, "output");
+        return output ? invoke_stand_in(scout, output, callee, arguments) : NULL;
+    }
     case DOES_EFFECT:
         scout_pass_effect(scout, scout_cause(scout, WAIT_EFFECT, description->name), false);
         return unknown_because(scout, description->name, NULL);

@@ -20,7 +20,8 @@ static PyObject *ask_natively(Scout *scout, PyObject *value, bool for_truth)
     if (is_unavailable(contents))
         return contents ? as_scalar(unknown_pure(scout, contents, NULL)) : NULL;
     Py_ssize_t answer = for_truth ? PyObject_IsTrue(contents) : PyObject_Length(contents);
-    return scout_keep(scout, answer < 0 ? NULL : for_truth ? PyBool_FromLong(answer) : PyLong_FromSsize_t(answer));
+    PyObject *result = answer < 0 ? NULL : for_truth ? PyBool_FromLong(answer) : PyLong_FromSsize_t(answer);
+    return library_result(scout, result, ARGUMENTS(value));
 }
 
 PyObject *length_of(Scout *scout, PyObject *value)
@@ -75,6 +76,45 @@ static PyObject *build_list(Scout *scout, const BezoarInstruction *instruction, 
     return list;
 }
 
+static PyObject *find_frozen(PyObject *code, PyObject *set)
+{
+    PyObject *constants = ((PyCodeObject *)code)->co_consts, *found = NULL;
+    for (Py_ssize_t i = 0; !found && i < PyTuple_GET_SIZE(constants); i++) {
+        PyObject *each = PyTuple_GET_ITEM(constants, i);
+        if (PyFrozenSet_CheckExact(each) && PyObject_RichCompareBool(each, set, Py_EQ) == 1)
+            found = each;
+        else if (PyCode_Check(each))
+            found = find_frozen(each, set);
+    }
+    return found;
+}
+
+static bool is_constant(const BezoarScope *scope, BezoarRegister source)
+{
+    const BezoarInstruction *definition = bezoar_definition(scope, source);
+    bool is_folded = definition->opcode == BEZOAR_OPERATOR || definition->opcode == BEZOAR_TUPLE;
+    for (uint32_t i = 0; is_folded && i < definition->operand_count; i++)
+        is_folded = is_constant(scope, definition->operands[i].source);
+    return is_folded || definition->opcode == BEZOAR_CONSTANT;
+}
+
+// CPython makes a set of constants from a frozenset in its code, or loops over that itself. Their order comes from it.
+static PyObject *as_compiled(Scout *scout, const BezoarInstruction *instruction, PyObject *set)
+{
+    enum { FEWEST_FOLDED = 3 };
+    const BezoarBlock *block = instruction->block;
+    bool is_iterated =
+        instruction->index + 1 < block->count && block->instructions[instruction->index + 1]->opcode == BEZOAR_ITERATE;
+    bool is_folded = scout->activation && (is_iterated || instruction->operand_count >= FEWEST_FOLDED);
+    for (uint32_t i = 0; is_folded && i < instruction->operand_count; i++)
+        is_folded = is_constant(block->scope, instruction->operands[i].source);
+    const Activation *owner = is_folded ? scout->activation : NULL;
+    while (owner && !owner->function)
+        owner = owner->outer;
+    PyObject *frozen = owner ? find_frozen(PyFunction_GET_CODE(owner->function), set) : NULL;
+    return !frozen ? set : is_iterated ? scout_hold(scout, frozen) : overlay_own(scout, PySet_New(frozen));
+}
+
 static PyObject *build_table(Scout *scout, const BezoarInstruction *instruction, PyObject *const *operands)
 {
     bool is_set = instruction->opcode == BEZOAR_SET;
@@ -88,7 +128,7 @@ static PyObject *build_table(Scout *scout, const BezoarInstruction *instruction,
                         : set_item(scout, table, operand, operands[++i])))
             return NULL;
     }
-    return table;
+    return table && is_set ? as_compiled(scout, instruction, table) : table;
 }
 
 static PyObject *collect(Scout *scout, PyObject *const *operands, uint32_t count)
@@ -131,7 +171,8 @@ static PyObject *compute(Scout *scout, const BezoarInstruction *instruction, PyO
         if (!settled[i] || is_unknown(settled[i]))
             return settled[i] ? unknown_pure(scout, settled[i], NULL) : NULL;
     }
-    return scout_keep(scout, bezoar_perform(instruction, settled));
+    Arguments sources = {.items = settled, .count = instruction->operand_count};
+    return library_result(scout, bezoar_perform(instruction, settled), &sources);
 }
 
 static PyObject *format(Scout *scout, const BezoarInstruction *instruction, PyObject *const *operands)
@@ -154,7 +195,7 @@ static PyObject *call(Scout *scout, const BezoarInstruction *instruction, PyObje
     return gather_arguments(scout, instruction, operands, &arguments) ? invoke(scout, operands[0], &arguments) : NULL;
 }
 
-PyObject *perform(Scout *scout, const BezoarInstruction *instruction, PyObject *const *operands)
+static PyObject *operate(Scout *scout, const BezoarInstruction *instruction, PyObject *const *operands)
 {
     PyObject *a = instruction->operand_count > 0 ? operands[0] : NULL;
     PyObject *b = instruction->operand_count > 1 ? operands[1] : NULL;
@@ -205,4 +246,13 @@ PyObject *perform(Scout *scout, const BezoarInstruction *instruction, PyObject *
     default:
         return scout_stop(scout, bezoar_opcode_name(instruction->opcode));
     }
+}
+
+PyObject *perform(Scout *scout, const BezoarInstruction *instruction, PyObject *const *operands)
+{
+    bool was_armed = guard_arm(scout->guard, true);
+    guard_allow(scout->guard, USUAL_ALLOWANCE);
+    PyObject *result = operate(scout, instruction, operands);
+    guard_arm(scout->guard, was_armed);
+    return result;
 }

@@ -231,6 +231,11 @@ PRIMITIVE(do_is_known)
     return is_unknown(items[0]) ? Py_False : Py_True;
 }
 
+PRIMITIVE(do_is_certain)
+{
+    return paths_cause(scout) || is_unknown(overlay_contents(scout, items[0])) ? Py_False : Py_True;
+}
+
 PRIMITIVE(do_files_changed)
 {
     return scout->world_change ? unknown_new(scout, scout->world_change, NULL) : Py_False;
@@ -295,6 +300,7 @@ static const struct {
     {"effect", do_effect, 0, 0, false},
     {"note_change", do_note_change, 1, 1, false},
     {"is_known", do_is_known, 1, 1, false},
+    {"is_certain", do_is_certain, 1, 1, false},
     {"files_changed", do_files_changed, 0, 0, false},
     {"descending", do_descending, 0, 0, false},
     {"running_argument", do_running_argument, 1, 1, false},

@@ -187,7 +187,10 @@ PyObject *invoke_unknown(Scout *scout, PyObject *callee, const Arguments *argume
     Arguments all = arguments_with(scout, callee, arguments);
     scout->trusted = scout->trusted ? scout->trusted : cause;
     for (size_t i = 0; i < arguments->count; i++)
-        if (PyIter_Check(arguments->items[i]) && use != METHOD_UNKNOWN && !list_of(scout, arguments->items[i]))
+        if (PyIter_Check(arguments->items[i]) && use != METHOD_UNKNOWN &&
+            !(scout_ask(scout, "drains", name) == Py_True
+                  ? list_of(scout, arguments->items[i])
+                  : run_unknown_code(scout, name_text(name), ARGUMENTS(arguments->items[i]))))
             return NULL;
     if (use == METHOD_OF_TEXT || use == METHOD_READS)
         return unknown_pure(scout, callee, use == METHOD_READS ? &all : NULL);
@@ -206,7 +209,8 @@ PyObject *invoke_unknown(Scout *scout, PyObject *callee, const Arguments *argume
 static bool takes_item(Scout *scout, const Attempt *attempt)
 {
     Shape shape = kind_of_object(scout, attempt->target)->shape;
-    return shape == SHAPE_DICT || (shape == SHAPE_LIST && !PyUnicode_Check(attempt->key));
+    bool is_buffer = shape == SHAPE_ARRAY || PyByteArray_Check(attempt->target);
+    return shape == SHAPE_DICT || ((shape == SHAPE_LIST || is_buffer) && !PyUnicode_Check(attempt->key));
 }
 
 static PyObject *attempt_item(Scout *scout, void *data)

@@ -55,6 +55,9 @@ enum {
     TRAIT_DRIVES = 1 << 5,
     TRAIT_FRONT = 1 << 6,
     TRAIT_FILLS = 1 << 7,
+    TRAIT_DRAINS = 1 << 8,
+    TRAIT_OUTPUTS = 1 << 9,
+    TRAIT_TRUSTED = 1 << 10,
 };
 
 typedef struct {

@@ -164,11 +164,22 @@ static void add_doubt(Scout *scout, Shadow *shadow, Cell *doubt, const Cause *ca
     cell_set(scout, doubt, unknown_new(scout, doubt->value ? cause_of(doubt->value) : cause, &sources));
 }
 
+PyObject *overlay_base(Scout *scout, PyObject *object)
+{
+    PyObject *base = PyMemoryView_Check(object) ? scout_need(scout, PyObject_GetAttr(object, name_of("obj")))
+                     : kind_of_object(scout, object)->shape == SHAPE_ARRAY
+                         ? scout_need(scout, PyObject_GetAttr(object, name_of("base")))
+                         : NULL;
+    return base && !is_scalar(base) ? base : NULL;
+}
+
 void overlay_lose(Scout *scout, PyObject *object, const Cause *cause, const Arguments *added)
 {
-    Shadow *shadow = shadow_of(scout, object);
-    if (added || !shadow->lost.value)
-        add_doubt(scout, shadow, &shadow->lost, cause, added);
+    for (; object; object = overlay_base(scout, object)) {
+        Shadow *shadow = shadow_of(scout, object);
+        if (added || !shadow->lost.value)
+            add_doubt(scout, shadow, &shadow->lost, cause, added);
+    }
 }
 
 static bool is_bounded(Scout *scout, PyObject *list)
@@ -182,6 +193,30 @@ void overlay_grow(Scout *scout, PyObject *list, const Cause *cause, const Argume
     add_doubt(scout, shadow, is_bounded(scout, list) ? &shadow->lost : &shadow->tail, cause, added);
 }
 
+// The order of a set's members depends on its table's size and on the members that it has lost, which `copy` forgets.
+static PyObject *clone_set(const PySetObject *set)
+{
+    PySetObject *clone = (PySetObject *)PySet_New(NULL);
+    if (!clone)
+        return NULL;
+    setentry *table = set->mask < PySet_MINSIZE ? clone->smalltable : PyMem_New(setentry, set->mask + 1);
+    if (!table) {
+        Py_DECREF(clone);
+        return PyErr_NoMemory();
+    }
+    for (Py_ssize_t i = 0; i <= set->mask; i++) {
+        table[i] = set->table[i];
+        if (table[i].hash != -1) // which marks where a member was
+            Py_XINCREF(table[i].key);
+    }
+    clone->table = table;
+    clone->mask = set->mask;
+    clone->fill = set->fill;
+    clone->used = set->used;
+    clone->finger = set->finger;
+    return (PyObject *)clone;
+}
+
 static bool make_copy(Scout *scout, Shadow *shadow)
 {
     if (shadow->copy)
@@ -191,6 +226,8 @@ static bool make_copy(Scout *scout, Shadow *shadow)
         shadow->copy = scout_need(scout, PyList_GetSlice(object, 0, PY_SSIZE_T_MAX));
     else if (PyDict_CheckExact(object))
         shadow->copy = scout_need(scout, PyDict_Copy(object));
+    else if (PySet_CheckExact(object))
+        shadow->copy = scout_need(scout, clone_set((PySetObject *)object));
     else
         shadow->copy = scout_ask(scout, "private_copy", object);
     if (shadow->copy)

@@ -22,6 +22,7 @@ typedef struct {
 
     PyObject *settled; // see settle.h
     uint32_t settled_in;
+    guint plain_while; // it is plain data, as the program has it, while one less than this many objects are written to
     bool is_double; // the program will have a copy of it, not the object itself
 } Shadow;
 
@@ -60,7 +61,10 @@ PyObject *overlay_contents(const Scout *scout, PyObject *object);
 // The known contents for library code to change. If that cannot be, the object is lost, and an unknown returned.
 PyObject *overlay_writable(Scout *scout, PyObject *object);
 
-// From now on nothing is known of the contents, which may include `added`.
+// The object whose memory an array is a view of; NULL if there is none, or `object` is no array.
+PyObject *overlay_base(Scout *scout, PyObject *object);
+
+// From now on nothing is known of the contents, which may include `added`, nor of those of its bases.
 void overlay_lose(Scout *scout, PyObject *object, const Cause *cause, const Arguments *added);
 
 // A list or deque may have more items at its end, from `added`.

@@ -28,10 +28,19 @@ void scout_open(Scout *scout)
     scout->next_pause = STEPS_BETWEEN_PAUSES;
     paths_open(scout);
     overlay_open(scout);
+
+    const char *obstacle;
+    scout->slow = g_hash_table_new(NULL, NULL);
+    scout->guard = guard_open(&obstacle);
+    guard_allow(scout->guard, USUAL_ALLOWANCE);
+    if (obstacle)
+        scout_stop(scout, obstacle);
 }
 
 void scout_close(Scout *scout)
 {
+    guard_close(scout->guard);
+    g_hash_table_unref(scout->slow);
     paths_close(scout);
     overlay_close(scout);
     g_ptr_array_unref(scout->frames);
@@ -65,8 +74,25 @@ static PyObject *interrupt(Scout *scout, PyObject *exception)
     return scout_stop(scout, "a signal");
 }
 
+const Cause *scout_refusal(Scout *scout, PyObject **function)
+{
+    Refusal refusal = guard_take_refusal(scout->guard, function);
+    if (refusal == REFUSED_EFFORT && scout->activation)
+        g_hash_table_add(scout->slow, (void *)scout->activation->at);
+    if (!*function)
+        return scout_cause(scout, WAIT_UNKNOWN_CODE, refusal == REFUSED_EFFORT ? "a long computation" : "a warning");
+    g_ptr_array_add(scout->kept, *function);
+    return scout_cause(scout, WAIT_UNKNOWN_CODE, name_text(((PyFunctionObject *)*function)->func_qualname));
+}
+
 PyObject *scout_keep(Scout *scout, PyObject *object)
 {
+    if (guard_has_refused(scout->guard)) {
+        PyObject *function;
+        const Cause *cause = scout_refusal(scout, &function);
+        Py_XDECREF(object);
+        return scout_stop(scout, cause->wait.detail);
+    }
     if (object) {
         g_ptr_array_add(scout->kept, object);
         scout->bytes += Py_REFCNT(object) == 1 ? size_of(object) : 0;
@@ -100,7 +126,10 @@ PyObject *scout_hold(Scout *scout, PyObject *object)
 
 PyObject *scout_ask(Scout *scout, const char *function, PyObject *argument)
 {
-    return scout_need(scout, package_call(LIBRARY_MODULE, function, "(O)", argument));
+    bool was_armed = guard_arm(scout->guard, true);
+    PyObject *answer = package_call(LIBRARY_MODULE, function, "(O)", argument);
+    guard_arm(scout->guard, was_armed);
+    return scout_need(scout, answer);
 }
 
 static bool pause_scan(Scout *scout)
@@ -112,7 +141,10 @@ static bool pause_scan(Scout *scout)
     PyEval_RestoreThread(thread);
     if (scout->scope->closed)
         return scout_stop(scout, "the end of the run");
-    if (!interruptions_check())
+    bool was_armed = guard_arm(scout->guard, false);
+    bool is_calm = interruptions_check();
+    guard_arm(scout->guard, was_armed);
+    if (!is_calm)
         return interrupt(scout, exception_take());
 
     bool waiting = is_under_way_elsewhere(scout->awaited);

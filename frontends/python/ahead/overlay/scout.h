@@ -8,6 +8,7 @@
 #include <Python.h>
 
 #include "core/arena.h"
+#include "frontends/python/ahead/guard/guard.h"
 #include "frontends/python/bezoar/bezoar.h"
 #include "frontends/python/calls/call.h"
 
@@ -139,6 +140,10 @@ struct Scout {
     bool met_failure;     // one of them has failed
     GHashTable *doubtful; // the arguments of calls that the program may or may not make -> why
 
+    Guard *guard;            // it is armed while the scout evaluates, and not while the launcher works
+    GHashTable *slow;        // the instructions whose library calls have been aborted for their length
+    uint64_t doubtful_effort; // spent on library calls that the program may never make
+
     Arena *arena;
     GPtrArray *kept;
     PyObject *texts;
@@ -154,6 +159,7 @@ void scout_open(Scout *scout);
 void scout_close(Scout *scout);
 
 // Takes over a new reference. NULL stands for the Python exception that is set, which the program would raise here.
+// If the guard has refused the code that gave it, the scan ends; `library_result` in the evaluator goes on instead.
 PyObject *scout_keep(Scout *scout, PyObject *object);
 
 // The same where the program would not fail: an exception ends the scan.
@@ -164,6 +170,12 @@ PyObject *scout_hold(Scout *scout, PyObject *object);
 
 // Calls a function of atonce.library._lookup with one argument.
 PyObject *scout_ask(Scout *scout, const char *function, PyObject *argument);
+
+// What the guard allows an operation that the program is certain to do, which is about a second's work.
+#define USUAL_ALLOWANCE ((Allowance){.effort = 2 * 1000 * 1000})
+
+// Takes the guard's refusal, and gives its cause. `*function` is the user's function that was not entered, or NULL.
+const Cause *scout_refusal(Scout *scout, PyObject **function);
 
 // Counts work, and lets other threads run. False if the scan has to end.
 bool scout_spend(Scout *scout, size_t steps);

@@ -5,7 +5,7 @@
 #include "frontends/python/module.h"
 #include "frontends/python/objects/keys.h"
 
-enum { DEEPEST = 100, LONGEST_RANGE = 2 * 1000 * 1000 };
+enum { DEEPEST = 100, FEW_STEPS = 32, LONGEST_RANGE = 2 * 1000 * 1000 };
 
 Settling settling_begin(Scout *scout, Depth depth)
 {
@@ -26,9 +26,22 @@ PyObject *viewed_dict(PyObject *view)
     return dict;
 }
 
+static PyObject *contents_of_array(Scout *scout, PyObject *array)
+{
+    for (PyObject *each = array; each; each = overlay_base(scout, each)) {
+        PyObject *contents = overlay_contents(scout, each);
+        if (contents != each)
+            return is_unknown(contents) ? contents : unknown_because(scout, Py_TYPE(each)->tp_name, NULL);
+    }
+    return array;
+}
+
 PyObject *contents_of(Scout *scout, PyObject *object)
 {
-    if (kind_of_object(scout, object)->shape != SHAPE_VIEW)
+    Shape shape = kind_of_object(scout, object)->shape;
+    if (shape == SHAPE_ARRAY)
+        return contents_of_array(scout, object);
+    if (shape != SHAPE_VIEW)
         return overlay_contents(scout, object);
     PyObject *dict = viewed_dict(object);
     PyObject *contents = overlay_contents(scout, dict);
@@ -193,11 +206,10 @@ static PyObject *pass_object(Settling *settling, PyObject *object, const Shadow 
 {
     Scout *scout = settling->scout;
     bool is_the_scouts = (shadow && (shadow->born || shadow->is_double)) || PyMethod_Check(object) || is_token(object);
-    if (is_the_scouts) {
-        PyObject *value = scout_need(scout, package_call("atonce._values", "value_of", "(O)", object));
-        return value == Py_None ? obstacle(settling, object) : value ? object : NULL;
-    }
-    g_ptr_array_add(settling->objects, object);
+    if (is_the_scouts)
+        return !is_token(object) && is_keyed_by_value(object) ? contents_of(scout, object) : obstacle(settling, object);
+    for (PyObject *each = object; each; each = overlay_base(scout, each))
+        g_ptr_array_add(settling->objects, each);
     return object;
 }
 
@@ -206,6 +218,11 @@ static bool is_endless(PyObject *value)
     Py_ssize_t length = PyRange_Check(value) ? PyObject_Length(value) : 0;
     exception_discard();
     return length < 0 || length > LONGEST_RANGE;
+}
+
+static guint collected_count(const Settling *settling)
+{
+    return (settling->objects ? settling->objects->len : 0) + (settling->records ? settling->records->len : 0);
 }
 
 PyObject *settle(Settling *settling, PyObject *value)
@@ -225,7 +242,9 @@ PyObject *settle(Settling *settling, PyObject *value)
         return pass_object(settling, value, shadow);
 
     const Treatment *kind = kind_of_object(scout, value);
-    if ((!settling->objects && (kind->depth < settling->depth || is_endless(value))) || settling->nesting == DEEPEST)
+    bool may_be_drained = settling->depth == DEPTH_READS && settling->nesting > 0 && PyIter_Check(value);
+    bool is_unfit = kind->depth < settling->depth || may_be_drained || is_endless(value);
+    if ((!settling->objects && is_unfit) || settling->nesting == DEEPEST)
         return obstacle(settling, value);
     if (kind->shape == SHAPE_OPAQUE || kind->shape == SHAPE_INSTANCE) // only its identity is looked at
         return value;
@@ -233,9 +252,18 @@ PyObject *settle(Settling *settling, PyObject *value)
     if (is_unavailable(contents) || settling->depth == DEPTH_ARRANGES)
         return contents;
 
+    // Many calls may be given the same large container. It stays as it is until some further object is written to.
+    guint written = g_hash_table_size(scout->written) + 1, collected = collected_count(settling);
+    if (settling->objects && shadow && shadow->plain_while == written)
+        return value;
+    uint64_t steps = scout->steps;
     settling->nesting++;
     PyObject *settled = settle_parts(settling, contents, kind->shape);
     settling->nesting--;
+    bool is_real = !shadow || !shadow->born;
+    if (settling->objects && settled == value && is_real && !PyTuple_Check(value) &&
+        scout->steps - steps > FEW_STEPS && collected == collected_count(settling))
+        shadow_of(scout, value)->plain_while = written;
     if (!is_unavailable(settled) && settled != contents && kind->shape != SHAPE_VIEW) {
         shadow = shadow_of(scout, value);
         shadow->settled = settled;

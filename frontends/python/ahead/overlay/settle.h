@@ -23,7 +23,7 @@ PyObject *settle(Settling *settling, PyObject *value);
 // The same for a key of a dict or a member of a set.
 PyObject *settle_key(Scout *scout, PyObject *key);
 
-// As `overlay_contents`, but also for a view of a dict.
+// As `overlay_contents`, but also for a view of a dict or of an array.
 PyObject *contents_of(Scout *scout, PyObject *object);
 
 // The dict that a view shows.

@@ -36,7 +36,9 @@ void *token_new(Scout *scout, PyTypeObject *type)
     PyObject *token = PyType_GenericAlloc(type, 0);
     if (!token)
         g_error("out of memory");
-    return scout_keep(scout, token);
+    g_ptr_array_add(scout->kept, token);
+    scout->bytes += type->tp_basicsize;
+    return token;
 }
 
 static void add_source(Unknown *unknown, PyObject **sources, PyObject *value)

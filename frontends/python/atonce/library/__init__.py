@@ -26,8 +26,9 @@ def describe(target: object, behaviour: Behaviour, /) -> None:
         if not isinstance(target, type):
             raise TypeError(f"only a class can be described as a value, not {target!r}")
         _entries.add(target, "type value family", by_user=True)
+        _entries.TRUSTED.extend(_prefix_of(each) for each in target.__mro__)
     elif callable(target):
-        words = "reads shares" if behaviour == "computes" else behaviour
+        words = "reads shares trusted" if behaviour == "computes" else behaviour
         _entries.add(_function_of(target), words, by_user=True)
     else:
         raise TypeError(f"{behaviour!r} describes a function, not {target!r}")

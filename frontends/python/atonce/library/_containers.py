@@ -4,12 +4,22 @@ A stand-in takes no item for a sentinel, since the scout may not know an item's 
 """
 
 import gc
+import sys
 from collections import Counter, OrderedDict, defaultdict
 from typing import Any
 
 from atonce.library._entries import native
 from atonce.library._lookup import shape_of
-from atonce.library._primitives import descending, finish, is_known, running_argument, runs, unknown, unknown_code
+from atonce.library._primitives import (
+    descending,
+    finish,
+    is_certain,
+    is_known,
+    running_argument,
+    runs,
+    unknown,
+    unknown_code,
+)
 
 # Dicts and sets.
 
@@ -136,10 +146,45 @@ def from_keys(keys: Any, value: Any = None, /) -> Any:
     return {key: value for key in keys}  # noqa: C420
 
 
+@native("changes arranges")
+def _merge(members: set[object], other: Any) -> None:
+    members.update(other)
+
+
 def add_all(members: Any, /, *others: Any) -> None:
     for other in others:
+        # A set makes room for all of another's members first, which decides the order of its own.
+        is_table = is_known(other) and type(other) in (set, frozenset, dict)
+        if is_table and is_certain(members) and is_certain(other):
+            _merge(members, other)
+            continue
         for member in other:
             members.add(member)
+
+
+def is_disjoint(members: Any, items: Any, /) -> Any:
+    return not any(item in members for item in items)
+
+
+def is_superset(members: Any, items: Any, /) -> Any:
+    return all(item in members for item in items)
+
+
+def intersect(members: Any, /, *others: Any) -> Any:
+    """It reads no further once it has found all its members."""
+    for other in others:
+        found = set()
+        for item in other:
+            if item in members:
+                found.add(item)
+                if len(found) == len(members):
+                    break
+        members = type(members)(found)
+    return members
+
+
+def is_subset(members: Any, items: Any, /) -> Any:
+    return len(intersect(members, items if sys.version_info >= (3, 12) else list(items))) == len(members)
 
 
 def remove_member(members: Any, member: Any, /) -> None:

@@ -7,7 +7,7 @@ A function's words:
                   not at its items; at items to compare and hash them; or at everything.
     changes       With one of those: it also changes its first argument, of which the scout gives it a copy.
     inspects      It looks only at what the scout never changes, so it is given the program's own objects.
-    output        It shows something and returns None.
+    output        It shows something, on a stream that it is given or on the usual ones, and returns None.
     effect        It changes the world outside, and no object of the program's.
     varies        It changes nothing, but gives another result each time.
     stops         No call starts until the program has gone past it.
@@ -17,6 +17,10 @@ A function's words:
     twin=M.F      It is a generator. F goes on from where one rests, given that and the iterator that it is reading.
     bound         F takes the function itself as its first argument.
     grows         A large number as an argument may make it slow.
+    drains        It reads an iterator that it is given to the end. For any other function, the scout follows the
+                  stand-in when there is an iterator, or else takes the function for unknown code.
+    outputs       It is numpy's, and may be given an array to write to.
+    trusted       The user has described it, so the guard lets it run the user's code.
     shares        Though it `reads`, its result may hold parts of its arguments.
     front         It takes the first item of a queue, unless it is given another index.
     fills         Its first argument is a template, and its result begins with what stands before the first `{`.
@@ -25,7 +29,8 @@ A function's words:
     drives        The frames outside it belong to another thread, task or run.
 
 A type's words are `type`, then its shape, or `twin=M.F`, and `family` if they hold for subclasses too. The shapes are
-those of `Shape` in ahead/library.h; a `state` is changed only by its own methods, and can be copied.
+those of `Shape` in ahead/overlay/library.h; a `state` is changed only by its own methods, and can be
+copied. What `atonce._objects` knows to be a value needs no entry.
 A context manager is `transparent` if it swallows no exception and runs none of the user's code.
 """
 
@@ -35,6 +40,8 @@ from functools import cache
 from importlib import import_module
 from types import ClassMethodDescriptorType, ModuleType
 from typing import Any, TypeVar
+
+from atonce._objects import classes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -64,7 +71,8 @@ class Entry:
 FUNCTIONS: dict[object, Entry] = {}
 TYPES: dict[int, Entry] = {}
 FOLLOWED: list[str] = []  # prefixes of qualified names
-ANSWERS: dict[object, Any] = {}  # what `_lookup` has made of those three
+TRUSTED: list[str] = []  # the same, for the classes whose instances the user has described as values
+ANSWERS: dict[object, Any] = {}  # what `_lookup` has made of those four
 
 
 def function_at(path: str) -> Any:
@@ -98,14 +106,11 @@ def native(text: str) -> Callable[[Function], Function]:
     return register
 
 
-def member_of(owner: object, name: str) -> Any:
+def member_of(owner: Any, name: str) -> Any:
     """What a module or a class has under a name, or None. It runs no descriptor and loads no lazy module."""
-    if isinstance(owner, ModuleType):
-        return object.__getattribute__(owner, "__dict__").get(name)
-    for each in getattr(owner, "__mro__", ()):
-        if name in (members := vars(each)):
-            return members[name]
-    return None
+    if issubclass(type(owner), ModuleType):
+        return classes.namespace_of(owner).get(name)
+    return classes.member_of(owner, name) if issubclass(type(owner), type) else None
 
 
 def owner_named(name: str) -> object:
@@ -116,15 +121,22 @@ def owner_named(name: str) -> object:
     return owner
 
 
-def add_section(name: str, section: dict[str, str]) -> None:
-    """Adds what the table says of a module or a class. Names that this version of it lacks are passed over."""
+def add_section(name: str, section: dict[str, str], is_genuine: Callable[[str, str, Any], bool]) -> dict[str, str]:
+    """Adds what the table says of a module or a class. Names that this version of it lacks are passed over.
+
+    Returns the part of the section whose names now stand for something else, such as a mock.
+    """
     owner = owner_named(name)
-    for text, names in section.items() if owner else ():
+    patched: dict[str, str] = {}
+    for text, names in section.items() if owner is not None else ():
         for each in names.split():
             member = member_of(owner, each)
+            if type(member) in (staticmethod, classmethod, property):
+                member = member.fget if type(member) is property else member.__func__
             if type(member) is ClassMethodDescriptorType:  # each use makes a new object
                 add(owner, text, key=(id(owner), each))
-            elif isinstance(member, (staticmethod, classmethod, property)):
-                add(member.fget if isinstance(member, property) else member.__func__, text)
-            elif member is not None:
+            elif member is not None and is_genuine(name, each, member):
                 add(member, text)
+            elif member is not None:
+                patched[text] = f"{patched.get(text, '')} {each}"
+    return patched

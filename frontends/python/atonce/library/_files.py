@@ -7,11 +7,12 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
+from types import GeneratorType
 from typing import Any
 
 from atonce.library._entries import native
-from atonce.library._primitives import effect, fields, files_changed, stop, unknown, unknown_code
-from atonce.library._text import is_console
+from atonce.library._output import is_console
+from atonce.library._primitives import effect, fields, files_changed, is_known, stop, unknown, unknown_code
 
 _LARGEST_FILE = 32 << 20
 
@@ -226,8 +227,21 @@ def _rows_in(lines: list[str], dialect: Any, options: Any) -> Any:
         return NotImplemented
 
 
+def _reading_rows(lines: Any, dialect: Any, options: Any) -> Iterator[Any]:
+    held = []
+    for line in lines:
+        held.append(line)
+        rows = _rows_in([*held, ""], dialect, options)  # the empty line is a row of its own, unless a quote is open
+        if len(rows) > 1:
+            held = []
+            yield rows[0]
+    yield from _rows_in(held, dialect, options)
+
+
 def read_rows(lines: Any, /, *dialect: Any, **options: Any) -> Any:
-    return iter(_rows_in(list(lines), dialect, options))
+    """A generator may make calls for its lines, so it is asked for no more of them than the program would ask."""
+    is_lazy = is_known(lines) and type(lines) is GeneratorType
+    return _reading_rows(lines, dialect, options) if is_lazy else iter(_rows_in(list(lines), dialect, options))
 
 
 @native("inspects")

@@ -1,6 +1,7 @@
 """Stand-ins for what goes through folders. The scout lists a folder itself, unless the program may change it first."""
 
 import os
+import stat
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,23 @@ from atonce.library._primitives import unknown, unknown_code
 @native("reads")
 def _entries_in(folder: Any) -> list[os.DirEntry[Any]]:
     return list(os.scandir(folder))
+
+
+@native("reads")
+def _kind_of_entry(question: str, entry: Any, follows_links: Any) -> Any:
+    """Whether the answer depends on a link's target, and the answer. The entry would keep what it found out."""
+    try:
+        mode = os.lstat(entry.path).st_mode
+    except OSError:  # the entry remembers what it was
+        return NotImplemented
+    if stat.S_ISLNK(mode) and follows_links and question != "is_symlink":
+        return True, os.path.isdir(entry.path) if question == "is_dir" else os.path.isfile(entry.path)
+    return False, {"is_dir": stat.S_ISDIR, "is_file": stat.S_ISREG, "is_symlink": stat.S_ISLNK}[question](mode)
+
+
+def ask_entry(method: Any, entry: Any, /, *, follow_symlinks: Any = True) -> Any:
+    has_target, answer = _kind_of_entry(method.__name__, entry, follow_symlinks)
+    return unknown() if has_target and may_change(entry) else answer
 
 
 class Listing:

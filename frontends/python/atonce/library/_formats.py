@@ -1,36 +1,22 @@
-"""Guards for parsers and templates. Each refuses where the library might warn, or run code that the user gave it."""
+"""Guards for parsers and templates. Each refuses where the library might do what the guard cannot see."""
 
 import os
-import re
 import sys
 from copy import deepcopy
 from types import FunctionType
 from typing import Any
+from weakref import ref
 
 from atonce.library._entries import native
 from atonce.library._files import may_change
-from atonce.library._lookup import is_users, names_in
+from atonce.library._lookup import names_in
 from atonce.library._primitives import unknown, unknown_code
-
-# An escape that Python does not know, or a number that touches a keyword.
-_MAY_WARN = re.compile(r"""\\[^\\'"nrtux\n]|\d\.?[jJ]?(and|else|for|i[fns]|not|or)|0[xX]""")
-
-
-def literal(node_or_string: object) -> Any:
-    if type(node_or_string) is not str or _MAY_WARN.search(node_or_string):
-        return NotImplemented
-    return sys.modules["ast"].literal_eval(node_or_string)
 
 
 def plainly_decoded(method: Any, decoder: Any, /, *arguments: object, **options: object) -> Any:
     has_hooks = decoder.object_hook or decoder.object_pairs_hook or type(decoder.parse_constant) is FunctionType
     is_plain = not has_hooks and decoder.parse_float is float and decoder.parse_int is int
     return method(decoder, *arguments, **options) if is_plain else NotImplemented
-
-
-def plainly_configured(method: Any, parser: Any, /, *arguments: object, **options: object) -> Any:
-    is_plain = not is_users(type(parser._interpolation)) and not is_users(vars(parser).get("optionxform", str))
-    return method(parser, *arguments, **options) if is_plain else NotImplemented
 
 
 @native("inspects")
@@ -62,18 +48,12 @@ class Section:
     __setitem__ = __delitem__ = _change
 
 
-def _has_users(*tables: Any) -> bool:
-    return any(is_users(getattr(each, "__func__", each)) for table in tables for each in table.values())
-
-
 # YAML.
 
 
 @native("reads")
 def _from_yaml(text: Any) -> Any:
-    yaml = sys.modules["yaml"]
-    has_hooks = _has_users(yaml.SafeLoader.yaml_constructors, yaml.SafeLoader.yaml_multi_constructors)
-    return NotImplemented if has_hooks else yaml.safe_load(text)
+    return sys.modules["yaml"].safe_load(text)
 
 
 def load_yaml(stream: Any) -> Any:
@@ -82,10 +62,7 @@ def load_yaml(stream: Any) -> Any:
 
 @native("reads")
 def _as_yaml(name: str, data: Any, options: Any) -> Any:
-    yaml = sys.modules["yaml"]
-    dumper = yaml.Dumper if name == "dump" else yaml.SafeDumper
-    has_hooks = "Dumper" in options or _has_users(dumper.yaml_representers, dumper.yaml_multi_representers)
-    return NotImplemented if has_hooks else getattr(yaml, name)(data, **options)
+    return getattr(sys.modules["yaml"], name)(data, **options)
 
 
 def dump_yaml(function: Any, data: Any, stream: Any = None, **options: Any) -> Any:
@@ -102,13 +79,11 @@ _UNFORESEEN = frozenset({"get_template", "select_template", "get_or_select_templ
 
 
 def _is_plain_environment(environment: Any) -> bool:
-    hooks = (environment.finalize, environment.autoescape, environment.undefined, *environment.extensions.values())
-    has_hooks = _has_users(environment.filters, environment.tests, dict(enumerate(hooks)))
     is_steady = all(
         type(each) in (str, int, float, bool) or name in sys.modules["jinja2.defaults"].DEFAULT_NAMESPACE
         for name, each in environment.globals.items()
     )
-    return is_steady and not has_hooks and not environment.is_async
+    return is_steady and not environment.is_async
 
 
 def template(kind: Any, source: object, **options: object) -> Any:
@@ -128,7 +103,14 @@ def _folders_of(environment: Any) -> Any:
 
 @native("reads")
 def _template_named(environment: Any, name: str) -> Any:
-    return environment.get_template(name)
+    """It leaves the environment's cache as it is."""
+    cache = environment.cache
+    kept = getattr(cache, "_mapping", cache or {}).get((ref(environment.loader), name))
+    is_fresh = kept is not None and (not environment.auto_reload or kept.is_up_to_date)
+    return kept if is_fresh else environment.loader.load(environment, name, environment.make_globals(None))
+
+
+_templates: dict[object, Any] = {}  # only the scout's overlay ever has entries here
 
 
 def load_template(environment: Any, name: Any, *others: Any, **options: Any) -> Any:
@@ -137,7 +119,9 @@ def load_template(environment: Any, name: Any, *others: Any, **options: Any) -> 
     for folder in _folders_of(environment):
         if may_change(os.path.join(folder, name)):
             return unknown()
-    return _template_named(environment, name)
+    if (environment, name) not in _templates:
+        _templates[environment, name] = _template_named(environment, name)
+    return _templates[environment, name]
 
 
 def render(template: Any, /, *arguments: object, **keywords: object) -> Any:

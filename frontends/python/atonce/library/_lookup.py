@@ -1,6 +1,5 @@
-"""Answers the scout's questions about types and functions (ahead/library.h). It runs none of the user's code."""
+"""Answers the scout's questions about types and functions (ahead/overlay/library.h)."""
 
-import os
 import sys
 from _weakref import ref
 from collections import OrderedDict, defaultdict, deque
@@ -10,24 +9,38 @@ from types import (
     BuiltinFunctionType,
     CodeType,
     FunctionType,
-    MemberDescriptorType,
+    MethodDescriptorType,
     MethodType,
     ModuleType,
+    WrapperDescriptorType,
 )
 from typing import Any
 
+from atonce import _objects
+from atonce._objects import Kind, class_name, classes
+from atonce._objects.classes import ancestry, members
 from atonce.library import _entries, _table, _table_packages
+from atonce.library._code import (
+    counts_as_users,
+    is_followed,
+    is_generated,
+    is_genuine,
+    package_of,
+    qualified_name,
+    verdict_on,
+)
 from atonce.library._entries import ANSWERS, FUNCTIONS, TYPES, Entry, member_of
 
 # In the order of the enumerations of library.h.
 _SHAPES = "opaque value tuple view array record instance exception list dict set state".split()  # noqa: SIM905
 _DEPTHS = ("holds", "arranges", "compares", "reads")
 _BEHAVIOURS = "anything follow computes changes inspects output effect varies stops primitive use".split()  # noqa: SIM905
-_TRAITS = ("grows", "shares", "resumes", "users", "passes", "drives", "front", "fills")
+_TRAITS = ("grows", "shares", "resumes", "users", "passes", "drives", "front", "fills", "drains", "outputs", "trusted")
+_CHANGING = {*_objects.UPDATING_METHODS, *_table.CHANGING_FUNCTIONS.split()}
 METHOD_USES = {
     name: use
-    for use, names in enumerate((_table.TEXT_METHODS, _table.READING_METHODS, _table.CHANGING_METHODS), 1)
-    for name in names.split()
+    for use, names in enumerate((_table.TEXT_METHODS.split(), _table.READING_METHODS.split(), _CHANGING), 1)
+    for name in names
 }
 
 _COMPARING = frozenset({"__eq__", "__ne__", "__hash__", "__lt__", "__le__", "__gt__", "__ge__"})
@@ -36,11 +49,17 @@ _IDLE = frozenset(
 )
 _PASSIVE = _COMPARING | {"__repr__", "__str__", "__format__", "__enter__", "__exit__", "__setattr__", "__del__"}
 _OVERRIDABLE = _IDLE | {"__doc__", "__repr__", "__str__"}
+# The special methods that Python itself calls, as opposed to data and to the conventions of libraries.
+_RARE = """aenter aexit aiter anext await bytes complex copy deepcopy del enter exit fspath getattr ifloordiv ilshift
+    imatmul imod ipow irshift itruediv length_hint matmul missing rmatmul"""
+_SPECIAL = {name for kind in (int, list, dict, set, property, partial, enumerate) for name in dir(kind)}
+_SPECIAL -= {"__class__", "__dict__", "__isabstractmethod__", "__subclasshook__"}
+_SPECIAL |= {f"__{name}__" for name in _RARE.split()}
 _EMPTY_BASES = frozenset({"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"})
-_STANDARD = os.path.dirname(os.__file__) + os.sep
 
 _unread = {**_table.TABLE, **_table_packages.TABLE}
 _by_name = {prefix: Entry(None, text) for prefix, text in {**_table.BY_NAME, **_table_packages.BY_NAME}.items()}
+_patched: dict[str, dict[str, str]] = {}
 _module_count = 0
 _MOST_ANSWERS = 10_000
 
@@ -58,6 +77,10 @@ def _add_nameless_types() -> None:
 
 def _read_new_sections() -> None:
     global _module_count
+    for name, section in list(_patched.items()):  # the real functions may be back
+        if (rest := _entries.add_section(name, section, is_genuine)) != section:
+            _patched[name] = rest
+            ANSWERS.clear()
     if _module_count == len(sys.modules):
         return
     count = len(sys.modules)
@@ -66,96 +89,25 @@ def _read_new_sections() -> None:
         if module and getattr(member_of(module, "__spec__"), "_initializing", False):
             count = 0
         elif module:
-            _entries.add_section(name, section)
+            if patched := _entries.add_section(name, section, is_genuine):
+                _patched[name] = patched
             _unread.pop(name, None)
             ANSWERS.clear()
     _module_count = count
 
 
-# Whose code it is.
-
-
-def _namespace_of(thing: Any) -> dict[str, Any]:
-    if type(thing) is FunctionType:
-        return thing.__globals__
-    module = thing if issubclass(type(thing), ModuleType) else sys.modules.get(_module_name(thing))
-    return object.__getattribute__(module, "__dict__") if module else {"__name__": _module_name(thing)}
-
-
-def _module_name(thing: Any) -> str:
-    name = type.__dict__["__module__"].__get__(thing) if issubclass(type(thing), type) else None
-    if name is None and type(thing) is BuiltinFunctionType:
-        name = thing.__module__ or type(thing.__self__).__module__
-    return name if type(name) is str else _module_name(getattr(thing, "__objclass__", type(thing)))
-
-
-def qualified_name(thing: Any) -> str:
-    if type(thing) is FunctionType:
-        return f"{thing.__globals__.get('__name__')}.{thing.__code__.co_qualname}"
-    if issubclass(type(thing), type):
-        return f"{_module_name(thing)}.{type.__dict__['__qualname__'].__get__(thing)}"
-    if issubclass(type(thing), ModuleType):
-        return str(member_of(thing, "__name__"))
-    is_built_in = type(thing).__module__ == "builtins" and hasattr(thing, "__qualname__")
-    return f"{_module_name(thing)}.{thing.__qualname__}" if is_built_in else qualified_name(type(thing))
-
-
-def _origin(thing: Any) -> Any:
-    """One of "user", "package" and "python"."""
-    if type(thing) is FunctionType:
-        return _remembered(_find_origin, thing, thing.__code__, id(thing.__globals__))
-    return (
-        _remembered(_find_origin, thing, thing) if issubclass(type(thing), (type, ModuleType)) else _find_origin(thing)
-    )
-
-
-def _find_origin(thing: Any) -> str:
-    namespace = _namespace_of(thing)
-    name, file = str(namespace.get("__name__")), namespace.get("__file__")
-    top = name.partition(".")[0]
-    if top == "atonce" or name.startswith("namedtuple_"):
-        return "python"
-    if f"{qualified_name(thing)}.".startswith(tuple(_entries.FOLLOWED)):
-        return "user"
-    if type(file) is not str:
-        is_known = top in sys.stdlib_module_names or top in sys.builtin_module_names
-        return "python" if is_known else "user" if name in sys.modules and "__path__" not in namespace else "package"
-    if f"{os.sep}site-packages{os.sep}" in file or f"{os.sep}dist-packages{os.sep}" in file:
-        return "package"
-    return "python" if file.startswith(_STANDARD) else "user"
-
-
-def is_users(thing: object) -> bool:
-    return bool(_origin(thing) == "user")
-
-
-def _is_followed(thing: object) -> bool:
-    return is_users(thing) or f"{qualified_name(thing)}.".startswith(_table.FOLLOWED)
-
-
-def package_of(thing: object) -> ModuleType | None:
-    top = str(_namespace_of(thing).get("__name__")).partition(".")[0]
-    return sys.modules.get(top) if _origin(thing) == "package" else None
-
-
 def adopt(function: FunctionType) -> None:
     """The package in which a run begins is the user's, even if it is installed."""
     if package_of(function):
-        _entries.follow(qualified_name(function).partition(".")[0] + ".")
-
-
-def is_generated(function: object) -> bool:
-    """Whether `dataclasses` wrote it."""
-    while type(function) is FunctionType and not is_users(function) and "__wrapped__" in vars(function):
-        function = vars(function)["__wrapped__"]
-    return type(function) is FunctionType and function.__code__.co_qualname.startswith("__create_fn__.")
+        _objects.adopt(function)
+        ANSWERS.clear()
 
 
 # Types.
 
 
 def _inherited(table: dict[Any, Entry], kind: type) -> Entry | None:
-    found = (table.get(id(each)) for each in kind.__mro__)
+    found = (table.get(id(each)) for each in ancestry(kind))
     return next((entry for entry in found if entry and (entry.target is kind or "family" in entry.words)), None)
 
 
@@ -164,12 +116,13 @@ def _is_hook(name: str, member: object) -> bool:
         return False
     if type(member) is FunctionType:  # `total_ordering` adds functions that call the user's, which count already
         return (
-            _is_followed(member)
+            is_followed(member)
             and not is_generated(member)
             or "__wrapped__" in vars(member)
             and _is_hook_inside(member)
         )
-    return type(member).__name__ in ("Annotated", "Opportunistic", "_lru_cache_wrapper", "partialmethod")
+    is_built_in = type(member) in (MethodDescriptorType, WrapperDescriptorType)
+    return name in _SPECIAL and not is_built_in and (callable(member) or member_of(type(member), "__get__") is not None)
 
 
 def _is_hook_inside(wrapper: FunctionType) -> bool:
@@ -178,13 +131,12 @@ def _is_hook_inside(wrapper: FunctionType) -> bool:
 
 def hooks_of(kind: type) -> set[str]:
     """The special methods that the user has written for a class."""
-    owners = (vars(each) for each in kind.__mro__ if _is_followed(each))
-    return {name for members in owners for name, member in members.items() if _is_hook(name, member)}
+    owners = (members(each) for each in ancestry(kind) if is_followed(each))
+    return {name for owner in owners for name, member in owner.items() if _is_hook(name, member)}
 
 
-def _derives_from(kind: type, module: str, name: str) -> bool:
-    base = _entries.owner_named(f"{module}:{name}")
-    return any(each is base for each in kind.__mro__)
+def _is_enumeration(kind: type) -> bool:
+    return "enum.Enum" in map(class_name, ancestry(kind))
 
 
 def shape_of(kind: type) -> str:
@@ -192,30 +144,30 @@ def shape_of(kind: type) -> str:
         return next((shape for shape in _SHAPES if shape in entry.words), "opaque")
     if issubclass(kind, BaseException):
         return "exception"
-    if _derives_from(kind, "enum", "Enum"):
+    if _objects.kind_of_type(kind) in (Kind.ATOM, Kind.VALUE) and (_is_enumeration(kind) or not is_followed(kind)):
         return "value"
-    if issubclass(kind, tuple) and (member_of(kind, "_fields") is not None or member_of(kind, "n_fields")):
+    if classes.is_named_tuple(kind) or (issubclass(kind, tuple) and member_of(kind, "n_fields")):
         return "tuple"
-    if _derives_from(kind, "pydantic.main", "BaseModel"):
+    if classes.is_model(kind):
         return "record" if _entries.function_at("records.is_plain_model")(kind) else "instance"
-    if all(_is_followed(each) or qualified_name(each) in _EMPTY_BASES for each in kind.__mro__):
-        return "record" if member_of(kind, "__dataclass_fields__") is not None else "instance"
+    if all(is_followed(each) or qualified_name(each) in _EMPTY_BASES for each in ancestry(kind)):
+        return "record" if classes.is_dataclass(kind) else "instance"
     return _extended_shape(kind)
 
 
 def _extended_shape(kind: type) -> str:
     """That of a list, a dict or a string, if the user's subclass only adds to its methods."""
-    *own, base = (each for each in kind.__mro__ if qualified_name(each) not in _EMPTY_BASES)
-    names = {name for each in own for name in vars(each)} - _OVERRIDABLE
-    if not own or not all(map(is_users, own)) or names & {*vars(base), "__del__"}:
+    *own, base = (each for each in ancestry(kind) if qualified_name(each) not in _EMPTY_BASES)
+    names = {name for each in own for name in members(each)} - _OVERRIDABLE
+    if not own or not all(map(counts_as_users, own)) or names & {*members(base), "__del__"}:
         return "opaque"
     return "list" if base is list else "dict" if base is dict else "value" if base is str else "opaque"
 
 
 def _is_rebuilt_by_user(kind: type) -> bool:
     """`deepcopy` and `asdict` call the constructor of a subclass of a built-in type."""
-    makers = (vars(each).keys() & {"__init__", "__new__"} for each in kind.__mro__ if is_users(each))
-    return issubclass(kind, (list, dict, str)) and not _derives_from(kind, "enum", "Enum") and any(makers)
+    makers = (members(each).keys() & {"__init__", "__new__"} for each in ancestry(kind) if counts_as_users(each))
+    return issubclass(kind, (list, dict, str)) and not _is_enumeration(kind) and any(makers)
 
 
 def _remembered(question: Callable[[Any], Any], thing: object, lasting: Any, size: int = 0) -> Any:
@@ -235,15 +187,15 @@ def _remembered(question: Callable[[Any], Any], thing: object, lasting: Any, siz
 
 def kind_of(kind: type) -> Any:
     _read_new_sections()
-    return _remembered(_kind_of, kind, kind, len(vars(kind)))
+    return _remembered(_kind_of, kind, kind, len(members(kind)))
 
 
 def _kind_of(kind: type) -> tuple[int, int, bool, bool, bool, bool, bool, object]:
     entry = _inherited(TYPES, kind)
     shape = shape_of(kind)
-    is_followed = _is_followed(kind)
-    hooks = hooks_of(kind) if is_followed and not (entry and entry.by_user) else set()
-    is_active = shape == "opaque" or bool(hooks - _PASSIVE)
+    followed = is_followed(kind)
+    hooks = hooks_of(kind) if followed and not (entry and entry.by_user) else set()
+    is_active = shape == "opaque" or bool(hooks - _PASSIVE) or (shape == "state" and bool(member_of(kind, "__next__")))
     if shape in ("opaque", "instance"):
         depth = "compares" if member_of(kind, "__eq__") is object.__eq__ and not hooks & _COMPARING else "arranges"
     elif hooks & _COMPARING or (is_active and shape in ("value", "tuple")):
@@ -252,11 +204,11 @@ def _kind_of(kind: type) -> tuple[int, int, bool, bool, bool, bool, bool, object
         depth = "compares"
     else:
         depth = "reads"
-    has_slots = shape != "value" and any(vars(each).get("__slots__") for each in kind.__mro__)
+    has_slots = shape != "value" and any(members(each).get("__slots__") for each in ancestry(kind))
     is_stand_in = qualified_name(kind).startswith("atonce.library.")
     twin = entry.function("twin") if entry else None
     is_transparent = bool(is_stand_in or twin or (entry and "transparent" in entry.words))
-    flags = is_active, is_followed, is_stand_in, has_slots, is_transparent
+    flags = is_active, followed, is_stand_in, has_slots, is_transparent
     return _SHAPES.index(shape), _DEPTHS.index(depth), *flags, twin
 
 
@@ -267,12 +219,12 @@ def _class_entry(kind: type) -> Entry | None:
     if entry := _inherited(FUNCTIONS, kind):
         return entry
     if issubclass(kind, BaseException):
-        return Entry(kind, "holds" if _origin(kind) == "python" and kind.__module__ == "builtins" else "follow")
-    if _derives_from(kind, "enum", "Enum"):
-        return Entry(kind, "reads via=records.enum_member bound")
-    if _derives_from(kind, "pydantic.main", "BaseModel"):
+        return Entry(kind, "holds" if classes.module_name(kind) == "builtins" and not is_followed(kind) else "follow")
+    if _is_enumeration(kind):
+        return Entry(kind, "reads")
+    if classes.is_model(kind):
         return Entry(kind, "reads shares" if shape_of(kind) == "record" else "")
-    return Entry(kind, "follow") if _is_followed(kind) or shape_of(kind) == "tuple" else None
+    return Entry(kind, "follow") if is_followed(kind) or shape_of(kind) == "tuple" else None
 
 
 def _function_entry(function: FunctionType) -> Entry | None:
@@ -282,8 +234,8 @@ def _function_entry(function: FunctionType) -> Entry | None:
     if function.__code__.co_qualname.startswith("__create_fn__."):
         words = {"__init__": "use=records.initialize bound", "__setattr__": "use=records.refuse", "__repr__": "reads"}
         return Entry(function, words.get(function.__name__, "compares"))
-    if _is_followed(function):
-        return Entry(function, "follow users" if is_users(function) else "follow")
+    if is_followed(function):
+        return Entry(function, "follow users" if counts_as_users(function) else "follow")
     return next((entry for prefix, entry in _by_name.items() if f"{name}.".startswith(prefix)), None)
 
 
@@ -305,7 +257,7 @@ def description_of(thing: Any) -> Any:
     _read_new_sections()
     if id(thing) in FUNCTIONS:
         return _remembered(_description_of, thing, thing)
-    if type(thing) is FunctionType and _is_followed(thing) and not is_generated(thing):
+    if type(thing) is FunctionType and is_followed(thing) and not is_generated(thing):
         return _remembered(_description_of, thing, thing.__code__)
     return _description_of(thing)
 
@@ -336,7 +288,8 @@ _NAMED = {
     "match_class": "objects.match_class",
     "match_mapping": "objects.match_mapping",
     "match_sequence": "objects.match_sequence",
-    "operate": "wrappers.operate",
+    "operate": "arrays.operate",
+    "output": "output.output",
     "send": "primitives.send",
     "throw": "primitives.throw",
     "until": "iterators.until",
@@ -347,11 +300,23 @@ def function_named(name: str) -> object:
     return _entries.function_at(_NAMED[name])
 
 
+is_users = counts_as_users
+
+
+def drains(method: str) -> bool:
+    return method in _table.DRAINING_METHODS.split()
+
+
+def verdict_of(function: Any) -> Any:
+    is_function = type(function) is FunctionType
+    return _remembered(verdict_on, function, function.__code__) if is_function else verdict_on(function)
+
+
 # Objects.
 
 
 def private_copy(thing: Any) -> object:
-    if isinstance(thing, (list, dict)) and is_users(type(thing)):
+    if isinstance(thing, (list, dict)) and counts_as_users(type(thing)):
         return refilled(thing, thing)
     if member_of(type(thing), "copy"):
         return thing.copy()
@@ -379,19 +344,9 @@ def refilled(model: Any, items: Any) -> object:
     return copy
 
 
-def _slots_in(kind: type) -> list[tuple[str, Any]]:
-    owners = (vars(each) for each in kind.__mro__ if "__slots__" in vars(each))
-    return [(name, slot) for members in owners for name, slot in members.items() if type(slot) is MemberDescriptorType]
-
-
 def slots_of(thing: object) -> dict[str, object]:
-    found = {}
-    for name, slot in _slots_in(type(thing)):
-        try:
-            found[name] = slot.__get__(thing)
-        except AttributeError:  # it is empty
-            continue
-    return found
+    names = {slot.__name__ for slot in classes.slots_of(ancestry(type(thing)))}
+    return {name: value for name, value in _objects.attributes_of(thing).items() if name in names}
 
 
 def rebuilt(record: object, attributes: dict[str, object] | None, slots: dict[str, object] | None) -> object:
@@ -399,9 +354,9 @@ def rebuilt(record: object, attributes: dict[str, object] | None, slots: dict[st
     copy = kind() if kind.__module__ == "types" else object.__new__(kind)
     if attributes:
         object.__getattribute__(copy, "__dict__").update(attributes)
-    for name, slot in _slots_in(kind):
-        if slots and name in slots:
-            slot.__set__(copy, slots[name])
+    for slot in classes.slots_of(ancestry(kind)):
+        if slots and slot.__name__ in slots:
+            slot.__set__(copy, slots[slot.__name__])
     return copy
 
 

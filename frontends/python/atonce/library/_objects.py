@@ -6,8 +6,9 @@ from copy import deepcopy
 from types import FunctionType, UnionType
 from typing import Any
 
+from atonce.library._code import counts_as_users, qualified_name
 from atonce.library._entries import native
-from atonce.library._lookup import hooks_of, is_users, qualified_name
+from atonce.library._lookup import hooks_of
 from atonce.library._primitives import is_known, stop, unknown, unknown_code
 
 
@@ -18,12 +19,12 @@ def is_subclass(kind: Any, classes: Any) -> Any:
     if type(classes) is tuple:
         answers = [is_subclass(kind, each) for each in classes]
         return True if True in answers else NotImplemented if NotImplemented in answers else False
-    if not isinstance(classes, type) or not isinstance(kind, type) or is_users(type(classes)):
+    if not isinstance(classes, type) or not isinstance(kind, type) or counts_as_users(type(classes)):
         return NotImplemented
     is_double = qualified_name(kind).startswith(("atonce.library.", "atonce.Cursor", "atonce.Deferred", "atonce.Gen"))
     if is_double and classes.__module__ not in ("builtins", "os", "pathlib"):
         return NotImplemented
-    has_hook = any("__subclasshook__" in vars(each) and is_users(each) for each in classes.__mro__)
+    has_hook = any("__subclasshook__" in vars(each) and counts_as_users(each) for each in classes.__mro__)
     return NotImplemented if has_hook and not getattr(classes, "_is_protocol", False) else issubclass(kind, classes)
 
 
@@ -91,13 +92,13 @@ def call_method(caller: Any, value: Any, /) -> Any:
 @native("inspects")
 def _is_copied_plainly(kind: type) -> bool:
     special = {"__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"}
-    is_simple = all(is_users(each) and not vars(each).get("__slots__") for each in kind.__mro__[:-1])
+    is_simple = all(counts_as_users(each) and not vars(each).get("__slots__") for each in kind.__mro__[:-1])
     return is_simple and kind is not object and not hooks_of(kind) & special
 
 
 @native("inspects")
 def _is_users_class(kind: type) -> bool:
-    return is_users(kind)
+    return counts_as_users(kind)
 
 
 def shallow_copy(value: Any, /) -> Any:

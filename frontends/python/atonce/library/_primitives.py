@@ -1,4 +1,4 @@
-"""What stand-ins are written with. The scout does each of these itself (ahead/primitives.c); Python never runs them."""
+"""What stand-ins are written with. The scout does each of these itself (ahead/evaluate/primitives.c)."""
 
 from typing import Any
 
@@ -51,6 +51,12 @@ def is_known(value: object) -> Any:
 
 
 @_primitive
+def is_certain(container: object) -> Any:
+    """Whether the program is certain to come here, and it is known which items the container has then."""
+    return _refuse()
+
+
+@_primitive
 def files_changed() -> Any:
     """False, or an unknown if the scout has passed code that may have changed any file."""
     return _refuse()
@@ -70,7 +76,7 @@ def previous(iterator: object) -> Any:
 
 @_primitive
 def fields(iterator: object) -> Any:
-    """The hidden state of an iterator or a text file, or None; see ahead/layout.h."""
+    """The hidden state of an iterator or a text file, or None; see objects/layout.h."""
     return _refuse()
 
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 from types import FunctionType, MethodType
 from typing import Any
 
+from atonce.library._code import counts_as_users
 from atonce.library._entries import member_of, native
-from atonce.library._lookup import is_users
 from atonce.library._primitives import descending, finish, unknown, unknown_code
 
 
@@ -66,19 +66,12 @@ def replaced(record: Any, /, **changes: Any) -> Any:
     return type(record)(**changes)
 
 
-def enum_member(kind: Any, value: object) -> Any:
-    is_own = is_users(member_of(kind, "_missing_").__func__)
-    if any(member._value_ == value for member in kind._member_map_.values()) or not is_own:
-        return kind(value)
-    return NotImplemented
-
-
 def _runs_code(schema: Any) -> bool:
     if type(schema) in (list, tuple):
         return any(map(_runs_code, schema))
     if type(schema) is not dict:
         function = schema.__func__ if type(schema) is MethodType else schema
-        return type(function) is FunctionType and is_users(function)
+        return type(function) is FunctionType and counts_as_users(function)
     if schema.get("custom_init") is True or type(schema.get("post_init")) in (str, FunctionType):
         return True
     if callable(schema.get("default_factory")) and schema["default_factory"] not in (list, dict, set, tuple):

@@ -1,10 +1,16 @@
 """What Python's own library does. `_entries` explains the words. A section is read once its module is loaded."""
 
-_TEXT = """capitalize count endswith find index isalnum isalpha isascii isdigit islower isspace istitle isupper join
+_TEXT = """capitalize count endswith find index isalnum isalpha isascii isdigit islower isspace istitle isupper
     lower lstrip partition removeprefix removesuffix replace rfind rindex rpartition rsplit rstrip split splitlines
     startswith strip swapcase title translate upper maketrans"""
 _PADDING = "center expandtabs ljust rjust zfill"
-_SET_QUESTIONS = "copy difference intersection isdisjoint issubset issuperset symmetric_difference union"
+_SET_QUESTIONS = {
+    "compares drains": "copy difference symmetric_difference union",
+    "compares use=containers.intersect": "intersection",
+    "compares use=containers.is_disjoint": "isdisjoint",
+    "compares use=containers.is_subset": "issubset",
+    "compares use=containers.is_superset": "issuperset",
+}
 _DICT = {
     "arranges": "copy __or__",
     "inspects": "keys values items",
@@ -22,19 +28,22 @@ _DICT = {
 _MOMENT = (
     "astimezone ctime date dst isocalendar isoformat isoweekday replace strftime time timestamp timetuple toordinal"
 )
+# Whoever holds the lock may be in the middle of a write.
+_LOCK = {"effect": "__enter__ acquire", "use=wrappers.nothing": "__exit__ release"}
 _LOGGING = "debug info warning warn error exception critical fatal log"
 
 # The names of those that return text or numbers are listed apart: they tell what a method of a result does.
-TEXT_METHODS = f"""{_TEXT} {_PADDING} casefold decode encode format format_map hex isdecimal isidentifier isnumeric
+TEXT_METHODS = f"""{_TEXT} {_PADDING} join casefold decode encode format format_map hex isdecimal isidentifier isnumeric
     isprintable bit_length is_integer group groups groupdict span"""
-READING_METHODS = f"get items keys values {_SET_QUESTIONS} most_common model_dump model_dump_json tolist"
-CHANGING_METHODS = """add append appendleft clear difference_update discard extend extendleft insert intersection_update
-    move_to_end pop popitem popleft remove reverse rotate setdefault sort subtract symmetric_difference_update update
-    heappush heappop heapify heapreplace heappushpop insort shuffle"""
+READING_METHODS = f"""get items keys values {" ".join(_SET_QUESTIONS.values())} most_common model_dump model_dump_json
+    tolist"""
+CHANGING_FUNCTIONS = "heappush heappop heapify heapreplace heappushpop insort shuffle"
+DRAINING_METHODS = """difference difference_update extend extendleft join subtract symmetric_difference
+    symmetric_difference_update union update"""
 
 TABLE: dict[str, dict[str, str]] = {
     "builtins": {
-        "type value": "bool bytes complex float int range slice str object",
+        "type value": "object",
         "type value family": "type",
         "type tuple": "tuple",
         "type list": "list",
@@ -48,17 +57,18 @@ TABLE: dict[str, dict[str, str]] = {
         "type twin=iterators.of_zip": "zip",
         "holds": "object slice staticmethod classmethod property",
         "reads": "abs ascii bin chr complex divmod float hex int oct ord range",
-        "reads grows": "bytes bytearray pow round",
+        "reads grows": "pow round",
+        "reads grows drains": "bytes bytearray",
         "reads use=text.as_string": "str",
         "reads use=text.represented": "repr",
         "reads grows use=text.formatted_as": "format",
-        "reads shares use=containers.total": "sum",
+        "reads shares drains use=containers.total": "sum",
         "compares use=containers.hashed": "hash",
-        "compares use=containers.new_set": "set",
-        "compares use=containers.new_frozenset": "frozenset",
-        "compares use=containers.in_order resumes": "sorted",
-        "compares use=containers.least resumes": "min",
-        "compares use=containers.greatest resumes": "max",
+        "compares drains use=containers.new_set": "set",
+        "compares drains use=containers.new_frozenset": "frozenset",
+        "compares drains use=containers.in_order resumes": "sorted",
+        "compares drains use=containers.least resumes": "min",
+        "compares drains use=containers.greatest resumes": "max",
         "inspects": "callable id",
         "inspects via=objects.is_subclass": "issubclass",
         "primitive=bool": "bool",
@@ -84,7 +94,7 @@ TABLE: dict[str, dict[str, str]] = {
         "use=objects.attributes": "vars",
         "use=objects.has_attribute": "hasattr",
         "use=objects.is_instance": "isinstance",
-        "use=text.show": "print",
+        "use=output.show": "print",
         "use=text.leave": "exit quit",
         "varies": "dir locals",
         "use=objects.execute": "exec",
@@ -98,13 +108,18 @@ TABLE: dict[str, dict[str, str]] = {
     },
     "builtins:str": {
         "reads": f"{_TEXT} casefold encode isdecimal isidentifier isnumeric isprintable",
+        "reads drains": "join",
         "reads grows": _PADDING,
         "reads fills via=text.format_simply use=text.format_fields": "format",
         "use=text.format_mapping": "format_map",
     },
-    "builtins:bytes": {"reads": f"{_TEXT} decode fromhex hex", "reads grows": _PADDING},
-    "builtins:bytearray": {"reads": "decode hex", "changes reads": "append extend __iadd__"},
-    "builtins:int": {"reads": "as_integer_ratio bit_count bit_length from_bytes", "reads grows": "to_bytes"},
+    "builtins:bytes": {"reads": f"{_TEXT} decode fromhex hex", "reads drains": "join", "reads grows": _PADDING},
+    "builtins:bytearray": {"reads": "decode hex", "changes reads": "append __iadd__", "changes reads drains": "extend"},
+    "builtins:int": {
+        "reads": "as_integer_ratio bit_count bit_length",
+        "reads drains": "from_bytes",
+        "reads grows": "to_bytes",
+    },
     "builtins:float": {"reads": "as_integer_ratio fromhex hex is_integer"},
     "builtins:range": {"reads": "count index"},
     "builtins:slice": {"reads": "indices"},
@@ -114,7 +129,8 @@ TABLE: dict[str, dict[str, str]] = {
         "compares": "count index",
         "primitive=append": "append",
         "primitive=extend": "extend __iadd__",
-        "changes arranges": "clear reverse __delitem__ __setitem__",
+        "changes arranges": "clear reverse __delitem__",
+        "changes arranges drains": "__setitem__",
         "changes arranges front": "pop",
         "changes compares": "remove",
         "primitive=allocate": "__new__",
@@ -130,19 +146,18 @@ TABLE: dict[str, dict[str, str]] = {
         "use=containers.initialize": "__init__",
         "use=containers.set_item": "__setitem__",
     },
-    "builtins:frozenset": {"compares": _SET_QUESTIONS},
+    "builtins:frozenset": _SET_QUESTIONS,
     "builtins:set": {
-        "compares": _SET_QUESTIONS,
+        **_SET_QUESTIONS,
         "primitive=add": "add",
         "primitive=discard": "discard",
         "use=containers.add_all resumes": "update __ior__",
         "use=containers.remove_member": "remove",
-        "changes compares": """clear difference_update intersection_update pop symmetric_difference_update __iand__
-            __isub__ __ixor__""",
+        "changes compares": "clear intersection_update pop __iand__ __isub__ __ixor__",
+        "changes compares drains": "difference_update symmetric_difference_update",
     },
     "types": {
-        "type value": """BuiltinFunctionType EllipsisType FunctionType GenericAlias MethodDescriptorType NoneType
-            NotImplementedType UnionType WrapperDescriptorType MethodType""",
+        "type value": "BuiltinFunctionType FunctionType MethodDescriptorType MethodType WrapperDescriptorType",
         "type record": "SimpleNamespace",
         "type twin=containers.of_proxy": "MappingProxyType",
         "holds": "SimpleNamespace",
@@ -151,15 +166,15 @@ TABLE: dict[str, dict[str, str]] = {
     "atonce._engine": {"type value": "Annotated Opportunistic"},
     "atonce._runs": {"use=objects.covered": "opportunistic"},
     "argparse": {"type record": "Namespace"},
-    "ast": {"reads via=formats.literal": "literal_eval"},
+    "ast": {"reads": "literal_eval"},
     "asyncio.tasks": {"use=wrappers.sleep_awaited": "sleep"},
     "base64": {"reads": "b16decode b16encode b32encode b64decode b64encode urlsafe_b64decode urlsafe_b64encode"},
     "bisect": {"compares": "bisect bisect_left bisect_right", "changes compares": "insort insort_left insort_right"},
     "collections": {
         "type dict": "Counter OrderedDict defaultdict",
         "type list": "deque",
-        "arranges": "deque",
-        "compares use=containers.new_counter": "Counter",
+        "arranges drains": "deque",
+        "compares drains use=containers.new_counter": "Counter",
         "use=containers.new_default_dict resumes": "defaultdict",
         "use=containers.new_ordered_dict resumes": "OrderedDict",
         "holds": "_tuplegetter",
@@ -168,7 +183,8 @@ TABLE: dict[str, dict[str, str]] = {
     "collections:Counter": {
         "compares": "copy elements most_common total",
         "inspects": "__missing__",
-        "changes compares": "subtract update __iadd__ __isub__",
+        "changes compares": "__iadd__ __isub__",
+        "changes compares drains": "subtract update",
     },
     "collections:OrderedDict": {**_DICT, "changes compares": "move_to_end"},
     "collections:defaultdict": {"arranges": "copy", "use=containers.make_missing": "__missing__"},
@@ -177,14 +193,15 @@ TABLE: dict[str, dict[str, str]] = {
         "compares": "count index",
         "primitive=append": "append",
         "primitive=extend": "extend __iadd__",
-        "changes arranges": "clear extendleft pop reverse rotate",
+        "changes arranges": "clear pop reverse rotate",
+        "changes arranges drains": "extendleft",
         "changes arranges front": "popleft",
         "changes holds": "appendleft",
         "changes compares": "remove",
     },
     "configparser": {"type state": "ConfigParser RawConfigParser", "type twin=formats.Section": "SectionProxy"},
     "configparser:RawConfigParser": {
-        "reads via=formats.plainly_configured bound": """get getboolean getfloat getint has_option has_section sections
+        "reads": """get getboolean getfloat getint has_option has_section sections
             __getitem__"""
     },
     "contextlib": {"type instance transparent": "nullcontext redirect_stderr redirect_stdout"},
@@ -205,7 +222,6 @@ TABLE: dict[str, dict[str, str]] = {
         "use=records.replaced": "replace",
     },
     "datetime": {
-        "type value": "date datetime time timedelta timezone",
         "reads": "date datetime time timedelta timezone",
     },
     "datetime:date": {"reads": f"{_MOMENT} weekday fromisoformat fromordinal fromtimestamp today"},
@@ -216,14 +232,18 @@ TABLE: dict[str, dict[str, str]] = {
     },
     "datetime:time": {"reads": "fromisoformat isoformat replace strftime"},
     "datetime:timedelta": {"reads": "total_seconds"},
-    "decimal": {"type value": "Decimal", "reads": "Decimal"},
+    "decimal": {"reads": "Decimal"},
     "decimal:Decimal": {"reads": "quantize"},
-    "difflib": {"type state": "SequenceMatcher", "reads": "get_close_matches ndiff unified_diff SequenceMatcher"},
+    "difflib": {
+        "type state": "SequenceMatcher",
+        "reads": "ndiff unified_diff SequenceMatcher",
+        "reads drains": "get_close_matches",
+    },
     "difflib:SequenceMatcher": {"changes reads": "get_matching_blocks get_opcodes quick_ratio ratio"},
     "enum:EnumType": {"inspects": "__getitem__ __len__", "reads": "__contains__ __iter__ __reversed__"},
     "enum:property": {"holds": "__get__"},
-    "fnmatch": {"reads": "filter fnmatch fnmatchcase"},
-    "fractions": {"type value": "Fraction", "reads": "Fraction"},
+    "fnmatch": {"reads": "fnmatch fnmatchcase", "reads drains": "filter"},
+    "fractions": {"reads": "Fraction"},
     "functools": {
         "type twin=wrappers.of_cache": "_lru_cache_wrapper",
         "holds": "partial",
@@ -241,8 +261,8 @@ TABLE: dict[str, dict[str, str]] = {
     "_hashlib": {"type state": "HASH"},
     "_hashlib:HASH": {"reads": "digest hexdigest", "changes reads": "update"},
     "heapq": {
-        "compares use=containers.largest resumes": "nlargest",
-        "compares use=containers.smallest resumes": "nsmallest",
+        "compares drains use=containers.largest resumes": "nlargest",
+        "compares drains use=containers.smallest resumes": "nsmallest",
         "changes compares": "heapify heappop heappush heappushpop heapreplace",
     },
     "html": {"reads": "escape unescape"},
@@ -298,13 +318,27 @@ TABLE: dict[str, dict[str, str]] = {
     "json": {"reads": "dumps loads", "use=files.dump": "dump", "use=files.load_json": "load"},
     "json.decoder": {"type value": "JSONDecoder", "reads": "JSONDecoder"},
     "json.decoder:JSONDecoder": {"reads via=formats.plainly_decoded bound": "decode raw_decode"},
-    "logging": {"use=text.log": _LOGGING, "use=text.logger": "getLogger", "output": "basicConfig disable"},
-    "logging:Logger": {"use=text.log": _LOGGING, "output": "setLevel", "varies": "getEffectiveLevel isEnabledFor"},
-    "logging:LoggerAdapter": {"use=text.log": _LOGGING},
+    "logging": {
+        "use=logging.log": _LOGGING,
+        "use=logging.logger_named": "getLogger",
+        "use=logging.configure": "basicConfig",
+        "use=wrappers.nothing": "disable",
+        "varies": "Formatter",
+    },
+    "logging:Formatter": {"varies": "format formatException formatMessage formatTime"},
+    "logging:Handler": {"varies": "format", "use=wrappers.nothing": "flush handleError"},
+    "logging:Logger": {
+        "use=logging.log": _LOGGING,
+        "use=wrappers.nothing": "setLevel",
+        "varies": "getEffectiveLevel isEnabledFor",
+    },
+    "logging:LoggerAdapter": {"use=logging.log_through": _LOGGING},
+    "logging:StreamHandler": {"use=wrappers.nothing": "emit flush"},  # `log` has counted the write
     "math": {
-        "reads": """acos asin atan atan2 cbrt ceil copysign cos cosh degrees dist erf exp expm1 fabs floor fmod fsum gcd
-            hypot isclose isfinite isinf isnan isqrt lcm lgamma log log10 log1p log2 modf pow prod radians sin sinh sqrt
-            sumprod tan tanh trunc""",
+        "reads": """acos asin atan atan2 cbrt ceil copysign cos cosh degrees erf exp expm1 fabs floor fmod gcd
+            hypot isclose isfinite isinf isnan isqrt lcm lgamma log log10 log1p log2 modf pow radians sin sinh sqrt
+            tan tanh trunc""",
+        "reads drains": "dist fsum prod sumprod",
         "reads grows": "comb factorial perm",
     },
     "operator": {
@@ -331,7 +365,7 @@ TABLE: dict[str, dict[str, str]] = {
         "effect": "fsync",
         "stops": "_exit chdir execv execvp fork putenv",
     },
-    "os:DirEntry": {"reads": "is_dir is_file is_symlink"},
+    "os:DirEntry": {"use=folders.ask_entry bound": "is_dir is_file is_symlink"},
     "os.path": {
         "reads": "abspath basename dirname expanduser isabs join normpath relpath split splitext",
         "use=files.observe bound": "exists getmtime getsize isdir isfile",
@@ -359,7 +393,7 @@ TABLE: dict[str, dict[str, str]] = {
         "use=records.shuffle": "shuffle",
     },
     "re": {
-        "type value": "Match Pattern _ZeroSentinel",
+        "type value": "_ZeroSentinel",
         "reads": "compile escape",
         "reads grows": "findall finditer fullmatch match search split subn",
         "reads grows use=text.substitute resumes": "sub",
@@ -369,21 +403,21 @@ TABLE: dict[str, dict[str, str]] = {
         "reads grows use=text.substitute resumes": "sub",
     },
     "re:Match": {"reads": "end expand group groupdict groups span start"},
-    "shlex": {"reads": "join quote split"},
+    "shlex": {"reads": "quote split", "reads drains": "join"},
     "shutil": {"use=files.copy_path": "copy copy2 copyfile", "use=files.move_path": "move"},
     "sqlite3": {"type value": "Row"},
     "sqlite3:Row": {"reads": "keys __iter__"},
     "statistics": {
-        "reads": """correlation fmean geometric_mean harmonic_mean mean median median_high median_low mode multimode
-            pstdev pvariance quantiles stdev variance"""
+        "reads drains": """correlation fmean geometric_mean harmonic_mean mean median median_high median_low mode
+            multimode pstdev pvariance quantiles stdev variance"""
     },
     "string": {"type value": "Template", "reads": "Template capwords"},
     "string:Template": {"reads": "safe_substitute substitute"},
-    "sys": {"use=text.leave": "exit", "reads": "intern", "varies": "exc_info exception"},
+    "sys": {"use=text.leave": "exit", "use=wrappers.first_argument": "intern", "varies": "exc_info exception"},
     "textwrap": {"reads": "dedent fill indent shorten wrap"},
     "_thread": {"type transparent": "LockType RLock"},
-    "_thread:LockType": {"output": "__enter__ __exit__ release", "varies": "acquire locked"},
-    "_thread:RLock": {"output": "__enter__ __exit__ release", "varies": "acquire"},
+    "_thread:LockType": {**_LOCK, "varies": "locked"},
+    "_thread:RLock": _LOCK,
     "time": {
         "varies": "ctime gmtime localtime monotonic perf_counter process_time time time_ns",
         "use=clock.formatted": "strftime",
@@ -399,13 +433,14 @@ TABLE: dict[str, dict[str, str]] = {
         "use=wrappers.no_context": "subTest",
     },
     "urllib.parse": {"reads": "parse_qs quote quote_plus unquote urlencode urljoin urlparse urlsplit"},
-    "uuid": {"type value": "UUID", "reads": "UUID uuid3 uuid5", "varies": "uuid1 uuid4"},
-    "warnings": {"output": "warn"},
+    "uuid": {"reads": "UUID uuid3 uuid5", "varies": "uuid1 uuid4"},
+    "warnings": {"use=logging.warn": "warn"},
     "zlib": {"reads": "adler32 crc32"},
 }
 
 # Functions that are made on the fly, by the start of their qualified names. The first that fits holds.
 BY_NAME = {
+    "collections.namedtuple.<locals>._make.": "arranges drains",
     "collections.namedtuple.": "arranges",
     "dataclasses._recursive_repr.": "reads",
     "reprlib.recursive_repr.": "reads",
@@ -413,7 +448,7 @@ BY_NAME = {
     "unittest.case.TestCase.subTest.": "passes",
     "atonce._loop.awaited.": "passes",
     "atonce._runs._cover": "passes",
-    "atonce._limits.count_tokens.": "output",
+    "atonce._limits.count_tokens.": "use=wrappers.nothing",
     "atonce._runs.": "stops drives",
     "asyncio.": "drives",
     "concurrent.": "drives",
@@ -425,3 +460,12 @@ BY_NAME = {
 
 # Code that is simple enough for the scout to follow as if it were the user's.
 FOLLOWED = ("atonce.library.", "contextlib.", "csv.DictReader.", "csv.DictWriter.")
+
+# Library code that the guard keeps the scout out of, as it does the user's: it counts its calls, or shows something.
+FORBIDDEN = ("unittest.mock.", "mock.", "logging.Logger._log.", "re._parser.SubPattern.dump.")
+
+# What stands under a name in the table has to be a function or a class of that name, or else one of these.
+OTHER_CALLABLES = ("_ArrayFunctionDispatcher", "cython_function_or_method", "itemgetter", "Quitter", "ufunc")
+# The names in the table that are not their functions' or classes' own.
+ALIASES = """BuiltinFunctionType FunctionType LockType MappingProxyType MethodDescriptorType MethodType Reader
+    WrapperDescriptorType Writer abs bisect bool_ getpass insort normpath md5 sha1 sha224 sha256 sha384 sha512"""

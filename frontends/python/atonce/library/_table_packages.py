@@ -1,11 +1,12 @@
 """What some packages from PyPI do. `_entries` explains the words."""
 
-_QUIETLY = "reads shares grows via=wrappers.quietly bound"
+_QUIETLY = "reads shares grows outputs via=arrays.quietly bound"
+_DRAWS = "changes reads grows shares outputs via=arrays.quietly bound"
 _REDUCTIONS = "all any argmax argmin argsort clip cumsum dot max mean min nonzero prod ravel reshape round std sum var"
 
 TABLE: dict[str, dict[str, str]] = {
-    "click.termui": {"reads": "style unstyle", "use=text.echo": "secho", "use=wrappers.ProgressBar": "progressbar"},
-    "click.utils": {"use=text.echo": "echo"},
+    "click.termui": {"reads": "style unstyle", "use=output.echo": "secho", "use=wrappers.ProgressBar": "progressbar"},
+    "click.utils": {"use=output.echo": "echo"},
     "jinja2.environment": {"type value": "Environment Template", "reads via=formats.template bound": "Template"},
     "jinja2.environment:Environment": {
         "reads via=formats.template_in bound": "from_string",
@@ -15,7 +16,6 @@ TABLE: dict[str, dict[str, str]] = {
     "numpy": {
         "type array family": "generic",
         "type array": "ndarray",
-        "type value family": "dtype",
         "reads": "bool_ float32 float64 int32 int64",
         _QUIETLY: f"""{_REDUCTIONS} abs add arange argpartition array array_split asarray average ceil concatenate
             count_nonzero diag divide exp expand_dims flip floor full hstack inner isnan linspace log log2 matmul
@@ -25,17 +25,16 @@ TABLE: dict[str, dict[str, str]] = {
     "numpy:ndarray": {
         _QUIETLY: f"{_REDUCTIONS} astype copy flatten squeeze transpose",
         "reads shares": "item tolist",
-        "use=wrappers.change_array bound": "__iadd__ __imul__ __isub__ __itruediv__",
+        "use=arrays.change_array bound": "__iadd__ __imul__ __isub__ __itruediv__",
     },
     "numpy:generic": {_QUIETLY: "astype item round tolist"},
     "numpy.linalg": {_QUIETLY: "norm"},
     "numpy.random": {"type state": "Generator RandomState", "reads via=records.seeded_by bound": "default_rng"},
-    "numpy.random:Generator": {"changes reads grows shares": "choice integers normal permutation random uniform"},
-    "numpy.random:RandomState": {"changes reads grows shares": "choice normal permutation rand randint random uniform"},
+    "numpy.random:Generator": {_DRAWS: "choice integers normal permutation random uniform"},
+    "numpy.random:RandomState": {_DRAWS: "choice normal permutation rand randint random uniform"},
     "pandas": {
         "type twin=pandas.Table": "DataFrame Series",
         "type twin=pandas.Table family": "Index",
-        "type value": "Timedelta Timestamp",
         "reads": "isna notna",
     },
     "pandas.core.arrays.base:ExtensionArray": {"twin=pandas.of_array": "__iter__"},
@@ -53,9 +52,9 @@ TABLE: dict[str, dict[str, str]] = {
         "reads shares via=records.on_plain_adapter bound": "dump_json dump_python validate_json validate_python"
     },
     "rich": {"output": "print print_json"},
-    "rich.console:Console": {"use=text.log_to_console": "log print print_json rule"},
+    "rich.console:Console": {"use=output.log_to_console": "log print print_json rule"},
     "rich.progress": {"use=wrappers.tracked passes": "track"},
-    "rich.progress:Progress": {"use=wrappers.tracked_by passes": "track", "output": "advance update"},
+    "rich.progress:Progress": {"use=wrappers.tracked_by passes": "track", "use=wrappers.nothing": "advance update"},
     "tiktoken.core": {"type value": "Encoding"},
     "tiktoken.core:Encoding": {"reads": "decode encode encode_ordinary"},
     "tqdm.std": {

@@ -1,14 +1,12 @@
-"""Stand-ins for what turns values into text, and for what shows it."""
+"""Stand-ins for what turns values into text."""
 
-import os
 import sys
 from _string import formatter_field_name_split, formatter_parser  # type: ignore[import-not-found]
-from io import BufferedWriter, FileIO, TextIOWrapper
 from typing import Any
 
 from atonce.library._entries import member_of, native
 from atonce.library._lookup import hooks_of
-from atonce.library._primitives import descending, effect, finish, is_known, running_argument, unknown
+from atonce.library._primitives import descending, finish, running_argument, unknown
 
 
 @native("inspects")
@@ -99,66 +97,6 @@ def substitute(pattern: Any, repl: Any, string: Any, count: Any = 0, flags: Any 
         result += string[end : match.start()] + repl(match)
         end = match.end()
     return unknown() if running else result + string[end:]
-
-
-@native("inspects")
-def is_console(stream: Any) -> bool:
-    """Whether it is where the program's output goes, which the program is taken not to read."""
-    if stream is sys.__stdout__ or stream is sys.__stderr__:
-        return True
-    if type(stream).__module__.startswith("encodings."):
-        return is_console(vars(stream).get("stream"))
-    if type(stream) in (TextIOWrapper, BufferedWriter):  # it may have been wrapped anew, for another encoding
-        return is_console(stream.buffer if type(stream) is TextIOWrapper else stream.raw)
-    if type(stream) is FileIO:
-        return not stream.closed and (stream.fileno() in (1, 2) or stream.name == os.devnull)
-    is_replacement = type(stream).__module__.partition(".")[0] in ("_pytest", "ipykernel", "colorama", "rich")
-    return is_replacement and (stream is sys.stdout or stream is sys.stderr)
-
-
-@native("inspects")
-def _has_hooks(kind: type) -> bool:
-    return kind.__module__ != "builtins" and bool(hooks_of(kind) & {"__str__", "__repr__"})
-
-
-def show(*values: Any, sep: Any = " ", end: Any = "\n", file: Any = None, flush: Any = False) -> None:
-    for value in values:
-        if is_known(value) and _has_hooks(type(value)):
-            str(value)
-    stream = sys.stdout if file is None else file
-    if not is_console(stream):
-        stream.write(unknown())
-
-
-def echo(message: Any = None, file: Any = None, nl: Any = True, err: Any = False, *others: Any, **styles: Any) -> None:
-    show(message, file=sys.stderr if file is None and err else file)
-
-
-@native("inspects")
-def _file_of(console: object) -> Any:
-    return vars(console).get("_file")
-
-
-def log_to_console(console: Any, /, *values: Any, **options: Any) -> None:
-    show(*values, file=_file_of(console))
-
-
-@native("inspects")
-def _logs_elsewhere() -> bool:
-    handlers = [reference() for reference in sys.modules["logging"]._handlerList]
-    quiet = ("NullHandler", "_StderrHandler", "LogCaptureHandler", "_LiveLoggingNullHandler", "_FileHandler")
-    return any(
-        each and type(each).__name__ not in quiet and not is_console(vars(each).get("stream")) for each in handlers
-    )
-
-
-def log(*arguments: Any, **options: Any) -> None:
-    if _logs_elsewhere():
-        effect()
-
-
-def logger(name: Any = None) -> Any:
-    return sys.modules["logging"].root
 
 
 def leave(code: Any = None, /) -> None:

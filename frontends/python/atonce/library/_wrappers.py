@@ -1,18 +1,22 @@
-"""Stand-ins for what wraps a function or an iterable: functools, retries and progress bars; and numpy's guard."""
+"""Stand-ins for what wraps a function or an iterable: functools, retries and progress bars."""
 
 import gc
-import operator
 import sys
 from typing import Any
 
 from atonce.library._containers import items_from, running_arguments
 from atonce.library._entries import native
 from atonce.library._lookup import hooks_of
+from atonce.library._output import output, write_to
 from atonce.library._primitives import descending, effect, finish, unknown, unknown_code
 
 
 def first_argument(first: Any, /, *others: Any, **options: Any) -> Any:
     return first
+
+
+def nothing(*arguments: Any, **options: Any) -> None:
+    pass
 
 
 def no_context(*arguments: Any, **options: Any) -> Any:
@@ -151,6 +155,8 @@ async def sleep_awaited(delay: Any, result: Any = None) -> Any:
 class ProgressBar:
     def __init__(self, iterable: Any = None, *arguments: Any, **options: Any) -> None:
         self.iterable = iterable
+        if options.get("file") is not None:
+            write_to(options["file"])
 
     def __iter__(self) -> Any:
         return iter(self.iterable)
@@ -164,7 +170,10 @@ class ProgressBar:
     def __exit__(self, *arguments: Any, **options: Any) -> None:
         pass
 
-    close = refresh = reset = update = write = __exit__
+    def write(self, *arguments: Any, **options: Any) -> None:
+        output(*arguments, **options)
+
+    close = refresh = reset = update = __exit__
     set_description = set_description_str = set_postfix = set_postfix_str = __exit__
 
 
@@ -187,39 +196,3 @@ def tracked(sequence: Any, *arguments: Any, **options: Any) -> Any:
 
 def tracked_by(progress: Any, sequence: Any, *arguments: Any, **options: Any) -> Any:
     return iter(sequence)
-
-
-def quietly(function: Any, /, *arguments: Any, **options: Any) -> Any:
-    """Calls numpy, but refuses where that might warn, write to an argument or run an object's own code."""
-    numpy = sys.modules["numpy"]
-    arrays = [each for each in arguments if isinstance(each, numpy.ndarray)]
-    inputs = function.nin if isinstance(function, numpy.ufunc) else 3 if function is numpy.where else 2
-    has_output = any(isinstance(each, numpy.ndarray) for each in arguments[inputs:])
-    is_empty = any(not each.size for each in arrays) or any(type(each) is list and not each for each in arguments)
-    if has_output or is_empty or {"out", "overwrite_input", "ddof"} & options.keys():
-        return NotImplemented
-    if any(each.dtype.hasobject for each in arrays):
-        return NotImplemented
-    try:
-        with numpy.errstate(all="raise"):
-            return function(*arguments, **options)
-    except FloatingPointError:
-        return NotImplemented
-
-
-@native("reads shares")
-def operate(name: str, left: object, right: object) -> Any:
-    operands = (left,) if name in ("neg", "pos", "invert") else (left, right)
-    return quietly(getattr(operator, f"__{name}__"), *operands)
-
-
-@native("reads")
-def _changed_copy(name: str, array: Any, other: object) -> Any:
-    return quietly(getattr(operator, name), array.copy(), other)
-
-
-def change_array(method: Any, array: Any, other: Any, /) -> Any:
-    """The target gets a changed copy. What other names hold of the array is no longer known."""
-    copy = _changed_copy(method.__name__, array, other)
-    unknown_code(array)
-    return copy

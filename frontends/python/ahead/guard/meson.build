@@ -1,0 +1,1 @@
+python_sources += files('alarm.c', 'events.c', 'guard.c')
