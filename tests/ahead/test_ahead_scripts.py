@@ -112,6 +112,7 @@ def test_an_endless_loop_is_not_run_far_ahead(atonce, write):
     assert json.loads(done.stderr.splitlines()[-1])["calls"] <= 130
 
 
+@pytest.mark.races("Ctrl-C is sent while the scout may or may not be scanning")
 def test_control_c_ends_the_wait(write):
     script = many(write, 0, "ask(number)")
     with started([COMMAND, "run", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
