@@ -50,6 +50,7 @@ static void set_merge_key(PythonCall *call)
     g_auto(ArgumentKey) key = key_of(call->arguments, call->keywords, KEY_STATE);
     if (!key.bytes)
         return;
+    call->extras->given.is_plain = !key.has_identities;
     call->base.merge_key = on_loop(key.bytes, call->extras->loop);
     call->extras->given.merged = g_steal_pointer(&key.pieces);
     call->extras->given.identified = g_steal_pointer(&key.identified);
@@ -61,11 +62,17 @@ bool given_prepare(PythonCall *call, bool early)
         g_auto(ArgumentKey) key = key_of(call->arguments, call->keywords, claim_mode(call));
         if (!key.bytes || !take_snapshot(call, &key))
             return false;
+        call->extras->given.is_plain = !key.has_identities;
         call->extras->given.pieces = g_steal_pointer(&key.pieces);
     }
     if (call->function->external.annotation == ANNOTATION_PURE && !call->base.nested)
         set_merge_key(call);
     return true;
+}
+
+bool given_has_objects(const PythonCall *call)
+{
+    return !call->extras->given.is_plain;
 }
 
 PythonCall *call_look_up(Scope *scope, const Request *request, Call *(*find)(Strand *, const External *, GBytes *))

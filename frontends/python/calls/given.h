@@ -8,6 +8,7 @@ typedef struct {
     Pieces *pieces;   // of the arguments of an early call, or NULL
     bool snapshotted; // the containers among them are copies
     bool has_records; // START_RECORDS
+    bool is_plain;    // a key has shown that the arguments hold only plain data, immutable values and arrays
 
     // For a pure call.
     Pieces *merged;       // the pieces of its merge key, until it is over
@@ -19,6 +20,9 @@ typedef struct {
 
 // Gives the call its keys and, if it is early, copies of its arguments. False if it cannot be early.
 bool given_prepare(PythonCall *call, bool early);
+
+// Whether the arguments may hold anything that their key does not cover by value.
+bool given_has_objects(const PythonCall *call);
 
 // Finds an equal call among those that were started early, by `strand_claim` or `strand_next_equal`. Borrowed, or NULL.
 PythonCall *call_look_up(Scope *scope, const Request *request, Call *(*find)(Strand *, const External *, GBytes *));

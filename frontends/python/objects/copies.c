@@ -115,8 +115,7 @@ static PyObject *map_tuple(Walk *walk, PyObject *tuple)
     return mapped;
 }
 
-// `set.copy` lays the items out afresh, and may so change their order. This copies the table as it is.
-static PyObject *copy_set(PyObject *original)
+PyObject *copy_set(PyObject *original)
 {
     PySetObject *copy = (PySetObject *)PySet_New(NULL);
     const PySetObject *set = (PySetObject *)original;

@@ -222,7 +222,7 @@ static bool encode_parts(Encoder *encoder, PyObject *value)
 static bool encode_identity(Encoder *encoder, PyObject *value)
 {
     const ClassLayout *layout = layout_of(Py_TYPE(value));
-    encoder->key.has_objects = true;
+    encoder->key.has_objects = encoder->key.has_identities = true;
     if (!add_piece(encoder, value))
         return false;
     if (PyType_Check(value))
@@ -258,7 +258,7 @@ static bool encode_object(Encoder *encoder, PyObject *value)
         return encode_immutable(encoder, value, layout->speller);
     if (layout->kind != OBJECT_RECORD || encoder->mode == KEY_PLAIN)
         return encode_identity(encoder, value);
-    encoder->key.has_containers = true;
+    encoder->key.has_containers = encoder->key.has_identities = true;
     return add_piece(encoder, value) && encode_parts(encoder, value);
 }
 
@@ -282,6 +282,7 @@ static bool encode_bulk(Encoder *encoder, Bulk *bulk)
     }
     encoder->key.has_containers = true;
     encoder->key.has_objects |= bulk->has_objects;
+    encoder->key.has_identities |= bulk->has_identities;
     return (!bulk->identified || identify(encoder, bulk->identified)) && put_header(encoder, '#', index) &&
            encode(encoder, bulk->hash);
 }
@@ -369,6 +370,7 @@ static Bulk *bulk_new(State *state, PyObject *value, KeyMode mode)
         g_auto(ArgumentKey) key = make_key(encoder, value, NULL, NULL);
         bulk.hash = key.bytes ? hash_of(g_bytes_get_data(key.bytes, NULL), g_bytes_get_size(key.bytes)) : NULL;
         bulk.has_objects = key.has_objects;
+        bulk.has_identities = key.has_identities;
         bulk.pieces = bulk.hash ? g_steal_pointer(&key.pieces) : NULL;
         bulk.identified = bulk.hash ? g_steal_pointer(&key.identified) : NULL;
     }
@@ -413,7 +415,7 @@ bool is_keyed_by_value(PyObject *object)
     if (kind != OBJECT_VALUE && kind != OBJECT_ARRAY)
         return false;
     g_auto(ArgumentKey) key = make_key((Encoder){.numbers_texts = true}, object, NULL, NULL);
-    return key.bytes && !key.identified;
+    return key.bytes && !key.has_identities;
 }
 
 void key_clear(ArgumentKey *key)

@@ -20,7 +20,9 @@ typedef struct {
     GBytes *bytes;        // NULL if the arguments are too deep or too large
     Pieces *pieces;       // or NULL
     PyObject *identified; // a list that keeps alive the objects whose addresses are in the key, or NULL
-    bool has_containers, has_objects;
+    bool has_containers;
+    bool has_objects;    // anything but plain data, immutable values and records that count as containers
+    bool has_identities; // anything but plain data, immutable values and arrays
 } ArgumentKey;
 
 ArgumentKey key_of(PyObject *arguments, PyObject *keywords, KeyMode mode);

@@ -4,6 +4,7 @@
 
 #include "frontends/python/exceptions.h"
 #include "frontends/python/objects/kinds.h"
+#include "frontends/python/objects/state.h"
 
 typedef struct {
     PyObject *object;  // a reference
@@ -14,10 +15,9 @@ typedef struct {
 typedef struct {
     ResultOrigin origin;
     GArray *parts;
-    GHashTable *numbers;  // from an object to its number among the parts, from 1
-    GHashTable *existing; // NULL until it is needed
-    PyObject *listed;     // the list that it is made from, if there is one
-    GArray *exposed;      // the numbers of exposed parts whose own parts are yet to be marked
+    GHashTable *numbers; // from an object to its number among the parts, from 1
+    PyObject *read;      // a list of the snapshots of what the call read, or NULL
+    GArray *exposed;     // the numbers of exposed parts whose own parts are yet to be marked
 } Survey;
 
 static Part *part_at(const Survey *survey, guint index)
@@ -57,28 +57,17 @@ static void visit_parts(Survey *survey, Part part, visitproc visit)
         Py_TYPE(object)->tp_traverse(object, visit, survey);
 }
 
-static bool is_listed(Survey *survey, PyObject *object)
+static bool is_kept(const Survey *survey, PyObject *object)
 {
-    if (!survey->existing) {
-        survey->existing = g_hash_table_new(NULL, NULL);
-        PyObject *listed = survey->origin.reading ? PyObject_GetAttrString(survey->origin.reading, "existing") : NULL;
-        survey->listed = listed && listed != Py_None ? PySequence_List(listed) : NULL;
-        Py_XDECREF(listed);
-        exception_discard();
-        for (Py_ssize_t i = 0; survey->listed && i < PyList_GET_SIZE(survey->listed); i++)
-            g_hash_table_add(survey->existing, PyList_GET_ITEM(survey->listed, i));
-    }
-    return g_hash_table_contains(survey->existing, object);
-}
-
-static bool is_kept(Survey *survey, PyObject *object)
-{
-    if (pieces_find(survey->origin.pieces, object))
+    if (pieces_find(survey->origin.pieces, object) ||
+        (!is_bare_container(object) && object_kind(object) == OBJECT_VALUE))
         return true;
-    if (PyList_CheckExact(object) || PyDict_CheckExact(object) || PyTuple_CheckExact(object))
-        return false;
-    const ClassLayout *layout = layout_of(Py_TYPE(object));
-    return layout->kind == OBJECT_VALUE || is_listed(survey, object);
+    for (Py_ssize_t i = 0; survey->read && i < PyList_GET_SIZE(survey->read); i++) {
+        State *state = (State *)PyList_GET_ITEM(survey->read, i);
+        if (state_contains(state, object) || (!is_bare_container(object) && state_number_of(state, object)))
+            return true;
+    }
+    return false;
 }
 
 static int stop_at_state(PyObject *part, G_GNUC_UNUSED void *unused)
@@ -104,7 +93,7 @@ static bool judge(const Survey *survey, Part *part)
     if (layout->kind == OBJECT_CONTAINER || layout->kind == OBJECT_ARRAY)
         return true;
     if (layout->kind == OBJECT_RECORD)
-        return survey->listed || !layout->is_users;
+        return survey->read || !layout->is_users;
     part->is_kept = layout->kind == OBJECT_TOOL || layout->kind == OBJECT_CODE || is_marker(object);
     return part->is_kept;
 }
@@ -123,6 +112,42 @@ static void part_clear(void *part)
     Py_DECREF(((Part *)part)->object);
 }
 
+static void take_survey(Survey *survey, PyObject *result)
+{
+    g_array_set_size(survey->parts, 0);
+    g_array_set_size(survey->exposed, 0);
+    g_hash_table_remove_all(survey->numbers);
+    count_reference(result, survey);
+    for (guint i = 0; i < survey->parts->len; i++) {
+        part_at(survey, i)->is_kept = is_kept(survey, part_at(survey, i)->object);
+        visit_parts(survey, *part_at(survey, i), count_reference);
+    }
+    mark_exposed(survey);
+}
+
+// Whether some part may be older than the call without being known to be.
+static bool is_in_doubt(const Survey *survey)
+{
+    for (guint i = 0; i < survey->parts->len; i++)
+        if (!part_at(survey, i)->is_kept && (part_at(survey, i)->is_exposed || (i == 0 && !survey->origin.is_sole)))
+            return true;
+    return false;
+}
+
+static PyObject *snapshots_of(PyObject *reading)
+{
+    PyObject *values = PyObject_GetAttrString(reading, "existing");
+    PyObject *read = values ? PySequence_List(values) : NULL;
+    Py_XDECREF(values);
+    for (Py_ssize_t i = 0; read && i < PyList_GET_SIZE(read); i++) {
+        PyObject *state = (PyObject *)state_of(PyList_GET_ITEM(read, i));
+        if (!state || PyList_SetItem(read, i, state) < 0)
+            Py_CLEAR(read);
+    }
+    exception_discard();
+    return read;
+}
+
 PyObject *kept_objects(PyObject *result, ResultOrigin origin)
 {
     g_autoptr(GArray) parts = g_array_new(false, false, sizeof(Part));
@@ -130,12 +155,9 @@ PyObject *kept_objects(PyObject *result, ResultOrigin origin)
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     g_array_set_clear_func(parts, part_clear);
     Survey survey = {.origin = origin, .parts = parts, .numbers = numbers, .exposed = exposed};
-    count_reference(result, &survey);
-    for (guint i = 0; i < parts->len; i++) {
-        part_at(&survey, i)->is_kept = is_kept(&survey, part_at(&survey, i)->object);
-        visit_parts(&survey, *part_at(&survey, i), count_reference);
-    }
-    mark_exposed(&survey);
+    take_survey(&survey, result);
+    if (origin.reading && is_in_doubt(&survey) && (survey.read = snapshots_of(origin.reading)))
+        take_survey(&survey, result);
 
     PyObject *kept = PyList_New(0);
     for (guint i = 0; kept && i < parts->len; i++) {
@@ -144,7 +166,6 @@ PyObject *kept_objects(PyObject *result, ResultOrigin origin)
             Py_CLEAR(kept);
     }
     exception_discard();
-    g_clear_pointer(&survey.existing, g_hash_table_unref);
-    Py_XDECREF(survey.listed);
+    Py_XDECREF(survey.read);
     return kept;
 }

@@ -5,12 +5,12 @@
 
 typedef struct {
     const Pieces *pieces; // of the call's arguments, or NULL
-    // What the call read, or NULL. Its attribute `existing` lists the objects that the call could reach before it ran.
+    // What the call read, or NULL. Its attribute `existing` lists values that the call read; all in them is older.
     PyObject *reading;
     bool is_sole; // the call holds the only reference to a result that is its own: no task or future holds another
 } ResultOrigin;
 
-// A new list of the objects in `result` that a copy must keep: the pieces, those that the reading lists, and the tools
+// A new list of the objects in `result` that a copy must keep: the pieces, those that the call read, and the tools
 // and markers that something else refers to. Returns NULL, with no exception, if something else refers to an object
 // with an identity and a state, since that may or may not be older than the call.
 PyObject *kept_objects(PyObject *result, ResultOrigin origin);

@@ -21,7 +21,7 @@ typedef struct {
     PyObject *hash;  // bytes
     Pieces *pieces;  // or NULL; the value itself is not among them
     PyObject *identified;
-    bool has_objects;
+    bool has_objects, has_identities;
     PyObject *copy; // the one that early calls share, or NULL
 } Bulk;
 

@@ -17,6 +17,8 @@ static void state_free(State *state)
     g_array_unref(state->holders);
     g_array_unref(state->links);
     g_hash_table_unref(state->index);
+    g_clear_pointer(&state->identities, g_ptr_array_unref);
+    g_clear_pointer(&state->identity_numbers, g_hash_table_unref);
     for (size_t mode = 0; mode < KEY_MODE_COUNT; mode++)
         bulk_free(state->bulks[mode]);
     parts_clear(&state->parts);
@@ -51,6 +53,20 @@ static PyObject *contains(PyObject *self, PyObject *object)
     return PyBool_FromLong(state_contains((State *)self, object));
 }
 
+static PyObject *number_of(PyObject *self, PyObject *object)
+{
+    return PyLong_FromSize_t(state_number_of((State *)self, object));
+}
+
+static PyObject *object_at(PyObject *self, PyObject *number)
+{
+    size_t wanted = PyLong_AsSize_t(number);
+    if (PyErr_Occurred())
+        return NULL;
+    PyObject *object = state_object_at((State *)self, wanted);
+    return Py_NewRef(object ? object : Py_None);
+}
+
 static PyObject *digest_of_state(PyObject *self, PyObject *arguments, PyObject *keywords)
 {
     int loose = false;
@@ -64,7 +80,7 @@ static PyObject *holders_where(const State *state, bool (*is_wanted)(const Holde
     PyObject *found = PyList_New(0);
     for (uint32_t number = 1; found && number < state->holders->len; number++) {
         const Holder *holder = holder_at(state, number);
-        if (holder->header && is_wanted(holder) && PyList_Append(found, holder->object) < 0)
+        if (is_wanted(holder) && PyList_Append(found, holder->object) < 0)
             Py_CLEAR(found);
     }
     return found;
@@ -72,12 +88,22 @@ static PyObject *holders_where(const State *state, bool (*is_wanted)(const Holde
 
 static bool is_users_function(const Holder *holder)
 {
-    return PyFunction_Check(holder->object) && !holder->is_constant && !holder->in_library;
+    return holder->header && PyFunction_Check(holder->object) && !holder->is_constant && !holder->in_library;
 }
 
 static bool is_users_class(const Holder *holder)
 {
-    return PyType_Check(holder->object) && !holder->is_constant && !holder->in_library;
+    return holder->header && PyType_Check(holder->object) && !holder->is_constant && !holder->in_library;
+}
+
+static bool is_mutable(const Holder *holder)
+{
+    return !holder->is_constant;
+}
+
+static PyObject *get_holders(PyObject *self, G_GNUC_UNUSED void *unused)
+{
+    return holders_where((State *)self, is_mutable);
 }
 
 static PyObject *get_functions(PyObject *self, G_GNUC_UNUSED void *unused)
@@ -112,13 +138,19 @@ static PyMethodDef methods[] = {
     {"digest", _PyCFunction_CAST(digest_of_state), METH_VARARGS | METH_KEYWORDS, NULL},
     {"excuse", excuse, METH_NOARGS, NULL},
     {"is_current", is_current, METH_NOARGS, NULL},
+    {"number_of", number_of, METH_O, NULL},
+    {"object_at", object_at, METH_O, NULL},
     {0},
 };
 
 static PyGetSetDef properties[] = {
-    {"classes", get_classes, NULL, NULL, NULL},     {"complete", get_complete, NULL, NULL, NULL},
-    {"functions", get_functions, NULL, NULL, NULL}, {"size", get_size, NULL, NULL, NULL},
-    {"value", get_value, NULL, NULL, NULL},         {0},
+    {"classes", get_classes, NULL, NULL, NULL},
+    {"complete", get_complete, NULL, NULL, NULL},
+    {"functions", get_functions, NULL, NULL, NULL},
+    {"holders", get_holders, NULL, NULL, NULL},
+    {"size", get_size, NULL, NULL, NULL},
+    {"value", get_value, NULL, NULL, NULL},
+    {0},
 };
 
 PyTypeObject state_type = {

@@ -22,12 +22,12 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from atonce import _engine
-from atonce._objects import Kind, class_name, kind_of
+from atonce._objects import Kind, class_name, digest, kind_of, state_of
 from atonce._objects.classes import all_classes, attributes_of, is_dataclass, is_model, is_named_tuple
 
 Record = tuple[str, Any]
-# Lists the objects that a call could reach before it ran, in an order that is the same in every process. A result holds
-# those themselves, and not copies, so they are stored by their numbers. It is called only if a result has a record.
+# Lists the values that a call read, in an order that is the same in every process. A result holds the objects in those
+# themselves, and not copies, so they are stored by their numbers. It is called only for a result that is not plain data.
 Existing = Callable[[], Sequence[object]]
 
 _FACTORIES = {factory.__name__: factory for factory in (int, float, str, list, set, dict)}
@@ -182,28 +182,29 @@ def _rebuild(name: str, contents: Any) -> object:
 
 
 def encode(value: object, existing: Existing = tuple) -> bytes:
-    numbers = cache(lambda: {id(each): number for number, each in enumerate(existing())})
+    states = cache(lambda: [state_of(root) for root in existing()])
 
     def reduce(part: object) -> Record:
-        kind = type(part)
-        if kind_of(part) is not Kind.VALUE and id(part) in numbers():
-            return "existing", (numbers()[id(part)], stored_name(kind))
+        for index, state in enumerate(states() if kind_of(part) is not Kind.VALUE else ()):
+            if number := state.number_of(part):
+                return "existing", (index, number, digest(part, loose=True))
         if record := _record_of(part):
             return record
-        raise TypeError(f"{class_name(kind)} is not plain data, an array, a dataclass or a pydantic model")
+        raise TypeError(f"{class_name(type(part))} is not plain data, an array, a dataclass or a pydantic model")
 
     return _engine.encode_value(value, reduce)
 
 
 def decode(stored: bytes, existing: Existing = tuple) -> Any:
-    objects = cache(lambda: existing())
+    states = cache(lambda: [state_of(root) for root in existing()])
 
     def rebuild(name: str, contents: Any) -> object:
         if name != "existing":
             return _rebuild(name, contents)
-        number, kind = contents
-        if not 0 <= number < len(objects()) or stored_name(type(objects()[number])) != kind:
-            raise TypeError(f"it holds an object of the class {kind} that the program no longer has")
-        return objects()[number]
+        index, number, expected = contents
+        found = states()[index].object_at(number) if 0 <= index < len(states()) else None
+        if found is None or digest(found, loose=True) != expected:
+            raise TypeError("it holds an object that the program no longer has")
+        return found
 
     return _engine.decode_value(stored, rebuild)
