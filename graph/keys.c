@@ -4,7 +4,7 @@
 
 #include "graph/integer.h"
 
-enum { FIRST_CAPACITY = 256, LAST_ID = (1 << KEY_BITS) - 1 };
+enum { FIRST_CAPACITY = 256, LAST_ID = (1 << KEY_BITS) - 1, MOST_REBUILT_FIELDS = 64 };
 
 // Only pairs are hash-consed: a node is its symbol paired with each field's key in turn.
 typedef struct {
@@ -90,6 +90,7 @@ static void grow(Keys *keys)
         keys->count = 0;
         return;
     }
+    heap_prefer_huge_pages(pairs, capacity * sizeof(Pair));
     Pair *old = keys->pairs;
     size_t old_capacity = keys->capacity;
     keys->pairs = pairs;
@@ -169,4 +170,97 @@ Key keys_of_node(Keys *keys, Node *node)
         }
     }
     return (Key)node->key << TAG_BITS;
+}
+
+struct KeyValues {
+    const Symbols *symbols;
+    GArray *pairs; // in the order of their ids, so each comes after its parts
+    Value *built;  // for each pair that completes a constructor
+};
+
+static gint by_id(gconstpointer first, gconstpointer second)
+{
+    return (((const Pair *)first)->id > ((const Pair *)second)->id) -
+           (((const Pair *)first)->id < ((const Pair *)second)->id);
+}
+
+static bool find_pair(const KeyValues *values, uint32_t id, guint *index)
+{
+    return g_array_binary_search(values->pairs, &(Pair){.id = id}, by_id, index);
+}
+
+// Collects the right halves from the pair at `index` leftwards, `most` at the most. Returns the start that they follow,
+// or 0 if that was not reached.
+static uint32_t unfold(const KeyValues *values, guint index, GArray *rights, guint most)
+{
+    const Pair *pair;
+    do {
+        pair = &g_array_index(values->pairs, Pair, index);
+        g_array_append_val(rights, pair->right);
+    } while (pair->left <= LAST_ID && rights->len < most && find_pair(values, pair->left, &index));
+    return pair->left > LAST_ID ? pair->left : 0;
+}
+
+static Value integer_at(const KeyValues *values, guint index)
+{
+    g_autoptr(GArray) limbs = g_array_new(FALSE, FALSE, sizeof(Key));
+    uint32_t start = unfold(values, index, limbs, G_MAXUINT);
+    if (start != START_INTEGER(0) && start != START_INTEGER(1))
+        return NO_VALUE;
+    mpz_t number;
+    mpz_init(number);
+    mpz_import(number, limbs->len, 1, sizeof(Key), 0, 0, limbs->data);
+    if (start == START_INTEGER(1))
+        mpz_neg(number, number);
+    Value value = integer_of_mpz(number);
+    mpz_clear(number);
+    return value;
+}
+
+Value key_values_get(const KeyValues *values, Key key)
+{
+    if (!value_is_node(key))
+        return key;
+    Value value = NO_VALUE;
+    guint index;
+    if (find_pair(values, (uint32_t)(key >> TAG_BITS), &index))
+        value = values->built[index] ? values->built[index] : integer_at(values, index);
+    return value ? value : value_of_record(record_new(sizeof(Record)));
+}
+
+static Value constructor_at(const KeyValues *values, guint index)
+{
+    g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(Key));
+    uint32_t start = unfold(values, index, fields, MOST_REBUILT_FIELDS);
+    const Symbol *symbol =
+        start & START_CONSTRUCTOR(0) ? symbols_get(values->symbols, start - START_CONSTRUCTOR(0)) : NULL;
+    if (!symbol || symbol->arity != fields->len)
+        return NO_VALUE;
+    Node *node = node_new(NODE_CONSTRUCTOR, symbol->id, symbol->arity);
+    node->closed = true;
+    for (guint i = 0; i < fields->len; i++)
+        node->fields[i] = key_values_get(values, g_array_index(fields, Key, fields->len - 1 - i));
+    return value_of_node(node);
+}
+
+KeyValues *key_values_new(const Keys *keys)
+{
+    KeyValues *values = heap_allocate_root(sizeof *values);
+    values->symbols = keys->symbols;
+    values->pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
+    for (size_t i = 0; i < keys->capacity; i++) {
+        if (keys->pairs[i].id)
+            g_array_append_val(values->pairs, keys->pairs[i]);
+    }
+    g_array_sort(values->pairs, by_id);
+    values->built = heap_allocate((values->pairs->len + 1) * sizeof(Value));
+    for (guint i = 0; i < values->pairs->len; i++)
+        values->built[i] = constructor_at(values, i);
+    return values;
+}
+
+void key_values_free(KeyValues *values)
+{
+    g_array_unref(values->pairs);
+    heap_free_root(values);
 }

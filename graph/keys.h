@@ -33,3 +33,17 @@ size_t keys_size(const Keys *keys);
 
 // Frees the table's memory. Keys stay valid, but a graph keyed later gets another key than its equal did.
 void keys_forget(Keys *keys);
+
+// One round of a hash over keys. The high half of the result is the better.
+static inline uint64_t keys_mix(uint64_t hash, Key key)
+{
+    hash = (hash ^ key) * 0x9E3779B97F4A7C15U;
+    return hash ^ hash >> 29;
+}
+
+// The way back from keys to values, for listing and saving rules that hold keys alone. It is valid until the next key
+// is taken. What has a key of its own, or has been forgotten, comes back as a record without fields.
+typedef struct KeyValues KeyValues;
+KeyValues *key_values_new(const Keys *keys);
+void key_values_free(KeyValues *values);
+Value key_values_get(const KeyValues *values, Key key);

@@ -79,3 +79,11 @@ void values_truncate(Values *values, size_t count)
     while (values->count > count)
         values->items[--values->count] = NO_VALUE;
 }
+
+uint32_t value_count_thunks(const Symbols *symbols, Value value)
+{
+    uint32_t count = 0;
+    for (uint32_t i = value_is(value, NODE_CONSTRUCTOR) ? node_size(symbols, value_node(value)) : 0; i-- > 0;)
+        count += !value_is_evaluated(value_resolve(value_node(value)->fields[i]));
+    return count;
+}

@@ -156,6 +156,9 @@ static inline uint32_t node_size(const Symbols *symbols, const Node *node)
 // The symbol of an atom, a constructor, a thunk or a black hole; otherwise NULL.
 const Symbol *value_symbol(const Symbols *symbols, Value value);
 
+// How many fields of a constructor are not yet evaluated; 0 for any other value.
+uint32_t value_count_thunks(const Symbols *symbols, Value value);
+
 // Applies `symbol` to as many `fields` as it takes: a value, or for a function's symbol a thunk.
 Value value_build(const Symbol *symbol, const Value *fields);
 

@@ -219,7 +219,8 @@ bool template_make(Scanner *scanner, Value graph, size_t most, size_t reach, Tem
     }
     bool fits = end != SCAN_STOPPED && count <= most && words / WORDS_PER_NODE <= most;
     if (fits)
-        *template = (Template){image_of(scanner, graph), count ? freeze(scanner, root, count, words) : NULL};
+        *template = count ? (Template){NO_VALUE, freeze(scanner, root, count, words)}
+                          : (Template){image_of(scanner, graph), NULL};
     else if (end != SCAN_STOPPED)
         scanner->wasted += count;
     end_scan(scanner, end);
@@ -262,7 +263,7 @@ Value template_fill(Scanner *scanner, Template template, const Value *actuals)
         if (image->key == 1)
             selectors_note(scanner->symbols, value_node(instance[i]));
     }
-    Value root = filled(template.root, actuals, instance);
+    Value root = instance[count - 1];
     values_truncate(&scanner->instance, 0);
     *scanner->work += count;
     return root;

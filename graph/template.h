@@ -7,8 +7,8 @@
 #include "graph/node.h"
 
 typedef struct {
-    Value root;              // a closed value, or a reference to a variable or to one of the nodes
-    struct OpenNodes *nodes; // NULL if there are none
+    Value root;              // a closed value, or a reference to a variable; unused if there are open nodes
+    struct OpenNodes *nodes; // NULL if there are none. The last is the root
 } Template;
 
 // Work space. It starts zeroed but for the first two members, and must lie where the collector looks.
@@ -32,6 +32,17 @@ bool graph_is_closed(Scanner *scanner, Value value, size_t reach);
 bool template_make(Scanner *scanner, Value graph, size_t most, size_t reach, Template *template);
 
 Template template_of_closed(Value value);
+
+// A template in one word, which keeps it alive. To undo this, one must know whether it has open nodes.
+static inline Value template_to_word(Template template)
+{
+    return template.nodes ? (Value) template.nodes : template.root;
+}
+
+static inline Template template_of_word(Value word, bool has_nodes)
+{
+    return has_nodes ? (Template){NO_VALUE, (struct OpenNodes *)word} : (Template){word, NULL};
+}
 
 // An instance with `actuals[i]` for variable i. It reads only the variables that the template uses.
 Value template_fill(Scanner *scanner, Template template, const Value *actuals);

@@ -117,5 +117,6 @@ void program_add_comparisons(Program *program)
         comparison->rest =
             program_add_host(program, arena_printf(program->arena, "%s, then", name), 3, 2, compare_rest, comparison);
         program->comparisons[primitive] = program_add_host(program, name, 2, 2, compare_first, comparison);
+        comparison->rest->harmless = program->comparisons[primitive]->harmless = true;
     }
 }

@@ -7,6 +7,7 @@ typedef struct Extension Extension;
 typedef struct Hook Hook;
 
 // Evaluate `value`, then hand it to `hook` with `state`; with no hook, it is the call's result.
+// An extension's `call` may give NO_VALUE, to have the function's own code run on the arguments.
 typedef struct {
     Value value;
     const Hook *hook;
@@ -17,7 +18,8 @@ typedef struct {
 typedef enum {
     STOP_VARIABLE, // it needs a variable
     STOP_PAUSE,    // it needs a pending node, or met a limit; it may be carried on later
-    STOP_RECALL,   // the extension asked for it, and its outermost hook must carry on
+    STOP_RECALL,   // the extension asked for it, and one of its hooks must carry on
+    STOP_AHEAD,    // it would do what must not be done ahead of need; the hook that is ahead must carry on
     STOP_FAILURE,
 } Stop;
 
@@ -25,6 +27,7 @@ struct Hook {
     Step (*resume)(Extension *extension, Value state, Value value);
 
     // The step's value is now a graph that holds what is left to do, and `blocker` is the node that it needs, if any.
+    // If a hook above has bound that variable to another, it resolves to the other.
     // Either carries on and returns true, or sets `next->value` to a graph for the whole call and returns false.
     bool (*stopped)(Extension *extension, Value state, Value value, Stop stop, Value blocker, Step *next);
 };
@@ -34,9 +37,14 @@ struct Extension {
     void *(*claim)(Extension *extension, Function *function);
     Step (*call)(Extension *extension, void *claim, const Value *arguments);
 
-    // Between slices of steps. Returns true, only while a hook is waiting, to stop them all with STOP_RECALL.
+    // Between slices of steps. Returns true, only while a hook is waiting, to stop them with STOP_RECALL.
     bool (*tick)(Extension *extension);
     void (*free)(Extension *extension);
+
+    // How many hooks wait for a value that the program may never need. While any does, the machine calls no host
+    // function that is not harmless, computes with no large number, and reports no loop; and such a hook may carry on
+    // after a failure, which the thunks that failed will raise again if they are needed.
+    uint32_t ahead;
 };
 
 // Gives the machine an extension to own, before it evaluates anything.
@@ -45,6 +53,9 @@ Extension *machine_extension(const Machine *machine);
 
 // Lets the calls of a claimed function run by its own rules, or takes them over again.
 void machine_intercept(Machine *machine, Function *function, bool intercepted);
+
+// The hook whose step's value is that of the running frame, or NULL.
+const Hook *machine_hook_beneath(const Machine *machine);
 
 uint64_t machine_steps(const Machine *machine);
 

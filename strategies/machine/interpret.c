@@ -2,9 +2,12 @@
 // rules/bytecode/instructions.h says what each does, and state.h how the stack is laid out.
 #include <string.h>
 
+#include "graph/integer.h"
 #include "graph/selectors.h"
 #include "strategies/machine/small.h"
 #include "strategies/machine/state.h"
+
+enum { LARGEST_BYTES_AHEAD = 256 };
 
 static const void *const *labels;
 
@@ -173,6 +176,17 @@ static const void *const *labels;
 static inline Routine *routine_at(const Machine *machine, uint32_t symbol)
 {
     return G_LIKELY(symbol < machine->routine_count) ? machine->routines[symbol] : NULL;
+}
+
+static inline bool is_ahead(const Machine *machine)
+{
+    return machine->extension && machine->extension->ahead;
+}
+
+// Squaring a few dozen times fills any memory, in too few steps for a limit on steps to notice.
+static bool is_large(Value value)
+{
+    return value_is(value, NODE_BIGNUM) && integer_bytes(value) > LARGEST_BYTES_AHEAD;
 }
 
 static inline Value switched_on(Value value)
@@ -366,6 +380,8 @@ arithmetic:
         EVALUATE(R(3));
         if (operand)
             EVALUATE(*operand);
+        if (is_ahead(machine) && (is_large(R(3)) || (operand && is_large(*operand))))
+            goto too_far_ahead;
         SAVE(pc[2].number);
         value = operation_arithmetic(machine, pc[1].site, primitive, R(3), operand ? *operand : pc[4].value);
         fuel = machine->fuel - 1;
@@ -422,6 +438,8 @@ HOST : { // its step is counted last, since a call that is stopped in an argumen
     const Function *function = pc[3].routine->function;
     for (uint32_t i = 0; i < function->host_strict; i++)
         EVALUATE(frame[i]);
+    if (!function->harmless && is_ahead(machine))
+        goto too_far_ahead;
     if (G_UNLIKELY(fuel <= 0)) {
         routine = pc[3].routine;
         goto tick;
@@ -513,6 +531,7 @@ tick:
         fuel -= routine->cost;
         GO(routine->entry);
     }
+    RESTORE();
     if (stop == STOP_FAILURE)
         goto fail;
     pc = machine_unwind(machine, NULL, value_build(routine->function->symbol, frame), stop, NO_VALUE);
@@ -520,7 +539,14 @@ tick:
         return REDUCTION_FAILED;
     goto take_step;
 
+too_far_ahead:
+    SAVE(pc[2].number);
+    pc = machine_unwind(machine, pc, NO_VALUE, STOP_AHEAD, NO_VALUE);
+    goto take_step;
+
 stuck: // on `node`
+    if (node_kind(node) == NODE_BLACKHOLE && is_ahead(machine))
+        goto too_far_ahead;
     SAVE(pc[2].number);
     if (node_kind(node) == NODE_BLACKHOLE) {
         operation_report_loop(machine, node);
@@ -538,8 +564,11 @@ fail:
     pc = NULL;
     SAVE(0);
 fail_at_instruction:
-    machine_unwind(machine, pc, machine_failure(machine), STOP_FAILURE, NO_VALUE);
-    return REDUCTION_FAILED;
+    pc = machine_unwind(machine, pc, machine_failure(machine), STOP_FAILURE, NO_VALUE);
+    if (!pc)
+        return REDUCTION_FAILED;
+    g_clear_error(&machine->error);
+    goto take_step;
 }
 
 const void *const *machine_labels(void)

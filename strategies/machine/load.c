@@ -93,6 +93,14 @@ void machine_intercept(Machine *machine, Function *function, bool intercepted)
     routine->entry = intercepted ? routine->intercept : routine->own;
 }
 
+const Hook *machine_hook_beneath(const Machine *machine)
+{
+    const Value *frame = machine->frame;
+    if (!is_update(machine, frame[-1]) || frame[-UPDATE_FRAME] != (Value)machine->hook)
+        return NULL;
+    return (const Hook *)(frame - UPDATE_FRAME - HOOK_REGISTERS)[HOOK_POINTER];
+}
+
 // The one node of a function without parameters, which then holds its value for the rest of the run.
 static Value constant_of(Machine *machine, Function *function)
 {

@@ -93,7 +93,8 @@ static const Word *take_step(Machine *machine, Step step)
 
 const Word *machine_call_extension(Machine *machine, const Routine *routine)
 {
-    return take_step(machine, machine->extension->call(machine->extension, routine->claim, machine->frame));
+    Step step = machine->extension->call(machine->extension, routine->claim, machine->frame);
+    return step.value ? take_step(machine, step) : routine->own;
 }
 
 const Word *machine_resume_hook(Machine *machine)

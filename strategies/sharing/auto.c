@@ -1,239 +1,155 @@
-// `auto`: lazy evaluation, with trials of ultimate sharing that go on for as long as they pay.
+// `auto`: lazy evaluation, with a flat table for each function that gains from one, for as long as it does.
 //
-// Everything is priced in lazy steps; nothing reads a clock. A function's balance is what its rules have saved less
-// what they have cost. A trial switches all functions on together, since one often pays only while another is shared
-// too, and may lose an allowance that is a small part of the time so far. Trials come at doubling times. So where
-// nothing pays they cost a small fixed part of the run, and where something does, some trial has the means to find it.
-#include <string.h>
-
+// Everything is priced in lazy steps; nothing reads a clock. observe.c finds a function whose calls repeat. It then
+// gets a table and some credit, pays for its lookups and rows, and earns the recorded cost of each row that answers a
+// call. When its balance is spent the table is dropped, and the function is observed as before.
 #include "strategies/sharing/state.h"
 
 enum {
-    LEAST_ALLOWANCE = 16000, // less finds nothing, so the first few trials get more than their part
+    // The credit must last until rows are met again. Beyond the least, it is the gain that was estimated, up to a part
+    // of the steps so far, and a multiple of the largest repeat that was seen.
+    LEAST_CREDIT = 1 << 15,
+    STEPS_PER_CREDIT = 32,
+    CREDIT_PER_REPEATED = 4,
 
-    // The first trial derives every rule. A lazy structure is shared only if each of its layers is, from the start.
-    FIRST_ALLOWANCE = 48000,
-    HOARD = 4, // savings count up to this many times the time so far, so that a function that stops paying is noticed
+    HOARD = 2, // savings count up to this many times the steps so far, so that a table that stops paying is noticed
 
-    // Prices are in steps that allocate nothing. They fall as the program's own steps allocate, and rise as the rules
-    // outgrow the processor's cache.
-    PRICE_OF_WORK = 2,
-    PRICE_OF_MARKING = 100, // a rule and what it holds, in one collection
-    BYTES_PER_STEP = 24,
-    RULES_IN_CACHE = 16384,
-    WIDEST_FACTOR = 4,
+    PRICE_OF_STORED = 40, // a lookup among the rules from a store
 
-    MADE_PER_FRUITFUL = 4,
-    THINNING = 4,
-
-    ALLOWANCE_PER_KEYED = 32, // so that one large argument does not overdraw it
-
-    BYTES_PER_RULE = 400,
-    BYTES_OF_NOISE = 1 << 20,
+    BYTES_PER_ROW = 1024,
+    BYTES_OF_NOISE = 32 << 20,
 };
 
-typedef struct {
-    double time_per_allowance;
-    double early_spacing; // how many times later the next trial is, while they get more than their part
-} Schedule;
-
-// A total program's arguments arrive evaluated, so its repeats are whole calls, which fewer and smaller trials find.
-static const Schedule lazy_schedule = {32, 2}, total_schedule = {192, 16};
-
-static double time_so_far(const Sharing *sharing)
+static Step call_unstored(Sharing *sharing, Shared *shared, const Value *arguments)
 {
-    return (double)machine_steps(sharing->machine) + sharing->trials.overhead;
+    Observation *observation = &shared->observation;
+    if (G_UNLIKELY(observation->quota > 0 || observation->probe_is_due) && !observation->is_probing)
+        return observe_call(sharing, shared, arguments);
+    observation->is_probing = false;
+    if (shared->is_tabled)
+        return tabled_call(sharing, shared, arguments);
+    if (shared->stored_balance <= 0)
+        machine_intercept(sharing->machine, shared->totals.function, false);
+    return (Step){.value = NO_VALUE};
 }
 
-static Shared *shared_at(const Sharing *sharing, size_t index)
+static Step consult_stored(Sharing *sharing, Lookup *call)
 {
-    return value_record(sharing->shared.items[index]);
+    Shared *shared = call->shared;
+    double cost = 0;
+    Value instance = rows_match_stored(sharing, call, &cost);
+    shared->stored_balance += cost - PRICE_OF_STORED;
+    if (instance)
+        return lookup_end(call, (Step){.value = instance});
+
+    Value arguments[MOST_MASKED];
+    for (uint32_t i = 0; i < shared->plain->arity; i++)
+        arguments[i] = call->arguments[i];
+    lookup_end(call, (Step){0});
+    Step step = call_unstored(sharing, shared, arguments);
+    return step.value ? step : (Step){.value = value_build(shared->plain, arguments)};
 }
 
-static void switch_off(Sharing *sharing, Shared *shared)
+Step auto_call(Sharing *sharing, Shared *shared, const Value *arguments)
 {
-    shared->on = false;
-    sharing->trials.untidy = true;
-}
-
-static void start_trial(Sharing *sharing, double time)
-{
-    Trials *trials = &sharing->trials;
-    bool total = sharing->program->total;
-    const Schedule *schedule = total ? &total_schedule : &lazy_schedule;
-    double bytes = (double)(heap_allocated() - trials->allocated) / (time - trials->last);
-    trials->pace = total ? 1 : MIN(1 + bytes / BYTES_PER_STEP, WIDEST_FACTOR);
-    trials->first = trials->last == 0;
-    trials->allowance = MAX(time / schedule->time_per_allowance, trials->first ? FIRST_ALLOWANCE : LEAST_ALLOWANCE);
-    trials->credit = trials->allowance;
-    trials->refill = trials->allowance / 4;
-    trials->last = time;
-    double early_end = schedule->time_per_allowance * LEAST_ALLOWANCE / 2;
-    trials->next = MAX(2 * time, MIN(schedule->early_spacing * (time + trials->allowance), early_end));
-    trials->allocated = heap_allocated();
-    trials->survivors = MAX(trials->peak, heap_survivors());
-    keys_set_reach(sharing->keys, (uint64_t)(trials->allowance / ALLOWANCE_PER_KEYED));
-    for (size_t i = 0; i < sharing->shared.count; i++) {
-        Shared *shared = shared_at(sharing, i);
-        if (!shared->on)
-            memset(shared->tallies, 0, sizeof shared->tallies);
-        shared->balance = shared->on ? MAX(shared->balance, 0) : 0;
-        shared->on = true;
-        trials->credit += shared->balance;
-        machine_intercept(sharing->machine, shared->totals.function, true);
-    }
-}
-
-// The credit is spent: the functions that lost most of it go, and the others get a little more.
-static void weed(Sharing *sharing)
-{
-    Trials *trials = &sharing->trials;
-    double worst = 0;
-    for (size_t i = 0; i < sharing->shared.count; i++)
-        worst = shared_at(sharing, i)->on ? MIN(worst, shared_at(sharing, i)->balance) : worst;
-
-    trials->credit = trials->refill;
-    for (size_t i = 0; i < sharing->shared.count; i++) {
-        Shared *shared = shared_at(sharing, i);
-        if (shared->on && shared->balance <= (trials->refill > 1 ? worst / 4 : 0))
-            switch_off(sharing, shared);
-        trials->credit += shared->on ? MAX(shared->balance, 0) : 0;
-    }
-    trials->refill /= 2;
-}
-
-static void settle(Sharing *sharing, Shared *shared, double gain)
-{
-    Trials *trials = &sharing->trials;
-    shared->lifetime += gain;
-    if (gain > 0)
-        gain = MIN(gain, MAX(HOARD * time_so_far(sharing) + trials->allowance - shared->balance, 0));
-    shared->balance += gain;
-    trials->credit += gain;
-    if (shared->on && shared->balance < -2 * trials->allowance)
-        switch_off(sharing, shared);
-    if (shared->on && trials->credit < 0)
-        weed(sharing);
-}
-
-void auto_charge(Sharing *sharing, Shared *shared, double price)
-{
-    if (sharing->strategy.kind != STRATEGY_AUTO)
-        return;
-    Trials *trials = &sharing->trials;
-    price += PRICE_OF_WORK * (double)(sharing->counters->work - trials->billed_work);
-    price *=
-        MIN(1 + ((double)sharing->store->count + (double)keys_size(sharing->keys) / 4) / RULES_IN_CACHE, WIDEST_FACTOR);
-    price /= MAX(trials->pace, 1);
-    trials->billed_work = sharing->counters->work;
-    trials->overhead += price;
-    settle(sharing, shared, -price);
-}
-
-// A rule on the way has borne fruit if the call is answered in full, or gains clearly more than it would have by
-// stopping at that rule's parent. Merely being met again is not enough: a loop's counter may be met twice, and never
-// more.
-void auto_reward(Sharing *sharing, Shared *shared, Rule *rule)
-{
-    if (sharing->strategy.kind != STRATEGY_AUTO)
-        return;
-    for (Rule *step = rule; step->parent && !step->fruitful; step = step->parent) {
-        step->fruitful = rule->waits == NO_VARIABLE || rule->cost - step->parent->cost >= PRICE_OF_CALL;
-        shared->tallies[step->variable % TALLIES].fruitful += step->fruitful;
-    }
-    settle(sharing, shared, rule->cost - 1);
-}
-
-// Deriving a rule costs many times more than looking for one. So while few rules for a variable's values bear fruit,
-// only a thinning sample of values get one: enough to notice when the program starts to repeat itself.
-bool auto_wants_rule(Sharing *sharing, const Walk *walk, uint32_t variable)
-{
-    if (sharing->strategy.kind != STRATEGY_AUTO || sharing->trials.first)
-        return true;
-    Tally *tally = &walk->shared->tallies[variable % TALLIES];
-    int64_t fruitless = (int64_t)tally->made - (int64_t)MADE_PER_FRUITFUL * tally->fruitful;
-    if (!walk->derived && tally->passed_over++ < fruitless / THINNING)
-        return false;
-    tally->passed_over = 0;
-    tally->made++;
-    return true;
+    if (G_LIKELY(shared->stored_balance <= 0))
+        return call_unstored(sharing, shared, arguments);
+    Lookup *call = lookup_start(shared, arguments, consult_stored);
+    call->unripe = shared->stored_reads;
+    return lookup_gather(sharing, call, call->unripe);
 }
 
 void auto_endow(Sharing *sharing, Shared *shared, double worth)
 {
-    if (sharing->strategy.kind != STRATEGY_AUTO)
+    if (sharing->strategy.kind != STRATEGY_AUTO || shared->plain->arity > MOST_MASKED || worth <= 0)
         return;
-    shared->lifetime = worth;
-    shared->on = true;
-    sharing->trials.billed_work = sharing->counters->work;
-    sharing->trials.allowance = sharing->trials.credit = LEAST_ALLOWANCE;
+    shared->stored_balance = LEAST_CREDIT + worth;
+    g_autoptr(GPtrArray) rules = rule_store_list(sharing->store);
+    for (guint i = 0; i < rules->len; i++) {
+        const Rule *rule = rules->pdata[i];
+        for (bool is_own = rule_function(rule) == shared->totals.function; is_own && rule->parent; rule = rule->parent)
+            shared->stored_reads |= rule->variable < shared->plain->arity ? MASK_OF(rule->variable) : 0;
+    }
 }
 
-// Rules and derivations in progress hold on to their arguments, perhaps to the start of a long list that lazy
-// evaluation would let go. So when live data grows by more than they explain, past what the program has been seen to
-// need by itself, those that have not paid are given up.
-static bool heap_has_swollen(Sharing *sharing)
+static void forget_observations(Shared *shared)
 {
-    Trials *trials = &sharing->trials;
-    size_t survivors = heap_survivors();
-    if (sharing->hooks == 0 && sharing->store->count == 0)
-        trials->peak = MAX(trials->peak, survivors);
-    size_t explained = BYTES_OF_NOISE + BYTES_PER_RULE * (sharing->store->count + sharing->nesting);
-    if (survivors <= trials->survivors + trials->survivors / 4 + explained)
+    shared->observation.prospect_count = shared->observation.quota = shared->observation.dull = 0;
+    shared->observation.probe_is_due = false;
+}
+
+// A table that has failed is tried again only with twice the credit. So all the failures cost little more than the
+// last, and a table that pays only when it is large is found in the end.
+bool auto_adopt(Sharing *sharing, Shared *shared, const Prospect *prospect)
+{
+    double steps = (double)machine_steps(sharing->machine);
+    double credit = MIN(prospect->gain, steps / STEPS_PER_CREDIT) + MIN(CREDIT_PER_REPEATED * prospect->best, steps);
+    if (credit < shared->credit * (prospect->mask == shared->totals.keyed ? 2 : 1) && !shared->is_tabled)
         return false;
-    trials->survivors = survivors;
-    for (size_t i = 0; i < sharing->shared.count; i++) {
-        if (shared_at(sharing, i)->on && shared_at(sharing, i)->balance <= 0)
-            switch_off(sharing, shared_at(sharing, i));
+    shared->credit = MAX(credit, LEAST_CREDIT / 8);
+    shared->balance = MAX(shared->balance, 0) + LEAST_CREDIT / (1.0 + shared->failures) + credit;
+    shared->grant = shared->balance;
+    shared->totals.keyed = shared->statics = shared->eager = prospect->mask;
+    if (!shared->is_tabled) {
+        values_push(&sharing->tabled, value_of_record(shared));
+        shared->survivors = heap_survivors();
     }
+    shared->is_tabled = true;
+    forget_observations(shared);
     return true;
 }
 
-// Every collection marks all the rules. While their number doubles in between, the price of deriving covers that.
-static void collect_rent(Sharing *sharing)
+// Its unfinished derivations are stopped, since a variable that is never read lets thunks pile up on it.
+static void give_up_table(Sharing *sharing, Shared *shared)
 {
-    for (size_t i = 0; i < sharing->shared.count; i++) {
-        Shared *shared = shared_at(sharing, i);
-        shared->held = MIN(shared->held, sharing->store->count);
-        double old = 2 * (double)MIN(shared->held_before, shared->held) - (double)shared->held;
-        double rent = PRICE_OF_MARKING * MAX(old, 0) / MAX(sharing->trials.pace, 1);
-        shared->held_before = shared->held;
-        if (shared->on) {
-            settle(sharing, shared, -rent);
-        } else {
-            shared->lifetime -= rent;
-            sharing->trials.untidy |= rent > 0 && shared->lifetime <= 0;
+    shared->is_tabled = false;
+    shared->statics = shared->eager = 0;
+    shared->balance = 0;
+    shared->failures++;
+    forget_observations(shared);
+    tables_drop(sharing, shared, true);
+    if (shared->unfinished > 0)
+        sharing_recall(sharing, shared->outermost);
+}
+
+// A result with thunks may be the start of a long list that lazy evaluation would let go. So a table whose gains are
+// mostly presumed is given up when live data has grown by more than its rows explain.
+static bool hoards_memory(const Sharing *sharing, const Shared *shared)
+{
+    return shared->presumed > shared->totals.saved &&
+           heap_survivors() > 2 * shared->survivors + BYTES_OF_NOISE + BYTES_PER_ROW * sharing->rows;
+}
+
+void auto_tick(Sharing *sharing, bool collected)
+{
+    double hoard = LEAST_CREDIT + HOARD * (double)machine_steps(sharing->machine);
+    for (size_t i = 0; i < sharing->tabled.count;) {
+        Shared *shared = value_record(sharing->tabled.items[i]);
+        shared->balance = MIN(shared->balance, hoard);
+        if (shared->balance >= 0 && !(collected && hoards_memory(sharing, shared))) {
+            i++;
+            continue;
         }
+        give_up_table(sharing, shared);
+        Value last = values_pop(&sharing->tabled);
+        if (i < sharing->tabled.count)
+            sharing->tabled.items[i] = last;
     }
+    ahead_tick(sharing);
+    observe_tick(sharing);
 }
 
-// Drops the rules that never paid. Returns whether a function that is off has derivations in progress.
-static bool tidy(Sharing *sharing)
+SharingVerdict auto_verdict(const Shared *shared)
 {
-    bool holding = false;
-    sharing->trials.untidy = false;
-    for (size_t i = 0; i < sharing->shared.count; i++) {
-        Shared *shared = shared_at(sharing, i);
-        holding |= !shared->on && shared->unfinished > 0;
-        if (!shared->on && shared->lifetime <= 0)
-            sharing_forget(sharing, shared);
-    }
-    if (sharing->store->count == 0)
-        keys_forget(sharing->keys);
-    return holding;
-}
-
-bool auto_tick(Sharing *sharing, bool collected)
-{
-    if (sharing->strategy.kind != STRATEGY_AUTO)
-        return false;
-    if (collected)
-        collect_rent(sharing);
-    bool swollen = collected && sharing->trials.next > 0 && heap_has_swollen(sharing);
-    if ((sharing->trials.untidy && tidy(sharing)) || (swollen && sharing->hooks > 0))
-        return true;
-    double time = time_so_far(sharing);
-    if (time > 0 && time >= sharing->trials.next)
-        start_trial(sharing, time);
-    return false;
+    const SharingTotals *totals = &shared->totals;
+    double cost = PRICE_OF_LOOKUP * (double)totals->calls + PRICE_OF_ROW * (double)totals->rules;
+    if (shared->is_tabled || (totals->hits > 0 && totals->saved + shared->presumed > cost))
+        return VERDICT_SHARED;
+    if (totals->unevaluated)
+        return VERDICT_UNEVALUATED;
+    if (shared->failures > 0)
+        return VERDICT_DID_NOT_PAY;
+    if (!shared->observation.was_probed)
+        return VERDICT_UNSEEN;
+    return shared->observation.had_prospect ? VERDICT_NO_REPEATS : VERDICT_TOO_CHEAP;
 }

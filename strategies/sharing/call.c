@@ -3,10 +3,38 @@
 
 #include "strategies/sharing/state.h"
 
-// Sums of costs stay finite, though the cost of `fib 2000` is past what a double holds.
-#define HIGHEST_COST 1e280
+enum {
+    ROOM_FOR_FIELDS = 2,
 
-enum { ROOM_FOR_FIELDS = 2 };
+    // A body may have this many open nodes, and a few more for each step spent on it. Copying larger ones would make
+    // the work grow faster than the steps.
+    FREE_NODES = 32,
+    NODES_PER_STEP = 4,
+
+    // A scan may go further, to find a large graph closed. Those that fail are paid from a fund that grows with the
+    // steps.
+    FIRST_FUND = 1 << 16,
+};
+
+static size_t reach_beyond(const Sharing *sharing, size_t nodes)
+{
+    uint64_t fund = FIRST_FUND + NODES_PER_STEP * machine_steps(sharing->machine);
+    return nodes + (fund - MIN(fund, sharing->scanner.wasted)) / 2;
+}
+
+Key key_if_closed(Sharing *sharing, Value value)
+{
+    bool doubtful = value_is_node(value) && !value_node(value)->closed && sharing->open;
+    if (doubtful && !graph_is_closed(&sharing->scanner, value, reach_beyond(sharing, FREE_NODES)))
+        return NO_KEY;
+    return keys_of(sharing->keys, value);
+}
+
+bool body_freeze(Sharing *sharing, Value graph, uint64_t spent, Template *body)
+{
+    size_t most = FREE_NODES + NODES_PER_STEP * (size_t)spent;
+    return template_make(&sharing->scanner, graph, most, reach_beyond(sharing, most), body);
+}
 
 static Walk *walk_new(uint32_t capacity)
 {
@@ -53,7 +81,6 @@ Walk *walk_widen(Walk *walk, uint32_t size)
 
 Step walk_end(Sharing *sharing, Walk *walk, Value result)
 {
-    auto_charge(sharing, walk->shared, PRICE_OF_CALL);
     for (uint32_t i = 0; i < walk->capacity; i++)
         walk->actuals[i] = NO_VALUE;
     walk->rule = NULL;
@@ -66,32 +93,20 @@ Step walk_plainly(Sharing *sharing, Walk *walk)
     return walk_end(sharing, walk, value_build(walk->shared->plain, walk->actuals));
 }
 
-void derivation_use(Sharing *sharing, const Rule *rule)
-{
-    Derivation *derivation = sharing->derivation;
-    if (derivation) {
-        derivation->used = MIN(derivation->used + rule->cost - 1, HIGHEST_COST);
-        derivation->level = MAX(derivation->level, rule->level);
-    }
-}
-
 // The first call to use a rule only gets back the steps that were spent deriving it.
 void walk_book_savings(Sharing *sharing, Walk *walk, Rule *rule)
 {
     for (; rule && !rule->applied; rule = rule->parent)
         rule->applied = true;
-    if (rule && rule->cost > 1 && !walk->booked) {
-        walk->shared->totals.saved += rule->cost - 1;
-        sharing->saved += rule->cost - 1;
-        auto_reward(sharing, walk->shared, rule);
-    }
+    if (rule && rule->cost > 1 && !walk->booked)
+        book_savings(sharing, walk->shared, rule->cost - 1);
     walk->booked = true;
 }
 
 Step walk_apply(Sharing *sharing, Walk *walk)
 {
     Rule *rule = walk->rule;
-    derivation_use(sharing, rule);
+    derivation_use(sharing, rule->cost, rule->level);
     rule->stamp = (uint32_t)sharing->store->clock;
     if (!walk->derived && (rule->cost > 1 || rule->waits == NO_VARIABLE)) {
         rule->uses++;
@@ -102,16 +117,10 @@ Step walk_apply(Sharing *sharing, Walk *walk)
     return walk_end(sharing, walk, template_fill(&sharing->scanner, rule->body, walk->actuals));
 }
 
-Step hook_wait(Sharing *sharing, Value value, const Hook *hook, const void *state)
-{
-    sharing->hooks++;
-    return (Step){value, hook, value_of_record(state)};
-}
-
 bool hook_give_up(Sharing *sharing, Stop stop, Value graph, Step *next)
 {
     *next = (Step){.value = graph};
-    return --sharing->hooks == 0 && stop == STOP_RECALL;
+    return --sharing->hooks <= sharing->recall_floor && stop == STOP_RECALL;
 }
 
 static Step argument_evaluated(Extension *extension, Value state, Value value G_GNUC_UNUSED)
@@ -143,10 +152,10 @@ Derivation *derivation_start(Sharing *sharing, Walk *walk, uint32_t nodes)
     derivation->walk = walk;
     derivation->started = machine_steps(sharing->machine);
     walk->derived = true;
+    derivation->was_open = sharing->open;
     sharing->derivation = derivation;
     sharing->nesting++;
     walk->shared->unfinished++;
-    auto_charge(sharing, walk->shared, PRICE_OF_DERIVATION);
     return derivation;
 }
 
@@ -155,6 +164,7 @@ void derivation_end(Sharing *sharing, Rule *rule)
     Derivation *derivation = sharing->derivation;
     uint64_t steps = machine_steps(sharing->machine) - derivation->started;
     sharing->derivation = g_steal_pointer(&derivation->outer);
+    sharing->open = derivation->was_open;
     sharing->nesting--;
     derivation->walk->shared->unfinished--;
     if (!rule)
@@ -183,7 +193,6 @@ bool derivation_keep(Sharing *sharing, Shared *shared, Rule *rule, bool fits)
         return false;
     }
     shared->totals.rules++;
-    shared->held++;
     sharing->counters->rules++;
     sharing->counters->levels = MAX(sharing->counters->levels, rule->level);
     return true;

@@ -2,10 +2,7 @@
 // this argument was forced next, and its key. A lookup forces the arguments in the recorded order.
 #include "strategies/sharing/state.h"
 
-// A watch is a thunk of the identity on its first field.
-enum { WATCH_ARGUMENT, WATCH_DERIVATION, WATCH_POSITION, WATCH_FIELDS };
-
-void memo_prepare(Sharing *sharing)
+void watch_prepare(Sharing *sharing)
 {
     sharing->watch = program_add_function(sharing->program, "watch", WATCH_FIELDS, ORIGIN_INTERNAL, (Span){0});
     sharing->watch->body = expr_variable(sharing->program, sharing->watch->parameters[WATCH_ARGUMENT]);
@@ -39,7 +36,7 @@ static Step watched_value(Extension *extension, Value state, Value value)
 {
     Sharing *sharing = (Sharing *)extension;
     Value *watch = value_node(state)->fields;
-    Derivation *derivation = value_record(watch[WATCH_DERIVATION]);
+    Derivation *derivation = value_record(watch[WATCH_OWNER]);
     uint32_t position = (uint32_t)value_small(watch[WATCH_POSITION]);
     sharing->hooks--;
     derivation->nodes[position] = watch[WATCH_ARGUMENT] = NO_VALUE;
@@ -68,7 +65,7 @@ static void unwatch(const Derivation *derivation)
         if (derivation->nodes[i] && value_is(derivation->nodes[i], NODE_THUNK)) {
             Node *watch = value_node(derivation->nodes[i]);
             node_redirect(watch, walk->actuals[i]);
-            watch->fields[WATCH_DERIVATION] = NO_VALUE;
+            watch->fields[WATCH_OWNER] = NO_VALUE;
         }
     }
 }
@@ -90,8 +87,9 @@ static Step call_returned(Extension *extension, Value state, Value result)
 
     Rule *rule = walk->rule && walk->rule->state == RULE_FORK && walk->rule->waits == NO_VARIABLE ? walk->rule : NULL;
     Rule unkept = {0};
-    derivation_end(sharing, rule ? rule : &unkept);
-    derivation_use(sharing, rule ? rule : &unkept);
+    Rule *measured = rule ? rule : &unkept;
+    derivation_end(sharing, measured);
+    derivation_use(sharing, measured->cost, measured->level);
     if (rule) {
         rule->body = template_of_closed(result);
         rule->applied = derivation_keep(sharing, walk->shared, rule, true);
@@ -140,4 +138,9 @@ Step memo_advance(Sharing *sharing, Walk *walk)
         walk->rule = rule_store_find(sharing->store, rule, edge_by(sharing, walk, rule->waits, rule->pins));
     }
     return run_watched(sharing, walk);
+}
+
+Step memo_call(Sharing *sharing, Shared *shared, const Value *arguments)
+{
+    return memo_advance(sharing, walk_start(sharing, shared, arguments));
 }

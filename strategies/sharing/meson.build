@@ -1,1 +1,15 @@
-engine_sources += files('auto.c', 'call.c', 'memo.c', 'refine.c', 'report.c', 'saved.c', 'selection.c', 'sharing.c')
+engine_sources += files(
+  'auto.c',
+  'call.c',
+  'gather.c',
+  'memo.c',
+  'observe.c',
+  'refine.c',
+  'report.c',
+  'rows.c',
+  'saved.c',
+  'selection.c',
+  'sharing.c',
+  'table.c',
+  'tabled.c',
+)

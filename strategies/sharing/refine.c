@@ -2,32 +2,8 @@
 // there is a value or a variable is needed; each of its children carries on with one more thing known of that variable.
 #include "strategies/sharing/state.h"
 
-enum {
-    // A body may have this many open nodes, and a few more for each step spent on it. Copying larger ones would make
-    // the work grow faster than the steps.
-    FREE_NODES = 32,
-    NODES_PER_STEP = 4,
-
-    // A scan may go further, to find a large graph closed. Those that fail are paid from a fund that grows with the
-    // steps.
-    FIRST_FUND = 1 << 16,
-};
-
-static size_t reach_beyond(const Sharing *sharing, size_t nodes)
-{
-    uint64_t fund = FIRST_FUND + NODES_PER_STEP * machine_steps(sharing->machine);
-    return nodes + (fund - MIN(fund, sharing->scanner.wasted)) / 2;
-}
-
-// NO_KEY unless `value` is closed.
-static Key key_if_closed(Sharing *sharing, Value value)
-{
-    bool doubtful =
-        value_is_node(value) && !value_node(value)->closed && sharing->derivation && sharing->derivation->open;
-    if (doubtful && !graph_is_closed(&sharing->scanner, value, reach_beyond(sharing, FREE_NODES)))
-        return NO_KEY;
-    return keys_of(sharing->keys, value);
-}
+// A function moves to flat tables once it has this many rules, finished or not.
+enum { RULES_BEFORE_TABLES = 1 << 15 };
 
 static bool is_dynamic(const Shared *shared, uint32_t variable)
 {
@@ -85,8 +61,7 @@ static bool freeze_body(Sharing *sharing, Rule *rule, Value graph, const Value *
         if (is_open_stand_in(nodes[i]))
             value_node(nodes[i])->head = NODE_HEAD(NODE_VARIABLE, i);
     }
-    size_t most = FREE_NODES + NODES_PER_STEP * (size_t)rule->spent;
-    return template_make(&sharing->scanner, graph, most, reach_beyond(sharing, most), &rule->body);
+    return body_freeze(sharing, graph, rule->spent, &rule->body);
 }
 
 // Lets a derivation's graph stand for its own call, so that no work is lost.
@@ -124,7 +99,7 @@ static Step finish_rule(Sharing *sharing, Derivation *derivation, Value graph, V
     bool fits = !derivation->open ||
                 (rule->level <= sharing->strategy.max_level && freeze_body(sharing, rule, graph, derivation->nodes));
     if (!derivation_keep(sharing, walk->shared, rule, fits)) {
-        derivation_use(sharing, rule);
+        derivation_use(sharing, rule->cost, rule->level);
         bind_variables(derivation);
         return walk_end(sharing, walk, graph);
     }
@@ -145,7 +120,7 @@ static bool derivation_stopped(Extension *extension, Value state, Value graph, S
     Sharing *sharing = (Sharing *)extension;
     Derivation *derivation = value_record(state);
     if (stop == STOP_VARIABLE) {
-        *next = finish_rule(sharing, derivation, graph, blocker);
+        *next = finish_rule(sharing, derivation, graph, value_resolve(blocker));
         return true;
     }
     derivation_end(sharing, NULL);
@@ -165,7 +140,16 @@ static Step derive(Sharing *sharing, Walk *walk)
     Value graph = start_of(sharing, walk, rule, derivation->nodes);
     for (uint32_t i = 0; i < rule->size; i++)
         derivation->open |= is_open_stand_in(derivation->nodes[i]);
+    sharing->open = derivation->open;
     return hook_wait(sharing, graph, &hook, derivation);
+}
+
+// Notes what decides whether the function can move to tables, and how.
+static void note_edge(Shared *shared, Edge edge)
+{
+    shared->needs_trie |= edge.kind == EDGE_OPEN;
+    if (edge.variable < shared->plain->arity)
+        shared->positions[edge.variable].reads++;
 }
 
 // Moves on to the rule with a static variable's actual filled in, though nothing has needed it yet. The thunks in the
@@ -178,10 +162,10 @@ static void pin(Sharing *sharing, Walk *walk, uint32_t variable)
     if (!edge.key)
         return;
     ++sharing->counters->work;
+    note_edge(walk->shared, edge);
+    walk->shared->needs_trie |= parent->waits == NO_VARIABLE && !value_is_evaluated(actual);
     Rule *rule = rule_store_find(sharing->store, parent, edge);
     if (!rule) {
-        if (!auto_wants_rule(sharing, walk, variable))
-            return;
         rule = rule_store_add(sharing->store, parent, edge, parent->size);
         rule->cost = parent->cost;
         rule->spent = parent->spent;
@@ -207,27 +191,24 @@ static Step apply(Sharing *sharing, Walk *walk)
 }
 
 // Looks through `depth` more levels of records.
-static bool holds_kind(const Symbols *symbols, const Node *node, NodeKind kind, unsigned depth)
+static bool holds_array(const Symbols *symbols, const Node *node, unsigned depth)
 {
     for (uint32_t i = 0, size = node_size(symbols, node); i < size; i++) {
         Value field = value_resolve(node->fields[i]);
         bool is_record = depth > 0 && value_is(field, NODE_CONSTRUCTOR) && value_symbol(symbols, field)->siblings == 1;
-        if (value_is(field, kind) || (is_record && holds_kind(symbols, value_node(field), kind, depth - 1)))
+        if (value_is(field, NODE_ARRAY) || (is_record && holds_array(symbols, value_node(field), depth - 1)))
             return true;
     }
     return false;
 }
 
 // Opening a constructor takes a rule for each field that is read, and keying it one. That is not worth it for a
-// record of arrays; and under `auto` only for a record of thunks, which was most likely built for this call.
-static bool is_worth_opening(const Sharing *sharing, const Rule *rule, const Node *node, const Symbol *symbol)
+// record of arrays.
+static bool is_worth_opening(const Symbols *symbols, const Node *node)
 {
-    const Symbols *symbols = sharing->program->symbols;
+    const Symbol *symbol = symbols_get(symbols, node_number(node));
     bool is_record = symbol->siblings == 1 && symbol->notation != NOTATION_TUPLE;
-    if (rule->size + symbol->arity >= NO_VARIABLE || (is_record && holds_kind(symbols, node, NODE_ARRAY, 1)))
-        return false;
-    return sharing->strategy.kind != STRATEGY_AUTO || rule->state == RULE_FORK ||
-           (symbol->siblings == 1 && holds_kind(symbols, node, NODE_THUNK, 0));
+    return !is_record || !holds_array(symbols, node, 1);
 }
 
 // How to tell the awaited variable's actual, which is evaluated, from others. The key is NO_KEY if there is no way.
@@ -235,7 +216,7 @@ static Edge edge_for(Sharing *sharing, const Rule *rule, Value actual)
 {
     if (rule->opens && value_is(actual, NODE_CONSTRUCTOR)) {
         const Symbol *symbol = symbols_get(sharing->program->symbols, node_number(value_node(actual)));
-        if (is_worth_opening(sharing, rule, value_node(actual), symbol))
+        if (rule->size + symbol->arity < NO_VARIABLE && is_worth_opening(sharing->program->symbols, value_node(actual)))
             return (Edge){EDGE_OPEN, rule->waits, VALUE_ATOM(symbol->id), VALUE_ATOM(symbol->id)};
     }
     return (Edge){EDGE_KEY, rule->waits, key_if_closed(sharing, actual), actual};
@@ -251,8 +232,7 @@ static bool refine(Sharing *sharing, Walk **walk)
         return false;
     ++sharing->counters->work;
     Rule *child = rule_store_find(sharing->store, rule, edge);
-    if (!child && !auto_wants_rule(sharing, *walk, rule->waits))
-        return false;
+    note_edge((*walk)->shared, edge);
 
     uint32_t fields = edge.kind == EDGE_OPEN ? node_size(sharing->program->symbols, value_node(actual)) : 0;
     *walk = walk_widen(*walk, rule->size + fields);
@@ -284,7 +264,7 @@ Step refine_advance(Sharing *sharing, Walk *walk)
                 start_again(sharing, walk);
                 continue;
             }
-            if (rule->state == RULE_FORK && sharing->nesting < sharing->most_nesting && walk->shared->on)
+            if (rule->state == RULE_FORK && sharing->nesting < sharing->most_nesting)
                 return derive(sharing, walk);
             if (rule->state == RULE_FORK)
                 rule_store_abandon(sharing->store, rule);
@@ -303,4 +283,45 @@ Step refine_advance(Sharing *sharing, Walk *walk)
             return apply(sharing, walk);
         start_again(sharing, walk);
     }
+}
+
+// Tables key at once the static arguments that the trie has mostly read, and the others when a rule needs them. Rules
+// that go to a file stay in the trie, whose order of reading is saved with them; so do those that are to be few.
+static void move_to_tables(Sharing *sharing, Shared *shared)
+{
+    uint32_t arity = shared->plain->arity;
+    shared->needs_trie |= arity > MOST_MASKED || sharing->is_persistent || sharing->strategy.max_rules != UNLIMITED;
+    if (shared->needs_trie)
+        return;
+    uint64_t most = 0;
+    for (uint32_t i = 0; i < arity; i++)
+        most = MAX(most, shared->positions[i].reads);
+    for (uint32_t i = 0; i < arity; i++) {
+        shared->statics |= is_dynamic(shared, i) ? 0 : MASK_OF(i);
+        shared->eager |= 8 * shared->positions[i].reads > 7 * most ? MASK_OF(i) : 0;
+    }
+    shared->is_tabled = true;
+}
+
+static bool has_argument_to_open(const Sharing *sharing, Shared *shared, const Value *arguments)
+{
+    FOR_EACH_IN_MASK(i, sharing->strategy.depth > 0 ? shared->statics : 0)
+    {
+        Value argument = value_resolve(arguments[i]);
+        if (!value_is(argument, NODE_CONSTRUCTOR) || (shared->whole && value_node(argument)->key == shared->whole))
+            continue;
+        if (is_worth_opening(sharing->program->symbols, value_node(argument)))
+            return true;
+        shared->whole = value_node(argument)->key;
+    }
+    return false;
+}
+
+Step refine_call(Sharing *sharing, Shared *shared, const Value *arguments)
+{
+    if (!shared->is_tabled && !shared->needs_trie && shared->totals.rules + shared->unfinished >= RULES_BEFORE_TABLES)
+        move_to_tables(sharing, shared);
+    if (shared->is_tabled && !has_argument_to_open(sharing, shared, arguments))
+        return tabled_call(sharing, shared, arguments);
+    return refine_advance(sharing, walk_start(sharing, shared, arguments));
 }

@@ -10,7 +10,7 @@ static EntryKey key_for(const Sharing *sharing, const Function *function)
 {
     const char *family = sharing->strategy.kind == STRATEGY_MEMO ? "whole calls 1" : "partial evaluation 1";
     return (EntryKey){ENTRY_RULES, function->name, symbol_identity(sharing->program, function->symbol),
-                      digest_of(family, strlen(family)), 0};
+                      digest_of(family, strlen(family)), .occurrence = 0};
 }
 
 bool sharing_load(Machine *machine, Store *store, GError **error)
@@ -18,6 +18,7 @@ bool sharing_load(Machine *machine, Store *store, GError **error)
     Sharing *sharing = (Sharing *)machine_extension(machine);
     if (!sharing)
         return true;
+    sharing->is_persistent = true;
     g_autoptr(GPtrArray) functions = selection_candidates(sharing->program);
     g_autoptr(GHashTable) symbols = rules_symbols_by_name(sharing->program);
     Unpacking unpacking = {sharing->program,  sharing->store, sharing->keys,
@@ -48,7 +49,7 @@ bool sharing_save(Machine *machine, Store *store, GError **error)
     const Sharing *sharing = (Sharing *)machine_extension(machine);
     if (!sharing)
         return true;
-    g_autoptr(GPtrArray) all = rule_store_list(sharing->store);
+    g_autoptr(GPtrArray) all = rule_store_list(sharing_rules(machine));
     g_autoptr(GHashTable) by_function = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < all->len; i++) {
         Function *function = rule_function(all->pdata[i]);

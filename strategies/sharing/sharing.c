@@ -1,11 +1,9 @@
 // Setting a machine up to share, and what it reports.
-#include <string.h>
-
 #include "rules/lower.h"
 #include "strategies/sharing/state.h"
 
 // Unless told otherwise, rules and derivations in progress may each fill a part of the memory allowed.
-enum { MEMORY_PER_RULE = 1024, MEMORY_PER_NESTING = 2048, MEMORY_PER_KEY = 512 };
+enum { MEMORY_PER_RULE = 1024, MEMORY_PER_ROW = 128, MEMORY_PER_NESTING = 768, MEMORY_PER_KEY = 512 };
 
 static void *claim(Extension *extension, Function *function)
 {
@@ -16,13 +14,14 @@ static void *claim(Extension *extension, Function *function)
     if (!selection_includes(sharing->selection, function, &dynamic))
         return NULL;
 
-    Shared *shared = heap_allocate(sizeof *shared);
+    Shared *shared = heap_allocate(sizeof *shared + function->arity * sizeof(ArgumentNotes));
     values_push(&sharing->shared, value_of_record(shared));
     g_hash_table_insert(sharing->claims, function, shared);
     shared->totals.function = function;
     shared->plain = lower_plain_twin(sharing->program, function)->symbol;
     shared->dynamic = dynamic;
-    shared->on = sharing->strategy.kind != STRATEGY_AUTO || sharing->trials.credit > 0;
+    if (sharing->strategy.kind == STRATEGY_AUTO)
+        observe_admit(sharing, shared);
     return shared;
 }
 
@@ -30,33 +29,31 @@ static Step call(Extension *extension, void *claimed, const Value *arguments)
 {
     Sharing *sharing = (Sharing *)extension;
     if (claimed == sharing)
-        return memo_watch(sharing, arguments);
+        return sharing->strategy.kind == STRATEGY_MEMO ? memo_watch(sharing, arguments)
+                                                       : observe_watch(sharing, arguments);
     Shared *shared = claimed;
-    if (!shared->on) {
-        machine_intercept(sharing->machine, shared->totals.function, false);
-        return (Step){.value = value_build(shared->plain, arguments)};
-    }
     shared->totals.calls++;
-    return sharing->advance(sharing, walk_start(sharing, shared, arguments));
+    return sharing->call(sharing, shared, arguments);
+}
+
+void sharing_recall(Sharing *sharing, uint64_t floor)
+{
+    sharing->recall_floor = MIN(sharing->recall_floor, floor);
 }
 
 // Rules and derivations may hold data that lazy evaluation would let go, and must not make a run fail for that.
-static bool give_way(Sharing *sharing)
+static void give_way(Sharing *sharing)
 {
-    if (heap_survivors() <= machine_limits(sharing->machine)->memory / 2)
-        return false;
-    for (size_t i = 0; i < sharing->shared.count; i++)
-        sharing_forget(sharing, value_record(sharing->shared.items[i]));
+    if (heap_survivors() + tables_bytes(sharing) <= machine_limits(sharing->machine)->memory / 2)
+        return;
+    for (size_t i = 0; i < sharing->shared.count; i++) {
+        Shared *shared = shared_at(sharing, i);
+        rule_store_drop(sharing->store, shared->totals.function);
+        shared->root = NULL;
+        tables_drop(sharing, shared, true);
+    }
     keys_forget(sharing->keys);
-    return sharing->hooks > 0;
-}
-
-void sharing_forget(Sharing *sharing, Shared *shared)
-{
-    rule_store_drop(sharing->store, shared->totals.function);
-    shared->root = NULL;
-    shared->held = 0;
-    memset(shared->tallies, 0, sizeof shared->tallies);
+    sharing_recall(sharing, 0);
 }
 
 static bool tick(Extension *extension)
@@ -66,12 +63,23 @@ static bool tick(Extension *extension)
         keys_forget(sharing->keys);
     bool collected = sharing->collections != heap_collections();
     sharing->collections = heap_collections();
-    return (collected && give_way(sharing)) || auto_tick(sharing, collected);
+    sharing->recall_floor = sharing->hooks;
+    if (collected || sharing->pending_count > sharing->most_rows)
+        give_way(sharing);
+    if (sharing->strategy.kind == STRATEGY_AUTO)
+        auto_tick(sharing, collected);
+    return sharing->recall_floor < sharing->hooks;
 }
 
 static void free_sharing(Extension *extension)
 {
     Sharing *sharing = (Sharing *)extension;
+    for (size_t i = 0; i < sharing->shared.count; i++) {
+        for (RuleTable *table = shared_at(sharing, i)->tables; table; table = table->next)
+            rule_table_clear(table);
+    }
+    g_free(sharing->pending);
+    g_free(sharing->observer.prints);
     selection_free(sharing->selection);
     g_hash_table_unref(sharing->claims);
     g_ptr_array_unref(sharing->edges);
@@ -95,11 +103,14 @@ bool sharing_attach(Machine *machine, const Strategy *strategy, GError **error)
     Counters *counters = machine_counters(machine);
     Sharing *sharing = heap_allocate_root(sizeof *sharing);
     *sharing = (Sharing){
-        .extension = {claim, call, tick, free_sharing},
+        .extension = {.claim = claim, .call = call, .tick = tick, .free = free_sharing},
         .machine = machine,
         .program = program,
         .counters = counters,
         .strategy = *strategy,
+        .call = strategy->kind == STRATEGY_AUTO   ? auto_call
+                : strategy->kind == STRATEGY_MEMO ? memo_call
+                                                  : refine_call,
         .advance = strategy->kind == STRATEGY_MEMO ? memo_advance : refine_advance,
         .selection = selection,
         .claims = g_hash_table_new(NULL, NULL),
@@ -107,20 +118,23 @@ bool sharing_attach(Machine *machine, const Strategy *strategy, GError **error)
         .store = rule_store_new(strategy->max_rules == UNLIMITED ? memory / MEMORY_PER_RULE : strategy->max_rules),
         .keys = keys_new(program->symbols, &program->keys_issued, &counters->work),
         .scanner = {.symbols = program->symbols, .work = &counters->work},
-        .trials = {.allocated = heap_allocated()},
+        .most_rows = strategy->max_rules == UNLIMITED ? memory / MEMORY_PER_ROW : strategy->max_rules,
         .most_nesting = memory / MEMORY_PER_NESTING,
     };
     sharing->strategy.share = NULL; // the caller's
-    if (strategy->kind == STRATEGY_MEMO)
-        memo_prepare(sharing);
+    if (strategy->kind == STRATEGY_MEMO || strategy->kind == STRATEGY_AUTO)
+        watch_prepare(sharing);
     machine_extend(machine, &sharing->extension);
     return true;
 }
 
 const RuleStore *sharing_rules(const Machine *machine)
 {
-    const Sharing *sharing = (Sharing *)machine_extension(machine);
-    return sharing ? sharing->store : NULL;
+    Sharing *sharing = (Sharing *)machine_extension(machine);
+    if (!sharing)
+        return NULL;
+    rows_export(sharing);
+    return sharing->store;
 }
 
 GArray *sharing_totals(const Machine *machine)
@@ -129,8 +143,10 @@ GArray *sharing_totals(const Machine *machine)
     GArray *totals = g_array_new(FALSE, FALSE, sizeof(SharingTotals));
     for (size_t i = 0; sharing && i < sharing->shared.count; i++) {
         const Shared *shared = value_record(sharing->shared.items[i]);
-        if (shared->totals.calls > 0)
-            g_array_append_val(totals, shared->totals);
+        SharingTotals total = shared->totals;
+        total.verdict = sharing->strategy.kind == STRATEGY_AUTO ? auto_verdict(shared) : VERDICT_SHARED;
+        if (total.calls > 0)
+            g_array_append_val(totals, total);
     }
     return totals;
 }

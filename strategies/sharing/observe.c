@@ -1,0 +1,370 @@
+// How `auto` finds the functions whose calls repeat, and the arguments by which they do.
+//
+// A probe is one call that runs with its arguments behind watches. Whenever it reads another, the arguments that it has
+// read so far are a prospect: a table keyed by them would save the steps up to here. The probe leaves a print, which is
+// a hash of their keys, with that worth. It holds no value, so observing keeps nothing alive.
+//
+// Probes are made in rounds, evenly through the run. Now and then comes a window, longer than the time between two
+// rounds, in which every call looks for its prints. So if the program repeats a stretch of its past, however distant, a
+// window meets a probe of it. Both grow with the square root of the steps, and so does the cost of observing.
+#include <math.h>
+
+#include "strategies/sharing/state.h"
+
+enum {
+    LEAST_SPACING = 2048, // the machine's ticks are no closer
+    SPACING_PER_ROOT = 3, // of the steps so far
+    ROUNDS_PER_WINDOW = 2,
+    WINDOWS_PER_RUN = 8, // the next starts when the steps have grown by this part
+    STEPS_PER_LOOK = 16, // a function looks at no more calls in a window than one for so many steps
+    LOOKS_PER_PROBE = 17,
+    EARLY_LOOKS_PER_PROBE = 3,
+    EARLY_STEPS = 1 << 14,
+    FIRST_PROBES = 8, // a window starts with as many in a row
+
+    // Observing stops while it has cost more than a constant and a multiple of the root of the steps. A program that
+    // has a table is likely to gain from more, and may also spend a part of its steps.
+    FREE_SPENDING = 1 << 17,
+    SPENDING_PER_ROOT = 256,
+    STEPS_PER_SPENT = 16,
+    PRICE_OF_PROBE = 80,
+
+    LEAST_WORTH = PRICE_OF_LOOKUP + PRICE_OF_ROW,
+    LEAST_GAIN = 256,
+    LEAST_LOOKS = 8,
+    LONGEST_SLEEP = 16, // rounds
+    DULL_PER_SLEEP = 4,
+
+    PRINTS = 1 << 15,
+};
+
+typedef struct Print {
+    uint32_t hash;
+    float worth;  // steps
+    float weight; // how many calls the probe stood for; 1 once it has been met
+} Print;
+
+typedef struct {
+    Record record;
+    Shared *shared; // NULL once it has ended
+    uint64_t started;
+    double weight;
+    double worth;     // of the last prospect
+    Mask read, keyed; // arguments: read so far, and with a key
+    Value *watches;   // only inside a derivation with variables, whose body must not keep them
+    Key keys[];
+} Probe;
+
+static uint64_t hash_of(const Shared *shared, Mask mask, const Key *keys)
+{
+    uint64_t hash = keys_mix(shared->plain->id, mask);
+    FOR_EACH_IN_MASK(i, mask)
+    hash = keys_mix(hash, keys[i]);
+    return hash;
+}
+
+static Print *print_for(Sharing *sharing, uint64_t hash)
+{
+    if (!sharing->observer.prints)
+        sharing->observer.prints = g_new0(Print, PRINTS);
+    return &sharing->observer.prints[(hash >> 32) % PRINTS];
+}
+
+// Probes
+
+// A new prospect takes the place of the one that has shown least.
+static void propose(Observation *observation, Mask mask, double worth)
+{
+    Prospect *least = observation->prospects;
+    observation->dull = 0;
+    observation->had_prospect = true;
+    for (uint32_t i = 0; i < observation->prospect_count; i++) {
+        Prospect *prospect = &observation->prospects[i];
+        if (prospect->mask == mask) {
+            prospect->worth = MAX(prospect->worth, worth);
+            return;
+        }
+        least = prospect->worth < least->worth ? prospect : least;
+    }
+    if (observation->prospect_count < MOST_PROSPECTS)
+        least = &observation->prospects[observation->prospect_count++];
+    else if (least->worth > worth)
+        return;
+    *least = (Prospect){.mask = mask, .worth = worth};
+}
+
+// A function that has a table gains only from keying more.
+static void leave_print(Sharing *sharing, Probe *probe, Mask mask, double worth)
+{
+    Shared *shared = probe->shared;
+    if (worth < probe->worth + (probe->worth > 0 ? PRICE_OF_LOOKUP : LEAST_WORTH))
+        return;
+    probe->worth = worth;
+    if (shared->is_tabled && (mask | shared->statics) == shared->statics)
+        return;
+    mask |= shared->is_tabled ? shared->statics : 0;
+    propose(&shared->observation, mask, worth);
+    if (mask & ~probe->keyed)
+        return;
+    uint64_t hash = hash_of(shared, mask, probe->keys);
+    Print *print = print_for(sharing, hash);
+    *print = (Print){(uint32_t)hash, (float)worth, print->hash == (uint32_t)hash ? 1 : (float)probe->weight};
+}
+
+static double steps_of(const Sharing *sharing, const Probe *probe)
+{
+    return (double)(machine_steps(sharing->machine) - probe->started);
+}
+
+bool observe_is_watching(const Sharing *sharing, const Node *thunk)
+{
+    return node_number(thunk) == sharing->watch->symbol->id &&
+           ((const Probe *)value_record(thunk->fields[WATCH_OWNER]))->shared;
+}
+
+Step observe_watch(Sharing *sharing, const Value *arguments)
+{
+    Probe *probe = value_record(arguments[WATCH_OWNER]);
+    if (probe->shared) {
+        leave_print(sharing, probe, probe->read, steps_of(sharing, probe));
+        probe->read |= MASK_OF(value_small(arguments[WATCH_POSITION]));
+        // What a function that has a table does before it reads another argument is no gain of keying that one.
+        if (probe->shared->is_tabled && probe->worth > 0) {
+            probe->started = machine_steps(sharing->machine);
+            probe->worth = 0;
+        }
+    }
+    return (Step){.value = arguments[WATCH_ARGUMENT]};
+}
+
+static void end_probe(Probe *probe)
+{
+    for (uint32_t i = 0; probe->watches && i < probe->shared->plain->arity; i++) {
+        if (!(probe->read & MASK_OF(i)) && value_is(probe->watches[i], NODE_THUNK))
+            node_redirect(value_node(probe->watches[i]), value_node(probe->watches[i])->fields[WATCH_ARGUMENT]);
+    }
+    probe->watches = NULL;
+    probe->shared = NULL;
+}
+
+// The thunks in a result are shared only if no argument is left a variable.
+static Step probe_returned(Extension *extension, Value state, Value value)
+{
+    Sharing *sharing = (Sharing *)extension;
+    Probe *probe = value_record(state);
+    sharing->hooks--;
+    double steps = steps_of(sharing, probe);
+    uint32_t thunks = MIN(value_count_thunks(sharing->program->symbols, value), ROW_MOST_THUNKS);
+    leave_print(sharing, probe, probe->read, steps);
+    if (thunks > 0)
+        leave_print(sharing, probe, all_arguments(probe->shared), steps + WORTH_OF_THUNK * thunks);
+    end_probe(probe);
+    return (Step){.value = value};
+}
+
+static bool probe_stopped(Extension *extension, Value state, Value graph, Stop stop, Value blocker G_GNUC_UNUSED,
+                          Step *next)
+{
+    end_probe(value_record(state));
+    return hook_give_up((Sharing *)extension, stop, graph, next);
+}
+
+// The arguments that are sure to be read at once need no watch, nor do those that the function's table keys.
+static Mask unwatched(Sharing *sharing, Shared *shared)
+{
+    Mask mask = shared->is_tabled ? shared->statics : 0;
+    const Demand *demand = demand_proven(sharing->program, shared->totals.function);
+    for (uint32_t i = 0; i < demand->count; i++)
+        mask |= MASK_OF(demand->arguments[i]);
+    return mask;
+}
+
+static Step start_probe(Sharing *sharing, Lookup *call, Mask keyed, const Key *keys, double weight)
+{
+    static const Hook hook = {probe_returned, probe_stopped};
+    Shared *shared = call->shared;
+    uint32_t arity = shared->plain->arity;
+    Probe *probe = record_new(sizeof(Probe) + arity * sizeof(Key));
+    probe->shared = shared;
+    probe->started = machine_steps(sharing->machine);
+    probe->weight = weight;
+    probe->read = unwatched(sharing, shared);
+    probe->keyed = keyed;
+    probe->watches = sharing->open ? heap_allocate_small(arity * sizeof(Value)) : NULL;
+    for (uint32_t i = 0; i < arity; i++) {
+        probe->keys[i] = keyed & MASK_OF(i) ? keys[i] : NO_KEY;
+        if (!(probe->read & MASK_OF(i))) {
+            Value fields[] = {call->arguments[i], value_of_record(probe), value_of_small(i)};
+            call->arguments[i] = value_build(sharing->watch->symbol, fields);
+        }
+        if (probe->watches)
+            probe->watches[i] = call->arguments[i];
+    }
+    sharing->observer.spent += PRICE_OF_PROBE;
+    shared->observation.dull++;
+    shared->observation.was_probed = true;
+    shared->observation.is_probing = shared->is_tabled;
+    const Symbol *symbol = shared->is_tabled ? shared->totals.function->symbol : shared->plain;
+    return lookup_end(call, hook_wait(sharing, value_build(symbol, call->arguments), &hook, probe));
+}
+
+// Windows
+
+// Returns the prospect that has gained most, if that is enough for a table.
+static const Prospect *look(Sharing *sharing, Shared *shared, Mask keyed, const Key *keys, double work)
+{
+    Observation *observation = &shared->observation;
+    const Prospect *best = NULL;
+    for (uint32_t i = 0; i < observation->prospect_count; i++) {
+        Prospect *prospect = &observation->prospects[i];
+        uint64_t hash = prospect->mask & ~keyed ? 0 : hash_of(shared, prospect->mask, keys);
+        Print *print = hash ? print_for(sharing, hash) : NULL;
+        prospect->gain -= PRICE_OF_LOOKUP + work;
+        if (print && print->hash == (uint32_t)hash && print->worth > 0) {
+            prospect->gain += print->worth + (print->weight - 1) * (print->worth - LEAST_WORTH);
+            prospect->best = MAX(prospect->best, print->worth);
+            prospect->repeats++;
+            print->weight = 1;
+        } else {
+            prospect->gain -= prospect->mask == all_arguments(shared) ? PRICE_OF_ROW : PRICE_OF_OPEN_ROW;
+        }
+        if (prospect->gain >= LEAST_GAIN + (double)PRICE_OF_LOOKUP * observation->looked &&
+            (!best || prospect->gain > best->gain))
+            best = prospect;
+    }
+    return ++observation->looked >= LEAST_LOOKS ? best : NULL;
+}
+
+double observe_missed_repeat(Sharing *sharing, const Shared *shared, const Key *keys)
+{
+    Key by_position[MOST_MASKED];
+    FOR_EACH_IN_MASK(i, shared->statics)
+    by_position[i] = *keys++;
+    uint64_t hash = hash_of(shared, shared->statics, by_position);
+    Print *print = print_for(sharing, hash);
+    if (print->hash != (uint32_t)hash || print->worth == 0)
+        return 0;
+    double worth = print->worth;
+    print->worth = 0;
+    return worth + print->weight * MIN(worth, 2 * (PRICE_OF_LOOKUP + PRICE_OF_OPEN_ROW));
+}
+
+static Step go_on_unobserved(Sharing *sharing, Lookup *call)
+{
+    return call->shared->is_tabled ? tabled_answer(sharing, call) : lookup_plainly(call);
+}
+
+static Mask proposed_arguments(const Observation *observation)
+{
+    Mask mask = 0;
+    for (uint32_t i = 0; i < observation->prospect_count; i++)
+        mask |= observation->prospects[i].mask;
+    return mask;
+}
+
+static Step observe(Sharing *sharing, Lookup *call)
+{
+    Shared *shared = call->shared;
+    Observation *observation = &shared->observation;
+    Key keys[MOST_MASKED];
+    Mask keyed = 0;
+    FOR_EACH_IN_MASK(i, all_arguments(shared) & ~call->spoilt)
+    {
+        Value argument = call->arguments[i] = value_resolve(call->arguments[i]);
+        keys[i] = value_is_ripe(argument) ? key_of(sharing, argument) : NO_KEY;
+        keyed |= keys[i] ? MASK_OF(i) : 0;
+    }
+    double work = unbilled_work(sharing);
+    sharing->observer.spent += PRICE_OF_LOOKUP + work;
+
+    double weight = observation->probe_is_due ? observation->calls_per_step * (double)sharing->observer.spacing : 0;
+    if (observation->quota > 0) {
+        observation->quota--;
+        observation->calls_per_step =
+            observation->looked / (double)(machine_steps(sharing->machine) - observation->window_start + 1);
+        const Prospect *chosen = look(sharing, shared, keyed, keys, shared->is_tabled ? 0 : work);
+        if (chosen && auto_adopt(sharing, shared, chosen))
+            return go_on_unobserved(sharing, call);
+        uint32_t every = observation->window_start < EARLY_STEPS ? EARLY_LOOKS_PER_PROBE : LOOKS_PER_PROBE;
+        weight = observation->looked <= FIRST_PROBES ? 1 : observation->looked % every == 0 ? every : 0;
+    } else if (observation->probe_is_due) {
+        weight = MAX(weight, 1);
+    }
+    observation->probe_is_due = false;
+    return weight > 0 ? start_probe(sharing, call, keyed, keys, weight) : go_on_unobserved(sharing, call);
+}
+
+Step observe_call(Sharing *sharing, Shared *shared, const Value *arguments)
+{
+    Lookup *call = lookup_start(shared, arguments, observe);
+    Mask statics = shared->is_tabled ? shared->statics : 0;
+    call->glanced = proposed_arguments(&shared->observation) & ~statics;
+    call->unripe = call->glanced | statics;
+    return lookup_gather(sharing, call, call->unripe);
+}
+
+// The schedule
+
+static void open_window(Sharing *sharing, Shared *shared, uint64_t steps)
+{
+    Observation *observation = &shared->observation;
+    bool is_dull = observation->prospect_count == 0 && observation->dull >= 2 * FIRST_PROBES;
+    observation->quota = is_dull ? 0 : (uint32_t)((sharing->observer.window_end - steps) / STEPS_PER_LOOK);
+    observation->looked = 0;
+    observation->window_start = steps;
+    for (uint32_t i = 0; i < observation->prospect_count; i++) {
+        Prospect *prospect = &observation->prospects[i];
+        *prospect = (Prospect){.mask = prospect->mask, .worth = prospect->worth / 2};
+    }
+}
+
+// A function whose probes find nothing sits out more and more rounds.
+static void start_round(Observation *observation)
+{
+    if (observation->sleep > 0) {
+        observation->sleep--;
+    } else if (!observation->probe_is_due) {
+        observation->probe_is_due = true;
+        observation->sleep = MIN(observation->dull / DULL_PER_SLEEP, LONGEST_SLEEP);
+    }
+}
+
+void observe_admit(Sharing *sharing, Shared *shared)
+{
+    uint64_t steps = machine_steps(sharing->machine);
+    if (steps < sharing->observer.window_end && shared->plain->arity <= MOST_MASKED)
+        open_window(sharing, shared, steps);
+}
+
+void observe_tick(Sharing *sharing)
+{
+    Observer *observer = &sharing->observer;
+    uint64_t steps = machine_steps(sharing->machine);
+    if (steps < MAX(observer->next_round, 1))
+        return;
+    if (sharing->tabled.count > 0)
+        observer->spent -= (double)observer->spacing / STEPS_PER_SPENT;
+    observer->spacing = LEAST_SPACING + (uint64_t)(SPACING_PER_ROOT * sqrt((double)steps));
+    observer->next_round = steps + observer->spacing - LEAST_SPACING / 2;
+    double allowed = FREE_SPENDING + SPENDING_PER_ROOT * sqrt((double)steps);
+    bool closes = steps >= observer->window_end;
+    bool opens = closes && steps >= observer->next_window && observer->spent < allowed;
+    if (opens) {
+        observer->window_end = steps + ROUNDS_PER_WINDOW * observer->spacing;
+        observer->next_window = steps + steps / WINDOWS_PER_RUN;
+    }
+    for (size_t i = 0; i < sharing->shared.count; i++) {
+        Shared *shared = shared_at(sharing, i);
+        Observation *observation = &shared->observation;
+        if (shared->plain->arity > MOST_MASKED)
+            continue;
+        bool was_awake = observation->quota > 0 || observation->probe_is_due;
+        observation->quota = closes ? 0 : observation->quota;
+        if (opens)
+            open_window(sharing, shared, steps);
+        if (observer->spent < allowed + FREE_SPENDING)
+            start_round(observation);
+        if (!was_awake && (observation->quota > 0 || observation->probe_is_due))
+            machine_intercept(sharing->machine, shared->totals.function, true);
+    }
+}

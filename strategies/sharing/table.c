@@ -1,0 +1,235 @@
+#include "strategies/sharing/table.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { FIRST_SLOTS = 64, MOST_SLOTS = 1 << 30, SAMPLE_SIZE = 512 };
+
+RuleTable *rule_table_new(Mask mask)
+{
+    RuleTable *table = heap_allocate(sizeof *table);
+    table->mask = mask;
+    table->width = (uint32_t)__builtin_popcount(mask);
+    table->stride = sizeof(RuleRow) + table->width * sizeof(uint32_t);
+    return table;
+}
+
+void rule_table_clear(RuleTable *table)
+{
+    g_clear_pointer(&table->rows, g_free);
+    g_clear_pointer(&table->slots, g_free);
+    g_clear_pointer(&table->overuse, g_hash_table_unref);
+    table->count = table->capacity = table->free = table->settled = table->slot_mask = 0;
+    table->kept = (Values){0};
+}
+
+size_t rule_table_bytes(const RuleTable *table)
+{
+    return (size_t)table->count * table->stride + (size_t)table->slot_mask * sizeof(uint32_t);
+}
+
+Key row_key(const RuleTable *table, const RuleRow *row, uint32_t index)
+{
+    if (!table->is_wide)
+        return (Key)(int32_t)row->keys[index];
+    return (Key)((uint64_t)row->keys[2 * (size_t)index + 1] << 32 | row->keys[2 * (size_t)index]);
+}
+
+static void set_key(const RuleTable *table, RuleRow *row, uint32_t index, Key key)
+{
+    row->keys[index << table->is_wide] = (uint32_t)key;
+    if (table->is_wide)
+        row->keys[2 * (size_t)index + 1] = (uint32_t)((uint64_t)key >> 32);
+}
+
+static uint32_t hash_of(const Key *keys, uint32_t width)
+{
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < width; i++)
+        hash = keys_mix(hash, keys[i]);
+    return (uint32_t)(hash >> 32);
+}
+
+// A slot holds a row's number in the bits that index the slots, and the rest of its hash in the others.
+static void link_row(RuleTable *table, uint32_t number, uint32_t hash)
+{
+    uint32_t at = hash & table->slot_mask;
+    while (table->slots[at])
+        at = (at + 1) & table->slot_mask;
+    table->slots[at] = (hash & ~table->slot_mask) | (number + 1);
+}
+
+// Fills empty slots. Each row is linked a few turns after its slot was asked for, when that has reached the cache.
+static void link_rows(RuleTable *table)
+{
+    enum { DELAY = 16 };
+    uint32_t hashes[DELAY];
+    for (uint32_t number = 0; number < table->count + DELAY; number++) {
+        if (number >= DELAY && row_at(table, number - DELAY)->state != ROW_FREE)
+            link_row(table, number - DELAY, hashes[number % DELAY]);
+        if (number >= table->count)
+            continue;
+        Key keys[MOST_MASKED];
+        for (uint32_t i = 0; i < table->width; i++)
+            keys[i] = row_key(table, row_at(table, number), i);
+        hashes[number % DELAY] = hash_of(keys, table->width);
+        __builtin_prefetch(&table->slots[hashes[number % DELAY] & table->slot_mask], 1);
+    }
+}
+
+// At most half the slots are in use.
+static bool grow(RuleTable *table)
+{
+    size_t slots = table->slots ? 2 * ((size_t)table->slot_mask + 1) : FIRST_SLOTS;
+    char *rows = slots <= MOST_SLOTS ? g_try_realloc_n(table->rows, slots / 2, table->stride) : NULL;
+    table->rows = rows ? rows : table->rows;
+    uint32_t *empty = rows ? g_try_new0(uint32_t, slots) : NULL;
+    if (!empty)
+        return false;
+    heap_prefer_huge_pages(empty, slots * sizeof(uint32_t));
+    g_free(table->slots);
+    table->slots = empty;
+    table->slot_mask = (uint32_t)slots - 1;
+    table->capacity = (uint32_t)(slots / 2);
+    link_rows(table);
+    return true;
+}
+
+// Gives each key two words, from the last row down so that none is overwritten before it has moved.
+static bool widen(RuleTable *table)
+{
+    RuleTable narrow = *table;
+    uint32_t stride = table->stride + table->width * (uint32_t)sizeof(uint32_t);
+    narrow.rows = g_try_realloc_n(table->rows, table->capacity, stride);
+    if (!narrow.rows)
+        return false;
+    table->rows = narrow.rows;
+    table->stride = stride;
+    table->is_wide = true;
+    for (uint32_t number = table->count; number-- > 0;) {
+        RuleRow *row = memmove(row_at(table, number), row_at(&narrow, number), narrow.stride);
+        for (uint32_t i = table->width; i-- > 0;)
+            set_key(table, row, i, row_key(&narrow, row, i));
+    }
+    return true;
+}
+
+static uint32_t add_row(RuleTable *table, const Key *keys, uint32_t hash)
+{
+    if (!table->free && table->count == table->capacity && !grow(table))
+        return NO_ROW;
+    bool fits = true;
+    for (uint32_t i = 0; i < table->width; i++)
+        fits &= keys[i] == (Key)(int32_t)keys[i];
+    if (!fits && !table->is_wide && !widen(table))
+        return NO_ROW;
+
+    uint32_t number = table->free ? table->free - 1 : table->count++;
+    RuleRow *row = row_at(table, number);
+    table->free = table->free ? row->level : 0;
+    *row = (RuleRow){.state = ROW_VACANT};
+    for (uint32_t i = 0; i < table->width; i++)
+        set_key(table, row, i, keys[i]);
+    link_row(table, number, hash);
+    return number;
+}
+
+static bool has_keys(const RuleTable *table, const RuleRow *row, const Key *keys)
+{
+    Key difference = 0;
+    for (uint32_t i = 0; i < table->width; i++)
+        difference |= row_key(table, row, i) ^ keys[i];
+    return difference == 0;
+}
+
+uint32_t rule_table_seek(RuleTable *table, const Key *keys)
+{
+    uint32_t hash = hash_of(keys, table->width);
+    uint32_t mask = table->slot_mask;
+    for (uint32_t at = hash & mask; mask && table->slots[at]; at = (at + 1) & mask) {
+        uint32_t number = (table->slots[at] ^ (hash & ~mask)) - 1;
+        if (number < mask && has_keys(table, row_at(table, number), keys))
+            return number;
+    }
+    return add_row(table, keys, hash);
+}
+
+// Rows that are finished together share their body, which is then kept once.
+void rule_table_keep(RuleTable *table, const RuleRow *row)
+{
+    Values *kept = &table->kept;
+    if (value_is_node(row->body) && (kept->count == 0 || kept->items[kept->count - 1] != row->body))
+        values_push(kept, row->body);
+}
+
+static uint64_t overuse_of(const RuleTable *table, uint32_t number)
+{
+    return table->overuse ? GPOINTER_TO_SIZE(g_hash_table_lookup(table->overuse, GUINT_TO_POINTER(number))) : 0;
+}
+
+void rule_table_count_overuse(RuleTable *table, uint32_t number)
+{
+    if (!table->overuse)
+        table->overuse = g_hash_table_new(NULL, NULL);
+    g_hash_table_insert(table->overuse, GUINT_TO_POINTER(number), GSIZE_TO_POINTER(overuse_of(table, number) + 1));
+}
+
+uint64_t row_uses(const RuleTable *table, uint32_t number)
+{
+    return overuse_of(table, number) * (ROW_MOST_USES + 1) + row_at(table, number)->uses;
+}
+
+// A row is worth what it has saved and would save once more.
+static double worth_of(const RuleTable *table, uint32_t number)
+{
+    const RuleRow *row = row_at(table, number);
+    return row->state == ROW_READY ? row->cost * (double)(row_uses(table, number) + 1) : 0;
+}
+
+static gint by_value(gconstpointer first, gconstpointer second)
+{
+    return (*(const double *)first > *(const double *)second) - (*(const double *)first < *(const double *)second);
+}
+
+static bool is_settled(const RuleRow *row)
+{
+    return row->state == ROW_READY || row->state == ROW_REFUSED;
+}
+
+// The median of an even sample.
+static double middling_worth(const RuleTable *table)
+{
+    g_autoptr(GArray) sample = g_array_new(FALSE, FALSE, sizeof(double));
+    for (uint32_t number = 0, seen = 0; number < table->count; number++) {
+        if (is_settled(row_at(table, number)) && seen++ % (table->settled / SAMPLE_SIZE + 1) == 0)
+            g_array_append_vals(sample, &(double){worth_of(table, number)}, 1);
+    }
+    g_array_sort(sample, by_value);
+    return sample->len > 0 ? g_array_index(sample, double, (sample->len - 1) / 2) : 0;
+}
+
+void rule_table_drop(RuleTable *table, bool all)
+{
+    if (table->count == 0 || (all && table->busy == 0)) {
+        rule_table_clear(table);
+        return;
+    }
+    double threshold = all ? INFINITY : middling_worth(table);
+    Values held = table->kept; // until those that stay are kept anew
+    table->kept = (Values){0};
+    for (uint32_t number = 0; number < table->count; number++) {
+        RuleRow *row = row_at(table, number);
+        if (row->state == ROW_READY && worth_of(table, number) > threshold) {
+            rule_table_keep(table, row);
+        } else if (row->state != ROW_BUSY && row->state != ROW_FREE) {
+            table->settled -= is_settled(row);
+            *row = (RuleRow){.state = ROW_FREE, .level = table->free};
+            table->free = number + 1;
+            if (table->overuse)
+                g_hash_table_remove(table->overuse, GUINT_TO_POINTER(number));
+        }
+    }
+    values_truncate(&held, 0);
+    memset(table->slots, 0, ((size_t)table->slot_mask + 1) * sizeof(uint32_t));
+    link_rows(table);
+}
