@@ -6,6 +6,7 @@ subdir('calls')
 subdir('dataflow')
 subdir('externals')
 subdir('objects')
+subdir('objects/reads')
 subdir('store')
 
 extension = python.extension_module(

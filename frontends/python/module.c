@@ -4,12 +4,13 @@
 #include "frontends/python/dataflow/schedule.h"
 #include "frontends/python/externals/externals.h"
 #include "frontends/python/objects/objects.h"
+#include "frontends/python/objects/reads/watch.h"
 #include "frontends/python/store/store.h"
 
 // Each part adds its own types and functions to the module.
 static bool (*const parts[])(PyObject *module) = {
-    objects_init, requests_init, annotated_init, dataflow_init, handle_init,  limit_init,    opportunistic_init,
-    run_init,     scope_init,    workers_init,   codec_init,    results_init, transfer_init,
+    objects_init,       watch_init, requests_init, annotated_init, dataflow_init, handle_init,  limit_init,
+    opportunistic_init, run_init,   scope_init,    workers_init,   codec_init,    results_init, transfer_init,
 };
 
 PyObject *package_attribute(const char *module, const char *name)

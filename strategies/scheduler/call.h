@@ -18,6 +18,7 @@ typedef struct {
     // `call_finish`.
     void (*begin)(Call *call, uint32_t attempt);
     void (*abort)(Call *call); // optional: the latest attempt has timed out
+    void (*drop)(Call *call);  // optional: its strand has let go of it unused
     void (*clear)(Call *call); // frees what the front end added to the struct
 
     // For the trace: sets the record's `arguments`, `result` and `error` to JSON texts, which the scheduler frees.

@@ -143,6 +143,8 @@ static void release(Strand *strand, Call *call, bool wasted)
     TraceRecord record = record_of(call, wasted);
     monitor_leave();
 
+    if (wasted && call->external->methods->drop)
+        call->external->methods->drop(call);
     if (happened && ledger_is_traced(strand->ledger))
         trace(strand, call, &record);
     call_unref(call);

@@ -13,8 +13,8 @@ from itertools import islice
 from types import CodeType, FrameType
 
 from atonce._annotations import ASYNC_GENERATOR, COROUTINE
-from atonce._loaded import is_library
 from atonce._loop import is_shared
+from atonce._objects import is_users_file
 
 _TAKERS = frozenset({"run_until_complete", "run_coroutine_threadsafe", "ensure_future", "create_task", "gather"})
 
@@ -69,7 +69,7 @@ def _is_in_async_def(frame: FrameType) -> bool:
 def passes_coroutine_on(loop: object) -> bool:
     """Asks about the frame that called the external. `loop` is the one that runs on this thread, or None."""
     caller = sys._getframe(1)
-    if loop and (is_shared(loop) or _is_in_async_def(caller) or is_library(caller.f_code.co_filename)):
+    if loop and (is_shared(loop) or _is_in_async_def(caller) or not is_users_file(caller.f_code.co_filename)):
         return True
     frame: FrameType | None = caller
     while frame and (use := _use_of_result(frame.f_code, frame.f_code.co_filename, frame.f_lasti)) == "RETURN_VALUE":

@@ -7,7 +7,7 @@ from typing import Any, Unpack, cast
 
 from atonce import _engine
 from atonce._annotations import Annotation, Function, Options, check_options, configure, wrap
-from atonce._loaded import all_classes
+from atonce._objects.classes import all_classes
 
 _LONE_REFERENCES = 2  # the bound method's, and that of the question itself
 

@@ -50,6 +50,8 @@ async def _finished(result: Any) -> Any:
 async def _attempt(call: _engine.Call, attempt: int) -> None:
     token = _engine.current.set(call)
     try:
+        if waiting := call.stored_wait():
+            await waiting
         result = call.invoke()
         if isawaitable(result):  # not through _finished, which would show in tracebacks
             result = await result

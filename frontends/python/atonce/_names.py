@@ -7,8 +7,7 @@ annotated as soon as the module has been imported, and the script's own as soon 
 import sys
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
-from importlib.abc import Loader
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from inspect import getattr_static
 from pathlib import Path
@@ -17,6 +16,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from atonce._annotations import Annotation, wrap
 from atonce._foreign import annotate, annotated_in
+from atonce._imports import ImportWatcher
 
 MAIN = "__main__"
 
@@ -44,25 +44,8 @@ def _annotate_member(owner: Any, name: str, annotation: Annotation) -> None:
         setattr(owner, name, annotated)
 
 
-class _ReportingLoader(Loader):
-    def __init__(self, spec: ModuleSpec, report: Callable[[ModuleType], None]) -> None:
-        self._spec, self._report = spec, report
-        self._loader: Any = spec.loader
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._loader, name)
-
-    def create_module(self, spec: ModuleSpec) -> Any:
-        return self._loader.create_module(spec)
-
-    def exec_module(self, module: ModuleType) -> None:
-        module.__loader__ = self._spec.loader = self._loader
-        self._loader.exec_module(module)
-        self._report(module)
-
-
 class Names:
-    """The annotations that are still to be made. It is also a finder on `sys.meta_path`."""
+    """The annotations that are still to be made."""
 
     def __init__(self, wishes: list[Wish], script: CodeType, refuse: Callable[[str], NoReturn]) -> None:
         self._script = script
@@ -89,7 +72,7 @@ class Names:
         for name in sorted({".".join(path[:end]) for path in self._pending.values() for end in range(1, len(path))}):
             if name != MAIN and name in sys.modules:
                 self._annotate_in(sys.modules[name])
-        sys.meta_path.insert(0, self)
+        sys.meta_path.insert(0, ImportWatcher(self._is_wanted, self._annotate_in))
         if self._awaits_script():
             sys.settrace(self._trace)
 
@@ -127,14 +110,8 @@ class Names:
         _annotate_member(owner, rest[-1], wish.annotation)
         del self._pending[wish]
 
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if not any(".".join(wanted).startswith(name + ".") for wanted in self._pending.values()):
-            return None
-        finders = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))
-        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in finders)), None)
-        if spec and hasattr(spec.loader, "exec_module"):
-            spec.loader = _ReportingLoader(spec, self._annotate_in)
-        return spec
+    def _is_wanted(self, module: str) -> bool:
+        return any(".".join(path).startswith(module + ".") for path in self._pending.values())
 
     def _trace(self, frame: FrameType, event: str, argument: object) -> Any:
         """Looks at the script's names before each of its own lines, until all have been found."""

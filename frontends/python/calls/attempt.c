@@ -52,7 +52,7 @@ static CallOutcome accept_result(PythonCall *call)
         count_reported_tokens(call, call->outcome);
     if (call->base.merge_key && requests_hide_settings(call))
         return OUTCOME_KEPT_REPLIES;
-    return call->base.merge_key ? given_keep_master(call) : OUTCOME_PRIVATE_RESULT;
+    return call->base.merge_key && reading_is_repeatable(call) ? given_keep_master(call) : OUTCOME_PRIVATE_RESULT;
 }
 
 static bool retry(PythonCall *call, PyObject *exception)
@@ -74,6 +74,8 @@ static bool weigh(PythonCall *call, uint32_t attempt, PyObject *result, CallOutc
     if (!current && result && call_is_over(&call->base))
         stored_settle(call, result); // too late for this run, but paid for
     if (!current || (!result && retry(call, value))) {
+        if (!result)
+            stored_end_attempt(call);
         Py_DECREF(value);
         return false;
     }
@@ -92,13 +94,15 @@ void attempt_end(PythonCall *call, uint32_t attempt, PyObject *result)
         call_finish(&call->base, outcome);
 }
 
-PyObject *attempt_invoke(PythonCall *call)
+PyObject *attempt_invoke(PythonCall *call, PyObject **watching)
 {
     if (!call->arguments)
         return PyErr_Format(PyExc_TimeoutError, "the call was given up before it began");
-    PyObject *stored = call->function->is_async ? NULL : stored_before_attempt(call);
-    if (stored)
+    PyObject *stored = stored_before_attempt(call);
+    if (stored) {
         call_note_answered(&call->base);
+        reading_retrace(call);
+    }
     if (stored || PyErr_Occurred())
         return stored;
     requests_before_attempt(call);
@@ -107,6 +111,7 @@ PyObject *attempt_invoke(PythonCall *call)
     PyObject *arguments = Py_NewRef(call->arguments);
     PyObject *keywords = Py_XNewRef(call->keywords);
     Annotated *function = call->function;
+    *watching = reading_begin(call);
     PyObject *result = function->executor && !call->base.nested
                            ? package_call("atonce._executors", "call_on", "(OOOO)", function->executor, function,
                                           arguments, keywords ? keywords : Py_None)
@@ -123,7 +128,9 @@ static PyObject *invoke_as_current(PythonCall *call)
     Py_XDECREF(handle);
     if (!token)
         return NULL;
-    PyObject *result = attempt_invoke(call);
+    PyObject *watching = NULL;
+    PyObject *result = attempt_invoke(call, &watching);
+    reading_end(call, watching);
     PyObject *exception = exception_take();
     PyContextVar_Reset(current_variable, token);
     Py_DECREF(token);
@@ -185,6 +192,7 @@ static void begin(Call *base, uint32_t attempt)
 
 void attempt_abort(PythonCall *call)
 {
+    stored_end_attempt(call);
     PyObject *task = g_steal_pointer(&call->extras->task);
     if (task)
         report_failure(package_insist("atonce._loop", "cancel", "(N)", task), NULL);
@@ -223,6 +231,12 @@ static void abort_attempt(Call *base)
     with_interpreter(attempt_abort, base);
 }
 
+static void drop(Call *base)
+{
+    if (((PythonCall *)base)->extras->stored.entry)
+        with_interpreter(stored_drop, base);
+}
+
 static void clear(Call *base)
 {
     with_interpreter(release_all, base);
@@ -231,6 +245,7 @@ static void clear(Call *base)
 const CallMethods python_call_methods = {
     .begin = begin,
     .abort = abort_attempt,
+    .drop = drop,
     .clear = clear,
     .describe = describe_call,
 };

@@ -2,6 +2,7 @@
 
 #include "frontends/python/calls/private.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/reads/watch.h"
 
 enum {
     SIGNAL_INTERVAL = 50 * G_TIME_SPAN_MILLISECOND,
@@ -49,7 +50,13 @@ static bool prepare(Scope *scope, PythonCall *call, StartFlags flags)
         return false;
     if (ledger_is_traced(scope->run->ledger))
         describe_arguments(call, call->arguments, call->keywords);
-    return stored_consult(scope->run, call, flags) && (call->base.replayed || requests_prepare(scope->run, call));
+    if (!stored_consult(scope->run, call, flags))
+        return false;
+    if (call->base.replayed)
+        reading_retrace(call);
+    else
+        reading_choose_leader(scope->run, call);
+    return call->base.replayed || requests_prepare(scope->run, call);
 }
 
 PythonCall *python_call_start(Scope *scope, Annotated *function, PyObject *arguments, PyObject *keywords,
@@ -142,6 +149,8 @@ static void release_objects(PythonCall *call)
     Py_CLEAR(call->extras->context);
     Py_CLEAR(call->extras->task);
     Py_CLEAR(call->extras->parts);
+    if (!call->base.merge_key)
+        Py_CLEAR(call->extras->reading);
     given_release(call);
 }
 
@@ -167,7 +176,6 @@ PyObject *call_deliver(Scope *scope, PythonCall *call, const Request *request)
                        : state == CALL_DROPPED ? make_dropped_call(call, request)
                                                : raise_failure(scope, call);
     PyObject *exception = exception_take();
-    stored_commit(call);
     if (ledger_is_traced(scope->run->ledger))
         describe_outcome(call, result, exception);
     release_objects(call);
@@ -178,6 +186,14 @@ PyObject *call_deliver(Scope *scope, PythonCall *call, const Request *request)
 PyObject *python_call_take(Scope *scope, PythonCall *call)
 {
     return call_deliver(scope, call, &(Request){call->function, call->arguments, call->keywords, call->base.at, false});
+}
+
+void python_call_commit(Scope *scope, PythonCall *call)
+{
+    PyObject *exception = exception_take();
+    stored_commit(call);
+    exception_restore(exception);
+    strand_commit(scope->strand, &call->base);
 }
 
 static void pass_own_loop(Call *call)
@@ -208,7 +224,9 @@ bool python_call_wait(Scope *scope, PythonCall *call)
     if (call)
         call_hurry(&call->base);
     bool shown = progress_begin(scope);
+    watch_begin_wait(false);
     bool waited = wait_with(strand_wait, scope, call);
+    watch_end_wait(false);
     progress_end(shown);
     return waited;
 }
@@ -247,9 +265,15 @@ PyObject *python_call_now(Scope *scope, Annotated *function, PyObject *arguments
     if (!call)
         return NULL;
     PyObject *result = NULL;
-    if (call_see_through(scope, call, NULL)) {
+    bool is_wait = is_programs_wait(scope, function);
+    if (is_wait)
+        watch_begin_wait(false);
+    bool is_over = call_see_through(scope, call, NULL);
+    if (is_wait)
+        watch_end_wait(false);
+    if (is_over) {
         result = call_deliver(scope, call, &request);
-        strand_commit(scope->strand, &call->base);
+        python_call_commit(scope, call);
     } else {
         call_abandon(scope, call);
     }

@@ -44,9 +44,13 @@ PythonCall *python_call_find(Scope *scope, Annotated *function, PyObject *argume
 // there is none yet, if the call failed, or if the result holds pieces of the snapshot.
 PyObject *python_call_peek(PythonCall *call);
 
+// Whether a call that was started early would read now what it has read so far. Sets no exception.
+bool python_call_holds(const PythonCall *call);
+
 // For a call that was not started early and is over: a new reference to its result, or NULL with its exception set.
-// Call it once, then `strand_commit` in program order; or `strand_drop` instead.
+// Call it once, then `python_call_commit` in program order; or `strand_drop` instead.
 PyObject *python_call_take(Scope *scope, PythonCall *call);
+void python_call_commit(Scope *scope, PythonCall *call);
 
 // Makes a call here and now, of any annotation, and commits it. The schedule's hooks are not called.
 PyObject *python_call_now(Scope *scope, Annotated *function, PyObject *arguments, PyObject *keywords, SourceLine at);

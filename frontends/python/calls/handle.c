@@ -13,6 +13,9 @@ Handle *handle_new(PythonCall *call)
 
 static void handle_free(Handle *handle)
 {
+    reading_end(handle->call, handle->watching);
+    if (handle->scope)
+        reach_end_wait(handle->call);
     call_unref(&handle->call->base);
     Py_XDECREF(handle->scope);
     Py_XDECREF(handle->arguments);
@@ -22,7 +25,12 @@ static void handle_free(Handle *handle)
 
 static PyObject *invoke(Handle *handle, G_GNUC_UNUSED PyObject *unused)
 {
-    return attempt_invoke(handle->call);
+    return attempt_invoke(handle->call, &handle->watching);
+}
+
+static PyObject *wait_for_store(Handle *handle, G_GNUC_UNUSED PyObject *unused)
+{
+    return stored_wait(handle->call);
 }
 
 static PyObject *end_attempt(Handle *handle, PyObject *arguments)
@@ -31,6 +39,7 @@ static PyObject *end_attempt(Handle *handle, PyObject *arguments)
     PyObject *result, *exception;
     if (!PyArg_ParseTuple(arguments, "IOO", &attempt, &result, &exception))
         return NULL;
+    reading_end(handle->call, g_steal_pointer(&handle->watching));
     if (exception != Py_None)
         exception_restore(Py_NewRef(exception));
     attempt_end(handle->call, attempt, exception == Py_None ? Py_NewRef(result) : NULL);
@@ -208,6 +217,7 @@ static PyObject *was_dropped(Handle *handle, G_GNUC_UNUSED PyObject *unused)
 // atonce/_engine.pyi says what each does.
 static PyMethodDef methods[] = {
     {"invoke", (PyCFunction)invoke, METH_NOARGS, NULL},
+    {"stored_wait", (PyCFunction)wait_for_store, METH_NOARGS, NULL},
     {"end_attempt", (PyCFunction)end_attempt, METH_VARARGS, NULL},
     {"set_task", (PyCFunction)set_task, METH_O, NULL},
     {"is_needed", (PyCFunction)is_needed, METH_NOARGS, NULL},

@@ -9,6 +9,7 @@ python_sources += files(
   'opportunistic.c',
   'progress.c',
   'reach.c',
+  'reading.c',
   'requests.c',
   'run.c',
   'scope.c',

@@ -14,6 +14,7 @@ typedef struct CallExtras {
     PyObject *parts;   // a list in which its attempts keep what they have got so far, or NULL
     bool raised;       // `outcome` is an exception
     bool tokens_counted;
+    bool is_waited_for, is_awaited; // by the program, which has reached it
 
     Given given;
     Stored stored;
@@ -30,6 +31,7 @@ typedef struct {
     uint32_t attempt;               // the latest when the handle was made
     Scope *scope;                   // for an awaited call; otherwise NULL
     PyObject *arguments, *keywords; // those of the awaiting program
+    PyObject *watching;             // from `reading_begin`, while an attempt runs on a loop
     bool shows_progress;
 } Handle;
 
@@ -59,7 +61,7 @@ void call_abandon(Scope *scope, PythonCall *call);
 
 // attempt.c
 extern const CallMethods python_call_methods;
-PyObject *attempt_invoke(PythonCall *call);
+PyObject *attempt_invoke(PythonCall *call, PyObject **watching); // sets `*watching` for `reading_end`
 void attempt_in_place(PythonCall *call);
 void attempt_abort(PythonCall *call);
 
@@ -69,6 +71,18 @@ void call_count_tokens_outward(PythonCall *call, uint64_t tokens);
 
 // For callbacks from the scheduler, on any thread. False once the interpreter is shutting down.
 bool interpreter_enter(PyGILState_STATE *state);
+
+// reading.c
+PyObject *reading_begin(PythonCall *call); // on the attempt's thread; the result, which may be NULL, is for its end
+void reading_end(PythonCall *call, PyObject *begun);
+void reading_retrace(PythonCall *call); // the store has answered the call
+bool reading_is_repeatable(const PythonCall *call);
+
+// Whether the program itself stands still while such a call is made. A sequential call is part of the program.
+bool is_programs_wait(const Scope *scope, const Annotated *function);
+
+// Before a pure call is submitted: an equal one does not answer it if what that one read has changed.
+void reading_choose_leader(const Run *run, const PythonCall *call);
 
 // describe.c
 void describe_arguments(PythonCall *call, PyObject *arguments, PyObject *keywords);
@@ -80,6 +94,7 @@ PyObject *reach_and_wait(Scope *scope, const Request *request);
 PythonCall *reach_call(Scope *scope, const Request *request); // a new reference
 PyObject *reach_pass(Scope *scope, PythonCall *call, const Request *request);
 void reach_abandon(Scope *scope, PythonCall *call);
+void reach_end_wait(PythonCall *call); // the two above do this themselves
 
 // handle.c
 Handle *handle_new(PythonCall *call);

@@ -1,6 +1,7 @@
 // An annotated call that CPython has reached: it is claimed or made, and the schedule is told.
 #include "frontends/python/calls/private.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/reads/watch.h"
 
 static void drop_reads(Scope *scope, const char *resource)
 {
@@ -57,11 +58,13 @@ static PythonCall *claim(Scope *scope, const Request *request)
     bool context_changed = !has_current_context(call);
     bool are_all_void = context_changed || !can_be_waited_for(call, request);
     const Schedule *schedule = scope->run->schedule;
-    if (are_all_void || (schedule->still_holds && !schedule->still_holds(scope, call))) {
+    if (are_all_void || !python_call_holds(call)) {
         scope->context_changes += context_changed;
         if (are_all_void)
             scope_drop_offers(scope);
         strand_drop(scope->strand, base);
+        if (schedule->voided)
+            schedule->voided(scope, call);
         call_unref(base);
         return NULL;
     }
@@ -81,11 +84,19 @@ PythonCall *reach_call(Scope *scope, const Request *request)
     bool sequential = external->annotation == ANNOTATION_SEQUENTIAL;
     if (sequential)
         drop_reads(scope, external->resource);
+    bool is_wait = is_programs_wait(scope, request->function);
+    if (is_wait)
+        watch_begin_wait(request->awaited);
 
     PythonCall *call = sequential ? NULL : claim(scope, request);
     bool predicted = call != NULL;
-    if (!predicted && !(call = call_demand(scope, request, !schedule->reached)))
+    if (!predicted && !(call = call_demand(scope, request, !schedule->reached))) {
+        if (is_wait)
+            watch_end_wait(request->awaited);
         return NULL;
+    }
+    call->extras->is_waited_for = is_wait;
+    call->extras->is_awaited = request->awaited;
     if (schedule->reached && !scope->closed)
         schedule->reached(scope, call, predicted);
     if (PyErr_Occurred()) {
@@ -95,6 +106,13 @@ PythonCall *reach_call(Scope *scope, const Request *request)
     }
     strand_hold(scope->strand, false);
     return call;
+}
+
+void reach_end_wait(PythonCall *call)
+{
+    if (call->extras->is_waited_for)
+        watch_end_wait(call->extras->is_awaited);
+    call->extras->is_waited_for = false;
 }
 
 PyObject *reach_pass(Scope *scope, PythonCall *call, const Request *request)
@@ -111,13 +129,15 @@ PyObject *reach_pass(Scope *scope, PythonCall *call, const Request *request)
         reach_abandon(scope, call);
         return NULL;
     }
+    reach_end_wait(call);
     PyObject *result = call_deliver(scope, call, request);
-    strand_commit(scope->strand, &call->base);
+    python_call_commit(scope, call);
     return result;
 }
 
 void reach_abandon(Scope *scope, PythonCall *call)
 {
+    reach_end_wait(call);
     scope_drop_offers(scope);
     call_abandon(scope, call);
 }

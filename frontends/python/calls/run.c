@@ -1,6 +1,7 @@
 // atonce._engine.Run: the options and the ledger of one run. What it is not given, it takes from the enclosing run.
 #include "frontends/python/calls/private.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/reads/watch.h"
 
 static const char trace_capsule[] = "atonce.trace";
 
@@ -25,7 +26,10 @@ static Run *allocate(const Schedule *schedule, const LedgerOptions *options)
 
 Run *run_new(const Schedule *schedule)
 {
-    return allocate(schedule ? schedule : schedule_named(NULL), &(LedgerOptions){.max_calls = UNLIMITED});
+    Run *run = allocate(schedule ? schedule : schedule_named(NULL), &(LedgerOptions){.max_calls = UNLIMITED});
+    if (run)
+        run->is_outermost = !schedule;
+    return run;
 }
 
 static const Schedule *choose_schedule(const char *name)
@@ -111,6 +115,7 @@ static PyObject *construct(G_GNUC_UNUSED PyTypeObject *type, PyObject *arguments
         return NULL;
     if (parent)
         inherit(run, parent);
+    run->is_outermost = !parent;
     run->owns_store = store != Py_None;
     if (run->owns_store)
         Py_XSETREF(run->store, Py_NewRef(store));
@@ -145,6 +150,8 @@ bool run_close(Run *run)
     close_scopes(run);
     GError *error = NULL;
     bool traced = ledger_close(run->ledger, &error);
+    if (run->is_outermost)
+        watch_forget();
 
     PyObject *stored = run->owns_store ? PyObject_CallMethod(run->store, "close", NULL) : Py_NewRef(Py_None);
     Py_XDECREF(stored);

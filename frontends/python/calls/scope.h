@@ -29,8 +29,9 @@ typedef struct {
     void (*arrived)(Scope *scope, PythonCall *call);
     void (*passed)(Scope *scope, PythonCall *call);
 
-    // Asked when the program claims a call that was started early. If false, that is dropped and the call made afresh.
-    bool (*still_holds)(Scope *scope, PythonCall *call);
+    // The program has come to a call that was started early, but has changed what that read. It has been dropped, and
+    // will be made afresh.
+    void (*voided)(Scope *scope, PythonCall *call);
 
     void (*close)(Scope *scope); // frees `scope->state`
 } Schedule;
@@ -46,7 +47,7 @@ typedef struct {
     PyObject *replies;     // what models answered to its pure calls (requests.h), or NULL
     PyObject *limit_error; // the exception class for a limit that was reached
     GStrv share;           // what `strategy.share` points to
-    bool owns_store;
+    bool owns_store, is_outermost;
     bool closed;
     GQueue scopes; // borrowed
 } Run;

@@ -25,10 +25,7 @@ bool is_plain_data(PyObject *value)
 {
     if (is_atom(value))
         return true;
-    PyObject *arguments = PyTuple_Pack(1, value);
-    g_auto(ArgumentKey) key = arguments ? key_of_arguments(arguments, NULL) : (ArgumentKey){0};
-    Py_XDECREF(arguments);
-    exception_discard();
+    g_auto(ArgumentKey) key = key_of_contents(value);
     return key.bytes && !key.has_objects;
 }
 
@@ -68,6 +65,33 @@ static void count_fallback(Scout *scout, PyObject *code)
         ledger_add_counters(forecast->scope->run->ledger, &(Counters){.fallbacks = 1});
 }
 
+// Batches.
+
+unsigned forecast_reach(const Forecast *forecast)
+{
+    return forecast->batches.size == 0 ? UINT_MAX : forecast->batches.size - forecast->batches.used + 1;
+}
+
+static void note_change(Forecast *forecast)
+{
+    enum { MOST_SHIFT = 16 };
+    forecast->batches.size = forecast->batches.changes++ == 0 ? 0 : MAX(forecast->batches.used, 1);
+    forecast->batches.left = 1U << MIN(forecast->batches.changes, MOST_SHIFT);
+    forecast->batches.used = 0;
+}
+
+static void note_call_in_batch(Forecast *forecast)
+{
+    if (forecast->batches.size != 0 && forecast->batches.used == forecast->batches.size) {
+        forecast->batches.used = 0;
+        if (forecast->batches.left > 0)
+            forecast->batches.left--;
+        else
+            forecast->batches.size *= 2;
+    }
+    forecast->batches.used++;
+}
+
 // Calls.
 
 Early *forecast_track(Forecast *forecast, PythonCall *call)
@@ -86,7 +110,6 @@ static void forget(Forecast *forecast, Early *early)
 {
     g_queue_unlink(&forecast->calls, &early->link);
     early->call->base.tag = NULL;
-    g_clear_pointer(&early->witnesses, g_ptr_array_unref);
     call_unref(&early->call->base);
     g_free(early);
 }
@@ -97,13 +120,32 @@ static bool comes_later(const Call *call, const Call *other)
     return another && another->scan == one->scan && another->rank > one->rank;
 }
 
+void forecast_note_unstarted(Forecast *forecast, Plan *plan)
+{
+    GQueue *plans = g_hash_table_lookup(forecast->unstarted, plan->function);
+    if (!plans)
+        g_hash_table_insert(forecast->unstarted, plan->function, plans = g_queue_new());
+    g_queue_push_tail(plans, plan);
+}
+
+// Whether an earlier call of the function, which may turn out to be equal, has yet to be started.
+static bool is_out_of_turn(const Forecast *forecast, const Plan *plan)
+{
+    GQueue *plans = g_hash_table_lookup(forecast->unstarted, plan->function);
+    const Plan *first = NULL;
+    while (plans && (first = g_queue_peek_head(plans)) && first->missing == 0)
+        g_queue_pop_head(plans);
+    return first && first->rank < plan->rank;
+}
+
 Early *forecast_start(Scout *scout, const Plan *plan, PyObject *arguments, PyObject *keywords)
 {
     Forecast *forecast = scout->forecast;
     if (keywords && !(keywords = scout_need(scout, PyDict_Copy(keywords)))) // the scout empties its own dicts
         return NULL;
-    PythonCall *call =
-        python_call_start(forecast->scope, plan->function, arguments, keywords, plan->flags | START_EARLY, plan->at);
+    StartFlags turn = is_out_of_turn(forecast, plan) ? START_OUT_OF_TURN : 0;
+    PythonCall *call = python_call_start(forecast->scope, plan->function, arguments, keywords,
+                                         plan->flags | START_EARLY | turn, plan->at);
     if (!call) {
         if (PyErr_Occurred())
             scout_need(scout, NULL);
@@ -111,7 +153,6 @@ Early *forecast_start(Scout *scout, const Plan *plan, PyObject *arguments, PyObj
     }
     call->base.wait = plan->wait;
     Early *early = forecast_track(forecast, call);
-    early->witnesses = g_ptr_array_ref(plan->witnesses);
     early->scan = forecast->scans;
     early->rank = plan->rank;
     strand_sort_offer(&call->base, comes_later);
@@ -138,9 +179,7 @@ static void drop_strays(Forecast *forecast)
 
 static void clear_plans(Forecast *forecast)
 {
-    for (guint i = 0; i < forecast->plans->len; i++)
-        g_ptr_array_unref(((Plan *)g_ptr_array_index(forecast->plans, i))->witnesses);
-    g_ptr_array_set_size(forecast->plans, 0);
+    g_hash_table_remove_all(forecast->unstarted);
     g_ptr_array_set_size(forecast->kept, 0);
     g_clear_pointer(&forecast->arena, arena_free);
 }
@@ -150,7 +189,7 @@ static void forecast_free(Forecast *forecast)
     while (!g_queue_is_empty(&forecast->calls))
         forget(forecast, g_queue_peek_head(&forecast->calls));
     clear_plans(forecast);
-    g_ptr_array_unref(forecast->plans);
+    g_hash_table_unref(forecast->unstarted);
     g_ptr_array_unref(forecast->kept);
     g_hash_table_unref(forecast->waits);
     g_hash_table_unref(forecast->earlier_waits);
@@ -366,7 +405,7 @@ static Forecast *enter(Scope *scope)
             .scope = scope,
             .explains = ledger_is_traced(scope->run->ledger),
             .kept = g_ptr_array_new_with_free_func((GDestroyNotify)Py_DecRef),
-            .plans = g_ptr_array_new(),
+            .unstarted = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_queue_free),
             .upsets = scope->upsets,
             .is_due = true,
             .waits = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free),
@@ -393,6 +432,7 @@ static void reached(Scope *scope, PythonCall *call, bool predicted)
     if (!forecast)
         return;
     forecast_track(forecast, call)->is_reached = true;
+    note_call_in_batch(forecast);
     forecast->is_due |= ++forecast->reached > forecast->scan_after;
     if (call->base.external->annotation == ANNOTATION_SEQUENTIAL) {
         call->base.wait = (Wait){WAIT_EFFECT, call->base.at, call->base.external->name};
@@ -443,15 +483,22 @@ static void passed(Scope *scope, PythonCall *call)
     leave(forecast);
 }
 
-static bool still_holds(Scope *scope, PythonCall *call)
+// The change has probably voided other calls too. They all go now, so that one scan starts them again together.
+static void voided(Scope *scope, PythonCall *call)
 {
-    Forecast *forecast = scope->state;
-    Early *early = call->base.tag;
-    if (early && early->witnesses && witnesses_hold(early->witnesses))
-        return true;
-    if (early && !forecast->is_busy)
+    Forecast *forecast = enter(scope);
+    if (!forecast)
+        return;
+    for (GList *link = forecast->calls.tail; link && !forecast->is_closed;) {
+        Early *early = link->data;
+        link = link->prev;
+        if (early->call != call && (early->is_reached || python_call_holds(early->call)))
+            continue;
+        strand_drop(scope->strand, &early->call->base);
         forget(forecast, early);
-    return false;
+    }
+    note_change(forecast);
+    leave(forecast);
 }
 
 static void close_scope(Scope *scope)
@@ -467,6 +514,6 @@ const Schedule ahead_schedule = {
     .reached = reached,
     .arrived = arrived,
     .passed = passed,
-    .still_holds = still_holds,
+    .voided = voided,
     .close = close_scope,
 };

@@ -25,14 +25,12 @@ struct Plan {
     SourceLine at;
     Wait wait;
     unsigned rank;
-    GPtrArray *witnesses;
 };
 
 // A call that the program has not gone past. It is the call's `tag`.
 typedef struct {
     PythonCall *call;
-    GPtrArray *witnesses; // see footprint.h; NULL if the program itself made the call
-    unsigned scan;        // the latest to have come upon it; the next two belong to that scan
+    unsigned scan; // the latest to have come upon it; the next two belong to that scan
     Pending *pending;
     unsigned rank;
     bool is_reached;
@@ -46,9 +44,9 @@ struct Forecast {
 
     unsigned scans;
     Arena *arena;
-    GPtrArray *kept;  // the objects in recipes
-    GPtrArray *plans; // of Plan
-    bool has_plans;   // false once the program has taken another way than they were made for
+    GPtrArray *kept;       // the objects in recipes
+    GHashTable *unstarted; // for each function, a queue of the plans of its calls that could not start, in order
+    bool has_plans;        // false once the program has taken another way than they were made for
 
     bool is_due, is_busy, is_closed;
     bool has_strayed;             // the program did something that the latest scan did not expect
@@ -60,6 +58,14 @@ struct Forecast {
     unsigned fruitless;
     unsigned waiting_pause; // before the next scan if the program waits, in multiples of the last one's cost
 
+    // A program may keep changing a setting where the scout cannot see it, and each change wastes all the calls that
+    // were started early. From the second change on, calls are started in batches as long as the last that held.
+    struct {
+        unsigned changes;
+        unsigned size, used; // of the batch; the size is 0 for no bound
+        unsigned left;       // batches until the size is doubled
+    } batches;
+
     GHashTable *waits, *earlier_waits; // why calls could not start, by function and line
     Wait last_stop;
     GHashTable *fallbacks;
@@ -68,8 +74,14 @@ struct Forecast {
 // The record of a call, which is made if there is none.
 Early *forecast_track(Forecast *forecast, PythonCall *call);
 
+// Notes a call that the scan has passed without starting it. `plan` lasts as long as the forecast's arena.
+void forecast_note_unstarted(Forecast *forecast, Plan *plan);
+
 // Starts the call of a plan early. NULL if that cannot be done.
 Early *forecast_start(Scout *scout, const Plan *plan, PyObject *arguments, PyObject *keywords);
+
+// How many annotated calls a scan may cover, counting the one that the program is at.
+unsigned forecast_reach(const Forecast *forecast);
 
 void forecast_note_wait(Forecast *forecast, const Annotated *function, SourceLine at, Wait wait);
 Wait forecast_earlier_wait(const Forecast *forecast, const Annotated *function, SourceLine at);

@@ -123,6 +123,9 @@ static bool settle_arguments(Scout *scout, Launch *launch)
 static PyObject *pass_blocked(Scout *scout, const Launch *launch, const Cause *cause)
 {
     forecast_note_wait(scout->forecast, launch->plan.function, launch->plan.at, cause->wait);
+    Plan *never = arena_copy(scout->forecast->arena, &launch->plan, sizeof launch->plan);
+    never->missing = 1;
+    forecast_note_unstarted(scout->forecast, never);
     scout_await(scout, cause);
     if (++scout->blocked > MOST_BLOCKED)
         return scout_stop(scout, "many calls that cannot start");
@@ -186,7 +189,6 @@ static PyObject *launch_with_copies(Scout *scout, Launch *launch)
 {
     g_autoptr(GPtrArray) records = launch->records = g_ptr_array_new();
     g_ptr_array_set_size(launch->objects, 0);
-    g_ptr_array_set_size(launch->plan.witnesses, 0);
     if (!settle_arguments(scout, launch))
         return NULL;
     launch->plan.flags |= records->len > 0 ? START_RECORDS : 0;
@@ -206,7 +208,7 @@ static PyObject *launch_call(Scout *scout, Launch *launch)
     bool reads = function->external.annotation == ANNOTATION_READONLY;
     const Cause *barrier = reads ? read_barrier(scout, function->external.resource) : NULL;
     if (!barrier)
-        barrier = footprint_check(scout, function, launch->given, launch->objects, plan->witnesses);
+        barrier = footprint_check(scout, function, launch->given, launch->objects);
     if (!barrier && launch->records)
         barrier = footprint_check_copies(scout, function, launch->records);
     if (scout_has_stopped(scout))
@@ -277,13 +279,13 @@ PyObject *invoke_annotated(Scout *scout, Annotated *function, const Arguments *a
         return scout_stop_at_window(scout, "a great many calls");
     if (is_sequential)
         return pass_sequential(scout, function, arguments);
+    if (scout->calls > forecast_reach(scout->forecast))
+        return scout_stop(scout, "a setting that the program keeps changing");
 
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
-    g_autoptr(GPtrArray) witnesses = witnesses_new();
     SourceLine at = scout_explains(scout) ? scout_line(scout) : (SourceLine){0};
     Launch launch = {
-        .plan = {function, .flags = awaited ? START_AWAITED : 0, .at = at, .rank = scout->calls,
-                 .witnesses = witnesses},
+        .plan = {function, .flags = awaited ? START_AWAITED : 0, .at = at, .rank = scout->calls},
         .given = arguments,
         .objects = objects,
     };

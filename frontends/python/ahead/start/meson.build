@@ -1,1 +1,1 @@
-python_sources += files('footprint.c', 'forecast.c', 'launch.c', 'reading.c', 'recipes.c')
+python_sources += files('footprint.c', 'forecast.c', 'launch.c', 'recipes.c')

@@ -154,8 +154,7 @@ Pending *plan_make(Scout *scout, const Plan *plan, const Arguments *arguments)
     subscribe(scout, kept, keywords);
     if (kept->missing == 0)
         return NULL;
-    g_ptr_array_ref(kept->witnesses);
-    g_ptr_array_add(scout->forecast->plans, kept);
+    forecast_note_unstarted(scout->forecast, kept);
     g_ptr_array_add(scout->forecast->kept, Py_NewRef(kept->function));
     scout->steps_at_call = scout->steps;
     scout->blocked = 0;

@@ -126,7 +126,7 @@ static void raise_outcome(Flow *flow)
     // A hole's frame may have been left already, by an operation that filled it.
     const Frame *frame = operation ? head->frame : g_queue_peek_head(&flow->frames);
     if (head->state == CONTROLLER_FAILED && head->call)
-        strand_commit(flow->session->scope->strand, &g_steal_pointer(&head->call)->base);
+        python_call_commit(flow->session->scope, g_steal_pointer(&head->call));
     queue_cancel(flow, head);
     frames_raise(frame, operation, g_steal_pointer(&flow->outcome));
 }

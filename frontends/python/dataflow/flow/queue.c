@@ -191,7 +191,7 @@ static void commit(Flow *flow, Controller *controller)
     if (flow->reader == controller)
         flow->reader = flow->head;
     if (controller->call)
-        strand_commit(flow->session->scope->strand, &controller->call->base);
+        python_call_commit(flow->session->scope, controller->call);
     Frame *callee = controller->callee;
     for (uint32_t i = 0; callee && i < bezoar_parameter_count(callee->unit->scope); i++)
         if (!callee->slots[i])

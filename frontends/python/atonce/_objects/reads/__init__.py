@@ -1,0 +1,104 @@
+"""What a function reads: the one answer for the store, for merging pure calls, and for starting and claiming early ones.
+
+`usage` finds in bytecode what code does with its variables. `sheet` follows that through real objects to `places`.
+`reading` gathers the sheets of the code that a call runs, with facts about the `world` and the settings of `libraries`.
+`history` tells whether they still hold, `record` puts them in a form for the store, and `outlook` serves the scout.
+"""
+
+from types import CodeType, FunctionType
+from typing import Any
+
+from atonce._objects import code_digest, is_users
+from atonce._objects.reads import history, libraries, places
+from atonce._objects.reads.outlook import Outlook
+from atonce._objects.reads.reading import Reading
+from atonce._objects.reads.record import (
+    NotYet,
+    Record,
+    Unstorable,
+    describe,
+    existing,
+    foresee,
+    question,
+    record_of,
+    retraced,
+    stem,
+    values_now,
+)
+
+__all__ = [
+    "Attempt",
+    "NotYet",
+    "Outlook",
+    "Record",
+    "Unstorable",
+    "code_names",
+    "describe",
+    "existing",
+    "foresee",
+    "question",
+    "retraced",
+    "stem",
+    "values_now",
+]
+
+
+class Attempt(Reading):
+    """The reading of one attempt at a call."""
+
+    _existing: list[object] | None = None
+
+    def record(self) -> Record:
+        """Raises Unstorable if the call cannot be known again by what it read."""
+        record, self._existing = record_of(self)
+        return record
+
+    @property
+    def existing(self) -> list[object]:
+        """The objects that the call read as a whole, so that they or their parts may be in its result."""
+        if self._existing is not None:
+            return self._existing
+        return [place.value for sheet in self.sheets for place in sheet.read if place.is_whole]
+
+    @property
+    def code(self) -> dict[str, bytes]:
+        """The digests of the user's code that ran, by name."""
+        return _digests_by_name(self.ran)
+
+
+def _digests_by_name(codes: dict[CodeType, dict[str, Any]]) -> dict[str, bytes]:
+    return {f"{names.get('__name__')}.{code.co_qualname}": code_digest(code) for code, names in codes.items()}
+
+
+def code_names(function: object) -> dict[str, bytes]:
+    """As `Attempt.code`, for a call that is not run: only the function's own."""
+    inner = places.unwrapped(function)
+    return _digests_by_name(
+        {inner.__code__: inner.__globals__} if type(inner) is FunctionType and is_users(inner) else {}
+    )
+
+
+def begin(
+    function: object, arguments: tuple[Any, ...], keywords: dict[str, Any] | None, has_objects: bool, outer: Any
+) -> Attempt:
+    """`outer` is the reading of the call inside which this one's run has begun, or None."""
+    attempt = Attempt(function)
+    attempt.outer = outer
+    attempt.begin(arguments, keywords, has_objects)
+    return attempt
+
+
+finish, holds, is_repeatable = Reading.finish, Reading.holds, Reading.is_repeatable
+
+
+def check_in_use() -> None:
+    """The program begins or ends a wait for a call."""
+    for sheet in list(history.in_use):
+        history.holds(sheet)
+    libraries.check()
+
+
+def forget() -> None:
+    """The outermost run has ended."""
+    history.forget()
+    places.forget()

@@ -1,0 +1,384 @@
+"""What one call has read: the sheets of the code that ran, its own sheet, and facts about the world outside."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable
+from types import CodeType, FrameType, FunctionType
+from typing import Any
+from weakref import ref
+
+from atonce import _engine
+from atonce._objects import Kind, is_users, kind_of
+from atonce._objects.classes import ancestry, members
+from atonce._objects.reads import history, libraries, world
+from atonce._objects.reads import places as steps
+from atonce._objects.reads.places import ABSENT, Place
+from atonce._objects.reads.sheet import WHOLE, Mode, Sheet
+from atonce._objects.reads.usage import IS_FUNCTION, Lookup, Usage, Use, usage_of
+from atonce._objects.reads.world import Fact
+
+# The references are weak and have no callbacks, since CPython would drop a Ctrl-C that struck in one.
+_of_functions: "dict[tuple[int, Mode], ref[Sheet]]" = {}
+_MOST_FUNCTIONS = 1024
+
+
+def _is_reusable(sheet: Sheet | None) -> bool:
+    return sheet is not None and not sheet.waiting and history.held_lately(sheet) and not sheet.has_changed
+
+
+def _sheet_of_globals(usage: Usage, names: dict[str, Any], mode: Mode) -> Sheet:
+    sheet: Sheet | None = usage.sheets[mode, id(names)]() if (mode, id(names)) in usage.sheets else None
+    if not sheet or not _is_reusable(sheet):
+        sheet = Sheet(mode)
+        sheet.follow_globals(usage, names)
+        sheet.seal()
+        usage.sheets[mode, id(names)] = ref(sheet)
+    return sheet
+
+
+def _sheet_of_function(function: object, mode: Mode) -> Sheet:
+    """What the annotated function itself holds: its code, its defaults and its closure."""
+    known = _of_functions.get((id(function), mode))
+    sheet = known() if known else None
+    if not sheet or not _is_reusable(sheet):
+        sheet = Sheet(mode)
+        sheet.call(sheet.root(steps.function, None, function), None, True)
+        sheet.finish()
+        sheet.seal()
+        if len(_of_functions) > _MOST_FUNCTIONS:
+            _of_functions.clear()
+        _of_functions[id(function), mode] = ref(sheet)
+    return sheet
+
+
+def is_receiver(function: object, key: int | str) -> bool:
+    inner = steps.unwrapped(function)
+    is_unbound = steps.part(function, "__self__") is ABSENT
+    return key == 0 and is_unbound and type(inner) is FunctionType and inner.__code__.co_varnames[:1] == ("self",)
+
+
+def counts_by_use(function: object, key: int | str, value: object) -> bool:
+    """Whether an argument counts by what is read of it, and not by all that it holds."""
+    return kind_of(value) is Kind.INSTANCE or (kind_of(value) is not Kind.ATOM and is_receiver(function, key))
+
+
+def methods_of(classes: Iterable[type]) -> list[FunctionType]:
+    owners = (base for kind in classes for base in ancestry(kind) if is_users(base))
+    held = (each for owner in owners for each in list(members(owner).values()))
+    inner = (steps.unwrapped(each if steps.part(each, "fget") is ABSENT else each.fget) for each in held)
+    return [each for each in inner if type(each) is FunctionType and is_users(each)]
+
+
+class Reading(_engine.Watch):
+    """The engine calls `enter`, `look_up`, `audit` and `stop_observing` while the call runs."""
+
+    def __init__(self, function: object, mode: Mode = Mode.OBSERVED) -> None:
+        self.function = function
+        self.mode = mode
+        self.own = Sheet(mode)
+        self.sheets = [self.own]
+        self.ran: dict[CodeType, dict[str, Any]] = {}  # the user's code that ran, with its globals
+        self.facts: dict[Fact, Any] = {}
+        self.kept_facts: dict[Fact, Any] = {}  # those that an earlier call read for this one, as they were then
+        self.written: set[str] = set()
+        self.arguments: list[object] = []
+        self.library_changes = libraries.changes
+        self.outer: Reading | None = None
+        self.is_running = False
+        self.held = True  # nothing that it read was changed while it ran
+
+        self._lookups: dict[tuple[Usage, int, int], list[tuple[Lookup, Place, dict[str, Any]]]] = {}
+        self._foreseen: set[tuple[Usage, int]] = set()
+
+    # Gathering.
+
+    def start(self, arguments: tuple[Any, ...], keywords: dict[str, Any] | None, has_objects: bool = True) -> None:
+        """Plain data among the arguments is compared by the call's key, so it needs no place."""
+        self.arguments = [*arguments, *(keywords or {}).values()]
+        self.add(_sheet_of_function(self.function, self.mode))
+        for key, value in (*enumerate(arguments), *(keywords or {}).items()) if has_objects else ():
+            self.take_argument(key, value)
+        self.take_news()
+
+    def take_argument(self, key: int | str | None, value: object) -> None:
+        if kind_of(value) is not Kind.ATOM:
+            place = self.own.root(steps.argument, key, value)
+            is_by_use = key is not None and (self.mode is Mode.OUTLOOK or counts_by_use(self.function, key, value))
+            self.own.bind(self.function, key if is_by_use else None, place, True)
+
+    def add(self, sheet: Sheet) -> None:
+        if sheet in self.sheets:
+            return
+        self.sheets.append(sheet)
+        if self.is_running:
+            history.use(sheet, self)
+        self._take(sheet, sheet.lookups, sheet.escaped, sheet.called, sheet.classes)
+
+    def take_news(self) -> None:
+        """Goes on from what has been added to the call's own sheet."""
+        own = self.own
+        own.finish()
+        while own.lookups or own.escaped:
+            lookups, escaped, own.lookups, own.escaped = own.lookups, own.escaped, [], []
+            self._take(own, lookups, escaped, [], [])
+            own.finish()
+        if self.mode is not Mode.OBSERVED:
+            self._take(own, [], [], own.called, own.classes)
+        if self.is_running and any(own.has_whole_objects or key is not WHOLE for _, key in own.writes):
+            history.use(own, self)
+
+    def _take(
+        self, sheet: Sheet, lookups: list[Any], escaped: list[Any], called: list[Any], classes: list[type]
+    ) -> None:
+        for lookup, place, names in lookups:
+            if self.mode is Mode.OBSERVED:
+                self._lookups.setdefault((lookup.usage, lookup.offset, id(place.value)), []).append(
+                    (lookup, place, names)
+                )
+                self.containers.add(id(place.value))
+                self.traced.add(lookup.usage)
+            else:
+                self.own.note_whole(self.own.copy_of(place))
+        if self.mode is Mode.FORESEEN and sheet.has_whole_objects:
+            self._foresee_writes(sheet)
+        for name in sheet.environment:
+            self.note_fact(("environment", "") if name is None else ("environment variable", str(name)))
+        for function in escaped if self.mode is Mode.OBSERVED else (*escaped, *called, *methods_of(classes)):
+            self.foresee(function.__code__, function.__globals__)
+
+    def foresee(self, code: CodeType, names: dict[str, Any]) -> None:
+        """Adds all that this code may read, whether or not it is seen to run."""
+        usage = usage_of(code, names)
+        if (usage, id(names)) in self._foreseen:
+            return
+        self._foreseen.add((usage, id(names)))
+        if usage.is_cached:
+            self.inherit_facts(usage)
+        sheet = _sheet_of_globals(usage, names, Mode.FORESEEN if self.mode is Mode.OBSERVED else self.mode)
+        self.add(sheet)
+        for function in methods_of(sheet.classes):
+            self.foresee(function.__code__, function.__globals__)
+        for inner in usage.inner:
+            self.foresee(inner, names)
+
+    def usages(self) -> list[Usage]:
+        """Those of the code that is foreseen."""
+        return [usage for usage, _ in self._foreseen]
+
+    def inherit_facts(self, usage: Usage) -> None:
+        """Code that keeps its results may have read files and variables in an earlier call, for this one."""
+        for fact, stamp in list(usage.outside.items()):
+            self.kept_facts[fact] = stamp
+
+    def note_fact(self, fact: Fact, frame: FrameType | None = None) -> None:
+        if fact[1] in self.written and fact[0] != "environment variable":
+            return
+        if fact not in self.facts:
+            self.facts[fact] = world.stamp_of(fact)
+        while frame:
+            usage = _engine.note_on(frame.f_code)
+            if type(usage) is Usage and usage.may_keep:
+                usage.outside[fact] = self.facts[fact]
+            frame = frame.f_back
+        if self.outer:
+            self.outer.note_fact(fact)
+
+    # Events.
+
+    def enter(self, frame: FrameType) -> None:
+        code, names = frame.f_code, frame.f_globals
+        note = _engine.note_on(code)
+        if note is None and not is_users(names):
+            note = _NOTICES.get((names.get("__name__"), code.co_qualname))
+            _engine.set_note(code, note)
+            libraries.note_code(code, names)
+        elif not callable(note):
+            usage = usage_of(code, names)
+            usage.runs += 1
+            self.entered.add(usage)
+            self.ran[code] = names
+            if self.mode is not Mode.OBSERVED:
+                self.foresee(code, names)
+            elif code.co_name != "<module>" or code.co_filename.startswith("<"):  # not the body of a module
+                self.add(_sheet_of_globals(usage, names, Mode.OBSERVED))
+            self._note_writes(usage, frame)
+            self.take_news()
+        if callable(note):
+            note(self, frame)
+
+    def _note_writes(self, usage: Usage, frame: FrameType) -> None:
+        """A function may be handed part of what was read as a whole, by a way that was not followed, and change it."""
+        if not usage.may_change or not any(sheet.has_whole_objects for sheet in self.sheets):
+            return
+        writes = Sheet(Mode.WRITES)
+        for name, value in frame.f_locals.items() if frame.f_code.co_flags & IS_FUNCTION else ():
+            if name in usage.variables:
+                writes.follow(usage.variables[name], writes.root(steps.argument, name, value), frame.f_globals, False)
+        writes.finish()
+        self.own.writes.update(writes.writes)
+        self.own.totals |= writes.totals
+
+    def _foresee_writes(self, sheet: Sheet) -> None:
+        """The same for code that runs unseen: any method of an instance that was read as a whole may change it."""
+        writes = Sheet(Mode.WRITES)
+        for place in (each for each in sheet.read if each.is_whole and kind_of(each.value) is Kind.INSTANCE):
+            for method in methods_of([type(place.value)]):
+                if not usage_of(method.__code__, method.__globals__).is_setup:
+                    writes.bind(method, 0, writes.root(steps.argument, 0, place.value), False)
+        writes.finish()
+        self.own.writes.update(writes.writes)
+
+    def look_up(self, usage: Usage, offset: int, container: int, key: object) -> None:
+        for lookup, place, names in self._lookups.get((usage, offset, container), ()):
+            self.own.look_up(lookup, self.own.copy_of(place), key, names, True)
+        self.take_news()
+
+    def stop_observing(self) -> None:
+        """Code may run unseen, so from now on the call counts as reading all that it could."""
+        if self.mode is not Mode.OBSERVED:
+            return
+        self.mode = Mode.FORESEEN
+        self.traced.clear()
+        self._take(self.own, [each for found in self._lookups.values() for each in found], [], [], [])
+        for sheet in list(self.sheets):
+            self._take(sheet, [], [], sheet.called, sheet.classes)
+        for code, names in list(self.ran.items()):
+            self.foresee(code, names)
+        self.take_news()
+
+    def spread(self) -> None:
+        """The call hands work to other threads or processes."""
+        self.stop_observing()
+        if self.is_running and self not in _engine.spread_watches:
+            _engine.spread_watches.append(self)
+
+    def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        frame = sys._getframe().f_back
+        if world.is_plumbing(world.asker(frame), "file"):
+            return
+        if event in ("os.system", "subprocess.Popen"):
+            for file in world.files_among(arguments[event != "os.system"]):
+                self.note_fact(("file", file), frame)
+            return
+        name = world.name_of("." if arguments[0] is None else arguments[event == "os.rename"])
+        if name is None:
+            return
+        if event in ("os.listdir", "os.scandir"):
+            self.note_fact(("folder", name), frame)
+            return
+        flags = arguments[2] if event == "open" else os.O_RDWR if event == "sqlite3.connect" else os.O_WRONLY
+        if flags & os.O_ACCMODE != os.O_WRONLY and not flags & os.O_TRUNC:
+            self.note_fact(("file", name), frame)
+            if event == "sqlite3.connect":
+                self.note_fact(("status", f"{name}-wal"), frame)
+                self.written.add(f"{name}-wal")
+        if flags & os.O_ACCMODE != os.O_RDONLY:
+            self.written.add(name)
+
+    # The beginning and the end.
+
+    def begin(self, arguments: tuple[Any, ...], keywords: dict[str, Any] | None, has_objects: bool) -> None:
+        self.is_running = True
+        libraries.check_lately()
+        self.library_changes = libraries.changes
+        self.start(arguments, keywords, has_objects)
+
+    def finish(self) -> None:
+        """The call has ended. Modules that it imported can be followed now."""
+        for use, name, names, _ in [each for sheet in self.sheets for each in sheet.waiting]:
+            if name in sys.modules:
+                self.own.follow_module(use, name, names, False)
+        self.take_news()
+        self.held = all([history.holds(sheet, self.sheets) for sheet in self.sheets])  # noqa: C419
+        self.is_running = False
+        for sheet in self.sheets:
+            history.stop_using(sheet, self)
+        if self in _engine.spread_watches:
+            _engine.spread_watches.remove(self)
+        self._lookups.clear()
+
+    def holds(self) -> bool:
+        """Whether the call would read now what it has read so far."""
+        libraries.check_lately()
+        if self.is_broken or not self.held or self.library_changes != libraries.changes:
+            return False
+        if not all(map(history.held_lately, list(self.sheets))):
+            return False
+        facts = list(self.facts.items())
+        return all(fact[1] in self.written or world.holds(fact, stamp) for fact, stamp in facts)
+
+    def is_repeatable(self) -> bool:
+        """Whether it holds, and the call has not itself changed what it read, so that an equal call can share it."""
+        has_changed = any(sheet.restless for sheet in self.sheets) or any(
+            fact[0] == "file" and fact[1] in self.written and stamp[0] and not world.holds(fact, stamp)
+            for fact, stamp in list(self.facts.items())
+        )
+        return not has_changed and self.holds()
+
+
+# The standard functions whose start tells of a read, or of work that goes to another thread.
+
+
+def _on_variable(reading: Reading, frame: FrameType) -> None:
+    caller = frame.f_back
+    is_iterating = caller and caller.f_code.co_name == "__iter__"
+    if not is_iterating and not world.is_plumbing(world.asker(caller), "environment"):
+        reading.note_fact(("environment variable", os.fsdecode(frame.f_locals["key"])), frame)
+
+
+def _on_environment(reading: Reading, frame: FrameType) -> None:
+    if not world.is_plumbing(world.asker(frame), "environment"):
+        reading.note_fact(("environment", ""), frame)
+
+
+def _on_path(sort: str) -> Callable[[Reading, FrameType], None]:
+    def notice(reading: Reading, frame: FrameType) -> None:
+        name = world.name_of(frame.f_locals[frame.f_code.co_varnames[0]])
+        is_direct = frame.f_back and frame.f_back.f_code.co_filename != frame.f_code.co_filename
+        if name and is_direct and not world.is_plumbing(world.asker(frame), sort):
+            reading.note_fact((sort, name), frame)
+
+    return notice
+
+
+def _on_import(reading: Reading, frame: FrameType) -> None:
+    if frame.f_back and is_users(frame.f_back.f_globals) and type(name := frame.f_locals["name"]) is str:
+        reading.own.waiting.append((Use(whole=True), name, {}, False))
+
+
+def _on_handing_over(work: str) -> Callable[[Reading, FrameType], None]:
+    def notice(reading: Reading, frame: FrameType) -> None:
+        function = frame.f_locals[work]
+        function = steps.own(function, "_target") if work == "self" and not is_users(function) else function
+        inner = steps.unwrapped(function)
+        is_standard = type(inner) is FunctionType and str(inner.__module__).partition(".")[0] in sys.stdlib_module_names
+        if function is not None and not is_standard:
+            reading.spread()
+
+    return notice
+
+
+_PATHS = ("pathlib", "pathlib._local", "pathlib._abc")
+_NOTICES: dict[tuple[Any, str], Callable[[Reading, FrameType], None]] = {
+    ("os", "_Environ.__getitem__"): _on_variable,
+    ("os", "_Environ.__iter__"): _on_environment,
+    ("importlib", "import_module"): _on_import,
+    ("threading", "Thread.start"): _on_handing_over("self"),
+    ("concurrent.futures.thread", "ThreadPoolExecutor.submit"): _on_handing_over("fn"),
+    ("concurrent.futures.process", "ProcessPoolExecutor.submit"): _on_handing_over("fn"),
+    ("asyncio.tasks", "run_coroutine_threadsafe"): _on_handing_over("coro"),
+    ("multiprocessing.process", "BaseProcess.start"): _on_handing_over("self"),
+    **{
+        ("multiprocessing.pool", f"Pool.{name}"): _on_handing_over("func")
+        for name in ("_map_async", "apply_async", "imap", "imap_unordered")
+    },
+    **{("genericpath", name): _on_path("presence") for name in ("exists", "isdir", "isfile")},
+    **{("genericpath", name): _on_path("status") for name in ("getmtime", "getsize")},
+    **{
+        (module, f"{owner}.{name}"): _on_path("presence")
+        for module in _PATHS
+        for owner in ("Path", "PathBase")
+        for name in ("exists", "is_dir", "is_file")
+    },
+    **{(module, "Path.stat"): _on_path("status") for module in _PATHS},
+}

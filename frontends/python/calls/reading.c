@@ -1,0 +1,98 @@
+// What a call has read decides whether its result may be used for another moment or another call.
+#include "frontends/python/calls/private.h"
+#include "frontends/python/objects/reads/watch.h"
+
+static PyObject *or_none(PyObject *object)
+{
+    return object ? object : Py_None;
+}
+
+// A call whose reading could not be begun gets None, which holds for nothing.
+static void set_reading(PythonCall *call, PyObject *reading)
+{
+    exception_discard();
+    Py_XSETREF(call->extras->reading, reading ? reading : Py_NewRef(Py_None));
+}
+
+// The outer call cannot see what runs under another watch, so it counts as reading all that it could.
+static PyObject *leave_outer_watch(void)
+{
+    PyObject *outer = watch_current();
+    if (outer)
+        watch_tell(outer, "stop_observing");
+    return or_none(outer);
+}
+
+void reading_retrace(PythonCall *call)
+{
+    leave_outer_watch();
+    if (!call->base.key || !call->extras->stored.entry)
+        return;
+    PyObject *places = PyObject_GetAttrString(call->extras->stored.entry, "places");
+    set_reading(call, places ? package_call(READS_PACKAGE, "retraced", "(NOOO)", places, call->function->function,
+                                            call->arguments, or_none(call->keywords))
+                             : NULL);
+}
+
+PyObject *reading_begin(PythonCall *call)
+{
+    bool is_needed = call->base.key || call->base.merge_key || call->extras->stored.entry;
+    if (call->base.nested || !is_needed || !call->arguments)
+        return watch_begin(NULL);
+    set_reading(call,
+                package_insist(READS_PACKAGE, "begin", "(OOONO)", call->function->function, call->arguments,
+                               or_none(call->keywords), PyBool_FromLong(given_has_objects(call)), leave_outer_watch()));
+    PyObject *reading = call->extras->reading;
+    if (reading == Py_None)
+        return NULL;
+    if (call->function->executor)
+        watch_tell(reading, "spread");
+    return watch_begin(reading);
+}
+
+void reading_end(PythonCall *call, PyObject *begun)
+{
+    PyObject *reading = Py_XNewRef(watch_of(begun));
+    if (reading && !call->base.replayed)
+        Py_XSETREF(call->extras->reading, Py_NewRef(reading)); // an attempt that timed out may have had another
+    watch_end(begun);
+    Py_XDECREF(reading);
+}
+
+static bool answers(const PythonCall *call, const char *question)
+{
+    PyObject *reading = Py_XNewRef(call->extras->reading);
+    if (!reading)
+        return true; // it has not begun
+    PyObject *answer = reading == Py_None ? NULL : package_insist(READS_PACKAGE, question, "(O)", reading);
+    exception_discard();
+    Py_XDECREF(answer);
+    Py_DECREF(reading);
+    return answer == Py_True;
+}
+
+bool python_call_holds(const PythonCall *call)
+{
+    const PythonCall *leader = (PythonCall *)call->base.leader;
+    return leader ? reading_is_repeatable(leader) : answers(call, "holds");
+}
+
+bool reading_is_repeatable(const PythonCall *call)
+{
+    return answers(call, "is_repeatable");
+}
+
+void reading_choose_leader(const Run *run, const PythonCall *call)
+{
+    Call *leader = ledger_leader(run->ledger, &call->base);
+    if (!leader)
+        return;
+    if (!reading_is_repeatable((PythonCall *)leader))
+        call_stop_leading(leader);
+    call_unref(leader);
+}
+
+bool is_programs_wait(const Scope *scope, const Annotated *function)
+{
+    return function->external.annotation != ANNOTATION_SEQUENTIAL && !scope->outer && !watch_current();
+}

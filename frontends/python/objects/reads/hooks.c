@@ -1,0 +1,175 @@
+// How the interpreter is made to tell a watch that code starts, and that a look-up is about to happen.
+#include <glib.h>
+
+#include "frontends/python/exceptions.h"
+#include "frontends/python/objects/layout.h"
+#include "frontends/python/objects/reads/private.h"
+
+#if PY_VERSION_HEX < 0x030C0000
+
+// A debugger's or a coverage tool's trace function is left in place, and a profiler's function is called from ours.
+static _Thread_local struct {
+    unsigned attached, traced_frames;
+    Py_tracefunc profiler;
+} thread;
+
+static int on_instruction(G_GNUC_UNUSED PyObject *unused, PyFrameObject *frame, int event,
+                          G_GNUC_UNUSED PyObject *argument)
+{
+    PyObject *usage = event == PyTrace_OPCODE ? note_on(code_of(frame)) : NULL;
+    if (usage && usage != Py_None)
+        watch_see_instruction((Watch *)watch_current(), usage, PyFrame_GetLasti(frame));
+    return 0;
+}
+
+static bool is_traced(PyFrameObject *frame)
+{
+    PyObject *flag = PyObject_GetAttrString((PyObject *)frame, "f_trace_opcodes");
+    Py_XDECREF(flag);
+    return flag == Py_True;
+}
+
+static void set_traced(PyFrameObject *frame, bool traced)
+{
+    PyObject_SetAttrString((PyObject *)frame, "f_trace_opcodes", traced ? Py_True : Py_False);
+    thread.traced_frames += traced ? 1 : -1;
+    if (thread.traced_frames == (traced ? 1 : 0))
+        PyEval_SetTrace(traced ? on_instruction : NULL, NULL);
+}
+
+static void on_start(PyFrameObject *frame)
+{
+    Watch *watch = (Watch *)watch_current();
+    if (!watch || !watch_traces(watch, watch_see_start(watch, code_of(frame))))
+        return;
+    Py_tracefunc tracer = PyThreadState_Get()->c_tracefunc;
+    if (tracer == on_instruction || !tracer)
+        set_traced(frame, true);
+    else
+        watch_stop_observing(watch);
+}
+
+static int on_event(PyObject *data, PyFrameObject *frame, int event, PyObject *argument)
+{
+    bool is_ours = (event == PyTrace_CALL || event == PyTrace_RETURN) && note_on(code_of(frame)) != Py_None;
+    if (is_ours && event == PyTrace_CALL)
+        on_start(frame);
+    else if (is_ours && PyThreadState_Get()->c_tracefunc == on_instruction && is_traced(frame))
+        set_traced(frame, false);
+    return thread.profiler ? thread.profiler(data, frame, event, argument) : 0;
+}
+
+static void set_profiler(Py_tracefunc profiler)
+{
+    PyObject *data = Py_XNewRef(PyThreadState_Get()->c_profileobj);
+    PyEval_SetProfile(profiler, data);
+    Py_XDECREF(data);
+}
+
+bool hooks_attach(void)
+{
+    const PyThreadState *state = PyThreadState_Get();
+    if (thread.attached++ == 0) {
+        thread.profiler = state->c_profilefunc;
+        set_profiler(on_event);
+    }
+    return state->c_profilefunc == on_event && !state->tracing;
+}
+
+bool hooks_detach(void)
+{
+    const PyThreadState *state = PyThreadState_Get();
+    bool has_stayed =
+        state->c_profilefunc == on_event && (thread.traced_frames == 0 || state->c_tracefunc == on_instruction);
+    if (--thread.attached > 0)
+        return has_stayed;
+    if (state->c_profilefunc == on_event)
+        set_profiler(thread.profiler);
+    if (state->c_tracefunc == on_instruction)
+        PyEval_SetTrace(NULL, NULL);
+    thread.traced_frames = 0;
+    return has_stayed;
+}
+
+#else
+
+// Switching events on or off makes CPython instrument all code anew, so they stay on until the program has started
+// many functions with no call being watched.
+enum { TOOL = 4, START_EVENT = 1 << 0, INSTRUCTION_EVENT = 1 << 6, MOST_IDLE_STARTS = 20 * 1000 };
+
+static PyObject *monitoring, *disable;
+static bool is_on;
+static unsigned idle_starts;
+
+static bool succeeded(PyObject *result)
+{
+    Py_XDECREF(result);
+    exception_discard();
+    return result != NULL;
+}
+
+static void switch_starts(bool on)
+{
+    is_on = succeeded(PyObject_CallMethod(monitoring, "set_events", "ii", TOOL, on ? START_EVENT : 0)) && on;
+}
+
+static PyObject *on_start(G_GNUC_UNUSED PyObject *unused, PyObject *const *arguments, G_GNUC_UNUSED Py_ssize_t count)
+{
+    PyCodeObject *code = (PyCodeObject *)arguments[0];
+    Watch *watch = (Watch *)watch_current();
+    PyObject *note = note_on(code);
+    if (watch && note != Py_None) {
+        note = watch_see_start(watch, code);
+        if (watch_traces(watch, note) &&
+            !succeeded(PyObject_CallMethod(monitoring, "set_local_events", "iOi", TOOL, code, INSTRUCTION_EVENT)))
+            watch_stop_observing(watch);
+    } else if (watches_running() == 0 && ++idle_starts > MOST_IDLE_STARTS) {
+        switch_starts(false);
+    }
+    return Py_NewRef(note == Py_None ? disable : Py_None);
+}
+
+static PyObject *on_instruction(G_GNUC_UNUSED PyObject *unused, PyObject *const *arguments,
+                                G_GNUC_UNUSED Py_ssize_t count)
+{
+    PyObject *usage = note_on((PyCodeObject *)arguments[0]);
+    bool is_look_up = watch_see_instruction((Watch *)watch_current(), usage, (int)PyLong_AsLong(arguments[1]));
+    return Py_NewRef(is_look_up ? Py_None : disable);
+}
+
+static bool register_callback(PyObject *module, int event, PyMethodDef *callback)
+{
+    return succeeded(
+        PyObject_CallMethod(module, "register_callback", "iiN", TOOL, event, PyCFunction_New(callback, NULL)));
+}
+
+static void take_tool(void)
+{
+    static PyMethodDef callbacks[] = {
+        {"on_start", _PyCFunction_CAST(on_start), METH_FASTCALL, NULL},
+        {"on_instruction", _PyCFunction_CAST(on_instruction), METH_FASTCALL, NULL},
+    };
+    PyObject *module = PySys_GetObject("monitoring");
+    if (module && succeeded(PyObject_CallMethod(module, "use_tool_id", "is", TOOL, "atonce")) &&
+        (disable = PyObject_GetAttrString(module, "DISABLE")) &&
+        register_callback(module, START_EVENT, &callbacks[0]) &&
+        register_callback(module, INSTRUCTION_EVENT, &callbacks[1]))
+        monitoring = Py_NewRef(module);
+}
+
+bool hooks_attach(void)
+{
+    idle_starts = 0;
+    if (!monitoring)
+        take_tool();
+    if (monitoring && !is_on)
+        switch_starts(true);
+    return is_on && !PyThreadState_Get()->tracing;
+}
+
+bool hooks_detach(void)
+{
+    return is_on;
+}
+
+#endif

@@ -1,0 +1,1 @@
+python_sources += files('hooks.c', 'watch.c')
