@@ -1,6 +1,7 @@
 #include "frontends/python/objects/reads/watch.h"
 
 #include <glib.h>
+#include <pthread.h>
 #include <structmember.h>
 
 #include "frontends/python/exceptions.h"
@@ -238,8 +239,14 @@ void watch_end_wait(bool is_awaited)
         tell_package("check_in_use");
     has_watched = running > 0;
     waits.number++;
-    waits.waiters--;
-    waits.awaiters -= is_awaited;
+    waits.waiters -= waits.waiters > 0;
+    waits.awaiters -= is_awaited && waits.awaiters > 0;
+}
+
+// The threads that waited are not in a forked child.
+static void forget_waits(void)
+{
+    waits.waiters = waits.awaiters = 0;
 }
 
 void watch_forget(void)
@@ -334,6 +341,7 @@ static PyMethodDef functions[] = {
 
 bool watch_init(PyObject *module)
 {
+    pthread_atfork(NULL, NULL, forget_waits);
     note_index = PyUnstable_Eval_RequestCodeExtraIndex((freefunc)Py_DecRef);
     return (watch_variable = PyContextVar_New("atonce.watch", NULL)) &&
            (slots_name = PyUnicode_InternFromString("slots")) && (spread = PyList_New(0)) &&

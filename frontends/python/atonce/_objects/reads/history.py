@@ -7,6 +7,7 @@ the program only waits for a call. For the latter, the sheets in use are checked
 """
 
 import threading
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from atonce import _engine
@@ -80,9 +81,10 @@ def _has_threads() -> bool:
 
 
 class _Check:
-    def __init__(self, sheet: Sheet, others: list[Sheet]) -> None:
+    def __init__(self, sheet: Sheet, others: Sequence[Sheet], is_ending: bool) -> None:
         self.sheet = sheet
         self.others = others
+        self.is_ending = is_ending
         self.by_calls = sheet.checked == _engine.current_wait() != 0
 
     def _writers(self) -> list[Sheet]:
@@ -117,7 +119,7 @@ class _Check:
         spots = {spot, spot_of(holder, WHOLE)} if place.key is not None else self._spots_in(lambda each: each is holder)
         if _is_empty(place) and spot not in _restless and not any(spots & each.totals for each in self._writers()):
             may_write = any(spots & sheet.writes.keys() for sheet in self._writers())
-            is_new = self.by_calls or (spot not in _fills and _engine.watches_running() > 0) or bool(self.others)
+            is_new = self.by_calls or (spot not in _fills and _engine.watches_running() > 0) or self.is_ending
             if fill_at(place) or (is_new and (may_write or self._is_alone())):
                 if not fill_at(place):
                     _fills[spot] = Fill(holder, None if place.value is None else ABSENT, State(_content(place)))
@@ -137,8 +139,11 @@ class _Check:
         return self.by_calls
 
 
-def holds(sheet: Sheet, ending: list[Sheet] | None = None) -> bool:
-    """Whether all in the sheet is as it was, but for what calls have done. `ending` are the sheets of a call that ends."""
+def holds(sheet: Sheet, others: Sequence[Sheet] = (), is_ending: bool = False) -> bool:
+    """Whether all in the sheet is as it was, but for what calls have done.
+
+    `others` are the sheets of the call that asks, which may be just ending.
+    """
     if sheet.is_stale:
         return False
     check = None
@@ -148,16 +153,16 @@ def holds(sheet: Sheet, ending: list[Sheet] | None = None) -> bool:
                 place.step is steps.offered and place.value is ABSENT and steps.is_module(now)
             ):
                 continue
-            check = check or _Check(sheet, ending or [])
+            check = check or _Check(sheet, others, is_ending)
             if not check.bears_value(place):
                 return _give_up(sheet, place, check)
     for place in sheet.whole:
         if place.state and (change := place.state.change()):
-            check = check or _Check(sheet, ending or [])
+            check = check or _Check(sheet, others, is_ending)
             if not check.bears_state(place, place.state, change):
                 # A call that is still running may yet show that its code makes this change.
                 sheet.has_changed, sheet.checked = True, 0
-                return bool(ending) and _give_up(sheet, place, check)
+                return is_ending and _give_up(sheet, place, check)
     sheet.checked = _engine.current_wait()
     sheet.has_changed |= check is not None
     return True
@@ -170,6 +175,6 @@ def _give_up(sheet: Sheet, place: Place, check: _Check) -> bool:
     return False
 
 
-def held_lately(sheet: Sheet) -> bool:
+def held_lately(sheet: Sheet, others: Sequence[Sheet] = ()) -> bool:
     """The same, but it trusts a check that was made since the program began to wait."""
-    return not sheet.is_stale and (sheet.checked == _engine.current_wait() != 0 or holds(sheet))
+    return not sheet.is_stale and (sheet.checked == _engine.current_wait() != 0 or holds(sheet, others))

@@ -289,7 +289,7 @@ class Reading(_engine.Watch):
             if name in sys.modules:
                 self.own.follow_module(use, name, names, False)
         self.take_news()
-        self.held = all([history.holds(sheet, self.sheets) for sheet in self.sheets])  # noqa: C419
+        self.held = all([history.holds(sheet, self.sheets, is_ending=True) for sheet in self.sheets])  # noqa: C419
         self.is_running = False
         for sheet in self.sheets:
             history.stop_using(sheet, self)
@@ -302,7 +302,7 @@ class Reading(_engine.Watch):
         libraries.check_lately()
         if self.is_broken or not self.held or self.library_changes != libraries.changes:
             return False
-        if not all(map(history.held_lately, list(self.sheets))):
+        if not all(history.held_lately(sheet, self.sheets) for sheet in list(self.sheets)):
             return False
         facts = list(self.facts.items())
         return all(fact[1] in self.written or world.holds(fact, stamp) for fact, stamp in facts)
