@@ -9,7 +9,11 @@ from support.rounds import cases_in, check, load
 
 PROGRAMS = Path(__file__).parent / "programs"
 PACKAGE_CASES = cases_in(PROGRAMS / "packages.py")
-CASES = [case for name in ("hosts", "language", "libraries", "safety") for case in cases_in(PROGRAMS / f"{name}.py")]
+CASES = [
+    case
+    for name in ("hosts", "language", "libraries", "safety", "unseen")
+    for case in cases_in(PROGRAMS / f"{name}.py")
+]
 
 
 @pytest.fixture(autouse=True)

@@ -158,3 +158,32 @@ def test_in_a_notebook(tmp_path, monkeypatch):
     nbclient.execute(notebook, cwd=tmp_path, startup_timeout=240)
     shown = "".join(output.get("text", "") for output in notebook.cells[-1].outputs)
     assert shown == "['<aa>', '<bb>', '<cc>']\n<xx>\n<yy>\n<zz>\nNone\n"
+
+
+def test_an_audit_hook_sees_nothing_of_the_scout(atonce, write, tmp_path):
+    source = """import sys, atonce
+ask, opened = atonce.unordered(str), []
+sys.addaudithook(lambda event, arguments: event == "open" and arguments[0] == "data" and opened.append(1))
+ask(1)
+print(ask(open("data").read()), len(opened))
+"""
+    write("data", "text")
+    assert atonce("run", write("audited.py", source), cwd=tmp_path).stdout == "text 1\n"
+
+
+def test_an_import_hook_holds_nothing_back(python, write):
+    source = """import sys, atonce
+from support import rounds
+
+class Finder:
+    def find_spec(self, *arguments):
+        return None
+
+sys.meta_path.insert(0, Finder())
+rounds.gate = rounds.Gate([3])
+with atonce.Run():
+    for number, word in enumerate("abc"):
+        print(rounds.ask(f"{number} {word}".format()))
+print(rounds.gate.stall)
+"""
+    assert python(write("hooked.py", source)).stdout.endswith("None\n")

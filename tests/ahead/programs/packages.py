@@ -224,3 +224,48 @@ def with_pandas_tables_that_change():
     seen.append(ask(len(frame.columns)))
     frame.loc[3] = ["y", 0]
     return seen, [ask(word) for word in frame.word], ask(len(frame[frame.word == "y"]))
+
+
+@rounds()
+def with_numpy_views():
+    import numpy
+
+    @atonce.unordered
+    def show(board):
+        call("show")
+        return str(board.tolist())
+
+    board = numpy.zeros((2, 2), int)
+    row, seen = board[1], [show(board)]
+    board[0][1] = 1
+    seen += [show(board), ask(board.tolist())]
+    board.T[:, 1] = 2
+    seen += [show(row), ask(row.tolist())]
+    numpy.add(row, echo(1), out=board[0])
+    seen.append(ask(board.tolist()))
+    board[echo(1)][0] = 7
+    return [*seen, ask(row.tolist())]
+
+
+@rounds(2)
+def with_numpy_results_that_are_huge():
+    import numpy
+
+    column = numpy.ones((100_000, 1))
+    try:
+        int(ask("no number"))
+        print(numpy.ones((100_000, 100_000)), column * column.T, column @ column.T, numpy.arange(1e11))
+    except ValueError:
+        pass
+    return ask("done")
+
+
+@rounds(3)
+def with_jinja2_cache():
+    import jinja2
+
+    Path("cached.j2").write_text("{{ word }}")
+    environment = jinja2.Environment(loader=jinja2.FileSystemLoader("."))
+    ask("first")
+    cached = len(environment.cache)
+    return cached, [ask(environment.get_template("cached.j2").render(word=word)) for word in "ab"]

@@ -144,6 +144,7 @@ PyObject *contains(Scout *scout, PyObject *container, PyObject *item)
     if (contents && PyList_CheckExact(contents) && PyList_GET_SIZE(contents) == 0)
         return Py_False;
     PyObject *wanted = is_unavailable(contents) ? contents : settle(&settling, item);
-    return is_unavailable(wanted) ? blocked(scout, wanted, NULL)
-                                  : library_result(scout, operator_apply(OPERATOR_IN, wanted, contents), ARGUMENTS(container, item));
+    return is_unavailable(wanted)
+               ? blocked(scout, wanted, NULL)
+               : library_result(scout, operator_apply(OPERATOR_IN, wanted, contents), ARGUMENTS(container, item));
 }

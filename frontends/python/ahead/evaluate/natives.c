@@ -145,7 +145,8 @@ static PyObject *first_items(PyObject *iterator)
 }
 
 // Unless the call `is_complete`, it gives an unknown, and may have done part of its work.
-static PyObject *call_natively(Scout *scout, const Description *description, const Arguments *arguments, bool *is_complete)
+static PyObject *call_natively(Scout *scout, const Description *description, const Arguments *arguments,
+                               bool *is_complete)
 {
     *is_complete = false;
     if (scout->activation && g_hash_table_contains(scout->slow, scout->activation->at))
@@ -265,9 +266,8 @@ static bool has_output(Scout *scout, PyObject *callee, const Description *descri
 {
     PyObject *tuple = description->traits & TRAIT_OUTPUTS ? arguments_tuple(scout, arguments) : NULL;
     PyObject *keywords = arguments->keywords ? arguments->keywords : Py_None;
-    return tuple &&
-           scout_need(scout, package_call("atonce.library._arrays", "has_output", "(OOO)", callee, tuple, keywords)) !=
-               Py_False;
+    return tuple && scout_need(scout, package_call("atonce.library._arrays", "has_output", "(OOO)", callee, tuple,
+                                                   keywords)) != Py_False;
 }
 
 static PyObject *compute(Scout *scout, PyObject *callee, const Description *description, const Arguments *given)

@@ -101,11 +101,11 @@ static bool is_constant(const BezoarScope *scope, BezoarRegister source)
 // CPython makes a set of constants from a frozenset in its code, or loops over that itself. Their order comes from it.
 static PyObject *as_compiled(Scout *scout, const BezoarInstruction *instruction, PyObject *set)
 {
-    enum { FEWEST_FOLDED = 3 };
     const BezoarBlock *block = instruction->block;
     bool is_iterated =
         instruction->index + 1 < block->count && block->instructions[instruction->index + 1]->opcode == BEZOAR_ITERATE;
-    bool is_folded = scout->activation && (is_iterated || instruction->operand_count >= FEWEST_FOLDED);
+    bool is_folded = scout->activation && instruction->operand_count > 0 &&
+                     (is_iterated || instruction->operand_count > 2 || instruction->operands[0].passing == BEZOAR_STAR);
     for (uint32_t i = 0; is_folded && i < instruction->operand_count; i++)
         is_folded = is_constant(block->scope, instruction->operands[i].source);
     const Activation *owner = is_folded ? scout->activation : NULL;

@@ -3,10 +3,10 @@
 #include <glib.h>
 
 #include "frontends/python/ahead/frames/intruders.h"
-#include "frontends/python/objects/layout.h"
 #include "frontends/python/ahead/guard/alarm.h"
 #include "frontends/python/ahead/guard/events.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/layout.h"
 
 // What `verdict_on` in atonce.library._code says of a function.
 typedef enum {
@@ -252,7 +252,8 @@ static bool copy_context(Guard *guard)
     if (!(guard->context = PyContext_CopyCurrent()) || PyContext_Enter(guard->context) < 0)
         return false;
     PyObject *real = package_call("_decimal", "getcontext", "()");
-    PyObject *done = real ? package_call("_decimal", "setcontext", "(N)", PyObject_CallMethod(real, "copy", NULL)) : NULL;
+    PyObject *done =
+        real ? package_call("_decimal", "setcontext", "(N)", PyObject_CallMethod(real, "copy", NULL)) : NULL;
     Py_XDECREF(real);
     Py_XDECREF(done);
     return PyContext_Exit(guard->context) == 0 && done;

@@ -3,6 +3,7 @@
 #include "frontends/python/ahead/overlay/library.h"
 #include "frontends/python/ahead/overlay/paths.h"
 #include "frontends/python/ahead/overlay/values.h"
+#include "frontends/python/objects/copies.h"
 
 enum { DEEPEST_OWNED = 32, DEEPEST_KEY = 8, MOST_VAGUE_KEYS = 128 };
 
@@ -193,30 +194,6 @@ void overlay_grow(Scout *scout, PyObject *list, const Cause *cause, const Argume
     add_doubt(scout, shadow, is_bounded(scout, list) ? &shadow->lost : &shadow->tail, cause, added);
 }
 
-// The order of a set's members depends on its table's size and on the members that it has lost, which `copy` forgets.
-static PyObject *clone_set(const PySetObject *set)
-{
-    PySetObject *clone = (PySetObject *)PySet_New(NULL);
-    if (!clone)
-        return NULL;
-    setentry *table = set->mask < PySet_MINSIZE ? clone->smalltable : PyMem_New(setentry, set->mask + 1);
-    if (!table) {
-        Py_DECREF(clone);
-        return PyErr_NoMemory();
-    }
-    for (Py_ssize_t i = 0; i <= set->mask; i++) {
-        table[i] = set->table[i];
-        if (table[i].hash != -1) // which marks where a member was
-            Py_XINCREF(table[i].key);
-    }
-    clone->table = table;
-    clone->mask = set->mask;
-    clone->fill = set->fill;
-    clone->used = set->used;
-    clone->finger = set->finger;
-    return (PyObject *)clone;
-}
-
 static bool make_copy(Scout *scout, Shadow *shadow)
 {
     if (shadow->copy)
@@ -226,8 +203,8 @@ static bool make_copy(Scout *scout, Shadow *shadow)
         shadow->copy = scout_need(scout, PyList_GetSlice(object, 0, PY_SSIZE_T_MAX));
     else if (PyDict_CheckExact(object))
         shadow->copy = scout_need(scout, PyDict_Copy(object));
-    else if (PySet_CheckExact(object))
-        shadow->copy = scout_need(scout, clone_set((PySetObject *)object));
+    else if (PySet_CheckExact(object)) // its own `copy` would put the members in another order
+        shadow->copy = scout_need(scout, copy_set(object));
     else
         shadow->copy = scout_ask(scout, "private_copy", object);
     if (shadow->copy)

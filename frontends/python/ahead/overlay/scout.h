@@ -140,8 +140,8 @@ struct Scout {
     bool met_failure;     // one of them has failed
     GHashTable *doubtful; // the arguments of calls that the program may or may not make -> why
 
-    Guard *guard;            // it is armed while the scout evaluates, and not while the launcher works
-    GHashTable *slow;        // the instructions whose library calls have been aborted for their length
+    Guard *guard;             // it is armed while the scout evaluates, and not while the launcher works
+    GHashTable *slow;         // the instructions whose library calls have been aborted for their length
     uint64_t doubtful_effort; // spent on library calls that the program may never make
 
     Arena *arena;

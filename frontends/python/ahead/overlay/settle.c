@@ -261,8 +261,8 @@ PyObject *settle(Settling *settling, PyObject *value)
     PyObject *settled = settle_parts(settling, contents, kind->shape);
     settling->nesting--;
     bool is_real = !shadow || !shadow->born;
-    if (settling->objects && settled == value && is_real && !PyTuple_Check(value) &&
-        scout->steps - steps > FEW_STEPS && collected == collected_count(settling))
+    if (settling->objects && settled == value && is_real && !PyTuple_Check(value) && scout->steps - steps > FEW_STEPS &&
+        collected == collected_count(settling))
         shadow_of(scout, value)->plain_while = written;
     if (!is_unavailable(settled) && settled != contents && kind->shape != SHAPE_VIEW) {
         shadow = shadow_of(scout, value);

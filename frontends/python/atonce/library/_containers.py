@@ -229,6 +229,15 @@ def insert(items: Any, index: Any, item: Any, /) -> None:
         items[index] = item
 
 
+@native("changes arranges")
+def _set_place(items: list[object], key: Any, held: tuple[Any]) -> None:
+    items[key] = held[0]
+
+
+def set_place(items: Any, key: Any, value: Any, /) -> None:
+    _set_place(items, key, (list(value) if type(key) is slice else value,))
+
+
 def is_among(wanted: Any, items: Any) -> Any:
     return any(item == wanted for item in items)
 

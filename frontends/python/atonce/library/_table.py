@@ -5,7 +5,8 @@ _TEXT = """capitalize count endswith find index isalnum isalpha isascii isdigit 
     startswith strip swapcase title translate upper maketrans"""
 _PADDING = "center expandtabs ljust rjust zfill"
 _SET_QUESTIONS = {
-    "compares drains": "copy difference symmetric_difference union",
+    "compares": "copy",
+    "compares drains": "difference symmetric_difference union",
     "compares use=containers.intersect": "intersection",
     "compares use=containers.is_disjoint": "isdisjoint",
     "compares use=containers.is_subset": "issubset",
@@ -130,7 +131,7 @@ TABLE: dict[str, dict[str, str]] = {
         "primitive=append": "append",
         "primitive=extend": "extend __iadd__",
         "changes arranges": "clear reverse __delitem__",
-        "changes arranges drains": "__setitem__",
+        "changes arranges use=containers.set_place": "__setitem__",
         "changes arranges front": "pop",
         "changes compares": "remove",
         "primitive=allocate": "__new__",
@@ -408,7 +409,8 @@ TABLE: dict[str, dict[str, str]] = {
     "sqlite3": {"type value": "Row"},
     "sqlite3:Row": {"reads": "keys __iter__"},
     "statistics": {
-        "reads drains": """correlation fmean geometric_mean harmonic_mean mean median median_high median_low mode
+        "reads": "correlation",
+        "reads drains": """fmean geometric_mean harmonic_mean mean median median_high median_low mode
             multimode pstdev pvariance quantiles stdev variance"""
     },
     "string": {"type value": "Template", "reads": "Template capwords"},
