@@ -39,9 +39,9 @@ PyObject *reading_begin(PythonCall *call)
     bool is_needed = call->base.key || call->base.merge_key || call->extras->stored.entry;
     if (call->base.nested || !is_needed || !call->arguments)
         return watch_begin(NULL);
-    set_reading(call,
-                package_insist(READS_PACKAGE, "begin", "(OOONO)", call->function->function, call->arguments,
-                               or_none(call->keywords), PyBool_FromLong(given_has_objects(call)), leave_outer_watch()));
+    set_reading(call, package_insist(READS_PACKAGE, "begin", "(OOONNO)", call->function->function, call->arguments,
+                                     or_none(call->keywords), PyBool_FromLong(given_has_objects(call)),
+                                     PyBool_FromLong(call->extras->stored.entry != NULL), leave_outer_watch()));
     PyObject *reading = call->extras->reading;
     if (reading == Py_None)
         return NULL;

@@ -79,12 +79,19 @@ def code_names(function: object) -> dict[str, bytes]:
 
 
 def begin(
-    function: object, arguments: tuple[Any, ...], keywords: dict[str, Any] | None, has_objects: bool, outer: Any
+    function: object,
+    arguments: tuple[Any, ...],
+    keywords: dict[str, Any] | None,
+    has_objects: bool,
+    is_stored: bool,
+    outer: Reading | None,
 ) -> Attempt:
-    """`outer` is the reading of the call inside which this one's run has begun, or None."""
+    """`outer` is the reading of the call inside which this one's run has begun."""
     attempt = Attempt(function)
     attempt.outer = outer
     attempt.begin(arguments, keywords, has_objects)
+    if is_stored:
+        attempt.name_files(arguments, keywords)
     return attempt
 
 

@@ -8,6 +8,7 @@ the program only waits for a call. For the latter, the sheets in use are checked
 
 import threading
 from collections.abc import Sequence
+from operator import call, is_
 from typing import Any, NamedTuple
 
 from atonce import _engine
@@ -48,8 +49,9 @@ def forget() -> None:
 
 
 def are_same(one: Any, other: Any) -> bool:
-    is_comparable = type(one) is type(other) and kind_of(one) is Kind.ATOM
-    return one is other or (is_comparable and one == other and (type(one) is not float or repr(one) == repr(other)))
+    if one is other or type(one) is not type(other) or kind_of(one) is not Kind.ATOM:
+        return one is other
+    return repr(one) == repr(other) if type(one) in (float, complex) else bool(one == other)
 
 
 def _content(place: Place) -> Any:
@@ -139,6 +141,12 @@ class _Check:
         return self.by_calls
 
 
+def _is_unchanged(place: Place) -> bool:
+    now = place.now()
+    is_loaded_lazily = place.step is steps.offered and place.value is ABSENT and steps.is_module(now)
+    return are_same(now, place.value) or is_loaded_lazily
+
+
 def holds(sheet: Sheet, others: Sequence[Sheet] = (), is_ending: bool = False) -> bool:
     """Whether all in the sheet is as it was, but for what calls have done.
 
@@ -147,15 +155,15 @@ def holds(sheet: Sheet, others: Sequence[Sheet] = (), is_ending: bool = False) -
     if sheet.is_stale:
         return False
     check = None
-    for place in sheet.read:
-        if place.parent and (now := place.step(place.parent.value, place.key)) is not place.value:
-            if are_same(now, place.value) or (
-                place.step is steps.offered and place.value is ABSENT and steps.is_module(now)
-            ):
-                continue
-            check = check or _Check(sheet, others, is_ending)
-            if not check.bears_value(place):
-                return _give_up(sheet, place, check)
+    if not (sheet.probes and all(map(is_, map(call, sheet.probes[0]), sheet.probes[1]))):
+        probes = [probe for place in sheet.read for probe in steps.probes(place)] if sheet.is_sealed else []
+        seen = [*map(call, probes)]
+        for place in sheet.read:
+            if place.parent and not _is_unchanged(place):
+                check = check or _Check(sheet, others, is_ending)
+                if not check.bears_value(place):
+                    return _give_up(sheet, place, check)
+        sheet.probes = (probes, seen) if sheet.is_sealed and not check else None
     for place in sheet.whole:
         if place.state and (change := place.state.change()):
             check = check or _Check(sheet, others, is_ending)

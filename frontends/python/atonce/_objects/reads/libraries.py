@@ -63,6 +63,8 @@ def check() -> None:
     by_calls = _checked == _engine.current_wait() != 0
     for spot, (names, name, value, state) in list(_settings.items()):
         now = names.get(name, ABSENT)
+        if now is value and not state:
+            continue
         is_replaced = now is not value and not are_same(now, value)
         change = state.change() & ~FILLED if state and not is_replaced else 0
         if not is_replaced and not change:

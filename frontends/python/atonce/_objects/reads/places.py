@@ -265,6 +265,22 @@ def forget() -> None:
     _defined.clear()
 
 
+def probes(place: Place) -> list[Callable[[], object]]:
+    """Quick functions that return the same objects for as long as the place holds the same value."""
+    if not place.parent:
+        return []
+    holder, step, key = place.parent.value, place.step, place.key
+    if step is variable and type(holder) is dict:
+        return [partial(names.get, key, ABSENT) for names in (holder, namespace_of(builtins))]
+    if (step is own or step is offered) and is_module(holder):
+        return [partial(namespace_of(holder).get, key, ABSENT)]
+    if step is item and is_one_of(holder, DICTS):
+        return [partial(dict.get, holder, key, ABSENT)]
+    if step is part and place.value is not ABSENT:
+        return [partial(getattr, holder, key)]
+    return [partial(step, holder, key)]
+
+
 def is_wrapper(value: object) -> bool:
     """Whether it is one of atonce's own, which call their function with the same arguments."""
     return type(value) is _engine.Annotated or type(value) is _engine.Opportunistic

@@ -75,30 +75,41 @@ class Reading(_engine.Watch):
     def __init__(self, function: object, mode: Mode = Mode.OBSERVED) -> None:
         self.function = function
         self.mode = mode
-        self.own = Sheet(mode)
-        self.sheets = [self.own]
+        self.sheets: list[Sheet] = []
         self.ran: dict[CodeType, dict[str, Any]] = {}  # the user's code that ran, with its globals
         self.facts: dict[Fact, Any] = {}
         self.kept_facts: dict[Fact, Any] = {}  # those that an earlier call read for this one, as they were then
         self.written: set[str] = set()
-        self.arguments: list[object] = []
+        self.named_files: list[str] = []  # those among its arguments
         self.library_changes = libraries.changes
         self.outer: Reading | None = None
         self.is_running = False
         self.held = True  # nothing that it read was changed while it ran
 
+        self._own: Sheet | None = None
         self._lookups: dict[tuple[Usage, int, int], list[tuple[Lookup, Place, dict[str, Any]]]] = {}
         self._foreseen: set[tuple[Usage, int]] = set()
+
+    @property
+    def own(self) -> Sheet:
+        """The sheet of its arguments and look-ups. Most calls need none."""
+        if not self._own:
+            self._own = Sheet(self.mode)
+            self.sheets.append(self._own)
+        return self._own
 
     # Gathering.
 
     def start(self, arguments: tuple[Any, ...], keywords: dict[str, Any] | None, has_objects: bool = True) -> None:
         """Plain data among the arguments is compared by the call's key, so it needs no place."""
-        self.arguments = [*arguments, *(keywords or {}).values()]
         self.add(_sheet_of_function(self.function, self.mode))
         for key, value in (*enumerate(arguments), *(keywords or {}).items()) if has_objects else ():
             self.take_argument(key, value)
         self.take_news()
+
+    def name_files(self, arguments: tuple[Any, ...], keywords: dict[str, Any] | None) -> None:
+        """Code in C may read a file that an argument names, and nothing would tell of that."""
+        self.named_files = list(world.files_among((*arguments, *(keywords or {}).values())))
 
     def take_argument(self, key: int | str | None, value: object) -> None:
         if kind_of(value) is not Kind.ATOM:
@@ -112,11 +123,13 @@ class Reading(_engine.Watch):
         self.sheets.append(sheet)
         if self.is_running:
             history.use(sheet, self)
-        self._take(sheet, sheet.lookups, sheet.escaped, sheet.called, sheet.classes)
+        if sheet.lookups or sheet.escaped or self.mode is not Mode.OBSERVED:
+            self._take(sheet, sheet.lookups, sheet.escaped, sheet.called, sheet.classes)
 
     def take_news(self) -> None:
         """Goes on from what has been added to the call's own sheet."""
-        own = self.own
+        if not (own := self._own):
+            return
         own.finish()
         while own.lookups or own.escaped:
             lookups, escaped, own.lookups, own.escaped = own.lookups, own.escaped, [], []
@@ -295,7 +308,8 @@ class Reading(_engine.Watch):
             history.stop_using(sheet, self)
         if self in _engine.spread_watches:
             _engine.spread_watches.remove(self)
-        self._lookups.clear()
+        for table in (self._lookups, self.entered, self.traced, self.containers):
+            table.clear()
 
     def holds(self) -> bool:
         """Whether the call would read now what it has read so far."""
@@ -305,7 +319,7 @@ class Reading(_engine.Watch):
         if not all(history.held_lately(sheet, self.sheets) for sheet in list(self.sheets)):
             return False
         facts = list(self.facts.items())
-        return all(fact[1] in self.written or world.holds(fact, stamp) for fact, stamp in facts)
+        return not facts or all(fact[1] in self.written or world.holds(fact, stamp) for fact, stamp in facts)
 
     def is_repeatable(self) -> bool:
         """Whether it holds, and the call has not itself changed what it read, so that an equal call can share it."""

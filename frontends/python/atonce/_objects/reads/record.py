@@ -163,7 +163,7 @@ class _Recorder:
         value, extent = _as_before_calls(place), Extent.WHOLE if place.state else Extent(place.is_whole)
         if value is not place.value or place.is_filled:
             extent = Extent.IDENTITY
-            if value is not place.value or sheet is not self.reading.own:
+            if value is not place.value or sheet.is_sealed:
                 self.filled.add(place.key)
         elif history.is_filled_container(place):
             extent = Extent.IDENTITY
@@ -218,7 +218,7 @@ class _Recorder:
 
     def add_facts(self) -> None:
         reading = self.reading
-        named = {("file", name): None for name in world.files_among(reading.arguments) if name not in reading.written}
+        named = {("file", name): None for name in reading.named_files if name not in reading.written}
         for fact, stamp in {**named, **reading.kept_facts, **reading.facts}.items():
             is_written = fact[1] in reading.written and fact[0] != "environment variable"
             if world.is_credential(fact) or (is_written and (fact[0] == "presence" or not stamp or stamp[0] is None)):
@@ -301,6 +301,7 @@ def foresee(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any] 
     """What the call may read, worked out without running it. What cannot be compared counts by its class."""
     reading = Reading(function, Mode.FORESEEN)
     reading.start(arguments, keywords)
+    reading.name_files(arguments, keywords)
     return _Recorder(reading, loose=True).record()[0]
 
 

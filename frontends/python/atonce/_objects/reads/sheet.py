@@ -115,41 +115,20 @@ def imported(request: Import, names: dict[str, Any]) -> str:
 
 
 class Sheet:
-    __slots__ = (
-        *(
-            "mode",
-            "read",
-            "whole",
-            "lookups",
-            "writes",
-            "totals",
-            "called",
-            "escaped",
-            "classes",
-            "caches",
-            "environment",
-        ),
-        *(
-            "waiting",
-            "libraries",
-            "has_whole_objects",
-            "is_stale",
-            "has_changed",
-            "checked",
-            "restless",
-            "holders",
-            "_places",
-            "_done",
-            "_to_do",
-            "__weakref__",
-        ),
-    )
+    has_whole_objects = False  # other than code
+    is_sealed = False
+
+    # These belong to `history.py` and `outlook.py`.
+    is_stale = False
+    has_changed = False  # so later calls need another, even if this one holds
+    restless: Place | None = None
+    probes: tuple[list[Any], list[object]] | None = None
+    holders: Any = None
 
     def __init__(self, mode: Mode) -> None:
         self.mode = mode
         self.read: list[Place] = []
         self.whole: list[Place] = []  # those among them that have a state
-        self.has_whole_objects = False  # other than code
         self.lookups: list[tuple[Lookup, Place, dict[str, Any]]] = []  # to be observed, with their code's globals
         self.writes: dict[Spot, Any] = {}  # where the code may write, with the holders
         self.totals: set[Spot] = set()  # those among them that it only ever adds to
@@ -160,13 +139,7 @@ class Sheet:
         self.environment: list[str | None] = []  # the variables that unwatched code reads; None for all
         self.waiting: list[tuple[Use, str, dict[str, Any], bool]] = []  # for modules that are not imported yet
         self.libraries: list[Any] = []  # for the scout: the libraries' modules, functions and objects that were met
-
-        # These belong to `history.py` and `outlook.py`.
-        self.is_stale = False
-        self.has_changed = False  # so later calls need another, even if this one holds
         self.checked = _engine.current_wait()  # the wait in which it was last checked, or 0
-        self.restless: Place | None = None
-        self.holders: Any = None
 
         self._places: dict[tuple[int, Step, Any], Place] = {}
         self._done: set[tuple[Any, int, bool]] = set()
@@ -251,6 +224,7 @@ class Sheet:
 
     def seal(self) -> None:
         """Nothing more will be followed."""
+        self.is_sealed = True
         self._places.clear()
         self._done.clear()
 
