@@ -110,6 +110,55 @@ def test_info_counts_and_prune_removes_what_earlier_code_left(atonce, stored_run
     assert change(store, "SELECT value FROM entries WHERE kind = 'pure' ORDER BY 1") == [(b"i\x011",), (b"i\x014",)]
 
 
+BRANCHES = """
+from atonce import pure
+
+SETTING = {setting}
+
+def left():
+    return {left}
+
+def right():
+    return SETTING
+
+@pure
+def choose(goes_left):
+    return left() if goes_left else right()
+
+print(choose(True), choose(False))
+"""
+
+
+def test_an_edited_helper_makes_stale_only_the_entries_that_ran_it_and_a_setting_none(atonce, stored_run, store):
+    for left, setting, stale in [(1, 1, "0"), (1, 2, "0"), (2, 2, "1"), (1, 2, "1")]:
+        stored_run(BRANCHES.format(left=left, setting=setting))
+        assert rows(atonce, store)[0][3] == stale
+    atonce("store", "prune", store)
+    for setting in (1, 2):
+        assert '"calls": 0' in stored_run(BRANCHES.format(left=1, setting=setting), "--stats", "-").stderr
+
+
+def test_replies_are_listed_under_the_function_that_last_asked(atonce, stored_run, store, provider):
+    program = """
+    from atonce import ai, unordered
+
+    def polish(text):
+        return text + {ending!r}
+
+    @unordered
+    def llm(prompt):
+        return ai.chat(polish(prompt)) + ai.chat("the same")
+
+    llm("a")
+    """
+    for ending in ".!":
+        stored_run(program.format(ending=ending), "--resume")
+    assert rows(atonce, store) == [["__main__.llm", "unordered", "3", "1"]]
+    atonce("store", "prune", store)
+    stored_run(program.format(ending="!"), "--resume")
+    assert provider.prompts == ["a.", "the same", "a!"]
+
+
 def test_prune_selects_by_function_kind_and_age(atonce, stored_run, store):
     stored_run(SQUARES.format("*"))
     change(store, "UPDATE entries SET used = used - 10 * 24 * 3600 WHERE kind = 'unordered'")
@@ -117,7 +166,7 @@ def test_prune_selects_by_function_kind_and_age(atonce, stored_run, store):
     for options, count in {**selections, "--older-than 11": 0, "--kind pure --older-than 9": 0}.items():
         assert atonce("store", "prune", store, "--dry-run", *options.split()).stdout.split()[2] == str(count)
     assert atonce("store", "prune", store, "--all").stdout == "removed 3 entries\n"
-    assert rows(atonce, store) == []
+    assert rows(atonce, store) == change(store, "SELECT * FROM notes") == []
 
 
 def test_the_command_creates_no_store(atonce, store):

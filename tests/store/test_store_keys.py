@@ -1,4 +1,4 @@
-"""Which edits of a program make its stored results stale. Each program is loaded afresh, in this process."""
+"""Which edits of a program make it pay again. Each program is loaded afresh, in this process."""
 
 import importlib
 import linecache
@@ -123,12 +123,12 @@ def test_an_edit_of_what_a_call_depends_on_makes_it_again(calls_made, old, new):
     assert calls_made(PROGRAM) == 0
 
 
-def test_a_models_name_from_the_environment_counts_and_a_key_does_not(calls_made, monkeypatch):
-    settings = "import os\nMODEL, KEY = os.environ['NAME'], os.environ['SECRET']"
-    program = settings + program_that_calls("f(1)").replace("return 0", "return len(MODEL + KEY)")
-    for model, key, calls in [("small", "a", 1), ("small", "b", 0), ("large", "b", 1)]:
-        monkeypatch.setenv("NAME", model)
-        monkeypatch.setenv("SECRET", key)
+def test_a_setting_from_the_environment_counts_and_a_key_does_not(calls_made, monkeypatch):
+    reading = "return len(os.environ['FLAVOUR'] + os.environ['SOME_API_KEY'])"
+    program = "import os" + program_that_calls("f(1)").replace("return 0", reading)
+    for flavour, key, calls in [("small", "a", 1), ("small", "b", 0), ("large", "b", 1), ("small", "b", 0)]:
+        monkeypatch.setenv("FLAVOUR", flavour)
+        monkeypatch.setenv("SOME_API_KEY", key)
         assert calls_made(program) == calls
 
 
@@ -158,13 +158,15 @@ def test_closures_of_one_function_are_told_apart(calls_made):
     assert calls_made(program_that_calls("[f((lambda n: lambda: n)(n)) for n in (2, 3)]")) == 1
 
 
-def test_an_argument_without_a_value_gives_one_warning_unless_there_is_a_version(calls_made):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        assert calls_made(program_that_calls("f(iter('a')), f(iter('b'))")) == 2
-    assert ["cannot be told from another" in str(each.message) for each in caught] == [True]
-    assert calls_made(program_that_calls("f(iter('a'))", "version=1")) == 1
-    assert calls_made(program_that_calls("f(iter('a'))", "version=1")) == 0
+@pytest.mark.parametrize("options", ["", "version=1"])
+def test_an_argument_without_a_value_is_not_stored_and_gives_one_warning(calls_made, options):
+    program = program_that_calls("f(iter('a')), f(iter('b'))", options).replace("return 0", "return next(x)")
+    for _ in range(2):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            assert calls_made(program) == 2
+        [message] = (str(each.message) for each in caught)
+        assert message.startswith("calls of program.f are not stored") and "iterator" in message
 
 
 EVERYDAY = """

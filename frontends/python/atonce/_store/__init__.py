@@ -7,7 +7,8 @@ from collections.abc import Awaitable
 from typing import Any
 
 from atonce._signals import let_through
-from atonce._store.entry import Asked, Entry, Found, NotEarly
+from atonce._store.entry import Entry
+from atonce._store.results import Asked, Found, NotEarly
 from atonce._store.run import Store
 
 Keywords = dict[str, Any] | None
@@ -19,17 +20,17 @@ def open_store(path: str, resume: bool, continuing: bool) -> Store:
 
 def _give_up(store: Store, function: Any, error: Exception) -> None:
     let_through(error)
-    store.warn(function.name, "key", f"calls of {function.name} are not stored: {error}")
+    store.refuse_calls(function.name, error)
 
 
 def consult(
     store: Store, function: Any, arguments: tuple[Any, ...], keywords: Keywords, early: bool, out_of_turn: bool
 ) -> tuple[Entry | None, Found] | None:
     """Returns None if the call is not to be started early."""
-    asked, entry = Asked(function, arguments, keywords or {}), None
+    asked, entry = Asked(function, arguments, keywords or {}, early, out_of_turn), None
     try:
         entry = Entry(store, store.file, asked) if store.file else None
-        return entry, entry.look_up(asked, early, out_of_turn) if entry else None
+        return entry, entry.look_up(asked) if entry else None
     except BaseException as error:
         if entry:
             entry.close()
@@ -42,7 +43,11 @@ def consult(
 
 
 def wait(entry: Entry, function: Any, arguments: tuple[Any, ...], keywords: Keywords) -> Awaitable[None] | None:
-    return entry.wait_async(Asked(function, arguments, keywords or {}))
+    try:
+        return entry.wait_async(Asked(function, arguments, keywords or {}))
+    except Exception as error:
+        _give_up(entry.store, function, error)
+        return None
 
 
 def begin_attempt(

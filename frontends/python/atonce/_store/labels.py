@@ -7,6 +7,8 @@ take different branches, so an entry is stale only if one of its own parts has c
 from atonce._engine import Results
 from atonce._store.keys import Key, digest_of
 
+_ANONYMOUS = (">", "._")  # many functions have such a name, so another digest under it shows no edit
+
 
 class Labels:
     """A run writes the parts of each code that it uses once, which makes them the latest."""
@@ -16,7 +18,10 @@ class Labels:
         self._noted: set[bytes] = set()
         self._renewed: set[tuple[str, bytes]] = set()
 
-    def code(self, file: Results, owner: Key, parts: dict[str, bytes]) -> bytes:
+    def code(self, file: Results, owner: Key, version: bytes, ran: dict[str, bytes], former: bytes | None) -> bytes:
+        """`former` is the code that format 1 would have given the call, if the store has such entries."""
+        parts = {name: part for name, part in ran.items() if not name.endswith(_ANONYMOUS)}
+        parts |= {"version=": version, "": former} if former else {"version=": version}
         code = digest_of("code", owner.function, *(each for pair in sorted(parts.items()) for each in pair))
         if code not in self._noted:
             self._noted.add(code)

@@ -3,48 +3,62 @@
 A result's key is a digest of the question (the function and its arguments), the version, a list of places and the
 values that were there. A question has a note for each list that its calls have had, so a look-up evaluates each list
 once and goes straight to the entry, and the entries for several settings live side by side.
+
+Calls with one question may each open another file. So a list with files or environment variables is noted under its
+stem, which is the list without them, together with the stem's values.
 """
 
+from collections.abc import Callable, Iterator
+from enum import Enum
 from typing import NamedTuple
 
 from atonce import _engine
 from atonce._engine import Results
-from atonce._store._interim import reads
+from atonce._objects import reads
 from atonce._store.keys import DIGEST_BYTES, Key, digest_of
 
 _SHORT = 4  # bytes of a value's digest that are kept in order to say what changed
 _FIRST = ("its version", "the default server or model")  # what comes before the values
 
 
-class Listed(NamedTuple):
-    """One list of a question, and the latest entry that was stored by it."""
-
-    places: bytes
-    is_moved: bool  # from format 1: the list was foreseen, not observed
-    digest: bytes  # of that entry's key
-    shorts: bytes  # its version, its model settings and its values, shortened
+class Origin(Enum):
+    OBSERVED = b"o"
+    STEM = b"s"
+    FORESEEN = b"f"  # for an entry that was moved from format 1
 
 
-def _settings(is_moved: bool) -> bytes:
-    """Nothing foresees which server and model a request would go to, so a moved entry depends on the defaults."""
-    return digest_of(repr(_engine.model_settings()) if is_moved else "")
+class Question(NamedTuple):
+    digest: bytes
+    version: bytes
+
+    def _leading(self, origin: Origin) -> tuple[bytes, bytes]:
+        """Nothing foresees where a request would go, so a moved entry depends on the default server and model."""
+        return self.version, digest_of(repr(_engine.model_settings()) if origin is Origin.FORESEEN else "")
+
+    def key_digest(self, record: reads.Record, origin: Origin) -> bytes:
+        return digest_of(origin.value, self.digest, *self._leading(origin), record.places, b"".join(record.values))
+
+    def shorts(self, record: reads.Record, origin: Origin) -> list[bytes]:
+        return [value[:_SHORT].ljust(_SHORT) for value in (*self._leading(origin), *record.values)]
 
 
-def key_digest(question: bytes, version: bytes, record: reads.Record, is_moved: bool) -> bytes:
-    return digest_of("result", question, version, _settings(is_moved), record.places, b"".join(record.values))
+class Candidate(NamedTuple):
+    """A list with the values that it has now."""
 
+    record: reads.Record
+    origin: Origin
+    digest: bytes  # of the key that they give
+    latest: bytes  # of the key of the latest entry that was stored by this list
+    latest_shorts: bytes
 
-def _shorts(version: bytes, record: reads.Record, is_moved: bool) -> list[bytes]:
-    return [value[:_SHORT].ljust(_SHORT) for value in (version, _settings(is_moved), *record.values)]
-
-
-def change(listed: Listed, version: bytes, record: reads.Record) -> str | None:
-    """The first thing that differs from the list's latest entry."""
-    for index, short in enumerate(_shorts(version, record, listed.is_moved)):
-        if short != listed.shorts[index * _SHORT : (index + 1) * _SHORT]:
-            place = index - len(_FIRST)
-            return f"{_FIRST[index] if place < 0 else reads.describe(listed.places, place)} changed"
-    return None
+    def change(self, question: Question) -> str | None:
+        """What differs from the latest entry. That may have been for another object, so arguments are named last."""
+        names = [
+            _FIRST[index] if index < len(_FIRST) else reads.describe(self.record.places, index - len(_FIRST))
+            for index, short in enumerate(question.shorts(self.record, self.origin))
+            if short != self.latest_shorts[index * _SHORT : (index + 1) * _SHORT]
+        ]
+        return f"{min(names, key=lambda name: name.startswith('argument '))} changed" if names else None
 
 
 class Lists:
@@ -54,25 +68,38 @@ class Lists:
         self._places: dict[bytes, bytes] = {}
         self._written: set[tuple[bytes, bytes]] = set()
 
-    def of(self, file: Results, question: bytes) -> list[Listed]:
+    def candidates(
+        self, file: Results, question: Question, evaluate: Callable[[bytes], reads.Record], topic: bytes = b""
+    ) -> Iterator[Candidate]:
         """Oldest first."""
-        found: dict[tuple[bytes, bool], Listed] = {}
-        for item, value in file.notes(question):
-            topic, is_moved = item[:DIGEST_BYTES], item.endswith(b"m")
-            if topic not in self._places:
-                self._places.update((topic, places) for _, places in file.notes(topic))
-            if topic in self._places:
-                found[topic, is_moved] = Listed(
-                    self._places[topic], is_moved, value[:DIGEST_BYTES], value[DIGEST_BYTES:]
-                )
-        return list(found.values())
+        for (name, origin), value in _noted(file, topic or question.digest).items():
+            if name not in self._places:
+                self._places.update((name, places) for _, places in file.notes(name))
+            if name in self._places:
+                record = evaluate(self._places[name])
+                digest = question.key_digest(record, origin)
+                yield Candidate(record, origin, digest, value[:DIGEST_BYTES], value[DIGEST_BYTES:])
+                if origin is Origin.STEM and not topic:
+                    yield from self.candidates(file, question, evaluate, digest)
 
-    def add(
-        self, file: Results, key: Key, question: bytes, version: bytes, record: reads.Record, is_moved: bool
-    ) -> None:
-        """Each code has its own notes, so that pruning one code's entries leaves the others' to be found."""
-        topic = digest_of("list", record.places)
-        if (topic, key.code) not in self._written and file.put_note(key, topic, key.code, record.places):
-            self._written.add((topic, key.code))
-        item = topic + key.code + (b"m" if is_moved else b"o")
-        file.put_note(key, question, item, key.digest + b"".join(_shorts(version, record, is_moved)))
+    def add(self, file: Results, owner: Key, question: Question, record: reads.Record, origin: Origin) -> list[bytes]:
+        """Returns the digests of the keys that lead to the entry; the last is its own."""
+        stem = reads.stem(record)
+        digests = [question.digest]
+        for each, its_origin in [(stem, Origin.STEM)] * (stem.places != record.places) + [(record, origin)]:
+            # Each code has its own notes, so that pruning one code's entries leaves the others' to be found.
+            name, digest = digest_of("list", each.places), question.key_digest(each, its_origin)
+            if (name, owner.code) not in self._written and file.put_note(owner, name, owner.code, each.places):
+                self._written.add((name, owner.code))
+            item = name + owner.code + its_origin.value
+            file.put_note(owner, digests[-1], item, digest + b"".join(question.shorts(each, its_origin)))
+            digests.append(digest)
+        return digests[1:]
+
+
+def _noted(file: Results, topic: bytes) -> dict[tuple[bytes, Origin], bytes]:
+    return {(item[:DIGEST_BYTES], Origin(item[-1:])): value for item, value in file.notes(topic)}
+
+
+def has_several(file: Results, topics: list[bytes]) -> bool:
+    return any(len(_noted(file, topic)) > 1 for topic in topics)

@@ -5,6 +5,7 @@ only a hint. What it names is used only if the call asks for just that again.
 """
 
 import json
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from atonce._engine import Results
@@ -49,6 +50,8 @@ def keep(file: Results, owner: Key, topic: bytes, turn: int, receipt: Receipt) -
     file.put_note(owner, topic, b"%d" % turn, receipt.encode())
 
 
-def difference(before: Parts, now: Parts) -> str | None:
-    names = [name for name in {**before, **now} if before.get(name) != now.get(name)]
+def difference(before: Iterable[Line], now: Parts) -> str | None:
+    """How a request differs from the most similar one before. Those of a batch come in any order."""
+    differences = ([name for name in line.parts | now if line.parts.get(name) != now.get(name)] for line in before)
+    names = min(differences, key=len, default=None)
     return f"{' and '.join(names)} of its request changed" if names else None

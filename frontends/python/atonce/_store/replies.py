@@ -123,11 +123,12 @@ class Ticket:
 class Replies:
     """Those of one call. The numbers on its receipt from an earlier run are reserved until it asks for them."""
 
-    def __init__(self, store: "Store", file: Results | None, earlier: Receipt | None) -> None:
+    def __init__(self, store: "Store", file: Results | None, earlier: Receipt | None, explains: bool) -> None:
         self.change: str | None = None  # why a request that an earlier run had sent found no reply
         self._store = store
         self._earlier = earlier.lines if earlier else ()
         self._asked: list[tuple[Ticket, receipts.Parts]] = []
+        self._explains = explains
         self._mark = object()
         with samples.lock:
             for line in self._earlier:
@@ -160,8 +161,8 @@ class Replies:
         number = self._take(file, key.digest) if file and sampled else 0
         ticket = Ticket(self._store, None if number is None else file, key, number or 0, self._store.replays(kind))
         short = {name: part[:_PART_BYTES].hex() for name, part in parts.items()}
-        if ticket.reply is None and not self.change and len(self._asked) < len(self._earlier):
-            self.change = receipts.difference(self._earlier[len(self._asked)].parts, short)
+        if ticket.reply is None and self._explains and not self.change:
+            self.change = receipts.difference(self._earlier, short)
         self._asked.append((ticket, short))
         return ticket
 

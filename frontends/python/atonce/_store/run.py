@@ -10,20 +10,21 @@ from atonce._store.lists import Lists
 from atonce._store.messages import Messages
 from atonce._store.samples import Held
 
-_continued: dict[str, Messages] = {}  # by path: one program may be many short runs, and says a thing once
+# One program may be many short runs. They share what has been said and used, by their store's path.
+_continued: dict[str, tuple[Messages, set[bytes]]] = {}
 
 
 class Store:
     def __init__(self, path: str, resume: bool, continuing: bool) -> None:
         """If `continuing`, equal calls are numbered on from those of the other continuing runs of this process."""
         self.resume = resume
-        self.messages = _continued.setdefault(path, Messages()) if continuing else Messages()
+        # `used` has the digests of this run's own results and receipts: to differ from those is no change.
+        self.messages, self.used = (_continued if continuing else {}).setdefault(path, (Messages(), set()))
         self.warn = self.messages.warn
         self.file: _engine.Results | None = _engine.Results(path, resume, continuing, self.messages.report)
         self.lists = Lists()
         self.labels = Labels()
         self.held = Held()
-        self.used: set[bytes] = set()  # the digests of the results that it has stored or replayed
         self.senders: set[str] = set()  # the functions that have sent requests to models
         self._has_former: dict[tuple[str, str], bool] = {}
         self._former_keys: Any = None
@@ -41,6 +42,9 @@ class Store:
             return True
         self.refuse_result(function, "it holds the value of OPENAI_API_KEY")
         return False
+
+    def refuse_calls(self, function: str, reason: object) -> None:
+        self.warn(function, "key", f"calls of {function} are not stored: {reason}")
 
     def refuse_result(self, function: str, reason: object) -> None:
         self.warn(function, "save", f"a result of {function} cannot be stored: {reason}")

@@ -45,7 +45,7 @@ class Sample:
         self._samples.setdefault(key.digest, {})[number] = self
 
     @classmethod
-    def take(cls, file: Results, held: Held, key: Key, vacant: bool = False) -> "Sample | None":
+    def take(cls, file: Results, held: Held, key: Key, vacant: bool) -> "Sample | None":
         """The lowest free number; if `vacant`, the lowest that has no entry either."""
         with lock:
             passed = []
@@ -58,11 +58,6 @@ class Sample:
     def get(self) -> bytes | None:
         with lock:
             return self._file.get(self.key, self.number)
-
-    def put(self, key: Key, value: bytes) -> None:
-        """`key` is its own, with any label."""
-        with lock:
-            self._file.put(key, self.number, value)
 
     def is_one_of_several(self) -> bool:
         return is_one_of_several(self._file, self.key, self.number)

@@ -9,7 +9,7 @@ import os
 from typing import Any
 
 from atonce import _objects
-from atonce._store._interim import reads
+from atonce._objects import reads
 
 # Marks this process's notes. A program that tries again in the same run wants another reply, whatever has changed.
 _PROCESS = os.urandom(8).hex()
