@@ -131,7 +131,7 @@ class Exchange:
     def __init__(self, calls: list[_engine.Call], request: Request, obstacle: str | None) -> None:
         """`obstacle` says why the request cannot be answered from the store, if it cannot."""
         self.reads_itself = False  # a thread of atonce's reads the reply to its end
-        self._calls, self._secrets = calls, request.secrets
+        self._calls, self._secrets, self._is_about_audio = calls, request.secrets, "/audio/" in request.path
         self._owner, number, *self._given = _engine.exchanges_of(calls[0])
         self._attempt = self._owner.attempt(number)
         self._ticket: Any = None
@@ -219,7 +219,7 @@ class Exchange:
         self._attempt.server_failed = status != 200
         if self.is_open and status == 200:
             try:
-                self._transcript = Transcript(headers, is_decoded)
+                self._transcript = Transcript(headers, is_decoded, self._is_about_audio)
                 return True
             except ValueError as error:
                 self._owner.warn("reply", f"a reply cannot be read, for {error}")
@@ -246,6 +246,8 @@ class Exchange:
             self._ticket.keep(reply.encode())
             self._reply = reply
             self._close()
+        elif not transcript.has_error:
+            self._owner.warn("reply", "a reply ended without showing that it is a whole answer")
         self.give_up()
 
     def give_up(self) -> None:

@@ -61,6 +61,7 @@ class Request:
         self.fields = _json_object(body)
         self.parts: dict[str, bytes] = {}
         self.secrets: list[str] = []
+        self.path = urlsplit(url).path
         self._add_url(url)
         boundary = self._add_headers(headers)
         if not self.fields:

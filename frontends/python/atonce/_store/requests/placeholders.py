@@ -30,18 +30,21 @@ def missing_among(names: list[bytes]) -> list[str]:
     return [os.fsdecode(name) for name in names if name not in _environment()]
 
 
-def _user_tests_for_it() -> bool:
-    """Whether the program itself asks in a way that allows for a missing variable, such as `os.getenv`."""
+def _is_needed() -> bool:
+    """False if the reader would do without, or would set the variable itself, as `load_dotenv` does.
+
+    The program's own `os.getenv` may choose another path, and so it sees the truth. A library's only looks for the key.
+    """
     frame: Any = sys._getframe(1)
-    allows = False
+    ways = set()
     while frame.f_back:
         module = frame.f_globals.get("__name__", "")
         if module in ("os", "collections.abc", "_collections_abc"):
-            allows = True
+            ways.add(frame.f_code.co_name)
         elif not module.startswith("atonce."):
             break
         frame = frame.f_back
-    return allows and is_users(frame.f_code)
+    return not ways or (ways <= {"get", "getenv"} and not is_users(frame.f_code))
 
 
 @cache
@@ -55,7 +58,7 @@ def lend_placeholders(lent_here: Callable[[], Collection[str]]) -> None:
         try:
             return original(variables, name)
         except KeyError:
-            if variables is os.environ and name in lent_here() and not _user_tests_for_it():
+            if variables is os.environ and name in lent_here() and _is_needed():
                 return PLACEHOLDER + name
             raise
 

@@ -11,6 +11,7 @@ from atonce._store.requests.identity import Headers, is_credential
 
 # These describe how a body travelled, and it is kept as it was before that.
 _FRAMING = {"content-length", "content-encoding", "transfer-encoding", "connection", "keep-alive"}
+_MEDIA_TYPES = ("audio/", "image/", "application/octet-stream")
 
 _FAILED_TYPES = {"error", "response.failed", "response.error"}
 _FAILED_STATUSES = {"failed", "cancelled", "queued", "in_progress", "error"}
@@ -106,7 +107,9 @@ class Transcript:
     is whole by what its events say.
     """
 
-    def __init__(self, headers: Headers, is_decoded: bool) -> None:
+    def __init__(self, headers: Headers, is_decoded: bool, may_be_text: bool = False) -> None:
+        """`may_be_text`: the request was for a transcription, which need not come as JSON."""
+        self._plain_types = _MEDIA_TYPES + (("text/plain", "text/vtt", "application/x-subrip") if may_be_text else ())
         self._headers = [each for each in headers if each[0].lower() not in _FRAMING and not is_credential(each[0])]
         self._type = _header(headers, "content-type")
         encoding, length = _header(headers, "content-encoding"), _header(headers, "content-length")
@@ -115,7 +118,7 @@ class Transcript:
         self._body = bytearray()
         self._is_stream = Reply(self._headers, b"").is_stream()
         self._lines_end = 0  # where the lines that have been looked at end
-        self._has_error = self._has_ending = self._has_last_event = False
+        self.has_error = self._has_ending = self._has_last_event = False
 
     def add(self, data: bytes) -> bool:
         """Returns whether nothing more is to come."""
@@ -141,13 +144,13 @@ class Transcript:
         if "amazon.eventstream" in self._type:
             has_ending = re.search(rb"messageStop|event-type\x07\x00\x05chunk", self._body)
             return bool(has_ending) and not re.search(rb":exception-type|:error-code", self._body)
-        if self._type.startswith(("audio/", "image/", "application/octet-stream", "text/vtt")):
+        if self._type.startswith(self._plain_types):
             return bool(self._body)
         try:
-            return _is_answer(json.loads(self._body))
+            self.has_error, self._has_ending = not _is_answer(json.loads(self._body)), True
         except (ValueError, RecursionError):
             self._look_at_lines(len(self._body))
-        return (self._has_ending or self._has_last_event) and not self._has_error
+        return (self._has_ending or self._has_last_event) and not self.has_error
 
     def _look_at_lines(self, end: int) -> None:
         for line in self._body[self._lines_end : end].splitlines():
@@ -156,15 +159,15 @@ class Transcript:
 
     def _look_at_event(self, data: bytearray) -> None:
         self._has_last_event |= data == b"[DONE]"
-        self._has_error |= data.replace(b" ", b"") == b"event:error"
+        self.has_error |= data.replace(b" ", b"") == b"event:error"
         if not data.startswith(b"{"):
             return
         try:
             event = json.loads(data)
         except (ValueError, RecursionError):
-            self._has_error = True
+            self.has_error = True
             return
-        self._has_error |= _is_error(event)
+        self.has_error |= _is_error(event)
         self._has_ending |= bool(_endings(event) or event.get("generated_text") or event.get("stop") is True)
         kind = str(event.get("type") or event.get("event_type"))
         self._has_last_event |= kind in _LAST_TYPES or event.get("done") is True
