@@ -1,7 +1,7 @@
 """What large values cost under `ahead`, as ratios to a thread pool: python3 -m bench.ahead.large_values [NAME...]
 
-Each program in bench/ahead/large runs as a whole process, with calls of 50 ms that are simulated, 64 at a time. A figure
-is that of the quickest of three runs. The pool's program imports atonce too, whose annotations do nothing there.
+Each program in bench/ahead/large runs as a whole process, with calls of 50 ms that are simulated, 64 at a time. Each
+figure is from the quickest of three runs. The pool's program imports atonce too, whose annotations do nothing there.
 """
 
 import os

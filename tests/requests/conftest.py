@@ -36,7 +36,7 @@ def store(tmp_path):
 
 @pytest.fixture
 def run(atonce, write, provider, tmp_path):
-    """Runs a program after the prelude. The finished process also has the run's `stats`, and the prompts that it `sent`."""
+    """Runs a program after the prelude. The result also has the run's `stats`, and the prompts that it `sent`."""
 
     def execute(text, *options, env=None, **settings):
         stats, before = tmp_path / "stats.json", len(provider.requests)

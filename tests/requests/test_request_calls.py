@@ -225,3 +225,33 @@ def test_a_call_whose_request_may_have_gone_through_a_queue_is_not_stored(resume
     """
     first, second = resume(program), resume(program)
     assert (first.stdout, second.stdout) == ("A #1\n", "A #2\n") and "another thread" in first.stderr
+
+
+def test_a_pure_request_that_was_retried_is_replayed(resume, provider):
+    program = """
+    @pure
+    def llm(prompt):
+        try:
+            return ask(prompt)
+        except OSError:
+            return ask(prompt)
+
+    print(llm("a"))
+    """
+    provider.plan(refusal(429))
+    assert [resume(program).stdout for _ in range(2)] == ["A #2\n"] * 2
+
+
+def test_a_call_that_a_librarys_cache_answers_is_not_stored_by_its_result(resume, write):
+    write("packages/site-packages/dspy/clients/cache.py", "class Cache:\n    def get(self, key): return self.answer")
+    write("packages/site-packages/dspy/__init__.py", "")
+    program = """
+    sys.path.insert(0, "packages/site-packages")
+    from dspy.clients.cache import Cache
+
+    llm = pure(lambda: Cache().get("a"))
+    for Cache.answer in "xy":
+        print(llm())
+    """
+    done = resume(program, "--schedule=sequential")
+    assert (done.stdout, done.stats["calls"]) == ("x\ny\n", 0)

@@ -5,9 +5,9 @@ import random
 
 import pytest
 
-from atonce._store.requests import endpoints
-from atonce._store.requests.identity import Request
-from atonce._store.requests.replies import Reply, Transcript
+from atonce._requests import endpoints
+from atonce._requests.identity import Request
+from atonce._requests.replies import Reply, Transcript
 
 URL = "https://models.test/v1/chat/completions"
 

@@ -2,7 +2,7 @@
 
 #include "frontends/python/calls/private.h"
 
-static const char exchanges_module[] = "atonce._store.requests.exchanges";
+static const char exchanges_module[] = "atonce._requests.exchanges";
 
 static uint64_t strays;
 
@@ -37,7 +37,7 @@ static PyObject *exchanges_for(const PythonCall *call)
 static bool watch_clients(void)
 {
     static bool watching;
-    PyObject *done = watching ? Py_NewRef(Py_None) : package_call("atonce._store.requests", "install", "()");
+    PyObject *done = watching ? Py_NewRef(Py_None) : package_call("atonce._requests", "install", "()");
     watching = done != NULL;
     Py_XDECREF(done);
     return watching;
@@ -78,10 +78,10 @@ void requests_after_attempt(PythonCall *call, uint32_t attempt, PyObject *except
     if (!requests->exchanges && !is_in_doubt)
         return;
     PyObject *exchanges = exchanges_for(call), *reading = call->extras->reading;
-    PyObject *done = !exchanges ? NULL
-                                : package_insist(exchanges_module, "end_attempt", "(OIOOi)", exchanges, attempt,
-                                                 exception ? exception : Py_None, reading ? reading : Py_None,
-                                                 is_in_doubt);
+    PyObject *done = !exchanges
+                         ? NULL
+                         : package_insist(exchanges_module, "end_attempt", "(OIOOi)", exchanges, attempt,
+                                          exception ? exception : Py_None, reading ? reading : Py_None, is_in_doubt);
     exception_report(exchanges);
     Py_XDECREF(done);
 }

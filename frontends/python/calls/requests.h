@@ -1,12 +1,12 @@
 // The requests that a running call sends to models. Everything here needs the interpreter lock.
 //
 // A call is watched if it is unordered or pure and has a place in the store, or is pure and may be merged. The requests
-// of the calls that are nested in it count as its own. atonce._store.requests does the watching.
+// of the calls that are nested in it count as its own. atonce._requests does the watching.
 #pragma once
 #include "frontends/python/calls/call.h"
 
 typedef struct {
-    PyObject *exchanges; // the call's record of them (atonce._store.requests), or NULL while it needs none
+    PyObject *exchanges; // the call's record of them (atonce._requests), or NULL while it needs none
     PyObject *replies;   // the run's, or NULL if the call is not watched
     uint32_t ended;      // the latest attempt that has ended
     uint64_t strays;     // how many requests of unknown owners the process had sent when the call began to run

@@ -8,8 +8,8 @@ from typing import Any
 
 from atonce import _engine, count_tokens
 from atonce._limits import check_timeout
-from atonce._store.requests.exchanges import is_wanted, open_exchange
-from atonce._store.requests.identity import text_headers
+from atonce._requests.exchanges import is_wanted, open_exchange
+from atonce._requests.identity import text_headers
 from atonce.ai._errors import ReplyError, RequestError, error_of
 from atonce.ai._replay import Recorded, Replayed, through_store
 from atonce.ai._settings import settings

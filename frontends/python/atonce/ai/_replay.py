@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from atonce import _engine
-from atonce._store.requests.exchanges import Exchange
-from atonce._store.requests.replies import Reply
+from atonce._requests.exchanges import Exchange
+from atonce._requests.replies import Reply
 
 Outcome = tuple[int, dict[str, str], bytes, tuple[str, str, bool, float] | None]
 

@@ -5,9 +5,9 @@ from functools import wraps
 from types import ModuleType
 from typing import Any
 
-from atonce._store.requests.exchanges import Exchange, is_wanted, open_exchange
-from atonce._store.requests.identity import text_headers
-from atonce._store.requests.replies import Reply
+from atonce._requests.exchanges import Exchange, is_wanted, open_exchange
+from atonce._requests.identity import text_headers
+from atonce._requests.replies import Reply
 
 
 class _Replayed:
@@ -58,8 +58,6 @@ class _Recorded:
 
 
 def watch(httpx: ModuleType) -> None:
-    if not hasattr(httpx, "AsyncHTTPTransport"):  # a module of the user's with such a name
-        return
     send, send_async = httpx.HTTPTransport.handle_request, httpx.AsyncHTTPTransport.handle_async_request
     streams = httpx.SyncByteStream, httpx.AsyncByteStream
     replayed, recorded = type("Replayed", (_Replayed, *streams), {}), type("Recorded", (_Recorded, *streams), {})

@@ -7,9 +7,9 @@ from functools import partial, wraps
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from atonce._store.requests.exchanges import Exchange, is_wanted, open_exchange
-from atonce._store.requests.identity import text_headers
-from atonce._store.requests.replies import Reply
+from atonce._requests.exchanges import Exchange, is_wanted, open_exchange
+from atonce._requests.identity import text_headers
+from atonce._requests.replies import Reply
 
 
 def _replay(aiohttp: ModuleType, reply: Reply, request: Any) -> Any:

@@ -31,7 +31,7 @@ _ENDPOINTS: list[tuple[str, list[set[str]]]] = [
 ]
 _PATHS = [(re.compile(rf"(?:{path})/?$"), shapes) for path, shapes in _ENDPOINTS]
 
-# With one of these, a request changes what the provider holds, or its answer depends on something there that can change.
+# With one of these, a request changes what the provider holds, or depends on something there that may change.
 # `previous_response_id` is not among them, since the response that it names stays as it is.
 _STATEFUL_FIELDS = ("conversation", "conversation_id", "background", "container", "mcp_servers", "data_sources")
 _STATEFUL_TOOLS = {"file_search", "fileSearch", "retrieval", "mcp", "mcp_toolset", "document_library"}

@@ -6,11 +6,13 @@ the reply that it got then, and the function runs as if the server had answered.
 - `endpoints` tells which requests go to a model, and `identity` when two of them are the same.
 - `replies` holds a reply, and tells whether it is whole and good.
 - `exchanges` follows the requests of one call, and `owners` finds the call that a request belongs to.
-- Each `watch_` module adapts one family of clients. None of them is imported before the program imports its client.
+- Each `watch_` module adapts one family of clients, or of caches.
+  None is imported before the program has imported its library.
 """
 
 import re
 import sys
+from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
 
@@ -23,6 +25,7 @@ _WATCHERS = {
     "watch_urllib3": r"urllib3",
     "watch_http_client": r"http\.client",
     "watch_lm15": r"(?:[\w.]+\.)?lm15\.transports\._a?sync",
+    "watch_caches": r"dspy\.clients\.cache|litellm\.caching\.caching",
     "owners": r"threading|concurrent\.futures\.thread",
 }
 _WATCHED = re.compile("|".join(f"(?P<{watcher}>{names})" for watcher, names in _WATCHERS.items()))
@@ -32,7 +35,9 @@ _watched: dict[int, ModuleType] = {}
 def _watch(module: ModuleType) -> None:
     match = _WATCHED.fullmatch(module.__name__)
     if match and id(module) not in _watched:
-        import_module(f"{__name__}.{match.lastgroup}").watch(module)
+        # A module of the user's with such a name, or a release that is built otherwise, must still be importable.
+        with suppress(AttributeError):
+            import_module(f"{__name__}.{match.lastgroup}").watch(module)
         _watched[id(module)] = module
 
 

@@ -4,20 +4,20 @@ import atexit
 import os
 import threading
 import time
-from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any, Self
+from itertools import count
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 from weakref import WeakSet, WeakValueDictionary
 
 from atonce import _engine
+from atonce._requests import endpoints
+from atonce._requests.identity import Headers, Request
+from atonce._requests.memory import MemoryTicket
+from atonce._requests.owners import may_serve_others, owners
+from atonce._requests.placeholders import PLACEHOLDER, lend_placeholders, missing_among, variables_holding
+from atonce._requests.replies import Reply, Transcript
 from atonce._signals import let_through
-from atonce._store.requests import endpoints
-from atonce._store.requests.identity import Headers, Request
-from atonce._store.requests.memory import MemoryTicket
-from atonce._store.requests.owners import may_serve_others, owners
-from atonce._store.requests.placeholders import PLACEHOLDER, lend_placeholders, missing_among, variables_holding
-from atonce._store.requests.replies import Reply, Transcript
 
 if TYPE_CHECKING:
     from atonce._store.entry import Entry
@@ -32,7 +32,20 @@ _exiting = threading.Event()
 
 
 class Unsendable(BaseException):
-    """Ends a call that may not send its request. It is no `Exception`, which a library would take for a reason to retry."""
+    """Ends a call that may not send its request. A library would take an `Exception` for a reason to retry."""
+
+
+def _refuse(calls: list[_engine.Call]) -> NoReturn:
+    _note(calls, SENT)  # if the function carries on, what it returns is no answer to keep or share
+    if _engine.running_call():
+        raise Unsendable
+    # A thread that works for the call may pass on only ordinary exceptions, and the call would wait for ever.
+    raise ConnectionAbortedError("the call that this request is for has been given up")
+
+
+def _note(calls: list[_engine.Call], made: int) -> None:
+    for call in calls:
+        _engine.exchanges_of(call)[0].note(made)
 
 
 class Attempt:
@@ -40,15 +53,15 @@ class Attempt:
 
     def __init__(self) -> None:
         self.exchanges: list[Exchange] = []
-        self.asked: Counter[bytes] = Counter()
-        self.server_failed = False  # at the latest request that ended
+        self.keys: set[bytes] = set()  # of the pure requests that have a reply or are on their way
+        self.unanswered: set[bytes] = set()  # the digests of the requests whose latest sending failed
 
 
 class Exchanges:
     """The requests of one call, with those of the calls that are nested in it. `calls/requests.c` owns it."""
 
     def __init__(self, function: Any, entry: "Entry | None", replies: dict[bytes, bytes], question: bytes) -> None:
-        """Without an `entry`, the call is pure, and the run's `replies` hold those of calls with an equal `question`."""
+        """Without an `entry`, the call is pure, and shares the run's `replies` with calls of an equal `question`."""
         self.made = NONE
         self.function, self.entry, self._replies = function, entry, replies
         self.is_pure = function.annotation == "pure"
@@ -68,18 +81,20 @@ class Exchanges:
                 self._attempts[number] = Attempt()
             return self._attempts[number]
 
-    def key_of(self, request: Request, attempt: Attempt) -> bytes:
+    def take_key(self, request: Request, attempt: Attempt) -> bytes:
         """Two pure calls share a reply only if they are equal, since an argument such as a seed may stand for a sample.
 
         The store numbers equal sampled requests. Those within one pure call are numbered here.
         """
-        key = request.digest(self.function.version)
+        version = self.function.version
         if not self.is_pure:
-            return key
+            return request.digest(version)
+        call = None if self._is_ours else (self.function.name, self._question)
+        keys = (request.digest(version, call, number) for number in count())
         with self._lock:
-            attempt.asked[key] += 1
-            number = attempt.asked[key]
-        return request.digest(key, number, None if self._is_ours else (self.function.name, self._question))
+            key = next(key for key in keys if key not in attempt.keys)
+            attempt.keys.add(key)
+        return key
 
     def ask(self, key: bytes, request: Request) -> "Ticket | MemoryTicket":
         if not self.entry:
@@ -108,10 +123,10 @@ class Exchanges:
         if not (attempt := self._attempts.pop(number, None)):
             return
         exchanges, attempt.exchanges = attempt.exchanges, []
-        if isinstance(exception, Exception) and not attempt.server_failed:
+        if isinstance(exception, Exception) and not attempt.unanswered:
             failure = "raised"
             if self.entry:
-                from atonce._store.requests.failures import note_failure
+                from atonce._requests.failures import note_failure
 
                 failure = note_failure(self.function.__wrapped__, reading)
             for exchange in exchanges:
@@ -132,7 +147,8 @@ class Exchange:
         """`obstacle` says why the request cannot be answered from the store, if it cannot."""
         self.reads_itself = False  # a thread of atonce's reads the reply to its end
         self._calls, self._secrets, self._is_about_audio = calls, request.secrets, "/audio/" in request.path
-        self._owner, number, *self._given = _engine.exchanges_of(calls[0])
+        self._owner, number, self._arguments, self._keywords = _engine.exchanges_of(calls[0])
+        self._digest = request.digest()
         self._attempt = self._owner.attempt(number)
         self._ticket: Any = None
         self._transcript: Transcript | None = None
@@ -141,7 +157,7 @@ class Exchange:
         if obstacle:
             self._owner.warn("request", obstacle)
             return
-        self._key = self._owner.key_of(request, self._attempt)
+        self._key = self._owner.take_key(request, self._attempt)
         if self._owner.is_pure and self._owner.entry:
             # An equal request's reply is kept only once its caller has read it, which could be after this call.
             is_first = _unanswered.setdefault(self._key, self) is self
@@ -178,14 +194,12 @@ class Exchange:
         """Takes the stored reply, or else yields the pauses that come before sending."""
         self._reply = self._stored()
         if self._reply:
-            self._attempt.server_failed = False
+            self._attempt.unanswered.discard(self._digest)
             self._close()
         else:
             yield from self._pay()
-        for call in self._calls:
-            if _engine.is_watched(call):
-                _engine.exchanges_of(call)[0].note(ANSWERED if self._reply else SENT)
-        self._calls, self._given = [], []
+        _note(self._calls, ANSWERED if self._reply else SENT)
+        self._calls, self._arguments, self._keywords = [], (), {}
 
     def _stored(self) -> Reply | None:
         if not self._ticket or self._ticket.reply is None:
@@ -194,9 +208,9 @@ class Exchange:
             reply = Reply.decode(self._ticket.reply)
             if not reply.failure:
                 return reply
-            from atonce._store.requests.failures import would_fail_again
+            from atonce._requests.failures import would_fail_again
 
-            if not would_fail_again(reply.failure, self._owner.function.__wrapped__, *self._given):
+            if not would_fail_again(reply.failure, self._owner.function.__wrapped__, self._arguments, self._keywords):
                 return reply
         except Exception as error:
             let_through(error)
@@ -211,12 +225,11 @@ class Exchange:
                 raise RuntimeError(f"{name} is not set, and the store has no reply to this request")
         while seconds := _engine.pay_for_request(self._calls[0]):
             if seconds < 0:
-                raise Unsendable
+                _refuse(self._calls)
             yield min(seconds, _LONGEST_PAUSE)
 
     def begin(self, status: int, headers: Headers, *, is_decoded: bool = False) -> bool:
         """Returns whether the body is wanted. `is_decoded`: the client has undone its Content-Encoding."""
-        self._attempt.server_failed = status != 200
         if self.is_open and status == 200:
             try:
                 self._transcript = Transcript(headers, is_decoded, self._is_about_audio)
@@ -244,6 +257,7 @@ class Exchange:
             self._owner.warn("secret", "a reply repeats a credential of its request")
         elif reply:
             self._ticket.keep(reply.encode())
+            self._attempt.unanswered.discard(self._digest)
             self._reply = reply
             self._close()
         elif not transcript.has_error:
@@ -253,7 +267,8 @@ class Exchange:
     def give_up(self) -> None:
         """Does nothing once the reply has been kept."""
         if self.is_open:
-            self._attempt.server_failed = True
+            self._attempt.unanswered.add(self._digest)
+            self._attempt.keys.discard(self._key)
             self._ticket.release()
             self._close()
 
@@ -283,6 +298,11 @@ def _give_up_unread() -> None:
         exchange.give_up()
 
 
+def note_cached_answer() -> None:
+    """A library has answered a request from a cache of its own. Its hidden settings chose that answer too."""
+    _note(owners(), ANSWERED)
+
+
 def is_wanted(method: str, url: object) -> bool:
     """Whether a watcher should get the request's body, and call `open_exchange`."""
     if not isinstance(method, str) or not endpoints.may_be_for_model(method, str(url)):
@@ -293,12 +313,12 @@ def is_wanted(method: str, url: object) -> bool:
 
 
 def open_exchange(url: str, headers: Headers, body: bytes | None) -> Exchange | None:
-    """None if the request is simply to be sent. `body` is None if it cannot be had without taking it from the client."""
+    """None if the request is simply to be sent. `body` is None if only the client may read it."""
     request = Request(url, headers, body or b"")
     if not (calls := owners()) or (body is not None and not endpoints.is_for_model(url, request.fields)):
         return None
     if not _engine.is_call_needed(calls[0]):  # it must not take the sample of the call that is made in its place
-        raise Unsendable
+        _refuse(calls)
     if body is None:
         return Exchange(calls, request, "the body of a request cannot be read before it is sent")
     state = endpoints.state_used(request.fields)

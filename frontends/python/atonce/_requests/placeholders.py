@@ -1,16 +1,15 @@
 """Lets a stored call be replayed where its API key is not set.
 
 A client refuses to be made without a key, though a replay sends none. So a receipt names the environment variables that
-held the key. If one is missing in a later run, a call that expects replies reads a placeholder there, which is never sent.
+held the key. If one is missing in a later run, a call that expects replies reads a placeholder there. That is never
+sent.
 """
 
 import os
 import sys
 from collections.abc import Callable, Collection
-from functools import cache, wraps
+from functools import cache, lru_cache, wraps
 from typing import Any
-
-from atonce._objects import is_users
 
 PLACEHOLDER = "unset-while-replaying-"  # and the variable's name
 
@@ -21,7 +20,7 @@ def _environment() -> dict[bytes, bytes]:
     return variables
 
 
-@cache
+@lru_cache
 def variables_holding(secret: str) -> list[bytes]:
     return [name for name, value in _environment().copy().items() if os.fsdecode(value).strip() == secret]
 
@@ -35,6 +34,8 @@ def _is_needed() -> bool:
 
     The program's own `os.getenv` may choose another path, and so it sees the truth. A library's only looks for the key.
     """
+    from atonce._objects import is_users  # here, so that importing atonce.ai stays quick
+
     frame: Any = sys._getframe(1)
     ways = set()
     while frame.f_back:

@@ -5,8 +5,8 @@ from functools import wraps
 from types import ModuleType
 from typing import Any
 
-from atonce._store.requests.exchanges import Exchange, is_wanted, open_exchange
-from atonce._store.requests.replies import Reply
+from atonce._requests.exchanges import Exchange, is_wanted, open_exchange
+from atonce._requests.replies import Reply
 
 
 def _exchange_of(request: Any) -> Exchange | None:

@@ -7,10 +7,10 @@ from functools import wraps
 from types import ModuleType
 from typing import Any
 
-from atonce._store.requests.exchanges import Exchange, is_wanted, open_exchange
-from atonce._store.requests.identity import text_headers
-from atonce._store.requests.replies import Reply
-from atonce._store.requests.watch_http_client import StoredSocket, record, whole_body
+from atonce._requests.exchanges import Exchange, is_wanted, open_exchange
+from atonce._requests.identity import text_headers
+from atonce._requests.replies import Reply
+from atonce._requests.watch_http_client import StoredSocket, absolute_url, record, whole_body
 
 _is_sending = ContextVar("atonce_is_sending", default=False)  # `urlopen` calls itself to retry
 
@@ -40,10 +40,9 @@ def watch(urllib3: ModuleType) -> None:
         if _is_sending.get() or not is_wanted(method, url):
             return send(pool, method, url, *arguments, **keywords)
         given = {**signature.bind(pool, method, url, *arguments, **keywords).arguments, **keywords}
-        host = f"[{pool.host}]" if ":" in pool.host else pool.host
-        root = f"{pool.scheme}://{host}:{pool.port}" if pool.port else f"{pool.scheme}://{host}"
+        address = absolute_url(pool.scheme, pool.host, pool.port, url)
         headers = text_headers(pool.headers if given.get("headers") is None else given["headers"])
-        exchange = open_exchange(root + url if url[0] == "/" else url, headers, whole_body(given.get("body"), "utf-8"))
+        exchange = open_exchange(address, headers, whole_body(given.get("body"), "utf-8"))
         if not exchange:
             return send(pool, method, url, *arguments, **keywords)
         with exchange:

@@ -6,9 +6,9 @@ from types import ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from atonce._store.requests.exchanges import Exchange, is_wanted, open_exchange
-from atonce._store.requests.identity import text_headers
-from atonce._store.requests.replies import Reply
+from atonce._requests.exchanges import Exchange, is_wanted, open_exchange
+from atonce._requests.identity import text_headers
+from atonce._requests.replies import Reply
 
 
 class StoredSocket:
@@ -92,12 +92,17 @@ def whole_body(body: object, encoding: str) -> bytes | None:
     return bytes(body or b"") if isinstance(body, bytes | bytearray | memoryview | None) else None
 
 
-def _url_of(connection: Any, target: str) -> str:
-    if "://" in target.partition("?")[0]:  # for a proxy
+def absolute_url(scheme: str, host: str, port: int | None, target: str) -> str:
+    if not target.startswith("/"):  # a proxy is given the whole URL
         return target
+    host = f"[{host}]" if ":" in host else host
+    return f"{scheme}://{host}:{port}{target}" if port else f"{scheme}://{host}{target}"
+
+
+def _url_of(connection: Any, target: str) -> str:
     tunnel = connection._tunnel_host
     host, port = (tunnel, connection._tunnel_port) if tunnel else (connection.host, connection.port)
-    return f"{'https' if connection.default_port == 443 else 'http'}://{f'[{host}]' if ':' in host else host}:{port}{target}"
+    return absolute_url("https" if connection.default_port == 443 else "http", host, port, target)
 
 
 def watch(client: ModuleType) -> None:

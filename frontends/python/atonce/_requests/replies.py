@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
-from atonce._store.requests.identity import Headers, is_credential
+from atonce._requests.identity import Headers, is_credential
 
 # These describe how a body travelled, and it is kept as it was before that.
 _FRAMING = {"content-length", "content-encoding", "transfer-encoding", "connection", "keep-alive"}
