@@ -221,6 +221,7 @@ class Watch:
     traced: set[Any]  # the notes of the code whose look-ups are to be told,
     containers: set[int]  # if they look into one of the objects with these identities
     is_broken: bool  # one of its methods has failed
+    is_resting: bool  # it needs to hear no more of the code that starts
 
 spread_watches: list[Watch]  # they are also told what unwatched threads open
 

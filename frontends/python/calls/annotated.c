@@ -62,8 +62,12 @@ static bool pack(Request *request, PyObject *const *values, Py_ssize_t count, Py
     return request->keywords != NULL;
 }
 
+bool (*annotated_gate)(Annotated *function);
+
 static PyObject *call_annotated(PyObject *self, PyObject *const *values, size_t count, PyObject *names)
 {
+    if (annotated_gate && !annotated_gate((Annotated *)self))
+        return NULL;
     Request request = {.function = (Annotated *)self};
     PyObject *scope = scope_for_call(request.function);
     PyObject *result = NULL;

@@ -7,9 +7,11 @@
 
 #if PY_VERSION_HEX < 0x030C0000
 
+enum { EVENTS_BEFORE_REST = 50 * 1000 };
+
 // A debugger's or a coverage tool's trace function is left in place, and a profiler's function is called from ours.
 static _Thread_local struct {
-    unsigned attached, traced_frames;
+    unsigned attached, traced_frames, events;
     Py_tracefunc profiler;
 } thread;
 
@@ -49,16 +51,6 @@ static void on_start(PyFrameObject *frame)
         watch_stop_observing(watch);
 }
 
-static int on_event(PyObject *data, PyFrameObject *frame, int event, PyObject *argument)
-{
-    bool is_ours = (event == PyTrace_CALL || event == PyTrace_RETURN) && note_on(code_of(frame)) != Py_None;
-    if (is_ours && event == PyTrace_CALL)
-        on_start(frame);
-    else if (is_ours && PyThreadState_Get()->c_tracefunc == on_instruction && is_traced(frame))
-        set_traced(frame, false);
-    return thread.profiler ? thread.profiler(data, frame, event, argument) : 0;
-}
-
 static void set_profiler(Py_tracefunc profiler)
 {
     PyObject *data = Py_XNewRef(PyThreadState_Get()->c_profileobj);
@@ -66,11 +58,37 @@ static void set_profiler(Py_tracefunc profiler)
     Py_XDECREF(data);
 }
 
+// The profile function makes Python code several times slower, so a long computation is let off it if it can be.
+static void offer_rest(void)
+{
+    Watch *watch = thread.attached == 1 ? (Watch *)watch_current() : NULL;
+    if (watch)
+        watch_tell((PyObject *)watch, "rest");
+    if (!watch || !watch->is_resting)
+        return;
+    set_profiler(thread.profiler);
+    if (PyThreadState_Get()->c_tracefunc == on_instruction)
+        PyEval_SetTrace(NULL, NULL);
+}
+
+static int on_event(PyObject *data, PyFrameObject *frame, int event, PyObject *argument)
+{
+    bool is_ours = (event == PyTrace_CALL || event == PyTrace_RETURN) && note_on(code_of(frame)) != Py_None;
+    if (is_ours && event == PyTrace_CALL)
+        on_start(frame);
+    else if (is_ours && PyThreadState_Get()->c_tracefunc == on_instruction && is_traced(frame))
+        set_traced(frame, false);
+    if (++thread.events == EVENTS_BEFORE_REST)
+        offer_rest();
+    return thread.profiler ? thread.profiler(data, frame, event, argument) : 0;
+}
+
 bool hooks_attach(void)
 {
     const PyThreadState *state = PyThreadState_Get();
     if (thread.attached++ == 0) {
         thread.profiler = state->c_profilefunc;
+        thread.events = 0;
         set_profiler(on_event);
     }
     return state->c_profilefunc == on_event && !state->tracing;

@@ -6,7 +6,7 @@
 typedef struct {
     PyObject ob_base;
     PyObject *entered, *traced, *containers;
-    char is_broken;
+    char is_broken, is_resting;
     Py_ssize_t allowance; // of instructions and look-ups that may still be observed one by one
 } Watch;
 

@@ -298,6 +298,7 @@ static PyMemberDef members[] = {
     {"entered", T_OBJECT, offsetof(Watch, entered), READONLY, NULL},
     {"traced", T_OBJECT, offsetof(Watch, traced), READONLY, NULL},
     {"containers", T_OBJECT, offsetof(Watch, containers), READONLY, NULL},
+    {"is_resting", T_BOOL, offsetof(Watch, is_resting), 0, NULL},
     {"is_broken", T_BOOL, offsetof(Watch, is_broken), 0, NULL},
     {0},
 };

@@ -1,7 +1,7 @@
 """Whether a sheet still holds, which takes telling the program's changes from those that calls make themselves.
 
 A call may change what it reads in two harmless ways. It *fills* an empty place, as with a client that is made on first
-use or an entry of a cache. Or it keeps changing a place, as with a count of attempts, which makes that place *restless*.
+use or an entry of a cache. Or it keeps changing a place, as with a count of attempts, which is then *restless*.
 Neither voids an early call. A change counts as the calls' own if their code adds to that place, or if it happens while
 the program only waits for a call. For the latter, the sheets in use are checked as each wait begins and ends.
 """

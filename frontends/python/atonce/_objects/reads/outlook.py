@@ -3,33 +3,20 @@
 An outlook only saves calls from being wasted. What it misses is found when the call is claimed.
 """
 
-import sys
 from collections.abc import Iterator
 from gc import get_referents
-from types import FunctionType
 from typing import Any
 
 from atonce._objects import attributes_of, is_users
-from atonce._objects.classes import ancestry, member_of, members, module_name
+from atonce._objects.classes import ancestry, member_of, members
 from atonce._objects.reads import places as steps
+from atonce._objects.reads.libraries import package_of
 from atonce._objects.reads.reading import Reading, methods_of
 from atonce._objects.reads.sheet import Mode, Sheet, holder_of
 
 _REFLECTIVE = frozenset({"__dict__", "__setattr__", "delattr", "exec", "globals", "setattr", "vars"})
 
 Holders = dict[int, set[Any] | None]  # by identity, with the keys that are read, or None for all
-
-
-def _package_of(thing: Any) -> object:
-    """The installed package whose settings a library's module, function or object may go by."""
-    if steps.is_module(thing):
-        name = steps.own(thing, "__name__")
-    elif type(thing) is FunctionType:
-        name = thing.__globals__.get("__name__")
-    else:
-        name = module_name(thing if steps.is_class(thing) else type(thing))
-    top = str(name).partition(".")[0]
-    return None if top in sys.stdlib_module_names or is_users(thing) else sys.modules.get(top)
 
 
 def _with_attributes(holder: Any) -> Iterator[object]:
@@ -41,7 +28,8 @@ def _with_attributes(holder: Any) -> Iterator[object]:
         yield attributes
 
 
-def _add(holders: Holders, sheet: Sheet) -> None:
+def _holders_in(sheet: Sheet) -> Holders:
+    holders: Holders = {}
     for place in sheet.read:
         holder = holder_of(place)
         if place.step in (steps.inherited, steps.overridden):
@@ -58,7 +46,8 @@ def _add(holders: Holders, sheet: Sheet) -> None:
     parts = [each for place in sheet.whole if place.state for each in place.state.holders]
     holders.update(dict.fromkeys(map(id, parts)))
     things = {id(each): each for each in (*sheet.libraries, *map(type, parts))}
-    holders.update(dict.fromkeys(map(id, filter(None, map(_package_of, things.values())))))
+    holders.update(dict.fromkeys(map(id, filter(None, map(package_of, things.values())))))
+    return holders
 
 
 class Outlook:
@@ -77,8 +66,7 @@ class Outlook:
         self.holders: Holders = {}
         for sheet in self.reading.sheets:
             if sheet.holders is None:
-                _add(holders := {}, sheet)
-                sheet.holders = holders
+                sheet.holders = _holders_in(sheet)
             for holder, keys in sheet.holders.items():
                 known = self.holders.get(holder, keys)
                 self.holders[holder] = None if keys is None or known is None else known | keys

@@ -1,8 +1,8 @@
 """Places, and the steps that lead from one to the next.
 
-A *place* is a route to a value: from a module, or from a call's function or arguments, through attributes, items and the
-parts of functions. A step is a function of a value and a key. It runs no code of the user's, takes any value at all, and
-gives ABSENT where there is nothing. The names of the steps are part of the store's format.
+A *place* is a route to a value: from a module, or from a call's function or arguments, through attributes, items and
+the parts of functions. A step is a function of a value and a key. It runs no code of the user's, takes any value at
+all, and gives ABSENT where there is nothing. The steps' names are part of the store's format.
 """
 
 import builtins
@@ -20,7 +20,7 @@ from weakref import WeakKeyDictionary
 from atonce import _engine
 from atonce._objects import Kind, State, digest, is_users, kind_of
 from atonce._objects.classes import ancestry, dict_offset, member_of, members, namespace_of
-from atonce._objects.reads.usage import usage_of
+from atonce._objects.reads.bytecode import usage_of
 
 Step = Callable[[Any, Any], Any]
 

@@ -1,8 +1,7 @@
 """What one call has read: the sheets of the code that ran, its own sheet, and facts about the world outside."""
 
-import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 from weakref import ref
@@ -10,16 +9,23 @@ from weakref import ref
 from atonce import _engine
 from atonce._objects import Kind, is_users, kind_of
 from atonce._objects.classes import ancestry, members
-from atonce._objects.reads import history, libraries, world
+from atonce._objects.reads import history, libraries, notices, world
 from atonce._objects.reads import places as steps
+from atonce._objects.reads.bytecode import usage_of
 from atonce._objects.reads.places import ABSENT, Place
 from atonce._objects.reads.sheet import WHOLE, Mode, Sheet
-from atonce._objects.reads.usage import IS_FUNCTION, Lookup, Usage, Use, usage_of
+from atonce._objects.reads.usage import IS_FUNCTION, Lookup, Usage, Use
 from atonce._objects.reads.world import Fact
 
 # The references are weak and have no callbacks, since CPython would drop a Ctrl-C that struck in one.
 _of_functions: "dict[tuple[int, Mode], ref[Sheet]]" = {}
 _MOST_FUNCTIONS = 1024
+
+# Only the hook sees what these read.
+_LEADING_OUTSIDE = frozenset(
+    {"__import__", "eval", "exec", "expanduser", "expandvars", "import_module", "start", "submit", "Pool"}
+    | {"exists", "getmtime", "getsize", "is_dir", "is_file", "isdir", "isfile", "stat"}
+)
 
 
 def _is_reusable(sheet: Sheet | None) -> bool:
@@ -49,6 +55,14 @@ def _sheet_of_function(function: object, mode: Mode) -> Sheet:
             _of_functions.clear()
         _of_functions[id(function), mode] = ref(sheet)
     return sheet
+
+
+def _kinds(place: Place) -> set[type]:
+    return set(map(type, place.state.holders)) if place.state else set()
+
+
+def keyed(arguments: tuple[Any, ...], keywords: dict[str, Any] | None) -> list[tuple[int | str, Any]]:
+    return [*enumerate(arguments), *(keywords or {}).items()]
 
 
 def is_receiver(function: object, key: int | str) -> bool:
@@ -103,7 +117,7 @@ class Reading(_engine.Watch):
     def start(self, arguments: tuple[Any, ...], keywords: dict[str, Any] | None, has_objects: bool = True) -> None:
         """Plain data among the arguments is compared by the call's key, so it needs no place."""
         self.add(_sheet_of_function(self.function, self.mode))
-        for key, value in (*enumerate(arguments), *(keywords or {}).items()) if has_objects else ():
+        for key, value in keyed(arguments, keywords) if has_objects else ():
             self.take_argument(key, value)
         self.take_news()
 
@@ -202,7 +216,7 @@ class Reading(_engine.Watch):
         code, names = frame.f_code, frame.f_globals
         note = _engine.note_on(code)
         if note is None and not is_users(names):
-            note = _NOTICES.get((names.get("__name__"), code.co_qualname))
+            note = notices.BY_FUNCTION.get((names.get("__name__"), code.co_qualname))
             _engine.set_note(code, note)
             libraries.note_code(code, names)
         elif not callable(note):
@@ -259,6 +273,28 @@ class Reading(_engine.Watch):
             self.foresee(code, names)
         self.take_news()
 
+    def rest(self) -> None:
+        """The call computes at length, which the hook slows. It goes unwatched if its code shows all that it reads."""
+        foreseen = Reading(self.function, Mode.FORESEEN)
+        foreseen.start((), None)
+        for code, names in list(self.ran.items()):
+            foreseen.foresee(code, names)
+        values = [place.value for sheet in (*self.sheets, *foreseen.sheets) for place in sheet.read]
+        values += [
+            each for sheet in (*self.sheets, *foreseen.sheets) for place in sheet.whole for each in _kinds(place)
+        ]
+        is_plain = not any(usage.names & _LEADING_OUTSIDE for usage in foreseen.usages())
+        if (
+            is_plain
+            and not any(map(libraries.package_of, values))
+            and not any(each.waiting for each in foreseen.sheets)
+        ):
+            self.stop_observing()
+            self.is_resting = True
+
+    def note_import(self, name: str) -> None:
+        self.own.waiting.append((Use(whole=True), name, {}, False))
+
     def spread(self) -> None:
         """The call hands work to other threads or processes."""
         self.stop_observing()
@@ -266,27 +302,7 @@ class Reading(_engine.Watch):
             _engine.spread_watches.append(self)
 
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        frame = sys._getframe().f_back
-        if world.is_plumbing(world.asker(frame), "file"):
-            return
-        if event in ("os.system", "subprocess.Popen"):
-            for file in world.files_among(arguments[event != "os.system"]):
-                self.note_fact(("file", file), frame)
-            return
-        name = world.name_of("." if arguments[0] is None else arguments[event == "os.rename"])
-        if name is None:
-            return
-        if event in ("os.listdir", "os.scandir"):
-            self.note_fact(("folder", name), frame)
-            return
-        flags = arguments[2] if event == "open" else os.O_RDWR if event == "sqlite3.connect" else os.O_WRONLY
-        if flags & os.O_ACCMODE != os.O_WRONLY and not flags & os.O_TRUNC:
-            self.note_fact(("file", name), frame)
-            if event == "sqlite3.connect":
-                self.note_fact(("status", f"{name}-wal"), frame)
-                self.written.add(f"{name}-wal")
-        if flags & os.O_ACCMODE != os.O_RDONLY:
-            self.written.add(name)
+        notices.on_audit(self, event, arguments, sys._getframe().f_back)
 
     # The beginning and the end.
 
@@ -328,71 +344,3 @@ class Reading(_engine.Watch):
             for fact, stamp in list(self.facts.items())
         )
         return not has_changed and self.holds()
-
-
-# The standard functions whose start tells of a read, or of work that goes to another thread.
-
-
-def _on_variable(reading: Reading, frame: FrameType) -> None:
-    caller = frame.f_back
-    is_iterating = caller and caller.f_code.co_name == "__iter__"
-    if not is_iterating and not world.is_plumbing(world.asker(caller), "environment"):
-        reading.note_fact(("environment variable", os.fsdecode(frame.f_locals["key"])), frame)
-
-
-def _on_environment(reading: Reading, frame: FrameType) -> None:
-    if not world.is_plumbing(world.asker(frame), "environment"):
-        reading.note_fact(("environment", ""), frame)
-
-
-def _on_path(sort: str) -> Callable[[Reading, FrameType], None]:
-    def notice(reading: Reading, frame: FrameType) -> None:
-        name = world.name_of(frame.f_locals[frame.f_code.co_varnames[0]])
-        is_direct = frame.f_back and frame.f_back.f_code.co_filename != frame.f_code.co_filename
-        if name and is_direct and not world.is_plumbing(world.asker(frame), sort):
-            reading.note_fact((sort, name), frame)
-
-    return notice
-
-
-def _on_import(reading: Reading, frame: FrameType) -> None:
-    if frame.f_back and is_users(frame.f_back.f_globals) and type(name := frame.f_locals["name"]) is str:
-        reading.own.waiting.append((Use(whole=True), name, {}, False))
-
-
-def _on_handing_over(work: str) -> Callable[[Reading, FrameType], None]:
-    def notice(reading: Reading, frame: FrameType) -> None:
-        function = frame.f_locals[work]
-        function = steps.own(function, "_target") if work == "self" and not is_users(function) else function
-        inner = steps.unwrapped(function)
-        is_standard = type(inner) is FunctionType and str(inner.__module__).partition(".")[0] in sys.stdlib_module_names
-        if function is not None and not is_standard:
-            reading.spread()
-
-    return notice
-
-
-_PATHS = ("pathlib", "pathlib._local", "pathlib._abc")
-_NOTICES: dict[tuple[Any, str], Callable[[Reading, FrameType], None]] = {
-    ("os", "_Environ.__getitem__"): _on_variable,
-    ("os", "_Environ.__iter__"): _on_environment,
-    ("importlib", "import_module"): _on_import,
-    ("threading", "Thread.start"): _on_handing_over("self"),
-    ("concurrent.futures.thread", "ThreadPoolExecutor.submit"): _on_handing_over("fn"),
-    ("concurrent.futures.process", "ProcessPoolExecutor.submit"): _on_handing_over("fn"),
-    ("asyncio.tasks", "run_coroutine_threadsafe"): _on_handing_over("coro"),
-    ("multiprocessing.process", "BaseProcess.start"): _on_handing_over("self"),
-    **{
-        ("multiprocessing.pool", f"Pool.{name}"): _on_handing_over("func")
-        for name in ("_map_async", "apply_async", "imap", "imap_unordered")
-    },
-    **{("genericpath", name): _on_path("presence") for name in ("exists", "isdir", "isfile")},
-    **{("genericpath", name): _on_path("status") for name in ("getmtime", "getsize")},
-    **{
-        (module, f"{owner}.{name}"): _on_path("presence")
-        for module in _PATHS
-        for owner in ("Path", "PathBase")
-        for name in ("exists", "is_dir", "is_file")
-    },
-    **{(module, "Path.stat"): _on_path("status") for module in _PATHS},
-}

@@ -29,10 +29,11 @@ from atonce._objects import (
 )
 from atonce._objects.reads import history, world
 from atonce._objects.reads import places as steps
+from atonce._objects.reads.bytecode import usage_of
 from atonce._objects.reads.places import ABSENT, Place
-from atonce._objects.reads.reading import Reading, counts_by_use, methods_of
+from atonce._objects.reads.reading import Reading, counts_by_use, keyed, methods_of
 from atonce._objects.reads.sheet import Mode, Sheet
-from atonce._objects.reads.usage import IS_FUNCTION, usage_of
+from atonce._objects.reads.usage import IS_FUNCTION
 
 Route = tuple[tuple[str, Any], ...]
 Call = tuple[Any, tuple[Any, ...], dict[str, Any]]
@@ -94,9 +95,7 @@ def _words(route: Route) -> str:
     (sort, name), *rest = route
     if sort in world.SORTS:
         return f"the {sort}{' of' * (sort in ('presence', 'status'))} {name}".rstrip()
-    text = {"function": "the function", "argument": f"argument {name + 1 if type(name) is int else name}"}.get(
-        sort, name
-    )
+    text = f"argument {name + 1 if type(name) is int else name}" if sort == "argument" else name or "the function"
     is_variable = False
     for step, key in rest:
         if step in ("variable", "defined"):
@@ -310,7 +309,7 @@ def question(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
     return digest(
         [
             (key, class_name(type(value)) if counts_by_use(function, key, value) else digest(value, loose=True))
-            for key, value in (*enumerate(arguments), *(keywords or {}).items())
+            for key, value in keyed(arguments, keywords)
         ]
     )
 

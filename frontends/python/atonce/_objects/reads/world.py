@@ -56,7 +56,7 @@ def _contents(name: str) -> bytes:
 
 
 def _file_stamp(name: str) -> tuple[Any, bytes | None]:
-    """The file's status, and its contents too if it was written so lately that another write may leave that as it is."""
+    """The file's status, with its contents if it was written so lately that a second write may not change that."""
     status = _status(name)
     if not status or not stat.S_ISREG(status.st_mode):
         return status and stat.S_IFMT(status.st_mode), None
