@@ -10,6 +10,7 @@ from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 from uuid import UUID
 from zoneinfo import TZPATH, ZoneInfo
@@ -45,7 +46,7 @@ VALUES = [
     *([], (1, [2]), {"b": 1, "a": {(1, 2): None}}, {1, 2}, frozenset({3}), range(1, 9, 2), deque([1], 3)),
     *(Counter("aab"), OrderedDict(a=1), defaultdict(list, a=[1]), Decimal("1.10"), Fraction(1, 3), UUID(int=5)),
     *(date(2020, 1, 2), datetime(2020, 1, 2, 3, tzinfo=UTC), timedelta(1, 2, 3), Path("a/b")),
-    *(Colour.RED, Point(1, 2.0), Answer("a", [Answer("b", [Colour.RED])])),
+    *(SimpleNamespace(a=[1]), Colour.RED, Point(1, 2.0), Answer("a", [Answer("b", [Colour.RED])])),
 ]
 
 
@@ -78,6 +79,41 @@ def test_a_pydantic_model_comes_back_without_being_validated_again():
     value = Step(text="a", rest=[Step(text="b")], other=1)
     again = decode(encode(value))
     assert (again, again.model_fields_set) == (value, value.model_fields_set)
+
+
+def test_a_part_that_is_held_twice_is_written_once_and_stays_shared():
+    key, shared = ("k",), ["a" * 1000]
+    for _ in range(60):
+        shared = [{key: shared}, {frozenset({key})}, key, Point(shared, 0)]
+    stored = encode(shared)
+    again = decode(stored)
+    assert len(stored) < 20_000
+    assert again[0][key] is again[3].x
+    assert again[1:3] == [{frozenset({key})}, key]
+
+
+def test_arrays_come_back_the_same():
+    numpy = pytest.importorskip("numpy")
+    grid = numpy.arange(6, dtype="f4").reshape(2, 3)
+    records = numpy.array([(1, "a")], [("n", ">i2"), ("text", "U3")])
+    objects = numpy.array([[1], "a", None], object)
+    for value in (grid, grid.T, grid[:, 1], grid[:0], grid[1, 1], numpy.array(2), records, objects, numpy.str_("")):
+        again = decode(encode(value))
+        assert (type(again), repr(again), again.flags.writeable) == (type(value), repr(value), value.flags.writeable)
+
+
+def test_an_array_of_pointers_is_refused():
+    pytest.importorskip("numpy")
+    with pytest.raises(ValueError, match="OBJECT"):
+        decode(_engine.encode_value(object(), lambda _: ("array", ("|O", (1,), "C", b"12345678"))))
+
+
+def test_an_older_object_comes_back_as_itself_or_not_at_all():
+    first, second, third = ([Answer("a", []), Answer(text, [])] for text in "bbc")
+    stored = encode([first[1]], lambda: [first])
+    assert decode(stored, lambda: [second])[0] is second[1]
+    with pytest.raises(TypeError, match="no longer has"):
+        decode(stored, lambda: [third])
 
 
 def test_a_value_with_bytes_changed_is_read_or_refused():

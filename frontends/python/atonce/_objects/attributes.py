@@ -33,7 +33,9 @@ _SCRATCH = re.compile(
     r"(.*_)?cached?(_.*)?|_*(hash|hashcode|hashvalue|memo|repr_running|statistics)_*|__forward_(code|evaluated|value)__"
 )
 _CLIENT = re.compile(r".*Client|.*\.(Client)?Session")
-_CLIENT_SETTINGS = frozenset({"_client", "_custom_headers", "_custom_query", "_default_headers"})
+# The attributes of a client that only say how its connections stand, or which release it is of.
+_CONNECTION = re.compile(r"_(state|platform|transport|mounts|connector|loop|source_traceback|cookie_jar|version)")
+_CLIENT_CREDENTIAL = re.compile(r".*(auth|api_?key|cookie|credential|password|secret|token(?!s)).*")
 
 
 def is_bookkeeping(name: str) -> bool:
@@ -50,7 +52,7 @@ def is_secret(name: str) -> bool:
 
 
 def _is_client(kind: type) -> bool:
-    """Whether its private attributes are mostly the state of its connections."""
+    """Whether it sends requests, as a session or an SDK's client does."""
     return any(
         _CLIENT.fullmatch(class_name(base)) and members(base).keys() & {"request", "_request"}
         for base in ancestry(kind)
@@ -69,7 +71,7 @@ def role_of(kind: type, name: str) -> Role:
     is_address = name == "cls_ref"  # pydantic notes there the address of a validator's class
     if is_computed or is_address or (is_scratch(name) and (is_private or name in ("cache", "statistics"))):
         return Role.IGNORED
-    if _is_client(kind) and is_private and name not in _CLIENT_SETTINGS and member_of(kind, name[1:]) is None:
+    if _is_client(kind) and _CONNECTION.fullmatch(name):
         return Role.IGNORED
-    is_credential = name.endswith("api_key") or (_is_client(kind) and (is_secret(name) or "cookies" in name))
+    is_credential = name.endswith("api_key") or (_is_client(kind) and _CLIENT_CREDENTIAL.fullmatch(name))
     return Role.WATCHED if is_credential else Role.COUNTS

@@ -14,13 +14,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from enum import Enum
 from operator import attrgetter
-from types import FunctionType, ModuleType
+from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from atonce._objects import arrays
 from atonce._objects.arrays import Parts
 from atonce._objects.attributes import is_bookkeeping, is_scratch
 from atonce._objects.classes import (
+    ancestry,
     bases,
     class_name,
     is_written_in_python,
@@ -38,9 +39,17 @@ _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
 
 
+def _field(value: object, name: str) -> Any:
+    """Reads a field that a built-in class defines, whatever a derived class has put in its way."""
+    for owner in ancestry(type(value)):
+        member: Any = members(owner).get(name)
+        if type(member) is MemberDescriptorType or type(member) is GetSetDescriptorType:
+            return member.__get__(value)
+    raise AttributeError(name)
+
+
 def _fields(*names: str) -> Reader:
-    read = attrgetter(*names)
-    return read if len(names) > 1 else lambda value: (read(value),)
+    return lambda value: tuple([_field(value, name) for name in names])
 
 
 def _namespaces() -> Iterator[dict[str, Any]]:
@@ -238,10 +247,10 @@ BASE_SPELLERS: dict[str, Callable[[Any], object]] = {
     "datetime.date": _spelt_by("datetime", "date", "toordinal"),
     "datetime.timedelta": _spelt_by("datetime", "timedelta", "__repr__"),
     "decimal.Decimal": _spelt_by("decimal", "Decimal", "__str__"),
-    "fractions.Fraction": lambda value: f"{value._numerator:x}/{value._denominator:x}",
+    "fractions.Fraction": lambda value: f"{_field(value, '_numerator'):x}/{_field(value, '_denominator'):x}",
     "pathlib.PurePath": _spelt_by("pathlib", "PurePath", "__str__"),
     "pathlib._local.PurePath": _spelt_by("pathlib", "PurePath", "__str__"),
-    "uuid.UUID": attrgetter("int"),
+    "uuid.UUID": lambda value: _field(value, "int"),
 }
 
 # Spellers for what is not data, and is the same only as itself within a process.
@@ -312,7 +321,7 @@ CONTAINERS: dict[str, Reader | None] = {
     "builtins.tuple": None,
     "collections.OrderedDict": _order_of,
     "collections.defaultdict": _fields("default_factory"),
-    "collections.deque": lambda queue: (queue.maxlen, tuple(deque.__iter__(queue))),
+    "collections.deque": lambda queue: (_field(queue, "maxlen"), tuple(deque.__iter__(queue))),
 }
 
 CODE: dict[str, Reader] = {
