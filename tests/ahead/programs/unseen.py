@@ -42,6 +42,13 @@ def hook_behind_a_library_call():
 
 
 @rounds()
+def hook_that_is_annotated():
+    with mock.patch.object(json.JSONEncoder, "default", staticmethod(ask)):
+        ask("first")
+        return ask(json.dumps(1j))
+
+
+@rounds()
 def hooks_behind_operators_and_formats():
     seen = []
 

@@ -91,6 +91,10 @@ static PyObject *compute(Scout *scout, Operator operation, PyObject *left, PyObj
         if (is_unknown(operands[i]))
             return blocked(scout, operands[i], operation, left, right ? right : left);
     }
+    // A power of decimals takes as long as their precision says, and the program may never come here.
+    bool is_risky = operation == OPERATOR_POWER && paths_cause(scout) && !(is_scalar(left) && is_scalar(right));
+    if (is_risky)
+        return unknown_new(scout, paths_cause(scout), NULL);
     if (right && is_huge(operation, operands[1], operands[0]))
         return unknown_because(scout, "a very large value", NULL);
     if (kind_of_object(scout, left)->shape == SHAPE_ARRAY ||

@@ -124,8 +124,8 @@ static Allowance allowance_for(Scout *scout, const Description *description)
     bool is_doubtful = paths_cause(scout) && description->behaviour != DOES_INSPECT;
     if (is_doubtful)
         allowance.effort = scout->doubtful_effort < allowance.effort / 4 ? DOUBTFUL_EFFORT : LEAST_EFFORT;
-    bool is_built_in = PyCFunction_Check(description->native) || Py_IS_TYPE(description->native, &PyMethodDescr_Type);
-    if (description->behaviour != DOES_INSPECT && (!is_built_in || (description->traits & TRAIT_GROWS)))
+    bool is_quick = Py_IS_TYPE(description->native, &PyMethodDescr_Type) && !(description->traits & TRAIT_GROWS);
+    if (description->behaviour != DOES_INSPECT && !is_quick)
         allowance.ticks = is_doubtful ? DOUBTFUL_TICKS : TICKS;
     allowance.is_trusted = description->traits & TRAIT_TRUSTED;
     return allowance;

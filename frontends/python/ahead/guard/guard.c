@@ -5,6 +5,7 @@
 #include "frontends/python/ahead/frames/intruders.h"
 #include "frontends/python/ahead/guard/alarm.h"
 #include "frontends/python/ahead/guard/events.h"
+#include "frontends/python/calls/annotated.h"
 #include "frontends/python/module.h"
 #include "frontends/python/objects/layout.h"
 
@@ -144,6 +145,12 @@ static bool on_event(PyObject *code)
     return ++guard->effort <= guard->allowance.effort || cleans_up(code) || refuse_effort(guard);
 }
 
+static bool on_annotated_call(Annotated *function)
+{
+    Guard *guard = current;
+    return !guard || !guard->is_armed || survey(guard).is_programs || refuse(guard, REFUSED_CODE, (PyObject *)function);
+}
+
 static PyObject *on_alarm(PyObject *self G_GNUC_UNUSED, PyObject *arguments G_GNUC_UNUSED)
 {
     Guard *guard = current;
@@ -209,6 +216,7 @@ static bool make_hooks(void)
 {
     if (refused)
         return true;
+    annotated_gate = on_annotated_call;
     PyObject *lookup = PyImport_ImportModule("atonce.library._lookup");
     Py_XDECREF(lookup);
     return lookup && (warnings = PyImport_ImportModule("warnings")) &&

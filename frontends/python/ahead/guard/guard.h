@@ -33,5 +33,6 @@ uint64_t guard_allow(Guard *guard, Allowance allowance);
 // A library may catch the exception, so a refusal is remembered until it is taken.
 bool guard_has_refused(const Guard *guard);
 
-// Clears the refusal and its exception. For REFUSED_CODE, `*function` is a new reference to what was not entered.
+// Clears the refusal and its exception. For REFUSED_CODE, `*function` is a new reference to the function, plain or
+// annotated, that was not entered.
 Refusal guard_take_refusal(Guard *guard, PyObject **function);

@@ -82,7 +82,9 @@ const Cause *scout_refusal(Scout *scout, PyObject **function)
     if (!*function)
         return scout_cause(scout, WAIT_UNKNOWN_CODE, refusal == REFUSED_EFFORT ? "a long computation" : "a warning");
     g_ptr_array_add(scout->kept, *function);
-    return scout_cause(scout, WAIT_UNKNOWN_CODE, name_text(((PyFunctionObject *)*function)->func_qualname));
+    const Annotated *annotated = annotated_from(*function);
+    return scout_cause(scout, WAIT_UNKNOWN_CODE,
+                       annotated ? annotated->external.name : name_text(((PyFunctionObject *)*function)->func_qualname));
 }
 
 PyObject *scout_keep(Scout *scout, PyObject *object)

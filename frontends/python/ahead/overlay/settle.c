@@ -145,7 +145,10 @@ static PyObject *settle_dict(Settling *settling, PyObject *dict)
             continue;
         if (!copy && !(copy = copy_dict(scout, dict)))
             return NULL;
-        if (PyObject_SetItem(copy, key, settled) < 0)
+        bool was_armed = guard_arm(scout->guard, true); // the key of a call's argument may hash by the user's code
+        int status = PyObject_SetItem(copy, key, settled);
+        guard_arm(scout->guard, was_armed);
+        if (status < 0)
             return scout_need(scout, NULL);
     }
     return blocker ? blocker : copy ? copy : dict;

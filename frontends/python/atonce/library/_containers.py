@@ -21,6 +21,8 @@ from atonce.library._primitives import (
     unknown_code,
 )
 
+_MOST_ADDED = 5000
+
 # Dicts and sets.
 
 
@@ -254,6 +256,11 @@ def all_of(items: Any, /) -> bool:
         if not item:
             return False
     return True
+
+
+def sum_quickly(items: Any, /, start: Any = 0) -> Any:
+    """Adding up sequences takes quadratic time, and nothing can interrupt it."""
+    return NotImplemented if isinstance(start, (list, tuple)) and len(items) > _MOST_ADDED else sum(items, start)
 
 
 def total(items: Any, /, start: Any = 0) -> Any:

@@ -3,13 +3,12 @@
 import os
 import sys
 from copy import deepcopy
-from types import FunctionType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 from weakref import ref
 
 from atonce.library._entries import native
 from atonce.library._files import may_change
-from atonce.library._lookup import names_in
 from atonce.library._primitives import unknown, unknown_code
 
 
@@ -83,7 +82,13 @@ def _is_plain_environment(environment: Any) -> bool:
         type(each) in (str, int, float, bool) or name in sys.modules["jinja2.defaults"].DEFAULT_NAMESPACE
         for name, each in environment.globals.items()
     )
-    return is_steady and not environment.is_async
+    # The guard sees a function when it is entered, but not a cache around it or a method that is written in C.
+    hooks = (*environment.filters.values(), *environment.tests.values())
+    is_seen = all(
+        type(each) in (FunctionType, MethodType, type) or type(getattr(each, "__self__", None)) is ModuleType
+        for each in hooks
+    )
+    return is_steady and is_seen and not environment.is_async
 
 
 def template(kind: Any, source: object, **options: object) -> Any:
@@ -124,10 +129,15 @@ def load_template(environment: Any, name: Any, *others: Any, **options: Any) -> 
     return _templates[environment, name]
 
 
+def _names_in(code: CodeType) -> list[str]:
+    inner = (name for each in code.co_consts if type(each) is CodeType for name in _names_in(each))
+    return [*code.co_names, *inner]
+
+
 def render(template: Any, /, *arguments: object, **keywords: object) -> Any:
     """A template can change what it is given, so it gets copies."""
     functions = [template.root_render_func, *template.blocks.values()]
-    words = {each for function in functions for each in (*names_in(function.__code__), *function.__code__.co_consts)}
+    words = {each for function in functions for each in (*_names_in(function.__code__), *function.__code__.co_consts)}
     has_own_globals = bool(template.globals.maps[0])
     if words & _UNFORESEEN or has_own_globals or not _is_plain_environment(template.environment):
         return NotImplemented

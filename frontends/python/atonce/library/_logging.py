@@ -48,11 +48,11 @@ def _routes(given: tuple[Any]) -> Any:
             streams += [] if type(handler).__name__ in _QUIET or is_console(state["stream"]) else [state["stream"]]
         elif type(handler).__name__ not in _QUIET and not counts_as_users(member_of(type(handler), "emit")):
             others.append(state.get("buffer", state.get("queue")))
-    return hooks, _hooks_in(logging._logRecordFactory), streams, files, others
+    return hooks, _hooks_in(logging._logRecordFactory), streams, files, others, not logging.root.handlers
 
 
 def log(logger: Any = None, /, *arguments: Any, **options: Any) -> None:
-    hooks, factories, streams, files, others = _routes((logger,))
+    hooks, factories, streams, files, others, may_use_stderr = _routes((logger,))
     turn_to_text((logger, *arguments), is_certain=False)
     for hook in hooks:
         if unknown():  # that depends on levels and filters
@@ -60,7 +60,7 @@ def log(logger: Any = None, /, *arguments: Any, **options: Any) -> None:
     for factory in factories:
         if unknown():
             factory(*unknown())
-    for stream in streams:
+    for stream in [*streams, sys.stderr] if may_use_stderr else streams:
         write_to(stream)
     for file in files:
         change_path(file)

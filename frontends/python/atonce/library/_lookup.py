@@ -7,7 +7,6 @@ from collections.abc import Callable
 from functools import partial
 from types import (
     BuiltinFunctionType,
-    CodeType,
     FunctionType,
     MethodDescriptorType,
     MethodType,
@@ -198,7 +197,7 @@ def _kind_of(kind: type) -> tuple[int, int, bool, bool, bool, bool, bool, object
     is_active = shape == "opaque" or bool(hooks - _PASSIVE) or (shape == "state" and bool(member_of(kind, "__next__")))
     if shape in ("opaque", "instance"):
         depth = "compares" if member_of(kind, "__eq__") is object.__eq__ and not hooks & _COMPARING else "arranges"
-    elif hooks & _COMPARING or (is_active and shape in ("value", "tuple")):
+    elif hooks & _COMPARING or "__del__" in hooks or (is_active and shape in ("value", "tuple")):
         depth = "arranges"
     elif hooks - {"__enter__", "__exit__"} or kind is MethodType or _is_rebuilt_by_user(kind):
         depth = "compares"
@@ -366,11 +365,6 @@ def loaded_module(name: str, namespace: dict[str, Any], level: int, names: objec
         package = str(namespace.get("__package__")).rsplit(".", level - 1)[0]
         name = f"{package}.{name}" if name else package
     return sys.modules.get(name if names else name.partition(".")[0]) if name in sys.modules else None
-
-
-def names_in(code: CodeType) -> list[str]:
-    inner = (name for each in code.co_consts if type(each) is CodeType for name in names_in(each))
-    return [*code.co_names, *inner]
 
 
 def calls_taken_by_asyncio(file: str) -> frozenset[object]:

@@ -71,7 +71,8 @@ def _runs_code(schema: Any) -> bool:
         return any(map(_runs_code, schema))
     if type(schema) is not dict:
         function = schema.__func__ if type(schema) is MethodType else schema
-        return type(function) is FunctionType and counts_as_users(function)
+        is_wrapper = type(function).__name__ == "_lru_cache_wrapper"  # it counts a call before the guard sees it
+        return is_wrapper or (type(function) is FunctionType and counts_as_users(function))
     if schema.get("custom_init") is True or type(schema.get("post_init")) in (str, FunctionType):
         return True
     if callable(schema.get("default_factory")) and schema["default_factory"] not in (list, dict, set, tuple):

@@ -63,7 +63,7 @@ TABLE: dict[str, dict[str, str]] = {
         "reads use=text.as_string": "str",
         "reads use=text.represented": "repr",
         "reads grows use=text.formatted_as": "format",
-        "reads shares drains use=containers.total": "sum",
+        "reads shares drains via=containers.sum_quickly use=containers.total": "sum",
         "compares use=containers.hashed": "hash",
         "compares drains use=containers.new_set": "set",
         "compares drains use=containers.new_frozenset": "frozenset",
@@ -385,8 +385,9 @@ TABLE: dict[str, dict[str, str]] = {
     "pprint": {"reads": "pformat", "output": "pp pprint"},
     "random": {"type state": "Random", "reads via=records.seeded": "Random"},
     "random:Random": {
-        "changes reads": """betavariate expovariate gauss getrandbits normalvariate randint random randrange triangular
+        "changes reads": """betavariate expovariate gauss normalvariate randint random randrange triangular
             uniform""",
+        "changes reads grows": "getrandbits",
         "changes arranges": "choice",
         "changes arranges grows": "sample",
         "changes compares grows": "choices",
