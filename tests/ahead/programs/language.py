@@ -569,3 +569,12 @@ def keys_from_templates_in_tuples():
         return cache["small", prompt]
 
     return [cached("fix {} now".format(cached(word))) for word in WORDS]
+
+
+@rounds(3)
+def loop_over_what_has_only_items():
+    class Letters:
+        def __getitem__(self, index):
+            return "abc"[index]
+
+    return [ask(letter) for letter in Letters()]

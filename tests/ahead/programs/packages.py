@@ -269,3 +269,32 @@ def with_jinja2_cache():
     ask("first")
     cached = len(environment.cache)
     return cached, [ask(environment.get_template("cached.j2").render(word=word)) for word in "ab"]
+
+
+@rounds(3, 3)
+def with_numpy_rows_as_arguments():
+    import numpy
+
+    table = numpy.arange(6).reshape(3, 2)
+    firsts = [echo(row) for row in table]
+    return [ask(number) for number in numpy.array(firsts)[:, 0]]
+
+
+@rounds(9)
+def with_pandas_rows_as_arguments():
+    import pandas
+
+    frame = pandas.DataFrame({"word": WORDS, "count": [1, 2, 3]})
+    found = [ask(row) for _, row in frame.iterrows()]
+    return found + [ask(frame.iloc[place], one=True) for place in range(3)] + [ask(frame[n:]) for n in range(3)]
+
+
+@rounds()
+def with_pandas_row_that_is_written_before_it_is_passed():
+    import pandas
+
+    found = []
+    for _, row in pandas.DataFrame({"word": WORDS}).iterrows():
+        row["word"] += "!"
+        found.append(ask(row))
+    return found

@@ -204,10 +204,28 @@ static bool is_plain_container(Scout *scout, PyObject *value)
            PyByteArray_CheckExact(value) || kind_of_object(scout, value)->shape == SHAPE_TUPLE;
 }
 
+// The pandas object that a twin of the scout's own stands for, if nothing has been written to it. Otherwise an unknown.
+static PyObject *real_table(Settling *settling, PyObject *twin)
+{
+    Scout *scout = settling->scout;
+    PyObject *attributes = attribute_dict(scout, twin), *whole = overlay_contents(scout, twin);
+    PyObject *real = attributes ? overlay_get(scout, attributes, name_of("_real")) : NULL;
+    PyObject *written = real ? overlay_get(scout, attributes, name_of("_written")) : NULL;
+    if (!written || is_unknown(whole))
+        return is_unknown(whole) ? whole : obstacle(settling, twin);
+    PyObject *labels = overlay_contents(scout, written);
+    if (is_unknown(real) || is_unknown(labels))
+        return is_unknown(real) ? real : labels;
+    bool is_untouched = PySet_CheckExact(labels) && PySet_GET_SIZE(labels) == 0;
+    return is_untouched && is_keyed_by_value(real) ? real : obstacle(settling, real);
+}
+
 // A call is claimed by the identity of such an argument, so one that the scout made itself will not do.
 static PyObject *pass_object(Settling *settling, PyObject *object, const Shadow *shadow)
 {
     Scout *scout = settling->scout;
+    if (kind_of_object(scout, object)->is_stand_in)
+        return real_table(settling, object);
     bool is_the_scouts = (shadow && (shadow->born || shadow->is_double)) || PyMethod_Check(object) || is_token(object);
     if (is_the_scouts)
         return !is_token(object) && is_keyed_by_value(object) ? contents_of(scout, object) : obstacle(settling, object);

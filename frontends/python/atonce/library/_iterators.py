@@ -23,8 +23,7 @@ def close(generator: Any, /) -> None:
         return
 
 
-def by_index(sequence: Any) -> Iterator[Any]:
-    index = 0
+def by_index(sequence: Any, index: int = 0) -> Iterator[Any]:
     while index >= 0:
         try:
             item = sequence[index]
@@ -65,6 +64,14 @@ def of_sequence(iterator: Any) -> Any:
     if maker is reversed:
         return _backwards(arguments[0], -1 if index is None else index)
     return cursor(arguments[0], arguments[1] if len(arguments) > 1 else index or 0)
+
+
+def of_indexed(iterator: Any) -> Any:
+    """The iterator over what has `__getitem__` and no iterator of its own, as an array has not."""
+    _, (sequence,), index = _reduced(iterator)
+    if type(sequence).__name__ == "ndarray":
+        return (sequence[place] for place in range(index, len(sequence)))
+    return by_index(sequence, index or 0)
 
 
 def _backwards(sequence: Any, last: int) -> Iterator[Any]:

@@ -71,6 +71,8 @@ def _add_nameless_types() -> None:
         _entries.add(type(iterator), "type twin=iterators.of_sequence")
     for view in (getattr(each, part)() for each in tables for part in ("keys", "values", "items")):
         _entries.add(type(view), "type view")
+    indexed: Any = type("Indexed", (), {"__getitem__": None})()
+    _entries.add(type(iter(indexed)), "type twin=iterators.of_indexed")
     _entries.add(type(iter(int, 0)), "type twin=iterators.of_callable")
 
 

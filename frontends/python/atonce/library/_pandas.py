@@ -57,7 +57,10 @@ def _row(frame: Any, values: Any, place: int) -> Any:
 
 
 class Table:
-    """For a frame, a series or an index. `written` labels columns of a frame, or items of a series."""
+    """For a frame, a series or an index. `written` labels columns of a frame, or items of a series.
+
+    While `_written` is empty, an annotated call is given `_real` in its place (ahead/overlay/settle.c).
+    """
 
     def __init__(self, real: Any, written: Any = (), whole: Any = None) -> None:
         self._real, self._whole, self._sort = real, whole, _sort_of(real)
