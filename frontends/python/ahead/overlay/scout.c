@@ -11,7 +11,7 @@ enum {
     IDLE_STEPS = 100 * 1000,
     IDLE_STEPS_WHILE_WAITING = 2 * 1000 * 1000,
     MOST_STEPS = 20 * 1000 * 1000,
-    MOST_BYTES = 256 << 20,
+    MOST_BYTES = 128 << 20,
 };
 
 void scout_open(Scout *scout)
