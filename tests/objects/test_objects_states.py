@@ -84,6 +84,11 @@ def test_what_cannot_be_compared_is_named_with_its_place(hidden):
     assert digest(value, loose=True) != digest({"jobs": [Box(source=None)]}, loose=True)
 
 
+def test_a_nameless_default_counts_by_its_place():
+    source = "def it(value=object(), *, other=object()): pass"
+    assert digest(defined(source)) == digest(defined(source)) != digest(defined(source.replace("object()", "None")))
+
+
 def test_a_file_counts_as_a_tool_only_if_it_cannot_be_read(tmp_path):
     with open(tmp_path / "a", "w") as log, open(tmp_path / "a") as source:
         assert digest(log) == digest(log, loose=True)

@@ -12,6 +12,7 @@
 enum {
     HASH_SIZE = 32,
     LONGEST_TOKEN = 512,
+    FUNCTION_DEPTH = 4, // a cell's reading, the cell, the closure, and the function's reading
     LONGEST_RUN = 1 << 16, // the tokens of a holder's parts are folded into a hash whenever they pass this size
 };
 
@@ -144,6 +145,19 @@ static bool put_incomparable(Digester *digester, PyObject *part, uint32_t number
     return false;
 }
 
+// Whether the holder is a function's defaults or one of its cells. A bare `object()` there says that nothing was given.
+static bool belongs_to_function(const State *state, const Holder *holder)
+{
+    for (int level = 0; level < FUNCTION_DEPTH && holder->parent; level++) {
+        if (holder->header && !PyCell_Check(holder->object))
+            return false;
+        holder = holder_at(state, holder->parent);
+        if (PyFunction_Check(holder->object))
+            return true;
+    }
+    return false;
+}
+
 // Spells a part that is no holder.
 static bool put_leaf(Digester *digester, uint32_t number, uint32_t place)
 {
@@ -161,6 +175,8 @@ static bool put_leaf(Digester *digester, uint32_t number, uint32_t place)
         return true;
     PyObject *spelt = PyObject_CallOneArg(speller, part);
     exception_discard();
+    if (spelt == Py_None && Py_IS_TYPE(part, &PyBaseObject_Type) && belongs_to_function(digester->state, holder))
+        Py_SETREF(spelt, Py_NewRef(Py_True));
     bool done = spelt && spelt != Py_None && is_atom(spelt) ? put_atom(digester, spelt)
                                                             : put_incomparable(digester, part, number, place);
     Py_XDECREF(spelt);

@@ -13,6 +13,7 @@ from collections import OrderedDict, deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from enum import Enum
+from functools import lru_cache
 from operator import attrgetter
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
 from typing import Any
@@ -58,6 +59,7 @@ def _namespaces() -> Iterator[dict[str, Any]]:
     return iter(sorted(found, key=lambda namespace: not is_users(namespace)))
 
 
+@lru_cache(256)
 def _name_of_sentinel(sentinel: object) -> str | None:
     """One `object()` differs from another only in the variable that holds it."""
     for namespace in _namespaces():
@@ -88,7 +90,8 @@ def _of_function(function: Any) -> Parts:
     if is_users(function):
         described = function.__name__, function.__doc__, _annotations_of(function)
         return name, code, *defaults, function.__closure__, *described
-    if "<" not in name and not code.co_filename.startswith("<string"):
+    is_generated = code.co_filename.startswith("<") and not code.co_filename.startswith("<frozen ")
+    if "<" not in name and not is_generated:
         return (name,)
     cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
     return name, code, *defaults, *(cell for variable, cell in cells if not is_scratch(variable))
@@ -202,6 +205,10 @@ def _spelt_by(module: str, kind: str, method: str) -> Callable[[Any], object]:
 
 def _referents(value: object) -> Parts:
     return tuple(gc.get_referents(value))
+
+
+def _items(table: Any) -> Parts:
+    return tuple((str(name), value) for name, value in table.items())
 
 
 def _reduced(value: Any) -> Parts:
@@ -349,6 +356,8 @@ OTHERS: dict[str, Reader] = {
     "_io._IOBase": _of_file,
     "_random.Random": _of_generator,
     "builtins.BaseException": _fields("args"),
+    "multidict._multidict.CIMultiDict": _items,
+    "multidict._multidict.MultiDict": _items,
     "sqlite3.Row": lambda row: (tuple(row.keys()), tuple(row)),
     "weakref.ReferenceType": lambda reference: (sys.modules["_weakref"].ref.__call__(reference),),
 }
