@@ -7,16 +7,16 @@ strategy; without any it is `partial`.
 import sys
 from collections.abc import Callable
 
-from bench.measure import ATONCE, ROOT, measure, row
+from bench.measure import ATONCE, measure, row
+from bench.sharing.tapes import EXAMPLES, simulator_input
 
-EXAMPLES = ROOT / "examples" / "sharing"
 PARTIAL = ["-s", "partial", "--share", "sim:1,2,3,4"]
 
-# From a length, a tape on which the automaton makes many moves, and where it halts.
-AUTOMATA: dict[str, Callable[[int], tuple[str, str]]] = {
-    "doubling": lambda n: ("a" * n, f"up{pow(2, n, 3)} at 1"),
-    "substring": lambda n: ("a" * (n - n // 3 - 3) + "b#" + "a" * (n // 3) + "b", f"found at {n + 1}"),
-    "palindrome": lambda n: ("a" * (n // 3) + "b" + "a" * (n - n // 3 - 1), f"palindrome at {n // 3 * 2 + 1}"),
+# From the tape's length, where the automaton halts.
+ANSWERS: dict[str, Callable[[int], str]] = {
+    "doubling": lambda n: f"up{pow(2, n, 3)} at 1",
+    "substring": lambda n: f"found at {n + 1}",
+    "palindrome": lambda n: f"palindrome at {n // 3 * 2 + 1}",
 }
 
 
@@ -24,13 +24,12 @@ def main() -> None:
     """Print time and memory for each automaton and length, and how many times each has grown."""
     longest = int(sys.argv[1]) if sys.argv[1:] else 1_000_000
     row("automaton", "symbols", "seconds", "growth", "peak MB", "growth")
-    for name, case in AUTOMATA.items():
-        table = (EXAMPLES / "automata" / f"{name}.txt").read_text()
+    for name, answer_for in ANSWERS.items():
         before = None
         for length in (longest // 100, longest // 10, longest):
-            tape, answer = case(length)
+            stdin, answer = simulator_input(name, length).encode(), answer_for(length)
             flags = sys.argv[2:] or PARTIAL
-            cost = measure(ATONCE, "run", EXAMPLES / "pda.hs", *flags, stdin=f"{table}{tape}\n".encode(), runs=5)
+            cost = measure(ATONCE, "run", EXAMPLES / "pda.hs", *flags, stdin=stdin, runs=3)
             if cost.output.decode().strip() != answer:
                 sys.exit(f"{name} on {length} symbols: {cost.output!r}, not {answer}")
             time_growth = f"{cost.seconds / before.seconds:.1f}" if before else ""
