@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "core/arena.h"
+#include "core/source.h"
 
 typedef enum {
     ROLE_CONSTRUCTOR,
@@ -28,6 +29,7 @@ typedef struct Symbol {
     uint32_t rank, siblings;   // a constructor's place among those of its type, and how many those are; 0 if unknown
     bool reversed;             // a constructor whose fields compare the other way round
     struct Function *function; // of ROLE_FUNCTION and ROLE_PARTIAL
+    Span span;                 // of a constructor that the user declared, and whose fields the user can make strict
 
     // Of a function that only takes a field of its argument: the constructor, and which field. See graph/selectors.h.
     const struct Symbol *selects;

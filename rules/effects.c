@@ -7,6 +7,7 @@ typedef struct {
     bool higher_order; // whether applying an unknown function counts
     GPtrArray *reached;
     GHashTable *seen;
+    GHashTable *locals; // the variable of a local function to its number of parameters
 } Search;
 
 static void reach(Search *search, Function *function)
@@ -16,17 +17,27 @@ static void reach(Search *search, Function *function)
         g_ptr_array_add(search->reached, function);
 }
 
-static bool applies_unknown(const Expr *expr)
+// A local function is known: its body is followed where it is bound.
+static bool applies_unknown(const Search *search, const Expr *expr)
 {
-    return expr->kind == EXPR_APPLY &&
-           (expr->apply.head->kind != EXPR_FUNCTION || expr->count > expr->apply.head->function->arity);
+    if (expr->kind != EXPR_APPLY)
+        return false;
+    const Expr *head = expr->apply.head;
+    if (head->kind == EXPR_VARIABLE)
+        return expr->count > GPOINTER_TO_UINT(g_hash_table_lookup(search->locals, head->variable));
+    return head->kind != EXPR_FUNCTION || expr->count > head->function->arity;
 }
 
 static bool follow(Search *search, const Expr *expr)
 {
     if (expr->kind == EXPR_FUNCTION)
         reach(search, expr->function);
-    if (search->higher_order && applies_unknown(expr))
+    for (uint32_t i = 0; expr->kind == EXPR_LET && i < expr->count; i++) {
+        const Binding *binding = &expr->let.bindings[i];
+        if (binding->value->kind == EXPR_LAMBDA)
+            g_hash_table_insert(search->locals, binding->variable, GUINT_TO_POINTER(binding->value->count));
+    }
+    if (search->higher_order && applies_unknown(search, expr))
         return true;
     for (uint32_t i = 0, count = expr_child_count(expr); i < count; i++) {
         if (follow(search, expr_child(expr, i)))
@@ -39,7 +50,8 @@ static bool reaches_effect(Program *program, Function *start, bool higher_order)
 {
     g_autoptr(GPtrArray) reached = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Search search = {program, higher_order, reached, seen};
+    g_autoptr(GHashTable) locals = g_hash_table_new(NULL, NULL);
+    Search search = {program, higher_order, reached, seen, locals};
     reach(&search, start);
     for (guint i = 0; i < reached->len; i++) {
         const Function *function = reached->pdata[i];
@@ -69,4 +81,9 @@ static bool names_effect(Program *program)
 bool effects_possible(Program *program, Function *function)
 {
     return names_effect(program) && reaches_effect(program, function, true);
+}
+
+bool effects_named(Program *program, Function *function)
+{
+    return reaches_effect(program, function, false);
 }

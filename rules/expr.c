@@ -96,6 +96,13 @@ Expr *expr_lambda(Program *program, uint32_t count, Variable *const *parameters,
     return expr_new(program, (Expr){EXPR_LAMBDA, count, .lambda = {COPY(program, parameters, count), body}});
 }
 
+Expr *expr_placed(Expr *lambda, Form form, Span span)
+{
+    lambda->lambda.form = form;
+    lambda->lambda.span = span;
+    return lambda;
+}
+
 Expr *expr_let(Program *program, uint32_t count, const Binding *bindings, Expr *body)
 {
     if (count == 0)

@@ -55,6 +55,9 @@ typedef struct {
     Expr *value;
 } Binding;
 
+// What a function is in the source.
+typedef enum { FORM_NAMED, FORM_LAMBDA, FORM_SECTION, FORM_COMPREHENSION } Form;
+
 typedef enum {
     EXPR_VARIABLE,
     EXPR_CONSTANT,  // an evaluated, closed graph
@@ -89,6 +92,8 @@ struct Expr {
         struct {
             Variable **parameters;
             Expr *body;
+            Span span; // may be nowhere
+            Form form;
         } lambda; // a lambda that a LET binds takes its variable's name when it is lifted
         struct {
             Binding *bindings;
@@ -134,6 +139,7 @@ Expr *expr_apply(Program *program, Expr *head, uint32_t count, Expr *const *argu
 Expr *expr_call(Program *program, Function *function, Expr *const *arguments);          // with all its arguments
 Expr *expr_construct(Program *program, const Symbol *symbol, Expr *const *fields); // a constant if all the fields are
 Expr *expr_lambda(Program *program, uint32_t count, Variable *const *parameters, Expr *body);
+Expr *expr_placed(Expr *lambda, Form form, Span span); // says where a new lambda comes from, and returns it
 Expr *expr_let(Program *program, uint32_t count, const Binding *bindings, Expr *body);
 Expr *expr_strict(Program *program, Variable *variable, Expr *value, Expr *body);
 // Copies `clauses`, but not their arrays of patterns, which must be in the program's arena.

@@ -39,6 +39,7 @@ void program_free(Program *program)
         return;
     heap_free_root(program->constants);
     g_clear_pointer(&program->constant_uses, g_hash_table_unref);
+    g_clear_pointer(&program->accounts, g_ptr_array_unref);
     g_ptr_array_unref(program->sources);
     g_ptr_array_unref(program->appliers);
     g_ptr_array_unref(program->functions);
@@ -137,6 +138,26 @@ bool expr_may_divide_by_zero(const Expr *expr)
         return false;
     const Expr *divisor = expr->apply.arguments[1];
     return divisor->kind != EXPR_CONSTANT || divisor->constant == value_of_small(0);
+}
+
+Function *function_in_source(Function *function)
+{
+    while (function->origin == ORIGIN_INTERNAL && function->parent)
+        function = function->parent;
+    return function->origin == ORIGIN_PROGRAM || (function->origin == ORIGIN_INTERNAL && function->span.source)
+               ? function
+               : NULL;
+}
+
+char *function_describe(const Function *function)
+{
+    static const char *const forms[] = {
+        [FORM_LAMBDA] = "lambda", [FORM_SECTION] = "section", [FORM_COMPREHENSION] = "list comprehension"};
+    if (function->origin == ORIGIN_INTERNAL)
+        return g_strdup("the expression");
+    if (function->form == FORM_NAMED || !function->span.source)
+        return g_strdup_printf("'%s'", function->name);
+    return g_strdup_printf("the %s at %s:%u", forms[function->form], function->span.source->name, function->span.line);
 }
 
 Value program_keep(Program *program, Value value)

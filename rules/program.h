@@ -83,10 +83,18 @@ struct Function {
 
     // Set by lowering.
     Function *parent;  // the function that it was lifted out of
+    Form form;         // unless it is FORM_NAMED, the source does not have the function's name
     uint32_t captured; // how many of its first parameters are variables of that function
     Symbol *partial;   // with no argument; the symbols for more arguments follow it
     struct Lowered *lowered;
 };
+
+// Where a profiled program's steps are counted. Those of the library go to the user's function that ran last.
+typedef struct {
+    Function *function; // whose code it is, or which makes the call
+    Function *callee;   // the library function that is called, or NULL
+    int64_t steps;
+} Account;
 
 // Writing expressions out, for `atonce rules` and `atonce show`.
 typedef enum { SYNTAX_HASKELL, SYNTAX_REC } Syntax;
@@ -108,6 +116,8 @@ struct Program {
     bool by_name;         // a thunk is copied before it is evaluated
     bool fully_lazy;      // what a lambda's parameters do not affect is computed outside it
     bool in_source_order; // no argument is evaluated before its call, and each nested call is a node of its own
+
+    GPtrArray *accounts; // NULL unless it is profiled, which is also decided before anything is compiled
 
     Function *primitives[PRIMITIVE_COUNT];
     Function *comparisons[PRIMITIVE_COUNT]; // of anything but small integers; a machine supplies them
@@ -152,6 +162,12 @@ bool expr_may_divide_by_zero(const Expr *expr);
 
 // Whether the function, or one that it was lifted out of, has this name.
 bool function_belongs_to(const Function *function, const char *name);
+
+// The function of the user's that this one is, or is a delayed part of; or NULL. It may be an entry point.
+Function *function_in_source(Function *function);
+
+// In words that lead to it in the source: "'go'", or "the lambda at a.hs:3". The caller frees it.
+char *function_describe(const Function *function);
 
 // Keeps `value` alive for as long as the program, and returns it.
 Value program_keep(Program *program, Value value);

@@ -2,6 +2,7 @@ engine_sources += files('strategy.c')
 
 subdir('machine')
 subdir('sharing')
+subdir('explain')
 subdir('transform')
 subdir('scheduler')
 subdir('trace')

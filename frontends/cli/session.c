@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "frontends/cli/figures.h"
@@ -9,6 +10,7 @@
 #include "frontends/cli/progress.h"
 #include "frontends/cli/terminal.h"
 #include "strategies/sharing/saved.h"
+#include "strategies/sharing/selection.h"
 #include "strategies/sharing/sharing.h"
 
 enum { TICK_MICROSECONDS = 100000, QUIET_MICROSECONDS = 1000000 };
@@ -44,6 +46,11 @@ static bool tick(void *data, const Counters *counters, GError **error)
         bool would_overwrite = session->mid_line && isatty(STDOUT_FILENO);
         if (now - session->started > QUIET_MICROSECONDS && !would_overwrite)
             show_progress(session, counters);
+        session->cut_short = session->most_seconds > 0 && (double)clock() / CLOCKS_PER_SEC > session->most_seconds;
+    }
+    if (session->cut_short) {
+        g_set_error(error, ATONCE_ERROR, ERROR_LIMIT, "stopped after %g seconds", session->most_seconds);
+        return false;
     }
     return interrupt_check(error) && terminal_check_output(error);
 }
@@ -61,12 +68,14 @@ static bool write_output(void *data, const char *bytes, size_t length, GError **
 
 static bool read_input(void *data, char *bytes, size_t capacity, size_t *length, GError **error)
 {
-    (void)data;
+    const Session *session = data;
     progress_clear();
     fflush(stdout);
     while (interrupt_wait_for_input(error)) {
         ssize_t count = read(STDIN_FILENO, bytes, capacity);
         *length = MAX(count, 0);
+        if (session->overhear)
+            session->overhear(bytes, *length);
         if (count >= 0)
             return true;
         if (errno != EINTR) {
@@ -113,6 +122,9 @@ static void move_rules(Session *session, bool (*move)(Machine *, Store *, GError
     g_autoptr(GError) error = NULL;
     if (session->store && !move(session->machine, session->store, &error))
         warn(session, error->message);
+    g_autofree char *notice = session->store ? store_take_notice(session->store) : NULL;
+    if (notice)
+        warn(session, notice);
 }
 
 Session *session_open(const Options *options, GError **error)
@@ -201,9 +213,23 @@ static bool write_stats(const Session *session, GError **error)
     return terminal_write_file(session->options->stats, stderr, line, error);
 }
 
+// With `--stats -` a script reads standard error as JSON, so nothing is added there.
+static void warn_of_shares(Session *session, char *message)
+{
+    if (message && g_strcmp0(session->options->stats, "-") != 0)
+        warn(session, message);
+    g_free(message);
+}
+
 bool session_run_program(Session *session, GError **error)
 {
+    const Strategy *strategy = &session->options->strategy;
+    Program *program = session->module->program;
+    for (size_t i = 0; strategy->share && strategy->share[i]; i++)
+        warn_of_shares(session, selection_objection(program, strategy, strategy->share[i]));
     bool done = session_run(session, session->options->expression, error);
+    for (size_t i = 0; done && strategy->share && strategy->share[i]; i++)
+        warn_of_shares(session, sharing_idle_share(session->machine, strategy, strategy->share[i]));
     bool patient = !g_error_matches(*error, ATONCE_ERROR, ERROR_INTERRUPTED);
     done = broker_stop(session->module->broker, patient, done ? error : NULL) && done;
     progress_clear();

@@ -13,6 +13,11 @@ typedef struct {
     gint64 started, next_tick; // of the current run, in microseconds
     Counters before;           // when it started
     bool mid_line;             // the output so far does not end with a newline
+
+    // A command may set these. A run that passes the processor time fails with an ERROR_LIMIT, and sets `cut_short`.
+    void (*overhear)(const char *bytes, size_t length); // the input
+    double most_seconds;
+    bool cut_short;
 } Session;
 
 // For a program that is not in Python, after `input_identify`.

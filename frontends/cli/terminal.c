@@ -119,3 +119,18 @@ bool terminal_write_file(const char *path, FILE *dash, const char *text, GError 
     g_set_error(error, ATONCE_ERROR, file ? ERROR_SYSTEM : ERROR_USAGE, "cannot write %s: %s", path, g_strerror(errno));
     return false;
 }
+
+void terminal_print_wrapped(const char *text)
+{
+    enum { WIDTH = 96 };
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    size_t column = 0;
+    for (char **word = words; *word; word++) {
+        if (column > 0 && column + 1 + strlen(*word) > WIDTH) {
+            putchar('\n');
+            column = 0;
+        }
+        column += printf("%s%s", column == 0 ? "    " : " ", *word);
+    }
+    putchar('\n');
+}

@@ -17,6 +17,9 @@ bool terminal_is(FILE *stream);
 // Prints in a style if `stream` is such a terminal and NO_COLOR is not set; otherwise plainly.
 void terminal_print(FILE *stream, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+// Prints an indented paragraph on standard output.
+void terminal_print_wrapped(const char *text);
+
 // Prints to standard error, after the output so far. A message that names no place starts with MESSAGE_PREFIX.
 void terminal_report(const GError *error);
 

@@ -122,6 +122,20 @@ static void emit_let(Emitter *emitter, EmitScope *scope, Expr *let)
     }
 }
 
+// In a profiled program, has the steps from here on counted to this function, or to its call of `callee`.
+static void emit_charge(Emitter *emitter, Function *callee, bool on_entry)
+{
+    Program *program = emitter->program;
+    Function *function = program->accounts ? function_in_source(emitter->function) : NULL;
+    if (!function || (callee && callee->origin != ORIGIN_LIBRARY))
+        return;
+    Account *account = arena_copy(program->arena, &(Account){function, callee, 0}, sizeof *account);
+    g_ptr_array_add(program->accounts, account);
+    emit_number(emitter, OP_CHARGE);
+    emit_word(emitter, (Word){.account = account});
+    emit_number(emitter, on_entry && emitter->function->origin == ORIGIN_PROGRAM);
+}
+
 // A call of a known function: an unknown one goes through an applier, and `compare` to the machine's own.
 static const Expr *known_call(Emitter *emitter, const Expr *call)
 {
@@ -134,10 +148,12 @@ static const Expr *known_call(Emitter *emitter, const Expr *call)
 static uint32_t emit_call(Emitter *emitter, EmitScope *scope, const Expr *call)
 {
     g_autofree uint32_t *arguments = atom_registers(emitter, scope, call->count, call->apply.arguments);
+    emit_charge(emitter, expr_callee(call), false);
     emit_number(emitter, opcode_for(OP_CALL1, call->count, WIDEST_CALL));
     emit_word(emitter, (Word){.function = expr_callee(call)});
     emit_registers(emitter, call->count, arguments, WIDEST_CALL);
     emit_site(emitter, scope, NULL, scope->top);
+    emit_charge(emitter, NULL, false);
     return take_register(emitter, scope);
 }
 
@@ -206,6 +222,7 @@ static void emit_return(Emitter *emitter, EmitScope *scope, Expr *expr)
     } else if (expr->kind == EXPR_APPLY && !expr_callee(expr)) {
         emit_tail_apply(emitter, scope, expr);
     } else if (expr->kind == EXPR_APPLY && !primitive_is_arithmetic(expr_primitive(expr))) {
+        emit_charge(emitter, expr_callee(expr), false);
         emit_tail_call(emitter, scope, known_call(emitter, expr));
     } else {
         uint32_t index = expr_is_atom(expr) ? emit_evaluable(emitter, scope, expr) : emit_value(emitter, scope, expr);
@@ -283,6 +300,7 @@ const Code *code_of(Program *program, Function *function)
     EmitScope scope = {0};
     for (uint32_t i = 0; i < function->arity; i++)
         name_register(&emitter, &scope, function->parameters[i], take_register(&emitter, &scope));
+    emit_charge(&emitter, NULL, true);
     emit_body(&emitter, scope, lower_normal(program, function));
 
     Code code = {arena_copy(program->arena, words->data, words->len * sizeof(Word)), words->len, emitter.frame};

@@ -5,8 +5,8 @@
 // starts, and how much of the frame the collector must see.
 //
 // Operands: `r` a register, `k` the first free register, `v` a value, `h` a node's head, `f` a function, `g` a
-// constant function's value, `j` a jump, `s` a site, `n` a number, `m` a message; `*` a count and as many registers,
-// `#` a count and as many jumps, `%` the same followed by as many values in rising order.
+// constant function's value, `j` a jump, `s` a site, `n` a number, `m` a message, `a` an account; `*` a count and as
+// many registers, `#` a count and as many jumps, `%` the same followed by as many values in rising order.
 //
 // An instruction that starts with "sk" evaluates its operands itself: it enters a thunk, and runs again when that is
 // updated. One that ends with "sk" is a call, whose return address is the next instruction.
@@ -34,6 +34,7 @@ enum { WIDEST_NEW = 4, WIDEST_RETURN_NEW = 3, WIDEST_OPEN = 4, WIDEST_CALL = 6 }
     X(NEW,         "kh*")                                                                                        \
     X(PATCH,       "rnr")      /* set a field of a new node, to close a cycle                                 */ \
     X(SELECTOR,    "r")        /* list the new thunk r as a selector; see graph/selectors.h                   */ \
+    X(CHARGE,      "an")       /* count the last n steps, and those from here on, to an account               */ \
     X(FORCE,       "skr")      /* evaluate r                                                                  */ \
     X(TEST,        "skrvj")    /* evaluate r; jump unless it is v                                             */ \
     X(OPEN1,       "skrhj")    /* evaluate r; jump unless it has the head h; put its fields at k and on       */ \
@@ -103,6 +104,7 @@ typedef union Word {
     Value value;
     Function *function;
     Site *site;
+    Account *account;
     const char *message;
     const void *label;
     const union Word *target;

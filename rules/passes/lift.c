@@ -43,6 +43,10 @@ static Function *declare(Lifter *lifter, const char *name, const Expr *lambda, c
     Origin origin = lifter->parent->origin == ORIGIN_LIBRARY ? ORIGIN_LIBRARY : ORIGIN_PROGRAM;
     Function *function = add_lifted(lifter->program, lifter->parent, name ? name : "lambda", origin, parameters);
     function->captured = captured->order->len;
+    if (origin == ORIGIN_PROGRAM && lambda->lambda.span.source)
+        function->span = lambda->lambda.span;
+    function->form =
+        name && lambda->lambda.form != FORM_COMPREHENSION ? FORM_NAMED : MAX(lambda->lambda.form, FORM_LAMBDA);
     return function;
 }
 

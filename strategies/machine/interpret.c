@@ -276,6 +276,9 @@ PATCH:
 SELECTOR:
     selectors_note(machine->program->symbols, value_node(R(1)));
     NEXT(2);
+CHARGE:
+    machine_charge(machine, pc[1].account, fuel + pc[2].number);
+    NEXT(3);
 
 FORCE:
     EVALUATE(R(3));

@@ -136,6 +136,15 @@ bool machine_has_room(Machine *machine, size_t bytes)
     return false;
 }
 
+void machine_charge(Machine *machine, Account *account, int64_t fuel)
+{
+    int64_t now = (int64_t)machine->counters.steps + machine->slice - fuel;
+    if (machine->account)
+        machine->account->steps += now - machine->opened;
+    machine->account = account;
+    machine->opened = now;
+}
+
 static void start_slice(Machine *machine, int64_t most)
 {
     uint64_t steps = machine_counters(machine)->steps;
@@ -189,6 +198,7 @@ Reduction machine_reduce(Machine *machine, Value value, Value *result, GError **
     machine->top = machine->frame + 1;
     Reduction reduction = run_below_callers(machine, result);
     machine->frame = machine->top = NULL;
+    machine_charge(machine, machine->account, machine->fuel);
     if (reduction == REDUCTION_FAILED)
         g_propagate_error(error, g_steal_pointer(&machine->error));
     return reduction;

@@ -55,6 +55,9 @@ struct Machine {
     // UPDATE twice, for a narrow thunk and a wide one.
     Word update[2], pass[3], hook[3], halt[3];
 
+    Account *account; // of a profiled program: the one that is open, and the step at which it was opened
+    int64_t opened;
+
     Routine *comparisons[PRIMITIVE_COUNT];
     Function *rethrow; // raises the error in its argument again
     GError *error;
@@ -99,6 +102,9 @@ Value machine_failure(Machine *machine);
 
 // machine.c. Starts a new slice before a call that costs `cost`. Returns false if the evaluation must pause or fail.
 bool machine_tick(Machine *machine, uint32_t cost, Stop *stop);
+
+// Closes the open account as of when `fuel` was left, and opens another.
+void machine_charge(Machine *machine, Account *account, int64_t fuel);
 
 // operations.c: the uncommon cases of instructions. Those that return a Value may fail.
 Value operation_arithmetic(Machine *machine, const Site *site, Primitive primitive, Value left, Value right);

@@ -4,11 +4,14 @@
 
 #include "rules/listing.h"
 #include "strategies/machine/extension.h"
+#include "strategies/sharing/selection.h"
 #include "strategies/sharing/sharing.h"
 
 #define LARGEST_EXACT 1e9 // savings grow exponentially, and are estimates
 
-static char *savings_text(double steps)
+enum { MANY_CALLS = 100, MANY_STEPS = 100000 }; // a shorter run may well have nothing to share
+
+char *sharing_savings_text(double steps)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     return g_strdup(g_ascii_formatd(text, sizeof text, steps < LARGEST_EXACT ? "%.0f" : "%.2e", steps));
@@ -63,7 +66,7 @@ static void append_rules(GString *text, RulePrinter *printer, Program *program, 
     }
     g_string_append_printf(text, "%5s %9s %10s  %s\n", "level", "uses", "saved", "rule");
     for (const Line *line = lines; line < lines + g_hash_table_size(by_equation); line++) {
-        g_autofree char *saved = savings_text(line->saved);
+        g_autofree char *saved = sharing_savings_text(line->saved);
         g_string_append_printf(text, "%5" PRIu32 " %9" PRIu64 " %10s  %s\n", line->level, line->uses, saved,
                                line->equation);
     }
@@ -81,8 +84,32 @@ char *sharing_report(const Machine *machine, RulePrinter *printer, const ReportO
     if (rules->len > 0)
         append_rules(text, printer, machine_program(machine), rules);
     g_autoptr(GPtrArray) kept = rule_store_list(store);
-    g_autofree char *saved = savings_text(sharing_saved(machine));
+    g_autofree char *saved = sharing_savings_text(sharing_saved(machine));
     g_string_append_printf(text, "%u of %u rules shown; the run took %" PRIu64 " steps and saved about %s.\n",
                            rules->len, kept->len, machine_steps(machine), saved);
     return g_string_free(text, FALSE);
+}
+
+char *sharing_idle_share(const Machine *machine, const Strategy *strategy, const char *item)
+{
+    Program *program = machine_program(machine);
+    g_autofree char *objection = selection_objection(program, strategy, item);
+    if (objection)
+        return NULL;
+    g_autoptr(GPtrArray) named = selection_named(program, item);
+    g_autoptr(GArray) totals = sharing_totals(machine);
+    uint64_t calls = 0;
+    for (guint i = 0; i < totals->len; i++) {
+        const SharingTotals *total = &g_array_index(totals, SharingTotals, i);
+        if (!g_ptr_array_find(named, total->function, NULL))
+            continue;
+        if (total->hits > 0 || total->saved > 0)
+            return NULL;
+        calls += total->calls;
+    }
+    if (calls == 0 && strategy->kind != STRATEGY_AUTO) // which looks at calls only from time to time
+        return g_strdup_printf("--share %s had no effect: the function was never called", item);
+    if (calls < MANY_CALLS && machine_steps(machine) < MANY_STEPS)
+        return NULL;
+    return g_strdup_printf("--share %s had no effect: no rule answered a call; 'atonce explain' says why", item);
 }

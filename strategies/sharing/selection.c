@@ -147,3 +147,45 @@ bool selection_includes(const Selection *selection, Function *function, const bo
     return (selection->chosen ? *dynamic != NULL : is_shareable(function)) &&
            !effects_possible(selection->program, function);
 }
+
+static Selection *selection_of_item(Program *program, const char *item)
+{
+    Strategy strategy = strategy_default(STRATEGY_PARTIAL);
+    strategy.share = (const char *const[]){item, NULL};
+    return selection_new(program, &strategy, NULL);
+}
+
+GPtrArray *selection_named(Program *program, const char *item)
+{
+    GPtrArray *named = g_ptr_array_new();
+    Selection *selection = selection_of_item(program, item);
+    for (guint i = 0; selection && i < program->functions->len; i++) {
+        if (g_hash_table_contains(selection->chosen, program->functions->pdata[i]))
+            g_ptr_array_add(named, program->functions->pdata[i]);
+    }
+    g_clear_pointer(&selection, selection_free);
+    return named;
+}
+
+char *selection_objection(Program *program, const Strategy *strategy, const char *item)
+{
+    const char *kind = strategy_name(strategy->kind);
+    if (strategy->kind < STRATEGY_MEMO)
+        return g_strdup_printf("--share %s has no effect: the strategy '%s' derives no rules; use -s partial", item,
+                               kind);
+    g_autoptr(GPtrArray) named = selection_named(program, item);
+    for (guint i = 0; i < named->len; i++) {
+        Function *function = named->pdata[i];
+        if (strategy->kind == STRATEGY_MEMO && !g_str_equal(item, function->name))
+            return g_strdup_printf(
+                "--share %s: the positions have no effect, since 'memo' remembers whole calls; use -s partial", item);
+        if (!effects_possible(program, function))
+            continue;
+        g_autofree char *name = function_describe(function);
+        return g_strdup_printf("--share %s has no effect: %s %s, and equal external calls must all be made", item, name,
+                               effects_named(program, function)
+                                   ? "may make an external call"
+                                   : "applies a function that it is given, which may make an external call");
+    }
+    return NULL;
+}

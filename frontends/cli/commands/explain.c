@@ -1,111 +1,15 @@
 // atonce explain
 #include <errno.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "frontends/cli/command.h"
+#include "frontends/cli/explain/calls.h"
+#include "frontends/cli/explain/steps.h"
 #include "frontends/cli/input.h"
 #include "frontends/cli/interrupt.h"
 #include "frontends/cli/terminal.h"
 #include "frontends/cli/traces/scratch.h"
-#include "frontends/cli/traces/wording.h"
-
-enum { STRETCHES_SHOWN = 12, HOLDUPS_SHOWN = 20, WIDTH = 96 };
-
-static void print_figure(const char *title, int64_t microseconds, const char *remark)
-{
-    g_autofree char *time = wording_time(microseconds);
-    printf("%-14s%10s   %s\n", title, time, remark);
-}
-
-static void print_summary(const Trace *trace, const Timing *timing)
-{
-    g_autofree char *counts = wording_counts(timing);
-    g_autofree char *own = wording_time(timing->own);
-    g_autofree char *gain =
-        g_strdup_printf("%.1f times as fast; %s of it with no call under way",
-                        trace->duration ? (double)timing->in_order / (double)trace->duration : 1, own);
-    g_autofree char *steps = wording_calls(timing->path->len);
-    print_figure("In order", timing->in_order, counts);
-    print_figure("Taken", trace->duration, gain);
-    print_figure("Critical path", timing->critical, steps);
-}
-
-static bool same_site(const TraceRecord *a, const TraceRecord *b)
-{
-    return a->function == b->function && a->at.file == b->at.file && a->at.line == b->at.line;
-}
-
-// Steps that follow one another from one line are shown as one stretch.
-static void print_path(const GArray *path)
-{
-    const PathStep *steps = (const PathStep *)path->data;
-    guint next = 0;
-    for (int shown = 0; next < path->len && shown < STRETCHES_SHOWN; shown++) {
-        guint first = next;
-        int64_t cost = 0;
-        for (; next < path->len && same_site(steps[first].call, steps[next].call); next++)
-            cost += steps[next].cost;
-        g_autofree char *place = wording_place(steps[first].call->at);
-        g_autofree char *times = next - first > 1 ? g_strdup_printf(", %u times", next - first) : g_strdup("");
-        g_autofree char *remark = g_strdup_printf("  %s at %s%s", steps[first].call->function, place, times);
-        print_figure("", cost, remark);
-    }
-    if (next < path->len)
-        printf("%29sand %u more\n", "", path->len - next);
-}
-
-static void print_wrapped(const char *text)
-{
-    g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    size_t column = 0;
-    for (char **word = words; *word; word++) {
-        if (column > 0 && column + 1 + strlen(*word) > WIDTH) {
-            putchar('\n');
-            column = 0;
-        }
-        column += printf("%s%s", column == 0 ? "    " : " ", *word);
-    }
-    putchar('\n');
-}
-
-static void print_holdup(const Trace *trace, const Holdup *holdup)
-{
-    g_autofree char *place = wording_place(holdup->wait.at);
-    g_autofree char *calls = wording_calls(holdup->calls);
-    g_autofree char *cost = wording_time(holdup->cost);
-    g_autofree char *line = wording_source_line(holdup->wait.at);
-    g_autofree char *site = wording_place(holdup->call->at);
-    g_autofree char *remedy = wording_remedy(trace, holdup);
-    terminal_print(stdout, STYLE_STRONG, "\n%s: %s", place, wording_cause(holdup->wait.cause));
-    printf(" held back %s, %s%s the critical path\n", calls, holdup->cost > 0 ? cost : "",
-           holdup->cost > 0 ? " of" : "off");
-    if (line)
-        terminal_print(stdout, STYLE_FAINT, "    | %s\n", line);
-    printf("    First to wait: %s at %s\n", holdup->call->function, site);
-    print_wrapped(remedy);
-}
-
-static bool explain_trace(const char *path, GError **error)
-{
-    g_autoptr(Trace) trace = trace_load(path, error);
-    if (!trace)
-        return false;
-    g_autoptr(Timing) timing = timing_new(trace);
-    print_summary(trace, timing);
-    print_path(timing->path);
-    if (trace->count == 0)
-        puts("\nNo annotated call was made. In Python, put @unordered on the slow functions, or name them with "
-             "--unordered.");
-    else if (timing->holdups->len == 0)
-        puts("\nNo call waited for another.");
-    for (guint i = 0; i < MIN(timing->holdups->len, HOLDUPS_SHOWN); i++)
-        print_holdup(trace, &g_array_index(timing->holdups, Holdup, i));
-    if (timing->holdups->len > HOLDUPS_SHOWN)
-        printf("\nCalls also waited at %u cheaper places.\n", timing->holdups->len - HOLDUPS_SHOWN);
-    return true;
-}
 
 // The program keeps the terminal, with its output on standard error. Ctrl-C ends it, and its trace is still explained.
 static bool run_program(Options *options, int *status, GError **error)
@@ -144,33 +48,38 @@ static bool run(Options *options, GError **error)
     if (!options->language && input_names_trace(options->operands[0])) {
         if (options->given != 0 || options->arguments[0])
             return command_refuse("explain takes no option with a trace: nothing is run", error);
-        return explain_trace(options->operands[0], error);
+        return explain_calls(options->operands[0], error);
     }
     if (!input_identify(options, error))
         return false;
     g_auto(Scratch) scratch = {0};
     if (!options->trace && !(scratch_open(&scratch, error) && scratch_use_for(&scratch, options, "trace", error)))
         return false;
+    if (!input_is_python(options))
+        return explain_steps(options, error);
     int status = 0;
     if (!run_program(options, &status, error))
         return false;
     if (status == 0)
-        return explain_trace(options->trace, error);
+        return explain_calls(options->trace, error);
     if (!WIFEXITED(status) || WEXITSTATUS(status) != STATUS_USAGE) // or it never began, and the trace may be an old one
-        explain_trace(options->trace, NULL);
+        explain_calls(options->trace, NULL);
     return interrupt_check(error) && fail_like(status, error);
 }
 
 const Command explain_command = {
     .name = "explain",
     .operands = "FILE [-- ARGS]",
-    .summary = "Say which calls waited, for what, and what would free them",
+    .summary = "Say what is not shared or which calls waited, why, and what to do",
     .details = "Runs a program once, with its calls and effects; its output goes to standard\n"
-               "error. FILE may also be a trace, named .jsonl, and then nothing is run.",
-    .examples = "atonce explain summarize.py -- report.txt\n"
+               "error. For .hs and .rec it says which functions take the steps and whether they\n"
+               "are shared, and stops a long run after a few seconds. For external calls it says\n"
+               "what they waited for. FILE may be a trace, named .jsonl; then nothing is run.",
+    .examples = "atonce explain knapsack.hs\n"
+                "atonce explain summarize.py -- report.txt\n"
                 "atonce explain run.jsonl",
     .fewest = 1,
     .most = 1,
-    .groups = OPTIONS_ALL & ~OPTIONS_EXPRESSION,
+    .groups = OPTIONS_ALL,
     .run = run,
 };

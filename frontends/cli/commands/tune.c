@@ -66,7 +66,11 @@ static void explain_share(const Setting *setting, const Share *share)
     const Candidate *function = share->function;
     g_autofree char *hits = figure_count(function->hits);
     g_autofree char *calls = figure_count(function->calls);
-    printf(function->owner ? "Share '%s', in '%s'" : "Share '%s'", function->name, function->owner);
+    printf("Share %s", function->description);
+    if (function->owner)
+        printf(", in '%s'", function->owner);
+    if (function->made)
+        printf(", which --share calls '%s'", function->name);
     printf(": with everything shared, rules answered %s of its %s calls.\n", hits, calls);
     if (setting->kind != STRATEGY_PARTIAL)
         return;

@@ -11,12 +11,18 @@ static bool discard(void *data G_GNUC_UNUSED, const char *bytes G_GNUC_UNUSED, s
     return true;
 }
 
+void dry_run_remember(const char *bytes, size_t length)
+{
+    input = input ? input : g_byte_array_new();
+    g_byte_array_append(input, (const guint8 *)bytes, (guint)length);
+}
+
 static bool read_again(void *data, char *bytes, size_t capacity, size_t *length, GError **error G_GNUC_UNUSED)
 {
     size_t *offset = data;
-    input = input ? input : g_byte_array_new();
-    ssize_t count = *offset == input->len && !isatty(STDIN_FILENO) ? read(STDIN_FILENO, bytes, capacity) : 0;
-    g_byte_array_append(input, (guint8 *)bytes, (guint)MAX(count, 0));
+    bool wants_more = !input || *offset == input->len;
+    ssize_t count = wants_more && !isatty(STDIN_FILENO) ? read(STDIN_FILENO, bytes, capacity) : 0;
+    dry_run_remember(bytes, (size_t)MAX(count, 0));
     *length = MIN(capacity, input->len - *offset);
     if (*length > 0)
         memcpy(bytes, input->data + *offset, *length);

@@ -3,4 +3,7 @@
 #pragma once
 #include "frontends/language.h"
 
+// Has later dry runs read these bytes first, which a real run has taken from standard input.
+void dry_run_remember(const char *bytes, size_t length);
+
 bool dry_run(Module *module, Machine *machine, Function *entry, GError **error);

@@ -68,9 +68,12 @@ static void add_candidates(const Machine *machine, GArray *candidates)
         const Function *owner = function->parent;
         while (owner && owner->parent)
             owner = owner->parent;
+        g_autofree char *description = function_describe(function);
         Candidate candidate = {
             .name = g_intern_string(function->name),
-            .owner = owner ? g_intern_string(owner->name) : NULL,
+            .owner = owner && owner->origin == ORIGIN_PROGRAM ? g_intern_string(owner->name) : NULL,
+            .description = g_intern_string(description),
+            .made = function->form != FORM_NAMED,
             .arity = function->arity - function->captured,
             .calls = total->calls,
             .hits = total->hits,
@@ -78,7 +81,7 @@ static void add_candidates(const Machine *machine, GArray *candidates)
         };
         if (candidate.arity == 0 || candidate.arity > MOST_TUNED_ARGUMENTS)
             continue;
-        for (uint32_t j = 0; j < candidate.arity; j++)
+        for (uint32_t j = 0; function->form != FORM_COMPREHENSION && j < candidate.arity; j++)
             candidate.arguments[j] = g_intern_string(function->parameters[function->captured + j]->name);
         g_array_append_val(candidates, candidate);
     }

@@ -6,9 +6,11 @@ enum { MOST_SHARED = 3, MOST_TUNED_ARGUMENTS = 64 };
 
 // A function that can be shared, as one run saw it.
 typedef struct {
-    const char *name;  // interned, as are the other names
-    const char *owner; // the function at the top that it is local to, or NULL
-    uint32_t arity;    // without captured variables
+    const char *name;        // interned, as are the other names
+    const char *owner;       // the function at the top that it is local to, or NULL
+    const char *description; // see `function_describe`
+    bool made;               // its name is not in the source
+    uint32_t arity;          // without captured variables
     const char *arguments[MOST_TUNED_ARGUMENTS];
     uint64_t calls, hits;
     double saved;

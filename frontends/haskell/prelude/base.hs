@@ -76,18 +76,18 @@ pred x = if _isInteger x then x - 1 else _like x (fromEnum x - 1)
 
 enumFrom x
   | _isInteger x = _onwards x 1
-  | otherwise = map (_like x) (_upTo (fromEnum x) 1 (_lastLike x))
+  | otherwise = [_like x n | n <- _upTo (fromEnum x) 1 (_lastLike x)]
 
 enumFromTo x z
   | _isInteger x = _upTo x 1 z
-  | otherwise = map (_like x) (_upTo (fromEnum x) 1 (fromEnum z))
+  | otherwise = [_like x n | n <- _upTo (fromEnum x) 1 (fromEnum z)]
 
 enumFromThen x y
   | _isInteger x = _onwards x (y - x)
   | otherwise = enumFromThenTo x y (_like x (if y >= x then _lastLike x else 0))
 
 enumFromThenTo x y z
-  | not (_isInteger x) = map (_like x) (enumFromThenTo (fromEnum x) (fromEnum y) (fromEnum z))
+  | not (_isInteger x) = [_like x n | n <- enumFromThenTo (fromEnum x) (fromEnum y) (fromEnum z)]
   | y >= x = _upTo x (y - x) z
   | otherwise = _downTo x (y - x) z
 

@@ -7,7 +7,7 @@ data Array i e = Array' [(i, e)] !i !i !Store
 
 _array low high store = Array' (_associations low high store) low high store
 _associations low high store = zip (range (low, high)) (_elements store)
-_elements store = map (_element store) (_upTo 0 1 (_size store - 1))
+_elements store = [_element store i | i <- _upTo 0 1 (_size store - 1)]
 
 -- Indices. A wider tuple is taken as a pair of its first component and the others.
 

@@ -27,6 +27,7 @@ static void declare_constructors(HsScope *scope, HsGroup group, const HsTree *ty
     for (uint32_t rank = 0; rank < type->count; rank++) {
         const HsTree *form = type->items[rank];
         Symbol *symbol = symbols_add(scope->program->symbols, ROLE_CONSTRUCTOR, form->name->text, form->count);
+        symbol->span = group.level == HS_GLOBAL ? form->span : (Span){0};
         symbol->rank = rank;
         symbol->siblings = type->count;
         symbol->notation = form->kind == TREE_INFIX_FORM ? NOTATION_INFIX : NOTATION_PREFIX;

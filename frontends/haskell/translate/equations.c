@@ -184,5 +184,6 @@ Expr *hs_lambda(HsScope *scope, const HsTree *function)
     for (uint32_t i = 0; i < arity; i++)
         parameters[i] = variable_new(scope->program, NULL);
     Expr *body = hs_function_body(scope, function, parameters);
-    return expr_lambda(scope->program, arity, parameters, body);
+    Form form = function->kind == TREE_LAMBDA ? FORM_LAMBDA : FORM_NAMED;
+    return arity == 0 ? body : expr_placed(expr_lambda(scope->program, arity, parameters, body), form, function->span);
 }

@@ -96,7 +96,7 @@ static Expr *section(HsScope *scope, const HsTree *tree)
     Variable *left = variable_new(program, NULL);
     Expr *right = hs_share(scope, HS_LOCAL, tree->span, hs_expression(scope, call->items[2]));
     Expr *body = hs_apply_name(scope, call->items[0], 2, (Expr *[]){expr_variable(program, left), right});
-    return hs_block_close(scope, block, expr_lambda(program, 1, &left, body));
+    return hs_block_close(scope, block, expr_placed(expr_lambda(program, 1, &left, body), FORM_SECTION, tree->span));
 }
 
 static Expr *conditional(HsScope *scope, const HsTree *tree)

@@ -76,7 +76,7 @@ static Expr *generate(HsScope *scope, const HsTree *tree, uint32_t index, Expr *
     };
     Expr *failure = hs_failure(scope, generator->span, "this generator is given something that is not a list");
     Expr *select = expr_case(program, expr_variable(program, list), 2, alternatives, failure);
-    Binding binding = {go, expr_lambda(program, 1, &list, select)};
+    Binding binding = {go, expr_placed(expr_lambda(program, 1, &list, select), FORM_COMPREHENSION, generator->span)};
     return expr_let(program, 1, &binding, expr_apply(program, expr_variable(program, go), 1, &source));
 }
 

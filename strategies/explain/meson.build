@@ -1,0 +1,1 @@
+engine_sources += files('census.c', 'diagnosis.c', 'fingerprint.c', 'profile.c', 'roles.c')
