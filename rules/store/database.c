@@ -22,11 +22,23 @@ bool database_fail(Store *store, const char *doing, GError **error)
     return false;
 }
 
-sqlite3_stmt *database_prepare(Store *store, const char *sql)
+Statement *database_prepare(Store *store, const char *sql)
 {
-    sqlite3_stmt *statement = NULL;
-    sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL);
+    Statement *statement = g_hash_table_lookup(store->statements, sql);
+    if (!statement && sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL) == SQLITE_OK)
+        g_hash_table_insert(store->statements, (void *)sql, statement);
     return statement;
+}
+
+void statement_release(Statement *statement)
+{
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+}
+
+static void statement_free(void *statement)
+{
+    sqlite3_finalize(statement);
 }
 
 bool database_run(Store *store, const char *sql)
@@ -95,6 +107,7 @@ static void disconnect(Store *store)
 {
     if (store->database && store->is_damaged)
         sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    g_hash_table_remove_all(store->statements);
     sqlite3_close(g_steal_pointer(&store->database));
 }
 
@@ -168,6 +181,7 @@ Store *store_open(const char *path, StoreOpening opening, GError **error)
     store->path = g_strdup(path);
     store->location = g_canonicalize_filename(path, NULL);
     store->opening = opening;
+    store->statements = g_hash_table_new_full(NULL, NULL, NULL, statement_free);
     g_mutex_init(&store->lock);
     g_mutex_lock(&stores_lock);
     stores = g_list_prepend(stores, store);
@@ -184,6 +198,7 @@ void store_close(Store *store)
     disconnect(store);
     g_mutex_unlock(&stores_lock);
     g_mutex_clear(&store->lock);
+    g_hash_table_unref(store->statements);
     g_free(store->notice);
     g_free(store->location);
     g_free(store->path);

@@ -11,15 +11,19 @@ struct Store {
     char *location; // absolute, so that SQLite never reads it as a URI or as ":memory:"
     StoreOpening opening;
 
-    GMutex lock;          // held over any use of the fields below
-    sqlite3 *database;    // NULL from a fork until the next use
-    int version;          // of the file's format
-    bool is_damaged;      // SQLite has found the file's structure broken
-    bool is_past_mending; // salvaging has failed, and is not tried again
-    char *notice;         // see `store_take_notice`
+    GMutex lock;            // held over any use of the fields below
+    sqlite3 *database;      // NULL from a fork until the next use
+    GHashTable *statements; // by the address of their text
+    int version;            // of the file's format
+    bool is_damaged;        // SQLite has found the file's structure broken
+    bool is_past_mending;   // salvaging has failed, and is not tried again
+    char *notice;           // see `store_take_notice`
 };
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
+// One that the connection keeps. Releasing it makes it ready for its next use.
+typedef sqlite3_stmt Statement;
+void statement_release(Statement *statement);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Statement, statement_release)
 
 // As sqlite3_open_v2. Whatever a file from elsewhere defines besides its tables stays inert.
 int database_connect(const char *location, int flags, sqlite3 **database);
@@ -33,8 +37,8 @@ bool database_do(Store *store, DatabaseWork *work, void *data, GError **error);
 // Sets `error` to the connection's last failure, as "cannot DOING the store PATH: why". Returns false.
 bool database_fail(Store *store, const char *doing, GError **error);
 
-// Returns NULL on failure. SQLite's own functions take NULL as a statement that fails.
-sqlite3_stmt *database_prepare(Store *store, const char *sql);
+// `sql` is a constant. Returns NULL on failure. SQLite's own functions take NULL as a statement that fails.
+Statement *database_prepare(Store *store, const char *sql);
 bool database_run(Store *store, const char *sql);
 
 // Binds a value's checksum to `parameter`, and the value, which must outlive the statement, to the next one.

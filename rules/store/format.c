@@ -42,7 +42,7 @@ bool format_refuse(const Store *store, GError **error)
 // Succeeds for a store that this release can read, and for a database with nothing in it, whose version is 0.
 static bool inspect(Store *store, GError **error)
 {
-    g_autoptr(sqlite3_stmt) row =
+    g_autoptr(Statement) row =
         database_prepare(store, "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master),"
                                 " (SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name = 'entries')"
                                 " FROM pragma_application_id, pragma_user_version");

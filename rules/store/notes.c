@@ -34,7 +34,7 @@ static bool read_notes(Store *store, void *data, GError **error)
     g_array_set_size(access->found, 0);
     const char *sql = access->note.item ? "SELECT item, checksum, value FROM notes WHERE topic = ?3 AND item = ?4"
                                         : "SELECT item, checksum, value FROM notes WHERE topic = ?3 ORDER BY rowid";
-    g_autoptr(sqlite3_stmt) row = prepare_for(store, sql, access);
+    g_autoptr(Statement) row = prepare_for(store, sql, access);
     int status;
     while ((status = sqlite3_step(row)) == SQLITE_ROW) {
         Note note = {.value = database_column_value(row, 1)};
@@ -58,7 +58,7 @@ GArray *notes_get(Store *store, Digest topic, GBytes *item, GError **error)
 static bool write_note(Store *store, void *data, GError **error)
 {
     const NoteAccess *access = data;
-    g_autoptr(sqlite3_stmt) insert = prepare_for(store, "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?)", access);
+    g_autoptr(Statement) insert = prepare_for(store, "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?)", access);
     sqlite3_bind_text(insert, 1, access->owner->function, -1, SQLITE_STATIC);
     sqlite3_bind_blob(insert, 2, &access->owner->code, sizeof(Digest), SQLITE_STATIC);
     return (database_bind_value(insert, CHECKSUM, access->note.value) && sqlite3_step(insert) == SQLITE_DONE) ||

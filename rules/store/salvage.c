@@ -17,6 +17,7 @@
 enum { SAMPLE_BYTES = 1 << 20 }; // of a file without a header, in which a store's row must be found
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
 // The shapes of a store's rows. Those written in format 1 lack the last field.
 static const struct {

@@ -75,7 +75,7 @@ static bool write_with(Store *store, sqlite3_stmt *statement, GError **error)
 // Failing is harmless: a store that cannot be written still answers.
 static void note_use(Store *store, const EntryKey *key)
 {
-    g_autoptr(sqlite3_stmt) update =
+    g_autoptr(Statement) update =
         prepare_for(store, FOR_KEY(key, "UPDATE entries SET used = ?6 WHERE ", " AND occurrence = ?5"), key);
     sqlite3_bind_int64(update, AFTER_KEY, seconds_now());
     sqlite3_step(update);
@@ -89,7 +89,7 @@ static bool read_value(Store *store, void *data, GError **error)
     const char *sql =
         FOR_KEY(key, "SELECT used, checksum, value FROM entries WHERE rowid = (SELECT rowid FROM entries WHERE ",
                 " AND occurrence = ?5) AND arguments = ?4");
-    g_autoptr(sqlite3_stmt) row = prepare_for(store, sql, key);
+    g_autoptr(Statement) row = prepare_for(store, sql, key);
     int status = sqlite3_step(row);
     if (status != SQLITE_ROW)
         return status == SQLITE_DONE || database_fail(store, "read", error);
@@ -114,7 +114,7 @@ GBytes *store_get(Store *store, const EntryKey *key, GError **error)
 static bool write_value(Store *store, void *data, GError **error)
 {
     const Access *access = data;
-    g_autoptr(sqlite3_stmt) insert =
+    g_autoptr(Statement) insert =
         prepare_for(store, "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", access->key);
     sqlite3_bind_int64(insert, AFTER_KEY, seconds_now());
     sqlite3_bind_int(insert, AFTER_KEY + 3, access->key->by_digest);
@@ -130,7 +130,7 @@ bool store_put(Store *store, const EntryKey *key, GBytes *value, GError **error)
 // Sets the access's number to that of the first row, or to -1.
 static bool read_number(Store *store, const char *sql, Access *access, GError **error)
 {
-    g_autoptr(sqlite3_stmt) row = prepare_for(store, sql, access->key);
+    g_autoptr(Statement) row = prepare_for(store, sql, access->key);
     int status = sqlite3_step(row);
     access->number = status == SQLITE_ROW ? sqlite3_column_int64(row, 0) : -1;
     return status == SQLITE_ROW || status == SQLITE_DONE || database_fail(store, "read", error);
@@ -178,7 +178,7 @@ static bool swap_entries(Store *store, void *data, GError **error)
     };
     if (!database_run(store, "BEGIN IMMEDIATE"))
         return database_fail(store, "write to", error);
-    g_autoptr(sqlite3_stmt) update =
+    g_autoptr(Statement) update =
         prepare_for(store, "UPDATE entries SET occurrence = ?7 WHERE " DIGESTED " AND occurrence = ?6", access->key);
     for (size_t i = 0; i < G_N_ELEMENTS(moves); i++) {
         sqlite3_bind_int64(update, AFTER_KEY, moves[i][0]);
@@ -198,7 +198,7 @@ bool store_swap(Store *store, const EntryKey *key, uint32_t other, GError **erro
 static bool read_label(Store *store, void *data, GError **error)
 {
     EntryKey *key = data;
-    g_autoptr(sqlite3_stmt) row =
+    g_autoptr(Statement) row =
         prepare_for(store, "SELECT code FROM entries WHERE " DIGESTED " AND occurrence = ?5", key);
     int status = sqlite3_step(row);
     const void *code = status == SQLITE_ROW ? sqlite3_column_blob(row, 0) : NULL;
@@ -216,7 +216,7 @@ static bool relabel_entry(Store *store, void *data, GError **error)
 {
     const char *sql = "UPDATE entries SET function = ?2, code = ?3"
                       " WHERE " DIGESTED " AND occurrence = ?5 AND (function != ?2 OR code != ?3)";
-    g_autoptr(sqlite3_stmt) update = prepare_for(store, sql, ((Access *)data)->key);
+    g_autoptr(Statement) update = prepare_for(store, sql, ((Access *)data)->key);
     return write_with(store, update, error);
 }
 
@@ -230,7 +230,7 @@ static bool move_entry(Store *store, void *data, GError **error)
     const Access *access = data;
     const char *sql = "UPDATE OR REPLACE entries SET code = ?6, arguments = ?7, occurrence = ?8, by_digest = 1"
                       " WHERE " NAMED " AND occurrence = ?5";
-    g_autoptr(sqlite3_stmt) update = prepare_for(store, sql, access->old);
+    g_autoptr(Statement) update = prepare_for(store, sql, access->old);
     sqlite3_bind_blob(update, AFTER_KEY, &access->key->code, sizeof(Digest), SQLITE_STATIC);
     sqlite3_bind_blob(update, AFTER_KEY + 1, &access->key->arguments, sizeof(Digest), SQLITE_STATIC);
     sqlite3_bind_int64(update, AFTER_KEY + 2, access->key->occurrence);

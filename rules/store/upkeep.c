@@ -41,7 +41,7 @@ static void clear_group(void *data)
 static bool read_groups(Store *store, void *data, GError **error)
 {
     GArray *groups = g_array_set_size(data, 0);
-    g_autoptr(sqlite3_stmt) row =
+    g_autoptr(Statement) row =
         database_prepare(store, "SELECT function, kind, count(*), sum(stale), sum(bytes), max(used)"
                                 " FROM " MARKED_ENTRIES " GROUP BY 1, 2 ORDER BY 1, 2");
     int status;
@@ -84,7 +84,7 @@ typedef struct {
 static bool count_selected(Store *store, void *data, GError **error)
 {
     Pruning *pruning = data;
-    g_autoptr(sqlite3_stmt) row = prepare_for(store, "SELECT count(*)" SELECTED, pruning->selection);
+    g_autoptr(Statement) row = prepare_for(store, "SELECT count(*)" SELECTED, pruning->selection);
     if (sqlite3_step(row) != SQLITE_ROW)
         return database_fail(store, "read", error);
     pruning->count = sqlite3_column_int64(row, 0);
@@ -94,7 +94,7 @@ static bool count_selected(Store *store, void *data, GError **error)
 static bool remove_selected(Store *store, void *data, GError **error)
 {
     Pruning *pruning = data;
-    g_autoptr(sqlite3_stmt) removal =
+    g_autoptr(Statement) removal =
         prepare_for(store, "DELETE FROM entries WHERE rowid IN (SELECT id" SELECTED ")", pruning->selection);
     if (sqlite3_step(removal) != SQLITE_DONE)
         return database_fail(store, "prune", error);

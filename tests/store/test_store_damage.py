@@ -54,8 +54,9 @@ def overwritten(content, page, filling=bytes(PAGE)):
         (lambda content: content[: len(content) // 2 + 77], COUNT * 0.7),
         (lambda content: overwritten(content, 0), 0),
         (lambda content: overwritten(content, 1), 0),
+        (lambda content: overwritten(content, content.index(b'[[-1,"') // PAGE), 30),
     ],
-    ids=["last page cut off", "half cut off", "header and schema", "root of the entries"],
+    ids=["last page cut off", "half cut off", "header and schema", "root of the entries", "the list of reads"],
 )
 def test_a_damaged_file_is_kept_and_what_is_whole_is_salvaged(stored_run, store, whole, damage, most_lost):
     store.write_bytes(damage(whole))

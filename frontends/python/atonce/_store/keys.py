@@ -18,9 +18,5 @@ class Key(NamedTuple):
 
 def digest_of(*parts: bytes | str) -> bytes:
     """Callers begin with a word for the purpose, so that digests for two purposes never meet."""
-    hasher = sha256()
-    for part in parts:
-        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
-        hasher.update(len(data).to_bytes(8, "little"))
-        hasher.update(data)
-    return hasher.digest()
+    data = [part.encode(errors="surrogatepass") if isinstance(part, str) else part for part in parts]
+    return sha256(b"".join([b"%d:%b" % (len(each), each) for each in data])).digest()

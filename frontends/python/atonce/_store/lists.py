@@ -8,6 +8,7 @@ Calls with one question may each open another file. So a list with files or envi
 stem, which is the list without them, together with the stem's values.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from enum import Enum
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from atonce._objects import reads
 from atonce._store.keys import DIGEST_BYTES, Key, digest_of
 
 _SHORT = 4  # bytes of a value's digest that are kept in order to say what changed
+_COPIES_AFTER = (0, 30, 300, 3000)  # uses of a list
 _FIRST = ("its version", "the default server or model")  # what comes before the values
 
 
@@ -33,7 +35,7 @@ class Question(NamedTuple):
 
     def _leading(self, origin: Origin) -> tuple[bytes, bytes]:
         """Nothing foresees where a request would go, so a moved entry depends on the default server and model."""
-        return self.version, digest_of(repr(_engine.model_settings()) if origin is Origin.FORESEEN else "")
+        return self.version, digest_of(repr(_engine.model_settings())) if origin is Origin.FORESEEN else b""
 
     def key_digest(self, record: reads.Record, origin: Origin) -> bytes:
         return digest_of(origin.value, self.digest, *self._leading(origin), record.places, b"".join(record.values))
@@ -62,11 +64,11 @@ class Candidate(NamedTuple):
 
 
 class Lists:
-    """Many questions share a list, so that is a note of its own, which a run reads or writes once."""
+    """Many questions share a list, so that is a note of its own, which a run reads once."""
 
     def __init__(self) -> None:
         self._places: dict[bytes, bytes] = {}
-        self._written: set[tuple[bytes, bytes]] = set()
+        self._uses: Counter[tuple[bytes, bytes]] = Counter()
 
     def candidates(
         self, file: Results, question: Question, evaluate: Callable[[bytes], reads.Record], topic: bytes = b""
@@ -82,6 +84,12 @@ class Lists:
                 if origin is Origin.STEM and not topic:
                     yield from self.candidates(file, question, evaluate, digest)
 
+    def _keep(self, file: Results, owner: Key, name: bytes, places: bytes) -> None:
+        """A list that is much used is written a few times over, so that no one damaged page takes all its entries."""
+        uses = self._uses[name, owner.code]
+        if uses not in _COPIES_AFTER or file.put_note(owner, name, b"%b%d" % (owner.code, uses), places):
+            self._uses[name, owner.code] = uses + 1
+
     def add(self, file: Results, owner: Key, question: Question, record: reads.Record, origin: Origin) -> list[bytes]:
         """Returns the digests of the keys that lead to the entry; the last is its own."""
         stem = reads.stem(record)
@@ -89,8 +97,7 @@ class Lists:
         for each, its_origin in [(stem, Origin.STEM)] * (stem.places != record.places) + [(record, origin)]:
             # Each code has its own notes, so that pruning one code's entries leaves the others' to be found.
             name, digest = digest_of("list", each.places), question.key_digest(each, its_origin)
-            if (name, owner.code) not in self._written and file.put_note(owner, name, owner.code, each.places):
-                self._written.add((name, owner.code))
+            self._keep(file, owner, name, each.places)
             item = name + owner.code + its_origin.value
             file.put_note(owner, digests[-1], item, digest + b"".join(question.shorts(each, its_origin)))
             digests.append(digest)

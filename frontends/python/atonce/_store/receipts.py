@@ -25,7 +25,7 @@ class Line(NamedTuple):
 
 class Receipt(NamedTuple):
     lines: tuple[Line, ...] = ()
-    notes: bytes = b""  # for atonce._store.requests
+    notes: bytes = b""  # for atonce._requests
     result: bytes = b""  # the digest of its result's key, where several could answer it
 
     def encode(self) -> bytes:

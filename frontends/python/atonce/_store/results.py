@@ -96,8 +96,6 @@ class Result:
         candidates = list(self._store.lists.candidates(file, self.question, asked.evaluate))
         self._topics[1:] = [each.digest for each in candidates if each.origin is Origin.STEM]
         for candidate in sorted(candidates, key=lambda each: each.digest != receipt.result):
-            if candidate.latest not in self._store.used:
-                self.change = candidate.change(self.question) or self.change
             is_replaced = candidate.origin is Origin.FORESEEN and self.is_sampled and receipt.lines
             if candidate.origin is Origin.STEM or is_replaced:
                 continue
@@ -111,6 +109,9 @@ class Result:
                 self._store.used.update(self._topics, [key.digest])
                 self._store.labels.renew(file, key, sample.number if sample else 0, candidate.record.places)
                 return found
+        if self._store.resume:
+            changes = (each.change(self.question) for each in candidates[::-1] if each.latest not in self._store.used)
+            self.change = next(filter(None, changes), None)
         return None
 
     def find_former(self, file: Results, asked: Asked) -> Found:

@@ -16,7 +16,6 @@ from pathlib import Path
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, get_args
 
-from atonce import _engine
 from atonce._store.version1 import values
 from atonce._store.version1.bytecode import Uses, shape, uses_of
 from atonce._store.version1.definitions import Definition, definitions_in
