@@ -25,7 +25,7 @@ install_subdir(
     '_objects/__pycache__',
     '_objects/reads/__pycache__',
     '_store/__pycache__',
-    '_store/requests/__pycache__',
+    '_requests/__pycache__',
     '_store/version1/__pycache__',
     'ai/__pycache__',
     'library/__pycache__',

@@ -16,8 +16,9 @@ def stage(package: Path, extension: Path) -> None:
     for link, target in wanted.items():
         if not link.is_symlink():
             link.symlink_to(target)
-    # A run's first call waits while these are imported.
-    compileall.compile_dir(package / "library", quiet=1)
+    # A run's first call waits while the package is imported. `compile_dir` does not go through links to folders.
+    for folder in (package, *(link for link in wanted if link.is_dir())):
+        compileall.compile_dir(folder, quiet=1)
 
 
 if __name__ == "__main__":

@@ -149,8 +149,7 @@ static void release_objects(PythonCall *call)
     Py_CLEAR(call->extras->context);
     Py_CLEAR(call->extras->task);
     Py_CLEAR(call->extras->parts);
-    if (!call->base.merge_key)
-        Py_CLEAR(call->extras->reading);
+    reading_release(call);
     given_release(call);
 }
 

@@ -82,7 +82,10 @@ bool reading_is_repeatable(const PythonCall *call);
 bool is_programs_wait(const Scope *scope, const Annotated *function);
 
 // Before a pure call is submitted: an equal one does not answer it if what that one read has changed.
-void reading_choose_leader(const Run *run, const PythonCall *call);
+void reading_choose_leader(const Run *run, PythonCall *call);
+
+// The program has the result. A pure call keeps only what equal calls are checked by.
+void reading_release(PythonCall *call);
 
 // describe.c
 void describe_arguments(PythonCall *call, PyObject *arguments, PyObject *keywords);

@@ -74,7 +74,7 @@ static bool answers(const PythonCall *call, const char *question)
 bool python_call_holds(const PythonCall *call)
 {
     const PythonCall *leader = (PythonCall *)call->base.leader;
-    return leader ? reading_is_repeatable(leader) : answers(call, "holds");
+    return answers(call, "holds") && (!leader || reading_is_repeatable(leader));
 }
 
 bool reading_is_repeatable(const PythonCall *call)
@@ -82,14 +82,26 @@ bool reading_is_repeatable(const PythonCall *call)
     return answers(call, "is_repeatable");
 }
 
-void reading_choose_leader(const Run *run, const PythonCall *call)
+void reading_choose_leader(const Run *run, PythonCall *call)
 {
     Call *leader = ledger_leader(run->ledger, &call->base);
     if (!leader)
         return;
     if (!reading_is_repeatable((PythonCall *)leader))
         call_stop_leading(leader);
+    else if (call->base.key && given_has_objects(call)) // it will not run, but its objects may change before its claim
+        set_reading(call, package_call(READS_PACKAGE, "of_arguments", "(OOO)", call->function->function,
+                                       call->arguments, or_none(call->keywords)));
     call_unref(leader);
+}
+
+void reading_release(PythonCall *call)
+{
+    PyObject *reading = call->extras->reading;
+    if (!call->base.merge_key || call->base.leader)
+        Py_CLEAR(call->extras->reading);
+    else if (reading && reading != Py_None)
+        watch_tell(reading, "forget_arguments");
 }
 
 bool is_programs_wait(const Scope *scope, const Annotated *function)

@@ -12,8 +12,24 @@ enum { EVENTS_BEFORE_REST = 50 * 1000 };
 // A debugger's or a coverage tool's trace function is left in place, and a profiler's function is called from ours.
 static _Thread_local struct {
     unsigned attached, traced_frames, events;
+    bool was_offered_rest;
     Py_tracefunc profiler;
 } thread;
+
+static int on_instruction(PyObject *unused, PyFrameObject *frame, int event, PyObject *argument);
+
+static bool may_trace(void)
+{
+    Py_tracefunc tracer = PyThreadState_Get()->c_tracefunc;
+    return !tracer || tracer == on_instruction;
+}
+
+// The profile function keeps CPython in its tracing mode, so setting the field is enough.
+static void set_tracing(bool on)
+{
+    if (may_trace())
+        PyThreadState_Get()->c_tracefunc = on ? on_instruction : NULL;
+}
 
 static int on_instruction(G_GNUC_UNUSED PyObject *unused, PyFrameObject *frame, int event,
                           G_GNUC_UNUSED PyObject *argument)
@@ -21,6 +37,8 @@ static int on_instruction(G_GNUC_UNUSED PyObject *unused, PyFrameObject *frame, 
     PyObject *usage = event == PyTrace_OPCODE ? note_on(code_of(frame)) : NULL;
     if (usage && usage != Py_None)
         watch_see_instruction((Watch *)watch_current(), usage, PyFrame_GetLasti(frame));
+    else if (event == PyTrace_LINE && thread.traced_frames == 0)
+        set_tracing(false);
     return 0;
 }
 
@@ -35,8 +53,6 @@ static void set_traced(PyFrameObject *frame, bool traced)
 {
     PyObject_SetAttrString((PyObject *)frame, "f_trace_opcodes", traced ? Py_True : Py_False);
     thread.traced_frames += traced ? 1 : -1;
-    if (thread.traced_frames == (traced ? 1 : 0))
-        PyEval_SetTrace(traced ? on_instruction : NULL, NULL);
 }
 
 static void on_start(PyFrameObject *frame)
@@ -44,8 +60,7 @@ static void on_start(PyFrameObject *frame)
     Watch *watch = (Watch *)watch_current();
     if (!watch || !watch_traces(watch, watch_see_start(watch, code_of(frame))))
         return;
-    Py_tracefunc tracer = PyThreadState_Get()->c_tracefunc;
-    if (tracer == on_instruction || !tracer)
+    if (may_trace())
         set_traced(frame, true);
     else
         watch_stop_observing(watch);
@@ -62,23 +77,29 @@ static void set_profiler(Py_tracefunc profiler)
 static void offer_rest(void)
 {
     Watch *watch = thread.attached == 1 ? (Watch *)watch_current() : NULL;
-    if (watch)
-        watch_tell((PyObject *)watch, "rest");
-    if (!watch || !watch->is_resting)
+    thread.was_offered_rest = true;
+    if (!watch)
         return;
-    set_profiler(thread.profiler);
-    if (PyThreadState_Get()->c_tracefunc == on_instruction)
-        PyEval_SetTrace(NULL, NULL);
+    watch_tell((PyObject *)watch, "rest");
+    if (watch->is_resting) {
+        set_tracing(false);
+        set_profiler(thread.profiler);
+    }
 }
 
 static int on_event(PyObject *data, PyFrameObject *frame, int event, PyObject *argument)
 {
-    bool is_ours = (event == PyTrace_CALL || event == PyTrace_RETURN) && note_on(code_of(frame)) != Py_None;
-    if (is_ours && event == PyTrace_CALL)
+    PyCodeObject *code = code_of(frame);
+    if (event == PyTrace_CALL && note_on(code) != Py_None)
         on_start(frame);
-    else if (is_ours && PyThreadState_Get()->c_tracefunc == on_instruction && is_traced(frame))
+    else if (event == PyTrace_RETURN && thread.traced_frames > 0 && note_on(code) != Py_None && is_traced(frame))
         set_traced(frame, false);
-    if (++thread.events == EVENTS_BEFORE_REST)
+
+    // After this event, early releases of 3.11 leave the height of a generator's stack where the collector reads it,
+    // and the collector then follows stale pointers. Tracing one instruction clears it.
+    bool resumes = event == PyTrace_CALL && (code->co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR));
+    set_tracing(resumes || thread.traced_frames > 0);
+    if (++thread.events >= EVENTS_BEFORE_REST && !resumes && !thread.was_offered_rest)
         offer_rest();
     return thread.profiler ? thread.profiler(data, frame, event, argument) : 0;
 }
@@ -89,6 +110,7 @@ bool hooks_attach(void)
     if (thread.attached++ == 0) {
         thread.profiler = state->c_profilefunc;
         thread.events = 0;
+        thread.was_offered_rest = false;
         set_profiler(on_event);
     }
     return state->c_profilefunc == on_event && !state->tracing;
@@ -97,15 +119,13 @@ bool hooks_attach(void)
 bool hooks_detach(void)
 {
     const PyThreadState *state = PyThreadState_Get();
-    bool has_stayed =
-        state->c_profilefunc == on_event && (thread.traced_frames == 0 || state->c_tracefunc == on_instruction);
+    bool has_stayed = state->c_profilefunc == on_event && (thread.traced_frames == 0 || may_trace());
     if (--thread.attached > 0)
         return has_stayed;
+    set_tracing(false);
+    thread.traced_frames = 0;
     if (state->c_profilefunc == on_event)
         set_profiler(thread.profiler);
-    if (state->c_tracefunc == on_instruction)
-        PyEval_SetTrace(NULL, NULL);
-    thread.traced_frames = 0;
     return has_stayed;
 }
 

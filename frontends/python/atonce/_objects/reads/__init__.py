@@ -11,7 +11,7 @@ from typing import Any
 from atonce._objects import code_digest, is_users
 from atonce._objects.reads import history, libraries, places
 from atonce._objects.reads.outlook import Outlook
-from atonce._objects.reads.reading import Reading
+from atonce._objects.reads.reading import Reading, keyed
 from atonce._objects.reads.record import (
     NotYet,
     Record,
@@ -25,6 +25,7 @@ from atonce._objects.reads.record import (
     stem,
     values_now,
 )
+from atonce._objects.reads.sheet import Mode
 
 __all__ = [
     "Attempt",
@@ -60,6 +61,10 @@ class Attempt(Reading):
             return self._existing
         return [place.value for sheet in self.sheets for place in sheet.read if place.is_whole]
 
+    def forget_arguments(self) -> None:
+        self._existing = None
+        super().forget_arguments()
+
     @property
     def code(self) -> dict[str, bytes]:
         """The digests of the user's code that ran, by name."""
@@ -93,6 +98,15 @@ def begin(
     if is_stored:
         attempt.name_files(arguments, keywords)
     return attempt
+
+
+def of_arguments(function: object, arguments: tuple[Any, ...], keywords: dict[str, Any] | None) -> Reading:
+    """What a call that shares another's result would have read of its own arguments."""
+    reading = Reading(function, Mode.FORESEEN)
+    for key, value in keyed(arguments, keywords):
+        reading.take_argument(key, value)
+    reading.own.finish()
+    return reading
 
 
 finish, holds, is_repeatable = Reading.finish, Reading.holds, Reading.is_repeatable

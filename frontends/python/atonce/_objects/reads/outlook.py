@@ -11,7 +11,8 @@ from atonce._objects import attributes_of, is_users
 from atonce._objects.classes import ancestry, member_of, members
 from atonce._objects.reads import places as steps
 from atonce._objects.reads.libraries import package_of
-from atonce._objects.reads.reading import Reading, methods_of
+from atonce._objects.reads.places import methods_of
+from atonce._objects.reads.reading import Reading
 from atonce._objects.reads.sheet import Mode, Sheet, holder_of
 
 _REFLECTIVE = frozenset({"__dict__", "__setattr__", "delattr", "exec", "globals", "setattr", "vars"})

@@ -9,7 +9,7 @@ import builtins
 import gc
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import _lru_cache_wrapper, cached_property, partial
@@ -48,6 +48,9 @@ class Place:
         self.is_whole = False  # all that can be reached from it is read
         self.is_filled = False  # calls have put something into it, which was empty; see `history.py`
         self.state: State | None = None
+
+    def root(self) -> "Place":
+        return self.parent.root() if self.parent else self
 
     def now(self) -> Any:
         return self.step(self.parent.value, self.key) if self.parent else self.value
@@ -121,7 +124,9 @@ def own(value: Any, name: str) -> Any:
 
 
 def own_names(value: Any, _: None) -> Any:
-    return "\n".join(name for name in attribute_dict(value) or () if type(name) is str)
+    """An attribute that a `cached_property` fills is left out."""
+    names = (name for name in list(attribute_dict(value) or ()) if type(name) is str)
+    return "\n".join(name for name in names if type(member_of(type(value), name)) is not cached_property)
 
 
 def inherited(value: Any, name: str) -> Any:
@@ -215,6 +220,24 @@ def unwrapped(value: Any) -> Any:
     return value
 
 
+def members_of(classes: Iterable[type]) -> list[Any]:
+    """What the user's classes among these and their bases define."""
+    owners = {id(base): base for each in classes for base in ancestry(each) if is_users(base)}
+    return [member for owner in owners.values() for member in list(members(owner).values())]
+
+
+def method_in(member: Any) -> FunctionType | None:
+    """The function of the user's behind a member of a class."""
+    inner = unwrapped(
+        member.fget if type(member) is property else member.func if type(member) is cached_property else member
+    )
+    return inner if type(inner) is FunctionType and is_users(inner) else None
+
+
+def methods_of(classes: Iterable[type]) -> list[FunctionType]:
+    return list(filter(None, map(method_in, members_of(classes))))
+
+
 class _Cached(NamedTuple):
     unseen_misses: int
     contents: bytes
@@ -252,6 +275,11 @@ def defined(names: Any, name: str) -> Any:
     """The functions of a module that are or hold code of this qualified name, wherever they are kept."""
     if type(names) is not dict:
         return ABSENT
+    named = ABSENT
+    for depth, each in enumerate(name.split(".")):
+        named = variable(names, each) if depth == 0 else inherited(named, each) if is_class(named) else ABSENT
+    if (method := method_in(named)) and method.__code__.co_qualname == name:
+        return (method,)
     if (id(names), name) not in _defined:
         functions = (
             each for each in gc.get_referrers(names) if type(each) is FunctionType and each.__globals__ is names

@@ -1,18 +1,16 @@
 """What one call has read: the sheets of the code that ran, its own sheet, and facts about the world outside."""
 
 import sys
-from collections.abc import Iterable
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 from weakref import ref
 
 from atonce import _engine
 from atonce._objects import Kind, is_users, kind_of
-from atonce._objects.classes import ancestry, members
 from atonce._objects.reads import history, libraries, notices, world
 from atonce._objects.reads import places as steps
 from atonce._objects.reads.bytecode import usage_of
-from atonce._objects.reads.places import ABSENT, Place
+from atonce._objects.reads.places import ABSENT, Place, methods_of
 from atonce._objects.reads.sheet import WHOLE, Mode, Sheet
 from atonce._objects.reads.usage import IS_FUNCTION, Lookup, Usage, Use
 from atonce._objects.reads.world import Fact
@@ -74,13 +72,6 @@ def is_receiver(function: object, key: int | str) -> bool:
 def counts_by_use(function: object, key: int | str, value: object) -> bool:
     """Whether an argument counts by what is read of it, and not by all that it holds."""
     return kind_of(value) is Kind.INSTANCE or (kind_of(value) is not Kind.ATOM and is_receiver(function, key))
-
-
-def methods_of(classes: Iterable[type]) -> list[FunctionType]:
-    owners = (base for kind in classes for base in ancestry(kind) if is_users(base))
-    held = (each for owner in owners for each in list(members(owner).values()))
-    inner = (steps.unwrapped(each if steps.part(each, "fget") is ABSENT else each.fget) for each in held)
-    return [each for each in inner if type(each) is FunctionType and is_users(each)]
 
 
 class Reading(_engine.Watch):
@@ -326,6 +317,16 @@ class Reading(_engine.Watch):
             _engine.spread_watches.remove(self)
         for table in (self._lookups, self.entered, self.traced, self.containers):
             table.clear()
+
+    def forget_arguments(self) -> None:
+        """An equal call is found by the state of its arguments, so these need not be kept alive for it."""
+        if old := self._own:
+            self.sheets.remove(old)
+            self._own = None
+            if kept := [place for place in old.read if place.root().step is not steps.argument]:
+                self.own.read, self.own.whole = kept, [place for place in kept if place.state]
+            if old.restless or old.is_stale:
+                self.held = False
 
     def holds(self) -> bool:
         """Whether the call would read now what it has read so far."""

@@ -16,6 +16,7 @@ from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from atonce import _engine
 from atonce._objects import (
     Incomparable,
     Kind,
@@ -30,8 +31,8 @@ from atonce._objects import (
 from atonce._objects.reads import history, world
 from atonce._objects.reads import places as steps
 from atonce._objects.reads.bytecode import usage_of
-from atonce._objects.reads.places import ABSENT, Place
-from atonce._objects.reads.reading import Reading, counts_by_use, keyed, methods_of
+from atonce._objects.reads.places import ABSENT, Place, methods_of
+from atonce._objects.reads.reading import Reading, counts_by_use, keyed
 from atonce._objects.reads.sheet import Mode, Sheet
 from atonce._objects.reads.usage import IS_FUNCTION
 
@@ -129,9 +130,9 @@ class _Recorder:
             return (("namespace", name),)
         for place in (each for sheet in self.reading.sheets for each in sheet.read):
             is_way_in = type(place.value) is FunctionType and place.value.__globals__ is names
-            if is_way_in and _root_of(place).value is not names and (route := self.route_of(place)):
+            if is_way_in and place.root().value is not names and (route := self.route_of(place)):
                 return (*route, ("part", "__globals__"))
-        if self.loose:
+        if self.loose or "__file__" not in names:  # code that `exec` made, from text and values that count elsewhere
             return None
         raise Unstorable(f"it runs code of {name}, which is not among the imported modules")
 
@@ -198,12 +199,20 @@ class _Recorder:
                 contents = steps.cached(place.value, None)
                 self.put((*route, ("cached", None)), _Row(Extent.IDENTITY, contents, digest(contents)))
 
-    def add_strangers(self) -> None:
-        """Adds the code that ran though no place leads to it, as when a library keeps a callback."""
-        sheets = self.reading.sheets
-        met = [each for sheet in sheets for each in (*sheet.called, *sheet.escaped, *methods_of(sheet.classes))]
+    def add_other_code(self) -> None:
+        """Adds the code that ran, or may have, and that no place holds: a method of an instance that was read as a
+        whole, which counts there only by its name, or a callback that a library keeps."""
+        reading = self.reading
+        classes = [each for sheet in reading.sheets for each in sheet.classes]
+        methods = methods_of(classes) if classes else []
+        met = [each for sheet in reading.sheets for each in (*sheet.called, *sheet.escaped)]
         known = {id(code) for each in met for code in steps.codes_in(each.__code__)}
-        for code, names in list(self.reading.ran.items()):
+        known -= {id(each.__code__) for each in methods} - {id(row.value) for row in self.rows.values()}
+        known |= {id(code) for each in methods for code in steps.codes_in(each.__code__) if code is not each.__code__}
+        known |= {id(each.__code__) for each in methods if "<locals>" in each.__code__.co_qualname}
+        foreseen = reading.usages()
+        ran = {each.__code__: each.__globals__ for each in methods if _engine.note_on(each.__code__) in foreseen}
+        for code, names in (ran | reading.ran).items():
             if id(code) in known or not code.co_flags & IS_FUNCTION or code.co_filename.startswith("<string"):
                 continue
             if route := self.route_of_globals(names):
@@ -229,11 +238,31 @@ class _Recorder:
                 raise Unstorable(f"it changes {_words((fact,))}, which it also reads" * is_written)
             self.put((fact,), _Row(Extent.IDENTITY, None, found or _NOTHING))
 
+    def drop_idle_functions(self) -> None:
+        """A function that was only named, and would have been seen to run, does not count by its code."""
+        reading = self.reading
+        unseen = {id(each) for sheet in reading.sheets for each in sheet.escaped}
+        foreseen = reading.usages()
+        idle = {
+            route
+            for route, row in self.rows.items()
+            if type(function := row.value) is FunctionType and is_users(function) and id(function) not in unseen
+            if function.__code__ not in reading.ran
+            and usage_of(function.__code__, function.__globals__) not in foreseen
+        }
+        for route in list(self.rows) if idle and reading.mode is Mode.OBSERVED else ():
+            if any(
+                route[:end] in idle and route[end][1] != "__globals__" and route[end][0] != "wrapped"
+                for end in range(1, len(route))
+            ):
+                del self.rows[route]
+
     def record(self) -> tuple[Record, list[object]]:
         self.add_sheets()
         self.add_caches()
-        self.add_strangers()
+        self.add_other_code()
         self.add_facts()
+        self.drop_idle_functions()
         routes = sorted(self.rows, key=lambda route: (any(step in _BRANCHES for step, _ in route), [*map(repr, route)]))
         numbers = {route: number for number, route in enumerate(routes)}
         rows = [self.rows[route] for route in routes]
@@ -251,10 +280,6 @@ def stem(record: Record) -> Record:
     """The first rows of a record, without its files, variables and items. Calls that differ in those share a stem."""
     rows = list(takewhile(lambda row: row[1] not in _BRANCHES, _parsed(record.places)))
     return Record(_spelt(rows), record.values[: len(rows)])
-
-
-def _root_of(place: Place) -> Place:
-    return _root_of(place.parent) if place.parent else place
 
 
 def _as_before_calls(place: Place) -> Any:

@@ -28,7 +28,10 @@ _DEEPEST_EXPANSION = 3
 _DEEPEST_PLACE, _MOST_PLACES = 24, 5000  # beyond these, a value is read as a whole
 _VARIADIC = 0x04
 _GIVING = frozenset({"pop", "popitem", "popleft", "setdefault"})  # they change a container and return part of it
+_KEEPING = (_lru_cache_wrapper, cached_property)
 _LOGGING = frozenset({"critical", "debug", "error", "exception", "info", "log", "success", "warning", "write"})
+
+_READ_WHOLE = Use(whole=True)
 
 WHOLE = object()  # stands for every key of a holder
 Spot = tuple[int, Any]  # the identity of what holds a value, and the key under which it does
@@ -191,6 +194,9 @@ class Sheet:
             self.note(names)
             for name in (*names.value.split("\n"), *(slot.__name__ for slot in slots_of(ancestry(type(value))))):
                 self.note_whole(self.child(place, steps.own, name), depth + 1)
+            for member in steps.members_of([type(value)]):
+                if type(member) is cached_property and member.attrname:
+                    self._of_instance(_READ_WHOLE, place, member.attrname, {}, False)
         else:
             self.take_state(place)
         if type(value) is _lru_cache_wrapper:
@@ -200,7 +206,13 @@ class Sheet:
         state = State(place.value, budget=_OUTLOOK_BUDGET) if self.mode is Mode.OUTLOOK else state_of(place.value)
         place.state = state
         self.whole.append(place)
-        self.escaped += state.functions
+        # A plain method is seen if it runs, like any function that is called by name.
+        plain = (each for each in steps.members_of(state.classes) if not is_one_of(each, _KEEPING))
+        methods = set(map(id, map(steps.method_in, plain)))
+        self.escaped += [each for each in state.functions if id(each) not in methods]
+        for cache in getattr(state, "caches", ()):
+            if _is_users_function(inner := steps.unwrapped(cache)):
+                usage_of(inner.__code__, inner.__globals__).is_cached = True
         self.classes += state.classes
         if self.mode is Mode.OUTLOOK:
             self.libraries.append(place.value)

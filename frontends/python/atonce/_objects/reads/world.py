@@ -33,7 +33,7 @@ _PASSING_ON = (
     "pathlib",
     "glob",
     "codecs",
-    "atonce._store.requests.placeholders",
+    "atonce._requests.placeholders",
 )
 _SHELL_NOISE = frozenset({"_", "COLUMNS", "LINES", "OLDPWD", "PYTEST_CURRENT_TEST", "SHLVL"})
 _WORD = re.compile(r"[^\s'\";|&<>()]+")
