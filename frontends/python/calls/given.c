@@ -3,6 +3,7 @@
 #include "frontends/python/calls/private.h"
 #include "frontends/python/objects/copies.h"
 #include "frontends/python/objects/ownership.h"
+#include "frontends/python/objects/state.h"
 
 static KeyMode claim_mode(const PythonCall *call)
 {
@@ -31,7 +32,7 @@ static bool take_snapshot(PythonCall *call, ArgumentKey *key)
 
     // The first key keeps the numbers of long texts valid until the second has them.
     g_auto(ArgumentKey) original = *key;
-    *key = key_of(call->arguments, call->keywords, claim_mode(call));
+    *key = key_foreseen(call->arguments, call->keywords, claim_mode(call));
     return key->bytes && g_bytes_equal(key->bytes, original.bytes); // another thread may have changed them
 }
 
@@ -45,9 +46,9 @@ static GBytes *on_loop(GBytes *key, const PyObject *loop)
     return g_byte_array_free_to_bytes(g_byte_array_append(bytes, (const guint8 *)&address, sizeof address));
 }
 
-static void set_merge_key(PythonCall *call)
+static void set_merge_key(PythonCall *call, bool early)
 {
-    g_auto(ArgumentKey) key = key_of(call->arguments, call->keywords, KEY_STATE);
+    g_auto(ArgumentKey) key = (early ? key_foreseen : key_of)(call->arguments, call->keywords, KEY_STATE);
     if (!key.bytes)
         return;
     call->extras->given.is_plain = !key.has_identities;
@@ -59,14 +60,16 @@ static void set_merge_key(PythonCall *call)
 bool given_prepare(PythonCall *call, bool early)
 {
     if (early) {
-        g_auto(ArgumentKey) key = key_of(call->arguments, call->keywords, claim_mode(call));
+        g_auto(ArgumentKey) key = key_foreseen(call->arguments, call->keywords, claim_mode(call));
         if (!key.bytes || !take_snapshot(call, &key))
             return false;
         call->extras->given.is_plain = !key.has_identities;
         call->extras->given.pieces = g_steal_pointer(&key.pieces);
+    } else if (!call->base.nested) {
+        states_begin_wait(call->arguments, call->keywords);
     }
     if (call->function->external.annotation == ANNOTATION_PURE && !call->base.nested)
-        set_merge_key(call);
+        set_merge_key(call, early);
     return true;
 }
 
@@ -77,11 +80,15 @@ bool given_has_objects(const PythonCall *call)
 
 PythonCall *call_look_up(Scope *scope, const Request *request, Call *(*find)(Strand *, const External *, GBytes *))
 {
-    g_auto(ArgumentKey) key = key_of(request->arguments, request->keywords, KEY_PLAIN);
+    bool is_claim = find == strand_claim;
+    if (is_claim)
+        states_begin_wait(request->arguments, request->keywords);
+    ArgumentKey (*make_key)(PyObject *, PyObject *, KeyMode) = is_claim ? key_of : key_foreseen;
+    g_auto(ArgumentKey) key = make_key(request->arguments, request->keywords, KEY_PLAIN);
     Call *call = key.bytes ? find(scope->strand, &request->function->external, key.bytes) : NULL;
     if (call || !key.has_objects || !scope->has_offered_records)
         return (PythonCall *)call;
-    g_auto(ArgumentKey) contents = key_of(request->arguments, request->keywords, KEY_RECORDS);
+    g_auto(ArgumentKey) contents = make_key(request->arguments, request->keywords, KEY_RECORDS);
     return contents.bytes ? (PythonCall *)find(scope->strand, &request->function->external, contents.bytes) : NULL;
 }
 

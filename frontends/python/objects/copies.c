@@ -216,7 +216,7 @@ PyObject *copy_plain_data(PyObject *value)
 // `keeper`.
 static Bulk *copy_of_bulk(Bulk *bulk, KeyMode mode, PyObject *keeper)
 {
-    Bulk *shared = bulk->copy ? bulk_of(bulk->copy, mode, keeper) : NULL;
+    Bulk *shared = bulk->copy ? bulk_of_copy(bulk->copy, mode, keeper) : NULL;
     if (shared && atoms_equal(shared->hash, bulk->hash))
         return shared;
     PyObject *copy = walk_value(&(Walk){.step = copy_step, .copies_records = mode != KEY_PLAIN}, bulk->value);
@@ -226,7 +226,7 @@ static Bulk *copy_of_bulk(Bulk *bulk, KeyMode mode, PyObject *keeper)
         Py_DECREF(copy);
         return bulk;
     }
-    shared = bulk_of(copy, mode, keeper);
+    shared = bulk_of_copy(copy, mode, keeper);
     Py_XSETREF(bulk->copy, copy);
     return shared;
 }

@@ -46,17 +46,42 @@ static bool is_same_part(PyObject *old, PyObject *now)
     return old == now || is_same(old, now, 2);
 }
 
+static bool is_set_untouched(const Holder *holder, PyObject **old)
+{
+    const PySetObject *set = (PySetObject *)holder->object;
+    if (set->used != holder->count)
+        return false;
+    for (const setentry *entry = set->table; entry <= set->table + set->mask; entry++)
+        if (entry->key && entry->hash != -1 && entry->key != *old++)
+            return false;
+    return true;
+}
+
+static bool is_instance_untouched(const Holder *holder, PyObject **old)
+{
+    PyObject *object = holder->object;
+    if (old[HEADER_CLASS] != (PyObject *)Py_TYPE(object) || old[HEADER_READING] || holder->is_hidden)
+        return false;
+    const ClassLayout *layout = holder->header > HEADER_SLOTS ? layout_of(Py_TYPE(object)) : NULL;
+    for (unsigned i = 0; layout && i < layout->slot_count; i++)
+        if (*slot_in(object, &layout->slots[i]) != old[HEADER_SLOTS + i])
+            return false;
+    PyObject *attributes = old[HEADER_ATTRIBUTES] ? attributes_in(object) : NULL;
+    Py_XDECREF(attributes);
+    return attributes == old[HEADER_ATTRIBUTES];
+}
+
 // The quick test, which settles nearly every holder of a large value.
 static bool is_untouched(const State *state, const Holder *holder)
 {
     PyObject *object = holder->object, *key, *value, **old = parts_of(state, holder);
     if (holder->header)
-        return false;
+        return holder->items == ITEMS_NONE && is_instance_untouched(holder, old);
     if (holder->items == ITEMS_LIST)
         return PyList_GET_SIZE(object) == holder->count &&
                (!holder->count || memcmp(PySequence_Fast_ITEMS(object), old, holder->count * sizeof(void *)) == 0);
     if (holder->items == ITEMS_SET)
-        return false;
+        return is_set_untouched(holder, old);
     if (holder->version && holder->version == dict_version(object))
         return true;
     if (2 * PyDict_GET_SIZE(object) != holder->count)

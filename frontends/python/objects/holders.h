@@ -55,6 +55,8 @@ struct State {
     Bulk *bulks[KEY_MODE_COUNT]; // what keys.c has worked out about the value
     GPtrArray *identities;       // see identities.c; NULL until they are needed
     GHashTable *identity_numbers;
+    bool is_trusted;     // see `state_foreseen`
+    uint64_t checked_in; // the number of the wait
     PyObject *weak_references;
 };
 

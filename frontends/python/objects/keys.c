@@ -17,13 +17,15 @@ typedef struct {
     ArgumentKey key;
     GByteArray *bytes;
     KeyMode mode;
-    bool numbers_texts, makes_bulks;
-    PyObject *root;     // the bulk that is being encoded, or NULL
-    GHashTable *tuples; // from a long tuple, which it keeps alive, to where its encoding ends
+    bool numbers_texts;
+    State *(*snapshot)(PyObject *value); // for a bulk, or NULL to make none
+    PyObject *root;                      // the bulk that is being encoded, or NULL
+    GHashTable *tuples;                  // from a long tuple, which it keeps alive, to where its encoding ends
     unsigned depth;
 } Encoder;
 
 static bool encode(Encoder *encoder, PyObject *value);
+static Bulk *bulk_of(State *state, KeyMode mode, PyObject *keeper);
 
 static bool put(Encoder *encoder, const void *data, size_t length)
 {
@@ -309,9 +311,9 @@ static bool encode_compound(Encoder *encoder, PyObject *value)
     bool is_container = PyList_CheckExact(value) || PyDict_CheckExact(value) || PySet_CheckExact(value) ||
                         PyByteArray_CheckExact(value);
     bool is_an_array = !is_frozen && !is_container && is_array(value);
-    if (encoder->makes_bulks && (is_an_array || is_long_container(value)) && has_pieces(encoder) &&
+    if (encoder->snapshot && (is_an_array || is_long_container(value)) && has_pieces(encoder) &&
         encoder->key.pieces->bulks->len < MOST_BULKS) {
-        Bulk *bulk = bulk_of(value, encoder->mode, encoder->key.pieces->held);
+        Bulk *bulk = bulk_of(encoder->snapshot(value), encoder->mode, encoder->key.pieces->held);
         if (bulk || !is_an_array)
             return bulk && encode_bulk(encoder, bulk);
     }
@@ -377,13 +379,13 @@ static Bulk *bulk_new(State *state, PyObject *value, KeyMode mode)
     return bulk.hash ? g_memdup2(&bulk, sizeof bulk) : NULL;
 }
 
-Bulk *bulk_of(PyObject *value, KeyMode mode, PyObject *keeper)
+// Steals `state`, which may be NULL.
+static Bulk *bulk_of(State *state, KeyMode mode, PyObject *keeper)
 {
-    State *state = state_of(value);
     bool is_kept = state && PyList_Append(keeper, (PyObject *)state) == 0;
     Py_XDECREF(state);
     if (is_kept && !state->bulks[mode]) {
-        Bulk *fresh = bulk_new(state, value, mode);
+        Bulk *fresh = bulk_new(state, state->parts.items[0], mode);
         if (state->bulks[mode]) // another thread was quicker
             bulk_free(fresh);
         else
@@ -393,15 +395,33 @@ Bulk *bulk_of(PyObject *value, KeyMode mode, PyObject *keeper)
     return is_kept ? state->bulks[mode] : NULL;
 }
 
-ArgumentKey key_of(PyObject *arguments, PyObject *keywords, KeyMode mode)
+Bulk *bulk_of_copy(PyObject *copy, KeyMode mode, PyObject *keeper)
 {
-    Encoder encoder = {.mode = mode, .numbers_texts = true, .makes_bulks = true};
+    State *state = state_foreseen(copy);
+    if (state)
+        state_trust(state);
+    return bulk_of(state, mode, keeper);
+}
+
+static ArgumentKey key_with_bulks(Encoder encoder, PyObject *arguments, PyObject *keywords)
+{
+    encoder.numbers_texts = true;
     ArgumentKey key = make_key(encoder, NULL, arguments, keywords);
     if (!bulks_overlap(key.pieces))
         return key;
     key_clear(&key);
-    encoder.makes_bulks = false;
+    encoder.snapshot = NULL;
     return make_key(encoder, NULL, arguments, keywords);
+}
+
+ArgumentKey key_of(PyObject *arguments, PyObject *keywords, KeyMode mode)
+{
+    return key_with_bulks((Encoder){.mode = mode, .snapshot = state_of}, arguments, keywords);
+}
+
+ArgumentKey key_foreseen(PyObject *arguments, PyObject *keywords, KeyMode mode)
+{
+    return key_with_bulks((Encoder){.mode = mode, .snapshot = state_foreseen}, arguments, keywords);
 }
 
 ArgumentKey key_of_contents(PyObject *value)

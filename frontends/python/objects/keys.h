@@ -27,9 +27,12 @@ typedef struct {
 
 ArgumentKey key_of(PyObject *arguments, PyObject *keywords, KeyMode mode);
 
+// The same for the arguments of an early call; see `state_foreseen`.
+ArgumentKey key_foreseen(PyObject *arguments, PyObject *keywords, KeyMode mode);
+
 static inline ArgumentKey key_of_arguments(PyObject *arguments, PyObject *keywords)
 {
-    return key_of(arguments, keywords, KEY_PLAIN);
+    return key_foreseen(arguments, keywords, KEY_PLAIN);
 }
 
 // The key of one value by KEY_RECORDS, with all its contents spelt out: it has no bulks, and holds for ever if the
@@ -42,5 +45,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ArgumentKey, key_clear)
 // Whether an object that is not plain data has the same key as an equal one that is made elsewhere.
 bool is_keyed_by_value(PyObject *object);
 
-// The bulk that `value` is as it stands now, or NULL. It lives as long as `keeper`, a list to which this adds.
-Bulk *bulk_of(PyObject *value, KeyMode mode, PyObject *keeper);
+// The bulk of a copy that only early calls are given, or NULL. It lives as long as `keeper`, a list to which this adds.
+Bulk *bulk_of_copy(PyObject *copy, KeyMode mode, PyObject *keeper);

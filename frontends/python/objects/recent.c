@@ -2,9 +2,15 @@
 // it keeps its digest.
 #include "frontends/python/objects/holders.h"
 
-enum { MOST_RECENT = 80, FEWEST_PARTS = 2000, SHORTEST_TEXT = 1 << 15 };
+enum { MOST_RECENT = 80, FEWEST_PARTS = 2000, SHORTEST_TEXT = 1 << 15, MOST_NOTED = 64 };
 
 static GQueue recent = G_QUEUE_INIT; // references to states, the latest first
+
+// The addresses of the latest arguments of the program's, and of what lies near the top of those. They are only
+// compared.
+static const PyObject *noted[MOST_NOTED];
+static size_t noted_count;
+static uint64_t waits = 1;
 
 static PyObject *value_in(const State *state)
 {
@@ -43,12 +49,12 @@ static State *take(PyObject *value)
     return found;
 }
 
-State *state_of(PyObject *value)
+static State *find_or_take(PyObject *value, bool is_guess)
 {
     State *state = take(value);
     if (state) // another thread may want it while it is being checked
         g_queue_push_head(&recent, Py_NewRef(state));
-    if (state && state_is_current(state))
+    if (state && ((is_guess && state->is_trusted && state->checked_in == waits) || state_is_current(state)))
         return state;
     if (state && g_queue_remove(&recent, state))
         Py_DECREF(state);
@@ -60,6 +66,51 @@ State *state_of(PyObject *value)
     if (recent.length > MOST_RECENT)
         Py_DecRef(g_queue_pop_tail(&recent));
     return state;
+}
+
+static State *checked(State *state)
+{
+    for (size_t i = 0; state && i < noted_count; i++)
+        state->is_trusted |= noted[i] == value_in(state);
+    if (state)
+        state->checked_in = waits;
+    return state;
+}
+
+State *state_of(PyObject *value)
+{
+    return checked(find_or_take(value, false));
+}
+
+State *state_foreseen(PyObject *value)
+{
+    return checked(find_or_take(value, true));
+}
+
+void state_trust(State *state)
+{
+    state->is_trusted = true;
+}
+
+static int note(PyObject *value, G_GNUC_UNUSED void *unused)
+{
+    if (noted_count < MOST_NOTED && !is_atom(value))
+        noted[noted_count++] = value;
+    return noted_count == MOST_NOTED;
+}
+
+void states_begin_wait(PyObject *arguments, PyObject *keywords)
+{
+    waits++;
+    noted_count = 0;
+    note(arguments, NULL);
+    if (keywords)
+        note(keywords, NULL);
+    for (size_t i = 0; i < noted_count; i++) {
+        PyObject *value = (PyObject *)noted[i];
+        if (is_bare_container(value) && PyObject_Length(value) < MOST_NOTED)
+            Py_TYPE(value)->tp_traverse(value, note, NULL);
+    }
 }
 
 void states_forget(void)

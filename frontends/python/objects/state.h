@@ -19,6 +19,13 @@ State *state_new(PyObject *value, size_t budget);
 // The same without a budget, but a recent snapshot of a large value is used again if nothing in it has changed.
 State *state_of(PyObject *value);
 
+// The same for a guess at what the program will pass to a call, which is checked when it does. The program's own values
+// do not change while it waits, so each is checked only once in a wait. `states_begin_wait` tells of a new wait, and of
+// arguments that are the program's own; `keywords` may be NULL. `state_trust` does so for another value.
+State *state_foreseen(PyObject *value);
+void states_begin_wait(PyObject *arguments, PyObject *keywords);
+void state_trust(State *state);
+
 // Lets go of the recent snapshots, and so of the values that only they keep alive.
 void states_forget(void);
 
