@@ -142,7 +142,7 @@ def test_a_snapshot_stops_at_tools_and_at_caches():
     state = State([cached, logger, lock, json])
     cached("a"), logger.setLevel(5), lock.acquire()
     assert state.is_current()
-    assert state.functions == [cached.__wrapped__]
+    assert (state.functions, state.caches) == ([cached.__wrapped__], [cached])
 
 
 def test_a_snapshot_knows_its_holders_and_its_code():
@@ -227,6 +227,14 @@ def test_code_counts_by_what_it_does(edited, is_same):
 def test_a_class_counts_wherever_it_stands():
     source = "class it:\n    size = 1\n    def area(self): return self.size\n"
     assert digest(defined(source)) == digest(defined(f"\n\n{source}")) != digest(defined(source.replace("1", "2")))
+
+
+def test_an_instance_counts_by_the_data_of_its_class_and_not_by_the_text_of_its_methods():
+    source = "class it:\n    size = 1\n    def area(self): return 2\n"
+    kind, other_data, other_method = (defined(source.replace(digit, "3")) for digit in "012")
+    assert digest(other_method()) == digest(kind()) != digest(other_data())
+    assert digest([other_method(), other_method]) != digest([kind(), kind])
+    assert digest(other_method().area) != digest(kind().area)
 
 
 def test_a_dataclass_counts_by_the_classes_that_it_names(monkeypatch):

@@ -12,7 +12,7 @@
 enum {
     HASH_SIZE = 32,
     LONGEST_TOKEN = 512,
-    FUNCTION_DEPTH = 4, // a cell's reading, the cell, the closure, and the function's reading
+    FUNCTION_DEPTH = 4,    // a cell's reading, the cell, the closure, and the function's reading
     LONGEST_RUN = 1 << 16, // the tokens of a holder's parts are folded into a hash whenever they pass this size
 };
 
@@ -37,6 +37,7 @@ typedef struct {
     GHashTable *shared; // from a holder's number to its Shared
     GHashTable *hashes; // from a long atom to its hash, as a Python object
     GHashTable *labels; // from the stem of a label to how many have it
+    bool *is_given;     // for each holder; see `find_given`. NULL until a method is met
 } Digester;
 
 PyObject *incomparable_error;
@@ -192,6 +193,44 @@ static char *new_label(Digester *digester, PyObject *object)
     return g_strdup_printf("%s %u", stem, count);
 }
 
+// Marks the holders that the value leads to other than by way of an instance's class.
+static bool *find_given(const State *state)
+{
+    bool *is_given = g_new0(bool, state->holders->len);
+    g_autoptr(GArray) queue = g_array_new(false, true, sizeof(uint32_t));
+    g_array_set_size(queue, 1);
+    is_given[0] = true;
+    for (guint next = 0; next < queue->len; next++) {
+        const Holder *holder = holder_at(state, g_array_index(queue, uint32_t, next));
+        for (uint32_t i = holder->header ? HEADER_CLASS + 1 : 0; i < holder->count; i++) {
+            uint32_t link = link_at(state, holder, i);
+            if (!is_given[link])
+                g_array_append_val(queue, link);
+            is_given[link] = true;
+        }
+    }
+    return is_given;
+}
+
+// The qualified name of a method that counts by that alone, or NULL. An instance is the same value whatever is written
+// in a method that a call does not run, and what a call reads (atonce._objects.reads) lists those that it may run.
+static PyObject *name_of_idle_method(Digester *digester, uint32_t number)
+{
+    const Holder *holder = holder_at(digester->state, number);
+    if (!PyFunction_Check(holder->object) || holder->is_constant || holder->in_library || holder->is_hidden ||
+        holder->is_unread)
+        return NULL;
+    PyObject *name = PyTuple_GET_ITEM(parts_of(digester->state, holder)[HEADER_READING], 0);
+    PyObject *code = PyTuple_GET_ITEM(parts_of(digester->state, holder)[HEADER_READING], 1);
+    PyObject *path = ((PyCodeObject *)code)->co_qualname;
+    if (PyUnicode_FindChar(path, '.', 0, PY_SSIZE_T_MAX, 1) < 0 ||
+        PyUnicode_FindChar(path, '<', 0, PY_SSIZE_T_MAX, 1) >= 0)
+        return NULL;
+    if (!digester->is_given)
+        digester->is_given = find_given(digester->state);
+    return digester->is_given[number] ? NULL : name;
+}
+
 static bool begin(Digester *digester, uint32_t number)
 {
     const Holder *holder = holder_at(digester->state, number);
@@ -205,6 +244,11 @@ static bool begin(Digester *digester, uint32_t number)
         shared->label = shared->label ? shared->label : new_label(digester, holder->object);
         put_block(out, '^', shared->label, strlen(shared->label));
         return true;
+    }
+    PyObject *name = name_of_idle_method(digester, number);
+    if (name) {
+        g_string_append_c(out, 'm');
+        return put_text(digester, name);
     }
     if (holder->is_hidden || holder->is_unread)
         return put_incomparable(digester, holder->object, number, NO_PLACE);
@@ -317,11 +361,12 @@ PyObject *state_digest(State *state, bool loose)
         g_hash_table_new_full(NULL, NULL, (GDestroyNotify)Py_DecRef, (GDestroyNotify)Py_DecRef);
     g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_array_set_clear_func(stack, spelling_clear);
-    Digester digester = {state, loose, false, out, stack, shared, hashes, labels};
+    Digester digester = {state, loose, false, out, stack, shared, hashes, labels, NULL};
 
     bool done = begin(&digester, 0);
     while (done && stack->len > 0)
         done = step(&digester);
+    g_free(digester.is_given);
     PyObject *digest = done ? hash_of(out->str, out->len) : NULL;
     if (digest)
         Py_XSETREF(state->digests[true], Py_NewRef(digest));

@@ -55,7 +55,8 @@ size_t state_number_of(State *state, PyObject *object);
 PyObject *state_object_at(State *state, size_t number);
 
 // The digest of the value as it was, as a new reference to 32 bytes. For a part that cannot be compared by value it
-// raises Incomparable, unless `loose` lets the name of the part's type stand for it.
+// raises Incomparable, unless `loose` lets the name of the part's type stand for it. A method that is reached
+// only through an instance's class counts by its name.
 PyObject *state_digest(State *state, bool loose);
 PyObject *value_digest(PyObject *value, bool loose);
 

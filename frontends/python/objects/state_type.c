@@ -96,6 +96,16 @@ static bool is_users_class(const Holder *holder)
     return holder->header && PyType_Check(holder->object) && !holder->is_constant && !holder->in_library;
 }
 
+static bool is_cache(const Holder *holder)
+{
+    return g_str_equal(Py_TYPE(holder->object)->tp_name, "functools._lru_cache_wrapper");
+}
+
+static PyObject *get_caches(PyObject *self, G_GNUC_UNUSED void *unused)
+{
+    return holders_where((State *)self, is_cache);
+}
+
 static bool is_mutable(const Holder *holder)
 {
     return !holder->is_constant;
@@ -144,13 +154,10 @@ static PyMethodDef methods[] = {
 };
 
 static PyGetSetDef properties[] = {
-    {"classes", get_classes, NULL, NULL, NULL},
-    {"complete", get_complete, NULL, NULL, NULL},
-    {"functions", get_functions, NULL, NULL, NULL},
-    {"holders", get_holders, NULL, NULL, NULL},
-    {"size", get_size, NULL, NULL, NULL},
-    {"value", get_value, NULL, NULL, NULL},
-    {0},
+    {"caches", get_caches, NULL, NULL, NULL},     {"classes", get_classes, NULL, NULL, NULL},
+    {"complete", get_complete, NULL, NULL, NULL}, {"functions", get_functions, NULL, NULL, NULL},
+    {"holders", get_holders, NULL, NULL, NULL},   {"size", get_size, NULL, NULL, NULL},
+    {"value", get_value, NULL, NULL, NULL},       {0},
 };
 
 PyTypeObject state_type = {

@@ -84,6 +84,7 @@ def _annotations_of(function: Any) -> object:
 
 
 def _of_function(function: Any) -> Parts:
+    """objects/digest.c takes the first two parts for the name and the code."""
     code = function.__code__
     name = f"{function.__globals__.get('__name__')}.{code.co_qualname}"
     defaults = function.__defaults__, function.__kwdefaults__
