@@ -8,6 +8,7 @@ import functools
 import io
 import json
 import logging
+import os
 import sqlite3
 import string
 import sys
@@ -43,6 +44,7 @@ def test_values_that_a_function_can_tell_apart_have_different_digests():
         *(collections.defaultdict(int), collections.defaultdict(list), Box(), Box(a=None), Box(password="a"), Box),
         *(list[int], list[str], int | None, typing.Literal["a"], typing.Literal["b"], json, json.dumps, json.loads),
         *(string.Template("a"), string.Template("b"), "a".upper, "b".upper, pure(len), pure(len, version=2)),
+        *(OSError(1, "a", "b"), OSError(1, "a", "c"), *(os.stat_result((0,) * 10 + (time,)) for time in (0.1, 0.2))),
         *("a" * 999 + "b" + "a" * 999, "a" * 1999, list(range(50_000)), [*range(49_999), 0]),
     ]
     assert len(set(map(digest, values))) == len(values)

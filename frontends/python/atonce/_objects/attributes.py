@@ -4,7 +4,7 @@ import re
 from enum import IntEnum
 from types import ModuleType
 
-from atonce._objects.classes import ancestry, class_name, member_of, members
+from atonce._objects.classes import ancestry, class_name, is_dataclass, is_model, member_of, members
 from atonce._objects.owners import is_users
 
 
@@ -32,6 +32,12 @@ _BOOKKEEPING = frozenset(
 _SCRATCH = re.compile(
     r"(.*_)?cached?(_.*)?|_*(hash|hashcode|hashvalue|memo|repr_running|statistics)_*|__forward_(code|evaluated|value)__"
 )
+# These hold addresses, or what C hides.
+_DERIVED = {
+    "pydantic._internal._decorators.Decorator": ("cls_ref",),
+    "pydantic.type_adapter.TypeAdapter": ("core_schema", "serializer", "validator"),
+    "tiktoken.core.Encoding": ("_core_bpe",),
+}
 _CLIENT = re.compile(r".*Client|.*\.(Client)?Session")
 # The attributes of a client that only say how its connections stand, or which release it is of.
 _CONNECTION = re.compile(r"_(state|platform|transport|mounts|connector|loop|source_traceback|cookie_jar|version)")
@@ -59,6 +65,17 @@ def _is_client(kind: type) -> bool:
     )
 
 
+def _is_derived(kind: type, name: str) -> bool:
+    """Whether an attribute of a library's object is a cache, a tally, or made from its other attributes."""
+    if "cached" in class_name(type(member_of(kind, name))).lower():
+        return True
+    if name in _DERIVED.get(class_name(kind), ()):
+        return True
+    if name.startswith("_"):
+        return is_scratch(name)
+    return name in ("cache", "statistics") and not (is_dataclass(kind) or is_model(kind))
+
+
 def role_of(kind: type, name: str) -> Role:
     """The role of an attribute in the instances of `kind`."""
     if issubclass(kind, type | ModuleType):
@@ -66,10 +83,7 @@ def role_of(kind: type, name: str) -> Role:
         return Role.IGNORED if is_bookkeeping(name) and not is_text_of_module else Role.COUNTS
     if is_users(kind) or class_name(kind) in ("argparse.Namespace", "types.SimpleNamespace"):
         return Role.WATCHED if name == "api_key" else Role.COUNTS
-    is_private = name.startswith("_")
-    is_computed = "cached" in class_name(type(member_of(kind, name))).lower()
-    is_address = name == "cls_ref"  # pydantic notes there the address of a validator's class
-    if is_computed or is_address or (is_scratch(name) and (is_private or name in ("cache", "statistics"))):
+    if _is_derived(kind, name):
         return Role.IGNORED
     if _is_client(kind) and _CONNECTION.fullmatch(name):
         return Role.IGNORED

@@ -54,7 +54,7 @@ class Layout(NamedTuple):
 
 _ATOMS = frozenset(f"builtins.{name}" for name in ("NoneType", "bool", "bytes", "complex", "float", "int", "str"))
 _NAMESPACES = frozenset({"argparse.Namespace", "types.SimpleNamespace"})
-_EMPTY_BASES = frozenset({"builtins.object", "types.SimpleNamespace", "typing.Generic", "datetime.tzinfo"})
+_EMPTY_BASES = frozenset({"builtins.object", "types.SimpleNamespace", "typing.Generic", "ast.AST", "datetime.tzinfo"})
 _TOOLS = re.compile(
     r"(_thread|threading|_?queue|asyncio\.(locks|queues|events|runners)|multiprocessing\.(pool|queues|synchronize))\..*"
     r"|logging\.(Filterer|Formatter|LoggerAdapter|Manager)|loguru\._logger\.Logger|structlog\..*Logger\w*"
@@ -103,7 +103,9 @@ def _derived_layout(kind: type, place: int, sort: Kind, table: dict[str, Any]) -
     if name == "_io._IOBase":
         return Layout(Kind.ITERATOR, reader=read, is_constant=True)
     is_open = issubclass(kind, type | ModuleType | FunctionType)
-    is_whole = is_open or issubclass(kind, tuple | BaseException) or name.startswith("pandas.")
+    if name == "builtins.tuple" and "n_sequence_fields" in members(kind) and not users:
+        read = readers.of_structure
+    is_whole = is_open or issubclass(kind, BaseException) or name.startswith("pandas.") or read is readers.of_structure
     is_hidden = not is_whole and not all(map(is_written_in_python, added))
     has_attributes = bool(dict_offset(kind)) and (is_open or users or bool(added) or name == "builtins.BaseException")
     has_attributes &= users or not name.startswith("pandas.")

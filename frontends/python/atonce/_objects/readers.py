@@ -1,8 +1,8 @@
 """How to read the objects whose attributes do not show their state, or show more than their state.
 
-A *reader* returns a tuple of the parts that make up an object now. Reading an unchanged object again must give the same
-objects, equal atoms, or tuples of those. A memoryview among the parts stands for its bytes. A *speller* returns one atom
-that stands for an object which never changes. Either returns None, or raises, if the object cannot be read.
+A *reader* returns a tuple of the parts that make up an object now. Reading an unchanged object again must give the
+same objects, equal atoms, or tuples of those. A memoryview among the parts stands for its bytes. A *speller* returns
+one atom that stands for an object which never changes. Either returns None, or raises, if the object cannot be read.
 Classes are listed by name, so that no module is imported for them.
 """
 
@@ -76,11 +76,12 @@ def _name_of_sentinel(sentinel: object) -> str | None:
 # Code. A reading of one part, the name, says that the code is a library's, and that nothing inside it counts.
 
 
-def _annotations_of(function: Any) -> object:
-    """From Python 3.14 on, asking for them would run the code that computes them."""
-    if sys.version_info >= (3, 14):
-        return function.__annotate__ or tuple(function.__annotations__.items())
-    return tuple(function.__annotations__.items())
+def _annotations_of(function: Any) -> Parts:
+    """From Python 3.14 on, asking for them would run the code that computes them. That code stands for them."""
+    compute = getattr(function, "__annotate__", None)
+    if type(compute) is not FunctionType:
+        return tuple(function.__annotations__.items()) if compute is None else (compute,)
+    return compute.__code__, *(compute.__globals__.get(name) for name in compute.__code__.co_names)
 
 
 def _of_function(function: Any) -> Parts:
@@ -88,14 +89,15 @@ def _of_function(function: Any) -> Parts:
     code = function.__code__
     name = f"{function.__globals__.get('__name__')}.{code.co_qualname}"
     defaults = function.__defaults__, function.__kwdefaults__
+    cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
+    cells.pop("__classdict__", None)  # code that computes annotations sees its whole class
     if is_users(function):
         described = function.__name__, function.__doc__, _annotations_of(function)
-        return name, code, *defaults, function.__closure__, *described
+        return name, code, *defaults, tuple(cells.values()), *described
     is_generated = code.co_filename.startswith("<") and not code.co_filename.startswith("<frozen ")
     if "<" not in name and not is_generated:
         return (name,)
-    cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
-    return name, code, *defaults, *(cell for variable, cell in cells if not is_scratch(variable))
+    return name, code, *defaults, *(cell for variable, cell in cells.items() if not is_scratch(variable))
 
 
 def _is_known_by_name(kind: type) -> bool:
@@ -189,6 +191,11 @@ def _of_file(file: Any) -> Parts | None:
     return () if class_name(type(file)) == "_io.FileIO" and not file.readable() else None
 
 
+def _of_exception(error: BaseException) -> Parts:
+    details = ("filename", "filename2") if issubclass(type(error), OSError) else ()
+    return tuple([_field(error, name) for name in ("args", *details)])
+
+
 def _of_variable(variable: Any) -> Parts:
     with suppress(LookupError):
         return variable.name, variable.get()
@@ -214,6 +221,11 @@ def _items(table: Any) -> Parts:
 
 def _reduced(value: Any) -> Parts:
     return tuple(value.__reduce__()[1])
+
+
+def of_structure(value: Any) -> Parts:
+    """The fields that a tuple such as `os.stat_result` has beside its items."""
+    return tuple(value.__reduce__()[1][1].items())
 
 
 def _descriptor_name(descriptor: Any) -> str:
@@ -356,7 +368,8 @@ OTHERS: dict[str, Reader] = {
     "_contextvars.ContextVar": _of_variable,
     "_io._IOBase": _of_file,
     "_random.Random": _of_generator,
-    "builtins.BaseException": _fields("args"),
+    "builtins.BaseException": _of_exception,
+    "xml.etree.ElementTree.Element": lambda node: (node.tag, node.attrib, node.text, node.tail, *node),
     "multidict._multidict.CIMultiDict": _items,
     "multidict._multidict.MultiDict": _items,
     "sqlite3.Row": lambda row: (tuple(row.keys()), tuple(row)),

@@ -1,8 +1,8 @@
 """Values as a store holds them. The engine writes the built-in types; here are the records, which stand for the rest.
 
-Reading loads nothing that the store names but a time zone and NumPy, and calls nothing that it names. An instance is made only
-of a class that the program has already loaded, only if that is a dataclass, a pydantic model, an enum or a named tuple,
-and without its `__init__` or validators.
+Reading loads nothing that the store names but a time zone and NumPy, and calls nothing that it names. An instance is
+made only of a class that the program has already loaded, only if that is a dataclass, a pydantic model, an enum or a
+named tuple, and without its `__init__` or validators.
 """
 
 import dataclasses
@@ -16,8 +16,8 @@ from fractions import Fraction
 from functools import cache
 from importlib import import_module
 from pathlib import Path, PurePosixPath
-from typing import Any
 from types import SimpleNamespace
+from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -27,7 +27,7 @@ from atonce._objects.classes import all_classes, attributes_of, is_dataclass, is
 
 Record = tuple[str, Any]
 # Lists the values that a call read, in an order that is the same in every process. A result holds the objects in those
-# themselves, and not copies, so they are stored by their numbers. It is called only for a result that is not plain data.
+# themselves, and not copies, so they are stored by their numbers. It is not called for a result that is plain data.
 Existing = Callable[[], Sequence[object]]
 
 _FACTORIES = {factory.__name__: factory for factory in (int, float, str, list, set, dict)}
