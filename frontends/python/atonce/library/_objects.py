@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from types import FunctionType, UnionType
+from types import FunctionType, SimpleNamespace, UnionType
 from typing import Any
 
 from atonce.library._code import counts_as_users, qualified_name
@@ -42,6 +42,17 @@ def has_attribute(value: Any, name: Any, /) -> Any:
 
 def attributes(*values: Any) -> Any:
     return values[0].__dict__ if values else unknown()
+
+
+def named_only(*sources: object, **attributes: object) -> Any:
+    """From Python 3.13 a namespace may also be given pairs, which it would read from the program's own iterator."""
+    return NotImplemented if sources else SimpleNamespace(**attributes)
+
+
+def new_namespace(*sources: Any, **attributes: Any) -> Any:
+    namespace = SimpleNamespace()
+    namespace.__dict__.update(*sources, **attributes)
+    return namespace
 
 
 def execute(source: Any, globals: Any = None, locals: Any = None, **options: Any) -> None:

@@ -161,7 +161,7 @@ TABLE: dict[str, dict[str, str]] = {
         "type value": "BuiltinFunctionType FunctionType MethodDescriptorType MethodType WrapperDescriptorType",
         "type record": "SimpleNamespace",
         "type twin=containers.of_proxy": "MappingProxyType",
-        "holds": "SimpleNamespace",
+        "holds via=objects.named_only use=objects.new_namespace": "SimpleNamespace",
     },
     "typing": {"holds": "cast"},
     "atonce._engine": {"type value": "Annotated Opportunistic"},
