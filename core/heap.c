@@ -9,15 +9,20 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
-    FIRST_HEAP_BYTES = 4 << 20, // more than the cache holds is slower
-    NURSERY_BYTES = 3 << 20,    // allocated between collections at the least
+    FIRST_HEAP_BYTES = 2 << 20,
+    // What is allocated between collections, at the least: a multiple of the live data, within these bounds.
+    NURSERY_PER_LIVE = 8,
+    SMALLEST_NURSERY_BYTES = 3 << 19,
+    LARGEST_NURSERY_BYTES = 3 << 20,
     RESERVE_BYTES = 16 << 20,
     SCRUBBED_BYTES = 16 << 10,
     RELAXED_DIVISOR = 2, // the collector runs after allocating 2 / divisor times the live data
-    TIGHT_DIVISOR = 12,
-    GROWTH_DIVISOR = 16,  // a large heap grows by this part of itself
+    FRUGAL_DIVISOR = 4,  // once the heap is vast
+    TIGHT_DIVISOR = 12,  // once it is half of what is allowed
+    VAST_HEAP_BYTES = 1 << 30,
     PAGE_BYTES = 4 << 10, // the collector's, from one of which it makes a free list
     HUGE_PAGE_BYTES = 2 << 20,
     LARGE_HEAP_BYTES = 16 << 20, // from here on the heap grows by huge pages
@@ -38,9 +43,6 @@ static size_t marked_outside;
 static size_t aim = SIZE_MAX;
 static void *reserve;
 static bool exhausted;
-
-static size_t padding;       // bytes that `follow_growth` allocated, and nobody used
-static size_t padding_since; // those since the last collection
 
 // The collector takes any word on the C stack for a pointer if it lies within a block, and one false pointer to a cell
 // of a stream holds all the cells after it. Three things keep that from happening:
@@ -66,6 +68,18 @@ static bool is_shunned(const void *block)
            g_hash_table_contains(shunned, (gpointer)((uintptr_t)block / PAGE_BYTES));
 }
 
+// Decides how much is allocated before the next collection.
+static void pace(void)
+{
+    size_t nursery = CLAMP(NURSERY_PER_LIVE * heap_survivors(), SMALLEST_NURSERY_BYTES, LARGEST_NURSERY_BYTES);
+    // The collector paces itself by the heap alone, so a deep stack would be scanned far too often.
+    GC_set_min_bytes_allocd(MAX(nursery, marked_outside));
+    size_t size = heap_size();
+    GC_set_free_space_divisor(size > aim / 2           ? TIGHT_DIVISOR
+                              : size > VAST_HEAP_BYTES ? FRUGAL_DIVISOR
+                                                       : RELAXED_DIVISOR);
+}
+
 static void mark_other_roots(void)
 {
     marked_outside = 0;
@@ -74,9 +88,7 @@ static void mark_other_roots(void)
     void *holder = innermost_holder ? innermost_holder : __builtin_frame_address(0);
     shun_pages_on_stack(holder);
     GC_push_all_eager(holder, stack_base.mem_base);
-    // The collector paces itself by the heap alone, so a deep stack would be scanned far too often.
-    GC_set_min_bytes_allocd(MAX((size_t)NURSERY_BYTES, marked_outside));
-    GC_set_free_space_divisor(heap_size() > aim / 2 ? TIGHT_DIVISOR : RELAXED_DIVISOR);
+    pace();
 }
 
 // The collector always scans a few of its own frames, whose gaps would show what was on the stack before.
@@ -99,7 +111,6 @@ static void drop_unmarked(GPtrArray *array)
 static void on_collection_event(GC_EventType event)
 {
     if (event == GC_EVENT_START) {
-        padding_since = 0;
         scrub_stack();
     } else if (event == GC_EVENT_MARK_END) {
         for (guint i = 0; i < weak_arrays->len; i++)
@@ -137,7 +148,7 @@ static void start_collector(void)
     GC_set_markers_count(1);
     GC_set_handle_fork(1);
     GC_set_warn_proc(GC_ignore_warn_proc);
-    GC_set_min_bytes_allocd(NURSERY_BYTES);
+    GC_set_min_bytes_allocd(SMALLEST_NURSERY_BYTES);
     GC_set_dont_precollect(1);
     initialize_without_signals();
     GC_clear_roots();
@@ -197,34 +208,14 @@ void heap_leave(void)
         entries--;
 }
 
+// The advice covers the first and the last page too. If it split a mapping of malloc's, realloc would have to copy.
 void heap_prefer_huge_pages(void *start, size_t bytes)
 {
 #ifdef MADV_HUGEPAGE
-    uintptr_t from = ((uintptr_t)start + HUGE_PAGE_BYTES - 1) & -(uintptr_t)HUGE_PAGE_BYTES;
-    uintptr_t to = ((uintptr_t)start + bytes) & -(uintptr_t)HUGE_PAGE_BYTES;
-    if (from < to)
-        madvise((void *)from, to - from, MADV_HUGEPAGE);
+    size_t offset = (uintptr_t)start % (size_t)getpagesize();
+    if (bytes >= 2 * (size_t)HUGE_PAGE_BYTES)
+        madvise((char *)start - offset, offset + bytes, MADV_HUGEPAGE);
 #endif
-}
-
-// The collector has just added `added` bytes, and does not say where. So this asks for one untouched block, which is
-// that memory or a longer stretch with more whole huge pages in it, and gives it back.
-static void follow_growth(size_t added)
-{
-    size_t size = heap_size();
-    if (size < LARGE_HEAP_BYTES || added < 2 * (size_t)HUGE_PAGE_BYTES)
-        return;
-    size_t stretch = size / GROWTH_DIVISOR;
-    size_t bytes = stretch > added && size + stretch < aim / 2 ? stretch : added - added / GROWTH_DIVISOR;
-    size_t before = GC_get_total_bytes();
-    GC_disable();
-    void *block = bytes == stretch || GC_get_free_bytes() > bytes ? GC_malloc_atomic_ignore_off_page(bytes) : NULL;
-    GC_enable();
-    if (block)
-        heap_prefer_huge_pages(block, bytes);
-    GC_free(block);
-    padding += GC_get_total_bytes() - before;
-    padding_since += GC_get_total_bytes() - before;
 }
 
 // Calls the collector, which will scan the C stack from `holder` up.
@@ -241,8 +232,9 @@ G_GNUC_NO_INLINE static void *allocate_below(void *holder, void *(*allocate)(siz
     if (!block)
         g_error("out of memory: %zu bytes were refused, after the reserve", bytes);
     innermost_holder = NULL;
-    if (heap_size() > size)
-        follow_growth(heap_size() - size);
+    // The collector does not say where it adds memory, but it adds some only to take the block from its start.
+    if (heap_size() > MAX(size, LARGE_HEAP_BYTES))
+        heap_prefer_huge_pages(block, heap_size() - size);
     return block;
 }
 
@@ -299,13 +291,13 @@ size_t heap_size(void)
 
 size_t heap_allocated(void)
 {
-    return GC_get_total_bytes() - padding;
+    return GC_get_total_bytes();
 }
 
 size_t heap_survivors(void)
 {
     size_t used = GC_get_heap_size() - GC_get_free_bytes();
-    return used - MIN(used, GC_get_bytes_since_gc() - padding_since);
+    return used - MIN(used, GC_get_bytes_since_gc());
 }
 
 size_t heap_collections(void)
