@@ -6,20 +6,22 @@
 
 enum { FIRST_CAPACITY = 256, LAST_ID = (1 << KEY_BITS) - 1, MOST_REBUILT_FIELDS = 64 };
 
-// Only pairs are hash-consed: a node is its symbol paired with each field's key in turn.
+// Only pairs are hash-consed: a node is its symbol paired with each field's key in turn, or with two at a time where
+// both fit half a word.
 typedef struct {
-    Key right;
-    uint32_t left; // the id of a pair, or one of the starts below
-    uint32_t id;   // 0 in an empty slot
+    uint64_t right;
+    uint32_t left;          // the id of a pair, or one of the starts below
+    uint32_t id : KEY_BITS; // 0 in an empty slot
+    uint32_t is_double : 1; // `right` holds two keys
 } Pair;
 
 #define START_CONSTRUCTOR(symbol) (1U << 31 | (symbol))
 #define START_INTEGER(negative) (1U << 30 | (negative))
 
-// A node whose fields before `next` are folded into `left`.
+// A node whose fields before `next` have their keys.
 typedef struct {
     Node *node;
-    uint32_t next, size, left;
+    uint32_t next, size;
 } Visit;
 
 struct Keys {
@@ -71,12 +73,12 @@ static uint32_t fresh_id(Keys *keys)
     return *keys->issued < LAST_ID ? ++*keys->issued : 0;
 }
 
-static Pair *slot_for(const Keys *keys, uint32_t left, Key right)
+static inline Pair *slot_for(const Keys *keys, uint32_t left, uint64_t right, bool is_double)
 {
-    uint64_t mixed = ((uint64_t)left * 0x9E3779B97F4A7C15U ^ right) * 0xD6E8FEB86659FD93U;
-    for (size_t at = (size_t)(mixed ^ mixed >> 32);; at++) {
+    uint64_t mixed = keys_mix(keys_mix(left, 0), right);
+    for (size_t at = (size_t)(mixed >> 32);; at++) {
         Pair *pair = &keys->pairs[at & (keys->capacity - 1)];
-        if (pair->id == 0 || (pair->left == left && pair->right == right))
+        if (pair->id == 0 || (pair->left == left && pair->right == right && pair->is_double == is_double))
             return pair;
     }
 }
@@ -97,21 +99,21 @@ static void grow(Keys *keys)
     keys->capacity = capacity;
     for (size_t i = 0; i < old_capacity; i++) {
         if (old[i].id)
-            *slot_for(keys, old[i].left, old[i].right) = old[i];
+            *slot_for(keys, old[i].left, old[i].right, old[i].is_double) = old[i];
     }
     g_free(old);
 }
 
 // Returns 0 if `left` is 0, or no id is left.
-static uint32_t pair_id(Keys *keys, uint32_t left, Key right)
+static inline uint32_t pair_id(Keys *keys, uint32_t left, uint64_t right, bool is_double)
 {
     if (left == 0)
         return 0;
     if (2 * keys->count >= keys->capacity)
         grow(keys);
-    Pair *pair = slot_for(keys, left, right);
+    Pair *pair = slot_for(keys, left, right, is_double);
     if (pair->id == 0) {
-        *pair = (Pair){right, left, fresh_id(keys)};
+        *pair = (Pair){right, left, fresh_id(keys), is_double};
         keys->count++;
     }
     return pair->id;
@@ -123,8 +125,37 @@ static uint32_t integer_id(Keys *keys, const Node *node)
     mpz_srcptr number = integer_view(&view, value_of_node(node));
     uint32_t id = START_INTEGER(mpz_sgn(number) < 0);
     for (size_t i = 0; i < mpz_size(number); i++)
-        id = pair_id(keys, id, mpz_getlimbn(number, (mp_size_t)i));
+        id = pair_id(keys, id, mpz_getlimbn(number, (mp_size_t)i), false);
     return id;
+}
+
+// Every field has its key, unless none is left.
+static uint32_t constructor_id(Keys *keys, const Node *node, uint32_t size)
+{
+    uint32_t id = START_CONSTRUCTOR(node_number(node));
+    for (uint32_t i = 0; i < size; i++) {
+        uint64_t key = keys_known(value_resolve(node->fields[i]));
+        uint64_t next = i + 1 < size ? keys_known(value_resolve(node->fields[i + 1])) : NO_KEY;
+        bool is_double = next && (key | next) <= UINT32_MAX;
+        id = key ? pair_id(keys, id, is_double ? key | next << 32 : key, is_double) : 0;
+        i += is_double;
+    }
+    return id;
+}
+
+Key keys_of_shallow(Keys *keys, Node *node)
+{
+    if (node->key || node_kind(node) != NODE_CONSTRUCTOR)
+        return (Key)node->key << TAG_BITS;
+    uint32_t size = symbols_get(keys->symbols, node_number(node))->arity;
+    for (uint32_t i = 0; i < size; i++) {
+        if (!value_is_ripe(value_resolve(node->fields[i])))
+            return NO_KEY;
+    }
+    ++*keys->work;
+    node->closed = true;
+    node->key = constructor_id(keys, node, size);
+    return (Key)node->key << TAG_BITS;
 }
 
 // Starts on a constructor, or gives any other node its key. So too a constructor that is met again on a cycle.
@@ -142,7 +173,7 @@ static void enter(Keys *keys, Node *node, size_t *depth)
     }
     keys->left--;
     node->visited = true;
-    keys->path[(*depth)++] = (Visit){node, 0, node_size(keys->symbols, node), START_CONSTRUCTOR(node_number(node))};
+    keys->path[(*depth)++] = (Visit){node, 0, node_size(keys->symbols, node)};
 }
 
 Key keys_of_node(Keys *keys, Node *node)
@@ -152,22 +183,16 @@ Key keys_of_node(Keys *keys, Node *node)
     enter(keys, node, &depth);
     while (depth > 0) {
         Visit *visit = &keys->path[depth - 1];
-        if (*keys->issued == LAST_ID)
-            visit->left = 0;
-        if (visit->left == 0 || visit->next == visit->size) {
+        if (visit->next == visit->size) {
             visit->node->visited = false;
             if (!visit->node->key)
-                visit->node->key = visit->left;
+                visit->node->key = constructor_id(keys, visit->node, visit->size);
             depth--;
             continue;
         }
-        Value field = value_resolve(visit->node->fields[visit->next]);
-        if (value_is_node(field) && !value_node(field)->key) {
+        Value field = value_resolve(visit->node->fields[visit->next++]);
+        if (!keys_known(field) && *keys->issued < LAST_ID)
             enter(keys, value_node(field), &depth);
-        } else {
-            visit->left = pair_id(keys, visit->left, keys_of(keys, field));
-            visit->next++;
-        }
     }
     return (Key)node->key << TAG_BITS;
 }
@@ -196,7 +221,9 @@ static uint32_t unfold(const KeyValues *values, guint index, GArray *rights, gui
     const Pair *pair;
     do {
         pair = &g_array_index(values->pairs, Pair, index);
-        g_array_append_val(rights, pair->right);
+        if (pair->is_double)
+            g_array_append_vals(rights, &(Key){pair->right >> 32}, 1);
+        g_array_append_vals(rights, &(Key){pair->is_double ? (uint32_t)pair->right : pair->right}, 1);
     } while (pair->left <= LAST_ID && rights->len < most && find_pair(values, pair->left, &index));
     return pair->left > LAST_ID ? pair->left : 0;
 }

@@ -17,14 +17,27 @@ void keys_free(Keys *keys);
 
 Key keys_of_node(Keys *keys, Node *node);
 
+// The key of a resolved value, or NO_KEY if it has none yet.
+static inline Key keys_known(Value value)
+{
+    return value_is_node(value) ? (Key)value_node(value)->key << TAG_BITS : value;
+}
+
+// Whether a resolved value is evaluated, and has its key.
+static inline bool value_is_ripe(Value value)
+{
+    return keys_known(value) && value_is_evaluated(value);
+}
+
 // Marks the nodes that it keys as closed. Returns NO_KEY once all keys have been issued.
 static inline Key keys_of(Keys *keys, Value value)
 {
     value = value_resolve(value);
-    if (!value_is_node(value))
-        return value;
-    return value_node(value)->key ? (Key)value_node(value)->key << TAG_BITS : keys_of_node(keys, value_node(value));
+    return keys_known(value) ? keys_known(value) : keys_of_node(keys, value_node(value));
 }
+
+// The key of a node that has one, or of a constructor whose fields are all ripe, and so closed; otherwise NO_KEY.
+Key keys_of_shallow(Keys *keys, Node *node);
 
 // From now on, taking one key hash-conses this many nodes at most; those further down get keys of their own.
 void keys_set_reach(Keys *keys, uint64_t nodes);

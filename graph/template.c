@@ -9,6 +9,7 @@
 enum {
     LAST_TRACKED = 63,
     FIRST_CAPACITY = 64,
+    FEW_NODES = 4,
     HEADER_WORDS = sizeof(Node) / sizeof(Value),
     WORDS_PER_NODE = 16, // an open array counts as many nodes
 };
@@ -17,6 +18,7 @@ typedef struct OpenNodes {
     uint64_t variables; // a bit for each one used; the last bit stands for all the rest
     uint32_t count;
     bool delays;
+    bool is_cyclic; // otherwise each node comes after those that it points to
     Value images[]; // each a node, whose key is its number of fields, with references among those
 } OpenNodes;
 
@@ -193,6 +195,8 @@ static OpenNodes *freeze(const Scanner *scanner, const Node *root, uint32_t coun
         *image = (Node){.head = finding->node->head, .key = finding->size};
         for (uint32_t i = 0; i < finding->size; i++) {
             Value field = image->fields[i] = image_of(scanner, finding->node->fields[i]);
+            nodes->is_cyclic |=
+                is_reference(field) && refers_to_node(field) && reference_index(field) >= finding->index;
             if (is_reference(field) && !refers_to_node(field))
                 nodes->variables |= variable_bit((uint32_t)reference_index(field));
         }
@@ -245,27 +249,55 @@ static Value filled(Value image, const Value *actuals, const Value *instance)
     return is_reference(image) ? (refers_to_node(image) ? instance : actuals)[reference_index(image)] : image;
 }
 
-Value template_fill(Scanner *scanner, Template template, const Value *actuals)
+static inline Node *node_like(const Node *image)
+{
+    return node_new(node_kind(image), node_number(image), image->key);
+}
+
+static inline void fill_node(Scanner *scanner, Node *node, const Node *image, const Value *actuals,
+                             const Value *instance)
+{
+    uint32_t size = image->key;
+    for (uint32_t field = 0; field < size; field++)
+        node->fields[field] = filled(image->fields[field], actuals, instance);
+    if (size == 1)
+        selectors_note(scanner->symbols, node);
+}
+
+// Most bodies are a call and a few of its arguments, which take one pass and no work space.
+static Value fill_few(Scanner *scanner, const OpenNodes *nodes, const Value *actuals)
+{
+    Value instance[FEW_NODES] = {0};
+    Value root = NO_VALUE;
+    const Node *image = (const Node *)nodes->images;
+    for (uint32_t i = 0; i < nodes->count; i++, image = next_image(image)) {
+        root = instance[i] = value_of_node(node_like(image));
+        fill_node(scanner, value_node(root), image, actuals, instance);
+    }
+    return root;
+}
+
+Value template_fill_open(Scanner *scanner, Template template, const Value *actuals)
 {
     if (!template.nodes)
         return is_reference(template.root) ? actuals[reference_index(template.root)] : template.root;
 
     uint32_t count = template.nodes->count;
+    *scanner->work += count;
+    if (count <= FEW_NODES && !template.nodes->is_cyclic)
+        return fill_few(scanner, template.nodes, actuals);
+
     const Node *image = (const Node *)template.nodes->images;
     for (uint32_t i = 0; i < count; i++, image = next_image(image))
-        values_push(&scanner->instance, value_of_node(node_new(node_kind(image), node_number(image), image->key)));
+        values_push(&scanner->instance, value_of_node(node_like(image)));
 
     const Value *instance = scanner->instance.items;
     image = (const Node *)template.nodes->images;
-    for (uint32_t i = 0; i < count; i++, image = next_image(image)) {
-        for (uint32_t field = 0; field < image->key; field++)
-            value_node(instance[i])->fields[field] = filled(image->fields[field], actuals, instance);
-        if (image->key == 1)
-            selectors_note(scanner->symbols, value_node(instance[i]));
-    }
-    Value root = instance[count - 1];
-    values_truncate(&scanner->instance, 0);
-    *scanner->work += count;
+    for (uint32_t i = 0; i < count; i++, image = next_image(image))
+        fill_node(scanner, value_node(instance[i]), image, actuals, instance);
+    Value root = values_pop(&scanner->instance);
+    while (scanner->instance.count > 0)
+        values_pop(&scanner->instance);
     return root;
 }
 

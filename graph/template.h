@@ -45,7 +45,13 @@ static inline Template template_of_word(Value word, bool has_nodes)
 }
 
 // An instance with `actuals[i]` for variable i. It reads only the variables that the template uses.
-Value template_fill(Scanner *scanner, Template template, const Value *actuals);
+Value template_fill_open(Scanner *scanner, Template template, const Value *actuals);
+
+static inline Value template_fill(Scanner *scanner, Template template, const Value *actuals)
+{
+    bool is_closed = !template.nodes && !value_is_atom(template.root); // a reference looks like an atom
+    return is_closed ? template.root : template_fill_open(scanner, template, actuals);
+}
 
 // May say yes wrongly for a variable past the 63rd.
 bool template_uses(Template template, uint32_t variable);

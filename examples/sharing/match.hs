@@ -47,10 +47,12 @@ unread j (Read _ rest) = unread (j + 1) rest
 
 -- Chooses which of the unread places to read next.
 type Order = [Int] -> Int
-type Text = Array Int Char
 
--- Where the pattern is, if anywhere, and how many letters were read.
-type Result = (Maybe Int, Int)
+-- A block of the text, indexed by place, and all that follows it. So a text of any length takes little memory.
+data Text = Text !(Array Int Char) String
+
+-- Where the pattern is, if anywhere, how many letters were read, and the text from there on.
+type Result = (Maybe Int, Int, Text)
 
 -- Place j of the window at k holds c. Only the last four arguments concern the text, so the first five are static.
 learn :: Order -> String -> Window -> Int -> Char -> Text -> Int -> Int -> Int -> Result
@@ -61,25 +63,38 @@ slide :: Order -> String -> Window -> Int -> Text -> Int -> Int -> Int -> Result
 slide order wanted window moved text end k count
   | not (fits wanted window) = slide order wanted (shift window) (moved + 1) text end k count
   | otherwise = case unread 0 window of
-      [] -> (Just (k + moved), count)
+      [] -> (Just (k + moved), count, text)
       places -> (fetch order wanted window $! order places) text end (k + moved) count
 
+-- `end` is the last place at which the window lies within the block.
 fetch :: Order -> String -> Window -> Int -> Text -> Int -> Int -> Int -> Result
 fetch order wanted window j text end k count
-  | k > end = (Nothing, count)
-  | otherwise = count `seq` learn order wanted window j (letterAt text (k + j)) text end k (count + 1)
+  | k <= end, Text block _ <- text = let c = block ! (k + j) in
+      c `seq` count `seq` learn order wanted window j c text end k (count + 1)
+  | Text _ [] <- text = (Nothing, count, text)
+  | otherwise = let next = blockFrom k text in
+      fetch order wanted window j next (placeAfter next - length wanted) k count
 
-letterAt :: Text -> Int -> Char
-letterAt text i = text ! i
+-- The next block, which starts again at place k.
+blockFrom :: Int -> Text -> Text
+blockFrom k text@(Text block rest) = measure (placeAfter text) rest
+  where
+    limit = placeAfter text + 4096
+    measure stop (_ : more) | stop < limit = measure (stop + 1) more
+    measure stop more = Text (listArray (k, stop - 1) (map (block !) [k .. placeAfter text - 1] ++ rest)) more
+
+placeAfter :: Text -> Int
+placeAfter (Text block _) = snd (bounds block) + 1
 
 search :: Order -> String -> String
-search order input = found ++ ", after reading " ++ show count ++ " of " ++ show size ++ " letters\n"
+search order input = case slide order wanted (blank wanted) 0 (Text (listArray (0, -1) []) (drop 1 rest)) (-1) 0 0 of
+  (place, count, text@(Text _ unseen)) ->
+    let size = placeAfter text + length unseen
+     in size `seq` maybe "not found" (\k -> "found at " ++ show k) place
+          ++ ", after reading " ++ show count ++ " of " ++ show size ++ " letters\n"
   where
     (firstLine, rest) = break (== '\n') input
     wanted = filter (/= '\r') firstLine
-    size = length (drop 1 rest)
-    (place, count) = slide order wanted (blank wanted) 0 (listArray (0, size - 1) (drop 1 rest)) (size - length wanted) 0 0
-    found = maybe "not found" (\k -> "found at " ++ show k) place
 
 kmp, boyerMoore :: IO ()
 kmp = interact (search head)

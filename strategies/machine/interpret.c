@@ -1,7 +1,5 @@
 // The interpreter: one function, in which each instruction jumps straight to the next one's label.
 // rules/bytecode/instructions.h says what each does, and state.h how the stack is laid out.
-#include <string.h>
-
 #include "graph/integer.h"
 #include "graph/selectors.h"
 #include "strategies/machine/small.h"
@@ -325,7 +323,8 @@ TAIL:
     operand = &R(1);
     for (intptr_t i = 0; i < pc[3].number; i++)
         operand[i] = R(4 + i);
-    memmove(frame, operand, pc[3].number * sizeof(Value));
+    for (intptr_t i = 0, count = pc[3].number; i < count; i++)
+        ((volatile Value *)frame)[i] = operand[i]; // or this becomes a call of memmove, which takes longer
     routine = pc[2].routine;
     ENTER();
 

@@ -14,6 +14,10 @@ enum {
 
     HOARD = 2, // savings count up to this many times the steps so far, so that a table that stops paying is noticed
 
+    // After a table is given, more is spent on observing until the steps have grown by this factor and this many.
+    EAGER_FACTOR = 3,
+    EAGER_STEPS = 1 << 20,
+
     PRICE_OF_STORED = 40, // a lookup among the rules from a store
 
     BYTES_PER_ROW = 1024,
@@ -88,6 +92,7 @@ bool auto_adopt(Sharing *sharing, Shared *shared, const Prospect *prospect)
         return false;
     shared->credit = MAX(credit, LEAST_CREDIT / 8);
     shared->balance = MAX(shared->balance, 0) + LEAST_CREDIT / (1.0 + shared->failures) + credit;
+    sharing->observer.eager_until = EAGER_FACTOR * (uint64_t)steps + EAGER_STEPS;
     shared->grant = shared->balance;
     shared->totals.keyed = shared->statics = shared->eager = prospect->mask;
     if (!shared->is_tabled) {

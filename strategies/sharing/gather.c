@@ -94,6 +94,13 @@ static bool is_glancing(const Lookup *call)
     return call->glanced & MASK_OF(position_of(call));
 }
 
+// Observing must not count as reading for the probes around.
+static Value argument_to_ripen(const Sharing *sharing, const Lookup *call)
+{
+    Value argument = call->arguments[position_of(call)];
+    return is_glancing(call) ? observe_look_through(sharing, argument) : value_resolve(argument);
+}
+
 // An observer looks less far, and further as the run grows long.
 static uint32_t visits_allowed(const Sharing *sharing, const Lookup *call)
 {
@@ -208,26 +215,20 @@ void ahead_tick(Sharing *sharing)
         sharing_recall(sharing, sharing->ahead.owner);
 }
 
-typedef enum { FIELDS_KEYED, FIELDS_UNKEYED, FIELDS_BESIDE_ARRAY } Fields;
-
 // An array equals only itself, so nothing is gained by ripening what lies beside one, such as a list of its elements.
-static Fields fields_of(const Sharing *sharing, const Node *node)
+static bool has_array(const Sharing *sharing, const Node *node)
 {
-    Fields fields = FIELDS_KEYED;
     for (uint32_t i = 0, size = node_size(sharing->program->symbols, node); i < size; i++) {
-        Value field = value_resolve(node->fields[i]);
-        if (value_is(field, NODE_ARRAY))
-            return FIELDS_BESIDE_ARRAY;
-        if (!value_is_ripe(field))
-            fields = FIELDS_UNKEYED;
+        if (value_is(value_resolve(node->fields[i]), NODE_ARRAY))
+            return true;
     }
-    return fields;
+    return false;
 }
 
 // Keys a node without visiting its fields first. An observer must not pay for hash-consing all that lies below.
 static Key key_as_it_stands(Sharing *sharing, const Lookup *call, Value value)
 {
-    if (!is_glancing(call))
+    if (value_is_ripe(value) || !is_glancing(call))
         return key_of(sharing, value);
     keys_set_reach(sharing->keys, 1);
     Key key = key_of(sharing, value);
@@ -248,21 +249,21 @@ static Value ripen(Sharing *sharing, Lookup *call)
     Values *path = &sharing->ahead.path;
     for (;;) {
         Value *top = path->count > call->base ? &path->items[path->count - 2] : NULL;
-        Value value = call->arguments[position_of(call)];
+        Value value = argument_to_ripen(sharing, call);
         if (top && value_small(top[1]) == node_size(sharing->program->symbols, value_node(top[0]))) {
             values_pop(path);
-            key_of(sharing, value = values_pop(path));
-            if (value_node(value)->key)
+            value = values_pop(path);
+            if (keys_of_shallow(sharing->keys, value_node(value)) || key_of(sharing, value))
                 continue;
             break;
         }
         value = value_resolve(top ? value_node(top[0])->fields[value_small(top[1])] : value);
-        if (value_is(value, NODE_THUNK) && is_glancing(call) && observe_is_watching(sharing, value_node(value)))
+        if (is_glancing(call) && observe_is_watching(sharing, value))
             break;
         if (value_is(value, NODE_THUNK) && spend_visit(call))
             return value;
-        if (value_is(value, NODE_CONSTRUCTOR) && !value_node(value)->key &&
-            fields_of(sharing, value_node(value)) == FIELDS_UNKEYED && spend_visit(call)) {
+        if (value_is(value, NODE_CONSTRUCTOR) && !keys_of_shallow(sharing->keys, value_node(value)) &&
+            !has_array(sharing, value_node(value)) && spend_visit(call)) {
             values_push(path, value);
             values_push(path, value_of_small(0));
             continue;
@@ -286,7 +287,7 @@ static Step go_on_ripening(Sharing *sharing, Lookup *call)
         uint32_t position = position_of(call);
         if (!call->is_ripening) {
             bool rests = call->shared->totals.calls < call->shared->positions[position].rest_ends;
-            bool ripe = value_is_ripe(value_resolve(call->arguments[position]));
+            bool ripe = value_is_ripe(argument_to_ripen(sharing, call));
             if (ripe || rests) {
                 call->spoilt |= ripe ? 0 : MASK_OF(position);
                 call->unripe &= call->unripe - 1;
@@ -307,8 +308,8 @@ static Step go_on_ripening(Sharing *sharing, Lookup *call)
 Step lookup_gather(Sharing *sharing, Lookup *call, Mask wanted)
 {
     Mask waiting = 0;
-    FOR_EACH_IN_MASK(i, wanted)
-    waiting |= value_is_evaluated(value_resolve(call->arguments[i])) ? 0 : MASK_OF(i);
+    FOR_EACH_IN_MASK (i, wanted)
+        waiting |= value_is_evaluated(value_resolve(call->arguments[i])) ? 0 : MASK_OF(i);
     Shared *shared = call->shared;
     if (waiting && !shared->demand)
         shared->demand = demand_proven(sharing->program, shared->totals.function);

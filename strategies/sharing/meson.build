@@ -4,6 +4,7 @@ engine_sources += files(
   'gather.c',
   'memo.c',
   'observe.c',
+  'promote.c',
   'refine.c',
   'report.c',
   'rows.c',

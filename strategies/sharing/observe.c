@@ -22,11 +22,11 @@ enum {
     EARLY_STEPS = 1 << 14,
     FIRST_PROBES = 8, // a window starts with as many in a row
 
-    // Observing stops while it has cost more than a constant and a multiple of the root of the steps. A program that
-    // has a table is likely to gain from more, and may also spend a part of its steps.
-    FREE_SPENDING = 1 << 17,
-    SPENDING_PER_ROOT = 256,
-    STEPS_PER_SPENT = 16,
+    // Rounds, and likewise windows, stop while they have cost more than a constant and a multiple of the root of the
+    // steps. A program that has lately got a table is likely to gain from more, and may also spend a part of its steps.
+    FREE_SPENDING = 1 << 16,
+    SPENDING_PER_ROOT = 96,
+    STEPS_PER_SPENT = 32,
     PRICE_OF_PROBE = 80,
 
     LEAST_WORTH = PRICE_OF_LOOKUP + PRICE_OF_ROW,
@@ -58,8 +58,8 @@ typedef struct {
 static uint64_t hash_of(const Shared *shared, Mask mask, const Key *keys)
 {
     uint64_t hash = keys_mix(shared->plain->id, mask);
-    FOR_EACH_IN_MASK(i, mask)
-    hash = keys_mix(hash, keys[i]);
+    FOR_EACH_IN_MASK (i, mask)
+        hash = keys_mix(hash, keys[i]);
     return hash;
 }
 
@@ -72,9 +72,13 @@ static Print *print_for(Sharing *sharing, uint64_t hash)
 
 // Probes
 
-// A new prospect takes the place of the one that has shown least.
-static void propose(Observation *observation, Mask mask, double worth)
+// A new prospect takes the place of the one that has shown least. A function that has a table gains only from
+// keying more.
+static void propose(Shared *shared, Mask mask, double worth)
 {
+    if (shared->is_tabled && (shared->statics & ~mask || mask == shared->statics))
+        return;
+    Observation *observation = &shared->observation;
     Prospect *least = observation->prospects;
     observation->dull = 0;
     observation->had_prospect = true;
@@ -93,46 +97,57 @@ static void propose(Observation *observation, Mask mask, double worth)
     *least = (Prospect){.mask = mask, .worth = worth};
 }
 
-// A function that has a table gains only from keying more.
-static void leave_print(Sharing *sharing, Probe *probe, Mask mask, double worth)
+// The probe is about to read the argument `next`, or to return if that is 0. A table would stop here if it keyed all
+// that has been read, but not `next`. The thunks in a result are shared only if no argument is left a variable.
+static void leave_prints(Sharing *sharing, Probe *probe, Mask next, uint32_t thunks)
 {
     Shared *shared = probe->shared;
-    if (worth < probe->worth + (probe->worth > 0 ? PRICE_OF_LOOKUP : LEAST_WORTH))
-        return;
-    probe->worth = worth;
-    if (shared->is_tabled && (mask | shared->statics) == shared->statics)
-        return;
-    mask |= shared->is_tabled ? shared->statics : 0;
-    propose(&shared->observation, mask, worth);
-    if (mask & ~probe->keyed)
-        return;
-    uint64_t hash = hash_of(shared, mask, probe->keys);
-    Print *print = print_for(sharing, hash);
-    *print = (Print){(uint32_t)hash, (float)worth, print->hash == (uint32_t)hash ? 1 : (float)probe->weight};
+    Observation *observation = &shared->observation;
+    Mask all = all_arguments(shared);
+    double steps = (double)(machine_steps(sharing->machine) - probe->started);
+    if (steps >= probe->worth + (probe->worth > 0 ? PRICE_OF_LOOKUP : LEAST_WORTH)) {
+        propose(shared, probe->read, steps);
+        probe->worth = steps;
+    }
+    if (thunks > 0)
+        propose(shared, all, steps + WORTH_OF_THUNK * thunks);
+
+    for (uint32_t i = 0; i < observation->prospect_count; i++) {
+        Mask mask = observation->prospects[i].mask;
+        if (probe->read & ~mask || mask & (next | ~probe->keyed))
+            continue;
+        uint64_t hash = hash_of(shared, mask, probe->keys);
+        Print *print = print_for(sharing, hash);
+        double worth = MAX(steps, 1) + (mask == all ? WORTH_OF_THUNK * thunks : 0);
+        *print = (Print){(uint32_t)hash, (float)worth, print->hash == (uint32_t)hash ? 1 : (float)probe->weight};
+    }
 }
 
-static double steps_of(const Sharing *sharing, const Probe *probe)
+bool observe_is_watching(const Sharing *sharing, Value value)
 {
-    return (double)(machine_steps(sharing->machine) - probe->started);
+    return value_is_node(value) && value_node(value)->head == NODE_HEAD(NODE_THUNK, sharing->watch->symbol->id) &&
+           ((const Probe *)value_record(value_node(value)->fields[WATCH_OWNER]))->shared;
 }
 
-bool observe_is_watching(const Sharing *sharing, const Node *thunk)
+Value observe_look_through(const Sharing *sharing, Value value)
 {
-    return node_number(thunk) == sharing->watch->symbol->id &&
-           ((const Probe *)value_record(thunk->fields[WATCH_OWNER]))->shared;
+    for (value = value_resolve(value); observe_is_watching(sharing, value);)
+        value = value_resolve(value_node(value)->fields[WATCH_ARGUMENT]);
+    return value;
 }
 
 Step observe_watch(Sharing *sharing, const Value *arguments)
 {
     Probe *probe = value_record(arguments[WATCH_OWNER]);
     if (probe->shared) {
-        leave_print(sharing, probe, probe->read, steps_of(sharing, probe));
-        probe->read |= MASK_OF(value_small(arguments[WATCH_POSITION]));
-        // What a function that has a table does before it reads another argument is no gain of keying that one.
-        if (probe->shared->is_tabled && probe->worth > 0) {
+        Mask next = MASK_OF(value_small(arguments[WATCH_POSITION]));
+        leave_prints(sharing, probe, next, 0);
+        // What the function's table covers already is no gain of keying more.
+        if (probe->shared->is_tabled && probe->read == probe->shared->statics) {
             probe->started = machine_steps(sharing->machine);
             probe->worth = 0;
         }
+        probe->read |= next;
     }
     return (Step){.value = arguments[WATCH_ARGUMENT]};
 }
@@ -147,17 +162,12 @@ static void end_probe(Probe *probe)
     probe->shared = NULL;
 }
 
-// The thunks in a result are shared only if no argument is left a variable.
 static Step probe_returned(Extension *extension, Value state, Value value)
 {
     Sharing *sharing = (Sharing *)extension;
     Probe *probe = value_record(state);
     sharing->hooks--;
-    double steps = steps_of(sharing, probe);
-    uint32_t thunks = MIN(value_count_thunks(sharing->program->symbols, value), ROW_MOST_THUNKS);
-    leave_print(sharing, probe, probe->read, steps);
-    if (thunks > 0)
-        leave_print(sharing, probe, all_arguments(probe->shared), steps + WORTH_OF_THUNK * thunks);
+    leave_prints(sharing, probe, 0, MIN(value_count_thunks(sharing->program->symbols, value), ROW_MOST_THUNKS));
     end_probe(probe);
     return (Step){.value = value};
 }
@@ -221,7 +231,7 @@ static const Prospect *look(Sharing *sharing, Shared *shared, Mask keyed, const 
         Print *print = hash ? print_for(sharing, hash) : NULL;
         prospect->gain -= PRICE_OF_LOOKUP + work;
         if (print && print->hash == (uint32_t)hash && print->worth > 0) {
-            prospect->gain += print->worth + (print->weight - 1) * (print->worth - LEAST_WORTH);
+            prospect->gain += print->worth + (print->weight - 1) * MAX(print->worth - LEAST_WORTH, 0);
             prospect->best = MAX(prospect->best, print->worth);
             prospect->repeats++;
             print->weight = 1;
@@ -232,14 +242,15 @@ static const Prospect *look(Sharing *sharing, Shared *shared, Mask keyed, const 
             (!best || prospect->gain > best->gain))
             best = prospect;
     }
-    return ++observation->looked >= LEAST_LOOKS ? best : NULL;
+    observation->looked++;
+    return best && (observation->looked >= LEAST_LOOKS || best->best >= LEAST_GAIN) ? best : NULL;
 }
 
 double observe_missed_repeat(Sharing *sharing, const Shared *shared, const Key *keys)
 {
     Key by_position[MOST_MASKED];
-    FOR_EACH_IN_MASK(i, shared->statics)
-    by_position[i] = *keys++;
+    FOR_EACH_IN_MASK (i, shared->statics)
+        by_position[i] = *keys++;
     uint64_t hash = hash_of(shared, shared->statics, by_position);
     Print *print = print_for(sharing, hash);
     if (print->hash != (uint32_t)hash || print->worth == 0)
@@ -268,9 +279,8 @@ static Step observe(Sharing *sharing, Lookup *call)
     Observation *observation = &shared->observation;
     Key keys[MOST_MASKED];
     Mask keyed = 0;
-    FOR_EACH_IN_MASK(i, all_arguments(shared) & ~call->spoilt)
-    {
-        Value argument = call->arguments[i] = value_resolve(call->arguments[i]);
+    FOR_EACH_IN_MASK (i, all_arguments(shared) & ~call->spoilt) {
+        Value argument = observe_look_through(sharing, call->arguments[i]);
         keys[i] = value_is_ripe(argument) ? key_of(sharing, argument) : NO_KEY;
         keyed |= keys[i] ? MASK_OF(i) : 0;
     }
@@ -279,7 +289,8 @@ static Step observe(Sharing *sharing, Lookup *call)
 
     double weight = observation->probe_is_due ? observation->calls_per_step * (double)sharing->observer.spacing : 0;
     if (observation->quota > 0) {
-        observation->quota--;
+        bool is_late = machine_steps(sharing->machine) > sharing->observer.window_end;
+        observation->quota = is_late && observation->looked >= 2 * LEAST_LOOKS ? 0 : observation->quota - 1;
         observation->calls_per_step =
             observation->looked / (double)(machine_steps(sharing->machine) - observation->window_start + 1);
         const Prospect *chosen = look(sharing, shared, keyed, keys, shared->is_tabled ? 0 : work);
@@ -342,27 +353,31 @@ void observe_tick(Sharing *sharing)
     uint64_t steps = machine_steps(sharing->machine);
     if (steps < MAX(observer->next_round, 1))
         return;
-    if (sharing->tabled.count > 0)
-        observer->spent -= (double)observer->spacing / STEPS_PER_SPENT;
+    double income = steps < observer->eager_until ? (double)observer->spacing / STEPS_PER_SPENT : 0;
+    *(observer->was_in_window ? &observer->on_windows : &observer->on_rounds) += observer->spent;
+    observer->on_windows -= income;
+    observer->on_rounds -= income;
+    observer->spent = 0;
     observer->spacing = LEAST_SPACING + (uint64_t)(SPACING_PER_ROOT * sqrt((double)steps));
     observer->next_round = steps + observer->spacing - LEAST_SPACING / 2;
     double allowed = FREE_SPENDING + SPENDING_PER_ROOT * sqrt((double)steps);
-    bool closes = steps >= observer->window_end;
-    bool opens = closes && steps >= observer->next_window && observer->spent < allowed;
+    bool opens = steps >= observer->window_end && steps >= observer->next_window && observer->on_windows < allowed;
     if (opens) {
         observer->window_end = steps + ROUNDS_PER_WINDOW * observer->spacing;
         observer->next_window = steps + steps / WINDOWS_PER_RUN;
     }
+    observer->was_in_window = steps < observer->window_end;
     for (size_t i = 0; i < sharing->shared.count; i++) {
         Shared *shared = shared_at(sharing, i);
         Observation *observation = &shared->observation;
         if (shared->plain->arity > MOST_MASKED)
             continue;
         bool was_awake = observation->quota > 0 || observation->probe_is_due;
-        observation->quota = closes ? 0 : observation->quota;
-        if (opens)
+        // A function that is seldom called keeps its window until it has had enough calls to judge by.
+        bool is_judged = observation->quota == 0 || observation->looked >= 2 * LEAST_LOOKS;
+        if (opens && is_judged)
             open_window(sharing, shared, steps);
-        if (observer->spent < allowed + FREE_SPENDING)
+        if (observer->on_rounds < allowed)
             start_round(observation);
         if (!was_awake && (observation->quota > 0 || observation->probe_is_due))
             machine_intercept(sharing->machine, shared->totals.function, true);

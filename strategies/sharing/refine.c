@@ -2,14 +2,6 @@
 // there is a value or a variable is needed; each of its children carries on with one more thing known of that variable.
 #include "strategies/sharing/state.h"
 
-// A function moves to flat tables once it has this many rules, finished or not.
-enum { RULES_BEFORE_TABLES = 1 << 15 };
-
-static bool is_dynamic(const Shared *shared, uint32_t variable)
-{
-    return shared->dynamic && variable < shared->plain->arity && shared->dynamic[variable];
-}
-
 // What a rule's left-hand side says of a variable, as a graph. `nodes` gets the new variables and constructors.
 static Value stand_in(Sharing *sharing, const Walk *walk, uint32_t variable, Value *nodes)
 {
@@ -204,7 +196,7 @@ static bool holds_array(const Symbols *symbols, const Node *node, unsigned depth
 
 // Opening a constructor takes a rule for each field that is read, and keying it one. That is not worth it for a
 // record of arrays.
-static bool is_worth_opening(const Symbols *symbols, const Node *node)
+bool is_worth_opening(const Symbols *symbols, const Node *node)
 {
     const Symbol *symbol = symbols_get(symbols, node_number(node));
     bool is_record = symbol->siblings == 1 && symbol->notation != NOTATION_TUPLE;
@@ -283,45 +275,4 @@ Step refine_advance(Sharing *sharing, Walk *walk)
             return apply(sharing, walk);
         start_again(sharing, walk);
     }
-}
-
-// Tables key at once the static arguments that the trie has mostly read, and the others when a rule needs them. Rules
-// that go to a file stay in the trie, whose order of reading is saved with them; so do those that are to be few.
-static void move_to_tables(Sharing *sharing, Shared *shared)
-{
-    uint32_t arity = shared->plain->arity;
-    shared->needs_trie |= arity > MOST_MASKED || sharing->is_persistent || sharing->strategy.max_rules != UNLIMITED;
-    if (shared->needs_trie)
-        return;
-    uint64_t most = 0;
-    for (uint32_t i = 0; i < arity; i++)
-        most = MAX(most, shared->positions[i].reads);
-    for (uint32_t i = 0; i < arity; i++) {
-        shared->statics |= is_dynamic(shared, i) ? 0 : MASK_OF(i);
-        shared->eager |= 8 * shared->positions[i].reads > 7 * most ? MASK_OF(i) : 0;
-    }
-    shared->is_tabled = true;
-}
-
-static bool has_argument_to_open(const Sharing *sharing, Shared *shared, const Value *arguments)
-{
-    FOR_EACH_IN_MASK(i, sharing->strategy.depth > 0 ? shared->statics : 0)
-    {
-        Value argument = value_resolve(arguments[i]);
-        if (!value_is(argument, NODE_CONSTRUCTOR) || (shared->whole && value_node(argument)->key == shared->whole))
-            continue;
-        if (is_worth_opening(sharing->program->symbols, value_node(argument)))
-            return true;
-        shared->whole = value_node(argument)->key;
-    }
-    return false;
-}
-
-Step refine_call(Sharing *sharing, Shared *shared, const Value *arguments)
-{
-    if (!shared->is_tabled && !shared->needs_trie && shared->totals.rules + shared->unfinished >= RULES_BEFORE_TABLES)
-        move_to_tables(sharing, shared);
-    if (shared->is_tabled && !has_argument_to_open(sharing, shared, arguments))
-        return tabled_call(sharing, shared, arguments);
-    return refine_advance(sharing, walk_start(sharing, shared, arguments));
 }

@@ -12,8 +12,7 @@ static void export_row(Sharing *sharing, const KeyValues *values, const RuleTabl
     const RuleRow *row = row_at(table, number);
     Rule *rule = walk_root(sharing, shared);
     uint32_t index = 0;
-    FOR_EACH_IN_MASK(i, table->mask)
-    {
+    FOR_EACH_IN_MASK (i, table->mask) {
         Edge edge = {EDGE_KEY, i, row_key(table, row, index++), NO_VALUE};
         Rule *child = rule_store_find(sharing->store, rule, edge);
         edge.value = child ? NO_VALUE : key_values_get(values, edge.key);

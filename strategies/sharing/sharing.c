@@ -110,7 +110,7 @@ bool sharing_attach(Machine *machine, const Strategy *strategy, GError **error)
         .strategy = *strategy,
         .call = strategy->kind == STRATEGY_AUTO   ? auto_call
                 : strategy->kind == STRATEGY_MEMO ? memo_call
-                                                  : refine_call,
+                                                  : promote_call,
         .advance = strategy->kind == STRATEGY_MEMO ? memo_advance : refine_advance,
         .selection = selection,
         .claims = g_hash_table_new(NULL, NULL),

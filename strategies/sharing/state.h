@@ -56,11 +56,13 @@ typedef struct Shared {
     Rule *root;          // as last found
     uint64_t unfinished; // derivations
     bool needs_trie;     // a rule has opened an argument, or pinned a thunk
+    bool stays_in_trie;
 
     bool is_tabled;
-    Mask statics;   // the arguments that tables may key
-    Mask eager;     // those that are keyed whenever they are evaluated, and not only once a rule has needed them
-    uint32_t whole; // the key of a constructor that was last found not worth opening
+    bool keys_whole; // its tables take even the calls that its trie would open
+    Mask statics;    // the arguments that tables may key
+    Mask eager;      // those that are keyed whenever they are evaluated, and not only once a rule has needed them
+    uint32_t whole;  // the key of a constructor that was last found not worth opening
     RuleTable *tables;
     uint64_t outermost; // how many hooks lie beneath the first busy row's
     const Demand *demand;
@@ -162,7 +164,10 @@ typedef struct {
     struct Print *prints;
     uint64_t next_round, next_window, window_end; // in steps
     uint64_t spacing;                             // steps between rounds of probes
-    double spent;
+    uint64_t eager_until;                         // in steps: a while after the last table was given
+    double spent;                                 // since the last round
+    double on_rounds, on_windows;                 // spent before it
+    bool was_in_window;                           // the last round
 } Observer;
 
 struct Sharing {
@@ -208,6 +213,11 @@ struct Sharing {
 static inline Shared *shared_at(const Sharing *sharing, size_t index)
 {
     return value_record(sharing->shared.items[index]);
+}
+
+static inline bool is_dynamic(const Shared *shared, uint32_t variable)
+{
+    return shared->dynamic && variable < shared->plain->arity && shared->dynamic[variable];
 }
 
 static inline Mask all_arguments(const Shared *shared)
@@ -273,23 +283,18 @@ bool body_freeze(Sharing *sharing, Value graph, uint64_t spent, Template *body);
 // NO_KEY unless `value` is closed.
 Key key_if_closed(Sharing *sharing, Value value);
 
-// Whether a resolved value is evaluated, and its key is known.
-static inline bool value_is_ripe(Value value)
-{
-    return !value_is_node(value) || (value_node(value)->key && value_is_evaluated(value));
-}
-
 // Like `key_if_closed`, but at once where the key is known. `value` is resolved.
 static inline Key key_of(Sharing *sharing, Value value)
 {
-    if (!value_is_node(value))
-        return value;
-    return value_node(value)->key ? (Key)value_node(value)->key << TAG_BITS : key_if_closed(sharing, value);
+    return keys_known(value) ? keys_known(value) : key_if_closed(sharing, value);
 }
 
 // refine.c
 Step refine_advance(Sharing *sharing, Walk *walk);
-Step refine_call(Sharing *sharing, Shared *shared, const Value *arguments); // by its trie, or by its tables
+bool is_worth_opening(const Symbols *symbols, const Node *node);
+
+// promote.c. A call under `partial` or `ultimate`, by its function's trie or by its tables.
+Step promote_call(Sharing *sharing, Shared *shared, const Value *arguments);
 
 // memo.c. A watch is a thunk of the identity on its first field, whose evaluation the strategy takes over.
 enum { WATCH_ARGUMENT, WATCH_OWNER, WATCH_POSITION, WATCH_FIELDS };
@@ -324,7 +329,8 @@ Value rows_match_stored(Sharing *sharing, Lookup *call, double *cost);
 // observe.c
 Step observe_call(Sharing *sharing, Shared *shared, const Value *arguments);
 Step observe_watch(Sharing *sharing, const Value *arguments);
-bool observe_is_watching(const Sharing *sharing, const Node *thunk); // whether it is the watch of a running probe
+bool observe_is_watching(const Sharing *sharing, Value value);   // whether it is the watch of a running probe
+Value observe_look_through(const Sharing *sharing, Value value); // what lies behind any such watches, unread
 
 // What a call that misses in the function's table would have saved, if it repeats one from before there was a table.
 double observe_missed_repeat(Sharing *sharing, const Shared *shared, const Key *keys);
@@ -337,7 +343,7 @@ enum {
     PRICE_OF_LOOKUP = 6,
     PRICE_OF_ROW = 12,
     PRICE_OF_OPEN_ROW = 24,
-    PRICE_OF_WORK = 2,
+    PRICE_OF_WORK = 3,
     WORTH_OF_THUNK = 32, // presumed of each thunk in a result that is used again, since its steps are not recorded
 };
 Step auto_call(Sharing *sharing, Shared *shared, const Value *arguments);

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { FIRST_SLOTS = 64, MOST_SLOTS = 1 << 30, SAMPLE_SIZE = 512 };
+// A line of the processor's cache holds LANES slots. Rows that differ only by a little in one key share a line, and so
+// a loop over that key seldom waits for memory. A collision moves on by a whole line, which keeps them together.
+enum { LANES = 16, FIRST_SLOTS = 64, MOST_SLOTS = 1 << 30, SAMPLE_SIZE = 512 };
 
 RuleTable *rule_table_new(Mask mask)
 {
@@ -28,7 +30,7 @@ size_t rule_table_bytes(const RuleTable *table)
     return (size_t)table->count * table->stride + (size_t)table->slot_mask * sizeof(uint32_t);
 }
 
-Key row_key(const RuleTable *table, const RuleRow *row, uint32_t index)
+inline Key row_key(const RuleTable *table, const RuleRow *row, uint32_t index)
 {
     if (!table->is_wide)
         return (Key)(int32_t)row->keys[index];
@@ -42,12 +44,53 @@ static void set_key(const RuleTable *table, RuleRow *row, uint32_t index, Key ke
         row->keys[2 * (size_t)index + 1] = (uint32_t)((uint64_t)key >> 32);
 }
 
-static uint32_t hash_of(const Key *keys, uint32_t width)
+static inline uint32_t hash_of(const Key *keys, uint32_t width, uint32_t along)
 {
     uint64_t hash = 0;
-    for (uint32_t i = 0; i < width; i++)
-        hash = keys_mix(hash, keys[i]);
-    return (uint32_t)(hash >> 32);
+    Key lane = 0;
+    for (uint32_t i = 0; i < width; i++) {
+        Key key = keys[i];
+        if (i == along) {
+            unsigned shift = value_is_small(key) ? 1 : TAG_BITS;
+            lane = key >> shift;
+            key &= ~((Key)(LANES - 1) << shift);
+        }
+        hash = keys_mix(hash, key);
+    }
+    return (uint32_t)(hash >> 32) ^ (uint32_t)(lane % LANES);
+}
+
+static uint32_t hash_of_row(const RuleTable *table, uint32_t number, uint32_t along)
+{
+    Key keys[MOST_MASKED];
+    for (uint32_t i = 0; i < table->width; i++)
+        keys[i] = row_key(table, row_at(table, number), i);
+    return hash_of(keys, table->width, along);
+}
+
+// The key along which the latest rows would have touched the fewest lines.
+static uint32_t best_along(const RuleTable *table)
+{
+    uint32_t best = 0;
+    uint32_t fewest = UINT32_MAX;
+    for (uint32_t along = 0; along < table->width; along++) {
+        bool touched[4 * SAMPLE_SIZE] = {0};
+        uint32_t lines = 0;
+        for (uint32_t number = table->count - MIN(table->count, SAMPLE_SIZE); number < table->count; number++) {
+            bool *line = &touched[hash_of_row(table, number, along) / LANES % G_N_ELEMENTS(touched)];
+            lines += !*line;
+            *line = true;
+        }
+        best = lines < fewest ? along : best;
+        fewest = MIN(lines, fewest);
+    }
+    return best;
+}
+
+// The slot to try after `at`. Past the end it changes lanes, so that all slots are reached.
+static inline uint32_t next_slot(const RuleTable *table, uint32_t at)
+{
+    return at + LANES <= table->slot_mask ? at + LANES : (at + 1) % LANES;
 }
 
 // A slot holds a row's number in the bits that index the slots, and the rest of its hash in the others.
@@ -55,7 +98,7 @@ static void link_row(RuleTable *table, uint32_t number, uint32_t hash)
 {
     uint32_t at = hash & table->slot_mask;
     while (table->slots[at])
-        at = (at + 1) & table->slot_mask;
+        at = next_slot(table, at);
     table->slots[at] = (hash & ~table->slot_mask) | (number + 1);
 }
 
@@ -69,10 +112,7 @@ static void link_rows(RuleTable *table)
             link_row(table, number - DELAY, hashes[number % DELAY]);
         if (number >= table->count)
             continue;
-        Key keys[MOST_MASKED];
-        for (uint32_t i = 0; i < table->width; i++)
-            keys[i] = row_key(table, row_at(table, number), i);
-        hashes[number % DELAY] = hash_of(keys, table->width);
+        hashes[number % DELAY] = hash_of_row(table, number, table->along);
         __builtin_prefetch(&table->slots[hashes[number % DELAY] & table->slot_mask], 1);
     }
 }
@@ -91,6 +131,7 @@ static bool grow(RuleTable *table)
     table->slots = empty;
     table->slot_mask = (uint32_t)slots - 1;
     table->capacity = (uint32_t)(slots / 2);
+    table->along = best_along(table);
     link_rows(table);
     return true;
 }
@@ -114,10 +155,13 @@ static bool widen(RuleTable *table)
     return true;
 }
 
-static uint32_t add_row(RuleTable *table, const Key *keys, uint32_t hash)
+G_GNUC_NO_INLINE static uint32_t add_row(RuleTable *table, const Key *keys, uint32_t hash)
 {
-    if (!table->free && table->count == table->capacity && !grow(table))
-        return NO_ROW;
+    if (!table->free && table->count == table->capacity) {
+        if (!grow(table))
+            return NO_ROW;
+        hash = hash_of(keys, table->width, table->along);
+    }
     bool fits = true;
     for (uint32_t i = 0; i < table->width; i++)
         fits &= keys[i] == (Key)(int32_t)keys[i];
@@ -144,9 +188,9 @@ static bool has_keys(const RuleTable *table, const RuleRow *row, const Key *keys
 
 uint32_t rule_table_seek(RuleTable *table, const Key *keys)
 {
-    uint32_t hash = hash_of(keys, table->width);
+    uint32_t hash = hash_of(keys, table->width, table->along);
     uint32_t mask = table->slot_mask;
-    for (uint32_t at = hash & mask; mask && table->slots[at]; at = (at + 1) & mask) {
+    for (uint32_t at = hash & mask; mask && table->slots[at]; at = next_slot(table, at)) {
         uint32_t number = (table->slots[at] ^ (hash & ~mask)) - 1;
         if (number < mask && has_keys(table, row_at(table, number), keys))
             return number;

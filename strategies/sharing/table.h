@@ -46,6 +46,7 @@ typedef struct RuleTable {
     Mask mask;              // the arguments that are keyed
     uint32_t width;         // how many those are
     bool is_wide;           // a key takes two words of a row; until one needs them, it takes one
+    uint32_t along;         // the key whose neighbouring values get neighbouring slots
     uint32_t stride;        // bytes in a row
 
     char *rows;

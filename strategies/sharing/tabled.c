@@ -52,8 +52,10 @@ void tables_drop(Sharing *sharing, Shared *shared, bool all)
 }
 
 // NULL if the function has too many.
-static RuleTable *table_for(Shared *shared, Mask mask)
+static inline RuleTable *table_for(Shared *shared, Mask mask)
 {
+    if (G_LIKELY(shared->tables && shared->tables->mask == mask))
+        return shared->tables;
     RuleTable **link = &shared->tables;
     uint32_t count = 0;
     for (; *link && (*link)->mask != mask; link = &(*link)->next)
@@ -187,12 +189,11 @@ static bool is_stem(const Shared *shared, const RuleRow *row)
     return row->waits != ROW_WAITS_FOR_NONE && shared->statics & MASK_OF(row->waits);
 }
 
-static Step follow_stem(Sharing *sharing, Lookup *call, Mask mask, const RuleRow *row)
+static Step follow_stem(Sharing *sharing, Shared *shared, const Value *arguments, Mask mask, const RuleRow *row)
 {
+    Lookup *call = lookup_start(shared, arguments, tabled_answer);
     call->stem = (Stem){row_body(row), row->cost, row->level, mask | MASK_OF(row->waits)};
-    call->then = tabled_answer;
     call->unripe = sharing->strategy.kind == STRATEGY_AUTO ? MASK_OF(row->waits) : 0;
-    call->glanced = 0;
     return lookup_evaluate(sharing, call, call->arguments[row->waits]);
 }
 
@@ -275,7 +276,7 @@ static bool derivation_stopped(Extension *extension, Value state, Value graph, S
 
     sharing->hooks--;
     if (row->state == ROW_READY && is_stem(group->shared, row))
-        *next = follow_stem(sharing, lookup_start(group->shared, group->arguments, NULL), mask, row);
+        *next = follow_stem(sharing, group->shared, group->arguments, mask, row);
     else
         *next = await_actual(sharing, group->shared, graph, row->waits, actual);
     return true;
@@ -283,46 +284,56 @@ static bool derivation_stopped(Extension *extension, Value state, Value graph, S
 
 static const Hook group_hook = {derived_value, derivation_stopped};
 
+// A call whose arguments need no more evaluation.
+typedef struct {
+    Shared *shared;
+    const Value *arguments;
+    const Stem *stem;
+    bool in_frame; // the running frame holds them
+} Request;
+
 // Whether the call's value is that of the innermost group, and its variables are that group's, under the same numbers.
-static bool may_join_group(const Sharing *sharing, const Lookup *call, Mask variables)
+static bool may_join_group(const Sharing *sharing, const Request *call, Mask variables)
 {
-    if (call->stem.keyed || machine_hook_beneath(sharing->machine) != &group_hook)
-        return false;
-    FOR_EACH_IN_MASK(i, variables)
-    {
-        Value argument = call->arguments[i];
+    FOR_EACH_IN_MASK (i, variables) {
+        Value argument = value_resolve(call->arguments[i]);
         if (!value_is_node(argument) || value_node(argument)->head != NODE_HEAD(NODE_VARIABLE, i))
             return false;
     }
-    return true;
+    return !call->stem->keyed && machine_hook_beneath(sharing->machine) == &group_hook;
 }
 
-// Answers a call with the rule that it has got to, if any.
-static Step go_no_further(Sharing *sharing, Lookup *call)
+// The graph that the call stands for, as far as it has got.
+static Value graph_of(Sharing *sharing, const Request *call, const Value *arguments)
 {
-    if (!call->stem.keyed)
-        return lookup_plainly(call);
-    return lookup_end(call, (Step){.value = template_fill(&sharing->scanner, call->stem.body, call->arguments)});
+    if (call->stem->keyed)
+        return template_fill(&sharing->scanner, call->stem->body, arguments);
+    return value_build(call->shared->plain, arguments);
 }
 
-static RowGroup *open_group(const Lookup *call, Mask variables, Value packed)
+static Step go_no_further(Sharing *sharing, const Request *call)
+{
+    return (Step){.value = call->in_frame ? NO_VALUE : graph_of(sharing, call, call->arguments)};
+}
+
+static RowGroup *open_group(const Request *call, Mask variables, Value packed)
 {
     uint32_t arity = call->shared->plain->arity;
     RowGroup *group = record_new(sizeof(RowGroup) + arity * sizeof(Value));
     group->shared = call->shared;
     group->packed = packed;
     for (uint32_t i = 0; i < arity; i++) {
-        group->arguments[i] = call->arguments[i];
+        group->arguments[i] = value_resolve(call->arguments[i]);
         if (variables & MASK_OF(i)) {
             Node *variable = node_new(NODE_VARIABLE, i, 1);
-            variable->fields[0] = call->arguments[i];
+            variable->fields[0] = group->arguments[i];
             group->arguments[i] = value_of_node(variable);
         }
     }
     return group;
 }
 
-static Step derive(Sharing *sharing, Lookup *call, RuleTable *table, uint32_t number)
+static Step derive(Sharing *sharing, const Request *call, RuleTable *table, uint32_t number)
 {
     Shared *shared = call->shared;
     Mask variables = all_arguments(shared) & ~table->mask;
@@ -331,80 +342,109 @@ static Step derive(Sharing *sharing, Lookup *call, RuleTable *table, uint32_t nu
         return go_no_further(sharing, call);
 
     Value state = pack_group(sharing);
-    push_pending(sharing, table, number, &call->stem);
+    push_pending(sharing, table, number, call->stem);
     if (shared->unfinished++ == 0)
         shared->outermost = sharing->hooks - joins;
     shared->balance -= variables && !joins ? PRICE_OF_OPEN_ROW : PRICE_OF_ROW;
     if (joins)
-        return lookup_plainly(call);
+        return go_no_further(sharing, call);
 
     RowGroup *group = variables ? open_group(call, variables, state) : NULL;
-    const Value *arguments = group ? group->arguments : call->arguments;
-    Value graph = call->stem.keyed ? template_fill(&sharing->scanner, call->stem.body, arguments)
-                                   : value_build(shared->plain, arguments);
+    Value graph = graph_of(sharing, call, group ? group->arguments : call->arguments);
     sharing->open = variables;
     sharing->nesting++;
-    return lookup_end(call, hook_wait(sharing, graph, &group_hook, group ? group : value_record(state)));
+    return hook_wait(sharing, graph, &group_hook, group ? group : value_record(state));
 }
 
-static Step apply(Sharing *sharing, Lookup *call, RuleTable *table, uint32_t number)
+static Step apply(Sharing *sharing, const Request *call, RuleTable *table, uint32_t number)
 {
     Shared *shared = call->shared;
     RuleRow *row = row_at(table, number);
-    double saved = MAX(row->cost - (call->stem.keyed ? call->stem.cost : 1), 0);
+    double saved = call->stem->keyed ? MAX(row->cost - call->stem->cost, 0) : row->cost - 1;
     derivation_use(sharing, saved + 1, row->level);
     book_savings(sharing, shared, saved);
     shared->balance += saved + WORTH_OF_THUNK * row->thunks;
     shared->presumed += WORTH_OF_THUNK * row->thunks;
     if (is_stem(shared, row))
-        return follow_stem(sharing, call, table->mask, row);
+        return follow_stem(sharing, shared, call->arguments, table->mask, row);
 
     row_count_use(table, row, number);
     shared->totals.hits++;
     sharing->counters->hits++;
-    return lookup_end(call, (Step){.value = template_fill(&sharing->scanner, row_body(row), call->arguments)});
+    return (Step){.value = template_fill(&sharing->scanner, row_body(row), call->arguments)};
 }
 
-Step tabled_answer(Sharing *sharing, Lookup *call)
+// `keys` are those of the arguments in `mask`.
+static inline Step answer(Sharing *sharing, const Request *call, Mask mask, const Key *keys)
 {
     Shared *shared = call->shared;
-    Key keys[MOST_MASKED];
-    uint32_t width = 0;
-    Mask mask = 0;
-    Mask eager = shared->eager | call->stem.keyed;
-    for (uint32_t i = 0, arity = shared->plain->arity; i < arity; i++) {
-        Value argument = call->arguments[i] = value_resolve(call->arguments[i]);
-        bool is_wanted =
-            eager & MASK_OF(i) || (shared->statics & MASK_OF(i) && is_one_of_few(sharing->program->symbols, argument));
-        if (is_wanted && value_is_evaluated(argument) && (keys[width] = key_of(sharing, argument))) {
-            mask |= MASK_OF(i);
-            width++;
-        }
-    }
     shared->balance -= PRICE_OF_LOOKUP + unbilled_work(sharing);
     sharing->billed_work = ++sharing->counters->work;
-
-    RuleTable *table = shared->is_tabled && !(call->stem.keyed & ~mask) ? table_for(shared, mask) : NULL;
+    RuleTable *table = table_for(shared, mask);
     uint32_t number = table ? rule_table_seek(table, keys) : NO_ROW;
     RowState state = number == NO_ROW ? ROW_REFUSED : row_at(table, number)->state;
     if (state == ROW_READY)
         return apply(sharing, call, table, number);
     if (state != ROW_VACANT)
         return go_no_further(sharing, call);
-    // A new table may be filling with a long stretch of calls that are known to repeat, and none of which has yet.
+    // A new table may be filling with a long stretch of calls that are known to repeat, though none has in it yet.
     if (shared->balance < shared->grant && mask == shared->statics && sharing->strategy.kind == STRATEGY_AUTO)
         shared->balance += observe_missed_repeat(sharing, shared, keys);
     return derive(sharing, call, table, number);
 }
 
+// Keys the static arguments that are `eager` or one of few, as far as they are evaluated and closed.
+static Mask take_keys(Sharing *sharing, const Request *call, Mask eager, Key *keys)
+{
+    Mask mask = 0;
+    FOR_EACH_IN_MASK (i, call->shared->statics) {
+        Value argument = value_resolve(call->arguments[i]);
+        bool is_wanted = eager & MASK_OF(i) || is_one_of_few(sharing->program->symbols, argument);
+        *keys = is_wanted && value_is_evaluated(argument) ? key_of(sharing, argument) : NO_KEY;
+        mask |= *keys ? MASK_OF(i) : 0;
+        keys += *keys != NO_KEY;
+    }
+    return mask;
+}
+
+Step tabled_answer(Sharing *sharing, Lookup *lookup)
+{
+    Shared *shared = lookup->shared;
+    Request call = {shared, lookup->arguments, &lookup->stem, lookup->in_frame};
+    Key keys[MOST_MASKED];
+    Mask mask = take_keys(sharing, &call, shared->eager | lookup->stem.keyed, keys);
+    bool goes_on = shared->is_tabled && !(lookup->stem.keyed & ~mask);
+    return lookup_end(lookup, goes_on ? answer(sharing, &call, mask, keys) : go_no_further(sharing, &call));
+}
+
+// The key of an argument that needs neither evaluating nor ripening; otherwise NO_KEY.
+static inline Key key_at_once(Sharing *sharing, Value argument)
+{
+    argument = value_resolve(argument);
+    if (value_is_ripe(argument))
+        return key_of(sharing, argument);
+    if (!value_is_evaluated(argument))
+        return NO_KEY;
+    return sharing->strategy.kind == STRATEGY_AUTO ? keys_of_shallow(sharing->keys, value_node(argument))
+                                                   : key_if_closed(sharing, argument);
+}
+
 Step tabled_call(Sharing *sharing, Shared *shared, const Value *arguments)
 {
-    Lookup *call = lookup_start(shared, arguments, tabled_answer);
+    static const Stem none;
+    Request call = {shared, arguments, &none, true};
+    Key keys[MOST_MASKED];
+    Key *next = keys;
     Mask unripe = 0;
-    FOR_EACH_IN_MASK(i, shared->eager)
-    unripe |= value_is_ripe(call->arguments[i]) ? 0 : MASK_OF(i);
-    if (!unripe)
-        return tabled_answer(sharing, call);
-    call->unripe = sharing->strategy.kind == STRATEGY_AUTO ? unripe : 0;
-    return lookup_gather(sharing, call, unripe);
+    FOR_EACH_IN_MASK (i, shared->eager) {
+        if (!(*next++ = key_at_once(sharing, arguments[i])))
+            unripe |= MASK_OF(i);
+    }
+    if (G_LIKELY(!unripe)) {
+        Mask mask = shared->eager == shared->statics ? shared->eager : take_keys(sharing, &call, shared->eager, keys);
+        return answer(sharing, &call, mask, keys);
+    }
+    Lookup *lookup = lookup_start(shared, arguments, tabled_answer);
+    lookup->unripe = sharing->strategy.kind == STRATEGY_AUTO ? unripe : 0;
+    return lookup_gather(sharing, lookup, unripe);
 }

@@ -158,6 +158,7 @@ def test_runs_that_print_different_things_are_pointed_out(atonce, write):
     assert "did not all print the same" in atonce("compare", script, "--schedule", "sequential,ahead").stderr
 
 
+@pytest.mark.races("Ctrl-C is typed while the program runs")
 def test_ctrl_c_keeps_the_rows_so_far():
     with Terminal(COMMAND, "compare", FIB, "-s", "memo,lazy", "-e", "fib 90", *PATIENT) as terminal:
         terminal.expect("run 2 of 2")
