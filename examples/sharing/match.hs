@@ -47,12 +47,10 @@ unread j (Read _ rest) = unread (j + 1) rest
 
 -- Chooses which of the unread places to read next.
 type Order = [Int] -> Int
+type Text = Array Int Char
 
--- A block of the text, indexed by place, and all that follows it. So a text of any length takes little memory.
-data Text = Text !(Array Int Char) String
-
--- Where the pattern is, if anywhere, how many letters were read, and the text from there on.
-type Result = (Maybe Int, Int, Text)
+-- Where the pattern is, if anywhere, and how many letters were read.
+type Result = (Maybe Int, Int)
 
 -- Place j of the window at k holds c. Only the last four arguments concern the text, so the first five are static.
 learn :: Order -> String -> Window -> Int -> Char -> Text -> Int -> Int -> Int -> Result
@@ -63,38 +61,33 @@ slide :: Order -> String -> Window -> Int -> Text -> Int -> Int -> Int -> Result
 slide order wanted window moved text end k count
   | not (fits wanted window) = slide order wanted (shift window) (moved + 1) text end k count
   | otherwise = case unread 0 window of
-      [] -> (Just (k + moved), count, text)
+      [] -> (Just (k + moved), count)
       places -> (fetch order wanted window $! order places) text end (k + moved) count
 
--- `end` is the last place at which the window lies within the block.
 fetch :: Order -> String -> Window -> Int -> Text -> Int -> Int -> Int -> Result
 fetch order wanted window j text end k count
-  | k <= end, Text block _ <- text = let c = block ! (k + j) in
-      c `seq` count `seq` learn order wanted window j c text end k (count + 1)
-  | Text _ [] <- text = (Nothing, count, text)
-  | otherwise = let next = blockFrom k text in
-      fetch order wanted window j next (placeAfter next - length wanted) k count
+  | k > end = (Nothing, count)
+  | otherwise = let c = text ! (k + j) in c `seq` count `seq` learn order wanted window j c text end k (count + 1)
 
--- The next block, which starts again at place k.
-blockFrom :: Int -> Text -> Text
-blockFrom k text@(Text block rest) = measure (placeAfter text) rest
-  where
-    limit = placeAfter text + 4096
-    measure stop (_ : more) | stop < limit = measure (stop + 1) more
-    measure stop more = Text (listArray (k, stop - 1) (map (block !) [k .. placeAfter text - 1] ++ rest)) more
-
-placeAfter :: Text -> Int
-placeAfter (Text block _) = snd (bounds block) + 1
-
+-- The text is searched in blocks that overlap by the pattern, so that a long one takes little memory.
 search :: Order -> String -> String
-search order input = case slide order wanted (blank wanted) 0 (Text (listArray (0, -1) []) (drop 1 rest)) (-1) 0 0 of
-  (place, count, text@(Text _ unseen)) ->
-    let size = placeAfter text + length unseen
-     in size `seq` maybe "not found" (\k -> "found at " ++ show k) place
-          ++ ", after reading " ++ show count ++ " of " ++ show size ++ " letters\n"
+search order input = from 0 0 (drop 1 rest)
   where
     (firstLine, rest) = break (== '\n') input
     wanted = filter (/= '\r') firstLine
+    width = length wanted
+    stride = 16384 + 16 * width
+
+    from k count letters = case slide order wanted (blank wanted) 0 block (k + size - width) k count of
+      (Nothing, count') | size == stride + width -> from (k + stride) count' later
+      (place, count') -> report place count' $! k + length letters
+      where
+        later = drop stride letters
+        size = if null later then length letters else stride + length (take width later)
+        block = listArray (k, k + size - 1) letters
+
+    report place count size = maybe "not found" (\k -> "found at " ++ show k) place
+      ++ ", after reading " ++ show count ++ " of " ++ show size ++ " letters\n"
 
 kmp, boyerMoore :: IO ()
 kmp = interact (search head)
