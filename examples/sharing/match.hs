@@ -78,16 +78,21 @@ search order input = from 0 0 (drop 1 rest)
     width = length wanted
     stride = 16384 + 16 * width
 
-    from k count letters = case slide order wanted (blank wanted) 0 block (k + size - width) k count of
-      (Nothing, count') | size == stride + width -> from (k + stride) count' later
-      (place, count') -> report place count' $! k + length letters
-      where
-        later = drop stride letters
-        size = if null later then length letters else stride + length (take width later)
-        block = listArray (k, k + size - 1) letters
+    from k count letters = case skip stride 0 letters of
+      (passed, later) ->
+        let size = passed + length (take width later)
+         in case slide order wanted (blank wanted) 0 (listArray (k, k + size - 1) letters) (k + size - width) k count of
+              (Nothing, count') | size == stride + width -> from (k + stride) count' later
+              (place, count') -> report place count' $! k + passed + length later
 
     report place count size = maybe "not found" (\k -> "found at " ++ show k) place
       ++ ", after reading " ++ show count ++ " of " ++ show size ++ " letters\n"
+
+-- Drops up to `most` letters, eight at a time while it can, and counts them.
+skip :: Int -> Int -> String -> (Int, String)
+skip most n (_ : _ : _ : _ : _ : _ : _ : _ : more) | n + 8 <= most = skip most (n + 8) more
+skip most n (_ : more) | n < most = skip most (n + 1) more
+skip _ n more = (n, more)
 
 kmp, boyerMoore :: IO ()
 kmp = interact (search head)

@@ -34,12 +34,12 @@ data Machine = Machine !(Array Int [Row]) !(Array Int Char)
 
 -- From a state, a head position, the top symbol and the rest of the stack, to the state and position where it halts.
 sim :: Machine -> Int -> Int -> Char -> [Char] -> (Int, Int)
-sim machine@(Machine table tape) state at top rest = top `seq` letter `seq` case applicable (table ! state) letter top of
+sim machine@(Machine table tape) state at top rest = letter `seq` case applicable (table ! state) letter top of
   [] -> (state, at)
   Row _ _ next move change : _ -> case change of
     Keep -> sim machine next (at + move) top rest
-    Swap new -> sim machine next (at + move) (written new letter) rest
-    Push new -> sim machine next (at + move) (written new letter) (top : rest)
+    Swap new -> (sim machine next (at + move) $! written new letter) rest
+    Push new -> (sim machine next (at + move) $! written new letter) (top : rest)
     Pop -> uncover machine next (at + move) rest
   where letter = tape ! at
 

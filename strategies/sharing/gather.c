@@ -184,7 +184,7 @@ static bool thunk_stopped(Extension *extension, Value state, Value value G_GNUC_
         sharing->ahead.overdue += lost;
         call->shared->balance -= (double)lost / OVERDUE_PENALTY;
     }
-    if (stop == STOP_VARIABLE || is_glancing(call))
+    if (stop == STOP_VARIABLE)
         spoil(sharing, call);
     *next = go_on_ripening(sharing, call);
     return true;
@@ -260,7 +260,8 @@ static Value ripen(Sharing *sharing, Lookup *call)
         value = value_resolve(top ? value_node(top[0])->fields[value_small(top[1])] : value);
         if (is_glancing(call) && observe_is_watching(sharing, value))
             break;
-        if (value_is(value, NODE_THUNK) && spend_visit(call))
+        // A thunk that has a key was left as it stood before. Trying again would replace it by another.
+        if (value_is(value, NODE_THUNK) && !value_node(value)->key && spend_visit(call))
             return value;
         if (value_is(value, NODE_CONSTRUCTOR) && !keys_of_shallow(sharing->keys, value_node(value)) &&
             !has_array(sharing, value_node(value)) && spend_visit(call)) {

@@ -5,7 +5,7 @@
 #include "strategies/sharing/state.h"
 
 enum {
-    RULES_BEFORE_TABLES = 1 << 15, // finished or not
+    RULES_BEFORE_TABLES = 1 << 16, // finished or not
     CALLS_BEFORE_TABLES = 1 << 15,
     CALLS_PER_RULE = 16, // at the least, if arguments are to be keyed whole; half as many while they are
 };

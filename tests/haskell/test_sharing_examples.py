@@ -72,6 +72,41 @@ def test_the_automata_are_linear(example, automaton, shape, flags):
     assert long < 11 * short
 
 
+TAPES = {"substring": "{a}{a}b#{a}b", "palindrome": "{a}b{a}{a}"}
+
+
+@pytest.mark.parametrize("automaton", [path.stem for path in sorted((SHARING / "automata").glob("*.txt"))])
+def test_auto_stays_near_partial_on_an_automaton(example, automaton):
+    for n in (30, 200, 1100, 4000):
+        tape = on_tape(automaton, TAPES.get(automaton, "{a}b").format(a="a" * n))
+        (answer, best), (same, steps) = (example("pda", *flags, stdin=tape) for flags in (PDA, []))
+        assert (same, steps <= 3 * best) == (answer, True), (n, steps, best)
+
+
+@pytest.mark.parametrize("order", ["kmp", "boyerMoore"])
+@pytest.mark.parametrize("length", [8, 40, 200])
+def test_auto_stays_near_partial_on_a_matcher(example, order, length):
+    for n in (1500, 7000, 40_000):
+        text = f"{'a' * length}b\n{'a' * n}b"
+        (answer, best), (same, steps) = (example("match", *flags, "-e", order, stdin=text) for flags in (MATCHER, []))
+        assert answer.startswith(f"found at {n - length},")
+        assert (same, steps <= 3 * best) == (answer, True), (n, steps, best)
+
+
+def test_the_collectors_timing_does_not_change_the_steps_of_auto(example):
+    tape = on_tape("substring", TAPES["substring"].format(a="a" * 8000))
+    assert example("pda", stdin=tape) == example("pda", "--max-memory", "96M", stdin=tape)
+
+
+@pytest.mark.parametrize("place", [16_440, 16_448, 16_449, 16_452, 32_896])
+def test_a_match_is_found_across_the_edge_of_a_block(example, place):
+    text = "wxyz\n" + "a" * (place - 1) + "wwxyz" + "a" * 20_000
+    for order in ("kmp", "boyerMoore"):
+        assert re.fullmatch(
+            f"found at {place}, .* of {place + 20_004} letters", example("match", "-e", order, stdin=text)[0]
+        )
+
+
 def test_left_to_right_a_longer_pattern_costs_no_more(example):
     short, long = (example("match", *MATCHER, stdin=f"{'a' * n}b\n{'a' * 10_000}")[1] for n in (4, 64))
     assert long < 1.5 * short

@@ -1,0 +1,145 @@
+"""What `auto` finds to share, and that evaluating ahead of need shows in nothing but the count of steps."""
+
+import json
+
+import pytest
+
+# Each takes more than a billion steps lazily. The values are the program, what it prints, and the most steps.
+NAIVE = {
+    "take and drop": (
+        """
+        chain [_, _] = 0
+        chain ds = minimum [cost k | k <- [1 .. length ds - 2]]
+          where cost k = chain (take (k + 1) ds) + chain (drop k ds) + head ds * ds !! k * last ds
+        main = print (chain (replicate 30 2))
+        """,
+        28 * 8,
+        1_500_000,
+    ),
+    "init": (
+        """
+        longest [] = 0
+        longest [_] = 1
+        longest s | head s == last s = 2 + longest (init (tail s))
+                  | otherwise = max (longest (init s)) (longest (tail s))
+        main = print (longest ([1 .. 50] ++ [20, 10]))
+        """,
+        5,
+        1_000_000,
+    ),
+    "splitAt": (
+        """
+        trees [_] = 1
+        trees w = sum [trees l * trees r | k <- [1 .. length w - 1], let (l, r) = splitAt k w]
+        main = print (trees [1 .. 25])
+        """,
+        1289904147324,
+        1_000_000,
+    ),
+    "a tuple of sums": (
+        """
+        c (n, k) = if k == 0 || k == n then 1 else c (n - 1, k - 1) + c (n - 1, k)
+        main = print (c (60, 30))
+        """,
+        118264581564861424,
+        100_000,
+    ),
+    "lazy fields": (
+        """
+        data T = Leaf Int | Fork T T
+        grow n = if n == 0 then Leaf 1 else Fork (grow (n - 1)) (bump (grow (n - 1)))
+        bump (Leaf x) = Leaf (1 - x)
+        bump (Fork a b) = Fork (bump a) (bump b)
+        total (Leaf x) = x
+        total (Fork a b) = total a + total b
+        main = print (total (grow 60))
+        """,
+        2**59,
+        1_000_000,
+    ),
+    "an accumulator": (
+        """
+        best [] _ got = got
+        best (w : rest) room got | w > room = best rest room got
+                                 | otherwise = max (best rest room got) (best rest (room - w) (got + 1))
+        main = print (best (concat (replicate 20 [1, 2, 3])) 60 0)
+        """,
+        40,
+        2_000_000,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", NAIVE)
+def test_arguments_that_are_built_lazily_are_shared(atonce, write, name):
+    source, printed, most = NAIVE[name]
+    assert atonce("run", write("naive.hs", source), "--max-steps", most).stdout == f"{printed}\n"
+
+
+UNNEEDED = """
+    spin n = spin (n + 1)
+    deep n = 1 + deep (n + 1)
+    squares n = squares $! n * n
+    paths (n, junk) = if n < 2 then 1 else (paths (n - 1, junk) + paths (n - 2, junk)) `mod` 10007
+    answer = paths (300, {junk})
+    main = print answer
+"""
+
+
+@pytest.mark.parametrize(
+    "junk", ['error "never"', "1 `div` 0", "spin 0", "deep 0", "squares 3", "[1 ..]", "cycle [1, 2]", "answer"]
+)
+def test_a_part_that_is_never_needed_does_no_harm(atonce, write, junk):
+    before, after = 1, 1
+    for _ in range(300):
+        before, after = after, (before + after) % 10007
+    program = write("junk.hs", UNNEEDED.format(junk=junk))
+    assert atonce("run", program, "--max-steps", 5_000_000, "--max-memory", "512M").stdout == f"{before}\n"
+
+
+def test_an_error_met_ahead_of_need_is_raised_when_it_is_needed(atonce, write):
+    source = """
+        paths (n, junk) = if n < 2 then 1 else (paths (n - 1, junk) + paths (n - 2, junk)) `mod` 10007
+        main = let junk = error "needed at last" in print (paths (300, junk) `seq` 1) >> print junk
+    """
+    done = atonce("run", write("late.hs", source), "--max-steps", 1_000_000, status=1)
+    assert (done.stdout, "needed at last" in done.stderr) == ("1\n", True)
+
+
+def test_input_is_not_read_ahead_of_need(atonce, write):
+    source = """
+        paths (n, junk) = if n < 2 then 1 else (paths (n - 1, junk) + paths (n - 2, junk)) `mod` 10007
+        main = interact (\\input -> paths (300, input) `seq` "done")
+    """
+    # Reading it would make its first block a key, and count the nodes of that as work.
+    quiet, busy = (
+        atonce("run", write("in.hs", source), "--stats", "-", "--max-steps", 10**6, stdin=text)
+        for text in ("", "x" * 3000)
+    )
+    assert quiet.stdout == busy.stdout == "done"
+    assert json.loads(quiet.stderr)["work"] == json.loads(busy.stderr)["work"]
+
+
+def test_rows_are_listed_with_their_values(atonce, write):
+    source = """
+        ways [] n = if n == 2 ^ 70 then 1 else 0
+        ways (c : cs) n = ways cs n + ways cs (n + c)
+        main = print (ways (replicate 40 1) (2 ^ 70 - 20))
+    """
+    listing = atonce("rules", write("ways.hs", source), "--all").stdout
+    assert listing.startswith("137846528820\n")
+    assert f"ways [1, 1, 1, 1] {2**70 - 2} = 6\n".replace(" ", "") in listing.replace(" ", "")
+
+
+def test_a_full_table_keeps_its_most_useful_rows(atonce, write):
+    program = write("fib.hs", "fib n = if n < 2 then n else fib (n - 1) + fib (n - 2)\nmain = print (fib 90)")
+    assert atonce("run", program, "--max-rules", 12, "--max-steps", 100_000).stdout == "2880067194370816120\n"
+
+
+@pytest.mark.parametrize("flags", [["-s", "ultimate"], ["-s", "partial", "--share", "walk:1,2"]], ids=lambda f: f[1])
+def test_a_function_that_moves_to_tables_still_ignores_what_it_does_not_read(atonce, write, flags):
+    source = """
+        walk n junk = if n < 2 then 1 else (walk (n - 1) (2 * junk `mod` 999983) + walk (n - 2) (junk + 1)) `mod` 7
+        main = print (foldr (\\n sum -> walk n n `seq` sum + 1) 0 [1 .. 80000])
+    """
+    assert atonce("run", write("walk.hs", source), *flags, "--max-steps", 5_000_000).stdout == "80000\n"
