@@ -100,6 +100,8 @@ def _derived_layout(kind: type, place: int, sort: Kind, table: dict[str, Any]) -
     read, added, users = table[name], ancestry(kind)[:place], is_users(kind)
     if name in ("enum.Enum", "enum.EnumType") or name.startswith("numpy.") and sort is Kind.VALUE:
         return Layout(sort, is_constant=sort is Kind.VALUE, reader=read)
+    if name.startswith("pathlib.") and class_name(kind).startswith("pathlib."):  # their slots are all caches
+        return Layout(sort, speller=read)
     if name == "_io._IOBase":
         return Layout(Kind.ITERATOR, reader=read, is_constant=True)
     is_open = issubclass(kind, type | ModuleType | FunctionType)

@@ -15,7 +15,7 @@ from contextlib import suppress
 from enum import Enum
 from functools import lru_cache
 from operator import attrgetter
-from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
+from types import FunctionType, GenericAlias, GetSetDescriptorType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from atonce._objects import arrays
@@ -110,11 +110,20 @@ def _is_known_by_name(kind: type) -> bool:
     return not is_users(kind) if found is kind else not is_written_in_python(kind)
 
 
+def _quoted_names(annotation: Any) -> list[str]:
+    if type(annotation) is GenericAlias:
+        return [name for part in annotation.__args__ for name in _quoted_names(part)]
+    if qualified_name(type(annotation)) == "ForwardRef":
+        annotation = annotation.__forward_arg__
+    return _IDENTIFIER.findall(annotation) if type(annotation) is str else []
+
+
 def _named_classes(kind: type, annotations: dict[str, Any]) -> Parts:
     """The classes that annotations name in quotes. They shape a schema as the others do."""
     module = sys.modules.get(module_name(kind))
     namespace = namespace_of(module) if type(module) is ModuleType else {}
-    names = [name for text in annotations.values() if type(text) is str for name in _IDENTIFIER.findall(text)]
+    fields = [field.type for field in members(kind).get("__dataclass_fields__", {}).values()]
+    names = [name for annotation in fields or annotations.values() for name in _quoted_names(annotation)]
     return tuple(namespace[name] for name in names if name in namespace and not is_bookkeeping(name))
 
 
