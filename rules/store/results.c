@@ -50,12 +50,6 @@ GBytes *results_find(Results *results, EntryKey *key, GError **error)
     return number != NO_NUMBER && (results->resume || !is_sampled) ? store_get(results->store, key, error) : NULL;
 }
 
-void results_release(Results *results, const EntryKey *key)
-{
-    if (key->kind == ENTRY_UNORDERED)
-        numbering_give_back(results->numbering, series_of(key), key->occurrence);
-}
-
 Store *results_store(Results *results)
 {
     return results->store;

@@ -17,8 +17,5 @@ void results_unref(Results *results); // takes NULL too
 // Sets the key's occurrence, and returns the result to use in place of the call; otherwise as `store_get`.
 GBytes *results_find(Results *results, EntryKey *key, GError **error);
 
-// The call of a key that went through `results_find` gave no result: the next equal call takes its number.
-void results_release(Results *results, const EntryKey *key);
-
 Store *results_store(Results *results);
-Numbering *results_numbering(Results *results);
+Numbering *results_numbering(Results *results); // for a front end that numbers its calls itself

@@ -64,20 +64,16 @@ static void unordered_results_replay_by_occurrence_on_resume_alone(void)
 
 static void released_numbers_are_taken_again_lowest_first(void)
 {
-    EntryKey keys[3];
-    Results *results = open_results(false);
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        keys[i] = (EntryKey){.kind = ENTRY_UNORDERED, .function = "h"};
-        expect(results, &keys[i], NULL);
-    }
-    results_release(results, &keys[2]);
-    results_release(results, &keys[0]);
-    const uint32_t numbers[] = {0, 2, 3};
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        expect(results, &keys[0], NULL);
-        CU_ASSERT_EQUAL(keys[0].occurrence, numbers[i]);
-    }
-    results_unref(results);
+    Numbering *numbering = numbering_new();
+    Digest series = digest_of("s", 1);
+    for (int i = 0; i < 3; i++)
+        numbering_take(numbering, series, NO_NUMBER, NULL);
+    numbering_give_back(numbering, series, 2);
+    numbering_give_back(numbering, series, 0);
+    const int64_t numbers[] = {0, 2, 3};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        CU_ASSERT_EQUAL(numbering_take(numbering, series, NO_NUMBER, NULL), numbers[i]);
+    numbering_unref(numbering);
 }
 
 static void a_wanted_number_is_given_once_and_then_passed_over(void)

@@ -86,3 +86,29 @@ def test_objects_of_one_class_find_their_samples_in_any_order(stored_run, provid
     resumed = stored_run(CHATS.format(answer, "fedcb"), "--resume", "--stats", "-")
     assert resumed.stdout.splitlines() == first[:0:-1]
     assert '"calls": 0' in resumed.stderr
+
+
+CHANGING = """
+import os
+from atonce import ai, unordered
+
+SETTINGS = dict(model="a")
+
+@unordered
+def llm(prompt):
+    return {}
+
+change = SETTINGS.__setitem__
+for model in "aabbaa":
+    change("model", model)
+    print(llm("p"))
+"""
+
+
+@pytest.mark.parametrize(
+    "answer", ["SETTINGS['model'] + os.urandom(4).hex()", "ai.chat(SETTINGS['model'])"], ids=["results", "replies"]
+)
+def test_each_setting_has_its_own_samples(stored_run, provider, answer):
+    first = stored_run(CHANGING.format(answer)).stdout
+    assert [line[0] for line in first.lower().splitlines()] == list("aabbaa") and len(set(first.splitlines())) == 6
+    assert stored_run(CHANGING.format(answer), "--resume").stdout == first
