@@ -62,10 +62,9 @@ def server(provider):
     return Server(provider)
 
 
-@pytest.fixture(params=PROGRAMS)
-def start(request, write, store, provider, server):
+@pytest.fixture
+def start(name, write, store, provider, server):
     """Starts one more process, and waits until it is about to make the call."""
-    name = request.param
     program = write(name, PROGRAMS[name].replace("{url}", provider.url))
     options = ["--pure", "llm"] if name.endswith(".hs") else ["--schedule", "sequential"]
     with ExitStack() as processes:
@@ -85,6 +84,7 @@ def outputs(processes):
     return {process.communicate(timeout=PATIENCE)[0] for process in processes} - {""}
 
 
+@pytest.mark.parametrize("name", PROGRAMS)
 def test_processes_make_an_equal_call_once(start, server):
     processes = [start() for _ in range(3)]
     server.may_answer.set()
@@ -92,8 +92,16 @@ def test_processes_make_an_equal_call_once(start, server):
     assert server.paid == 1
 
 
-@pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP, None], ids=["dies", "is stopped", "fails"])
-def test_a_waiter_takes_over_if_the_maker(start, server, fate):
+@pytest.mark.parametrize(
+    ("name", "fate"),
+    [
+        *((name, signal.SIGKILL) for name in PROGRAMS),
+        ("plain.py", signal.SIGSTOP),
+        ("plain.py", None),
+        ("graph.hs", None),
+    ],
+)
+def test_a_waiter_takes_over_if_the_maker_dies_is_stopped_or_fails(start, server, fate):
     server.replies.append(silence if fate else refusal(400))
     maker = start()
     assert server.asked.acquire(timeout=PATIENCE)

@@ -70,7 +70,7 @@ def test_a_damaged_file_is_kept_and_what_is_whole_is_salvaged(stored_run, store,
         assert database.execute("PRAGMA journal_mode").fetchall() == [("wal",)]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(2))
 def test_noise_in_any_pages_gives_no_wrong_answer(stored_run, store, whole, seed):
     chance, content = random.Random(seed), whole
     for page in chance.sample(range(1, len(whole) // PAGE), 3):

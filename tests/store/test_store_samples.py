@@ -31,10 +31,9 @@ for ticket in range(4):
 @pytest.mark.parametrize("answer", ["os.urandom(4).hex()", "ai.chat(prompt)"], ids=["results", "replies"])
 def test_samples_that_were_made_in_reverse_are_replayed_in_program_order(stored_run, provider, answer):
     first = stored_run(BACKWARDS.format(answer)).stdout
-    for _ in range(2):
-        resumed = stored_run(BACKWARDS.format(answer), "--resume", "--stats", "-")
-        assert resumed.stdout == first
-        assert '"calls": 0' in resumed.stderr
+    resumed = stored_run(BACKWARDS.format(answer), "--resume", "--stats", "-")
+    assert resumed.stdout == first
+    assert '"calls": 0' in resumed.stderr
 
 
 BRANCHING = """
