@@ -101,7 +101,7 @@ static int own_if_new(PyObject *object, void *data)
 
 PyObject *overlay_own_parts(Scout *scout, PyObject *object)
 {
-    if (scout_keep(scout, object))
+    if ((object = scout_keep(scout, object)))
         own_if_new(object, &(Owning){scout, 0});
     return object;
 }

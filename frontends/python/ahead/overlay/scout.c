@@ -92,7 +92,8 @@ PyObject *scout_keep(Scout *scout, PyObject *object)
     if (guard_has_refused(scout->guard)) {
         PyObject *function;
         const Cause *cause = scout_refusal(scout, &function);
-        Py_XDECREF(object);
+        if (object) // the library caught the refusal
+            g_ptr_array_add(scout->kept, object);
         return scout_stop(scout, cause->wait.detail);
     }
     if (object) {
@@ -114,7 +115,7 @@ PyObject *scout_keep(Scout *scout, PyObject *object)
 
 PyObject *scout_need(Scout *scout, PyObject *object)
 {
-    if (scout_keep(scout, object) || scout_has_stopped(scout))
+    if ((object = scout_keep(scout, object)) || scout_has_stopped(scout))
         return object;
     return scout_stop(scout, Py_TYPE(scout->carried)->tp_name);
 }

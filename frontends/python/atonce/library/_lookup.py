@@ -330,7 +330,8 @@ def safe_to_read(table: Any) -> object:
     if type(table) is not defaultdict:
         return table
     factory = table.default_factory
-    return defaultdict(factory if factory in (dict, float, int, list, set, str) else None, table)
+    is_plain = any(factory is each for each in (dict, float, int, list, set, str))
+    return defaultdict(factory if is_plain else None, table)
 
 
 def refilled(model: Any, items: Any) -> object:
