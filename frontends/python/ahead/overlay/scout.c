@@ -84,7 +84,8 @@ const Cause *scout_refusal(Scout *scout, PyObject **function)
     g_ptr_array_add(scout->kept, *function);
     const Annotated *annotated = annotated_from(*function);
     return scout_cause(scout, WAIT_UNKNOWN_CODE,
-                       annotated ? annotated->external.name : name_text(((PyFunctionObject *)*function)->func_qualname));
+                       annotated ? annotated->external.name
+                                 : name_text(((PyFunctionObject *)*function)->func_qualname));
 }
 
 PyObject *scout_keep(Scout *scout, PyObject *object)

@@ -412,7 +412,7 @@ TABLE: dict[str, dict[str, str]] = {
     "statistics": {
         "reads": "correlation",
         "reads drains": """fmean geometric_mean harmonic_mean mean median median_high median_low mode
-            multimode pstdev pvariance quantiles stdev variance"""
+            multimode pstdev pvariance quantiles stdev variance""",
     },
     "string": {"type value": "Template", "reads": "Template capwords"},
     "string:Template": {"reads": "safe_substitute substitute"},
