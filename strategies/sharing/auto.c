@@ -18,6 +18,11 @@ enum {
     EAGER_FACTOR = 3,
     EAGER_STEPS = 1 << 20,
 
+    // Whatever is computed from a thunk in a result stays alive with its row, for the collector to mark again and
+    // again.
+    // So a table that keeps making such rows pays this at each tick, which is a third of the steps between two.
+    RENT_OF_THUNKS = 680,
+
     PRICE_OF_STORED = 40, // a lookup among the rules from a store
 
     BYTES_PER_ROW = 1024,
@@ -130,7 +135,8 @@ void auto_tick(Sharing *sharing, bool collected)
     double hoard = LEAST_CREDIT + HOARD * (double)machine_steps(sharing->machine);
     for (size_t i = 0; i < sharing->tabled.count;) {
         Shared *shared = value_record(sharing->tabled.items[i]);
-        shared->balance = MIN(shared->balance, hoard);
+        shared->balance = MIN(shared->balance, hoard) - (shared->holds_thunks ? RENT_OF_THUNKS : 0);
+        shared->holds_thunks = false;
         if (shared->balance >= 0 && !(collected && hoards_memory(sharing, shared))) {
             i++;
             continue;

@@ -19,7 +19,8 @@ enum {
     STEPS_PER_LOOK = 16, // a function looks at no more calls in a window than one for so many steps
     LOOKS_PER_PROBE = 17,
     EARLY_LOOKS_PER_PROBE = 3,
-    EARLY_STEPS = 1 << 14,
+    EARLY_STEPS = 1 << 15,
+    EARLY_LOOKS = 64,
     FIRST_PROBES = 8, // a window starts with as many in a row
 
     // Rounds, and likewise windows, stop while they have cost more than a constant and a multiple of the root of the
@@ -27,7 +28,9 @@ enum {
     FREE_SPENDING = 1 << 16,
     SPENDING_PER_ROOT = 96,
     STEPS_PER_SPENT = 32,
+    LEAN_LOOKS = 24, // even then windows open, half as often, for this many calls of each function
     PRICE_OF_PROBE = 80,
+    PRICE_OF_NEW_KEY = 24, // mostly misses of the cache
 
     LEAST_WORTH = PRICE_OF_LOOKUP + PRICE_OF_ROW,
     LEAST_GAIN = 256,
@@ -296,7 +299,9 @@ static Step observe(Sharing *sharing, Lookup *call)
         const Prospect *chosen = look(sharing, shared, keyed, keys, shared->is_tabled ? 0 : work);
         if (chosen && auto_adopt(sharing, shared, chosen))
             return go_on_unobserved(sharing, call);
-        uint32_t every = observation->window_start < EARLY_STEPS ? EARLY_LOOKS_PER_PROBE : LOOKS_PER_PROBE;
+        uint32_t every = observation->window_start < EARLY_STEPS && observation->looked < EARLY_LOOKS
+                             ? EARLY_LOOKS_PER_PROBE
+                             : LOOKS_PER_PROBE;
         weight = observation->looked <= FIRST_PROBES ? 1 : observation->looked % every == 0 ? every : 0;
     } else if (observation->probe_is_due) {
         weight = MAX(weight, 1);
@@ -321,6 +326,7 @@ static void open_window(Sharing *sharing, Shared *shared, uint64_t steps)
     Observation *observation = &shared->observation;
     bool is_dull = observation->prospect_count == 0 && observation->dull >= 2 * FIRST_PROBES;
     observation->quota = is_dull ? 0 : (uint32_t)((sharing->observer.window_end - steps) / STEPS_PER_LOOK);
+    observation->quota = sharing->observer.is_lean ? MIN(observation->quota, LEAN_LOOKS) : observation->quota;
     observation->looked = 0;
     observation->window_start = steps;
     for (uint32_t i = 0; i < observation->prospect_count; i++) {
@@ -353,6 +359,10 @@ void observe_tick(Sharing *sharing)
     uint64_t steps = machine_steps(sharing->machine);
     if (steps < MAX(observer->next_round, 1))
         return;
+    size_t keys = keys_size(sharing->keys);
+    if (sharing->tabled.count == 0 && keys > observer->keys)
+        observer->spent += PRICE_OF_NEW_KEY * (double)(keys - observer->keys);
+    observer->keys = keys;
     double income = steps < observer->eager_until ? (double)observer->spacing / STEPS_PER_SPENT : 0;
     *(observer->was_in_window ? &observer->on_windows : &observer->on_rounds) += observer->spent;
     observer->on_windows -= income;
@@ -361,10 +371,11 @@ void observe_tick(Sharing *sharing)
     observer->spacing = LEAST_SPACING + (uint64_t)(SPACING_PER_ROOT * sqrt((double)steps));
     observer->next_round = steps + observer->spacing - LEAST_SPACING / 2;
     double allowed = FREE_SPENDING + SPENDING_PER_ROOT * sqrt((double)steps);
-    bool opens = steps >= observer->window_end && steps >= observer->next_window && observer->on_windows < allowed;
+    bool opens = steps >= observer->window_end && steps >= observer->next_window;
     if (opens) {
         observer->window_end = steps + ROUNDS_PER_WINDOW * observer->spacing;
-        observer->next_window = steps + steps / WINDOWS_PER_RUN;
+        observer->is_lean = observer->on_windows >= allowed;
+        observer->next_window = steps + (observer->is_lean ? 2 : 1) * steps / WINDOWS_PER_RUN;
     }
     observer->was_in_window = steps < observer->window_end;
     for (size_t i = 0; i < sharing->shared.count; i++) {

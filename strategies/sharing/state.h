@@ -73,6 +73,7 @@ typedef struct Shared {
     double credit;         // of its last table, beyond the least
     double grant;          // its balance when it got that table
     double presumed;       // the part of its gains that is credited for thunks in results
+    bool holds_thunks;     // it has made a row with such a result since the last tick
     double stored_balance; // of the rules that came from a store, which are consulted while it is positive
     Mask stored_reads;     // the arguments that those test
     uint32_t failures;     // tables that were given up
@@ -165,8 +166,10 @@ typedef struct {
     uint64_t next_round, next_window, window_end; // in steps
     uint64_t spacing;                             // steps between rounds of probes
     uint64_t eager_until;                         // in steps: a while after the last table was given
+    size_t keys;                                  // in the table of keys, at the last round
     double spent;                                 // since the last round
     double on_rounds, on_windows;                 // spent before it
+    bool is_lean;                                 // the last window
     bool was_in_window;                           // the last round
 } Observer;
 

@@ -5,7 +5,7 @@
 
 // A line of the processor's cache holds LANES slots. Rows that differ only by a little in one key share a line, and so
 // a loop over that key seldom waits for memory. A collision moves on by a whole line, which keeps them together.
-enum { LANES = 16, FIRST_SLOTS = 64, MOST_SLOTS = 1 << 30, SAMPLE_SIZE = 512 };
+enum { LANES = 16, FIRST_SLOTS = 64, MOST_SPARSE_SLOTS = 1 << 21, MOST_SLOTS = 1 << 30, SAMPLE_SIZE = 512 };
 
 RuleTable *rule_table_new(Mask mask)
 {
@@ -117,20 +117,22 @@ static void link_rows(RuleTable *table)
     }
 }
 
-// At most half the slots are in use.
+// At most half the slots are in use, or while they are few a quarter, which makes collisions rarer.
 static bool grow(RuleTable *table)
 {
     size_t slots = table->slots ? 2 * ((size_t)table->slot_mask + 1) : FIRST_SLOTS;
-    char *rows = slots <= MOST_SLOTS ? g_try_realloc_n(table->rows, slots / 2, table->stride) : NULL;
+    size_t capacity = slots <= MOST_SPARSE_SLOTS ? slots / 4 : slots / 2;
+    char *rows = slots <= MOST_SLOTS ? g_try_realloc_n(table->rows, capacity, table->stride) : NULL;
     table->rows = rows ? rows : table->rows;
     uint32_t *empty = rows ? g_try_new0(uint32_t, slots) : NULL;
     if (!empty)
         return false;
     heap_prefer_huge_pages(empty, slots * sizeof(uint32_t));
+    heap_prefer_huge_pages(rows, capacity * table->stride);
     g_free(table->slots);
     table->slots = empty;
     table->slot_mask = (uint32_t)slots - 1;
-    table->capacity = (uint32_t)(slots / 2);
+    table->capacity = (uint32_t)capacity;
     table->along = best_along(table);
     link_rows(table);
     return true;

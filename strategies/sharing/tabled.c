@@ -132,6 +132,7 @@ static const RuleRow *pop_pending(Sharing *sharing, const GroupEnd *end)
     sharing->rows += state != ROW_VACANT;
     if (state == ROW_READY) {
         rule_table_keep(table, row);
+        shared->holds_thunks |= end->thunks > 0;
         shared->totals.rules++;
         sharing->counters->rules++;
         sharing->counters->levels = MAX(sharing->counters->levels, level);
