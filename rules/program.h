@@ -83,6 +83,7 @@ struct Function {
 
     // Set by lowering.
     Function *parent;  // the function that it was lifted out of
+    Function *within;  // the same, or the local function of that in which it stands
     Form form;         // unless it is FORM_NAMED, the source does not have the function's name
     uint32_t captured; // how many of its first parameters are variables of that function
     Symbol *partial;   // with no argument; the symbols for more arguments follow it

@@ -9,7 +9,7 @@ enum { MOST_CAPTURED = 250 };
 
 typedef struct {
     Program *program;
-    Function *parent;
+    Function *parent, *within;
     GHashTable *locals; // the variable of a local function to the Function that it became
 } Lifter;
 
@@ -43,11 +43,20 @@ static Function *declare(Lifter *lifter, const char *name, const Expr *lambda, c
     Origin origin = lifter->parent->origin == ORIGIN_LIBRARY ? ORIGIN_LIBRARY : ORIGIN_PROGRAM;
     Function *function = add_lifted(lifter->program, lifter->parent, name ? name : "lambda", origin, parameters);
     function->captured = captured->order->len;
+    function->within = lifter->within;
     if (origin == ORIGIN_PROGRAM && lambda->lambda.span.source)
         function->span = lambda->lambda.span;
     function->form =
         name && lambda->lambda.form != FORM_COMPREHENSION ? FORM_NAMED : MAX(lambda->lambda.form, FORM_LAMBDA);
     return function;
+}
+
+static void define(Lifter *lifter, Function *function, const Expr *lambda)
+{
+    Function *outer = lifter->within;
+    lifter->within = function;
+    function->body = lift(lifter, lambda->lambda.body);
+    lifter->within = outer;
 }
 
 static Expr *lift_lambda(Lifter *lifter, const char *name, const Expr *lambda)
@@ -57,7 +66,7 @@ static Expr *lift_lambda(Lifter *lifter, const char *name, const Expr *lambda)
     expr_add_free(lambda, used, NULL);
     add_captured(lifter, used, NULL, captured);
     Function *function = declare(lifter, name, lambda, captured);
-    function->body = lift(lifter, lambda->lambda.body);
+    define(lifter, function, lambda);
     return closure_of(lifter->program, function);
 }
 
@@ -93,7 +102,7 @@ static Expr *lift_let(Lifter *lifter, const Expr *let)
         const Binding *binding = &let->let.bindings[i];
         Function *local = g_hash_table_lookup(lifter->locals, binding->variable);
         if (local)
-            local->body = lift(lifter, binding->value->lambda.body);
+            define(lifter, local, binding->value);
         else if (binding->value->kind == EXPR_LAMBDA)
             values[count++] =
                 (Binding){binding->variable, lift_lambda(lifter, binding->variable->name, binding->value)};
@@ -117,5 +126,5 @@ static Expr *lift(void *context, Expr *expr)
 Expr *pass_lift(Program *program, Function *function, Expr *body)
 {
     g_autoptr(GHashTable) locals = g_hash_table_new(NULL, NULL);
-    return lift(&(Lifter){program, function, locals}, body);
+    return lift(&(Lifter){program, function, function, locals}, body);
 }

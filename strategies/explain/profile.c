@@ -7,8 +7,9 @@ void profile_start(Program *program)
 
 static Function *row_function(Function *function)
 {
-    while (function->parent && (function->form == FORM_COMPREHENSION || function->form == FORM_SECTION))
-        function = function->parent;
+    while ((function->form == FORM_COMPREHENSION || function->form == FORM_SECTION) &&
+           function_in_source(function->within))
+        function = function_in_source(function->within);
     return function;
 }
 

@@ -12,7 +12,6 @@ typedef struct {
     GHashTable *derived; // the variables whose values are made from the parameter
     uint32_t depth;      // of calls that have been followed
     Role role;
-    GHashTable *recursions; // the calls of the function that were met
 } Tracing;
 
 static bool trace(Tracing *tracing, const Expr *expr);
@@ -40,7 +39,6 @@ static bool trace_call(Tracing *tracing, const Expr *call)
             news |= g_hash_table_add(tracing->derived, callee->parameters[i]);
     }
     if (callee == tracing->function) {
-        g_hash_table_add(tracing->recursions, (gpointer)call);
         tracing->role.branches |= tracing->depth > 0;
         return false;
     }
@@ -85,13 +83,27 @@ static bool trace(Tracing *tracing, const Expr *expr)
     return derived;
 }
 
+// The most times that one way through `expr` names the function.
+static uint32_t recursions(const Expr *expr, const Function *function)
+{
+    uint32_t always = expr->kind == EXPR_FUNCTION && expr->function == function;
+    uint32_t in_a_branch = 0;
+    for (uint32_t i = 0, count = expr_child_count(expr); i < count; i++) {
+        uint32_t times = recursions(expr_child(expr, i), function);
+        if (expr->kind == EXPR_TRY || (expr->kind == EXPR_CASE && i > 0))
+            in_a_branch = MAX(in_a_branch, times);
+        else
+            always += times;
+    }
+    return always + in_a_branch;
+}
+
 Role role_of(Program *program, Function *function, uint32_t position)
 {
     g_autoptr(GHashTable) derived = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) recursions = g_hash_table_new(NULL, NULL);
     g_hash_table_add(derived, function->parameters[position]);
-    Tracing tracing = {program, function, position, derived, .recursions = recursions};
+    Tracing tracing = {program, function, position, derived, .depth = 0};
     trace(&tracing, lower_lifted(program, function));
-    tracing.role.branches |= g_hash_table_size(recursions) > 1;
+    tracing.role.branches |= recursions(lower_lifted(program, function), function) > 1;
     return tracing.role;
 }

@@ -192,6 +192,15 @@ def test_steps_are_counted_exactly_and_local_functions_have_their_own_lines(expl
     assert "150,001 100% 'go' a.hs:3 no: its calls do not repeat" in shown
 
 
+def test_a_list_comprehension_counts_for_the_function_in_which_it_stands(explain):
+    source = "total n = go n\n where\n  go k = sum [i * i | i <- [1 .. k]]\nmain = print (total 50000)"
+    assert "100% 'go' a.hs:3" in explain(source)
+
+
+def test_an_expression_needs_no_file(atonce):
+    assert "the prelude's 'sum'" in atonce("explain", "-e", "sum [1 .. 100000]").stdout
+
+
 def test_the_programs_output_goes_to_standard_error_and_its_input_is_read_once(atonce, write):
     path = write("a.hs", FIB.replace("print (fib 24)", "interact (show . fib . length)"))
     done = atonce("explain", path, "-s", "lazy", stdin="x" * 24)

@@ -45,7 +45,7 @@ static bool fail_like(int status, GError **error)
 
 static bool run(Options *options, GError **error)
 {
-    if (!options->language && input_names_trace(options->operands[0])) {
+    if (!options->language && options->operands[0] && input_names_trace(options->operands[0])) {
         if (options->given != 0 || options->arguments[0])
             return command_refuse("explain takes no option with a trace: nothing is run", error);
         return explain_calls(options->operands[0], error);

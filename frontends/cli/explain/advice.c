@@ -181,7 +181,7 @@ void advice_print(const ProfileRow *row, const CallCount *count, Diagnosis diagn
     print_line(row->function->span);
 
     g_autoptr(GString) text = g_string_new(NULL);
-    if (count->calls > 0 && diagnosis.cause != CAUSE_NONE) {
+    if (count->calls > 1 && diagnosis.cause != CAUSE_NONE) {
         g_autofree char *calls = wording_calls(count->calls);
         g_autofree char *distinct = figure_count(count->distinct);
         g_string_printf(text, "Among its first %s under lazy evaluation, %s %s distinct. ", calls, distinct,
