@@ -44,6 +44,7 @@ static PythonCall *create(Scope *scope, const Request *request)
 // Does all that comes before submitting. Returns false with an exception, or without if the call cannot be early.
 static bool prepare(Scope *scope, PythonCall *call, StartFlags flags)
 {
+    call->extras->is_checked = flags & (START_EARLY | START_CHECKED);
     if (!given_prepare(call, flags & START_EARLY))
         return false;
     if (!call->base.in_place && !(call->extras->context = PyContext_CopyCurrent()))

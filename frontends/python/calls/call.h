@@ -9,6 +9,7 @@ typedef enum {
     START_AWAITED = 2,     // an `async def` awaits it, so it runs on this thread's event loop
     START_RECORDS = 4,     // with START_EARLY: records are snapshotted too, and the call is claimed by their contents
     START_OUT_OF_TURN = 8, // with START_EARLY: a call of the function that comes earlier has yet to be started
+    START_CHECKED = 16,    // it will be asked `python_call_holds`, as every early call is
 } StartFlags;
 
 struct PythonCall {
@@ -46,6 +47,9 @@ PyObject *python_call_peek(PythonCall *call);
 
 // Whether a call that was started early would read now what it has read so far. Sets no exception.
 bool python_call_holds(const PythonCall *call);
+
+// Whether it has read a file or an environment variable.
+bool python_call_reads_outside(const PythonCall *call);
 
 // For a call that was not started early and is over: a new reference to its result, or NULL with its exception set.
 // Call it once, then `python_call_commit` in program order; or `strand_drop` instead.

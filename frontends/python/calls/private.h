@@ -13,6 +13,7 @@ typedef struct CallExtras {
     PyObject *outer;   // the handle of the call that it is nested in, or NULL
     PyObject *parts;   // a list in which its attempts keep what they have got so far, or NULL
     bool raised;       // `outcome` is an exception
+    bool is_checked;   // START_CHECKED or START_EARLY
     bool tokens_counted;
     bool is_waited_for, is_awaited; // by the program, which has reached it
 

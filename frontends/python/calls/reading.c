@@ -26,7 +26,7 @@ static PyObject *leave_outer_watch(void)
 void reading_retrace(PythonCall *call)
 {
     leave_outer_watch();
-    if (!call->base.key || !call->extras->stored.entry)
+    if (!call->extras->is_checked || !call->extras->stored.entry)
         return;
     PyObject *places = PyObject_GetAttrString(call->extras->stored.entry, "places");
     set_reading(call, places ? package_call(READS_PACKAGE, "retraced", "(NOOO)", places, call->function->function,
@@ -36,7 +36,7 @@ void reading_retrace(PythonCall *call)
 
 PyObject *reading_begin(PythonCall *call)
 {
-    bool is_needed = call->base.key || call->base.merge_key || call->extras->stored.entry;
+    bool is_needed = call->extras->is_checked || call->base.merge_key || call->extras->stored.entry;
     if (call->base.nested || !is_needed || !call->arguments)
         return watch_begin(NULL);
     set_reading(call, package_insist(READS_PACKAGE, "begin", "(OOONNO)", call->function->function, call->arguments,
@@ -77,6 +77,12 @@ bool python_call_holds(const PythonCall *call)
     return answers(call, "holds") && (!leader || reading_is_repeatable(leader));
 }
 
+bool python_call_reads_outside(const PythonCall *call)
+{
+    const PythonCall *made = call->base.leader ? (PythonCall *)call->base.leader : call;
+    return made->extras->reading && answers(made, "reads_outside");
+}
+
 bool reading_is_repeatable(const PythonCall *call)
 {
     return answers(call, "is_repeatable");
@@ -89,7 +95,8 @@ void reading_choose_leader(const Run *run, PythonCall *call)
         return;
     if (!reading_is_repeatable((PythonCall *)leader))
         call_stop_leading(leader);
-    else if (call->base.key && given_has_objects(call)) // it will not run, but its objects may change before its claim
+    else if (call->extras->is_checked &&
+             given_has_objects(call)) // it will not run, but its objects may change before its claim
         set_reading(call, package_call(READS_PACKAGE, "of_arguments", "(OOO)", call->function->function,
                                        call->arguments, or_none(call->keywords)));
     call_unref(leader);

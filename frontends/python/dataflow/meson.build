@@ -8,6 +8,7 @@ python_sources += files(
   'flow/frames.c',
   'flow/queue.c',
   'flow/rules.c',
+  'flow/settings.c',
   'gate.c',
   'lambda/bindings.c',
   'lambda/captures.c',

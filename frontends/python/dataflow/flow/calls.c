@@ -269,6 +269,7 @@ typedef struct {
     Scope *scope;
     const Controller *controller;
     const Callee *callee;
+    StartFlags flags;
     PythonCall *call;
 } Launch;
 
@@ -287,7 +288,7 @@ static PyObject *launch(void *data)
     else if (external->external.annotation == ANNOTATION_SEQUENTIAL)
         result = python_call_now(launch->scope, external, positional, keywords, at);
     else
-        launch->call = python_call_start(launch->scope, external, positional, keywords, 0, at);
+        launch->call = python_call_start(launch->scope, external, positional, keywords, launch->flags, at);
     Py_DECREF(positional);
     Py_XDECREF(keywords);
     return result;
@@ -310,10 +311,14 @@ static Access access_of_external(const Controller *controller, const Callee *cal
 static void call_external(Flow *flow, Controller *controller, const Callee *callee, Access permitted)
 {
     Access access = access_of_external(controller, callee, permitted);
+    bool overtakes = access == ACCESS_FREE && permitted == ACCESS_FREE;
+    if (overtakes && settings_are_to_change(flow, controller, callee->external))
+        access = ACCESS_READ;
     // A sequential call holds this thread up, so whatever else can start does so first.
     if (!queue_permits(controller, permitted, access) || (access == ACCESS_WRITE && flow->hole))
         return;
-    Launch work = {flow->session->scope, controller, callee, NULL};
+    Launch work = {flow->session->scope, controller, callee, overtakes ? START_CHECKED : 0, NULL};
+    controller->external = overtakes ? callee->external : NULL;
     PyObject *result =
         access == ACCESS_WRITE ? frames_run(controller->frame, controller->operation, launch, &work) : launch(&work);
     if (!work.call) {
@@ -330,8 +335,21 @@ static void call_external(Flow *flow, Controller *controller, const Callee *call
 
 void call_collect(Flow *flow, Controller *controller)
 {
+    if (controller->external && settings_hold_back(flow, controller))
+        return;
     flow->running--;
-    queue_finish(flow, controller, python_call_take(flow->session->scope, controller->call));
+    if (!controller->external || python_call_holds(controller->call)) {
+        queue_finish(flow, controller, python_call_take(flow->session->scope, controller->call));
+        return;
+    }
+    // The call is made afresh: at once the first time, and then in its turn.
+    controller->call->base.tag = NULL;
+    strand_drop(flow->session->scope->strand, &g_steal_pointer(&controller->call)->base);
+    controller->state = CONTROLLER_WAITING;
+    controller->may_write = false;
+    controller->needs_head = controller->was_redone;
+    controller->was_redone = true;
+    tasks_add(&flow->tasks, &controller->task);
 }
 
 static bool sets_context(PyObject *callable)

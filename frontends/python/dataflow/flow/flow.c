@@ -22,6 +22,7 @@ static void finish_hole(Flow *flow, Controller *hole)
         tasks_resolve(&flow->tasks, future_pending(hole->operands[i]),
                       hole->outputs.boxed ? value_resolve(value_node(result)->fields[i]) : result);
     hole->state = CONTROLLER_FINISHED;
+    settings_release(flow, hole);
 }
 
 // Pure calls and inner flows take their steps on other machines, out of the same limit. So settle up as it goes.
@@ -55,6 +56,7 @@ static void fill_hole(Flow *flow, Controller *hole)
 static void attempt(Flow *flow, Controller *controller)
 {
     Value thunk = queue_attempt(flow, controller);
+    settings_release(flow, controller);
     if (!thunk)
         return;
     Controller *hole = queue_hole(flow, controller->callee, controller->next, ONE_OUTPUT, thunk);
@@ -67,7 +69,7 @@ static void resume(Flow *flow, Controller *controller)
     controller->is_parked = false;
     if (controller->state == CONTROLLER_HOLE)
         fill_hole(flow, controller);
-    else if (controller->state == CONTROLLER_RUNNING)
+    else if (controller->state == CONTROLLER_RUNNING && call_is_over(&controller->call->base))
         call_collect(flow, controller);
     else if (controller->state == CONTROLLER_WAITING)
         attempt(flow, controller);
@@ -139,6 +141,7 @@ static void run(Flow *flow, Frame *frame, const Value *parameters)
     machine_set_ticker(flow->machine, tick, flow);
     flow->spent = g_hash_table_new(NULL, NULL);
     flow->promises = g_hash_table_new(NULL, NULL);
+    flow->outlooks = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)Py_DecRef, (GDestroyNotify)Py_DecRef);
 
     queue_hole(flow, frame, NULL, (Outputs){0}, frame_thunk(frame, parameters));
     while (flow->head && !flow->has_failed) {
@@ -151,6 +154,7 @@ static void run(Flow *flow, Frame *frame, const Value *parameters)
 
     g_hash_table_unref(flow->spent);
     g_hash_table_unref(flow->promises);
+    g_hash_table_unref(flow->outlooks);
     g_queue_push_head(&idle_machines, flow->machine);
 }
 

@@ -42,6 +42,11 @@ typedef struct Controller {
     PyObject *outcome; // its result, or its exception
     Value future;      // of the result, once one is needed
     PythonCall *call;
+    Annotated *external; // if the call was started, or is to be, before writes that precede it; see settings.c
+    bool was_redone;
+    struct Controller *held_by, *next_held; // the operation that its result waits for, and another that waits for that
+    struct Controller *held;                // the first call whose result waits for this operation
+
     Frame *callee;    // a compiled function that it has entered,
     Value *arguments; // with these for its parameters
 
@@ -62,6 +67,7 @@ typedef struct Flow {
     size_t running;        // annotated calls
     size_t context_writes; // controllers that will change a context variable
     GHashTable *spent;     // see Inspection
+    GHashTable *outlooks;  // from an annotated function to what it may read
     GHashTable *promises;  // from a cell to the controller that is to give it its one value
 
     PyObject *outcome; // the result, or the exception
@@ -139,3 +145,14 @@ bool call_attempt_known(Flow *flow, Controller *controller, Access permitted, Va
 
 // Finishes a controller whose annotated call is over.
 void call_collect(Flow *flow, Controller *controller);
+
+// settings.c
+
+// Whether an earlier operation is sure to change what a call of `function` may read.
+bool settings_are_to_change(Flow *flow, Controller *controller, Annotated *function);
+
+// For a call that is over: if an earlier operation may yet change what it read, leaves it with that and returns true.
+bool settings_hold_back(Flow *flow, Controller *controller);
+
+// The operation is over or better known, so the calls that it held back are looked at again.
+void settings_release(Flow *flow, Controller *threat);

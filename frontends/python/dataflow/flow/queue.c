@@ -185,6 +185,7 @@ static void check_guess(Flow *flow, Controller *controller)
 static void commit(Flow *flow, Controller *controller)
 {
     forget(flow, controller);
+    settings_release(flow, controller);
     flow->head = g_steal_pointer(&controller->next);
     if (flow->head)
         flow->head->previous = NULL;

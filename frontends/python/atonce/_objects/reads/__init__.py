@@ -109,6 +109,10 @@ def of_arguments(function: object, arguments: tuple[Any, ...], keywords: dict[st
     return reading
 
 
+def reads_outside(reading: Reading) -> bool:
+    return bool(reading.facts)
+
+
 finish, holds, is_repeatable = Reading.finish, Reading.holds, Reading.is_repeatable
 
 

@@ -1,13 +1,16 @@
-"""What a call may read, for the scout, which must not start it past a change that it has only pretended to make.
+"""What a call may read, for the schedules, which must not start it before a change to that has been made.
 
 An outlook only saves calls from being wasted. What it misses is found when the call is claimed.
 """
 
 from collections.abc import Iterator
+from enum import IntEnum
 from gc import get_referents
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
-from atonce._objects import attributes_of, is_users
+from atonce import _engine
+from atonce._objects import Kind, attributes_of, changes, is_users, kind_of
 from atonce._objects.classes import ancestry, member_of, members
 from atonce._objects.reads import places as steps
 from atonce._objects.reads.libraries import package_of
@@ -17,7 +20,18 @@ from atonce._objects.reads.sheet import Mode, Sheet, holder_of
 
 _REFLECTIVE = frozenset({"__dict__", "__setattr__", "delattr", "exec", "globals", "setattr", "vars"})
 
+_OPENING = frozenset({"eval", "next", "open"})
+_HARMLESS_MODULES = frozenset({"builtins", "json", "logging", "math", "re", "statistics", "textwrap", "time"})
+
 Holders = dict[int, set[Any] | None]  # by identity, with the keys that are read, or None for all
+
+
+class Threat(IntEnum):
+    """What an operation may do to the things that a function reads."""
+
+    NONE = 0
+    POSSIBLE = 1
+    CERTAIN = 2
 
 
 def _with_attributes(holder: Any) -> Iterator[object]:
@@ -64,6 +78,7 @@ class Outlook:
             self.reading.take_news()
         else:
             self.reading.start((), None)
+        self._threats: dict[int, tuple[object, Threat]] = {}
         self.holders: Holders = {}
         for sheet in self.reading.sheets:
             if sheet.holders is None:
@@ -71,6 +86,45 @@ class Outlook:
             for holder, keys in sheet.holders.items():
                 known = self.holders.get(holder, keys)
                 self.holders[holder] = None if keys is None or known is None else known | keys
+
+    def threat_of_write(self, key: str | None, *target: object) -> Threat:
+        """Of a change to one attribute or variable, or with None to any part, of a target that may not be known."""
+        if not target:
+            is_met = any(keys is None or key in keys for keys in self.holders.values())
+            return Threat.POSSIBLE if is_met else Threat.NONE
+        for holder in _with_attributes(*target):
+            keys = self.holders.get(id(holder), set())
+            if keys is None or key in keys or (keys and key is None):
+                return Threat.CERTAIN
+        return Threat.NONE
+
+    def threat_of_call(self, callee: Any, reads_outside: bool) -> Threat:
+        """Of a call, but for what it does to its arguments. `reads_outside` says that a change to a file matters."""
+        if type(callee) is _engine.Annotated and callee.annotation != "sequential":
+            return Threat.NONE
+        if is_users(inner := steps.unwrapped(callee)) and type(inner) is FunctionType:
+            if id(inner) not in self._threats:
+                self._threats[id(inner)] = inner, self._threat_of_code(callee)
+            return max(self._threats[id(inner)][1], Threat(reads_outside))
+        owner = callee.__self__ if type(callee) in (BuiltinFunctionType, MethodType) else None
+        if kind_of(owner) is Kind.CONTAINER:
+            return self.threat_of_write(None, owner) if changes(type(owner), callee.__name__) else Threat.NONE
+        if owner is not None and kind_of(owner) in (Kind.ATOM, Kind.TOOL):
+            return Threat.NONE
+        is_code = type(callee) in (BuiltinFunctionType, FunctionType, type)
+        is_harmless = (
+            is_code and callee.__module__ in _HARMLESS_MODULES and callee.__name__ not in _REFLECTIVE | _OPENING
+        )
+        return Threat.NONE if is_harmless else Threat.POSSIBLE
+
+    def _threat_of_code(self, callee: object) -> Threat:
+        other = Reading(callee, Mode.FORESEEN)
+        other.start((), None)
+        writes = [(key, holder) for sheet in other.sheets for (_, key), holder in sheet.writes.items()]
+        threats = [self.threat_of_write(key if type(key) is str else None, holder) for key, holder in writes]
+        is_reflective = any(_REFLECTIVE & usage.names for usage in other.usages() if not usage.is_setup)
+        values = (place.value for sheet in other.sheets for place in sheet.read)
+        return max([*threats, Threat(is_reflective or any(map(package_of, values)))])
 
     def may_change(self, record: object, name: str) -> bool:
         """Whether the function, which is called `name`, may count something in a record that it is given."""
