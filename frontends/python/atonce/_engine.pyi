@@ -196,6 +196,7 @@ class State:
     complete: bool
     functions: list[FunctionType]
     classes: list[type]
+    caches: list[Any]
     holders: list[object]
     def __new__(cls, value: object, /, *, budget: int | None = None) -> State: ...
     def change(self) -> int: ...

@@ -2,9 +2,10 @@
 
 #include "frontends/python/ahead/overlay/overlay.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/kinds.h"
 #include "frontends/python/objects/reads/watch.h"
 
-enum { SOMEWHERE = -1, COST_OF_OUTLOOK = 50 };
+enum { SOMEWHERE = -1, COST_OF_OUTLOOK = 50, MOST_OBJECTS = 32 };
 
 // What `function` may read by itself, or else through `object`, which is its argument at `position`.
 typedef struct {
@@ -110,10 +111,15 @@ static const Cause *conflict_in(Scout *scout, Annotated *function, PyObject *obj
     return footprint->conflict;
 }
 
-const Cause *footprint_check(Scout *scout, Annotated *function, const Arguments *arguments, const GPtrArray *objects)
+const Cause *footprint_check(Scout *scout, Annotated *function, const Arguments *arguments, const GPtrArray *objects,
+                             PyObject *settled)
 {
     const Cause *conflict = conflict_in(scout, function, NULL, SOMEWHERE);
-    for (guint i = 0; !conflict && i < objects->len; i++) {
+    // A long list of objects is looked at as one value.
+    for (Py_ssize_t i = 0; settled && objects->len > MOST_OBJECTS && !conflict && i < PyTuple_GET_SIZE(settled); i++)
+        if (!is_atom(PyTuple_GET_ITEM(settled, i)))
+            conflict = conflict_in(scout, function, PyTuple_GET_ITEM(settled, i), (int)i);
+    for (guint i = 0; !conflict && i < MIN(objects->len, MOST_OBJECTS); i++) {
         PyObject *object = g_ptr_array_index(objects, i);
         int position = SOMEWHERE, uses = 0;
         for (size_t j = 0; j < arguments->count; j++)

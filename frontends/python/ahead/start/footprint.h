@@ -8,8 +8,10 @@
 
 void footprints_open(Scout *scout);
 
-// Why the call cannot start here, or NULL. `objects` are those in its arguments that are not plain data.
-const Cause *footprint_check(Scout *scout, Annotated *function, const Arguments *arguments, const GPtrArray *objects);
+// Why the call cannot start here, or NULL. `objects` are those in its arguments that are not plain data, and
+// `settled` is a tuple of the positional ones as real objects, or NULL.
+const Cause *footprint_check(Scout *scout, Annotated *function, const Arguments *arguments, const GPtrArray *objects,
+                             PyObject *settled);
 
 // Why the call cannot be given copies of these records, or NULL: it may count something in them.
 const Cause *footprint_check_copies(Scout *scout, Annotated *function, const GPtrArray *records);

@@ -208,7 +208,7 @@ static PyObject *launch_call(Scout *scout, Launch *launch)
     bool reads = function->external.annotation == ANNOTATION_READONLY;
     const Cause *barrier = reads ? read_barrier(scout, function->external.resource) : NULL;
     if (!barrier)
-        barrier = footprint_check(scout, function, launch->given, launch->objects);
+        barrier = footprint_check(scout, function, launch->given, launch->objects, launch->arguments);
     if (!barrier && launch->records)
         barrier = footprint_check_copies(scout, function, launch->records);
     if (scout_has_stopped(scout))

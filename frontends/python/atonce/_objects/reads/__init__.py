@@ -105,7 +105,7 @@ def of_arguments(function: object, arguments: tuple[Any, ...], keywords: dict[st
     reading = Reading(function, Mode.FORESEEN)
     for key, value in keyed(arguments, keywords):
         reading.take_argument(key, value)
-    reading.own.finish()
+    reading.take_news()
     return reading
 
 

@@ -20,7 +20,7 @@ _SETTING_UP = frozenset({"__init__", "__new__", "__post_init__", "__setstate__"}
 _SEEING_LOCALS = frozenset({"eval", "exec", "locals", "vars"})
 
 _WITHOUT_OPERANDS = ("RESUME", "NOP", "NOT_TAKEN", "EXTENDED_ARG", "MAKE_CELL", "COPY_FREE_VARS", "PRECALL", "TO_BOOL")
-_WITHOUT_RESULT = ("STORE_", "DELETE_", "POP_", "END_FOR", "END_ASYNC", "RAISE_", "RERAISE", "RETURN_VALUE", "PRINT_")
+_WITHOUT_RESULT = ("STORE_", "DELETE_", "POP_", "END_FOR", "END_ASYNC", "RAISE_", "RERAISE", "PRINT_")
 _ADDING = ("LIST_APPEND", "LIST_EXTEND", "SET_ADD", "SET_UPDATE", "MAP_ADD", "DICT_UPDATE", "DICT_MERGE", "IMPORT_STAR")
 _COMBINING = ("BINARY_OP", "FORMAT_", "CONVERT_VALUE", "BUILD_STRING", "UNARY_NEGATIVE")
 _ENDING = ("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE")
@@ -185,6 +185,9 @@ class _Walker:
 
     def return_generator(self, _: dis.Instruction) -> None:
         self.stack.append(None)
+
+    def return_value(self, _: dis.Instruction) -> None:
+        _escape(self.stack.pop())
 
     def push_null(self, _: dis.Instruction) -> None:
         self.stack.append(_NULL)

@@ -16,8 +16,8 @@ from atonce._objects.reads.usage import IS_FUNCTION, Lookup, Usage, Use
 from atonce._objects.reads.world import Fact
 
 # The references are weak and have no callbacks, since CPython would drop a Ctrl-C that struck in one.
-_of_functions: "dict[tuple[int, Mode], ref[Sheet]]" = {}
-_MOST_FUNCTIONS = 1024
+_of_roots: "dict[tuple[int, steps.Step, object, Mode], ref[Sheet]]" = {}
+_MOST_ROOTS = 1024
 
 # Only the hook sees what these read.
 _LEADING_OUTSIDE = frozenset(
@@ -40,18 +40,21 @@ def _sheet_of_globals(usage: Usage, names: dict[str, Any], mode: Mode) -> Sheet:
     return sheet
 
 
-def _sheet_of_function(function: object, mode: Mode) -> Sheet:
-    """What the annotated function itself holds: its code, its defaults and its closure."""
-    known = _of_functions.get((id(function), mode))
+def _sheet_of_root(step: steps.Step, key: int | str | None, value: object, mode: Mode) -> Sheet:
+    """For the annotated function, its code, defaults and closure. For an argument, all that it holds."""
+    known = _of_roots.get((id(value), step, key, mode))
     sheet = known() if known else None
     if not sheet or not _is_reusable(sheet):
         sheet = Sheet(mode)
-        sheet.call(sheet.root(steps.function, None, function), None, True)
+        if step is steps.function:
+            sheet.call(sheet.root(step, key, value), None, True)
+        else:
+            sheet.note_whole(sheet.root(step, key, value))
         sheet.finish()
         sheet.seal()
-        if len(_of_functions) > _MOST_FUNCTIONS:
-            _of_functions.clear()
-        _of_functions[id(function), mode] = ref(sheet)
+        if len(_of_roots) > _MOST_ROOTS:
+            _of_roots.clear()
+        _of_roots[id(value), step, key, mode] = ref(sheet)
     return sheet
 
 
@@ -107,7 +110,7 @@ class Reading(_engine.Watch):
 
     def start(self, arguments: tuple[Any, ...], keywords: dict[str, Any] | None, has_objects: bool = True) -> None:
         """Plain data among the arguments is compared by the call's key, so it needs no place."""
-        self.add(_sheet_of_function(self.function, self.mode))
+        self.add(_sheet_of_root(steps.function, None, self.function, self.mode))
         for key, value in keyed(arguments, keywords) if has_objects else ():
             self.take_argument(key, value)
         self.take_news()
@@ -117,10 +120,12 @@ class Reading(_engine.Watch):
         self.named_files = list(world.files_among((*arguments, *(keywords or {}).values())))
 
     def take_argument(self, key: int | str | None, value: object) -> None:
-        if kind_of(value) is not Kind.ATOM:
-            place = self.own.root(steps.argument, key, value)
-            is_by_use = key is not None and (self.mode is Mode.OUTLOOK or counts_by_use(self.function, key, value))
-            self.own.bind(self.function, key if is_by_use else None, place, True)
+        if kind_of(value) is Kind.ATOM:
+            return
+        if key is not None and (self.mode is Mode.OUTLOOK or counts_by_use(self.function, key, value)):
+            self.own.bind(self.function, key, self.own.root(steps.argument, key, value), True)
+        else:
+            self.add(_sheet_of_root(steps.argument, key, value, self.mode))
 
     def add(self, sheet: Sheet) -> None:
         if sheet in self.sheets:
@@ -320,8 +325,10 @@ class Reading(_engine.Watch):
 
     def forget_arguments(self) -> None:
         """An equal call is found by the state of its arguments, so these need not be kept alive for it."""
+        given = [each for each in self.sheets if each.is_sealed and each.read and each.read[0].step is steps.argument]
+        self.held &= not any(each.restless or each.is_stale for each in given)
+        self.sheets = [each for each in self.sheets if each not in given and each is not self._own]
         if old := self._own:
-            self.sheets.remove(old)
             self._own = None
             if kept := [place for place in old.read if place.root().step is not steps.argument]:
                 self.own.read, self.own.whole = kept, [place for place in kept if place.state]

@@ -210,7 +210,7 @@ class Sheet:
         plain = (each for each in steps.members_of(state.classes) if not is_one_of(each, _KEEPING))
         methods = set(map(id, map(steps.method_in, plain)))
         self.escaped += [each for each in state.functions if id(each) not in methods]
-        for cache in getattr(state, "caches", ()):
+        for cache in state.caches:
             if _is_users_function(inner := steps.unwrapped(cache)):
                 usage_of(inner.__code__, inner.__globals__).is_cached = True
         self.classes += state.classes
