@@ -217,9 +217,7 @@ static bool make_hooks(void)
     if (refused)
         return true;
     annotated_gate = on_annotated_call;
-    PyObject *lookup = PyImport_ImportModule("atonce.library._lookup");
-    Py_XDECREF(lookup);
-    return lookup && (warnings = PyImport_ImportModule("warnings")) &&
+    return (warnings = PyImport_ImportModule("warnings")) &&
            (collection_callbacks = package_attribute("gc", "callbacks")) && (warning_filter = new_warning_filter()) &&
            (collection_begins = collection_callback("start")) && (collection_ends = collection_callback("stop")) &&
            (refused = PyErr_NewException("atonce.Refused", PyExc_BaseException, NULL));
@@ -286,7 +284,10 @@ Guard *guard_open(const char **obstacle)
     guard->had_registry = guard->base && PyDict_GetItemString(PyEval_GetGlobals(), "__warningregistry__");
     current = guard;
 
-    bool has_hooks = make_hooks();
+    // Reading the table takes three times as long once the thread is watched, and the first calls wait for it.
+    PyObject *table = package_call("atonce.library._lookup", "read_new_sections", "()");
+    Py_XDECREF(table);
+    bool has_hooks = table && make_hooks();
     PyObject *failure = exception_take();
     bool is_watched = events_begin(&guard->events, on_event);
     exception_restore(failure);

@@ -66,10 +66,12 @@ def is_generated(function: object) -> bool:
 def is_genuine(section: str, name: str, member: Any) -> bool:
     """Whether this is what the library has under a name in the table, and not what the program has put there."""
     kind = type(member)
+    if kind is MethodDescriptorType or kind is WrapperDescriptorType:
+        return bool(member.__name__ == name)
     if kind is BuiltinFunctionType:
         if member.__self__ is not None and not issubclass(type(member.__self__), (type, ModuleType)):
             return False  # it is bound to an object, which it may change
-    elif not any(kind is each for each in (FunctionType, MethodDescriptorType, WrapperDescriptorType)):
+    elif kind is not FunctionType:
         is_cached = name == "urlsplit" and class_name(kind) == "functools._lru_cache_wrapper"
         if not (issubclass(kind, type) or is_cached or classes.qualified_name(kind) in _table.OTHER_CALLABLES):
             return False

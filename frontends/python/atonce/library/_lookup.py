@@ -76,7 +76,7 @@ def _add_nameless_types() -> None:
     _entries.add(type(iter(int, 0)), "type twin=iterators.of_callable")
 
 
-def _read_new_sections() -> None:
+def read_new_sections() -> None:
     global _module_count
     for name, section in list(_patched.items()):  # the real functions may be back
         if (rest := _entries.add_section(name, section, is_genuine)) != section:
@@ -187,7 +187,7 @@ def _remembered(question: Callable[[Any], Any], thing: object, lasting: Any, siz
 
 
 def kind_of(kind: type) -> Any:
-    _read_new_sections()
+    read_new_sections()
     return _remembered(_kind_of, kind, kind, len(members(kind)))
 
 
@@ -255,7 +255,7 @@ def _entry_of(thing: Any) -> Entry | None:
 
 
 def description_of(thing: Any) -> Any:
-    _read_new_sections()
+    read_new_sections()
     if id(thing) in FUNCTIONS:
         return _remembered(_description_of, thing, thing)
     if type(thing) is FunctionType and is_followed(thing) and not is_generated(thing):
