@@ -333,7 +333,7 @@ void call_finish(Call *call, CallOutcome outcome)
     if (progress->over_cap && !call_is_over(call)) {
         conclude(call, CALL_REFUSED, false);
     } else if (!call_is_over(call)) {
-        if (!progress->made && !call->replayed) {
+        if (!progress->made && !call->replayed && has_takers(progress)) {
             progress->made = true;
             ledger_count_call(ledger_of(call), 1);
         }
