@@ -36,7 +36,7 @@ class Unsendable(BaseException):
 
 
 def _refuse(calls: list[_engine.Call]) -> NoReturn:
-    _note(calls, SENT)  # if the function carries on, what it returns is no answer to keep or share
+    _note(calls, ANSWERED)  # so that what the function returns, if it carries on, is neither kept nor shared
     if _engine.running_call():
         raise Unsendable
     # A thread that works for the call may pass on only ordinary exceptions, and the call would wait for ever.
