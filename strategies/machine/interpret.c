@@ -1,11 +1,9 @@
 // The interpreter: one function, in which each instruction jumps straight to the next one's label.
 // rules/bytecode/instructions.h says what each does, and state.h how the stack is laid out.
-#include "graph/integer.h"
 #include "graph/selectors.h"
+#include "strategies/machine/inline.h"
 #include "strategies/machine/small.h"
 #include "strategies/machine/state.h"
-
-enum { LARGEST_BYTES_AHEAD = 256 };
 
 static const void *const *labels;
 
@@ -170,52 +168,6 @@ static const void *const *labels;
 #define DO_TEST(name, relation)                        \
     DO_TEST_ON(IF_##name, name, relation, R(4), true); \
     DO_TEST_ON(IF_##name##_CONSTANT, name, relation, pc[4].value, false)
-
-static inline Routine *routine_at(const Machine *machine, uint32_t symbol)
-{
-    return G_LIKELY(symbol < machine->routine_count) ? machine->routines[symbol] : NULL;
-}
-
-static inline bool is_ahead(const Machine *machine)
-{
-    return machine->extension && machine->extension->ahead;
-}
-
-// Squaring a few dozen times fills any memory, in too few steps for a limit on steps to notice.
-static bool is_large(Value value)
-{
-    return value_is(value, NODE_BIGNUM) && integer_bytes(value) > LARGEST_BYTES_AHEAD;
-}
-
-static inline Value switched_on(Value value)
-{
-    return value_is(value, NODE_CONSTRUCTOR) ? VALUE_ATOM(node_number(value_node(value))) : value;
-}
-
-static inline const Word *search(const Word *table, Value value, const Word *otherwise)
-{
-    const Word *entry = table + table->number + 1;
-    for (intptr_t left = table->number; left > 1; left -= left / 2)
-        entry += entry[left / 2].value <= value ? left / 2 : 0;
-    return entry->value == value ? entry[-table->number].target : otherwise;
-}
-
-// Moves a thunk's arguments to `frame`, and leaves a black hole that keeps nothing alive.
-static inline void empty_thunk(Node *thunk, uint32_t arity, Value *frame)
-{
-    thunk->head += NODE_BLACKHOLE - NODE_THUNK;
-    frame[0] = thunk->fields[0];
-    thunk->fields[0] = NO_VALUE;
-    if (arity <= NARROW_FIELDS)
-        return;
-    frame[1] = thunk->fields[1];
-    frame[2] = thunk->fields[2];
-    thunk->fields[1] = thunk->fields[2] = NO_VALUE;
-    for (uint32_t i = WIDE_FIELDS; i < arity; i++) {
-        frame[i] = thunk->fields[i];
-        thunk->fields[i] = NO_VALUE;
-    }
-}
 
 // NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity)
 Reduction machine_run(Machine *machine, Value *result)

@@ -95,7 +95,7 @@ bool auto_adopt(Sharing *sharing, Shared *shared, const Prospect *prospect)
     double credit = MIN(prospect->gain, steps / STEPS_PER_CREDIT) + MIN(CREDIT_PER_REPEATED * prospect->best, steps);
     if (credit < shared->credit * (prospect->mask == shared->totals.keyed ? 2 : 1) && !shared->is_tabled)
         return false;
-    shared->credit = MAX(credit, LEAST_CREDIT / 8);
+    shared->credit = MAX(credit, LEAST_CREDIT / 8.0);
     shared->balance = MAX(shared->balance, 0) + LEAST_CREDIT / (1.0 + shared->failures) + credit;
     sharing->observer.eager_until = EAGER_FACTOR * (uint64_t)steps + EAGER_STEPS;
     shared->grant = shared->balance;

@@ -21,7 +21,7 @@ enum {
     EARLY_LOOKS_PER_PROBE = 3,
     EARLY_STEPS = 1 << 15,
     EARLY_LOOKS = 64,
-    FIRST_PROBES = 8, // a window starts with as many in a row
+    FIRST_PROBES = 8, // of the calls in a window that meet no print, the first so many are all probed
 
     // Rounds, and likewise windows, stop while they have cost more than a constant and a multiple of the root of the
     // steps. A program that has lately got a table is likely to gain from more, and may also spend a part of its steps.
@@ -223,8 +223,8 @@ static Step start_probe(Sharing *sharing, Lookup *call, Mask keyed, const Key *k
 
 // Windows
 
-// Returns the prospect that has gained most, if that is enough for a table.
-static const Prospect *look(Sharing *sharing, Shared *shared, Mask keyed, const Key *keys, double work)
+// Returns the prospect that has gained most, if that is enough for a table. Notes whether a print was met.
+static const Prospect *look(Sharing *sharing, Shared *shared, Mask keyed, const Key *keys, double work, bool *is_known)
 {
     Observation *observation = &shared->observation;
     const Prospect *best = NULL;
@@ -238,6 +238,7 @@ static const Prospect *look(Sharing *sharing, Shared *shared, Mask keyed, const 
             prospect->best = MAX(prospect->best, print->worth);
             prospect->repeats++;
             print->weight = 1;
+            *is_known = true;
         } else {
             prospect->gain -= prospect->mask == all_arguments(shared) ? PRICE_OF_ROW : PRICE_OF_OPEN_ROW;
         }
@@ -296,13 +297,14 @@ static Step observe(Sharing *sharing, Lookup *call)
         observation->quota = is_late && observation->looked >= 2 * LEAST_LOOKS ? 0 : observation->quota - 1;
         observation->calls_per_step =
             observation->looked / (double)(machine_steps(sharing->machine) - observation->window_start + 1);
-        const Prospect *chosen = look(sharing, shared, keyed, keys, shared->is_tabled ? 0 : work);
+        bool is_known = false;
+        const Prospect *chosen = look(sharing, shared, keyed, keys, shared->is_tabled ? 0 : work, &is_known);
         if (chosen && auto_adopt(sharing, shared, chosen))
             return go_on_unobserved(sharing, call);
         uint32_t every = observation->window_start < EARLY_STEPS && observation->looked < EARLY_LOOKS
                              ? EARLY_LOOKS_PER_PROBE
                              : LOOKS_PER_PROBE;
-        weight = observation->looked <= FIRST_PROBES ? 1 : observation->looked % every == 0 ? every : 0;
+        weight = !is_known && observation->novel++ < FIRST_PROBES ? 1 : observation->looked % every == 0 ? every : 0;
     } else if (observation->probe_is_due) {
         weight = MAX(weight, 1);
     }
@@ -327,7 +329,7 @@ static void open_window(Sharing *sharing, Shared *shared, uint64_t steps)
     bool is_dull = observation->prospect_count == 0 && observation->dull >= 2 * FIRST_PROBES;
     observation->quota = is_dull ? 0 : (uint32_t)((sharing->observer.window_end - steps) / STEPS_PER_LOOK);
     observation->quota = sharing->observer.is_lean ? MIN(observation->quota, LEAN_LOOKS) : observation->quota;
-    observation->looked = 0;
+    observation->looked = observation->novel = 0;
     observation->window_start = steps;
     for (uint32_t i = 0; i < observation->prospect_count; i++) {
         Prospect *prospect = &observation->prospects[i];

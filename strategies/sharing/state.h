@@ -40,6 +40,7 @@ typedef struct {
     Prospect prospects[MOST_PROSPECTS];
     uint32_t prospect_count;
     uint32_t quota, looked; // calls in this window: still to look at, and looked at
+    uint32_t novel;         // those of them that met no print
     double calls_per_step;  // in the last window
     uint64_t window_start;
     bool probe_is_due, was_probed, had_prospect;
@@ -319,7 +320,7 @@ void ahead_tick(Sharing *sharing);
 
 // tabled.c
 Step tabled_call(Sharing *sharing, Shared *shared, const Value *arguments);
-Step tabled_answer(Sharing *sharing, Lookup *call); // whose arguments are gathered
+Step tabled_answer(Sharing *sharing, Lookup *lookup); // whose arguments are gathered
 void tables_drop(Sharing *sharing, Shared *shared, bool all);
 size_t tables_bytes(const Sharing *sharing);
 
