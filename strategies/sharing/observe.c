@@ -328,7 +328,9 @@ static void open_window(Sharing *sharing, Shared *shared, uint64_t steps)
     Observation *observation = &shared->observation;
     bool is_dull = observation->prospect_count == 0 && observation->dull >= 2 * FIRST_PROBES;
     observation->quota = is_dull ? 0 : (uint32_t)((sharing->observer.window_end - steps) / STEPS_PER_LOOK);
-    observation->quota = sharing->observer.is_lean ? MIN(observation->quota, LEAN_LOOKS) : observation->quota;
+    // A function that has had a table is known to repeat itself at times, and is worth a whole window.
+    if (sharing->observer.is_lean && shared->failures == 0)
+        observation->quota = MIN(observation->quota, LEAN_LOOKS);
     observation->looked = observation->novel = 0;
     observation->window_start = steps;
     for (uint32_t i = 0; i < observation->prospect_count; i++) {
@@ -377,7 +379,8 @@ void observe_tick(Sharing *sharing)
     if (opens) {
         observer->window_end = steps + ROUNDS_PER_WINDOW * observer->spacing;
         observer->is_lean = observer->on_windows >= allowed;
-        observer->next_window = steps + (observer->is_lean ? 2 : 1) * steps / WINDOWS_PER_RUN;
+        bool is_sparse = observer->is_lean && steps >= observer->eager_until;
+        observer->next_window = steps + (is_sparse ? 2 : 1) * steps / WINDOWS_PER_RUN;
     }
     observer->was_in_window = steps < observer->window_end;
     for (size_t i = 0; i < sharing->shared.count; i++) {
