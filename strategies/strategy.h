@@ -9,7 +9,7 @@
     X(MEMO, "memo", "also remembers whole calls")                                         \
     X(PARTIAL, "partial", "derives rules for the static arguments that --share lists")    \
     X(ULTIMATE, "ultimate", "derives rules for every function and as little as it reads") \
-    X(AUTO, "auto", "is lazy, and turns to ultimate sharing where that pays")
+    X(AUTO, "auto", "is lazy, and shares the calls that it sees repeat")
 
 typedef enum {
 #define X(name, text, summary) STRATEGY_##name,

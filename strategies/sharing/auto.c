@@ -117,6 +117,7 @@ static void give_up_table(Sharing *sharing, Shared *shared)
     shared->balance = 0;
     shared->failures++;
     forget_observations(shared);
+    shared->observation.prospects[shared->observation.prospect_count++] = (Prospect){.mask = shared->totals.keyed};
     tables_drop(sharing, shared, true);
     if (shared->unfinished > 0)
         sharing_recall(sharing, shared->outermost);

@@ -115,8 +115,9 @@ static void leave_prints(Sharing *sharing, Probe *probe, Mask next, uint32_t thu
     if (thunks > 0)
         propose(shared, all, steps + WORTH_OF_THUNK * thunks);
 
-    for (uint32_t i = 0; i < observation->prospect_count; i++) {
-        Mask mask = observation->prospects[i].mask;
+    // The mask of its table gets prints too, so that they are there if the table is given up too soon.
+    for (uint32_t i = 0; i < observation->prospect_count + shared->is_tabled; i++) {
+        Mask mask = i < observation->prospect_count ? observation->prospects[i].mask : shared->statics;
         if (probe->read & ~mask || mask & (next | ~probe->keyed))
             continue;
         uint64_t hash = hash_of(shared, mask, probe->keys);
