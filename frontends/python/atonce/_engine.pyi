@@ -229,7 +229,9 @@ spread_watches: list[Watch]  # they are also told what unwatched threads open
 def note_on(code: CodeType, /) -> Any:
     """What `set_note` has attached to the code, or None. The engine tells of no start of code whose note is None."""
 
-def set_note(code: CodeType, note: object, /) -> None: ...
+def set_note(code: CodeType, note: object, /) -> Any:
+    """Returns the note that holds, which is another thread's if that came first."""
+
 def current_wait() -> int:
     """A number that stays the same while the program only waits for calls; 0 if it does not wait."""
 

@@ -97,6 +97,9 @@ static PyObject *compute(Scout *scout, Operator operation, PyObject *left, PyObj
         return unknown_new(scout, paths_cause(scout), NULL);
     if (right && is_huge(operation, operands[1], operands[0]))
         return unknown_because(scout, "a very large value", NULL);
+    PyObject *text = operation == OPERATOR_ADD ? scout->launcher->join(scout, (PyObject *[]){left, right}, 2) : NULL;
+    if (text)
+        return text;
     if (kind_of_object(scout, left)->shape == SHAPE_ARRAY ||
         (right && kind_of_object(scout, right)->shape == SHAPE_ARRAY)) // may warn
         return invoke(scout, library_function(scout, "operate"),

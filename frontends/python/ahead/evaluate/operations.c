@@ -189,6 +189,13 @@ static PyObject *format(Scout *scout, const BezoarInstruction *instruction, PyOb
     return invoke(scout, library_function(scout, "formatted"), ARGUMENTS(parts[0], name_of(conversion), parts[1]));
 }
 
+static PyObject *join(Scout *scout, const BezoarInstruction *instruction, PyObject *const *operands)
+{
+    uint32_t count = instruction->operand_count;
+    PyObject *known = scout->launcher->join(scout, operands, count);
+    return known ? known : note_prefix(scout, as_scalar(compute(scout, instruction, operands, NULL)), operands, count);
+}
+
 static PyObject *call(Scout *scout, const BezoarInstruction *instruction, PyObject *const *operands)
 {
     Arguments arguments;
@@ -239,8 +246,7 @@ static PyObject *operate(Scout *scout, const BezoarInstruction *instruction, PyO
     case BEZOAR_FORMAT:
         return format(scout, instruction, operands);
     case BEZOAR_JOIN:
-        return note_prefix(scout, as_scalar(compute(scout, instruction, operands, NULL)), operands,
-                           instruction->operand_count);
+        return join(scout, instruction, operands);
     case BEZOAR_ITERATE:
         return iterate(scout, a, instruction->is_async);
     default:

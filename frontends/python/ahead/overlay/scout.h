@@ -86,6 +86,7 @@ typedef struct {
     void (*attach_recipe)(Scout *scout, Unknown *result, const BezoarInstruction *, PyObject *const *operands);
     void (*await)(Scout *scout, const Cause *cause);      // asks for another scan when the cause may have gone
     void (*count_fallback)(Scout *scout, PyObject *code); // that code has no source
+    PyObject *(*join)(Scout *scout, PyObject *const *parts, size_t count); // see start/joins.h
 } Launcher;
 
 struct Scout {

@@ -3,6 +3,7 @@
 #include "frontends/python/ahead/evaluate/frames.h"
 #include "frontends/python/ahead/schedule.h"
 #include "frontends/python/ahead/start/footprint.h"
+#include "frontends/python/ahead/start/joins.h"
 #include "frontends/python/ahead/start/launch.h"
 #include "frontends/python/ahead/start/recipes.h"
 #include "frontends/python/module.h"
@@ -182,6 +183,7 @@ static void clear_plans(Forecast *forecast)
     g_hash_table_remove_all(forecast->unstarted);
     g_ptr_array_set_size(forecast->kept, 0);
     g_clear_pointer(&forecast->arena, arena_free);
+    joins_sweep(forecast->joins);
 }
 
 static void forecast_free(Forecast *forecast)
@@ -191,6 +193,7 @@ static void forecast_free(Forecast *forecast)
     clear_plans(forecast);
     g_hash_table_unref(forecast->unstarted);
     g_ptr_array_unref(forecast->kept);
+    Py_XDECREF(forecast->joins);
     g_hash_table_unref(forecast->waits);
     g_hash_table_unref(forecast->earlier_waits);
     g_hash_table_unref(forecast->fallbacks);
@@ -209,8 +212,8 @@ static void await_cause(Scout *scout, const Cause *cause)
 
 static void begin_scout(Scout *scout, Forecast *forecast, PythonCall *awaited)
 {
-    static const Launcher LAUNCHER = {invoke_annotated, finish_awaited_call, recipe_attach, await_cause,
-                                      count_fallback};
+    static const Launcher LAUNCHER = {invoke_annotated, finish_awaited_call, recipe_attach,
+                                      await_cause,      count_fallback,      joins_join};
     *scout = (Scout){
         .launcher = &LAUNCHER,
         .forecast = forecast,

@@ -45,6 +45,7 @@ struct Forecast {
     unsigned scans;
     Arena *arena;
     GPtrArray *kept;       // the objects in recipes
+    PyObject *joins;       // see joins.h
     GHashTable *unstarted; // for each function, a queue of the plans of its calls that could not start, in order
     bool has_plans;        // false once the program has taken another way than they were made for
 

@@ -1,1 +1,1 @@
-python_sources += files('footprint.c', 'forecast.c', 'launch.c', 'recipes.c')
+python_sources += files('footprint.c', 'forecast.c', 'joins.c', 'launch.c', 'recipes.c')

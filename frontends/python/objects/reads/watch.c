@@ -323,11 +323,15 @@ static PyObject *get_note(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
 static PyObject *set_note(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
 {
     PyObject *code, *note;
-    if (!PyArg_ParseTuple(arguments, "O!O", &PyCode_Type, &code, &note) ||
-        PyUnstable_Code_SetExtra(code, note_index, note) < 0)
+    if (!PyArg_ParseTuple(arguments, "O!O", &PyCode_Type, &code, &note))
         return NULL;
-    Py_INCREF(note);
-    Py_RETURN_NONE;
+    PyObject *earlier = note_on((PyCodeObject *)code);
+    if (earlier && earlier != Py_None)
+        return Py_NewRef(earlier);
+    if (PyUnstable_Code_SetExtra(code, note_index, note) < 0)
+        return NULL;
+    Py_INCREF(note); // for the code
+    return Py_NewRef(note);
 }
 
 // atonce/_engine.pyi says what each does.

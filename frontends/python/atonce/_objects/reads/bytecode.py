@@ -8,7 +8,7 @@ import opcode
 import sys
 from collections.abc import Iterable
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from atonce import _engine
 from atonce._objects.reads.usage import Call, Constant, Import, Lookup, Usage, Use
@@ -449,5 +449,5 @@ def usage_of(code: CodeType, namespace: dict[str, Any]) -> Usage:
     if not isinstance(usage, Usage):
         usage = Usage(frozenset(code.co_names), code.co_name in _SETTING_UP or code.co_filename == "<string>")
         _Walker(code, namespace, usage).walk()
-        _engine.set_note(code, usage)
-    return usage
+        usage = _engine.set_note(code, usage)
+    return cast(Usage, usage)
