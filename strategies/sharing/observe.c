@@ -29,6 +29,7 @@ enum {
     SPENDING_PER_ROOT = 96,
     STEPS_PER_SPENT = 32,
     LEAN_LOOKS = 24, // even then windows open, half as often, for this many calls of each function
+    LEAN_KEYS = 512, // or until this many new keys have been taken in one round
     PRICE_OF_PROBE = 80,
     PRICE_OF_NEW_KEY = 24, // mostly misses of the cache
 
@@ -315,6 +316,11 @@ static Step observe(Sharing *sharing, Lookup *call)
 
 Step observe_call(Sharing *sharing, Shared *shared, const Value *arguments)
 {
+    const Observer *observer = &sharing->observer;
+    if (observer->is_lean && sharing->tabled.count == 0 && keys_size(sharing->keys) > observer->keys + LEAN_KEYS) {
+        shared->observation.quota = 0;
+        return (Step){.value = NO_VALUE};
+    }
     Lookup *call = lookup_start(shared, arguments, observe);
     Mask statics = shared->is_tabled ? shared->statics : 0;
     call->glanced = proposed_arguments(&shared->observation) & ~statics;
