@@ -1,6 +1,9 @@
-"""The half of a lazy pair that waits does not keep the half that is consumed."""
+"""Streams take constant space, wherever the heap lies and also while the other half of a lazy pair waits."""
 
 import pytest
+
+from support.paths import COMMAND, SANITIZED
+from support.process import run
 
 PROGRAM = """
 import Data.List
@@ -67,3 +70,14 @@ def test_lines_words_and_parts_are_whole_at_the_ends_of_their_stretches(value):
 def test_a_selector_that_cannot_be_settled_still_fails(value, binding, message):
     expression = f"let {{ pair = {binding}; (a, b) = pair }} in pair `seq` sum [1 .. 10000] + a + b"
     assert message in value(expression, status=1).stderr
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers lay out memory in their own way")
+def test_a_heap_across_a_multiple_of_4_gb_holds_no_stream():
+    # Without random addresses the heap lies a little below the room that is left for the stack.
+    placed = ["bash", "-c", 'ulimit -s "$0" && exec setarch -R "$@"']
+    if run(*placed, str(4 << 20), "true", status=None).returncode != 0:
+        pytest.skip("this system does not let a process choose its layout")
+    for megabytes in range(4096 - 24, 4096 - 8):
+        done = run(*placed, str(megabytes << 10), COMMAND, "run", "-e", "sum [1 .. 600000]", "--max-memory", "12M")
+        assert done.stdout == "180000300000\n"
