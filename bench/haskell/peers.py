@@ -13,7 +13,7 @@ from statistics import geometric_mean
 from bench.measure import ATONCE, Cost, measure, row
 
 PROGRAMS = Path(__file__).parent / "programs"
-SYSTEMS = ["lazy", "auto", "runghc", "hugs", "ghc -O2"]
+SYSTEMS = ["lazy", "runghc", "hugs", "ghc -O2"]
 HUGS_SECONDS = 20
 
 
@@ -24,7 +24,6 @@ def costs(program: Path) -> dict[str, Cost]:
         measure("ghc", "-O2", "-outputdir", folder, "-o", compiled, program)
         return {
             "lazy": measure(ATONCE, "run", program, "-s", "lazy", runs=3),
-            "auto": measure(ATONCE, "run", program, "-s", "auto", runs=3),
             "runghc": measure("runghc", program),
             "hugs": measure("sh", "-c", f'ulimit -t {HUGS_SECONDS}; runhugs -h20M "$0" || echo stopped', program),
             "ghc -O2": measure(compiled, runs=3),

@@ -1,7 +1,6 @@
 """Count each strategy's steps on the examples, at two sizes: python3 -m bench.sharing.growth
 
-Prints the table in docs/strategies.md. Steps do not depend on the machine, though `auto`'s move a little with the
-collector's timing.
+Prints the table in docs/strategies.md. Steps do not depend on the machine.
 """
 
 import json

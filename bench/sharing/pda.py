@@ -1,7 +1,7 @@
 """Time the pushdown automata on ever longer tapes: python3 -m bench.sharing.pda [LONGEST [FLAG...]]
 
-Each tape is ten times the one before, up to a million symbols, which takes some gigabytes. The flags choose the
-strategy; without any it is `partial`.
+Each tape is ten times the one before, up to a million symbols. The flags choose the strategy;
+without any it is `partial`.
 """
 
 import sys
