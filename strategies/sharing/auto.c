@@ -116,6 +116,8 @@ static void give_up_table(Sharing *sharing, Shared *shared)
     shared->statics = shared->eager = 0;
     shared->balance = 0;
     shared->failures++;
+    if (sharing->tabled.count == 1)
+        sharing->observer.eager_until = EAGER_STEPS;
     forget_observations(shared);
     shared->observation.prospects[shared->observation.prospect_count++] = (Prospect){.mask = shared->totals.keyed};
     tables_drop(sharing, shared, true);

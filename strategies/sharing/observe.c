@@ -335,8 +335,8 @@ static void open_window(Sharing *sharing, Shared *shared, uint64_t steps)
     Observation *observation = &shared->observation;
     bool is_dull = observation->prospect_count == 0 && observation->dull >= 2 * FIRST_PROBES;
     observation->quota = is_dull ? 0 : (uint32_t)((sharing->observer.window_end - steps) / STEPS_PER_LOOK);
-    // A function that has had a table is known to repeat itself at times, and is worth a whole window.
-    if (sharing->observer.is_lean && shared->failures == 0)
+    // A function that has had a table is known to repeat itself at times, and for a while is worth whole windows.
+    if (sharing->observer.is_lean && (shared->failures == 0 || steps >= sharing->observer.eager_until))
         observation->quota = MIN(observation->quota, LEAN_LOOKS);
     observation->looked = observation->novel = 0;
     observation->window_start = steps;
