@@ -154,7 +154,8 @@ static void release_objects(PythonCall *call)
     given_release(call);
 }
 
-// The run ended before the call was made, or the process forked. One that forked in place has its outcome.
+// The run ended before the call was made, the process forked, or the equal call that it followed went on to read a
+// context variable that differs here. One that forked in place has its outcome.
 static PyObject *make_dropped_call(PythonCall *call, const Request *request)
 {
     if (call->outcome && call->extras->raised) {
@@ -171,7 +172,10 @@ static PyObject *make_dropped_call(PythonCall *call, const Request *request)
 
 PyObject *call_deliver(Scope *scope, PythonCall *call, const Request *request)
 {
+    const PythonCall *leader = (PythonCall *)call->base.leader;
     CallState state = call_state(&call->base);
+    if (state == CALL_DONE && leader && !reading_suits_context(leader))
+        state = CALL_DROPPED;
     PyObject *result = state == CALL_DONE      ? given_result(call, request)
                        : state == CALL_DROPPED ? make_dropped_call(call, request)
                                                : raise_failure(scope, call);

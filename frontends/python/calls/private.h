@@ -78,6 +78,7 @@ PyObject *reading_begin(PythonCall *call); // on the attempt's thread; the resul
 void reading_end(PythonCall *call, PyObject *begun);
 void reading_retrace(PythonCall *call); // the store has answered the call
 bool reading_is_repeatable(const PythonCall *call);
+bool reading_suits_context(const PythonCall *call); // the context variables that it read have the same values here
 
 // Whether the program itself stands still while such a call is made. A sequential call is part of the program.
 bool is_programs_wait(const Scope *scope, const Annotated *function);

@@ -88,12 +88,17 @@ bool reading_is_repeatable(const PythonCall *call)
     return answers(call, "is_repeatable");
 }
 
+bool reading_suits_context(const PythonCall *call)
+{
+    return answers(call, "suits_context");
+}
+
 void reading_choose_leader(const Run *run, PythonCall *call)
 {
     Call *leader = ledger_leader(run->ledger, &call->base);
     if (!leader)
         return;
-    if (!reading_is_repeatable((PythonCall *)leader))
+    if (!reading_is_repeatable((PythonCall *)leader) || !reading_suits_context((PythonCall *)leader))
         call_stop_leading(leader);
     else if (call->extras->is_checked &&
              given_has_objects(call)) // it will not run, but its objects may change before its claim

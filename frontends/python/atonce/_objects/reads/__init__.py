@@ -109,6 +109,10 @@ def of_arguments(function: object, arguments: tuple[Any, ...], keywords: dict[st
     return reading
 
 
+def suits_context(reading: Reading) -> bool:
+    return all(history.suits_context(sheet) for sheet in reading.sheets if sheet.contextual)
+
+
 def reads_outside(reading: Reading) -> bool:
     return bool(reading.facts)
 

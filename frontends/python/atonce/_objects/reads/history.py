@@ -144,7 +144,7 @@ class _Check:
 def _is_unchanged(place: Place) -> bool:
     now = place.now()
     is_loaded_lazily = place.step is steps.offered and place.value is ABSENT and steps.is_module(now)
-    return are_same(now, place.value) or is_loaded_lazily
+    return are_same(now, place.value) or is_loaded_lazily or place.step is steps.current
 
 
 def holds(sheet: Sheet, others: Sequence[Sheet] = (), is_ending: bool = False) -> bool:
@@ -181,6 +181,11 @@ def _give_up(sheet: Sheet, place: Place, check: _Check) -> bool:
     if check.by_calls:
         sheet.restless = place
     return False
+
+
+def suits_context(sheet: Sheet) -> bool:
+    """Whether the context variables that it read have the same values here."""
+    return all(are_same(place.now(), place.value) for place in sheet.contextual)
 
 
 def held_lately(sheet: Sheet, others: Sequence[Sheet] = ()) -> bool:

@@ -21,6 +21,7 @@ from atonce import _engine
 from atonce._objects import Kind, State, digest, is_users, kind_of
 from atonce._objects.classes import ancestry, dict_offset, member_of, members, namespace_of
 from atonce._objects.reads.bytecode import usage_of
+from atonce._objects.reads.usage import IS_FUNCTION
 
 Step = Callable[[Any, Any], Any]
 
@@ -284,6 +285,7 @@ def defined(names: Any, name: str) -> Any:
         functions = (
             each for each in gc.get_referrers(names) if type(each) is FunctionType and each.__globals__ is names
         )
+        functions = (each for each in functions if each.__code__.co_flags & IS_FUNCTION)
         found = [each for each in functions if any(code.co_qualname == name for code in codes_in(each.__code__))]
         _defined[id(names), name] = names, tuple(sorted(found, key=lambda each: each.__code__.co_firstlineno))
     return _defined[id(names), name][1]
@@ -295,7 +297,7 @@ def forget() -> None:
 
 def probes(place: Place) -> list[Callable[[], object]]:
     """Quick functions that return the same objects for as long as the place holds the same value."""
-    if not place.parent:
+    if not place.parent or place.step is current:
         return []
     holder, step, key = place.parent.value, place.step, place.key
     if step is variable and type(holder) is dict:

@@ -27,7 +27,9 @@ _LEADING_OUTSIDE = frozenset(
 
 
 def _is_reusable(sheet: Sheet | None) -> bool:
-    return sheet is not None and not sheet.waiting and history.held_lately(sheet) and not sheet.has_changed
+    if not sheet or sheet.waiting or (sheet.contextual and not history.suits_context(sheet)):
+        return False
+    return history.held_lately(sheet) and not sheet.has_changed
 
 
 def _sheet_of_globals(usage: Usage, names: dict[str, Any], mode: Mode) -> Sheet:
@@ -326,12 +328,14 @@ class Reading(_engine.Watch):
     def forget_arguments(self) -> None:
         """An equal call is found by the state of its arguments, so these need not be kept alive for it."""
         given = [each for each in self.sheets if each.is_sealed and each.read and each.read[0].step is steps.argument]
-        self.held &= not any(each.restless or each.is_stale for each in given)
+        self.held &= not any(each.restless or each.is_stale or each.contextual for each in given)
         self.sheets = [each for each in self.sheets if each not in given and each is not self._own]
         if old := self._own:
             self._own = None
             if kept := [place for place in old.read if place.root().step is not steps.argument]:
                 self.own.read, self.own.whole = kept, [place for place in kept if place.state]
+            if old.contextual:
+                self.own.contextual = old.contextual
             if old.restless or old.is_stale:
                 self.held = False
 

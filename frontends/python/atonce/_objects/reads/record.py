@@ -401,7 +401,7 @@ def retraced(places: bytes, function: Any, arguments: tuple[Any, ...], keywords:
     for place, extent in _retrace(places, (function, arguments, keywords or {}), early=False):
         if not isinstance(place, Place):
             reading.note_fact(place)
-        elif place.step is not steps.cached:
+        elif place.step not in (steps.cached, steps.defined, steps.current):
             reading.own.note(place)
             if extent is Extent.WHOLE:
                 reading.own.take_state(place)

@@ -139,6 +139,7 @@ class Sheet:
         self.called: list[FunctionType] = []  # functions of the user's that are seen if they run
         self.escaped: list[FunctionType] = []  # those that may run unseen, or not need to run again
         self.classes: list[type] = []
+        self.contextual: list[Place] = []  # the values of context variables, which only the caller's context can check
         self.caches: list[Place] = []  # of the functions under `lru_cache`
         self.environment: list[str | None] = []  # the variables that unwatched code reads; None for all
         self.waiting: list[tuple[Use, str, dict[str, Any], bool]] = []  # for modules that are not imported yet
@@ -185,7 +186,10 @@ class Sheet:
             return
         place.is_whole = True
         self.has_whole_objects |= kind not in (Kind.CODE, Kind.TOOL, Kind.VALUE)
-        if value is os.environ:
+        if type(value) is ContextVar:
+            self.contextual.append(current := self.child(place, steps.current))
+            self.note_whole(current)
+        elif value is os.environ:
             self.environment += [] if self.mode is Mode.OBSERVED else [None]
         elif kind is Kind.INSTANCE and depth < _DEEPEST_EXPANSION and self._is_plain(type(value)):
             # Attribute by attribute, so that a tally among them does not hide a change to the others.
@@ -384,8 +388,6 @@ class Sheet:
         value = place.value
         if is_module(value) or is_class(value):
             self._member(use, place, name, names, is_seen)
-        elif type(value) is ContextVar and name == "get":
-            self.note_whole(self.child(place, steps.current))
         elif type(value) is FunctionType and name == "__globals__":
             self.follow(use, self.child(place, steps.part, name), names, is_seen)
         elif value is os.environ or (kind_of(value) is Kind.CONTAINER and not is_users(type(value))):
