@@ -57,7 +57,7 @@ static CallOutcome accept_result(PythonCall *call)
 
 static bool retry(PythonCall *call, PyObject *exception)
 {
-    if (call->base.external->retries == 0)
+    if (call->base.external->retries == 0 || (call->base.in_place && is_interruption(exception)))
         return false;
     PyObject *pause = package_insist("atonce._retry", "pause_after", "(O)", exception);
     bool retried = pause && PyFloat_Check(pause) && call_retry(&call->base, PyFloat_AS_DOUBLE(pause));

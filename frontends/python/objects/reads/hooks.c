@@ -151,6 +151,28 @@ static void switch_starts(bool on)
     is_on = succeeded(PyObject_CallMethod(monitoring, "set_events", "ii", TOOL, on ? START_EVENT : 0)) && on;
 }
 
+static bool set_local_events(int tool, PyCodeObject *code, int events)
+{
+    return succeeded(PyObject_CallMethod(monitoring, "set_local_events", "iOi", tool, code, events));
+}
+
+// CPython forgets a code object's instruction events when a second tool first watches that code, as the scout's guard
+// does. So a second tool is borrowed while they are switched on, and CPython keeps a record for several from the start.
+static bool watch_instructions(PyCodeObject *code)
+{
+    PyObject *events = PyObject_CallMethod(monitoring, "get_local_events", "iO", TOOL, code);
+    bool is_watched = events && PyLong_AsLong(events) == INSTRUCTION_EVENT;
+    succeeded(events);
+    for (int other = TOOL - 1; !is_watched && other >= 0; other--) {
+        if (!succeeded(PyObject_CallMethod(monitoring, "use_tool_id", "is", other, "atonce")))
+            continue;
+        is_watched = set_local_events(other, code, START_EVENT) && set_local_events(TOOL, code, INSTRUCTION_EVENT);
+        set_local_events(other, code, 0);
+        succeeded(PyObject_CallMethod(monitoring, "free_tool_id", "i", other));
+    }
+    return is_watched;
+}
+
 static PyObject *on_start(G_GNUC_UNUSED PyObject *unused, PyObject *const *arguments, G_GNUC_UNUSED Py_ssize_t count)
 {
     PyCodeObject *code = (PyCodeObject *)arguments[0];
@@ -158,8 +180,7 @@ static PyObject *on_start(G_GNUC_UNUSED PyObject *unused, PyObject *const *argum
     PyObject *note = note_on(code);
     if (watch && note != Py_None) {
         note = watch_see_start(watch, code);
-        if (watch_traces(watch, note) &&
-            !succeeded(PyObject_CallMethod(monitoring, "set_local_events", "iOi", TOOL, code, INSTRUCTION_EVENT)))
+        if (watch_traces(watch, note) && !watch_instructions(code))
             watch_stop_observing(watch);
     } else if (watches_running() == 0 && ++idle_starts > MOST_IDLE_STARTS) {
         switch_starts(false);

@@ -10,7 +10,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
@@ -41,8 +41,20 @@ _WORD = re.compile(r"[^\s'\";|&<>()]+")
 _digests: dict[str, tuple[Any, bytes]] = {}
 
 
+@contextmanager
+def _if_possible() -> Iterator[None]:
+    """Passes over what the system refuses, but not over the TimeoutError of a signal's handler, which has no number."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None:
+            raise
+    except ValueError:  # no file has such a name
+        pass
+
+
 def _status(name: str) -> os.stat_result | None:
-    with suppress(OSError, ValueError):
+    with _if_possible():
         return os.stat(name)
     return None
 
@@ -50,7 +62,7 @@ def _status(name: str) -> os.stat_result | None:
 def _contents(name: str) -> bytes:
     import hashlib
 
-    with suppress(OSError), open(name, "rb") as file:
+    with _if_possible(), open(name, "rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
     return b"unreadable"
 
@@ -68,7 +80,7 @@ def _file_stamp(name: str) -> tuple[Any, bytes | None]:
 
 
 def _listing(name: str) -> list[str] | None:
-    with suppress(OSError, ValueError):
+    with _if_possible():
         return sorted(os.listdir(name))
     return None
 
