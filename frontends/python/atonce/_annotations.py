@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+# The module takes the thread that first imports it for the main one, and waits for that at exit. A worker must not.
+import threading  # noqa: F401
 from collections.abc import Callable
 from functools import partial, update_wrapper
 from types import FunctionType, MethodType
