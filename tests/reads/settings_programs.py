@@ -98,6 +98,9 @@ ROUTES = {
         "def N_(f):\n    @functools.wraps(f)\n    def g(*a): return f(*a) + V\n    return g\n@N_\ndef N(): return ''",
         "N()",
     ),
+    "printed to a buffer": Route(
+        "N = V\ndef N_():\n    print(N, file=(text := io.StringIO()))\n    return text.getvalue()", "N_()", "N = V"
+    ),
     "callback": Route("N = V\ndef N_(match): return N", "re.sub('x', N_, 'x')", "N = V"),
     "kept by a library": Route(
         "N = V\ncodecs.register_error('N', lambda e: (N, e.end))", "'é'.encode('ascii', 'N').decode()", "N = V"
@@ -157,7 +160,7 @@ UNRELATED = [
 ]
 
 HEAD = """\
-import argparse, codecs, concurrent.futures, contextvars, dataclasses, enum, functools, importlib, json, os
+import argparse, codecs, concurrent.futures, contextvars, dataclasses, enum, functools, importlib, io, json, os
 import pathlib, re, signal, string, types
 import atonce
 total, log = 0, []

@@ -402,7 +402,8 @@ class _Walker:
             callee.seen = True
             if self.call_builtin(name, arguments):
                 return
-        call = Call(callee, self.following == "POP_TOP", "file" in keywords)
+        is_redirected = "file" in keywords or "redirect_stdout" in self.code.co_names
+        call = Call(callee, self.following == "POP_TOP", is_redirected)
         positions = [*range(len(arguments) - len(keywords)), *keywords]
         for position, argument in zip(positions, arguments, strict=True):
             for source in _sources(argument):

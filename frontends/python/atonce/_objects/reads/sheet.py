@@ -106,7 +106,7 @@ def _only_shows(call: Call, names: dict[str, Any]) -> bool:
     if not (route and call.is_dropped):
         return False
     if len(route) == 1:
-        return _resolve(route, names) is builtins.print and not call.has_file
+        return _resolve(route, names) is builtins.print and not call.is_redirected
     owner = _resolve(route[:-1], names)
     return route[-1] in _LOGGING and (kind_of(owner) is Kind.TOOL or owner is sys.modules.get("logging", sys))
 

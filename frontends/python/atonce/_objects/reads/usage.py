@@ -73,7 +73,7 @@ class Lookup:
 class Call:
     callee: Use | None
     is_dropped: bool = False  # nothing is done with its result
-    has_file: bool = False  # it has a keyword of that name
+    is_redirected: bool = False  # if it prints, the code may get the text back
     first: Constant | None = None  # its first argument, if that is a constant
     get: Lookup | None = None  # what it means if the callee is a dict's `get` or `setdefault`
 
