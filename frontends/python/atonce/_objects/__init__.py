@@ -16,7 +16,7 @@ from atonce._engine import (
 from atonce._objects.classes import attributes_of, class_name, is_written_in_python
 from atonce._objects.code import code_digest
 from atonce._objects.kinds import Kind, kind_of, kind_of_type
-from atonce._objects.owners import adopt, is_users, is_users_file
+from atonce._objects.owners import adopt, is_users, is_users_file, package_of
 
 # The bits of `State.change()`, as in objects/state.h.
 FILLED, CHANGED, LIBRARY = 1, 2, 4
@@ -42,5 +42,6 @@ __all__ = [
     "is_written_in_python",
     "kind_of",
     "kind_of_type",
+    "package_of",
     "state_of",
 ]

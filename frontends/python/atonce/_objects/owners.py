@@ -2,11 +2,19 @@
 
 import os
 import sys
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import (
+    BuiltinFunctionType,
+    CodeType,
+    FunctionType,
+    MethodDescriptorType,
+    MethodType,
+    ModuleType,
+    WrapperDescriptorType,
+)
 from typing import Any
 
 from atonce import _engine
-from atonce._objects.classes import is_written_in_python, module_name, namespace_of
+from atonce._objects.classes import class_name, is_written_in_python, module_name, namespace_of
 
 _OWN_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _STANDARD_PLACES = (os.path.dirname(os.__file__) + os.sep, "<frozen ")
@@ -23,6 +31,28 @@ def is_users_file(file: str) -> bool:
     return not (is_installed or file.startswith(_STANDARD_PLACES) or file.startswith(_OWN_FOLDER))
 
 
+def full_name(thing: Any) -> str:
+    """The module and qualified name of a function or a class, the name of a module, or that of an object's class."""
+    kind = type(thing)
+    if kind is FunctionType:
+        return f"{thing.__globals__.get('__name__')}.{thing.__code__.co_qualname}"
+    if issubclass(kind, type):
+        return class_name(thing)
+    if issubclass(kind, ModuleType):
+        return str(namespace_of(thing).get("__name__"))
+    if kind is BuiltinFunctionType:
+        owner = thing.__self__ if issubclass(type(thing.__self__), type) else type(thing.__self__)
+        return f"{thing.__module__ or module_name(owner)}.{thing.__qualname__}"
+    if kind is MethodDescriptorType or kind is WrapperDescriptorType:
+        return f"{class_name(thing.__objclass__)}.{thing.__name__}"
+    return class_name(kind)
+
+
+def is_pythons(top: str) -> bool:
+    """Whether a top-level module of this name is part of Python or of atonce."""
+    return top in sys.stdlib_module_names or top == "atonce" or top.startswith("namedtuple_")
+
+
 def _loaded(name: str) -> dict[str, Any] | None:
     module = sys.modules.get(name)
     return namespace_of(module) if module is not None and issubclass(type(module), ModuleType) else None
@@ -37,7 +67,7 @@ def _is_users_namespace(namespace: dict[str, Any]) -> bool:
     if type(file) is str:
         return is_users_file(file) and not file.endswith(".so")
     top = name.partition(".")[0]
-    if top in sys.stdlib_module_names or top == "atonce" or name.startswith("namedtuple_"):
+    if is_pythons(top):
         return False
     if "__path__" in namespace:  # a package without an __init__.py
         folders = getattr(namespace["__path__"], "_path", namespace["__path__"])
@@ -62,6 +92,12 @@ def is_users(thing: Any) -> bool:
     owner = thing if issubclass(kind, type) else kind
     name = module_name(owner)
     return _is_users_namespace(_loaded(name) or {"__name__": name}) and is_written_in_python(owner)
+
+
+def package_of(thing: object) -> ModuleType | None:
+    """The top module of the installed package that a module, a function, a class or an object comes from."""
+    top = full_name(thing).partition(".")[0]
+    return None if is_pythons(top) or is_users(thing) else sys.modules.get(top)
 
 
 def adopt(function: FunctionType) -> None:

@@ -13,28 +13,12 @@ from typing import Any
 
 from atonce import _objects
 from atonce._objects import class_name, classes
+from atonce._objects.owners import full_name, is_pythons
 from atonce.library import _entries, _table
-from atonce.library._entries import member_of
-
-
-def qualified_name(thing: Any) -> str:
-    kind = type(thing)
-    if kind is FunctionType:
-        return f"{thing.__globals__.get('__name__')}.{thing.__code__.co_qualname}"
-    if issubclass(kind, type):
-        return class_name(thing)
-    if issubclass(kind, ModuleType):
-        return str(member_of(thing, "__name__"))
-    if kind is BuiltinFunctionType:
-        owner = thing.__self__ if issubclass(type(thing.__self__), type) else type(thing.__self__)
-        return f"{thing.__module__ or classes.module_name(owner)}.{thing.__qualname__}"
-    if kind is MethodDescriptorType or kind is WrapperDescriptorType:
-        return f"{class_name(thing.__objclass__)}.{thing.__name__}"
-    return class_name(kind)
 
 
 def is_named(thing: object, prefixes: tuple[str, ...] | list[str]) -> bool:
-    return bool(prefixes) and f"{qualified_name(thing)}.".startswith(tuple(prefixes))
+    return bool(prefixes) and f"{full_name(thing)}.".startswith(tuple(prefixes))
 
 
 def counts_as_users(thing: object) -> bool:
@@ -46,14 +30,9 @@ def is_followed(thing: object) -> bool:
     return counts_as_users(thing) or is_named(thing, _table.FOLLOWED)
 
 
-def _is_pythons(top: str) -> bool:
-    return top in sys.stdlib_module_names or top == "atonce" or top.startswith("namedtuple_")
-
-
 def package_of(thing: object) -> ModuleType | None:
-    """The top module of the installed package that it comes from."""
-    top = qualified_name(thing).partition(".")[0]
-    return None if _is_pythons(top) or counts_as_users(thing) else sys.modules.get(top)
+    """A package that is followed counts as none."""
+    return None if counts_as_users(thing) else _objects.package_of(thing)
 
 
 def is_generated(function: object) -> bool:
@@ -80,8 +59,8 @@ def is_genuine(section: str, name: str, member: Any) -> bool:
         return False
     if classes.qualified_name(kind) == "cython_function_or_method":  # its class tells nothing of its home
         return True
-    home = qualified_name(member).partition(".")[0]
-    is_at_home = _is_pythons(home) or home == section.partition(":")[0].partition(".")[0]
+    home = full_name(member).partition(".")[0]
+    is_at_home = is_pythons(home) or home == section.partition(":")[0].partition(".")[0]
     return is_at_home and not _objects.is_users(member) and not is_named(member, _table.FORBIDDEN)
 
 
@@ -100,7 +79,7 @@ def verdict_on(function: Any) -> int:
     """Whether real code that the scout calls may enter this function; see `Verdict` in ahead/guard/guard.c."""
     free, forbidden, trusted, imports = 1, 2, 3, 4
     function = function.__func__ if type(function) is MethodType else function
-    if qualified_name(function) == "importlib._bootstrap._find_and_load":
+    if full_name(function) == "importlib._bootstrap._find_and_load":
         return imports
     if is_named(function, _table.FORBIDDEN):
         return forbidden

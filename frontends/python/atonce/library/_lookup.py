@@ -18,6 +18,7 @@ from typing import Any
 from atonce import _objects
 from atonce._objects import Kind, class_name, classes
 from atonce._objects.classes import ancestry, members
+from atonce._objects.owners import full_name
 from atonce.library import _entries, _table, _table_packages
 from atonce.library._code import (
     counts_as_users,
@@ -25,7 +26,6 @@ from atonce.library._code import (
     is_generated,
     is_genuine,
     package_of,
-    qualified_name,
     verdict_on,
 )
 from atonce.library._entries import ANSWERS, FUNCTIONS, TYPES, Entry, member_of
@@ -151,14 +151,14 @@ def shape_of(kind: type) -> str:
         return "tuple"
     if classes.is_model(kind):
         return "record" if _entries.function_at("records.is_plain_model")(kind) else "instance"
-    if all(is_followed(each) or qualified_name(each) in _EMPTY_BASES for each in ancestry(kind)):
+    if all(is_followed(each) or full_name(each) in _EMPTY_BASES for each in ancestry(kind)):
         return "record" if classes.is_dataclass(kind) else "instance"
     return _extended_shape(kind)
 
 
 def _extended_shape(kind: type) -> str:
     """That of a list, a dict or a string, if the user's subclass only adds to its methods."""
-    *own, base = (each for each in ancestry(kind) if qualified_name(each) not in _EMPTY_BASES)
+    *own, base = (each for each in ancestry(kind) if full_name(each) not in _EMPTY_BASES)
     names = {name for each in own for name in members(each)} - _OVERRIDABLE
     if not own or not all(map(counts_as_users, own)) or names & {*members(base), "__del__"}:
         return "opaque"
@@ -206,7 +206,7 @@ def _kind_of(kind: type) -> tuple[int, int, bool, bool, bool, bool, bool, object
     else:
         depth = "reads"
     has_slots = shape != "value" and any(members(each).get("__slots__") for each in ancestry(kind))
-    is_stand_in = qualified_name(kind).startswith("atonce.library.")
+    is_stand_in = full_name(kind).startswith("atonce.library.")
     twin = entry.function("twin") if entry else None
     is_transparent = bool(is_stand_in or twin or (entry and "transparent" in entry.words))
     flags = is_active, followed, is_stand_in, has_slots, is_transparent
@@ -229,7 +229,7 @@ def _class_entry(kind: type) -> Entry | None:
 
 
 def _function_entry(function: FunctionType) -> Entry | None:
-    name = qualified_name(function)
+    name = full_name(function)
     if name.startswith("namedtuple_"):
         return Entry(function, "holds")
     if function.__code__.co_qualname.startswith("__create_fn__."):
@@ -275,7 +275,7 @@ def _description_of(thing: Any) -> tuple[int, int, int, object, object, object, 
         behaviour, native = "primitive", entry.options["primitive"]
     traits = sum(1 << bit for bit, trait in enumerate(_TRAITS) if trait in words)
     package = package_of(thing) if behaviour == "anything" else None
-    name = qualified_name(thing).removeprefix("builtins.")
+    name = full_name(thing).removeprefix("builtins.")
     numbers = _BEHAVIOURS.index(behaviour), _DEPTHS.index(depth or "holds"), traits
     return *numbers, native, stand_in, entry.function("twin"), package, name
 

@@ -6,7 +6,8 @@ from copy import deepcopy
 from types import FunctionType, SimpleNamespace, UnionType
 from typing import Any
 
-from atonce.library._code import counts_as_users, qualified_name
+from atonce._objects.owners import full_name
+from atonce.library._code import counts_as_users
 from atonce.library._entries import native
 from atonce.library._lookup import hooks_of
 from atonce.library._primitives import is_known, stop, unknown, unknown_code
@@ -21,7 +22,7 @@ def is_subclass(kind: Any, classes: Any) -> Any:
         return True if True in answers else NotImplemented if NotImplemented in answers else False
     if not isinstance(classes, type) or not isinstance(kind, type) or counts_as_users(type(classes)):
         return NotImplemented
-    is_double = qualified_name(kind).startswith(("atonce.library.", "atonce.Cursor", "atonce.Deferred", "atonce.Gen"))
+    is_double = full_name(kind).startswith(("atonce.library.", "atonce.Cursor", "atonce.Deferred", "atonce.Gen"))
     if is_double and classes.__module__ not in ("builtins", "os", "pathlib"):
         return NotImplemented
     has_hook = any("__subclasshook__" in vars(each) and counts_as_users(each) for each in classes.__mro__)

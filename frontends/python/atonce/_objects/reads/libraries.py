@@ -6,16 +6,16 @@ since the call began. A setting is a variable that is named by code of an instal
 
 import os
 import re
-import sys
 from contextvars import ContextVar
-from types import CodeType, FunctionType
+from types import CodeType
 from typing import Any
 
 from atonce import _engine
-from atonce._objects import FILLED, Kind, State, is_users, kind_of
-from atonce._objects.classes import module_name, namespace_of
+from atonce._objects import FILLED, Kind, State, kind_of
+from atonce._objects.classes import namespace_of
+from atonce._objects.owners import is_pythons
 from atonce._objects.reads.history import are_same
-from atonce._objects.reads.places import ABSENT, is_class, is_module, own
+from atonce._objects.reads.places import ABSENT, is_module
 
 _BUDGET = 64  # places under one variable; settings are small, and a library's tables are not settings
 _PRIVATE_SETTING = re.compile(r"config|default|option|setting", re.IGNORECASE)
@@ -44,20 +44,7 @@ def _note_names(names: dict[str, Any], wanted: tuple[str, ...]) -> None:
 
 
 def _is_installed(names: dict[str, Any]) -> bool:
-    package = str(names.get("__name__")).partition(".")[0]
-    return package not in sys.stdlib_module_names and package != "atonce"
-
-
-def package_of(thing: Any) -> object:
-    """The installed package whose settings a library's module, function or object may go by."""
-    if is_module(thing):
-        name = own(thing, "__name__")
-    elif type(thing) is FunctionType:
-        name = thing.__globals__.get("__name__")
-    else:
-        name = module_name(thing if is_class(thing) else type(thing))
-    top = str(name).partition(".")[0]
-    return None if not _is_installed({"__name__": top}) or is_users(thing) else sys.modules.get(top)
+    return not is_pythons(str(names.get("__name__")).partition(".")[0])
 
 
 def note_code(code: CodeType, names: dict[str, Any]) -> None:

@@ -10,10 +10,9 @@ from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
 from atonce import _engine
-from atonce._objects import Kind, attributes_of, changes, is_users, kind_of
+from atonce._objects import Kind, attributes_of, changes, is_users, kind_of, package_of
 from atonce._objects.classes import ancestry, member_of, members
 from atonce._objects.reads import places as steps
-from atonce._objects.reads.libraries import package_of
 from atonce._objects.reads.places import methods_of
 from atonce._objects.reads.reading import Reading
 from atonce._objects.reads.sheet import Mode, Sheet, holder_of

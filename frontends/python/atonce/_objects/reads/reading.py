@@ -6,7 +6,7 @@ from typing import Any
 from weakref import ref
 
 from atonce import _engine
-from atonce._objects import Kind, is_users, kind_of
+from atonce._objects import Kind, is_users, kind_of, package_of
 from atonce._objects.reads import history, libraries, notices, world
 from atonce._objects.reads import places as steps
 from atonce._objects.reads.bytecode import usage_of
@@ -282,11 +282,7 @@ class Reading(_engine.Watch):
             each for sheet in (*self.sheets, *foreseen.sheets) for place in sheet.whole for each in _kinds(place)
         ]
         is_plain = not any(usage.names & _LEADING_OUTSIDE for usage in foreseen.usages())
-        if (
-            is_plain
-            and not any(map(libraries.package_of, values))
-            and not any(each.waiting for each in foreseen.sheets)
-        ):
+        if is_plain and not any(map(package_of, values)) and not any(each.waiting for each in foreseen.sheets):
             self.stop_observing()
             self.is_resting = True
 
