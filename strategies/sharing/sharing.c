@@ -44,8 +44,6 @@ void sharing_recall(Sharing *sharing, uint64_t floor)
 // Rules and derivations may hold data that lazy evaluation would let go, and must not make a run fail for that.
 static void give_way(Sharing *sharing)
 {
-    if (heap_survivors() + tables_bytes(sharing) <= machine_limits(sharing->machine)->memory / 2)
-        return;
     for (size_t i = 0; i < sharing->shared.count; i++) {
         Shared *shared = shared_at(sharing, i);
         rule_store_drop(sharing->store, shared->totals.function);
@@ -56,6 +54,18 @@ static void give_way(Sharing *sharing)
     sharing_recall(sharing, 0);
 }
 
+// A heap with much free room can fill and grow past the limit before any collection shows what is live. The run then
+// gets one more slice of steps, without its rules, before the machine looks at the limit.
+static bool needs_reprieve(Sharing *sharing)
+{
+    uint64_t limit = machine_limits(sharing->machine)->memory;
+    bool is_over = !sharing->was_reprieved && sharing->hooks > 0 && machine_memory(sharing->machine) > limit;
+    if (is_over)
+        heap_collect();
+    sharing->was_reprieved = is_over && machine_memory(sharing->machine) > limit;
+    return sharing->was_reprieved;
+}
+
 static bool tick(Extension *extension)
 {
     Sharing *sharing = (Sharing *)extension;
@@ -64,7 +74,9 @@ static bool tick(Extension *extension)
     bool collected = sharing->collections != heap_collections();
     sharing->collections = heap_collections();
     sharing->recall_floor = sharing->hooks;
-    if (collected || sharing->pending_count > sharing->most_rows)
+    bool is_tight = (collected || sharing->pending_count > sharing->most_rows) &&
+                    heap_survivors() + tables_bytes(sharing) > machine_limits(sharing->machine)->memory / 2;
+    if (needs_reprieve(sharing) || is_tight)
         give_way(sharing);
     if (sharing->strategy.kind == STRATEGY_AUTO)
         auto_tick(sharing, collected);

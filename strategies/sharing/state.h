@@ -201,6 +201,7 @@ struct Sharing {
     Values stand_ins;
     double saved;
     size_t collections; // when memory was last looked at
+    bool was_reprieved; // at the last tick; see sharing.c
 
     Values tabled; // the functions to which `auto` has given a table
     PendingRow *pending;
