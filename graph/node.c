@@ -44,8 +44,9 @@ Value value_cons(Value head, Value tail)
 Value value_of_text(const char *text, size_t length, Value tail)
 {
     for (const char *at = text + length; at > text;) {
-        at = g_utf8_prev_char(at);
-        tail = value_cons(value_of_character(g_utf8_get_char(at)), tail);
+        bool is_ascii = (unsigned char)at[-1] < 0x80;
+        at = is_ascii ? at - 1 : g_utf8_prev_char(at);
+        tail = value_cons(value_of_character(is_ascii ? (gunichar)*at : g_utf8_get_char(at)), tail);
     }
     return tail;
 }

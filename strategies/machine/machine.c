@@ -71,6 +71,11 @@ uint64_t machine_steps(const Machine *machine)
     return machine->counters.steps + (uint64_t)(machine->slice - machine->fuel);
 }
 
+void machine_spend(Machine *machine, uint32_t steps)
+{
+    machine->fuel -= steps;
+}
+
 Counters *machine_counters(Machine *machine)
 {
     machine->counters.steps = machine_steps(machine);

@@ -46,5 +46,8 @@ void machine_set_ticker(Machine *machine, MachineTicker *ticker, void *data);
 // For host functions: makes the evaluation fail, and returns NO_VALUE.
 Value machine_fail(Machine *machine, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+// For host functions and extensions that do the work of many steps at once: counts those.
+void machine_spend(Machine *machine, uint32_t steps);
+
 // For host functions that are about to allocate much. If `bytes` more would pass the limit, fails and returns false.
 bool machine_has_room(Machine *machine, size_t bytes);

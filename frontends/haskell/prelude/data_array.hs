@@ -47,7 +47,9 @@ _offset outer low high i = outer `seq` case low of
 
 _missing = error "(Array.!): undefined array element"
 
-listArray (low, high) list = _array low high $! _store size (firsts size [] list) _missing
+listArray (low, high) list = case _storeAtOnce size list of
+  () -> _array low high $! _store size (firsts size [] list) _missing
+  store -> _array low high store
   where
     size = _extent low high
     firsts n done rest
@@ -81,7 +83,8 @@ accum f (Array' _ low high first) changes = _array low high $! batches first cha
 
 -- Reading them
 
-(!) (Array' _ low high store) i = _element store (_offset 0 low high i)
+(!) (Array' _ low high store) i = _elementAt store low high i _elementByOffset
+_elementByOffset store low high i = _element store (_offset 0 low high i)
 
 bounds (Array' _ low high _) = (low, high)
 indices table = range (bounds table)

@@ -3,6 +3,8 @@
 #include "frontends/haskell/runtime/runtime.h"
 #include "graph/integer.h"
 
+enum { WIDEST_INDEX = 5 }; // components of a tuple
+
 static Value fail_without_store(Machine *machine)
 {
     return machine_fail(machine, ERROR_PROGRAM, "a function on arrays is given something else");
@@ -38,6 +40,25 @@ static Value make_store(Machine *machine, G_GNUC_UNUSED void *data, const Value 
         store->fields[i] = arguments[2];
     for (Value cell = arguments[1]; given > 0; cell = hs_field(cell, 1))
         store->fields[--given] = hs_field(cell, 0);
+    return value_of_node(store);
+}
+
+// From a size and a list: the store of its first elements if so many of its cells are evaluated already, or else ().
+// It counts a step for each element, so that a function that makes an array does not seem cheap.
+static Value store_at_once(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
+{
+    intptr_t missing = value_is_small(arguments[0]) ? value_small(arguments[0]) : -1;
+    for (Value cell = value_resolve(arguments[1]); missing > 0 && value_is_cons(cell); cell = hs_field(cell, 1))
+        missing--;
+    if (missing != 0)
+        return VALUE_UNIT;
+    Node *store = store_new(machine, arguments[0]);
+    if (!store)
+        return NO_VALUE;
+    Value cell = value_resolve(arguments[1]);
+    for (uint32_t i = 0; i < node_number(store); i++, cell = hs_field(cell, 1))
+        store->fields[i] = hs_field(cell, 0);
+    machine_spend(machine, node_number(store));
     return value_of_node(store);
 }
 
@@ -90,6 +111,50 @@ static Value position(Machine *machine, G_GNUC_UNUSED void *data, const Value *a
         return fail_outside(machine, &arguments[1], arguments[3]);
     Value extent = integer_compute(mpz_add, integer_compute(mpz_sub, high, low), value_of_small(1));
     return integer_compute(mpz_add, integer_compute(mpz_mul, outer, extent), integer_compute(mpz_sub, index, low));
+}
+
+// Adds a dimension to `offset`. Fails unless its bounds and the index are small integers or characters, and in order.
+static inline bool add_dimension(Value low, Value high, Value index, uint64_t *offset)
+{
+    bool are_small = value_is_small(low & high & index);
+    if (!are_small && !(value_is_character(low) && value_is_character(high) && value_is_character(index)))
+        return false;
+    if ((intptr_t)index < (intptr_t)low || (intptr_t)index > (intptr_t)high)
+        return false;
+    unsigned shift = are_small ? 1 : TAG_BITS;
+    uint64_t extent = (high - low) >> shift;
+    *offset = *offset * (extent + 1) + ((index - low) >> shift);
+    return extent <= NODE_NUMBER_MAX && *offset <= NODE_NUMBER_MAX;
+}
+
+// The same for each component of a tuple.
+static bool add_dimensions(const Machine *machine, Value low, Value high, Value index, uint64_t *offset)
+{
+    if (!value_is(low, NODE_CONSTRUCTOR) || !value_is_node(high) || !value_is_node(index) ||
+        value_node(high)->head != value_node(low)->head || value_node(index)->head != value_node(low)->head)
+        return false;
+    const Symbol *symbol = symbols_get(machine_program(machine)->symbols, node_number(value_node(low)));
+    bool fits = symbol->notation == NOTATION_TUPLE && symbol->arity <= WIDEST_INDEX;
+    for (uint32_t i = 0; fits && i < symbol->arity; i++)
+        fits = add_dimension(hs_field(low, i), hs_field(high, i), hs_field(index, i), offset);
+    return fits;
+}
+
+// From a store, its bounds, an index and a function of those four: the element. The function is called for an index
+// that is out of range, of another type, or not yet evaluated throughout.
+static Value element_at(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
+{
+    Value store = arguments[0];
+    Value low = arguments[1];
+    Value high = arguments[2];
+    Value index = arguments[3];
+    uint64_t offset = 0;
+    bool is_found = value_is_node(low) ? add_dimensions(machine, low, high, index, &offset)
+                                       : add_dimension(low, high, index, &offset);
+    if (is_found && is_offset(store, value_of_small((intptr_t)offset)))
+        return hs_field(store, (uint32_t)offset);
+    return value_build(program_applier(machine_program(machine), 4)->symbol,
+                       (Value[]){arguments[4], store, low, high, index});
 }
 
 // From earlier changes, an offset and a value.
@@ -147,6 +212,8 @@ static Value group_changes(Machine *machine, G_GNUC_UNUSED void *data, const Val
 
 const HsHost hs_array_hosts[] = {
     {"_store", 3, 2, make_store, false},
+    {"_storeAtOnce", 2, 1, store_at_once, false},
+    {"_elementAt", 5, 4, element_at, true},
     {"_size", 1, 1, size, true},
     {"_element", 2, 2, element, true},
     {"_position", 4, 4, position, true},
