@@ -157,14 +157,51 @@ static uint32_t emit_call(Emitter *emitter, EmitScope *scope, const Expr *call)
     return take_register(emitter, scope);
 }
 
+static void emit_move(Emitter *emitter, uint32_t to, uint32_t from)
+{
+    emit_number(emitter, OP_MOVE);
+    emit_number(emitter, to);
+    emit_number(emitter, from);
+}
+
+// Gives each of the first `count` registers the value of its source, as if all at once, and makes it its own source.
+// A register is overwritten once no move still reads it. The moves that are then left form cycles, which go by `spare`.
+static void emit_moves(Emitter *emitter, uint32_t count, uint32_t *sources, uint32_t spare)
+{
+    g_autofree uint32_t *readers = g_new0(uint32_t, spare);
+    for (uint32_t i = 0; i < count; i++)
+        readers[sources[i]]++;
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t to = i, from; to < count && sources[to] != to && readers[to] == 0; to = from) {
+            from = sources[to];
+            emit_move(emitter, to, from);
+            sources[to] = to;
+            readers[from]--;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (sources[i] != i)
+            emit_move(emitter, spare, i);
+        for (uint32_t to = i, from; sources[to] != to; to = from) {
+            from = sources[to];
+            emit_move(emitter, to, from == i ? spare : from);
+            sources[to] = to;
+        }
+    }
+}
+
+// A wide call mostly hands on its own arguments, so only those that change places are moved.
 static void emit_tail_call(Emitter *emitter, EmitScope *scope, const Expr *call)
 {
     g_autofree uint32_t *arguments = atom_registers(emitter, scope, call->count, call->apply.arguments);
-    emit_number(emitter, opcode_for(OP_TAIL1, call->count, WIDEST_CALL));
-    if (call->count > WIDEST_CALL)
-        emit_number(emitter, scope->top);
+    uint32_t count = call->count;
+    if (count > WIDEST_CALL) {
+        emit_moves(emitter, count, arguments, MAX(count, scope->top));
+        count = 1;
+    }
+    emit_number(emitter, opcode_for(OP_TAIL1, count, WIDEST_CALL));
     emit_word(emitter, (Word){.function = expr_callee(call)});
-    emit_registers(emitter, call->count, arguments, WIDEST_CALL);
+    emit_registers(emitter, count, arguments, WIDEST_CALL);
 }
 
 static void emit_tail_apply(Emitter *emitter, EmitScope *scope, Expr *call)
@@ -238,11 +275,8 @@ static void emit_result(Emitter *emitter, EmitScope *scope, Expr *expr)
         return;
     }
     uint32_t index = emit_value(emitter, scope, expr);
-    if (index != scope->destination) {
-        emit_number(emitter, OP_MOVE);
-        emit_number(emitter, scope->destination);
-        emit_number(emitter, index);
-    }
+    if (index != scope->destination)
+        emit_move(emitter, scope->destination, index);
     emit_number(emitter, OP_JUMP);
     emit_jump(emitter, scope->join);
 }

@@ -52,13 +52,12 @@ enum { WIDEST_NEW = 4, WIDEST_RETURN_NEW = 3, WIDEST_OPEN = 4, WIDEST_CALL = 6 }
     X(CALL5,       "frrrrrsk")                                                                                   \
     X(CALL6,       "frrrrrrsk")                                                                                  \
     X(CALL,        "f*sk")                                                                                       \
-    X(TAIL1,       "fr")       /* replace this frame by a call of f                                           */ \
+    X(TAIL1,       "fr")       /* replace this frame by a call of f; any further arguments are in place       */ \
     X(TAIL2,       "frr")                                                                                        \
     X(TAIL3,       "frrr")                                                                                       \
     X(TAIL4,       "frrrr")                                                                                      \
     X(TAIL5,       "frrrrr")                                                                                     \
     X(TAIL6,       "frrrrrr")                                                                                    \
-    X(TAIL,        "kf*")                                                                                        \
     X(APPLY,       "skr*")     /* evaluate r; replace this frame by its application to the registers          */ \
     X(RETURN,      "r")        /* return r, evaluated                                                         */ \
     X(RETURN_CONSTANT, "v")                                                                                      \

@@ -271,14 +271,6 @@ JUMP:
     DO_TAIL(4)
     DO_TAIL(5)
     DO_TAIL(6)
-TAIL:
-    operand = &R(1);
-    for (intptr_t i = 0; i < pc[3].number; i++)
-        operand[i] = R(4 + i);
-    for (intptr_t i = 0, count = pc[3].number; i < count; i++)
-        ((volatile Value *)frame)[i] = operand[i]; // or this becomes a call of memmove, which takes longer
-    routine = pc[2].routine;
-    ENTER();
 
 APPLY : {
     EVALUATE(R(3));
@@ -420,6 +412,8 @@ take_step:
 finish: // the frame's result is `value`, which may be a thunk or a failure
     if (!value)
         goto fail;
+    if (value_is_evaluated(value))
+        RETURN_VALUE();
 pass:
     frame[0] = value;
     pc = machine->pass;
