@@ -1,5 +1,7 @@
 #include "graph/template.h"
 
+#include <string.h>
+
 #include "graph/selectors.h"
 
 // A reference is an atom with the top bit set, which no symbol's number reaches.
@@ -17,7 +19,9 @@ enum {
 typedef struct OpenNodes {
     uint64_t variables; // a bit for each one used; the last bit stands for all the rest
     uint32_t count;
+    uint32_t references; // of a call: a bit for each argument that is a reference
     bool delays;
+    bool is_call;   // see `template_fill_call`
     bool is_cyclic; // otherwise each node comes after those that it points to
     Value images[]; // each a node, whose key is its number of fields, with references among those
 } OpenNodes;
@@ -183,6 +187,13 @@ static Value image_of(const Scanner *scanner, Value value)
                                             : REFERENCE(scanner->found[node->key - 1].index, 1);
 }
 
+static void note_call(OpenNodes *nodes, const Node *root)
+{
+    nodes->is_call = node_kind(root) == NODE_THUNK && root->key <= TEMPLATE_MOST_ARGUMENTS;
+    for (uint32_t i = 0; nodes->is_call && i < root->key; i++)
+        nodes->references |= (uint32_t)is_reference(root->fields[i]) << i;
+}
+
 static OpenNodes *freeze(const Scanner *scanner, const Node *root, uint32_t count, size_t words)
 {
     OpenNodes *nodes = heap_allocate_small(sizeof(OpenNodes) + words * sizeof(Value));
@@ -201,6 +212,8 @@ static OpenNodes *freeze(const Scanner *scanner, const Node *root, uint32_t coun
                 nodes->variables |= variable_bit((uint32_t)reference_index(field));
         }
         nodes->delays |= node_kind(image) == NODE_THUNK && finding->node != root;
+        if (finding->node == root)
+            note_call(nodes, image);
         next += HEADER_WORDS + finding->size;
     }
     return nodes;
@@ -299,6 +312,47 @@ Value template_fill_open(Scanner *scanner, Template template, const Value *actua
     while (scanner->instance.count > 0)
         values_pop(&scanner->instance);
     return root;
+}
+
+// The value of a node that adds or subtracts small integers, if that is small too; otherwise NO_VALUE.
+static inline Value sum_at_once(const Scanner *scanner, const Node *image, const Value *actuals, const Value *instance)
+{
+    if (image->head != scanner->sum && image->head != scanner->difference)
+        return NO_VALUE;
+    Value left = value_resolve(filled(image->fields[0], actuals, instance));
+    Value right = value_resolve(filled(image->fields[1], actuals, instance));
+    if (!value_is_small(left & right))
+        return NO_VALUE;
+    intptr_t sum = value_small(left) + (image->head == scanner->sum ? value_small(right) : -value_small(right));
+    return sum >= SMALL_MIN && sum <= SMALL_MAX ? value_of_small(sum) : NO_VALUE;
+}
+
+bool template_fill_call(Scanner *scanner, Template template, const Value *actuals, TemplateCall *call)
+{
+    const OpenNodes *nodes = template.nodes;
+    if (!nodes || !nodes->is_call || nodes->is_cyclic || nodes->count > FEW_NODES)
+        return false;
+    *scanner->work += nodes->count;
+    call->sums = 0;
+    Value instance[FEW_NODES] = {0};
+    const Node *image = (const Node *)nodes->images;
+    for (uint32_t i = 0; i + 1 < nodes->count; i++, image = next_image(image)) {
+        instance[i] = sum_at_once(scanner, image, actuals, instance);
+        if (instance[i]) {
+            call->sums++;
+        } else {
+            instance[i] = value_of_node(node_like(image));
+            fill_node(scanner, value_node(instance[i]), image, actuals, instance);
+        }
+    }
+    call->symbol = node_number(image);
+    memcpy(call->arguments, image->fields, image->key * sizeof(Value));
+    for (uint32_t left = nodes->references; left; left &= left - 1) {
+        Value reference = image->fields[__builtin_ctz(left)];
+        call->arguments[__builtin_ctz(left)] =
+            (refers_to_node(reference) ? instance : actuals)[reference_index(reference)];
+    }
+    return true;
 }
 
 bool template_uses(Template template, uint32_t variable)

@@ -11,11 +11,12 @@ typedef struct {
     struct OpenNodes *nodes; // NULL if there are none. The last is the root
 } Template;
 
-// Work space. It starts zeroed but for the first two members, and must lie where the collector looks.
+// Work space. It starts zeroed but for the members before `wasted`, and must lie where the collector looks.
 typedef struct {
     const Symbols *symbols;
-    uint64_t *work;  // each node scanned or copied is added
-    uint64_t wasted; // nodes scanned that were not found closed
+    uint64_t *work;           // each node scanned or copied is added
+    uint32_t sum, difference; // the heads of thunks that add and subtract, for `template_fill_call`; or 0
+    uint64_t wasted;          // nodes scanned that were not found closed
     struct ScanStep *path;
     struct ScanFinding *found;
     size_t found_count, capacity;
@@ -52,6 +53,18 @@ static inline Value template_fill(Scanner *scanner, Template template, const Val
     bool is_closed = !template.nodes && !value_is_atom(template.root); // a reference looks like an atom
     return is_closed ? template.root : template_fill_open(scanner, template, actuals);
 }
+
+enum { TEMPLATE_MOST_ARGUMENTS = 32 };
+
+// An instance whose root is a call, for which no thunk is built.
+typedef struct {
+    uint32_t symbol;
+    uint32_t sums; // how many additions and subtractions of small integers were done at once, in place of thunks
+    Value arguments[TEMPLATE_MOST_ARGUMENTS];
+} TemplateCall;
+
+// Returns false, having done nothing, unless the template is a call with a few open nodes and no cycle.
+bool template_fill_call(Scanner *scanner, Template template, const Value *actuals, TemplateCall *call);
 
 // May say yes wrongly for a variable past the 63rd.
 bool template_uses(Template template, uint32_t variable);

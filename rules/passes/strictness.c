@@ -217,8 +217,12 @@ const Demand *demand_of(Program *program, Function *function)
 
 bool demands_variable(Program *program, const Expr *expr, const Variable *variable)
 {
-    if (program->in_source_order || program->calls_out)
+    if (program->calls_out)
         return false;
+    if (program->in_source_order) { // `seq` has it evaluated first in the source too
+        const Expr *first = expr_primitive(expr) == PRIMITIVE_SEQ ? expr->apply.arguments[0] : NULL;
+        return first && first->kind == EXPR_VARIABLE && first->variable == variable;
+    }
     if (program->total)
         return needs_variable(program, expr, variable);
     Prefix prefix = prefix_of(&(Analysis){program, 0}, expr);

@@ -1,4 +1,5 @@
 // Walking the stack: for the collector, and to turn its frames back into nodes. Also the frames of hooks.
+#include "strategies/machine/inline.h"
 #include "strategies/machine/state.h"
 
 // The frame beneath another, and what it waits for.
@@ -71,6 +72,12 @@ static Value suspend_frame(Machine *machine, Waiting waiting, Value awaited)
     if (!waiting.site) // a host function, which starts again
         return value_build(waiting.retry[3].routine->function->symbol, waiting.frame);
 
+    // A sum that waits for an operand has done nothing yet. As a plain thunk, it is one that a rule can do at once.
+    const Function *function = waiting.site->function;
+    bool is_sum = function->primitive == PRIMITIVE_ADD || function->primitive == PRIMITIVE_SUBTRACT;
+    if (is_sum && !machine->program->by_name)
+        return value_build(function->symbol, waiting.frame);
+
     const Function *continuation = site_continuation(machine->program, waiting.site);
     const Liveness *liveness = waiting.site->liveness;
     Node *thunk = node_new(NODE_THUNK, continuation->symbol->id, continuation->arity);
@@ -81,8 +88,25 @@ static Value suspend_frame(Machine *machine, Waiting waiting, Value awaited)
     return value_of_node(thunk);
 }
 
+// Marks a step whose arguments are in the frame already. Its state is the instruction to go on with.
+static const Hook in_place;
+
+Step machine_tail_call(Machine *machine, uint32_t symbol, const Value *arguments)
+{
+    const Routine *routine = routine_at(machine, symbol);
+    Value *frame = machine->frame;
+    if (G_UNLIKELY(!routine || frame > machine->stack_limit || machine->fuel < routine->cost))
+        return (Step){.value = value_build(symbols_get(machine->program->symbols, symbol), arguments)};
+    for (uint32_t i = 0, arity = routine->arity; i < arity; i++)
+        ((volatile Value *)frame)[i] = arguments[i]; // or this becomes a call of memmove, which takes longer
+    machine->fuel -= routine->cost;
+    return (Step){VALUE_UNIT, &in_place, (Value)routine->entry};
+}
+
 static const Word *take_step(Machine *machine, Step step)
 {
+    if (step.hook == &in_place)
+        return (const Word *)step.state;
     machine->frame[HOOK_VALUE] = step.value;
     if (!step.hook)
         return machine->pass;

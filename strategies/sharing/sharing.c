@@ -129,7 +129,10 @@ bool sharing_attach(Machine *machine, const Strategy *strategy, GError **error)
         .edges = g_ptr_array_new(),
         .store = rule_store_new(strategy->max_rules == UNLIMITED ? memory / MEMORY_PER_RULE : strategy->max_rules),
         .keys = keys_new(program->symbols, &program->keys_issued, &counters->work),
-        .scanner = {.symbols = program->symbols, .work = &counters->work},
+        .scanner = {.symbols = program->symbols,
+                    .work = &counters->work,
+                    .sum = NODE_HEAD(NODE_THUNK, program->primitives[PRIMITIVE_ADD]->symbol->id),
+                    .difference = NODE_HEAD(NODE_THUNK, program->primitives[PRIMITIVE_SUBTRACT]->symbol->id)},
         .most_rows = strategy->max_rules == UNLIMITED ? memory / MEMORY_PER_ROW : strategy->max_rules,
         .most_nesting = memory / MEMORY_PER_NESTING,
     };

@@ -372,6 +372,12 @@ static Step apply(Sharing *sharing, const Request *call, RuleTable *table, uint3
     row_count_use(table, row, number);
     shared->totals.hits++;
     sharing->counters->hits++;
+    TemplateCall tail;
+    if (row->has_nodes && call->in_frame &&
+        template_fill_call(&sharing->scanner, row_body(row), call->arguments, &tail)) {
+        machine_spend(sharing->machine, tail.sums);
+        return machine_tail_call(sharing->machine, tail.symbol, tail.arguments);
+    }
     return (Step){.value = template_fill(&sharing->scanner, row_body(row), call->arguments)};
 }
 
