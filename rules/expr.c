@@ -93,7 +93,8 @@ Expr *expr_lambda(Program *program, uint32_t count, Variable *const *parameters,
 {
     if (count == 0)
         return body;
-    return expr_new(program, (Expr){EXPR_LAMBDA, count, .lambda = {COPY(program, parameters, count), body}});
+    return expr_new(
+        program, (Expr){EXPR_LAMBDA, count, .lambda = {.parameters = COPY(program, parameters, count), .body = body}});
 }
 
 Expr *expr_placed(Expr *lambda, Form form, Span span)

@@ -145,6 +145,7 @@ static void a_call_on_credit_is_held_by_the_rates_and_the_cap_only_when_it_pays(
     call_note_answered(answered);
     end(answered, OUTCOME_RESULT);
     strand_commit(strand, answered);
+    end(owing, OUTCOME_RESULT);
     Counters counters = close_run();
     CU_ASSERT(counters.calls == 2 && counters.calls_shared == 1);
 

@@ -7,10 +7,10 @@
 #include <Python.h>
 #include <stdbool.h>
 
-// Watches what this context runs from now on, with `watch` (an atonce._engine.Watch), or if that is NULL with the watch
+// Watches what this context runs from now on, with `given` (an atonce._engine.Watch), or if that is NULL with the watch
 // that the context has already. Returns a new reference for `watch_end`, or NULL if there is nothing to watch with.
 // Neither function changes the exception that is set.
-PyObject *watch_begin(PyObject *watch);
+PyObject *watch_begin(PyObject *given);
 
 // Steals `begun`, which may be NULL. A watch that `watch_begin` was given is told to finish.
 void watch_end(PyObject *begun);
