@@ -73,9 +73,10 @@ static Value suspend_frame(Machine *machine, Waiting waiting, Value awaited)
         return value_build(waiting.retry[3].routine->function->symbol, waiting.frame);
 
     // A sum that waits for an operand has done nothing yet. As a plain thunk, it is one that a rule can do at once.
+    // Looking ahead for external calls needs the continuation, or it would go down a deep sum again for each answer.
     const Function *function = waiting.site->function;
     bool is_sum = function->primitive == PRIMITIVE_ADD || function->primitive == PRIMITIVE_SUBTRACT;
-    if (is_sum && !machine->program->by_name)
+    if (is_sum && !machine->program->by_name && !machine->program->calls_out)
         return value_build(function->symbol, waiting.frame);
 
     const Function *continuation = site_continuation(machine->program, waiting.site);

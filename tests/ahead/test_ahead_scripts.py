@@ -140,7 +140,8 @@ def test_answers():
         assert word in rounds.ask(word)
     assert not rounds.gate.stall
 """
-    python("-m", "pytest", "-p", "no:cacheprovider", write("test_inner.py", source), cwd=tmp_path)
+    inner = write("test_inner.py", source)
+    python("-m", "pytest", "-p", "no:cacheprovider", inner, cwd=tmp_path, env={"PYTEST_ADDOPTS": None})
 
 
 def test_in_a_notebook(tmp_path, monkeypatch):

@@ -175,7 +175,7 @@ def test_calls_that_are_taken_as_pure_are_made_once(haskell, provider):
 
 def test_a_deep_evaluation_does_not_start_again_after_each_answer(haskell):
     program = "x = foldr (\\i n -> length (take 1 (llm (show i))) + n) 0 [1 .. 1000]\nmain = print (x + 1, x + 2)"
-    assert haskell(program, "--max-memory", "30M").stdout == "(1001,1002)\n"
+    assert haskell(program, "--max-memory", "15M").stdout == "(1001,1002)\n"
 
 
 def test_a_long_computation_does_not_hide_a_later_call(haskell, provider):
