@@ -12,7 +12,7 @@ from typing import Any
 
 from atonce.library._entries import native
 from atonce.library._output import is_console
-from atonce.library._primitives import effect, fields, files_changed, is_known, stop, unknown, unknown_code
+from atonce.library._primitives import descending, effect, fields, files_changed, is_known, stop, unknown, unknown_code
 
 _LARGEST_FILE = 32 << 20
 
@@ -228,6 +228,9 @@ def _rows_in(lines: list[str], dialect: Any, options: Any) -> Any:
 
 
 def _reading_rows(lines: Any, dialect: Any, options: Any) -> Iterator[Any]:
+    if descending():  # the reader may hold earlier lines of this row, where the scout cannot see them
+        next(lines, None)
+        stop()
     held = []
     for line in lines:
         held.append(line)

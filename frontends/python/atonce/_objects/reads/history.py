@@ -82,6 +82,12 @@ def _has_threads() -> bool:
     return sum(not each.daemon for each in threading.enumerate()) > 1
 
 
+def _may_be_own(place: Place) -> bool:
+    """A program with several threads is hardly ever waiting in all of them. There a call's code is believed when it
+    says that it changes something other than text, such as the time of the latest call."""
+    return _has_threads() and type(place.value) is not str
+
+
 class _Check:
     def __init__(self, sheet: Sheet, others: Sequence[Sheet], is_ending: bool) -> None:
         self.sheet = sheet
@@ -101,9 +107,7 @@ class _Check:
         writers = self._writers()
         if any(spots & sheet.totals for sheet in writers):
             return True
-        # A program with several threads is hardly ever waiting in all of them. There the code's word is taken for
-        # what is not text, such as the time of the latest call.
-        is_timely = self.by_calls or (_has_threads() and type(place.value) is not str)
+        is_timely = self.by_calls or _may_be_own(place)
         return (is_timely and any(spots & sheet.writes.keys() for sheet in writers)) or self._is_alone()
 
     def _spots_in(self, holds: Any) -> set[Spot]:
@@ -162,23 +166,24 @@ def holds(sheet: Sheet, others: Sequence[Sheet] = (), is_ending: bool = False) -
             if place.parent and not _is_unchanged(place):
                 check = check or _Check(sheet, others, is_ending)
                 if not check.bears_value(place):
-                    return _give_up(sheet, place, check)
+                    return _give_up(sheet, place, check, is_ending or not _may_be_own(place))
         sheet.probes = (probes, seen) if sheet.is_sealed and not check else None
     for place in sheet.whole:
         if place.state and (change := place.state.change()):
             check = check or _Check(sheet, others, is_ending)
             if not check.bears_state(place, place.state, change):
-                # A call that is still running may yet show that its code makes this change.
-                sheet.has_changed, sheet.checked = True, 0
-                return is_ending and _give_up(sheet, place, check)
+                return _give_up(sheet, place, check, is_ending)
     sheet.checked = _engine.current_wait()
     sheet.has_changed |= check is not None
     return True
 
 
-def _give_up(sheet: Sheet, place: Place, check: _Check) -> bool:
-    sheet.is_stale = sheet.has_changed = True
-    if check.by_calls:
+def _give_up(sheet: Sheet, place: Place, check: _Check, for_good: bool) -> bool:
+    """Unless it is `for_good`, a call that is still running may yet show that its own code makes this change."""
+    sheet.has_changed, sheet.checked = True, 0
+    if for_good:
+        sheet.is_stale = True
+    if for_good and check.by_calls:
         sheet.restless = place
     return False
 
