@@ -18,6 +18,7 @@ from atonce._objects.reads.world import Fact
 # The references are weak and have no callbacks, since CPython would drop a Ctrl-C that struck in one.
 _of_roots: "dict[tuple[int, steps.Step, object, Mode], ref[Sheet]]" = {}
 _MOST_ROOTS = 1024
+_TRIES = 3
 
 # Only the hook sees what these read.
 _LEADING_OUTSIDE = frozenset(
@@ -34,12 +35,17 @@ def _is_reusable(sheet: Sheet | None) -> bool:
 
 def _sheet_of_globals(usage: Usage, names: dict[str, Any], mode: Mode) -> Sheet:
     sheet: Sheet | None = usage.sheets[mode, id(names)]() if (mode, id(names)) in usage.sheets else None
-    if not sheet or not _is_reusable(sheet):
-        sheet = Sheet(mode)
-        sheet.follow_globals(usage, names)
-        sheet.seal()
-        usage.sheets[mode, id(names)] = ref(sheet)
-    return sheet
+    if sheet and _is_reusable(sheet):
+        return sheet
+    # If a wait begins while the sheet is made, nothing can tell who made the next change, so it is made again.
+    for _ in range(_TRIES):
+        made = Sheet(mode)
+        made.follow_globals(usage, names)
+        if made.checked == _engine.current_wait():
+            break
+    made.seal()
+    usage.sheets[mode, id(names)] = ref(made)
+    return made
 
 
 def _sheet_of_root(step: steps.Step, key: int | str | None, value: object, mode: Mode) -> Sheet:
