@@ -2,7 +2,53 @@
 #pragma once
 #include "frontends/haskell/syntax/tree.h"
 
-// Returns DECLARATIONS. The header and the imports leave no tree: they make names stand for modules.
-HsTree *hs_parse_module(HsContext *context, Arena *arena, const Source *source);
+#define HS_EXTENSIONS(X)                                          \
+    X(BANG_PATTERNS, "BangPatterns")                              \
+    X(TUPLE_SECTIONS, "TupleSections")                            \
+    X(LAMBDA_CASE, "LambdaCase")                                  \
+    X(MULTI_WAY_IF, "MultiWayIf")                                 \
+    X(SCOPED_TYPE_VARIABLES, "ScopedTypeVariables")               \
+    X(INSTANCE_SIGS, "InstanceSigs")                              \
+    X(FLEXIBLE_CONTEXTS, "FlexibleContexts")                      \
+    X(FLEXIBLE_INSTANCES, "FlexibleInstances")                    \
+    X(DERIVE_FUNCTOR, "DeriveFunctor")                            \
+    X(DERIVE_FOLDABLE, "DeriveFoldable")                          \
+    X(DERIVE_TRAVERSABLE, "DeriveTraversable")                    \
+    X(GENERALIZED_NEWTYPE_DERIVING, "GeneralizedNewtypeDeriving") \
+    X(CPP, "CPP")
 
-HsTree *hs_parse_lone_expression(HsContext *context, Arena *arena, const Source *source);
+typedef enum {
+#define X(name, text) HS_##name,
+    HS_EXTENSIONS(X)
+#undef X
+        HS_EXTENSION_COUNT,
+} HsExtension;
+
+// Which language a text is read as.
+typedef enum {
+    HS_TYPED,   // Haskell 2010, with the extensions that its pragmas name
+    HS_LIBRARY, // the same with every extension but CPP, and with `deriving instance`
+    HS_UNTYPED, // no classes, records, fractions or extensions. Each type is checked for form, and given as a WILDCARD
+} HsDialect;
+
+typedef struct {
+    HsName *module, *alias; // the alias is the module's own name if there is no `as`
+    Span span;
+    bool is_qualified, is_hiding;
+    HsTree *names; // a NAME_LIST, or NULL
+} HsImport;
+
+typedef struct {
+    HsName *name; // NULL if there is no header
+    Span span;
+    HsTree *exports; // a NAME_LIST, or NULL
+    HsImport *imports;
+    uint32_t import_count;
+    HsTree *declarations;
+    uint32_t extensions; // a bit for each HsExtension
+} HsFile;
+
+// A source whose name ends in ".lhs" is literate. Places are those of the source as it is written.
+HsFile *hs_parse_file(HsContext *context, Arena *arena, const Source *source, HsDialect dialect);
+
+HsTree *hs_parse_lone_expression(HsContext *context, Arena *arena, const Source *source, HsDialect dialect);
