@@ -11,16 +11,12 @@ enum {
     HS_MAX_WIDTH = 250,    // arguments, fields, and the variables of a lazy pattern
 };
 
-typedef enum { HS_NO_MODULE, HS_OWN_MODULE, HS_LIBRARY_MODULE } HsModuleKind;
-
-// Equal names are one object, which also holds what the name means at present.
+// Equal names are one object.
 struct HsName {
     const char *text;
     HsTokenKind kind;
     HsName *qualifier, *unqualified; // of `List.sort`; otherwise NULL
-    HsModuleKind module;             // as a qualifier
-    bool is_own_type;
-    struct HsMeaning *local, *global, *library;
+    struct HsEntity *local;          // the resolver's own: the local value that the name means at present
 };
 
 typedef struct {
