@@ -1,31 +1,36 @@
-// Translates Haskell sources into a program. A function of the library is parsed and translated only when something
-// uses it. After an error in an expression the translator is as it was before.
+// Translates resolved trees, with the checker's evidence if there is any, into functions of the context's program.
+//
+// A function of the library is checked and translated only when something uses it, and before the call that met it
+// returns. Errors are kept in the world's context, and the translator can be used again after one in an expression.
+// Several translators may add to one program, each for a world of its own.
 #pragma once
-#include "frontends/haskell/translate/scope.h"
+#include "frontends/haskell/types/checker.h"
 
-HsScope *hs_translator_new(Program *program);
-void hs_translator_free(HsScope *scope);
+typedef struct HsTranslator HsTranslator;
 
-// Puts a host function or a primitive into the library, under its own name.
-void hs_translator_add_built_in(HsScope *scope, Function *function);
+// Borrows the world and the checker, which is NULL for an untyped program. For `for_deriving`, see
+// `haskell_load_for_deriving`.
+HsTranslator *hs_translator_new(HsWorld *world, HsChecker *checker, bool for_deriving);
+void hs_translator_free(HsTranslator *translator);
 
-// The same for a host function of strings, which are evaluated in full before it is called.
-void hs_translator_add_on_strings(HsScope *scope, Function *host);
+// Says what the library's primitive of the host function's name is. The machine's own are known from the start.
+void hs_translator_add_host(HsTranslator *translator, Function *host);
 
-// These take sources that outlive the program: one function's equations, and then the types and fixities.
-void hs_translator_add_library_function(HsScope *scope, const char *name, const Source *equations);
-void hs_translator_add_library_declarations(HsScope *scope, const Source *source);
+// The same for an external call, whose strings are evaluated in full before it is made.
+void hs_translator_add_external(HsTranslator *translator, Function *host);
 
-const HsMeaning *hs_translator_library_meaning(HsScope *scope, const char *name);
+// Translates all of a checked module of the program's own, after those that it imports.
+void hs_translate_unit(HsTranslator *translator, HsUnit *unit);
 
-bool hs_translate_module(HsScope *scope, const Source *source, GError **error);
+// The function for a checked top-level value whose type has no constraint, such as `main`. NULL after an error.
+Function *hs_translate_value(HsTranslator *translator, HsEntity *value);
 
-// A function for an expression. If `open`, its unknown names are the parameters. If `wrapper` is not NULL, the
-// library's function of that name is applied to the value.
-Function *hs_translate_expression(HsScope *scope, const Source *source, bool open, const char *wrapper, GError **error);
+// A new entry point for a checked value from `hs_world_expression`. If `wrapper` is not NULL, the function of that name
+// in the library's base is applied to the result. NULL after an error.
+Function *hs_translate_expression(HsTranslator *translator, HsEntity *value, const char *wrapper);
 
-// The `main` of the module, which was translated from `source`.
-Function *hs_translator_main(HsScope *scope, const Source *source, GError **error);
+// The symbol of a constructor of the library's base; NULL if there is none, or if it is a newtype's that is erased.
+Symbol *hs_translator_symbol(HsTranslator *translator, const char *name);
 
-// The public names in scope, borrowed. The caller frees the array.
-GPtrArray *hs_translator_names(const HsScope *scope);
+// A host function, or the function for a value of the library's base whose type has no constraint; or NULL.
+Function *hs_translator_function(HsTranslator *translator, const char *name);
