@@ -44,5 +44,8 @@ HsTree *hs_binding_groups(Arena *arena, const HsTree *declarations);
 // Appends the entities that a resolved pattern declares.
 void hs_pattern_variables(const HsTree *pattern, GPtrArray *entities);
 
+// The top-level value that a name means in the program's file, or NULL.
+HsEntity *hs_world_value(const HsWorld *world, const char *name);
+
 // The public names of values in the scope of the program's file, borrowed. The caller frees the array.
 GPtrArray *hs_world_names(const HsWorld *world);

@@ -1,0 +1,13 @@
+// The two libraries' files, which the build embeds: library/ for typed programs, and prelude/ for untyped ones.
+// The module `Base` of each has several files, which form one scope.
+#pragma once
+#include "core/source.h"
+
+typedef struct {
+    const char *module;
+    Source source;
+} HsLibraryFile;
+
+// Each ends with an entry without a module.
+extern const HsLibraryFile hs_typed_library[];
+extern const HsLibraryFile hs_untyped_library[];
