@@ -24,13 +24,16 @@ class CheckedWalker(bytecode._Walker):
         assert len(arriving.get(offset, self.stack)) == len(self.stack), (self.code, offset)
         return super().arrive(arriving, offset)
 
+    def step(self, instruction, arriving):
+        goes_on = super().step(instruction, arriving)
+        assert len(self.stack) <= self.code.co_stacksize, (self.code, instruction)
+        return goes_on
+
 
 @pytest.mark.parametrize("module", [argparse, asyncio.tasks, dataclasses], ids=lambda module: module.__name__)
 def test_the_stack_has_one_depth_at_each_instruction(module):
     for code in codes_in(compile(Path(module.__file__).read_bytes(), module.__file__, "exec")):
-        walker = CheckedWalker(code, {}, Usage(frozenset(), False))
-        walker.walk()
-        assert walker.deepest <= code.co_stacksize, code
+        CheckedWalker(code, {}, Usage(frozenset(), False)).walk()
 
 
 def use_of_x(statement):

@@ -6,6 +6,11 @@
 #include "frontends/python/calls/stored.h"
 #include "frontends/python/module.h"
 
+static inline PyObject *or_none(PyObject *object)
+{
+    return object ? object : Py_None;
+}
+
 typedef struct CallExtras {
     PyObject *context; // the caller's context variables
     PyObject *loop;    // the event loop that awaits it, or NULL

@@ -2,11 +2,6 @@
 #include "frontends/python/calls/private.h"
 #include "frontends/python/objects/reads/watch.h"
 
-static PyObject *or_none(PyObject *object)
-{
-    return object ? object : Py_None;
-}
-
 // A call whose reading could not be begun gets None, which holds for nothing.
 static void set_reading(PythonCall *call, PyObject *reading)
 {

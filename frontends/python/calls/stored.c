@@ -4,11 +4,6 @@
 
 #define PACKAGE "atonce._store"
 
-static PyObject *or_none(PyObject *object)
-{
-    return object ? object : Py_None;
-}
-
 // `found` is None, or a tuple of the result. Returns a new reference to that, or NULL.
 static PyObject *result_in(PyObject *found)
 {

@@ -181,7 +181,16 @@ static PyObject *forget_kinds(G_GNUC_UNUSED PyObject *module, G_GNUC_UNUSED PyOb
     Py_RETURN_NONE;
 }
 
+// Whether they are one object, or equal atoms.
+static PyObject *are_same(G_GNUC_UNUSED PyObject *module, PyObject *const *arguments, Py_ssize_t count)
+{
+    if (count != 2)
+        return PyErr_Format(PyExc_TypeError, "are_same takes two objects");
+    return PyBool_FromLong(arguments[0] == arguments[1] || atoms_equal(arguments[0], arguments[1]));
+}
+
 static PyMethodDef functions[] = {
+    {"are_same", _PyCFunction_CAST(are_same), METH_FASTCALL, NULL},
     {"kind_of_type", kind_of_type, METH_O, NULL},
     {"forget_kinds", forget_kinds, METH_NOARGS, NULL},
     {0},

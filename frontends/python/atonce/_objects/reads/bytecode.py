@@ -84,7 +84,6 @@ class _Walker:
         self.offset = 0
         self.following = ""
         self.passed: set[int] = set()
-        self.deepest = 0
 
     def walk(self) -> None:
         bytecode = dis.Bytecode(self.code)
@@ -105,7 +104,6 @@ class _Walker:
                     index += 1
                     self.following = instructions[index].opname if index < len(instructions) else ""
                     is_live = self.step(each, arriving)
-                    self.deepest = max(self.deepest, len(self.stack))
                 if is_live and index < len(instructions):
                     self.arrive(arriving, instructions[index].offset)
         if _SEEING_LOCALS & self.usage.globals.keys():

@@ -12,7 +12,7 @@ from operator import call, is_
 from typing import Any, NamedTuple
 
 from atonce import _engine
-from atonce._objects import CHANGED, FILLED, Kind, State, kind_of
+from atonce._objects import CHANGED, FILLED, State, are_same
 from atonce._objects.reads import places as steps
 from atonce._objects.reads.places import ABSENT, Place
 from atonce._objects.reads.sheet import WHOLE, Sheet, Spot, holder_of, spot_at, spot_of
@@ -46,12 +46,6 @@ def forget() -> None:
     for spot, fill in list(_fills.items()):
         if not (type(fill.holder) is dict and "__name__" in fill.holder):
             del _fills[spot]
-
-
-def are_same(one: Any, other: Any) -> bool:
-    if one is other or type(one) is not type(other) or kind_of(one) is not Kind.ATOM:
-        return one is other
-    return repr(one) == repr(other) if type(one) in (float, complex) else bool(one == other)
 
 
 def _content(place: Place) -> Any:

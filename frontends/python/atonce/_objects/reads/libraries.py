@@ -11,10 +11,9 @@ from types import CodeType
 from typing import Any
 
 from atonce import _engine
-from atonce._objects import FILLED, Kind, State, kind_of
+from atonce._objects import FILLED, Kind, State, are_same, kind_of
 from atonce._objects.classes import namespace_of
 from atonce._objects.owners import is_pythons
-from atonce._objects.reads.history import are_same
 from atonce._objects.reads.places import ABSENT, is_module
 
 _BUDGET = 64  # places under one variable; settings are small, and a library's tables are not settings
@@ -65,7 +64,7 @@ def check() -> None:
         now = names.get(name, ABSENT)
         if now is value and not state:
             continue
-        is_replaced = now is not value and not are_same(now, value)
+        is_replaced = not are_same(now, value)
         change = state.change() & ~FILLED if state and not is_replaced else 0
         if not is_replaced and not change:
             continue
