@@ -1,5 +1,5 @@
 # The extension module and the package around it. Each folder adds its files to `python_sources`.
-python_sources = files('exceptions.c', 'module.c', 'schedules.c')
+python_sources = files('exceptions.c', 'module.c', 'own_imports.c', 'schedules.c')
 subdir('ahead')
 subdir('bezoar')
 subdir('calls')

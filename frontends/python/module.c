@@ -9,21 +9,24 @@
 
 // Each part adds its own types and functions to the module.
 static bool (*const parts[])(PyObject *module) = {
-    objects_init,       watch_init, requests_init, annotated_init, dataflow_init, handle_init,  limit_init,
-    opportunistic_init, run_init,   scope_init,    workers_init,   codec_init,    results_init, transfer_init,
+    own_imports_init, objects_init, watch_init, requests_init,      annotated_init,
+    dataflow_init,    handle_init,  limit_init, opportunistic_init, run_init,
+    scope_init,       workers_init, codec_init, results_init,       transfer_init,
 };
 
 PyObject *package_attribute(const char *module, const char *name)
 {
     // A module that another thread is still importing lacks the name; the import below then waits for it.
-    PyObject *owner = Py_XNewRef(PyDict_GetItemString(PyImport_GetModuleDict(), module));
+    // A standard module's name may have been taken by one of the program's.
+    bool is_ours = g_str_has_prefix(module, "atonce");
+    PyObject *owner = is_ours ? Py_XNewRef(PyDict_GetItemString(PyImport_GetModuleDict(), module)) : NULL;
     PyObject *attribute = owner ? PyObject_GetAttrString(owner, name) : NULL;
     Py_XDECREF(owner);
     if (attribute)
         return attribute;
 
     exception_discard();
-    owner = PyImport_ImportModule(module);
+    owner = own_import(module);
     attribute = owner ? PyObject_GetAttrString(owner, name) : NULL;
     Py_XDECREF(owner);
     return attribute;
@@ -32,7 +35,9 @@ PyObject *package_attribute(const char *module, const char *name)
 static PyObject *call_function(const char *module, const char *function, PyObject *arguments)
 {
     PyObject *callable = package_attribute(module, function);
+    PyObject *diverter = own_imports_begin();
     PyObject *result = callable ? PyObject_CallObject(callable, arguments) : NULL;
+    own_imports_end(diverter);
     Py_XDECREF(callable);
     return result;
 }

@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "frontends/python/exceptions.h"
+#include "frontends/python/own_imports.h"
 
 // Imports one of the package's modules ("atonce._loop") and returns a new reference to one of its names.
 PyObject *package_attribute(const char *module, const char *name);

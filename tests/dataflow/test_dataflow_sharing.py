@@ -30,6 +30,18 @@ def test_fib_90(example, flags):
     assert steps < 10000
 
 
+@pytest.mark.parametrize("strategy", ["auto", "ultimate"])
+def test_a_nan_among_the_data_does_not_stop_sharing(script, strategy):
+    source = """
+        def best(data, i):
+            if i >= len(data):
+                return 0
+            return max(best(data, i + 1), (data[i] if data[i] == data[i] else 0) + best(data, i + 2))
+        print(best((1.0,) * 59 + (float("nan"),), 0))
+    """
+    assert script(source, "-s", strategy, "--max-steps", "1e6").stdout == "30.0\n"
+
+
 def test_fib_is_exponential_when_lazy(example):
     assert example("fib.py", "-s", "lazy", "--", 20)[1] > 10 * example("fib.py", "-s", "lazy", "--", 15)[1]
 

@@ -15,6 +15,7 @@ from typing import Any, NoReturn, cast
 from atonce import _engine
 from atonce._annotations import Annotation
 from atonce._command import STATUS_FAILED, STATUS_LIMIT, STATUS_USAGE, Request, complain, refuse
+from atonce._own_imports import note_folder
 from atonce._runs import Plan, RunOptions
 
 _STDIN = "<stdin>"
@@ -69,6 +70,8 @@ def _become_main(request: Request, code: CodeType) -> dict[str, Any]:
     sys.argv[:] = [request.file, *request.arguments]
     if not sys.flags.safe_path:
         sys.path.insert(0, "" if request.file == "-" else os.path.dirname(os.path.realpath(request.file)))
+        if note_folder(sys.path[0]):
+            _engine.divert_imports()
     return vars(module)
 
 

@@ -65,7 +65,7 @@ static void add_defaults(Builder *builder, PyObject *function, GArray *operands)
 
 static BezoarRegister annotation_text(Builder *builder, PyObject *annotation)
 {
-    PyObject *ast = PyImport_ImportModule("ast");
+    PyObject *ast = own_import("ast");
     PyObject *text = ast ? PyObject_CallMethod(ast, "unparse", "O", annotation) : NULL;
     exception_discard();
     BezoarRegister result = emit_constant(builder, syntax_range(annotation), text ? text : Py_None);

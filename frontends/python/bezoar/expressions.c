@@ -269,7 +269,7 @@ static BezoarRegister translate_list(Builder *builder, PyObject *node)
     return display(builder, node, BEZOAR_LIST, "elts");
 }
 
-// CPython fills a set of three or more constants from a frozenset, which decides the order of its items.
+// CPython fills a set of three or more constants from a frozenset; see sets.c.
 static BezoarRegister translate_set(Builder *builder, PyObject *node)
 {
     PyObject *items = syntax_count(node, "elts") > 2 ? literal_items(node) : NULL;

@@ -28,9 +28,9 @@ static void finding_free(void *data)
 // The source was compiled once before, and its warnings were shown then.
 static PyObject *compile_quietly(PyObject *source, PyObject *filename, const char *mode, int flags)
 {
-    PyObject *warnings = PyImport_ImportModule("warnings");
+    PyObject *warnings = own_import("warnings");
     PyObject *filters = warnings ? PyObject_GetAttrString(warnings, "filters") : NULL;
-    PyObject *builtins = filters ? PyImport_ImportModule("builtins") : NULL;
+    PyObject *builtins = filters ? own_import("builtins") : NULL;
     PyObject *ignore = builtins ? Py_BuildValue("(sOOOi)", "ignore", Py_None, PyExc_Warning, Py_None, 0) : NULL;
     PyObject *code = NULL;
     if (ignore && PyList_Insert(filters, 0, ignore) == 0) {
@@ -67,6 +67,36 @@ static BezoarScope *child_at(const BezoarScope *parent, PyCodeObject *code, Bezo
     return NULL;
 }
 
+// An instruction that loads a constant.
+typedef struct {
+    PyObject *constant;
+    BezoarRange range;
+    int next_opcode;
+} Load;
+
+// The loads of code objects and frozensets.
+static GArray *loads_in(PyCodeObject *code)
+{
+    GArray *loads = g_array_new(false, false, sizeof(Load));
+    PyObject *bytecode = PyCode_GetCode(code);
+    const uint8_t *bytes = bytecode ? (const uint8_t *)PyBytes_AS_STRING(bytecode) : NULL;
+    Py_ssize_t argument = 0;
+    for (int at = 0; bytes && at + 2 < PyBytes_GET_SIZE(bytecode); at += 2) {
+        argument = argument << 8 | bytes[at + 1];
+        PyObject *constant = bytes[at] == LOAD_CONST ? PyTuple_GET_ITEM(code->co_consts, argument) : NULL;
+        if (constant && (PyCode_Check(constant) || PyFrozenSet_CheckExact(constant))) {
+            Load load = {.constant = constant, .next_opcode = bytes[at + 2]};
+            BezoarRange *range = &load.range;
+            PyCode_Addr2Location(code, at, &range->line, &range->column, &range->end_line, &range->end_column);
+            g_array_append_val(loads, load);
+        }
+        if (bytes[at] != EXTENDED_ARG)
+            argument = 0;
+    }
+    Py_XDECREF(bytecode);
+    return loads;
+}
+
 // Gives `scope` and those inside it their code objects, and lists them in the dict `scopes`, by code.
 static void attach_code(BezoarScope *scope, PyCodeObject *code, PyObject *scopes)
 {
@@ -76,23 +106,28 @@ static void attach_code(BezoarScope *scope, PyCodeObject *code, PyObject *scopes
         PyDict_SetItem(scopes, scope->code, address);
     Py_XDECREF(address);
 
-    PyObject *bytecode = scope->children->len ? PyCode_GetCode(code) : NULL;
-    const uint8_t *bytes = bytecode ? (const uint8_t *)PyBytes_AS_STRING(bytecode) : NULL;
-    Py_ssize_t argument = 0;
-    for (int at = 0; bytes && at < PyBytes_GET_SIZE(bytecode); at += 2) {
-        argument = argument << 8 | bytes[at + 1];
-        PyObject *constant = bytes[at] == LOAD_CONST ? PyTuple_GET_ITEM(code->co_consts, argument) : NULL;
-        if (constant && PyCode_Check(constant)) {
-            BezoarRange range;
-            PyCode_Addr2Location(code, at, &range.line, &range.column, &range.end_line, &range.end_column);
-            BezoarScope *child = child_at(scope, (PyCodeObject *)constant, range);
-            if (child)
-                attach_code(child, (PyCodeObject *)constant, scopes);
-        }
-        if (bytes[at] != EXTENDED_ARG)
-            argument = 0;
+    g_autoptr(GArray) loads = scope->children->len ? loads_in(code) : NULL;
+    for (guint i = 0; loads && i < loads->len; i++) {
+        const Load *load = &g_array_index(loads, Load, i);
+        PyCodeObject *inner = PyCode_Check(load->constant) ? (PyCodeObject *)load->constant : NULL;
+        BezoarScope *child = inner ? child_at(scope, inner, load->range) : NULL;
+        if (child)
+            attach_code(child, inner, scopes);
     }
-    Py_XDECREF(bytecode);
+}
+
+// Gives the set displays of a running code object's scope, and of those inside it, that object's frozensets.
+static void adopt_sets(PyCodeObject *code, PyObject *scopes)
+{
+    PyObject *address = PyDict_GetItem(scopes, (PyObject *)code);
+    g_autoptr(GArray) loads = address ? loads_in(code) : NULL;
+    for (guint i = 0; loads && i < loads->len; i++) {
+        const Load *load = &g_array_index(loads, Load, i);
+        if (PyCode_Check(load->constant))
+            adopt_sets((PyCodeObject *)load->constant, scopes);
+        else
+            adopt_set(PyLong_AsVoidPtr(address), load->range, load->constant, load->next_opcode == SET_UPDATE);
+    }
 }
 
 static bool contains_code(PyObject *outer, PyObject *code)
@@ -137,7 +172,7 @@ static const BezoarScope *try_tree(const Search *search, PyObject *tree, const c
 
 static const BezoarScope *try_statement(const Search *search, PyObject *statement)
 {
-    PyObject *ast = PyImport_ImportModule("ast");
+    PyObject *ast = own_import("ast");
     PyObject *module = ast ? PyObject_CallMethod(ast, "Module", "[O][]", statement) : NULL;
     const BezoarScope *scope = try_tree(search, module, "exec");
     PyObject *interactive = ast && !scope ? PyObject_CallMethod(ast, "Interactive", "([O])", statement) : NULL;
@@ -180,17 +215,12 @@ static const BezoarScope *search_source(const Search *search, PyObject *source, 
 // Empty also if the file is missing.
 static PyObject *read_source(PyObject *filename, PyObject *globals)
 {
-    PyObject *linecache = PyImport_ImportModule("linecache");
-    if (linecache)
-        Py_XDECREF(PyObject_CallMethod(linecache, "checkcache", "O", filename));
-    exception_discard();
     PyObject *lines =
-        linecache ? PyObject_CallMethod(linecache, "getlines", "OO", filename, globals ? globals : Py_None) : NULL;
+        package_call("atonce._own_imports", "source_lines", "(OO)", filename, globals ? globals : Py_None);
     PyObject *nothing = lines ? PyUnicode_New(0, 0) : NULL;
     PyObject *source = nothing ? PyUnicode_Join(nothing, lines) : NULL;
     Py_XDECREF(nothing);
     Py_XDECREF(lines);
-    Py_XDECREF(linecache);
     exception_discard();
     return source;
 }
@@ -246,6 +276,8 @@ static const BezoarScope *find_scope(PyCodeObject *code, PyObject *globals, GErr
     exception_discard();
     if (source && !scope)
         scope = search_source(&search, source, globals);
+    if (scope)
+        adopt_sets(code, search.scopes);
     if (!scope && !*error)
         g_set_error_literal(error, ATONCE_ERROR, ERROR_SOURCE,
                             source && PyUnicode_GET_LENGTH(source) > 0

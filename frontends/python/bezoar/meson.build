@@ -7,6 +7,7 @@ python_sources += files(
   'operators.c',
   'patterns.c',
   'perform.c',
+  'sets.c',
   'statements.c',
   'syntax.c',
 )

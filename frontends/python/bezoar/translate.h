@@ -26,6 +26,10 @@ void translate_type_alias(Builder *builder, PyObject *node);
 BezoarRegister translate_lambda(Builder *builder, PyObject *node);
 BezoarRegister translate_comprehension(Builder *builder, PyObject *node);
 
+// sets.c. Gives the set display at `range` the frozenset that CPython has compiled it to. Unless `is_copied`, the
+// display is only iterated or searched, and stands for the frozenset itself.
+void adopt_set(const BezoarScope *scope, BezoarRange range, PyObject *items, bool is_copied);
+
 // patterns.c
 void translate_match(Builder *builder, PyObject *node);
 

@@ -44,7 +44,7 @@ bool alarm_start(PyMethodDef *handler)
     if (thread != getpid() || sigaction(SIGURG, NULL, &former) < 0 || former.sa_handler != SIG_DFL)
         return false;
     if (!signals)
-        signals = PyImport_ImportModule("_signal");
+        signals = PyImport_ImportModuleLevel("_signal", NULL, NULL, NULL, 0);
     if (!signals || !set_python_handler(PyCFunction_New(handler, NULL))) {
         exception_discard();
         return false;

@@ -217,9 +217,9 @@ static bool make_hooks(void)
     if (refused)
         return true;
     annotated_gate = on_annotated_call;
-    return (warnings = PyImport_ImportModule("warnings")) &&
-           (collection_callbacks = package_attribute("gc", "callbacks")) && (warning_filter = new_warning_filter()) &&
-           (collection_begins = collection_callback("start")) && (collection_ends = collection_callback("stop")) &&
+    return (warnings = own_import("warnings")) && (collection_callbacks = package_attribute("gc", "callbacks")) &&
+           (warning_filter = new_warning_filter()) && (collection_begins = collection_callback("start")) &&
+           (collection_ends = collection_callback("stop")) &&
            (refused = PyErr_NewException("atonce.Refused", PyExc_BaseException, NULL));
 }
 

@@ -5,10 +5,10 @@
 
 enum { DEEPEST_RESULT = 100, MOST_TUPLES = 1 << 20 };
 
-// `set.copy` lays the items out afresh, which may change their order, now or after more are added.
-static PyObject *copy_set(const PySetObject *set)
+PyObject *clone_set(PyObject *original)
 {
-    PySetObject *copy = (PySetObject *)PySet_New(NULL);
+    const PySetObject *set = (PySetObject *)original;
+    PySetObject *copy = (PySetObject *)(PyFrozenSet_CheckExact(original) ? PyFrozenSet_New(NULL) : PySet_New(NULL));
     if (!copy)
         return NULL;
     setentry *slots = set->mask < PySet_MINSIZE ? copy->smalltable : PyMem_New(setentry, set->mask + 1);
@@ -32,7 +32,7 @@ static PyObject *copy_set(const PySetObject *set)
 static PyObject *copy_container(PyObject *container)
 {
     if (PySet_CheckExact(container))
-        return copy_set((PySetObject *)container);
+        return clone_set(container);
     return PyDict_CheckExact(container) ? PyDict_Copy(container) : PySequence_List(container);
 }
 
@@ -141,7 +141,11 @@ static PyObject *copy_part(Copier *copier, PyObject *part)
         return copy_tuple(copier, part);
     if (kind != PLAIN_CONTAINER) {
         Value value = table_add_result(copier->table, part);
-        return value && table_entry(copier->table, value)->kind == ENTRY_IMMUTABLE ? Py_NewRef(part) : NULL;
+        const Entry *entry = value ? table_entry(copier->table, value) : NULL;
+        if (!entry || entry->kind != ENTRY_IMMUTABLE)
+            return NULL;
+        // The union of a set with itself may have another order than that with an equal one.
+        return PyFrozenSet_CheckExact(part) && !entry->is_outside ? clone_set(part) : Py_NewRef(part);
     }
     if (copier->has_container)
         return NULL;

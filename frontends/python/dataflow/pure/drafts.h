@@ -20,6 +20,10 @@ Value draft_change(Table *table, Value draft, const BezoarInstruction *change, P
 PyObject *draft_object(const Table *table, Value draft);
 PyObject *draft_outcome(const Table *table, Value draft);
 
+// A new set or frozenset with the same layout. `set.copy` lays the items out afresh, which may change their order, now
+// or after more are added.
+PyObject *clone_set(PyObject *original);
+
 // A new reference to an exported result that the caller may change. Equal containers are one object here, so if it
 // holds two that were computed, nothing says whether CPython's would be the same object; then NULL.
 PyObject *result_copy(Table *table, PyObject *result);

@@ -195,7 +195,7 @@ static PyObject *evaluate(Link *link, Value call, GError **error)
     heap_free_root(held);
     if (export.has_stream)
         Py_CLEAR(result);
-    if (result && export.has_mutable)
+    if (result && (export.has_mutable || PyFrozenSet_CheckExact(result)))
         Py_SETREF(result, result_copy(link->rules->table, result));
     return result;
 }

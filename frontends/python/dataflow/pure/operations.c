@@ -115,6 +115,40 @@ static void release_operands(const Application *application, uint32_t first, PyO
         Py_DECREF(objects[i]);
 }
 
+// Whether an operand, or an item of a starred one, is `set`.
+static bool is_among(const BezoarInstruction *instruction, PyObject *const *objects, uint32_t index, PyObject *set)
+{
+    PyObject *operand = objects[index];
+    if (instruction->operands[index].passing != BEZOAR_STAR || !(PyList_Check(operand) || PyTuple_Check(operand)))
+        return operand == set;
+    for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(operand); i++)
+        if (PySequence_Fast_GET_ITEM(operand, i) == set)
+            return true;
+    return false;
+}
+
+// CPython takes a short cut when a set is combined with itself, which can give another order. Equal sets are one
+// object here, so nothing says whether it would. The result stands if it is the same with a copy. Steals `result`.
+static PyObject *unless_order_is_in_doubt(Application *application, PyObject **objects, PyObject *result)
+{
+    const BezoarInstruction *instruction = application->operation->instruction;
+    PyObject *set = PyCFunction_Check(objects[0]) ? PyCFunction_GET_SELF(objects[0]) : objects[0];
+    if (!set || !PyAnySet_CheckExact(set) || table_has_borrowed(application->table, set))
+        return result;
+    for (uint32_t i = 1; result && i < application->operation->count; i++) {
+        if (!is_among(instruction, objects, i, set))
+            continue;
+        PyObject *operand = objects[i];
+        objects[i] = operand == set ? clone_set(set) : NULL;
+        PyObject *other = objects[i] ? bezoar_perform(instruction, objects) : NULL;
+        Py_XSETREF(objects[i], operand);
+        if (!other || table_add_result(application->table, other) != table_add_result(application->table, result))
+            Py_CLEAR(result);
+        Py_XDECREF(other);
+    }
+    return result;
+}
+
 // Has CPython do the operation.
 static PyObject *perform(Application *application)
 {
@@ -123,6 +157,8 @@ static PyObject *perform(Application *application)
     if (!export_operands(application, 0, objects))
         return NULL;
     PyObject *result = is_harmless(application, objects) ? bezoar_perform(operation->instruction, objects) : NULL;
+    if (result && PyAnySet_CheckExact(result) && operation->count > 1)
+        result = unless_order_is_in_doubt(application, objects, result);
     release_operands(application, 0, objects);
     return result;
 }

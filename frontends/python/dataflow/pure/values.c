@@ -103,6 +103,13 @@ static bool is_met_again(Visit *visit, PyObject *object)
     return !g_hash_table_add(visit->seen, object);
 }
 
+// In a container, a NaN is equal to itself as the same object only. So one from outside is borrowed, and one that is
+// computed is no value.
+static bool is_nan(PyObject *object)
+{
+    return PyFloat_CheckExact(object) && isnan(PyFloat_AS_DOUBLE(object));
+}
+
 static int refuse_unless_plain(PyObject *object, void *data);
 
 // Only the parts that a built-in could reach are looked at now; other attributes are when they are read.
@@ -126,7 +133,8 @@ static int refuse_unless_plain(PyObject *object, void *data)
     Visit *visit = data;
     PlainKind kind = plain_kind(object);
     visit->table->visited++;
-    if (kind == PLAIN_CONTAINER)
+    visit->table->has_nan |= is_nan(object);
+    if (kind == PLAIN_CONTAINER || is_nan(object))
         g_hash_table_add(visit->table->borrowed, object);
     if (kind == PLAIN_NOT)
         return refuse_instance(visit, object);
@@ -187,12 +195,32 @@ static void append_traits(GString *traits, const Table *table, PyObject *contain
 {
     const void *address = table_has_borrowed(table, container) ? container : NULL;
     g_string_append_len(traits, (const char *)&address, sizeof address);
-    const PySetObject *set = !address && PySet_CheckExact(container) ? (PySetObject *)container : NULL;
+    const PySetObject *set = !address && PyAnySet_CheckExact(container) ? (PySetObject *)container : NULL;
     if (!set)
         return;
     for (Py_ssize_t i = 0; i <= set->mask; i++)
         g_string_append_c(traits, !set->table[i].key ? ' ' : set->table[i].hash == -1 ? '-' : '+');
     g_string_append_printf(traits, "%zd;", set->finger);
+}
+
+typedef struct {
+    Visit visit;
+    GString *traits;
+} NanSearch;
+
+// Adds the addresses of the NaNs that a value holds.
+static int append_nans(PyObject *object, void *data)
+{
+    NanSearch *search = data;
+    if (is_nan(object))
+        g_string_append_len(search->traits, (const char *)&object, sizeof(PyObject *));
+    if (plain_kind(object) == PLAIN_SCALAR || PyType_Check(object) || !PyObject_IS_GC(object) ||
+        table_has_borrowed(search->visit.table, object) || is_met_again(&search->visit, object))
+        return 0;
+    search->visit.depth++; // which the value's key has bounded
+    Py_TYPE(object)->tp_traverse(object, append_nans, search);
+    search->visit.depth--;
+    return 0;
 }
 
 // A new reference to what is equal for two values only if nothing tells them apart. Sets `containers` to how many
@@ -222,6 +250,12 @@ static PyObject *identity_of(Table *table, PyObject *object, Py_ssize_t *contain
             return NULL;
         append_traits(traits, table, piece);
     }
+    if (PyFrozenSet_CheckExact(object))
+        append_traits(traits, table, object);
+    NanSearch search = {{.table = table}, traits};
+    if (table->has_nan)
+        append_nans(object, &search);
+    g_clear_pointer(&search.visit.seen, g_hash_table_unref);
     gsize size;
     const char *bytes = g_bytes_get_data(key.bytes, &size);
     table->visited += size / sizeof(PyObject *);
@@ -258,11 +292,10 @@ static Value handle_of(Table *table, PyObject *object, bool is_outside)
     PyObject *self;
     if (is_outside && is_code(table, object))
         return add_entry(table, (Entry){.object = object, .kind = ENTRY_CODE, .is_builtin = builtin_of(object, &self)});
-    // A NaN is equal to itself in a container, but only as the same object.
     bool is_unknown = plain_kind(object) == PLAIN_NOT && !table_has_borrowed(table, object);
     if ((is_outside ? !is_plain_data(table, object)
                     : is_unknown && table_nature(table, Py_TYPE(object)) != NATURE_MAKEABLE) ||
-        plain_kind(object) == PLAIN_ITERATOR || (PyFloat_CheckExact(object) && isnan(PyFloat_AS_DOUBLE(object))))
+        plain_kind(object) == PLAIN_ITERATOR || (is_nan(object) && !table_has_borrowed(table, object)))
         return NO_VALUE;
     if (table_has_borrowed(table, object))
         return add_entry(table, (Entry){.object = object, .kind = ENTRY_BORROWED});
@@ -272,6 +305,8 @@ static Value handle_of(Table *table, PyObject *object, bool is_outside)
         handle = intern(table, object, identity, containers);
     else if (plain_kind(object) != PLAIN_NOT)
         handle = add_entry(table, (Entry){.object = object, .kind = ENTRY_MUTABLE});
+    if (handle && is_outside && table_entry(table, handle)->object == object)
+        ((Entry *)table_entry(table, handle))->is_outside = true;
     Py_XDECREF(identity);
     exception_discard();
     return handle;

@@ -30,6 +30,7 @@ typedef struct {
     EntryKind kind;
     bool is_builtin; // code that changes nothing, whoever calls it
     bool is_flat;    // a mutable container that holds no other
+    bool is_outside; // the program has passed this very object in
 
     // A draft's `object` may be NULL. It is then what `change` makes of the draft `before`.
     Value before;
@@ -48,6 +49,7 @@ typedef struct {
     PyObject *attributes; // a dict of what has been read from borrowed instances and classes
     GHashTable *natures;  // by class, which it keeps alive
     GHashTable *borrowed; // all that has come from outside and may change
+    bool has_nan;         // among that
 
     Value none, done, unbound;
     const Symbol *slice;  // Slice start stop step
