@@ -47,6 +47,9 @@ engine_archive = static_library(
 )
 engine = declare_dependency(link_with: engine_archive, include_directories: root, dependencies: engine_libraries)
 
+# A run checks only what it uses of the Haskell library, so the build checks all of it.
+check_library = executable('check-library', 'frontends/haskell/check_library.c', dependencies: engine)
+
 subdir('frontends/cli')
 # Declared here so that it is built as build/atonce.
 command = executable('atonce', cli_sources, dependencies: cli_libraries, install: true)

@@ -6,6 +6,8 @@ const Language *language_of_path(const char *path)
 {
     static const Language *const languages[] = {&haskell_language, &rec_language};
     const char *extension = strrchr(path, '.');
+    if (extension && g_ascii_strcasecmp(extension, ".lhs") == 0)
+        return &haskell_language;
     for (size_t i = 0; extension && i < G_N_ELEMENTS(languages); i++) {
         if (g_ascii_strcasecmp(extension, languages[i]->extension) == 0)
             return languages[i];

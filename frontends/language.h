@@ -16,6 +16,7 @@ typedef struct {
     const struct Language *language;
     Program *program;
     Broker *broker; // of its external calls
+    char *note;     // a line for the user about the file or the last expression, or NULL. Whoever shows it frees it
 } Module;
 
 typedef struct Language {

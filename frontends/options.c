@@ -13,6 +13,8 @@ const Option option_table[] = {
      "Take this expression in place of main"},
     {"language", 0, OPTIONS_LANGUAGE, TAKES_CHOICE, FIELD(language), "hs|rec|py",
      "The language of FILE, where its name does not tell"},
+    {"untyped", 0, OPTIONS_LANGUAGE, TAKES_NOTHING, FIELD(untyped), NULL,
+     "Run a .hs program without checking or using its types"},
     {"strategy", 's', OPTIONS_STRATEGY, TAKES_STRATEGY, FIELD(strategy.kind), "NAME",
      "name, lazy, fully-lazy, memo, partial, ultimate or auto"},
     {"share", 0, OPTIONS_STRATEGY, TAKES_LIST, FIELD(strategy.share), "F[:1,3]",

@@ -5,7 +5,7 @@
 
 // A command names the groups that it takes.
 typedef enum {
-    OPTIONS_LANGUAGE = 1 << 0,   // --language
+    OPTIONS_LANGUAGE = 1 << 0,   // --language, --untyped
     OPTIONS_EXPRESSION = 1 << 1, // -e
     OPTIONS_STRATEGY = 1 << 2,   // -s, --share, --depth, --max-level, --max-rules
     OPTIONS_LIMITS = 1 << 3,     // --max-steps, --max-memory, --max-calls
@@ -21,6 +21,7 @@ typedef struct {
     char **arguments; // what followed "--"
     char *appendix;   // source text to read as if it ended FILE
     char *language, *expression;
+    bool untyped;
     Strategy strategy;
     Limits limits;
     char *schedule;

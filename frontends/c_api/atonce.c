@@ -143,21 +143,21 @@ AtonceStatus atonce_define(Atonce *engine, const char *name, unsigned arity, Ato
     return finish(engine, NULL);
 }
 
-static bool add_externals(Module *module, void *data, GError **error)
+static Module *load_haskell(Source *source, const Loaded *loaded, GError **error)
 {
-    const GPtrArray *externals = data;
-    for (unsigned i = 0; i < externals->len; i++) {
-        if (!haskell_add_service(module, &((const Blocking *)externals->pdata[i])->service, error))
-            return false;
-    }
-    return true;
+    const GPtrArray *externals = loaded->externals;
+    g_autofree const Service **services = g_new(const Service *, externals->len);
+    for (unsigned i = 0; i < externals->len; i++)
+        services[i] = &((const Blocking *)externals->pdata[i])->service;
+    const HaskellSettings settings = {loaded->options->untyped, .services = services, .service_count = externals->len};
+    return haskell_load_with(source, &settings, error);
 }
 
 static bool start(Loaded *loaded, GError **error)
 {
     Source *source = source_new(loaded->source->name, loaded->source->text, loaded->source->length, error);
     loaded->module = loaded->language == &haskell_language
-                         ? haskell_load_with(source, add_externals, loaded->externals, error)
+                         ? load_haskell(source, loaded, error)
                          : loaded->language->load(source, error);
     if (!loaded->module)
         return false;

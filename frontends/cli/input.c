@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "core/spelling.h"
+#include "frontends/haskell/haskell.h"
 #include "rules/lower.h"
 
 enum { GUESS_BYTES = 1 << 16 };
@@ -191,7 +192,10 @@ Module *input_load(const Options *options, GError **error)
 {
     g_autofree char *extension = g_strconcat(".", options->language, NULL);
     Source *source = input_read(options, error);
-    return source ? language_of_path(extension)->load(source, error) : NULL;
+    const Language *language = language_of_path(extension);
+    if (source && language == &haskell_language)
+        return haskell_load_with(source, &(HaskellSettings){.is_untyped = options->untyped}, error);
+    return source ? language->load(source, error) : NULL;
 }
 
 GPtrArray *input_functions(Program *program, const char *name, GError **error)

@@ -127,6 +127,15 @@ static void move_rules(Session *session, bool (*move)(Machine *, Store *, GError
         warn(session, notice);
 }
 
+// Shows and frees a message, which may be NULL. With `--stats -` a script reads standard error as JSON, so nothing is
+// added there.
+static void remark(Session *session, char *message)
+{
+    if (message && g_strcmp0(session->options->stats, "-") != 0)
+        warn(session, message);
+    g_free(message);
+}
+
 Session *session_open(const Options *options, GError **error)
 {
     heap_enter();
@@ -135,6 +144,7 @@ Session *session_open(const Options *options, GError **error)
     session->module = input_load(options, error);
     if (!session->module)
         return NULL;
+    remark(session, g_steal_pointer(&session->module->note));
 
     session->machine = strategy_machine(&options->strategy, session->module->program, &options->limits, error);
     if (!session->machine || (options->store && !(session->store = store_open(options->store, STORE_CREATE, error))))
@@ -186,6 +196,7 @@ bool session_run(Session *session, const char *expression, GError **error)
 {
     const Language *language = session->module->language;
     Function *entry = module_entry(session->module, expression, error);
+    remark(session, g_steal_pointer(&session->module->note));
     if (!entry || (!session->has_run && !start_broker(session, error)))
         return false;
 
@@ -213,23 +224,15 @@ static bool write_stats(const Session *session, GError **error)
     return terminal_write_file(session->options->stats, stderr, line, error);
 }
 
-// With `--stats -` a script reads standard error as JSON, so nothing is added there.
-static void warn_of_shares(Session *session, char *message)
-{
-    if (message && g_strcmp0(session->options->stats, "-") != 0)
-        warn(session, message);
-    g_free(message);
-}
-
 bool session_run_program(Session *session, GError **error)
 {
     const Strategy *strategy = &session->options->strategy;
     Program *program = session->module->program;
     for (size_t i = 0; strategy->share && strategy->share[i]; i++)
-        warn_of_shares(session, selection_objection(program, strategy, strategy->share[i]));
+        remark(session, selection_objection(program, strategy, strategy->share[i]));
     bool done = session_run(session, session->options->expression, error);
     for (size_t i = 0; done && strategy->share && strategy->share[i]; i++)
-        warn_of_shares(session, sharing_idle_share(session->machine, strategy, strategy->share[i]));
+        remark(session, sharing_idle_share(session->machine, strategy, strategy->share[i]));
     bool patient = !g_error_matches(*error, ATONCE_ERROR, ERROR_INTERRUPTED);
     done = broker_stop(session->module->broker, patient, done ? error : NULL) && done;
     progress_clear();

@@ -1,16 +1,23 @@
-// Adding built-in names to Haskell programs, for external calls.
+// Loading a Haskell program in other ways than `haskell_language.load` does.
 #pragma once
 #include "frontends/language.h"
 
-// Called when the library is in place, before the source is read.
-typedef bool HaskellExtension(Module *module, void *data, GError **error);
+typedef struct {
+    bool is_untyped; // whether to do without types even if the program has them
 
-// Like `haskell_language.load`.
-Module *haskell_load_with(Source *source, HaskellExtension *extension, void *data, GError **error);
+    // Whether the program is to be rewritten and not run. Its external calls then do not know their lines, so equal
+    // ones in different places are equal expressions.
+    bool for_deriving;
 
-// The same for a program that is to be rewritten and not run. Its external calls do not know their lines, so equal
-// ones in different places are equal expressions.
-Module *haskell_load_for_deriving(Source *source, GError **error);
+    // Further external calls, which become built-ins under their own names. An ERROR_USAGE tells that one is taken.
+    const Service *const *services;
+    size_t service_count;
+} HaskellSettings;
 
-// For an extension: makes a service a built-in under its own name. Fails with an ERROR_USAGE if the name is taken.
-bool haskell_add_service(Module *module, const Service *service, GError **error);
+Module *haskell_load_with(Source *source, const HaskellSettings *settings, GError **error);
+
+// Whether a loaded program runs with types.
+bool haskell_is_typed(const Module *module);
+
+// The type of an expression in the program's scope. Takes ownership of `expression`; the caller frees the result.
+char *haskell_type_of(Module *module, Source *expression, GError **error);

@@ -1,111 +1,193 @@
-// Haskell 98 without type classes, as a Language.
-#include "frontends/haskell/haskell.h"
+// Haskell, as a Language. A file is read with types. If that fails, but the file is in the smaller language that can
+// run without them, it runs so and the module's note says why. An expression in a typed program is treated likewise.
+#include <string.h>
 
 #include "externals/web.h"
-#include "frontends/haskell/prelude/prelude.h"
+#include "frontends/haskell/haskell.h"
+#include "frontends/haskell/reading.h"
 #include "frontends/haskell/runtime/runtime.h"
-#include "frontends/haskell/translate/translator.h"
 
 typedef struct {
     Module module;
     const Source *source;
-    HsScope *translator;
+    bool for_deriving;
+    GPtrArray *hosts, *externals; // of Function
+    HsReading *reading;
+    HsReading *untyped; // of a typed program, once an expression has needed it
     HsRuntime runtime;
 } HaskellModule;
 
 static const HsHost *const host_tables[] = {hs_value_hosts, hs_text_hosts, hs_array_hosts, hs_action_hosts};
 
-static void add_library(HaskellModule *haskell)
+static void add_hosts(HaskellModule *haskell)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(host_tables); i++) {
+        for (const HsHost *host = host_tables[i]; host->name; host++) {
+            Function *added = program_add_host(haskell->module.program, host->name, host->arity, host->strict,
+                                               host->function, &haskell->runtime);
+            added->harmless = host->harmless;
+            g_ptr_array_add(haskell->hosts, added);
+        }
+    }
+}
+
+// Tells the runtime the constructors and functions of the reading whose code is to run next.
+static void bind_runtime(HaskellModule *haskell, HsReading *reading)
 {
     static const char *const known_names[] = {
 #define X(name, text) text,
         HS_KNOWN_CONSTRUCTORS(X)
 #undef X
     };
-    HsScope *translator = haskell->translator;
+    HsTranslator *translator = reading->translator;
     HsRuntime *runtime = &haskell->runtime;
-    for (size_t i = 0; i < G_N_ELEMENTS(host_tables); i++) {
-        for (const HsHost *host = host_tables[i]; host->name; host++) {
-            Program *program = haskell->module.program;
-            Function *added = program_add_host(program, host->name, host->arity, host->strict, host->function, runtime);
-            added->harmless = host->harmless;
-            hs_translator_add_built_in(translator, added);
-        }
-    }
-    for (const HsPreludeFunction *function = hs_prelude_functions; function->name; function++)
-        hs_translator_add_library_function(translator, function->name, &function->equations);
-    hs_translator_add_library_declarations(translator, &hs_prelude_declarations);
     for (size_t i = 0; i < HS_KNOWN_COUNT; i++)
-        runtime->known[i] = hs_translator_library_meaning(translator, known_names[i])->constructor;
-    runtime->read_input = hs_translator_library_meaning(translator, "_input")->function;
-    hs_translator_library_meaning(translator, "_digits")->function->host_prepends = true;
+        runtime->known[i] = hs_translator_symbol(translator, known_names[i]);
+    runtime->read_input = hs_translator_function(translator, "_input");
     runtime->broker = haskell->module.broker;
-    haskell_add_service(&haskell->module, &http_get_service, NULL);
-    haskell_add_service(&haskell->module, &llm_service, NULL);
-    const Symbol *down = hs_translator_library_meaning(translator, "Down")->constructor;
-    symbols_get(haskell->module.program->symbols, down->id)->reversed = true;
+    hs_translator_function(translator, "_digits")->host_prepends = true;
+    if (!reading->checker)
+        hs_translator_symbol(translator, "Down")->reversed = true;
+}
+
+static HsReading *new_reading(HaskellModule *haskell, bool is_typed)
+{
+    HsReading *reading = hs_reading_new(haskell->module.program, is_typed, haskell->for_deriving, haskell->hosts);
+    for (guint i = 0; i < haskell->externals->len; i++)
+        hs_reading_add_external(reading, haskell->externals->pdata[i]);
+    return reading;
 }
 
 static void free_module(Module *module)
 {
-    if (!module)
-        return;
-    hs_translator_free(((HaskellModule *)module)->translator);
+    HaskellModule *haskell = (HaskellModule *)module;
+    g_clear_pointer(&haskell->reading, hs_reading_free);
+    g_clear_pointer(&haskell->untyped, hs_reading_free);
+    g_ptr_array_unref(haskell->hosts);
+    g_ptr_array_unref(haskell->externals);
     broker_free(module->broker);
     program_free(module->program);
+    g_free(module->note);
     g_free(module);
 }
 
-bool haskell_add_service(Module *module, const Service *service, GError **error)
+// A service may take the name of something that only the typed library has, and then hides it.
+static bool add_services(HaskellModule *haskell, const HaskellSettings *settings, GError **error)
 {
-    HsScope *translator = ((HaskellModule *)module)->translator;
-    if (hs_translator_library_meaning(translator, service->name)) {
-        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "'%s' is already a built-in name", service->name);
-        return false;
+    Broker *broker = haskell->module.broker;
+    g_ptr_array_add(haskell->externals, broker_add(broker, &http_get_service));
+    g_ptr_array_add(haskell->externals, broker_add(broker, &llm_service));
+    g_autoptr(HsReading) untyped = settings->service_count > 0 ? new_reading(haskell, false) : NULL;
+    for (size_t i = 0; i < settings->service_count; i++) {
+        const Service *service = settings->services[i];
+        if (hs_base_value(untyped->world, service->name)) {
+            g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "'%s' is already a built-in name", service->name);
+            return false;
+        }
+        g_ptr_array_add(haskell->externals, broker_add(broker, service));
     }
-    hs_translator_add_on_strings(translator, broker_add(module->broker, service));
     return true;
 }
 
-Module *haskell_load_with(Source *source, HaskellExtension *extension, void *data, GError **error)
+static void note_untyped(Module *module, const char *what, const GError *cause)
+{
+    g_free(module->note);
+    module->note = g_strdup_printf("%s runs without types, because of %.*s", what, (int)strcspn(cause->message, "\n"),
+                                   cause->message);
+}
+
+static bool read_file(HaskellModule *haskell, bool is_untyped, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    haskell->reading = new_reading(haskell, !is_untyped);
+    if (!hs_reading_check(haskell->reading, haskell->source, &failure) && !is_untyped) {
+        hs_reading_free(haskell->reading);
+        haskell->reading = new_reading(haskell, false);
+        if (hs_reading_check(haskell->reading, haskell->source, NULL)) {
+            note_untyped(&haskell->module, "the program", failure);
+            g_clear_error(&failure);
+        }
+    }
+    if (failure) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    bind_runtime(haskell, haskell->reading);
+    return hs_reading_translate(haskell->reading, error);
+}
+
+Module *haskell_load_with(Source *source, const HaskellSettings *settings, GError **error)
 {
     Program *program = program_new();
-    HaskellModule *haskell = g_new0(HaskellModule, 1);
-    haskell->module =
-        (Module){&haskell_language, program, broker_new(program, &web_secrets, hs_list_output, &haskell->runtime)};
-    haskell->source = program_adopt_source(program, source);
-    haskell->translator = hs_translator_new(program);
-    add_library(haskell);
-    if ((!extension || extension(&haskell->module, data, error)) &&
-        hs_translate_module(haskell->translator, source, error))
+    HaskellModule *haskell = g_new(HaskellModule, 1);
+    *haskell = (HaskellModule){
+        .module = {&haskell_language, program, broker_new(program, &web_secrets, hs_list_output, &haskell->runtime)},
+        .source = program_adopt_source(program, source),
+        .for_deriving = settings->for_deriving,
+        .hosts = g_ptr_array_new(),
+        .externals = g_ptr_array_new(),
+    };
+    add_hosts(haskell);
+    if (add_services(haskell, settings, error) && read_file(haskell, settings->is_untyped, error))
         return &haskell->module;
     free_module(&haskell->module);
     return NULL;
 }
 
-static bool set_for_deriving(Module *module, void *data G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
-{
-    ((HaskellModule *)module)->translator->for_deriving = true;
-    return true;
-}
-
-Module *haskell_load_for_deriving(Source *source, GError **error)
-{
-    return haskell_load_with(source, set_for_deriving, NULL, error);
-}
-
 static Module *load(Source *source, GError **error)
 {
-    return haskell_load_with(source, NULL, NULL, error);
+    return haskell_load_with(source, &(HaskellSettings){0}, error);
+}
+
+bool haskell_is_typed(const Module *module)
+{
+    return ((const HaskellModule *)module)->reading->checker;
+}
+
+// The expression, checked in a second reading of the file that has no types; or NULL. The file is translated again
+// only once an expression needs that. A program that is being rewritten cannot have two sets of functions.
+static HsEntity *check_untyped(HaskellModule *haskell, const Source *source, HsWanted wanted)
+{
+    if (!haskell_is_typed(&haskell->module) || haskell->for_deriving)
+        return NULL;
+    if (haskell->untyped)
+        return hs_reading_check_expression(haskell->untyped, source, wanted, NULL);
+    g_autoptr(HsReading) untyped = new_reading(haskell, false);
+    if (!hs_reading_check(untyped, haskell->source, NULL))
+        return NULL;
+    HsEntity *expression = hs_reading_check_expression(untyped, source, wanted, NULL);
+    if (!expression || !hs_reading_translate(untyped, NULL))
+        return NULL;
+    haskell->untyped = g_steal_pointer(&untyped);
+    return expression;
+}
+
+static Function *translate(HaskellModule *haskell, Source *text, HsWanted wanted, GError **error)
+{
+    const Source *source = program_adopt_source(haskell->module.program, text);
+    g_autoptr(GError) failure = NULL;
+    HsReading *reading = haskell->reading;
+    HsEntity *expression = hs_reading_check_expression(reading, source, wanted, &failure);
+    if (!expression) {
+        expression = check_untyped(haskell, source, wanted);
+        if (!expression) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return NULL;
+        }
+        note_untyped(&haskell->module, "the expression", failure);
+        reading = haskell->untyped;
+    }
+    bind_runtime(haskell, reading);
+    return hs_reading_translate_expression(reading, expression, wanted, error);
 }
 
 static Function *entry(Module *module, Source *source, GError **error)
 {
-    const HaskellModule *haskell = (HaskellModule *)module;
-    if (!source)
-        return hs_translator_main(haskell->translator, haskell->source, error);
-    return hs_translate_expression(haskell->translator, program_adopt_source(module->program, source), false,
-                                   "_display", error);
+    HaskellModule *haskell = (HaskellModule *)module;
+    if (source)
+        return translate(haskell, source, HS_ACTION, error);
+    bind_runtime(haskell, haskell->reading);
+    return hs_reading_main(haskell->reading, haskell->source, error);
 }
 
 static bool run(Module *module, Machine *machine, Function *start, const Console *console, GError **error)
@@ -115,14 +197,17 @@ static bool run(Module *module, Machine *machine, Function *start, const Console
 
 static Function *expression(Module *module, Source *source, bool open, GError **error)
 {
-    const HaskellModule *haskell = (HaskellModule *)module;
-    return hs_translate_expression(haskell->translator, program_adopt_source(module->program, source), open, NULL,
-                                   error);
+    return translate((HaskellModule *)module, source, open ? HS_OPEN_VALUE : HS_VALUE, error);
+}
+
+char *haskell_type_of(Module *module, Source *source, GError **error)
+{
+    return hs_reading_type_of(((HaskellModule *)module)->reading, program_adopt_source(module->program, source), error);
 }
 
 static GPtrArray *names(const Module *module)
 {
-    return hs_translator_names(((const HaskellModule *)module)->translator);
+    return hs_world_names(((const HaskellModule *)module)->reading->world);
 }
 
 const Language haskell_language = {".hs", load, free_module, entry, run, expression, names};

@@ -203,6 +203,17 @@ static bool list_rules(Repl *repl, const char *function, GError **error)
     return true;
 }
 
+static bool show_type(Repl *repl, const char *expression, GError **error)
+{
+    if (!takes_definitions(repl))
+        return command_refuse("only a .hs program has types", error);
+    Source *source = expression_source(expression, error);
+    g_autofree char *type = source ? haskell_type_of(repl->session->module, source, error) : NULL;
+    if (type)
+        printf("%s :: %s\n", expression, type);
+    return type;
+}
+
 static bool toggle_cost(Repl *repl, const char *operand, GError **error)
 {
     (void)operand;
@@ -231,6 +242,7 @@ static const Directive directives[] = {
     {":load", "FILE", "load another program", load},
     {":reload", "", "read the file again, and forget the derived rules", reload},
     {":rules", "[FUNCTION]", "list the rules derived so far", list_rules},
+    {":type", "EXPR", "show its type", show_type},
     {":main", "", "run the program", run_main},
     {":stats", "", "show the cost of each line, or stop showing it", toggle_cost},
     {":help", "", "show this", help},

@@ -19,7 +19,8 @@ Original *original_load(Options *options, const char *what, GError **error)
     heap_enter();
     g_autoptr(Original) original = g_new0(Original, 1);
     Source *source = input_read(options, error);
-    original->module = source ? haskell_load_for_deriving(source, error) : NULL;
+    const HaskellSettings settings = {.is_untyped = options->untyped, .for_deriving = true};
+    original->module = source ? haskell_load_with(source, &settings, error) : NULL;
     if (original->module)
         original->outline = hs_outline_new(original->module->program->sources->pdata[0], error);
     return original->outline ? g_steal_pointer(&original) : NULL;

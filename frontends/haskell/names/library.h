@@ -1,5 +1,6 @@
 // The two libraries' files, which the build embeds: library/ for typed programs, and prelude/ for untyped ones.
-// The module `Base` of each has several files, which form one scope.
+// The module `Base` of each has several files, which form one scope. A helper's name starts with '_', or for a
+// constructor ends with '\''.
 #pragma once
 #include "core/source.h"
 

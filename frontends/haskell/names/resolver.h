@@ -81,6 +81,3 @@ HsEntity *hs_define_method(HsResolver *resolver, HsEntity *method, HsInstance *i
 // built_in.c
 void hs_declare_built_in(HsWorld *world);
 HsEntity *hs_find_built_in(HsWorld *world, HsSort sort, HsName *name); // declares a tuple at its first use
-
-// world.c. The library's module of this name, which is loaded if need be; or NULL.
-HsUnit *hs_library_unit(HsWorld *world, const char *name);

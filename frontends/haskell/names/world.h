@@ -22,6 +22,9 @@ void hs_world_free(HsWorld *world);
 // Loads a program's file and all that it imports. The context's program must own `source`.
 void hs_world_load(HsWorld *world, const Source *source);
 
+// The library's module of this name, which is loaded if need be; or NULL.
+HsUnit *hs_library_unit(HsWorld *world, const char *name);
+
 // Resolves an expression in the scope of the program's file, as the body of a new top-level value. If `open`, the
 // variables that nothing defines are that value's parameters, in order of first use.
 HsEntity *hs_world_expression(HsWorld *world, const Source *source, bool open);

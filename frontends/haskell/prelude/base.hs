@@ -4,7 +4,6 @@ infixr 9 .
 infixr 8 ^
 infixl 7 *, `quot`, `rem`, `div`, `mod`
 infixl 6 +, -
-infixr 5 :
 infix 4 ==, /=, <, <=, >, >=
 infixr 3 &&
 infixr 2 ||
