@@ -156,9 +156,8 @@ static Module *load_haskell(Source *source, const Loaded *loaded, GError **error
 static bool start(Loaded *loaded, GError **error)
 {
     Source *source = source_new(loaded->source->name, loaded->source->text, loaded->source->length, error);
-    loaded->module = loaded->language == &haskell_language
-                         ? load_haskell(source, loaded, error)
-                         : loaded->language->load(source, error);
+    loaded->module = loaded->language == &haskell_language ? load_haskell(source, loaded, error)
+                                                           : loaded->language->load(source, error);
     if (!loaded->module)
         return false;
     const Options *options = loaded->options;

@@ -17,7 +17,8 @@ static void require_signatures(HsContext *context, const HsUnit *unit)
 {
     for (uint32_t i = 0; i < unit->declarations->count; i++) {
         const HsTree *declaration = unit->declarations->items[i];
-        if (declaration->kind == TREE_BINDING || (declaration->kind == TREE_FUNCTION && !declaration->entity->signature))
+        if (declaration->kind == TREE_BINDING ||
+            (declaration->kind == TREE_FUNCTION && !declaration->entity->signature))
             hs_fail(context, declaration->span, "every top-level value of the library needs a signature");
     }
 }

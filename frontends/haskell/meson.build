@@ -1,50 +1,17 @@
-prelude = files(
-  'prelude/actions.hs',
-  'prelude/base.hs',
-  'prelude/data_array.hs',
-  'prelude/data_char.hs',
-  'prelude/data_list.hs',
-  'prelude/data_maybe.hs',
-  'prelude/folds.hs',
-  'prelude/lists.hs',
-  'prelude/read.hs',
-  'prelude/show.hs',
-)
-
-engine_sources += custom_target(
-  'prelude',
-  input: prelude,
-  output: 'prelude.c',
-  command: [find_program('prelude/embed.py'), '@OUTPUT@', '@INPUT@'],
-)
+subdir('syntax')
+subdir('names')
+subdir('derive')
+subdir('types')
+subdir('translate')
 
 engine_sources += files(
   'language.c',
+  'reading.c',
   'runtime/actions.c',
   'runtime/arrays.c',
   'runtime/text.c',
   'runtime/values.c',
-  'syntax/context.c',
-  'syntax/declarations.c',
-  'syntax/expressions.c',
-  'syntax/layout.c',
-  'syntax/lexer.c',
-  'syntax/literal.c',
-  'syntax/module.c',
-  'syntax/parser.c',
-  'syntax/tree.c',
-  'syntax/types.c',
   'target/outline.c',
   'target/script.c',
   'target/write.c',
-  'translate/declarations.c',
-  'translate/equations.c',
-  'translate/expressions.c',
-  'translate/fixity.c',
-  'translate/lists.c',
-  'translate/patterns.c',
-  'translate/references.c',
-  'translate/scope.c',
-  'translate/translator.c',
-  'translate/unknown.c',
 )

@@ -10,6 +10,7 @@
 #include "frontends/cli/session.h"
 #include "frontends/cli/terminal.h"
 #include "frontends/cli/trial.h"
+#include "frontends/haskell/haskell.h"
 
 #define SETTABLE (OPTIONS_STRATEGY | OPTIONS_LIMITS)
 
