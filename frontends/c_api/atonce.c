@@ -105,7 +105,7 @@ G_GNUC_PRINTF(2, 3) static AtonceStatus refuse(Atonce *engine, const char *forma
 AtonceStatus atonce_set(Atonce *engine, const char *option, const char *value)
 {
     const Option *found = option_find(option);
-    if (!found || !(found->group & (OPTIONS_STRATEGY | OPTIONS_LIMITS)))
+    if (!found || !(found->group & (OPTIONS_STRATEGY | OPTIONS_LIMITS) || strcmp(option, "untyped") == 0))
         return refuse(engine, "'%s' is not an option of the strategy or a limit", option);
     GError *error = NULL;
     if (value)

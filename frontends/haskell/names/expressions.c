@@ -89,8 +89,6 @@ static void check_do(HsResolver *resolver, const HsTree *block)
                     "'<-' in a 'do' block is not supported in a program that runs without types; read the input with "
                     "'interact', and name values with 'let'");
     }
-    if (hs_tree_last(block)->kind == TREE_GENERATOR)
-        hs_fail(resolver->context, hs_tree_last(block)->span, "a 'do' block must end with an action, not with '<-'");
 }
 
 // Of a DO, a COMPREHENSION or a GUARDED. Each statement sees the names of those before it.
@@ -156,7 +154,7 @@ static HsTree *expression(HsResolver *resolver, HsTree *tree)
     case TREE_TYPED:
         tree->items[0] = hs_resolve_expression(resolver, tree->items[0]);
         hs_resolve_type(resolver, tree->items[1]);
-        return resolver->world->is_typed ? tree : tree->items[0];
+        return tree;
     case TREE_SECTION:
         return section(resolver, tree);
     case TREE_LAMBDA:

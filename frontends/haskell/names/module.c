@@ -101,8 +101,6 @@ static void define_methods(HsResolver *resolver, HsEntity *class, HsInstance *in
         HsEntity *method = member->kind == TREE_FUNCTION ? method_named(resolver, class, member) : NULL;
         if (method)
             hs_define_method(resolver, method, instance, member);
-        else if (member->kind == TREE_BINDING)
-            hs_fail(resolver->context, member->span, "a method is defined by its name, not by a pattern");
         else if (member->kind == TREE_FIXITY && instance)
             hs_fail(resolver->context, member->span, "a fixity belongs with the class, not in an instance");
         else if (member->kind == TREE_SIGNATURE)
@@ -112,9 +110,6 @@ static void define_methods(HsResolver *resolver, HsEntity *class, HsInstance *in
 
 static void apply_method_signature(HsResolver *resolver, const HsInstance *instance, HsTree *signature)
 {
-    if (!hs_unit_has(resolver->unit, HS_INSTANCE_SIGS))
-        hs_fail(resolver->context, signature->span,
-                "a signature in an instance needs {-# LANGUAGE InstanceSigs #-} at the top of the file");
     for (uint32_t i = 0; i + 1 < signature->count; i++) {
         HsTree *name = signature->items[i];
         const HsEntity *method = method_named(resolver, instance->class, name);
@@ -148,8 +143,6 @@ static void resolve_instance(HsResolver *resolver, HsTree *declaration)
     HsTree *head = declaration->items[0];
     const HsTree *assertion = hs_tree_last(head);
     hs_resolve_type(resolver, head);
-    if (assertion->count != 2)
-        hs_fail(resolver->context, assertion->span, "an instance names a class and one type");
     HsInstance *instance =
         resolver->context->error ? NULL : add_instance(resolver, assertion->items[0], declaration->span);
     if (!instance)

@@ -99,8 +99,7 @@ static HsTree *pattern(HsResolver *resolver, HsGroup group, HsTree *tree)
         return resolve_from(resolver, group, tree, 0);
     case TREE_TYPED:
         hs_resolve_type(resolver, tree->items[1]);
-        resolve_from(resolver, group, tree, 0);
-        return resolver->world->is_typed ? tree : tree->items[0];
+        return resolve_from(resolver, group, tree, 0);
     case TREE_CONSTRUCTOR:
         check_constructor(resolver, tree, 0);
         return tree;
