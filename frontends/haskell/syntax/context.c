@@ -39,8 +39,14 @@ HsName *hs_name(HsContext *context, const char *text)
 
 HsName *hs_intern(HsContext *context, const char *text, size_t length)
 {
+    HsName **known = length == 1 && (guchar)*text < 0x80 ? &context->short_names[(guchar)*text] : NULL;
+    if (known && *known)
+        return *known;
     memcpy(g_string_set_size(context->key, length)->str, text, length);
-    return hs_name(context, context->key->str);
+    HsName *name = hs_name(context, context->key->str);
+    if (known)
+        *known = name;
+    return name;
 }
 
 void hs_fail(HsContext *context, Span at, const char *format, ...)

@@ -16,6 +16,7 @@ struct HsName {
     const char *text;
     HsTokenKind kind;
     HsName *qualifier, *unqualified; // of `List.sort`; otherwise NULL
+    bool is_own_type;                // an untyped program declares it, so it does not mean the library's Double
     struct HsEntity *local;          // the resolver's own: the local value that the name means at present
 };
 
@@ -23,6 +24,7 @@ typedef struct {
     Program *program; // borrowed
     Arena *arena;     // holds the names, and whatever else lasts as long as the module
     GHashTable *names;
+    HsName *short_names[128]; // those of one ASCII character, which are half of all tokens
     GString *key;
     unsigned nesting;
     GError *error;

@@ -17,15 +17,21 @@ static HsTree *parse_guarded(HsParser *parser, HsTokenKind separator)
     return hs_finish(parser, mark, TREE_GUARDED);
 }
 
+HsTree *hs_parse_guards(HsParser *parser, HsTokenKind separator)
+{
+    HsMark mark = hs_mark(parser);
+    while (hs_accept(parser, HS_BAR))
+        hs_push(parser, parse_guarded(parser, separator));
+    return hs_finish(parser, mark, TREE_GUARDS);
+}
+
 // (separator expression | guarded...) [where declarations]
 HsTree *hs_parse_body(HsParser *parser, HsTokenKind separator)
 {
     HsMark mark = hs_mark(parser);
     HsTree *body = NULL;
     if (hs_peek(parser) == HS_BAR) {
-        while (hs_accept(parser, HS_BAR))
-            hs_push(parser, parse_guarded(parser, separator));
-        body = hs_finish(parser, mark, TREE_GUARDS);
+        body = hs_parse_guards(parser, separator);
     } else {
         hs_expect(parser, separator);
         body = hs_parse_expression(parser);
@@ -48,7 +54,7 @@ static HsTree *parse_fixity(HsParser *parser)
                        HIGHEST_PRECEDENCE};
     if (hs_peek(parser) == HS_LITERAL) {
         HsToken digit = hs_take(parser);
-        if (value_is_small(digit.value) && value_small(digit.value) <= HIGHEST_PRECEDENCE)
+        if (digit.exponent == NO_VALUE && value_is_small(digit.value) && value_small(digit.value) <= HIGHEST_PRECEDENCE)
             fixity.precedence = (uint32_t)value_small(digit.value);
         else
             hs_fail(parser->context, digit.span, "a precedence is a number from 0 to %d", HIGHEST_PRECEDENCE);
@@ -62,16 +68,22 @@ static HsTree *parse_fixity(HsParser *parser)
     return declaration;
 }
 
-// variable, ... :: type
+// variable, ... :: type | pattern :: type body
 static HsTree *parse_signature(HsParser *parser, HsMark mark, HsTree *first)
 {
     hs_push(parser, first);
     while (hs_accept(parser, HS_COMMA))
         hs_push(parser, hs_parse_atom(parser));
     hs_expect(parser, HS_HAS_TYPE);
-    hs_skip_type(parser);
+    hs_push(parser, hs_parse_signature(parser));
+    if (hs_is_typed(parser) && hs_peek(parser) == HS_EQUALS && parser->stack->len == mark.start + 2) {
+        hs_push(parser, hs_finish(parser, mark, TREE_TYPED));
+        hs_check_patterns(parser, mark);
+        hs_push(parser, hs_parse_body(parser, HS_EQUALS));
+        return hs_finish(parser, mark, TREE_BINDING);
+    }
     HsTree *signature = hs_finish(parser, mark, TREE_SIGNATURE);
-    for (uint32_t i = 0; i < signature->count; i++) {
+    for (uint32_t i = 0; i + 1 < signature->count; i++) {
         if (signature->items[i]->kind != TREE_VARIABLE)
             hs_fail(parser->context, signature->items[i]->span, "only a variable can have a signature");
     }
@@ -84,7 +96,7 @@ static void push_part_of_chain(HsParser *parser, const HsTree *chain, uint32_t f
     hs_push(parser, to - from == 1 ? *items : hs_tree_new(parser->arena, TREE_CHAIN, (*items)->span, to - from, items));
 }
 
-// `f !x` is meant as a bang pattern, and `f ! x` and `f!x` as equations of the operator.
+// In an untyped program `f !x` is meant as a bang pattern, and `f ! x` and `f!x` as equations of the operator.
 static bool is_bang(const HsTree *before, const HsTree *bang, const HsTree *after)
 {
     if (strcmp(bang->name->text, "!") != 0 || after->span.column != bang->span.column + 1)
@@ -109,8 +121,8 @@ static const HsTree *push_parameters(HsParser *parser, const HsTree *left)
     for (uint32_t i = 1; left->kind == TREE_CHAIN && i < left->count; i += 2) {
         i += left->items[i - 1]->kind == TREE_NEGATE;
         if (i < left->count && left->items[i]->kind == TREE_VARIABLE) {
-            if (is_bang(left->items[i - 1], left->items[i], left->items[i + 1]))
-                hs_refuse_bang(parser, left->items[i]->span);
+            if (!hs_is_typed(parser) && is_bang(left->items[i - 1], left->items[i], left->items[i + 1]))
+                hs_need_types(parser, left->items[i]->span, "bang patterns", "use 'seq'");
             push_part_of_chain(parser, left, 0, i);
             push_part_of_chain(parser, left, i + 1, left->count);
             return left->items[i];
@@ -139,6 +151,7 @@ void hs_parse_declaration(HsParser *parser)
     if (!function)
         hs_push(parser, left);
     hs_check_width(parser->context, mark.span, parser->stack->len - mark.start, "arguments");
+    hs_check_patterns(parser, mark);
     hs_push(parser, hs_parse_body(parser, HS_EQUALS));
     HsTree *declaration = hs_finish(parser, mark, function ? TREE_EQUATION : TREE_BINDING);
     declaration->name = function ? function->name : NULL;

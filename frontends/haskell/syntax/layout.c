@@ -1,9 +1,9 @@
 #include "frontends/haskell/syntax/layout.h"
 
-HsLayout hs_layout_new(HsContext *context, const Source *source)
+HsLayout hs_layout_new(HsLexer lexer)
 {
-    HsLayout layout = {.lexer = hs_lexer_new(context, source)};
-    layout.token = hs_lexer_next(&layout.lexer);
+    HsLayout layout = {.lexer = lexer};
+    hs_lexer_next(&layout.lexer, &layout.token);
     return layout;
 }
 
@@ -11,7 +11,7 @@ void hs_layout_advance(HsLayout *layout)
 {
     layout->item_started = hs_layout_peek(layout) == HS_NEW_ITEM;
     if (!layout->item_started)
-        layout->token = hs_lexer_next(&layout->lexer);
+        hs_lexer_next(&layout->lexer, &layout->token);
 }
 
 HsLayoutBlock hs_layout_open(HsLayout *layout, bool may_align)
@@ -26,6 +26,14 @@ HsLayoutBlock hs_layout_open(HsLayout *layout, bool may_align)
     } else {
         block.is_empty = true;
     }
+    return block;
+}
+
+HsLayoutBlock hs_layout_open_guards(HsLayout *layout)
+{
+    HsLayoutBlock block = hs_layout_open(layout, true);
+    if (!block.has_braces && !block.is_empty)
+        layout->indentation--;
     return block;
 }
 

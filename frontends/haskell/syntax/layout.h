@@ -10,7 +10,7 @@ typedef struct {
     uint32_t indentation; // of the innermost block; 0 if that has braces, or there is none
 } HsLayout;
 
-HsLayout hs_layout_new(HsContext *context, const Source *source);
+HsLayout hs_layout_new(HsLexer lexer);
 
 static inline HsTokenKind hs_layout_peek(const HsLayout *layout)
 {
@@ -34,4 +34,8 @@ typedef struct {
 // Opens a block at the next token, and passes that if it is a brace. With `may_align`, as for `do`, the block need not
 // be indented further than the one around it.
 HsLayoutBlock hs_layout_open(HsLayout *layout, bool may_align);
+
+// Opens a block of guards, in which a line may start at the first guard's column without being a new item.
+HsLayoutBlock hs_layout_open_guards(HsLayout *layout);
+
 void hs_layout_close(HsLayout *layout, HsLayoutBlock block);

@@ -2,28 +2,16 @@
 
 #include <string.h>
 
+#include "frontends/haskell/syntax/extensions.h"
 #include "frontends/haskell/syntax/literal.h"
 
 enum { TAB_STOP = 8 };
 
-// The extensions that concern only types, or that are in force anyway.
-static const char *const harmless_extensions[] = {
-    "ExtendedDefaultRules",
-    "Haskell98",
-    "Haskell2010",
-    "EmptyDataDecls",
-    "ExplicitForAll",
-    "FlexibleContexts",
-    "NoMonomorphismRestriction",
-    "PatternGuards",
-    "RankNTypes",
-    "ScopedTypeVariables",
-    NULL,
-};
-
-HsLexer hs_lexer_new(HsContext *context, const Source *source)
+HsLexer hs_lexer_new(HsContext *context, const Source *source, const char *text, HsDialect dialect)
 {
-    HsLexer lexer = {context, source->text, {source, 1, 1}, 1, true};
+    HsLexer lexer = {context, dialect, text, text, {source, 1, 1}, 1, true, false, 0};
+    if (dialect == HS_LIBRARY)
+        lexer.extensions = HS_ALL_EXTENSIONS;
     if (g_str_has_prefix(lexer.cursor, "#!"))
         hs_lexer_move(&lexer, lexer.cursor + strcspn(lexer.cursor, "\n"));
     return lexer;
@@ -31,15 +19,21 @@ HsLexer hs_lexer_new(HsContext *context, const Source *source)
 
 void hs_lexer_move(HsLexer *lexer, const char *place)
 {
-    for (; lexer->cursor < place; lexer->cursor = g_utf8_next_char(lexer->cursor)) {
-        if (*lexer->cursor == '\n') {
+    const char *at = lexer->cursor;
+    uint32_t column = lexer->at.column;
+    uint32_t indentation = lexer->indentation;
+    for (; at < place; at = g_utf8_next_char(at)) {
+        if (*at == '\n') {
             lexer->at.line++;
-            lexer->at.column = lexer->indentation = 1;
+            column = indentation = 1;
         } else {
-            lexer->at.column++;
-            lexer->indentation += *lexer->cursor == '\t' ? TAB_STOP - (lexer->indentation - 1) % TAB_STOP : 1;
+            column++;
+            indentation += *at == '\t' ? TAB_STOP - (indentation - 1) % TAB_STOP : 1;
         }
     }
+    lexer->cursor = at;
+    lexer->at.column = column;
+    lexer->indentation = indentation;
 }
 
 static bool is_ascii(const char *at)
@@ -53,14 +47,18 @@ static bool is_typographic_quote(const char *at)
     return type == G_UNICODE_INITIAL_PUNCTUATION || type == G_UNICODE_FINAL_PUNCTUATION;
 }
 
-static bool is_symbol(const char *at)
+static inline bool is_symbol(const char *at)
 {
+    static const bool is_special[128] = {
+        ['('] = true, [')'] = true, [','] = true, [';'] = true, ['['] = true, [']'] = true,
+        ['`'] = true, ['{'] = true, ['}'] = true, ['_'] = true, ['"'] = true, ['\''] = true,
+    };
     if (is_ascii(at))
-        return g_ascii_ispunct(*at) && !strchr("(),;[]`{}_\"'", *at);
+        return g_ascii_ispunct(*at) && !is_special[(guchar)*at];
     return g_unichar_ispunct(g_utf8_get_char(at)) && !is_typographic_quote(at);
 }
 
-static bool starts_word(const char *at)
+static inline bool starts_word(const char *at)
 {
     return is_ascii(at) ? g_ascii_isalpha(*at) || *at == '_' : g_unichar_isalpha(g_utf8_get_char(at));
 }
@@ -72,14 +70,14 @@ static bool starts_constructor(const char *at)
     return g_unichar_isupper(g_utf8_get_char(at)) || g_unichar_istitle(g_utf8_get_char(at));
 }
 
-static bool continues_word(const char *at)
+static inline bool continues_word(const char *at)
 {
     if (is_ascii(at))
         return g_ascii_isalnum(*at) || *at == '_' || *at == '\'';
     return g_unichar_isalnum(g_utf8_get_char(at)) || g_unichar_ismark(g_utf8_get_char(at));
 }
 
-static bool is_blank(const char *at)
+static inline bool is_blank(const char *at)
 {
     return is_ascii(at) ? g_ascii_isspace(*at) || *at == '\v' : g_unichar_isspace(g_utf8_get_char(at));
 }
@@ -87,24 +85,39 @@ static bool is_blank(const char *at)
 static inline const char *skip(const char *at, bool (*belongs)(const char *))
 {
     while (belongs(at))
-        at = g_utf8_next_char(at);
+        at = is_ascii(at) ? at + 1 : g_utf8_next_char(at);
     return at;
 }
 
-static void check_pragma(HsLexer *lexer, const char *end)
+static bool is_keyword(const char *start, const char *end, const char *keyword)
 {
-    static const char keyword[] = "LANGUAGE";
-    const char *at = skip(lexer->cursor + strlen("{-#"), is_blank);
-    if (g_ascii_strncasecmp(at, keyword, strlen(keyword)) != 0)
+    return (size_t)(end - start) == strlen(keyword) && g_ascii_strncasecmp(start, keyword, strlen(keyword)) == 0;
+}
+
+// Extensions are the words of a LANGUAGE pragma, and in a typed program also the -X flags of an OPTIONS_GHC pragma.
+static void read_pragma(HsLexer *lexer, const char *end)
+{
+    bool is_typed = lexer->dialect != HS_UNTYPED;
+    const char *keyword = skip(lexer->cursor + strlen("{-#"), is_blank);
+    const char *at = skip(keyword, continues_word);
+    bool has_flags = is_typed && (is_keyword(keyword, at, "OPTIONS_GHC") || is_keyword(keyword, at, "OPTIONS"));
+    if ((!has_flags && !is_keyword(keyword, at, "LANGUAGE")) || (is_typed && lexer->is_past_pragmas))
         return;
-    for (at += strlen(keyword); at < end; at = g_utf8_next_char(at)) {
-        if (!starts_word(at))
-            continue;
-        hs_lexer_move(lexer, at);
-        at = skip(at, continues_word);
-        const char *extension = hs_intern(lexer->context, lexer->cursor, (size_t)(at - lexer->cursor))->text;
-        if (!g_strv_contains(harmless_extensions, extension))
-            hs_fail(lexer->context, lexer->at, "the extension %s is not supported; this is Haskell 98", extension);
+    while (at < end) {
+        const char *word = at;
+        if (is_typed && !has_flags && at[0] == '-' && at[1] == '-') {
+            at += strcspn(at, "\n");
+        } else if (!starts_word(word)) {
+            at = g_utf8_next_char(at);
+        } else {
+            at = skip(word, continues_word);
+            hs_lexer_move(lexer, word);
+            const char *name = hs_intern(lexer->context, word, (size_t)(at - word))->text;
+            if (has_flags && word[-1] == '-' && strcmp(name, "cpp") == 0)
+                hs_switch_extension(lexer, "CPP");
+            else if (!has_flags || (word[-1] == '-' && *name == 'X'))
+                hs_switch_extension(lexer, name + has_flags);
+        }
     }
 }
 
@@ -121,15 +134,19 @@ static void skip_block_comment(HsLexer *lexer)
     if (depth > 0)
         hs_fail(lexer->context, lexer->at, "this comment is never closed; comments nest, so each '{-' needs its '-}'");
     else if (lexer->cursor[2] == '#')
-        check_pragma(lexer, at);
+        read_pragma(lexer, at);
     hs_lexer_move(lexer, at);
 }
 
-static void skip_blanks(HsLexer *lexer)
+void hs_lexer_skip_blanks(HsLexer *lexer)
 {
     for (;;) {
         const char *at = lexer->cursor;
-        if (is_blank(at)) {
+        if (*at == ' ') {
+            lexer->cursor++;
+            lexer->at.column++;
+            lexer->indentation++;
+        } else if (is_blank(at)) {
             lexer->at_line_start |= *at == '\n';
             hs_lexer_move(lexer, g_utf8_next_char(at));
         } else if (at[0] == '-' && at[1] == '-' && !is_symbol(at + strspn(at, "-"))) {
@@ -183,31 +200,42 @@ static HsName *read_name(HsLexer *lexer)
     return name;
 }
 
-HsToken hs_lexer_next(HsLexer *lexer)
+// Whether the character at `at` starts an atom, and none ends just before it. GHC tells `f !x` from `a!i` by this.
+static bool is_prefix(const HsLexer *lexer, const char *at)
+{
+    const char *before = g_utf8_find_prev_char(lexer->text, at);
+    if (before && (continues_word(before) || strchr(")]\"", *before) ||
+                   (*before == '}' && before > lexer->text && before[-1] != '-')))
+        return false;
+    return continues_word(at + 1) || at[1] == '(' || at[1] == '[' || at[1] == '"';
+}
+
+void hs_lexer_next(HsLexer *lexer, HsToken *token)
 {
     Span after_last = lexer->at;
-    skip_blanks(lexer);
-    HsToken token = {HS_END, lexer->at, lexer->indentation, lexer->at_line_start, NULL, NO_VALUE};
+    hs_lexer_skip_blanks(lexer);
+    *token = (HsToken){HS_END, lexer->at, lexer->indentation, lexer->at_line_start, false, NULL, NO_VALUE, NO_VALUE};
     lexer->at_line_start = false;
+    lexer->is_past_pragmas = true;
     const char *at = lexer->cursor;
     if (*at == '\0' || lexer->context->error) {
-        token.span = after_last;
-        return token;
+        token->span = after_last;
+        return;
     }
 
     if (starts_word(at) || is_symbol(at)) {
-        token.name = read_name(lexer);
+        token->name = read_name(lexer);
+        token->is_prefix = (*at == '!' || *at == '@') && lexer->dialect != HS_UNTYPED && is_prefix(lexer, at);
     } else if (g_ascii_isdigit(*at) || *at == '"' || *at == '\'') {
-        token.kind = HS_LITERAL;
-        token.value = program_keep(lexer->context->program, hs_read_literal(lexer));
+        token->kind = HS_LITERAL;
+        token->value = program_keep(lexer->context->program, hs_read_literal(lexer, &token->exponent));
     } else if (g_ascii_ispunct(*at)) {
-        token.name = hs_intern(lexer->context, at, 1);
+        token->name = hs_intern(lexer->context, at, 1);
         hs_lexer_move(lexer, at + 1);
     } else {
         hs_fail(lexer->context, lexer->at, "the character U+%04X cannot stand here%s", g_utf8_get_char(at),
                 is_typographic_quote(at) ? "; use the straight quotes \" and '" : "");
     }
-    if (token.name)
-        token.kind = token.name->kind;
-    return token;
+    if (token->name)
+        token->kind = token->is_prefix && *at == '!' ? HS_BANG : token->name->kind;
 }

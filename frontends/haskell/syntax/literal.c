@@ -38,20 +38,53 @@ static Value read_digits(HsLexer *lexer, const char *start, int base)
     return integer_parse(digits, base);
 }
 
-static Value read_number(HsLexer *lexer)
+static bool starts_decimals(const char *at)
+{
+    return at[0] == '.' && g_ascii_isdigit(at[1]);
+}
+
+static bool starts_exponent(const char *at)
+{
+    return g_ascii_tolower(at[0]) == 'e' && g_ascii_isdigit(at[at[1] == '+' || at[1] == '-' ? 2 : 1]);
+}
+
+// [. digits] [e [sign] digits], after the digits that start at `start`. Returns all the digits as one integer.
+static Value read_fraction(HsLexer *lexer, const char *start, Value *exponent)
+{
+    g_autoptr(GString) digits = g_string_new_len(start, lexer->cursor - start);
+    size_t decimals = 0;
+    if (starts_decimals(lexer->cursor)) {
+        decimals = strspn(lexer->cursor + 1, "0123456789");
+        g_string_append_len(digits, lexer->cursor + 1, (gssize)decimals);
+        hs_lexer_move(lexer, lexer->cursor + 1 + decimals);
+    }
+    *exponent = value_of_small(-(intptr_t)decimals);
+    if (starts_exponent(lexer->cursor)) {
+        char sign = lexer->cursor[1];
+        Value written = read_digits(lexer, lexer->cursor + (g_ascii_isdigit(sign) ? 1 : 2), 10);
+        *exponent = integer_compute(sign == '-' ? mpz_sub : mpz_add, *exponent, written);
+        program_keep(lexer->context->program, *exponent);
+    }
+    return integer_parse(digits->str, 10);
+}
+
+static Value read_number(HsLexer *lexer, Value *exponent)
 {
     Span start = lexer->at;
-    int base = *lexer->cursor == '0' ? base_at(lexer->cursor + 1) : 10;
-    Value number = read_digits(lexer, lexer->cursor + (base == 10 ? 0 : 2), base);
+    const char *first = lexer->cursor;
+    int base = *first == '0' ? base_at(first + 1) : 10;
+    Value number = read_digits(lexer, first + (base == 10 ? 0 : 2), base);
+    if (base == 10 && (starts_decimals(lexer->cursor) || starts_exponent(lexer->cursor))) {
+        if (lexer->dialect == HS_UNTYPED)
+            hs_fail(lexer->context, start,
+                    "floating-point numbers are not supported without types; there are only integers");
+        number = read_fraction(lexer, first, exponent);
+    }
     const char *at = lexer->cursor;
-    bool has_fraction = at[0] == '.' && g_ascii_isdigit(at[1]);
-    bool has_exponent = g_ascii_tolower(at[0]) == 'e' && g_ascii_isdigit(at[at[1] == '+' || at[1] == '-' ? 2 : 1]);
-    if (base == 10 && (has_fraction || has_exponent))
-        hs_fail(lexer->context, start, "floating-point numbers are not supported; there are only integers");
-    else if (at[0] == '_' && g_ascii_isdigit(at[1]))
-        hs_fail(lexer->context, start, "underscores in numbers are not supported; leave them out");
+    if (at[0] == '_' && g_ascii_isdigit(at[1]))
+        hs_fail(lexer->context, start, "underscores in numbers are not supported (NumericUnderscores); leave them out");
     else if (number == value_of_small(0) && g_ascii_tolower(at[0]) == 'b' && is_digit(at[1], 2))
-        hs_fail(lexer->context, start, "binary literals are not supported; write it in hexadecimal");
+        hs_fail(lexer->context, start, "binary literals are not supported (BinaryLiterals); write it in hexadecimal");
     return number;
 }
 
@@ -143,12 +176,12 @@ static Value read_string(HsLexer *lexer, Span start)
     return text;
 }
 
-Value hs_read_literal(HsLexer *lexer)
+Value hs_read_literal(HsLexer *lexer, Value *exponent)
 {
     Span start = lexer->at;
     char first = *lexer->cursor;
     if (g_ascii_isdigit(first))
-        return read_number(lexer);
+        return read_number(lexer, exponent);
     hs_lexer_move(lexer, lexer->cursor + 1);
     if (first == '"')
         return read_string(lexer, start);

@@ -1,6 +1,6 @@
-// Reads integers, characters and strings.
+// Reads numbers, characters and strings.
 #pragma once
 #include "frontends/haskell/syntax/lexer.h"
 
-// Passes the literal that starts at the cursor, with a digit or a quote, and returns its value.
-Value hs_read_literal(HsLexer *lexer);
+// The cursor is at a digit or a quote. Sets `exponent` only for a fraction, which is the result * 10^`exponent`.
+Value hs_read_literal(HsLexer *lexer, Value *exponent);

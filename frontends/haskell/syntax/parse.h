@@ -24,11 +24,16 @@ typedef enum {
         HS_EXTENSION_COUNT,
 } HsExtension;
 
+// Whether `extension` is among the bits of `extensions`. If not, fails and says which pragma `constructs` need.
+bool hs_need_extension(HsContext *context, uint32_t extensions, HsExtension extension, Span at, const char *constructs);
+
+const char *hs_extension_name(HsExtension extension);
+
 // Which language a text is read as.
 typedef enum {
     HS_TYPED,   // Haskell 2010, with the extensions that its pragmas name
     HS_LIBRARY, // the same with every extension but CPP, and with `deriving instance`
-    HS_UNTYPED, // no classes, records, fractions or extensions. Each type is checked for form, and given as a WILDCARD
+    HS_UNTYPED, // no classes, records, fractions or extensions. The type of a signature or a field is a WILDCARD
 } HsDialect;
 
 typedef struct {

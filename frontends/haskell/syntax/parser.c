@@ -8,15 +8,30 @@ static const char *const quoted[] = {
 #undef X
 };
 
-HsParser hs_parser_new(HsContext *context, Arena *arena, const Source *source)
+HsParser hs_parser_new(Arena *arena, HsLexer lexer)
 {
-    return (HsParser){context, arena, hs_layout_new(context, source), g_ptr_array_new(), g_ptr_array_new()};
+    return (HsParser){
+        .context = lexer.context,
+        .arena = arena,
+        .layout = hs_layout_new(lexer),
+        .stack = g_ptr_array_new(),
+        .imports = g_array_new(false, false, sizeof(HsImport)),
+        .missing_types = g_ptr_array_new(),
+    };
 }
 
 void hs_parser_clear(HsParser *parser)
 {
     g_ptr_array_unref(parser->stack);
+    g_array_unref(parser->imports);
     g_ptr_array_unref(parser->missing_types);
+}
+
+HsTokenKind hs_peek_second(const HsParser *parser)
+{
+    HsLayout ahead = parser->layout;
+    hs_layout_advance(&ahead);
+    return hs_layout_peek(&ahead);
 }
 
 HsToken hs_take(HsParser *parser)
@@ -24,14 +39,6 @@ HsToken hs_take(HsParser *parser)
     HsToken token = parser->layout.token;
     hs_layout_advance(&parser->layout);
     return token;
-}
-
-bool hs_accept(HsParser *parser, HsTokenKind kind)
-{
-    if (hs_peek(parser) != kind)
-        return false;
-    hs_layout_advance(&parser->layout);
-    return true;
 }
 
 bool hs_is_at(const HsParser *parser, const char *text)
@@ -50,20 +57,22 @@ HsTree *hs_stand_in(HsParser *parser)
     return hs_leaf(parser, TREE_WILDCARD, hs_here(parser), NULL);
 }
 
-HsTree *hs_refuse(HsParser *parser, Span at, const char *constructs, const char *advice)
+HsTree *hs_refuse(HsParser *parser, Span at, const char *constructs, const char *extension, const char *advice)
 {
-    hs_fail(parser->context, at, "%s are not supported; %s", constructs, advice);
+    hs_fail(parser->context, at, "%s are not supported (%s); %s", constructs, extension, advice);
     return hs_stand_in(parser);
 }
 
-void hs_refuse_record(HsParser *parser)
+void hs_need_types(HsParser *parser, Span at, const char *constructs, const char *advice)
 {
-    hs_refuse(parser, hs_here(parser), "records", "use fields by position");
+    if (!hs_is_typed(parser))
+        hs_fail(parser->context, at, "%s are not supported without types; %s", constructs, advice);
 }
 
-HsTree *hs_refuse_bang(HsParser *parser, Span at)
+void hs_need(HsParser *parser, Span at, HsExtension extension, const char *constructs, const char *advice)
 {
-    return hs_refuse(parser, at, "bang patterns", "use 'seq'");
+    hs_need_types(parser, at, constructs, advice);
+    hs_need_extension(parser->context, parser->layout.lexer.extensions, extension, at, constructs);
 }
 
 HsTree *hs_expected(HsParser *parser, const char *what)
@@ -114,7 +123,7 @@ HsTree *hs_finish(HsParser *parser, HsMark mark, HsTreeKind kind)
     guint count = stack->len - mark.start;
     HsTree *tree =
         hs_tree_new(parser->arena, kind, mark.span, count, count ? (HsTree **)&stack->pdata[mark.start] : NULL);
-    g_ptr_array_set_size(stack, (gint)mark.start);
+    stack->len = mark.start;
     return tree;
 }
 
@@ -123,6 +132,36 @@ HsTree *hs_leaf(HsParser *parser, HsTreeKind kind, Span span, HsName *name)
     HsTree *tree = hs_tree_new(parser->arena, kind, span, 0, NULL);
     tree->name = name;
     return tree;
+}
+
+HsTree *hs_finish_unless_single(HsParser *parser, HsMark mark, HsTreeKind kind)
+{
+    if (parser->stack->len == mark.start + 1)
+        return parser->stack->pdata[--parser->stack->len];
+    return hs_finish(parser, mark, kind);
+}
+
+HsName *hs_tuple_name(HsParser *parser, Span span, guint commas)
+{
+    char text[HS_MAX_WIDTH + 2] = "(";
+    guint length = 1;
+    if (hs_check_width(parser->context, span, commas + 1, "components")) {
+        while (length <= commas)
+            text[length++] = ',';
+    }
+    text[length++] = ')';
+    return hs_intern(parser->context, text, length);
+}
+
+// As within any braces, the layout rule rests here.
+void hs_parse_record_braces(HsParser *parser, void (*item)(HsParser *))
+{
+    HsToken opener = parser->layout.token;
+    HsLayoutBlock block = hs_layout_open(&parser->layout, false);
+    for (bool more = hs_peek(parser) != HS_CLOSE_BRACE; more; more = hs_accept(parser, HS_COMMA))
+        item(parser);
+    hs_expect_closer(parser, opener);
+    hs_layout_close(&parser->layout, block);
 }
 
 static bool accept_separator(HsParser *parser)
@@ -149,6 +188,11 @@ static bool is_past_block(const HsParser *parser)
     case HS_BACKQUOTE:
     case HS_CONSTRUCTOR_OPERATOR:
         return true;
+    case HS_HAS_TYPE:
+    case HS_DOTS:
+    case HS_EQUALS:
+    case HS_RIGHT_ARROW:
+        return hs_is_typed(parser);
     case HS_OPERATOR:
         return !hs_is_at(parser, "-") && !hs_is_at(parser, "!");
     default:

@@ -57,6 +57,7 @@ typedef enum {
     HS_CONSTRUCTOR,
     HS_OPERATOR,
     HS_CONSTRUCTOR_OPERATOR,
+    HS_BANG, // in a typed program, a '!' that clings to what follows and not to what precedes
 #define X(name, text) HS_##name,
     HS_RESERVED(X)
 #undef X
@@ -69,6 +70,8 @@ typedef struct {
     Span span;
     uint32_t indentation; // its column, with a tab stop at every eighth
     bool starts_line;
-    HsName *name; // of all but a literal and the end
-    Value value;  // of a literal: an integer, a character or a list of those. The program keeps it alive
+    bool is_prefix; // of a '!' or an '@': it clings to what follows and not to what precedes
+    HsName *name;   // of all but a literal and the end
+    Value value;    // of a literal: an integer, a character or a list of those. The program keeps it alive
+    Value exponent; // of a literal with a point or an exponent, which is `value` * 10^`exponent`; otherwise NO_VALUE
 } HsToken;

@@ -1,210 +1,208 @@
-// The grammar of types and of their declarations. Only the constructors of a data type leave a tree.
+// The grammar of types. The head of a TYPE_APPLY is never another one.
+#include "frontends/haskell/syntax/extensions.h"
 #include "frontends/haskell/syntax/parser.h"
 
-// A program that used these types or classes would print something else than GHC does: `4` where it prints `4.0`.
-static const char *const missing_types[] = {"Double",   "Float",    "Rational",  "Word", "Fractional",
-                                            "Floating", "RealFrac", "RealFloat", NULL};
-
-static const char *const derivable_classes[] = {"Show", "Eq", "Ord", "Enum", "Bounded", "Ix", NULL};
-
-static bool is_among(const char *const *texts, const HsName *name)
-{
-    return g_strv_contains(texts, name->qualifier ? name->unqualified->text : name->text);
-}
-
-static bool is_at_type_atom(const HsParser *parser)
+bool hs_is_at_type_atom(const HsParser *parser)
 {
     HsTokenKind kind = hs_peek(parser);
     return kind == HS_VARIABLE || kind == HS_CONSTRUCTOR || kind == HS_OPEN || kind == HS_OPEN_BRACKET ||
            kind == HS_UNDERSCORE;
 }
 
-// What follows an opening bracket: (type, ...) | [type] | (,) | (->)
-static void skip_bracketed_type(HsParser *parser, HsToken opener)
+static HsTree *built_in(HsParser *parser, Span span, const char *name)
 {
-    if (!hs_descend(parser->context, opener.span, 1))
-        return;
-    do {
-        if (is_at_type_atom(parser))
-            hs_skip_type(parser);
-    } while (hs_accept(parser, HS_COMMA) || hs_accept(parser, HS_RIGHT_ARROW));
-    hs_expect_closer(parser, opener);
-    hs_ascend(parser->context, 1);
+    return hs_leaf(parser, TREE_TYPE_NAME, span, hs_name(parser->context, name));
 }
 
-static void skip_type_atom(HsParser *parser)
+static HsTree *refuse_higher_rank(HsParser *parser, Span at)
 {
-    if (!is_at_type_atom(parser)) {
-        hs_expected(parser, "a type");
-        return;
-    }
-    HsToken token = hs_take(parser);
-    if (token.kind == HS_OPEN || token.kind == HS_OPEN_BRACKET)
-        skip_bracketed_type(parser, token);
-    else if (token.kind == HS_CONSTRUCTOR && is_among(missing_types, token.name))
-        g_ptr_array_add(parser->missing_types, hs_leaf(parser, TREE_CONSTRUCTOR, token.span, token.name));
+    return hs_refuse(parser, at, "constraints and 'forall' inside a type", "RankNTypes",
+                     "they may only start a signature");
 }
 
-// atom... {(-> | => | .) atom...}
-void hs_skip_type(HsParser *parser)
+// () | (->) | (, ...) | (type, ...)
+static HsTree *parse_in_brackets(HsParser *parser, HsMark mark)
 {
-    do {
-        do
-            skip_type_atom(parser);
-        while (is_at_type_atom(parser));
-    } while (hs_accept(parser, HS_RIGHT_ARROW) || hs_accept(parser, HS_DOUBLE_ARROW) || hs_accept_text(parser, "."));
+    if (hs_accept(parser, HS_RIGHT_ARROW))
+        return built_in(parser, mark.span, "->");
+    guint commas = 0;
+    while (hs_accept(parser, HS_COMMA))
+        commas++;
+    if (commas > 0 || hs_peek(parser) == HS_CLOSE)
+        return hs_leaf(parser, TREE_TYPE_NAME, mark.span, hs_tuple_name(parser, mark.span, commas));
+
+    HsTree *first = hs_parse_type(parser);
+    if (hs_peek(parser) == HS_HAS_TYPE)
+        hs_refuse(parser, hs_here(parser), "kind signatures", "KindSignatures",
+                  "leave it out, and the kind is inferred");
+    if (hs_peek(parser) != HS_COMMA)
+        return first;
+    HsTree *tuple = hs_leaf(parser, TREE_TYPE_NAME, mark.span, NULL);
+    hs_push(parser, tuple);
+    hs_push(parser, first);
+    for (; hs_accept(parser, HS_COMMA); commas++)
+        hs_push(parser, hs_parse_type(parser));
+    tuple->name = hs_tuple_name(parser, mark.span, commas);
+    return hs_finish(parser, mark, TREE_TYPE_APPLY);
 }
 
-void hs_check_missing_types(HsParser *parser)
+// [] | [type]
+static HsTree *parse_list(HsParser *parser, HsMark mark)
 {
-    for (guint i = 0; i < parser->missing_types->len; i++) {
-        const HsTree *use = g_ptr_array_index(parser->missing_types, i);
-        const HsName *name = use->name;
-        if (!(name->qualifier && name->qualifier->module == HS_OWN_MODULE ? name->unqualified : name)->is_own_type)
-            hs_fail(parser->context, use->span, "%s is not supported; the only numbers are Int and Integer",
-                    name->text);
-    }
+    hs_push(parser, built_in(parser, mark.span, "[]"));
+    if (hs_peek(parser) != HS_CLOSE_BRACKET)
+        hs_push(parser, hs_parse_type(parser));
+    if (hs_peek(parser) == HS_COMMA)
+        hs_fail(parser->context, hs_here(parser),
+                "all the elements of a list have one type; a tuple has round brackets");
+    return hs_finish_unless_single(parser, mark, TREE_TYPE_APPLY);
 }
 
-// [context =>] Name variable...
-static void parse_type_head(HsParser *parser)
-{
-    HsToken first;
-    do {
-        first = parser->layout.token;
-        do
-            skip_type_atom(parser);
-        while (is_at_type_atom(parser));
-    } while (hs_accept(parser, HS_DOUBLE_ARROW));
-    if (first.kind == HS_CONSTRUCTOR)
-        first.name->is_own_type = true;
-    else
-        hs_fail(parser->context, first.span, "the name of a type starts with a capital letter");
-}
-
-// {[!] atom}. Returns how many.
-static guint push_fields(HsParser *parser)
-{
-    guint count = 0;
-    for (; is_at_type_atom(parser) || hs_is_at(parser, "!"); count++) {
-        Span span = hs_here(parser);
-        hs_push(parser, hs_leaf(parser, hs_accept_text(parser, "!") ? TREE_STRICT_FIELD : TREE_FIELD, span, NULL));
-        skip_type_atom(parser);
-    }
-    return count;
-}
-
-// An operand of an infix constructor is one field, however many atoms its type has.
-static void keep_one_field(HsParser *parser, guint start)
-{
-    if (parser->stack->len == start)
-        hs_expected(parser, "a type");
-    else
-        g_ptr_array_set_size(parser->stack, (gint)start + 1);
-}
-
-// The first token of a form if it may be a constructor: Name | (:+). Otherwise passes the atom there and gives NULL.
-static HsName *parse_form_start(HsParser *parser)
-{
-    HsToken first = parser->layout.token;
-    if (!hs_accept(parser, HS_OPEN)) {
-        skip_type_atom(parser);
-        return first.kind == HS_CONSTRUCTOR ? first.name : NULL;
-    }
-    if (hs_peek(parser) != HS_CONSTRUCTOR_OPERATOR) {
-        skip_bracketed_type(parser, first);
-        return NULL;
-    }
-    HsName *name = hs_take(parser).name;
-    hs_expect_closer(parser, first);
-    return name;
-}
-
-// constructor field... | field operator field
-static HsTree *parse_form(HsParser *parser)
+HsTree *hs_parse_type_atom(HsParser *parser)
 {
     HsMark mark = hs_mark(parser);
+    if (!hs_is_at_type_atom(parser))
+        return hs_expected(parser, "a type");
     if (hs_is_at(parser, "forall"))
-        hs_refuse(parser, mark.span, "existential types", "leave out the 'forall'");
-    bool starts_strict = hs_accept_text(parser, "!");
-    HsName *name = parse_form_start(parser);
-    hs_check_width(parser->context, mark.span, push_fields(parser), "fields");
-    if (hs_peek(parser) == HS_OPEN_BRACE)
-        hs_refuse_record(parser);
-
-    HsTree *between = hs_parse_operator(parser);
-    if (between) {
-        name = between->kind == TREE_CONSTRUCTOR ? between->name : NULL;
-        g_ptr_array_set_size(parser->stack, (gint)mark.start);
-        hs_push(parser, hs_leaf(parser, starts_strict ? TREE_STRICT_FIELD : TREE_FIELD, mark.span, NULL));
-        push_fields(parser);
-        keep_one_field(parser, mark.start + 1);
-    }
-    if (!name)
-        hs_fail(parser->context, mark.span, "a constructor starts with a capital letter or a colon");
-    HsTree *form = hs_finish(parser, mark, between ? TREE_INFIX_FORM : TREE_PREFIX_FORM);
-    form->name = name;
-    return form;
-}
-
-static void parse_derived_class(HsParser *parser, bool has_fields)
-{
-    if (hs_peek(parser) != HS_CONSTRUCTOR) {
-        hs_expected(parser, "the name of a class");
-        return;
-    }
+        return refuse_higher_rank(parser, mark.span);
     HsToken token = hs_take(parser);
-    if (!is_among(derivable_classes, token.name))
-        hs_fail(parser->context, token.span, "deriving %s is not supported; Show, Eq, Ord, Enum, Bounded and Ix are",
-                token.name->text);
-    else if (has_fields && is_among((const char *[]){"Enum", "Ix", NULL}, token.name))
-        hs_fail(parser->context, token.span,
-                "deriving %s is not supported for a type with fields; use integers, or tuples as indices",
-                token.name->text);
+    if (token.kind == HS_UNDERSCORE)
+        return hs_refuse(parser, mark.span, "wildcards in types", "PartialTypeSignatures", "write the type");
+    if (token.kind == HS_VARIABLE && token.name->qualifier)
+        hs_fail(parser->context, mark.span, "the name of a type starts with a capital letter");
+    if (token.kind == HS_VARIABLE || token.kind == HS_CONSTRUCTOR)
+        return hs_leaf(parser, token.kind == HS_VARIABLE ? TREE_TYPE_VARIABLE : TREE_TYPE_NAME, mark.span, token.name);
+    HsTree *type = token.kind == HS_OPEN ? parse_in_brackets(parser, mark) : parse_list(parser, mark);
+    hs_expect_closer(parser, token);
+    return type;
 }
 
-// Class | (Class, ...)
-static void parse_deriving(HsParser *parser, bool has_fields)
+// Applies the first of the types that were pushed since the mark to the others.
+HsTree *hs_finish_type_application(HsParser *parser, HsMark mark)
 {
-    HsToken opener = parser->layout.token;
-    if (!hs_accept(parser, HS_OPEN)) {
-        parse_derived_class(parser, has_fields);
-        return;
+    if (parser->stack->len == mark.start + 1)
+        return hs_finish_unless_single(parser, mark, TREE_TYPE_APPLY);
+    HsTree *type = hs_finish(parser, mark, TREE_TYPE_APPLY);
+    const HsTree *head = type->items[0];
+    if (head->kind == TREE_TYPE_APPLY) {
+        for (uint32_t i = 0; i < head->count; i++)
+            hs_push(parser, head->items[i]);
+        for (uint32_t i = 1; i < type->count; i++)
+            hs_push(parser, type->items[i]);
+        type = hs_finish(parser, mark, TREE_TYPE_APPLY);
     }
-    if (hs_peek(parser) != HS_CLOSE) {
-        do
-            parse_derived_class(parser, has_fields);
-        while (hs_accept(parser, HS_COMMA));
-    }
-    hs_expect_closer(parser, opener);
+    hs_check_width(parser->context, mark.span, type->count - 1, "arguments");
+    return type;
 }
 
-// type head = type | (data | newtype) head [= form | ...] [deriving]
-void hs_parse_type_declaration(HsParser *parser)
+// atom... [-> type]
+static HsTree *parse_function_type(HsParser *parser)
 {
     HsMark mark = hs_mark(parser);
-    HsTokenKind keyword = hs_take(parser).kind;
-    if (hs_is_at(parser, "family") || hs_peek(parser) == HS_INSTANCE)
-        hs_refuse(parser, mark.span, "type families", "declare a plain type");
-    parse_type_head(parser);
-    if (keyword == HS_TYPE) {
-        hs_expect(parser, HS_EQUALS);
-        hs_skip_type(parser);
-        return;
+    if (!hs_descend(parser->context, mark.span, 1))
+        return hs_stand_in(parser);
+    do
+        hs_push(parser, hs_parse_type_atom(parser));
+    while (hs_is_at_type_atom(parser));
+    HsTree *type = hs_finish_type_application(parser, mark);
+    Span next = hs_here(parser);
+    if (hs_peek(parser) == HS_CONSTRUCTOR_OPERATOR) {
+        hs_refuse(parser, next, "operators in types", "TypeOperators", "give the type a name in letters");
+    } else if (hs_peek(parser) == HS_TILDE) {
+        hs_refuse(parser, next, "equalities of types", "TypeFamilies", "write the same type in both places");
+    } else if (hs_accept(parser, HS_RIGHT_ARROW)) {
+        hs_push(parser, built_in(parser, next, "->"));
+        hs_push(parser, type);
+        hs_push(parser, parse_function_type(parser));
+        type = hs_finish(parser, mark, TREE_TYPE_APPLY);
     }
-    if (hs_peek(parser) == HS_WHERE)
-        hs_fail(parser->context, hs_here(parser), "GADT syntax is not supported; write 'data T = A | B'");
-    bool has_fields = false;
-    for (bool more = hs_accept(parser, HS_EQUALS); more; more = hs_accept(parser, HS_BAR)) {
-        HsTree *form = parse_form(parser);
-        has_fields |= form->count > 0;
-        hs_push(parser, form);
-    }
-    if (hs_accept(parser, HS_DERIVING))
-        parse_deriving(parser, has_fields);
+    hs_ascend(parser->context, 1);
+    return type;
+}
 
-    HsTree *type = hs_finish(parser, mark, keyword == HS_DATA ? TREE_DATA : TREE_NEWTYPE);
-    if (keyword == HS_NEWTYPE && (type->count != 1 || type->items[0]->count != 1))
-        hs_fail(parser->context, mark.span, "a newtype has exactly one constructor with one field; use 'data'");
+HsTree *hs_parse_type(HsParser *parser)
+{
+    HsTree *type = parse_function_type(parser);
+    return hs_peek(parser) == HS_DOUBLE_ARROW ? refuse_higher_rank(parser, hs_here(parser)) : type;
+}
+
+static bool is_tuple_name(const HsTree *type)
+{
+    return type->kind == TREE_TYPE_NAME && type->name->text[0] == '(';
+}
+
+// A context is read as a type, because only the `=>` after it tells them apart.
+static void push_assertions(HsParser *parser, HsTree *context)
+{
+    const HsTree *head = context->kind == TREE_TYPE_APPLY ? context->items[0] : context;
+    if (is_tuple_name(head)) {
+        for (uint32_t i = 1; i < context->count; i++)
+            push_assertions(parser, context->items[i]);
+    } else if (head->kind != TREE_TYPE_NAME || head->name->kind != HS_CONSTRUCTOR || context->count < 2) {
+        hs_fail(parser->context, context->span, "what stands before '=>' is a class and a type, such as 'Eq a'");
+    } else if (context->count > 2) {
+        hs_refuse(parser, context->span, "classes of several types", "MultiParamTypeClasses",
+                  "if this is one type, put brackets around it");
+    } else {
+        hs_push(parser, context);
+    }
+}
+
+// {context =>} type
+static void push_qualified(HsParser *parser)
+{
+    HsTree *type = parse_function_type(parser);
+    while (hs_accept(parser, HS_DOUBLE_ARROW)) {
+        push_assertions(parser, type);
+        type = parse_function_type(parser);
+    }
     hs_push(parser, type);
+}
+
+// [forall variable... .]
+static bool push_quantified(HsParser *parser)
+{
+    Span span = hs_here(parser);
+    if (!hs_accept_text(parser, "forall"))
+        return false;
+    if (!(parser->layout.lexer.extensions >> HS_EXPLICIT_FORALL & 1))
+        hs_need_extension(parser->context, 0, HS_SCOPED_TYPE_VARIABLES, span, "types with 'forall'");
+    while (hs_is_at_type_atom(parser)) {
+        HsTree *variable = hs_parse_type_atom(parser);
+        if (variable->kind != TREE_TYPE_VARIABLE)
+            hs_fail(parser->context, variable->span, "only type variables stand between 'forall' and its '.'");
+        hs_push(parser, variable);
+    }
+    if (!hs_accept_text(parser, "."))
+        hs_expected(parser, "'.'");
+    return true;
+}
+
+HsTree *hs_parse_signature(HsParser *parser)
+{
+    if (!hs_is_typed(parser))
+        return hs_skip_type(parser);
+    HsMark whole = hs_mark(parser);
+    bool is_quantified = push_quantified(parser);
+    HsMark mark = hs_mark(parser);
+    push_qualified(parser);
+    HsTree *type = hs_finish_unless_single(parser, mark, TREE_QUALIFIED);
+    if (!is_quantified)
+        return type;
+    hs_push(parser, type);
+    return hs_finish(parser, whole, TREE_FORALL);
+}
+
+// {context =>} type, as a QUALIFIED of a TYPE_APPLY. The variables of a head are in scope with or without a `forall`.
+HsTree *hs_parse_head(HsParser *parser)
+{
+    HsMark mark = hs_mark(parser);
+    if (push_quantified(parser))
+        hs_finish(parser, mark, TREE_FORALL);
+    push_qualified(parser);
+    HsTree *head = hs_finish(parser, mark, TREE_QUALIFIED);
+    HsTree **type = &head->items[head->count - 1];
+    if ((*type)->kind != TREE_TYPE_APPLY)
+        *type = hs_tree_new(parser->arena, TREE_TYPE_APPLY, (*type)->span, 1, type);
+    return head;
 }

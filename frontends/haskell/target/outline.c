@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "frontends/haskell/syntax/lexer.h"
-#include "frontends/haskell/syntax/parse.h"
+#include "frontends/haskell/syntax/text.h"
 #include "rules/print.h"
 
 void hs_add_mentions(Arena *arena, const char *text, GHashTable *mentions)
@@ -11,8 +11,10 @@ void hs_add_mentions(Arena *arena, const char *text, GHashTable *mentions)
     g_autoptr(Program) program = program_new();
     HsContext *context = hs_context_new(program);
     Source source = {"", (char *)text, strlen(text)};
-    HsLexer lexer = hs_lexer_new(context, &source);
-    for (HsToken token; (token = hs_lexer_next(&lexer)).kind != HS_END;) {
+    HsLexer lexer = hs_lexer_new(context, &source, text, HS_TYPED);
+    lexer.is_past_pragmas = true;
+    HsToken token;
+    for (hs_lexer_next(&lexer, &token); token.kind != HS_END; hs_lexer_next(&lexer, &token)) {
         if (token.name && !g_hash_table_contains(mentions, token.name->text))
             g_hash_table_add(mentions, arena_string(arena, token.name->text));
     }
@@ -78,29 +80,59 @@ static void close_part(Cutter *cutter)
 
 static void add_subjects(Arena *arena, const HsTree *tree, GPtrArray *subjects)
 {
-    bool is_form = tree->kind == TREE_PREFIX_FORM || tree->kind == TREE_INFIX_FORM;
-    if (tree->kind == TREE_FUNCTION || tree->kind == TREE_VARIABLE || tree->kind == TREE_AS || is_form)
-        g_ptr_array_add(subjects, arena_string(arena, tree->name->text));
-    uint32_t count = tree->kind == TREE_FUNCTION ? 0 : tree->kind == TREE_BINDING ? 1 : tree->count;
-    for (uint32_t i = 0; i < count; i++) {
-        if (tree->kind == TREE_FIXITY)
+    uint32_t count = tree->count;
+    bool is_subject = false;
+    bool is_field = tree->kind == TREE_FIELD || tree->kind == TREE_STRICT_FIELD; // several constructors may have it
+    switch (tree->kind) {
+    case TREE_FIXITY:
+        for (uint32_t i = 0; i < tree->count; i++)
             g_ptr_array_add(subjects, arena_string(arena, tree->items[i]->name->text));
-        else
-            add_subjects(arena, tree->items[i], subjects);
+        return;
+    case TREE_CLASS:
+        for (uint32_t i = 0; i < hs_tree_last(tree)->count; i++) {
+            if (hs_tree_last(tree)->items[i]->kind == TREE_SIGNATURE)
+                add_subjects(arena, hs_tree_last(tree)->items[i], subjects);
+        }
+        return;
+    case TREE_INSTANCE:
+        return;
+    case TREE_BINDING:
+        count = 1;
+        break;
+    case TREE_FUNCTION:
+    case TREE_FIELD:
+    case TREE_STRICT_FIELD:
+        count = 0;
+        is_subject = tree->name != NULL;
+        break;
+    case TREE_VARIABLE:
+    case TREE_AS:
+    case TREE_PREFIX_FORM:
+    case TREE_INFIX_FORM:
+    case TREE_RECORD_FORM:
+        is_subject = true;
+        break;
+    default:
+        break;
     }
+    if (is_subject && !(is_field && g_ptr_array_find_with_equal_func(subjects, tree->name->text, g_str_equal, NULL)))
+        g_ptr_array_add(subjects, arena_string(arena, tree->name->text));
+    for (uint32_t i = 0; i < count; i++)
+        add_subjects(arena, tree->items[i], subjects);
 }
 
-// Imports and type synonyms leave no tree.
+// Imports leave no tree, and nor do an untyped program's type synonyms.
 static void open_part(Cutter *cutter, HsToken token, const char *start, const HsTree *tree)
 {
     close_part(cutter);
     HsPart part = {.subjects = g_ptr_array_new(), .mentions = g_hash_table_new(g_str_hash, g_str_equal)};
-    part.kind = token.kind == HS_IMPORT                                          ? PART_IMPORT
-                : !tree || tree->kind == TREE_DATA || tree->kind == TREE_NEWTYPE ? PART_TYPE
-                : tree->kind == TREE_FIXITY                                      ? PART_FIXITY
-                : tree->kind == TREE_SIGNATURE                                   ? PART_SIGNATURE
-                : tree->kind == TREE_FUNCTION                                    ? PART_FUNCTION
-                                                                                 : PART_PATTERN;
+    part.kind = token.kind == HS_IMPORT        ? PART_IMPORT
+                : !tree                        ? PART_TYPE
+                : tree->kind == TREE_FIXITY    ? PART_FIXITY
+                : tree->kind == TREE_SIGNATURE ? PART_SIGNATURE
+                : tree->kind == TREE_FUNCTION  ? PART_FUNCTION
+                : tree->kind == TREE_BINDING   ? PART_PATTERN
+                                               : PART_TYPE;
     if (tree)
         add_subjects(cutter->outline->arena, tree, part.subjects);
     g_array_append_val(cutter->outline->parts, part);
@@ -119,21 +151,21 @@ static const char *start_of(HsToken token, const char *after, Span from)
 }
 
 // Walks the tokens beside the parser's declarations, whose places say where each part begins.
-static void cut(Cutter *cutter, HsContext *context, const Source *source)
+static void cut(Cutter *cutter, HsLexer lexer)
 {
     HsOutline *outline = cutter->outline;
-    HsLexer lexer = hs_lexer_new(context, source);
     int braces = 0; // open in the present part
     for (;;) {
         HsLexer before = lexer;
-        HsToken token = hs_lexer_next(&lexer);
+        HsToken token;
+        hs_lexer_next(&lexer, &token);
         if (token.kind == HS_END)
             break;
         const HsTree *tree =
             cutter->next < cutter->declarations->count ? cutter->declarations->items[cutter->next] : NULL;
-        if (before.cursor == source->text) {
+        if (!before.is_past_pragmas) {
             cutter->gap = start_of(token, before.cursor, before.at);
-            outline->opening = comments_between(outline->arena, source->text, cutter->gap);
+            outline->opening = comments_between(outline->arena, lexer.text, cutter->gap);
         }
         bool begins = tree && tree->span.line == token.span.line && tree->span.column == token.span.column;
         cutter->next += begins;
@@ -154,15 +186,15 @@ static void cut(Cutter *cutter, HsContext *context, const Source *source)
         }
     }
     close_part(cutter);
-    outline->closing = comments_between(outline->arena, cutter->gap, source->text + source->length);
+    outline->closing = comments_between(outline->arena, cutter->gap, strchr(lexer.text, '\0'));
 }
 
-HsOutline *hs_outline_new(const Source *source, GError **error)
+static HsOutline *outline_in(const Source *source, HsDialect dialect, GError **error)
 {
     g_autoptr(Program) program = program_new();
     g_autoptr(Arena) trees = arena_new();
     HsContext *context = hs_context_new(program);
-    const HsTree *declarations = hs_parse_module(context, trees, source);
+    const HsTree *declarations = hs_parse_file(context, trees, source, dialect)->declarations;
     HsOutline *outline = NULL;
     if (context->error) {
         g_propagate_error(error, g_steal_pointer(&context->error));
@@ -170,10 +202,19 @@ HsOutline *hs_outline_new(const Source *source, GError **error)
         outline = g_new(HsOutline, 1);
         *outline = (HsOutline){arena_new(), g_array_new(false, false, sizeof(HsPart)),
                                g_hash_table_new(g_str_hash, g_str_equal), "", ""};
-        cut(&(Cutter){.outline = outline, .declarations = declarations, .gap = source->text}, context, source);
+        const char *text = hs_program_text(context, trees, source, dialect);
+        cut(&(Cutter){.outline = outline, .declarations = declarations, .gap = text},
+            hs_lexer_new(context, source, text, dialect));
     }
     hs_context_free(context);
     return outline;
+}
+
+// Where both dialects accept a source, they cut it alike.
+HsOutline *hs_outline_new(const Source *source, GError **error)
+{
+    HsOutline *outline = outline_in(source, HS_UNTYPED, NULL);
+    return outline ? outline : outline_in(source, HS_TYPED, error);
 }
 
 void hs_outline_free(HsOutline *outline)

@@ -3,6 +3,7 @@
 #include "core/source.h"
 #include "core/symbols.h"
 
+// A class, an instance and a `default` declaration count as types.
 typedef enum { PART_IMPORT, PART_TYPE, PART_FIXITY, PART_SIGNATURE, PART_FUNCTION, PART_PATTERN } HsPartKind;
 
 typedef struct {
