@@ -1,105 +1,150 @@
-// Groups of declarations, at any level. All the names of a group are declared before any of them is defined.
+// Local declarations, and the blocks that hold them. All the names of a group are declared before any is defined.
+//
+// Among the translator's bindings, one with no variable is an expression to evaluate before the block's body. One with
+// no value is a slot that is kept for an overloaded value, so that bindings stay in the order of the source.
 #include "frontends/haskell/translate/desugar.h"
-#include "frontends/haskell/translate/unknown.h"
 
-HsMeaning *hs_declare_value(HsScope *scope, HsGroup group, HsName *name, Span span, uint32_t arity)
+static void add_binding(HsTranslator *translator, Variable *variable, Expr *value)
 {
-    HsMeaning *meaning = hs_declare(scope, group, name, span);
-    if (group.level == HS_GLOBAL)
-        meaning->function = program_add_function(scope->program, name->text, arity, ORIGIN_PROGRAM, span);
-    return meaning;
+    Binding binding = {variable, value};
+    g_array_append_val(translator->bindings, binding);
 }
 
-static const bool *strict_fields(HsScope *scope, const HsTree *form, bool is_newtype)
+HsBlock hs_block_open(const HsTranslator *translator)
 {
-    bool *strict = NULL;
-    for (uint32_t i = 0; i < form->count; i++) {
-        if (is_newtype || form->items[i]->kind == TREE_STRICT_FIELD) {
-            strict = strict ? strict : ARENA_NEW(scope->context->arena, bool, form->count);
-            strict[i] = true;
-        }
-    }
-    return strict;
+    return (HsBlock){translator->bindings->len, NULL};
 }
 
-static void declare_constructors(HsScope *scope, HsGroup group, const HsTree *type)
+static void define_versions(HsTranslator *translator, HsBlock *block)
 {
-    for (uint32_t rank = 0; rank < type->count; rank++) {
-        const HsTree *form = type->items[rank];
-        Symbol *symbol = symbols_add(scope->program->symbols, ROLE_CONSTRUCTOR, form->name->text, form->count);
-        symbol->span = group.level == HS_GLOBAL ? form->span : (Span){0};
-        symbol->rank = rank;
-        symbol->siblings = type->count;
-        symbol->notation = form->kind == TREE_INFIX_FORM ? NOTATION_INFIX : NOTATION_PREFIX;
-        symbol->precedence = HS_DEFAULT_FIXITY.precedence;
-
-        HsMeaning *meaning = hs_declare(scope, group, form->name, form->span);
-        meaning->constructor = symbol;
-        meaning->is_newtype = type->kind == TREE_NEWTYPE;
-        meaning->strict_fields = strict_fields(scope, form, meaning->is_newtype);
+    while (block->wanted) {
+        const HsVersion *version = block->wanted;
+        block->wanted = version->next;
+        const HsMeaning *meaning = version->key.head;
+        Expr *value = hs_local_version(translator, version);
+        Binding *slot = &g_array_index(translator->bindings, Binding, meaning->slot);
+        if (slot->value)
+            add_binding(translator, version->variable, value);
+        else
+            *slot = (Binding){version->variable, value};
     }
 }
 
-static void declare(HsScope *scope, HsGroup group, const HsTree *declaration)
+Expr *hs_block_close(HsTranslator *translator, HsBlock *block, Expr *body)
 {
-    if (declaration->kind == TREE_FUNCTION) {
-        hs_declare_value(scope, group, declaration->name, declaration->span, hs_tree_arity(declaration));
-    } else if (declaration->kind == TREE_BINDING) {
-        hs_declare_pattern(scope, group, declaration->items[0]);
-    } else if (declaration->kind == TREE_DATA || declaration->kind == TREE_NEWTYPE) {
-        declare_constructors(scope, group, declaration);
+    define_versions(translator, block);
+    guint count = translator->bindings->len - block->first;
+    if (count == 0)
+        return body;
+
+    Program *program = translator->program;
+    Binding *bindings = &g_array_index(translator->bindings, Binding, block->first);
+    for (guint i = count; i-- > 0;) {
+        if (!bindings[i].variable && bindings[i].value)
+            body = expr_strict(program, variable_new(program, NULL), bindings[i].value, body);
     }
+    guint kept = 0;
+    for (guint i = 0; i < count; i++) {
+        if (bindings[i].variable)
+            bindings[kept++] = bindings[i];
+    }
+    Expr *let = expr_let(program, kept, bindings, body);
+    g_array_set_size(translator->bindings, block->first);
+    return let;
 }
 
-// Applies a fixity, or checks a signature.
-static void describe(HsScope *scope, HsGroup group, const HsTree *declaration)
+Variable **hs_new_variables(HsTranslator *translator, uint32_t count)
 {
-    bool is_fixity = declaration->kind == TREE_FIXITY;
-    for (uint32_t i = 0; i < declaration->count && !scope->context->error; i++) {
-        const HsTree *name = declaration->items[i];
-        HsMeaning *meaning = hs_declared_in(group, name->name);
-        if (!meaning) {
-            g_autofree char *hint = hs_spelling_hint(scope->context, name->name);
-            hs_fail(scope->context, name->span, "'%s' has a %s, but no definition beside it%s", name->name->text,
-                    is_fixity ? "fixity" : "signature", hint);
-        } else if (is_fixity) {
-            meaning->fixity = declaration->fixity;
-            if (meaning->constructor)
-                symbols_get(scope->program->symbols, meaning->constructor->id)->precedence = meaning->fixity.precedence;
-        }
-    }
+    Variable **variables = ARENA_NEW(translator->scratch, Variable *, count);
+    for (uint32_t i = 0; i < count; i++)
+        variables[i] = variable_new(translator->program, NULL);
+    return variables;
 }
 
-void hs_declare_all(HsScope *scope, HsGroup group, const HsTree *declarations)
+Variable *hs_declare_local(HsTranslator *translator, HsEntity *value)
 {
-    for (uint32_t i = 0; i < declarations->count; i++)
-        declare(scope, group, declarations->items[i]);
+    value->meaning = ARENA_NEW(translator->scratch, HsMeaning, 1);
+    return value->meaning->variable = variable_new(translator->program, value->name->text);
+}
+
+void hs_declare_pattern(HsTranslator *translator, const HsTree *pattern)
+{
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    hs_pattern_variables(pattern, values);
+    for (guint i = 0; i < values->len; i++)
+        hs_declare_local(translator, values->pdata[i]);
+}
+
+void hs_bind(HsTranslator *translator, const HsEntity *value, Expr *definition)
+{
+    if (value->meaning->variable)
+        add_binding(translator, value->meaning->variable, definition);
+    else
+        value->meaning->function->body = definition;
+}
+
+void hs_force(HsTranslator *translator, Expr *expr)
+{
+    add_binding(translator, NULL, expr);
+}
+
+Expr *hs_share(HsTranslator *translator, Expr *value)
+{
+    if (expr_is_atom(value))
+        return value;
+    Variable *variable = variable_new(translator->program, NULL);
+    add_binding(translator, variable, value);
+    return expr_variable(translator->program, variable);
+}
+
+Expr *hs_share_at_top(HsTranslator *translator, Span span, Expr *value)
+{
+    if (expr_is_atom(value))
+        return value;
+    Function *function = program_add_function(translator->program, "pattern", 0, ORIGIN_INTERNAL, span);
+    function->body = value;
+    return expr_function(translator->program, function);
+}
+
+void hs_define_binding(HsTranslator *translator, const HsTree *binding, bool is_local)
+{
+    Expr *failure = hs_failure(translator, binding->span, "no guard of this binding holds");
+    Expr *value = hs_body(translator, binding->items[1], failure);
+    const HsTree *pattern = binding->items[0];
+    while (pattern->kind == TREE_TYPED)
+        pattern = pattern->items[0];
+    if (pattern->kind == TREE_BANG && is_local)
+        hs_bind_strictly(translator, pattern, value);
+    else
+        hs_bind_pattern(translator, pattern, value);
+}
+
+static bool is_overloaded(const HsTree *declaration)
+{
+    return declaration->kind == TREE_FUNCTION && hs_evidence_count(declaration->entity->parameters) > 0;
+}
+
+void hs_local_declarations(HsTranslator *translator, HsBlock *block, const HsTree *declarations)
+{
     for (uint32_t i = 0; i < declarations->count; i++) {
         const HsTree *declaration = declarations->items[i];
-        if (declaration->kind == TREE_FIXITY || declaration->kind == TREE_SIGNATURE)
-            describe(scope, group, declaration);
+        if (is_overloaded(declaration))
+            declaration->entity->meaning =
+                arena_copy(translator->scratch, &(HsMeaning){.block = block}, sizeof(HsMeaning));
+        else if (declaration->kind == TREE_FUNCTION)
+            hs_declare_local(translator, declaration->entity);
+        else if (declaration->kind == TREE_BINDING)
+            hs_declare_pattern(translator, declaration->items[0]);
     }
-}
-
-void hs_define(HsScope *scope, HsGroup group, const HsTree *declaration)
-{
-    if (scope->context->error)
-        return;
-    if (declaration->kind == TREE_BINDING) {
-        Expr *failure = hs_failure(scope, declaration->span, "no guard of this binding holds");
-        hs_bind_pattern(scope, declaration->items[0], hs_body(scope, declaration->items[1], failure));
-    } else if (declaration->kind == TREE_FUNCTION) {
-        const HsMeaning *meaning = hs_declared_in(group, declaration->name);
-        hs_bind(scope, meaning,
-                meaning->function ? hs_function_body(scope, declaration, meaning->function->parameters)
-                                  : hs_lambda(scope, declaration));
+    for (uint32_t i = 0; i < declarations->count; i++) {
+        const HsTree *declaration = declarations->items[i];
+        if (is_overloaded(declaration)) {
+            declaration->entity->meaning->slot = translator->bindings->len;
+            add_binding(translator, NULL, NULL);
+        } else if (declaration->kind == TREE_FUNCTION) {
+            hs_bind(translator, declaration->entity, hs_lambda(translator, declaration));
+        } else if (declaration->kind == TREE_BINDING) {
+            hs_define_binding(translator, declaration, true);
+        }
     }
-}
-
-void hs_local_declarations(HsScope *scope, const HsTree *declarations)
-{
-    HsGroup group = hs_local_group(scope);
-    hs_declare_all(scope, group, declarations);
-    for (uint32_t i = 0; i < declarations->count; i++)
-        hs_define(scope, group, declarations->items[i]);
 }

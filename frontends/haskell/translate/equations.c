@@ -1,47 +1,51 @@
 // Equations and their guards: those of functions, lambdas and `case`.
 #include "frontends/haskell/translate/desugar.h"
 
-static bool is_always_true(HsScope *scope, const HsTree *condition)
+static bool is_always_true(HsTranslator *translator, const HsTree *condition)
 {
-    return hs_is_library_name(scope, condition, "otherwise") || hs_is_library_name(scope, condition, "True");
+    const HsEntity *name =
+        condition->kind == TREE_VARIABLE || condition->kind == TREE_CONSTRUCTOR ? condition->entity : NULL;
+    return hs_is_base(translator, name, "otherwise") || hs_is_base(translator, name, "True");
 }
 
-Expr *hs_plain_statement(HsScope *scope, const HsTree *tree, uint32_t index, Expr *otherwise, HsStatements *rest)
+Expr *hs_plain_statement(HsTranslator *translator, const HsTree *tree, uint32_t index, Expr *otherwise,
+                         HsStatements *rest)
 {
     const HsTree *statement = tree->items[index];
     if (statement->kind == TREE_DECLARATIONS) {
-        HsBlock block = hs_block_open(scope);
-        hs_local_declarations(scope, statement);
-        return hs_block_close(scope, block, rest(scope, tree, index + 1, otherwise));
+        HsBlock block = hs_block_open(translator);
+        hs_local_declarations(translator, &block, statement);
+        return hs_block_close(translator, &block, rest(translator, tree, index + 1, otherwise));
     }
-    if (is_always_true(scope, statement))
-        return rest(scope, tree, index + 1, otherwise);
-    Expr *condition = hs_expression(scope, statement);
-    return expr_if(scope->program, condition, rest(scope, tree, index + 1, otherwise), otherwise);
+    if (is_always_true(translator, statement))
+        return rest(translator, tree, index + 1, otherwise);
+    Expr *condition = hs_expression(translator, statement);
+    return expr_if(translator->program, condition, rest(translator, tree, index + 1, otherwise), otherwise);
 }
 
 static HsStatements guarded;
 
-static Expr *pattern_guard(HsScope *scope, const HsTree *tree, uint32_t index, Expr *otherwise)
+static Expr *pattern_guard(HsTranslator *translator, const HsTree *tree, uint32_t index, Expr *otherwise)
 {
     const HsTree *guard = tree->items[index];
-    Expr *subject = hs_expression(scope, guard->items[1]);
-    HsBlock block = hs_block_open(scope);
-    Pattern *pattern = hs_pattern(scope, hs_local_group(scope), guard->items[0]);
-    Expr *body = hs_block_close(scope, block, guarded(scope, tree, index + 1, otherwise));
-    return hs_match_one(scope, subject, pattern, body, otherwise);
+    Expr *subject = hs_expression(translator, guard->items[1]);
+    HsBlock block = hs_block_open(translator);
+    HsTests tests = {0};
+    Pattern *pattern = hs_pattern(translator, &tests, guard->items[0]);
+    Expr *body = hs_block_close(translator, &block, guarded(translator, tree, index + 1, otherwise));
+    return hs_match_one(translator, subject, pattern, hs_after_tests(translator, &tests, body, otherwise), otherwise);
 }
 
-static Expr *guarded(HsScope *scope, const HsTree *tree, uint32_t index, Expr *otherwise)
+static Expr *guarded(HsTranslator *translator, const HsTree *tree, uint32_t index, Expr *otherwise)
 {
     const HsTree *item = tree->items[index];
     if (index + 1 == tree->count)
-        return hs_expression(scope, item);
-    if (!hs_descend(scope->context, item->span, 1))
+        return hs_expression(translator, item);
+    if (!hs_descend(translator->context, item->span, 1))
         return otherwise;
-    Expr *value = item->kind == TREE_GENERATOR ? pattern_guard(scope, tree, index, otherwise)
-                                               : hs_plain_statement(scope, tree, index, otherwise, guarded);
-    hs_ascend(scope->context, 1);
+    Expr *value = item->kind == TREE_GENERATOR ? pattern_guard(translator, tree, index, otherwise)
+                                               : hs_plain_statement(translator, tree, index, otherwise, guarded);
+    hs_ascend(translator->context, 1);
     return value;
 }
 
@@ -51,15 +55,15 @@ typedef struct {
     Variable *label;
 } Branch;
 
-static Branch branch_of(HsScope *scope, const HsTree *tree)
+static Branch branch_of(HsTranslator *translator, const HsTree *tree)
 {
     const HsTree *first = tree->items[0];
     if (tree->count == 2 && first->kind != TREE_GENERATOR && first->kind != TREE_DECLARATIONS) {
-        Expr *condition = is_always_true(scope, first) ? NULL : hs_expression(scope, first);
-        return (Branch){condition, hs_expression(scope, tree->items[1]), NULL};
+        Expr *condition = is_always_true(translator, first) ? NULL : hs_expression(translator, first);
+        return (Branch){condition, hs_expression(translator, tree->items[1]), NULL};
     }
-    Variable *label = variable_new(scope->program, NULL);
-    return (Branch){NULL, guarded(scope, tree, 0, expr_next(scope->program, label)), label};
+    Variable *label = variable_new(translator->program, NULL);
+    return (Branch){NULL, guarded(translator, tree, 0, expr_next(translator->program, label)), label};
 }
 
 // Many branches make a balanced tree, so that the expression is not deep.
@@ -81,19 +85,19 @@ static Expr *first_that_holds(Program *program, const Branch *branches, uint32_t
     return otherwise;
 }
 
-static Expr *guards(HsScope *scope, const HsTree *tree, Expr *otherwise)
+static Expr *guards(HsTranslator *translator, const HsTree *tree, Expr *otherwise)
 {
-    Branch *branches = ARENA_NEW(scope->scratch, Branch, tree->count);
+    Branch *branches = ARENA_NEW(translator->scratch, Branch, tree->count);
     for (uint32_t i = 0; i < tree->count; i++)
-        branches[i] = branch_of(scope, tree->items[i]);
-    return first_that_holds(scope->program, branches, tree->count, otherwise);
+        branches[i] = branch_of(translator, tree->items[i]);
+    return first_that_holds(translator->program, branches, tree->count, otherwise);
 }
 
-Expr *hs_let(HsScope *scope, const HsTree *let, Expr *otherwise)
+Expr *hs_let(HsTranslator *translator, const HsTree *let, Expr *otherwise)
 {
-    HsBlock block = hs_block_open(scope);
-    hs_local_declarations(scope, let->items[0]);
-    return hs_block_close(scope, block, hs_body(scope, let->items[1], otherwise));
+    HsBlock block = hs_block_open(translator);
+    hs_local_declarations(translator, &block, let->items[0]);
+    return hs_block_close(translator, &block, hs_body(translator, let->items[1], otherwise));
 }
 
 static bool has_guards(const HsTree *body)
@@ -101,45 +105,79 @@ static bool has_guards(const HsTree *body)
     return (body->kind == TREE_LET ? body->items[1] : body)->kind == TREE_GUARDS;
 }
 
-Expr *hs_body(HsScope *scope, const HsTree *body, Expr *otherwise)
+Expr *hs_body(HsTranslator *translator, const HsTree *body, Expr *otherwise)
 {
     if (!has_guards(body))
-        return hs_expression(scope, body);
-    if (!hs_descend(scope->context, body->span, 1))
+        return hs_expression(translator, body);
+    if (!hs_descend(translator->context, body->span, 1))
         return otherwise;
-    Expr *value = body->kind == TREE_LET ? hs_let(scope, body, otherwise) : guards(scope, body, otherwise);
-    hs_ascend(scope->context, 1);
+    Expr *value = body->kind == TREE_LET ? hs_let(translator, body, otherwise) : guards(translator, body, otherwise);
+    hs_ascend(translator->context, 1);
     return value;
 }
 
-static Clause clause_of(HsScope *scope, const HsTree *equation, Expr *otherwise)
+// `evaluated` tells which subjects need no more evaluating, or is NULL.
+static Clause clause_of(HsTranslator *translator, const HsTree *equation, const bool *evaluated, Expr *otherwise)
 {
     uint32_t width = equation->count - 1;
-    HsBlock block = hs_block_open(scope);
-    HsGroup group = hs_local_group(scope);
-    Clause clause = {ARENA_NEW(scope->program->arena, Pattern *, width), NULL};
-    for (uint32_t i = 0; i < width; i++)
-        clause.patterns[i] = hs_pattern(scope, group, equation->items[i]);
-    clause.body = hs_block_close(scope, block, hs_body(scope, hs_tree_last(equation), otherwise));
+    HsBlock block = hs_block_open(translator);
+    HsTests tests = {0};
+    Clause clause = {ARENA_NEW(translator->program->arena, Pattern *, width), NULL};
+    for (uint32_t i = 0; i < width; i++) {
+        const HsTree *pattern = equation->items[i];
+        bool is_done = evaluated && evaluated[i] && pattern->kind == TREE_BANG;
+        clause.patterns[i] = hs_pattern(translator, &tests, is_done ? pattern->items[0] : pattern);
+    }
+    Expr *body = hs_block_close(translator, &block, hs_body(translator, hs_tree_last(equation), otherwise));
+    clause.body = hs_after_tests(translator, &tests, body, otherwise);
     return clause;
 }
 
-static Expr *match(HsScope *scope, Expr *const *subjects, HsTree *const *equations, uint32_t count, Expr *failure)
+static bool is_plain(const HsTree *pattern)
 {
-    Program *program = scope->program;
-    Variable *label = variable_new(program, NULL);
-    Expr *next = expr_next(program, label);
-    Clause *clauses = ARENA_NEW(scope->scratch, Clause, count);
-    for (uint32_t i = 0; i < count; i++)
-        clauses[i] = clause_of(scope, equations[i], next);
-    return expr_match(program, equations[0]->count - 1, subjects, count, clauses, label, failure);
+    return pattern->kind == TREE_VARIABLE || pattern->kind == TREE_WILDCARD;
 }
 
-Expr *hs_case(HsScope *scope, const HsTree *tree)
+// The bangs that the first equation starts with are met by every call. They go in front of the match, which can then
+// test the other patterns of all equations together.
+static Expr *match(HsTranslator *translator, Expr *const *subjects, HsTree *const *equations, uint32_t count,
+                   Expr *failure)
 {
-    Expr *subject = hs_expression(scope, tree->items[0]);
-    Expr *failure = hs_failure(scope, tree->span, "no alternative of this 'case' matches");
-    return match(scope, &subject, &tree->items[1], tree->count - 1, failure);
+    Program *program = translator->program;
+    uint32_t width = equations[0]->count - 1;
+    bool *evaluated = ARENA_NEW(translator->scratch, bool, width);
+    for (uint32_t i = 0; i < width; i++) {
+        const HsTree *pattern = equations[0]->items[i];
+        evaluated[i] = pattern->kind == TREE_BANG && is_plain(pattern->items[0]);
+        if (!evaluated[i] && !is_plain(pattern))
+            break;
+    }
+    Expr **values = ARENA_NEW(translator->scratch, Expr *, width);
+    for (uint32_t i = 0; i < width; i++)
+        values[i] = evaluated[i] ? expr_variable(program, variable_new(program, NULL)) : subjects[i];
+
+    Variable *label = variable_new(program, NULL);
+    Expr *next = expr_next(program, label);
+    Clause *clauses = ARENA_NEW(translator->scratch, Clause, count);
+    for (uint32_t i = 0; i < count; i++)
+        clauses[i] = clause_of(translator, equations[i], evaluated, next);
+    Expr *body = expr_match(program, width, values, count, clauses, label, failure);
+    for (uint32_t i = width; i-- > 0;) {
+        if (!evaluated[i])
+            continue;
+        const Variable *named = clauses[0].patterns[i]->variable;
+        if (named && subjects[i]->kind == EXPR_VARIABLE && !subjects[i]->variable->name)
+            subjects[i]->variable->name = named->name;
+        body = expr_strict(program, values[i]->variable, subjects[i], body);
+    }
+    return body;
+}
+
+Expr *hs_case(HsTranslator *translator, const HsTree *tree)
+{
+    Expr *subject = hs_expression(translator, tree->items[0]);
+    Expr *failure = hs_failure(translator, tree->span, "no alternative of this 'case' matches");
+    return match(translator, &subject, &tree->items[1], tree->count - 1, failure);
 }
 
 // Whether the function is one equation whose patterns can be its parameters.
@@ -147,43 +185,50 @@ static bool needs_no_match(const HsTree *function)
 {
     const HsTree *equation = function->items[0];
     for (uint32_t i = 0; i + 1 < equation->count; i++) {
-        if (equation->items[i]->kind != TREE_VARIABLE && equation->items[i]->kind != TREE_WILDCARD)
+        if (!is_plain(equation->items[i]))
             return false;
     }
     return function->count == 1;
 }
 
-static Expr *mismatch(HsScope *scope, const HsTree *function)
+static Expr *mismatch(HsTranslator *translator, const HsTree *function)
 {
     if (function->kind == TREE_LAMBDA)
-        return hs_failure(scope, function->span, "the arguments of this lambda do not match its patterns");
-    return hs_failure(scope, function->span, "no equation of '%s' matches", function->name->text);
+        return hs_failure(translator, function->span, "the arguments of this lambda do not match its patterns");
+    if (function->entity && hs_is_selector(function->entity))
+        return hs_failure(translator, function->span, "the value's constructor has no field '%s'",
+                          function->name->text);
+    return hs_failure(translator, function->span, "no equation of '%s' matches", function->name->text);
 }
 
-Expr *hs_function_body(HsScope *scope, const HsTree *function, Variable **parameters)
+Expr *hs_function_body(HsTranslator *translator, const HsTree *function, Variable **parameters)
 {
     uint32_t arity = hs_tree_arity(function);
     if (needs_no_match(function)) {
         const HsTree *equation = function->items[0];
-        Clause clause =
-            clause_of(scope, equation, has_guards(hs_tree_last(equation)) ? mismatch(scope, function) : NULL);
+        Clause clause = clause_of(translator, equation, NULL,
+                                  has_guards(hs_tree_last(equation)) ? mismatch(translator, function) : NULL);
         for (uint32_t i = 0; i < arity; i++) {
             if (clause.patterns[i]->variable)
                 parameters[i] = clause.patterns[i]->variable;
         }
         return clause.body;
     }
-    Expr **subjects = expr_variables(scope->program, arity, parameters);
-    return match(scope, subjects, function->items, function->count, mismatch(scope, function));
+    Expr **subjects = expr_variables(translator->program, arity, parameters);
+    return match(translator, subjects, function->items, function->count, mismatch(translator, function));
 }
 
-Expr *hs_lambda(HsScope *scope, const HsTree *function)
+Expr *hs_abstraction(HsTranslator *translator, const HsTree *function, uint32_t arity, Variable *const *parameters,
+                     Expr *body)
+{
+    Form form = function->kind == TREE_LAMBDA ? FORM_LAMBDA : FORM_NAMED;
+    return arity == 0 ? body
+                      : expr_placed(expr_lambda(translator->program, arity, parameters, body), form, function->span);
+}
+
+Expr *hs_lambda(HsTranslator *translator, const HsTree *function)
 {
     uint32_t arity = hs_tree_arity(function);
-    Variable **parameters = ARENA_NEW(scope->scratch, Variable *, arity);
-    for (uint32_t i = 0; i < arity; i++)
-        parameters[i] = variable_new(scope->program, NULL);
-    Expr *body = hs_function_body(scope, function, parameters);
-    Form form = function->kind == TREE_LAMBDA ? FORM_LAMBDA : FORM_NAMED;
-    return arity == 0 ? body : expr_placed(expr_lambda(scope->program, arity, parameters, body), form, function->span);
+    Variable **parameters = hs_new_variables(translator, arity);
+    return hs_abstraction(translator, function, arity, parameters, hs_function_body(translator, function, parameters));
 }

@@ -2,50 +2,46 @@
 #include <string.h>
 
 #include "frontends/haskell/translate/desugar.h"
-#include "frontends/haskell/translate/fixity.h"
-#include "graph/integer.h"
 
-Expr *hs_failure(HsScope *scope, Span at, const char *format, ...)
+Expr *hs_failure(HsTranslator *translator, Span at, const char *format, ...)
 {
-    // The library's functions are total but for their calls of `error`.
-    if (scope->in_library) {
-        const char *name = scope->in_library->text;
-        g_autofree char *text = g_strdup_printf("'%s' is given a value of the wrong type", name + (*name == '_'));
-        return expr_fail(scope->program, text);
-    }
     g_autoptr(GString) message = g_string_new(NULL);
-    g_string_printf(message, "%s:%u:%u: ", at.source->name, at.line, at.column);
+    const char *name = hs_in_library(translator) ? translator->defining->name->text : NULL;
+    if (name && !translator->checker) { // the untyped library's functions are total but for their calls of `error`
+        g_string_printf(message, "'%s' is given a value of the wrong type", name + (*name == '_'));
+        return expr_fail(translator->program, message->str);
+    }
+    if (name)
+        g_string_printf(message, "in the library's '%s': ", name + (*name == '_'));
+    else
+        g_string_printf(message, "%s:%u:%u: ", at.source->name, at.line, at.column);
     va_list arguments;
     va_start(arguments, format);
     g_string_append_vprintf(message, format, arguments);
     va_end(arguments);
-    return expr_fail(scope->program, message->str);
+    return expr_fail(translator->program, message->str);
 }
 
-Value hs_negated(Value integer)
+Expr *hs_stand_in_expression(HsTranslator *translator)
 {
-    return integer_compute(mpz_sub, value_of_small(0), integer);
+    return expr_constant(translator->program, VALUE_UNIT);
 }
 
-Expr *hs_stand_in_expression(HsScope *scope)
+Expr *hs_text(HsTranslator *translator, const char *format, ...)
 {
-    return expr_constant(scope->program, VALUE_UNIT);
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *bytes = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *text = g_utf8_make_valid(bytes, -1);
+    return expr_constant(translator->program, value_of_text(text, strlen(text), VALUE_NIL));
 }
 
-static Expr *negate(HsScope *scope, Expr *operand)
+static Expr **expressions(HsTranslator *translator, HsTree *const *trees, uint32_t count)
 {
-    Program *program = scope->program;
-    if (operand->kind == EXPR_CONSTANT && value_is_integer(operand->constant))
-        return expr_constant(program, hs_negated(operand->constant));
-    Expr *zero = expr_constant(program, value_of_small(0));
-    return expr_call(program, program->primitives[PRIMITIVE_SUBTRACT], (Expr *[]){zero, operand});
-}
-
-static Expr **expressions(HsScope *scope, HsTree *const *trees, uint32_t count)
-{
-    Expr **exprs = ARENA_NEW(scope->scratch, Expr *, count);
+    Expr **exprs = ARENA_NEW(translator->scratch, Expr *, count);
     for (uint32_t i = 0; i < count; i++)
-        exprs[i] = hs_expression(scope, trees[i]);
+        exprs[i] = hs_expression(translator, trees[i]);
     return exprs;
 }
 
@@ -54,102 +50,80 @@ static bool is_name(const HsTree *tree)
     return tree->kind == TREE_VARIABLE || tree->kind == TREE_CONSTRUCTOR;
 }
 
-// `return ()` is the one use of `return` that needs no type to be understood.
-static bool is_empty_action(HsScope *scope, const HsTree *call)
+// The first of the `items` applied to the `count` that follow it.
+static Expr *application(HsTranslator *translator, HsTree *const *items, uint32_t count)
 {
-    HsTree *head = call->items[0];
-    return call->count == 2 && head->kind == TREE_VARIABLE && !hs_find(scope, head->name) &&
-           (strcmp(head->name->text, "return") == 0 || strcmp(head->name->text, "pure") == 0) &&
-           hs_is_library_name(scope, call->items[1], "()");
+    const HsTree *head = items[0];
+    if (count == 2 && is_name(head) && hs_is_base(translator, head->entity, "$"))
+        return application(translator, items + 1, 1);
+    Expr *function = is_name(head) ? NULL : hs_expression(translator, head);
+    Expr **arguments = expressions(translator, items + 1, count);
+    return function ? expr_apply(translator->program, function, count, arguments)
+                    : hs_apply_name(translator, head, count, arguments);
 }
 
-static Expr *application(HsScope *scope, const HsTree *call)
+// (op e) is `let v = e in \x -> x op v`.
+static Expr *section(HsTranslator *translator, const HsTree *tree)
 {
-    const HsTree *head = call->items[0];
-    uint32_t count = call->count - 1;
-    if (is_empty_action(scope, call))
-        return hs_apply_library(scope, "sequence_", 1, (Expr *[]){expr_constant(scope->program, VALUE_NIL)});
-    if (count == 2 && hs_is_library_name(scope, head, "$"))
-        return application(scope, hs_tree_new(scope->scratch, TREE_APPLY, call->span, 2, &call->items[1]));
-    if (is_name(head) && !hs_resolve(scope, head))
-        return hs_stand_in_expression(scope);
-
-    Expr *function = is_name(head) ? NULL : hs_expression(scope, head);
-    Expr **arguments = expressions(scope, &call->items[1], count);
-    return function ? expr_apply(scope->program, function, count, arguments)
-                    : hs_apply_name(scope, head, count, arguments);
-}
-
-// (e op) is `op e`, and (op e) is `let v = e in \x -> x op v`.
-static Expr *section(HsScope *scope, const HsTree *tree)
-{
-    const HsTree *call = hs_group_operators(scope, tree->items[0]);
-    if (call->kind != TREE_APPLY || (call->items[1]->kind != TREE_HOLE && call->items[2]->kind != TREE_HOLE)) {
-        hs_fail(scope->context, tree->span, "the operand of this section needs brackets of its own");
-        return hs_stand_in_expression(scope);
-    }
-    if (call->items[2]->kind == TREE_HOLE)
-        return hs_apply_name(scope, call->items[0], 1, expressions(scope, &call->items[1], 1));
-
-    Program *program = scope->program;
-    HsBlock block = hs_block_open(scope);
+    Program *program = translator->program;
+    HsBlock block = hs_block_open(translator);
     Variable *left = variable_new(program, NULL);
-    Expr *right = hs_share(scope, HS_LOCAL, tree->span, hs_expression(scope, call->items[2]));
-    Expr *body = hs_apply_name(scope, call->items[0], 2, (Expr *[]){expr_variable(program, left), right});
-    return hs_block_close(scope, block, expr_placed(expr_lambda(program, 1, &left, body), FORM_SECTION, tree->span));
+    Expr *right = hs_share(translator, hs_expression(translator, tree->items[1]));
+    Expr *body = hs_apply_name(translator, tree->items[0], 2, (Expr *[]){expr_variable(program, left), right});
+    return hs_block_close(translator, &block,
+                          expr_placed(expr_lambda(program, 1, &left, body), FORM_SECTION, tree->span));
 }
 
-static Expr *conditional(HsScope *scope, const HsTree *tree)
+static Expr *conditional(HsTranslator *translator, const HsTree *tree)
 {
-    Expr **parts = expressions(scope, tree->items, 3);
-    return expr_if(scope->program, parts[0], parts[1], parts[2]);
+    Expr **parts = expressions(translator, tree->items, 3);
+    return expr_if(translator->program, parts[0], parts[1], parts[2]);
 }
 
-static Expr *expression(HsScope *scope, const HsTree *tree)
+static Expr *expression(HsTranslator *translator, const HsTree *tree)
 {
     switch (tree->kind) {
     case TREE_VARIABLE:
     case TREE_CONSTRUCTOR:
-        return hs_apply_name(scope, tree, 0, NULL);
+        return hs_apply_name(translator, tree, 0, NULL);
     case TREE_LITERAL:
-        return expr_constant(scope->program, tree->value);
+    case TREE_FRACTION:
+        return hs_is_number(tree) ? hs_number(translator, tree, false)
+                                  : expr_constant(translator->program, tree->value);
+    case TREE_TYPED:
+        return expression(translator, tree->items[0]);
     case TREE_APPLY:
-        return application(scope, tree);
+        return application(translator, tree->items, tree->count - 1);
     case TREE_NEGATE:
-        return negate(scope, hs_expression(scope, tree->items[0]));
+        return hs_negation(translator, tree);
     case TREE_SECTION:
-        return section(scope, tree);
+        return section(translator, tree);
     case TREE_LAMBDA:
-        return hs_lambda(scope, tree);
+        return hs_lambda(translator, tree);
     case TREE_LET:
-        return hs_let(scope, tree, NULL);
+        return hs_let(translator, tree, NULL);
     case TREE_IF:
-        return conditional(scope, tree);
+        return conditional(translator, tree);
     case TREE_CASE:
-        return hs_case(scope, tree);
+        return hs_case(translator, tree);
     case TREE_DO:
-        return hs_do(scope, tree);
+        return hs_do(translator, tree);
     case TREE_LIST:
-        return hs_list(scope, tree);
-    case TREE_RANGE:
-        return hs_apply_library(scope, tree->name->text, tree->count, expressions(scope, tree->items, tree->count));
+        return hs_list(translator, tree);
     case TREE_COMPREHENSION:
-        return hs_comprehension(scope, tree);
-    case TREE_AS:
-        hs_fail(scope->context, tree->span, "'@' belongs in a pattern; type applications are not supported");
-        return hs_stand_in_expression(scope);
+        return hs_comprehension(translator, tree);
+    case TREE_MISSING:
+        return hs_failure(translator, tree->span, "this record is built without its field '%s'", tree->name->text);
     default:
-        hs_fail(scope->context, tree->span, "'%c' belongs in a pattern, not in an expression",
-                tree->kind == TREE_LAZY ? '~' : '_');
-        return hs_stand_in_expression(scope);
+        g_assert_not_reached();
     }
 }
 
-Expr *hs_expression(HsScope *scope, const HsTree *tree)
+Expr *hs_expression(HsTranslator *translator, const HsTree *tree)
 {
-    if (!hs_descend(scope->context, tree->span, 1))
-        return hs_stand_in_expression(scope);
-    Expr *expr = expression(scope, hs_group_operators(scope, tree));
-    hs_ascend(scope->context, 1);
+    if (!hs_descend(translator->context, tree->span, 1))
+        return hs_stand_in_expression(translator);
+    Expr *expr = expression(translator, tree);
+    hs_ascend(translator->context, 1);
     return expr;
 }

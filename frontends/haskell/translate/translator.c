@@ -1,68 +1,77 @@
 #include "frontends/haskell/translate/translator.h"
 
-#include "core/spelling.h"
-#include "frontends/haskell/syntax/parse.h"
 #include "frontends/haskell/translate/desugar.h"
 
-static const HsGroup library = {.level = HS_LIBRARY};
-static const HsGroup globals = {.level = HS_GLOBAL};
-
-HsScope *hs_translator_new(Program *program)
+HsTranslator *hs_translator_new(HsWorld *world, HsChecker *checker, bool for_deriving)
 {
-    HsScope *scope = g_new(HsScope, 1);
-    *scope = (HsScope){
-        .context = hs_context_new(program),
-        .program = program,
-        .locals = g_ptr_array_new(),
+    HsTranslator *translator = g_new(HsTranslator, 1);
+    *translator = (HsTranslator){
+        .world = world,
+        .context = world->context,
+        .checker = checker,
+        .program = world->context->program,
+        .for_deriving = for_deriving,
+        .hosts = g_hash_table_new(g_str_hash, g_str_equal),
+        .externals = g_hash_table_new(g_str_hash, g_str_equal),
+        .abstract = {.kind = DICTIONARY_ABSTRACT},
+        .dictionaries = hs_key_set_new(),
+        .versions = hs_key_set_new(),
+        .structural = g_hash_table_new(NULL, NULL),
+        .tags = g_hash_table_new(NULL, NULL),
+        .stubs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .round_versions = hs_key_set_new(),
+        .dispatchers = g_ptr_array_new(),
+        .passed = g_ptr_array_new(),
         .bindings = g_array_new(false, false, sizeof(Binding)),
-        .wanted = g_ptr_array_new(),
     };
-    static const uint32_t named[] = {SYMBOL_FALSE, SYMBOL_TRUE, SYMBOL_CONS, SYMBOL_LT, SYMBOL_EQ, SYMBOL_GT};
-    for (size_t i = 0; i < G_N_ELEMENTS(named); i++) {
-        const Symbol *symbol = symbols_get(program->symbols, named[i]);
-        hs_declare(scope, library, hs_name(scope->context, symbol->name), (Span){0})->constructor = symbol;
-    }
     for (Primitive primitive = PRIMITIVE_NONE + 1; primitive < PRIMITIVE_COUNT; primitive++)
-        hs_translator_add_built_in(scope, program->primitives[primitive]);
-    return scope;
+        hs_translator_add_host(translator, translator->program->primitives[primitive]);
+    return translator;
 }
 
-void hs_translator_free(HsScope *scope)
+void hs_translator_free(HsTranslator *translator)
 {
-    g_ptr_array_unref(scope->wanted);
-    g_array_unref(scope->bindings);
-    g_ptr_array_unref(scope->locals);
-    hs_context_free(scope->context);
-    g_free(scope);
+    if (!translator)
+        return;
+    g_array_unref(translator->bindings);
+    g_ptr_array_unref(translator->passed);
+    g_ptr_array_unref(translator->dispatchers);
+    GHashTable *tables[] = {translator->hosts,    translator->externals,     translator->dictionaries,
+                            translator->versions, translator->structural,    translator->tags,
+                            translator->stubs,    translator->round_versions};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
+    g_free(translator);
 }
 
-void hs_translator_add_built_in(HsScope *scope, Function *function)
+void hs_translator_add_host(HsTranslator *translator, Function *host)
 {
-    hs_declare(scope, library, hs_name(scope->context, function->name), (Span){0})->function = function;
+    g_hash_table_insert(translator->hosts, (gpointer)host->name, host);
 }
 
-void hs_translator_add_on_strings(HsScope *scope, Function *host)
+void hs_translator_find_hosts(HsTranslator *translator, HsFindHost *find, void *data)
 {
-    hs_declare(scope, library, hs_name(scope->context, host->name), (Span){0})->external = host;
+    translator->find_host = find;
+    translator->find_data = data;
 }
 
-void hs_translator_add_library_function(HsScope *scope, const char *name, const Source *equations)
+void hs_translator_add_external(HsTranslator *translator, Function *host)
 {
-    hs_declare(scope, library, hs_name(scope->context, name), (Span){0})->text = equations;
+    g_hash_table_insert(translator->externals, (gpointer)host->name, host);
 }
 
-void hs_translator_add_library_declarations(HsScope *scope, const Source *source)
+HsMeaning *hs_meaning(HsTranslator *translator, HsEntity *entity)
 {
-    HsContext *context = scope->context;
-    const HsTree *declarations = hs_parse_module(context, context->arena, source);
-    g_assert_no_error(context->error);
-    hs_declare_all(scope, library, declarations);
-    g_assert_no_error(context->error);
+    if (!entity->meaning)
+        entity->meaning = ARENA_NEW(translator->context->arena, HsMeaning, 1);
+    return entity->meaning;
 }
 
-const HsMeaning *hs_translator_library_meaning(HsScope *scope, const char *name)
+bool hs_is_base(const HsTranslator *translator, const HsEntity *entity, const char *name)
 {
-    return hs_name(scope->context, name)->library;
+    const HsWorld *world = translator->world;
+    return entity && (entity->unit == world->base || entity->unit == world->built_in) &&
+           g_str_equal(entity->name->text, name);
 }
 
 static uint32_t levels_to_child(const Expr *expr, uint32_t index)
@@ -83,108 +92,183 @@ static bool is_deeper(const Expr *expr, uint32_t limit)
 }
 
 // One level of the source may be several of the rule language.
-static void check_depths(HsScope *scope, guint first)
+static void check_depths(HsTranslator *translator)
 {
-    const GPtrArray *functions = scope->program->functions;
-    for (guint i = first; i < functions->len && !scope->context->error; i++) {
-        const Function *function = g_ptr_array_index(functions, i);
-        if (function->origin != ORIGIN_LIBRARY && is_deeper(function->body, EXPR_MAX_DEPTH))
-            hs_fail(
-                scope->context, function->span,
-                "this is nested too deep, or its patterns are too large; give some of its parts names of their own");
+    static const char too_deep[] =
+        "this is nested too deep, or its patterns are too large; give some of its parts names of their own";
+    const GPtrArray *functions = translator->program->functions;
+    for (guint i = translator->first_function; i < functions->len; i++) {
+        Function *function = g_ptr_array_index(functions, i);
+        if (function->body && is_deeper(function->body, EXPR_MAX_DEPTH)) {
+            hs_fail(translator->context, function->span, "%s", too_deep);
+            function->body = expr_fail(translator->program, too_deep);
+        }
     }
 }
 
-// Defines what is used of the library, whether or not the source was sound, and hands over the source's error.
-static bool finish(HsScope *scope, GError **error)
+// Finding a host function may call the translator again, and that call is part of the same round.
+static void begin_round(HsTranslator *translator)
 {
-    GError *failure = g_steal_pointer(&scope->context->error);
-    while (scope->wanted->len > 0) {
-        const HsTree *equations = g_ptr_array_steal_index(scope->wanted, scope->wanted->len - 1);
-        scope->in_library = equations->name;
-        hs_define(scope, library, equations);
-        g_assert_no_error(scope->context->error);
+    if (translator->open_calls++ > 0)
+        return;
+    translator->round++;
+    translator->first_function = translator->program->functions->len;
+    translator->scratch = arena_new();
+}
+
+// Defines all that has been used, also after an error, since a later expression may use it too. The first error stays.
+static void define_wanted(HsTranslator *translator)
+{
+    GError *first = NULL;
+    do {
+        if (!first)
+            first = g_steal_pointer(&translator->context->error);
+        g_clear_error(&translator->context->error);
+        const HsVersion *version = translator->wanted;
+        if (version) {
+            translator->wanted = version->next;
+            hs_define_version(translator, version);
+        }
+    } while (translator->wanted || translator->context->error || hs_extend_dispatchers(translator));
+    translator->context->error = first;
+}
+
+// Returns false after an error.
+static bool end_round(HsTranslator *translator)
+{
+    if (translator->open_calls == 1) {
+        define_wanted(translator);
+        hs_close_dispatchers(translator);
+        check_depths(translator);
+        g_hash_table_remove_all(translator->round_versions);
+        g_clear_pointer(&translator->scratch, arena_free);
     }
-    scope->in_library = NULL;
-    g_clear_pointer(&scope->scratch, arena_free);
-    if (failure)
-        g_propagate_error(error, failure);
-    return !failure;
+    translator->open_calls--;
+    return !translator->context->error;
 }
 
-bool hs_translate_module(HsScope *scope, const Source *source, GError **error)
+static void add_methods(const HsTranslator *translator, const HsUnit *unit, GPtrArray *values)
 {
-    scope->scratch = arena_new();
-    guint first = scope->program->functions->len;
-    const HsTree *declarations = hs_parse_module(scope->context, scope->scratch, source);
-    if (!scope->context->error)
-        hs_declare_all(scope, globals, declarations);
-    for (uint32_t i = 0; i < declarations->count; i++)
-        hs_define(scope, globals, declarations->items[i]);
-    check_depths(scope, first);
-    return finish(scope, error);
-}
-
-Function *hs_translate_expression(HsScope *scope, const Source *source, bool open, const char *wrapper, GError **error)
-{
-    scope->scratch = arena_new();
-    g_autoptr(GPtrArray) parameters = g_ptr_array_new();
-    const HsTree *tree = hs_parse_lone_expression(scope->context, scope->scratch, source);
-    scope->parameters = open ? parameters : NULL;
-    Expr *body = hs_expression(scope, tree);
-    scope->parameters = NULL;
-
-    Function *function = NULL;
-    if (!scope->context->error) {
-        guint first = scope->program->functions->len;
-        function = program_add_function(scope->program, "expression", parameters->len, ORIGIN_INTERNAL, tree->span);
-        for (guint i = 0; i < parameters->len; i++)
-            function->parameters[i] = ((const HsMeaning *)g_ptr_array_index(parameters, i))->variable;
-        function->body = wrapper ? hs_apply_library(scope, wrapper, 1, &body) : body;
-        check_depths(scope, first);
+    for (guint i = 0; unit->instances && i < unit->instances->len; i++) {
+        const HsInstance *instance = unit->instances->pdata[i];
+        for (uint32_t j = 0; !instance->derived && j < instance->class->count; j++) {
+            if (instance->methods[j] && !hs_is_alias(translator, instance->methods[j]))
+                g_ptr_array_add(values, instance->methods[j]);
+        }
     }
-    return finish(scope, error) ? function : NULL;
 }
 
-static void fail_without_main(const HsScope *scope, const Source *source, GError **error)
+static void add_defaults(const HsTranslator *translator, const HsEntity *class, GPtrArray *values)
 {
-    Spelling spelling = {.wanted = "main"};
-    Span at = {source, 1, 1};
-    const GPtrArray *functions = scope->program->functions;
-    for (guint i = 0; i < functions->len; i++) {
-        const Function *function = g_ptr_array_index(functions, i);
-        if (function->origin == ORIGIN_PROGRAM)
-            spelling_offer(&spelling, function->name);
-        if (spelling.best == function->name)
-            at = function->span;
+    for (uint32_t i = 0; i < class->count; i++) {
+        HsEntity *fallback = class->children[i]->fallback;
+        if (fallback && !hs_is_alias(translator, fallback))
+            g_ptr_array_add(values, fallback);
     }
-    span_error(error, ERROR_SOURCE, at,
-               "there is no 'main'; %sdefine one such as 'main = print 1', or give an expression with -e",
-               spelling.best ? "if this is not it misspelt, " : "");
 }
 
-Function *hs_translator_main(HsScope *scope, const Source *source, GError **error)
+static gint compare_lines(gconstpointer first, gconstpointer second)
 {
-    const HsMeaning *meaning = hs_name(scope->context, "main")->global;
-    if (meaning && meaning->function->arity == 0)
-        return meaning->function;
-    if (meaning)
-        span_error(error, ERROR_SOURCE, meaning->span, "'main' is an action, and takes no arguments");
-    else
-        fail_without_main(scope, source, error);
-    return NULL;
+    uint32_t left = (*(HsEntity *const *)first)->span.line;
+    uint32_t right = (*(HsEntity *const *)second)->span.line;
+    return (left > right) - (left < right);
 }
 
-GPtrArray *hs_translator_names(const HsScope *scope)
+// The values that the user wrote, in the order of the source.
+static GPtrArray *own_values(const HsTranslator *translator, const HsUnit *unit)
 {
-    GPtrArray *names = g_ptr_array_new();
-    GHashTableIter iterator;
-    gpointer text;
-    gpointer name;
-    g_hash_table_iter_init(&iterator, scope->context->names);
-    while (g_hash_table_iter_next(&iterator, &text, &name)) {
-        if (hs_is_public(name))
-            g_ptr_array_add(names, text);
+    GPtrArray *values = g_ptr_array_new();
+    for (uint32_t i = 0; i < unit->declarations->count; i++) {
+        const HsTree *declaration = unit->declarations->items[i];
+        if (declaration->kind == TREE_FUNCTION && !hs_is_selector(declaration->entity))
+            g_ptr_array_add(values, declaration->entity);
+        else if (declaration->kind == TREE_BINDING)
+            hs_pattern_variables(declaration->items[0], values);
+        else if (declaration->kind == TREE_CLASS)
+            add_defaults(translator, declaration->entity, values);
     }
-    return names;
+    add_methods(translator, unit, values);
+    g_ptr_array_sort(values, compare_lines);
+    return values;
+}
+
+// A newtype that takes over an instance uses the methods of the type inside it as they are, so it can have no box.
+static void declare_types(HsTranslator *translator, const HsUnit *unit)
+{
+    for (guint i = 0; unit->instances && i < unit->instances->len; i++) {
+        const HsInstance *instance = unit->instances->pdata[i];
+        if (instance->representation)
+            hs_meaning(translator, instance->derived)->is_erased = true;
+    }
+    for (uint32_t i = 0; i < unit->declarations->count; i++) {
+        const HsTree *declaration = unit->declarations->items[i];
+        bool is_type = declaration->kind == TREE_DATA || declaration->kind == TREE_NEWTYPE;
+        if (is_type && declaration->entity->count > 0)
+            hs_constructor_symbol(translator, declaration->entity->children[0]);
+    }
+}
+
+static void define_values(HsTranslator *translator, const GPtrArray *values, bool overloaded)
+{
+    for (guint i = 0; i < values->len && !translator->context->error; i++) {
+        HsEntity *value = values->pdata[i];
+        bool has_equations = value->declaration && value->declaration->kind == TREE_FUNCTION;
+        if (has_equations && (hs_evidence_count(value->parameters) > 0) == overloaded)
+            hs_define_top_level(translator, value);
+    }
+}
+
+void hs_translate_unit(HsTranslator *translator, HsUnit *unit)
+{
+    if (translator->context->error)
+        return;
+    begin_round(translator);
+    declare_types(translator, unit);
+    g_autoptr(GPtrArray) values = own_values(translator, unit);
+    for (guint i = 0; i < values->len; i++)
+        hs_declare_top_level(translator, values->pdata[i]);
+    define_values(translator, values, false);
+    for (uint32_t i = 0; i < unit->declarations->count && !translator->context->error; i++) {
+        translator->local_copies = 0;
+        if (unit->declarations->items[i]->kind == TREE_BINDING)
+            hs_define_binding(translator, unit->declarations->items[i], false);
+    }
+    define_wanted(translator);
+    define_values(translator, values, true);
+    end_round(translator);
+}
+
+Function *hs_translate_value(HsTranslator *translator, HsEntity *value)
+{
+    begin_round(translator);
+    const Expr *use = value->kind == ENTITY_VALUE ? hs_use_version(translator, value, HS_NO_DICTIONARIES)
+                                                  : hs_apply_value(translator, value, HS_NO_DICTIONARIES, 0, NULL);
+    return end_round(translator) && use->kind == EXPR_FUNCTION ? use->function : NULL;
+}
+
+Function *hs_translate_expression(HsTranslator *translator, HsEntity *value, const char *wrapper)
+{
+    if (translator->context->error)
+        return NULL;
+    begin_round(translator);
+    const HsTree *equations = value->declaration;
+    Function *function = program_add_function(translator->program, "expression", hs_tree_arity(equations),
+                                              ORIGIN_INTERNAL, hs_tree_last(equations->items[0])->span);
+    translator->local_copies = 0;
+    Expr *body = hs_function_body(translator, equations, function->parameters);
+    function->body = wrapper ? hs_apply_library(translator, wrapper, 1, &body) : body;
+    return end_round(translator) ? function : NULL;
+}
+
+Symbol *hs_translator_symbol(HsTranslator *translator, const char *name)
+{
+    HsEntity *constructor = hs_base_value(translator->world, name);
+    bool has_symbol = constructor && constructor->kind == ENTITY_CONSTRUCTOR && !hs_is_erased(translator, constructor);
+    return has_symbol ? hs_constructor_symbol(translator, constructor) : NULL;
+}
+
+Function *hs_translator_function(HsTranslator *translator, const char *name)
+{
+    HsEntity *value = hs_base_value(translator->world, name);
+    return value ? hs_translate_value(translator, value) : g_hash_table_lookup(translator->hosts, name);
 }

@@ -16,7 +16,11 @@ void hs_translator_free(HsTranslator *translator);
 // Says what the library's primitive of the host function's name is. The machine's own are known from the start.
 void hs_translator_add_host(HsTranslator *translator, Function *host);
 
-// The same for an external call, whose strings are evaluated in full before it is made.
+// Says where to get any other primitive when it is first used. `find` returns NULL for a name that it does not know.
+typedef Function *HsFindHost(void *data, const char *name);
+void hs_translator_find_hosts(HsTranslator *translator, HsFindHost *find, void *data);
+
+// Says what an external call is. Its strings are evaluated in full before it is made.
 void hs_translator_add_external(HsTranslator *translator, Function *host);
 
 // Translates all of a checked module of the program's own, after those that it imports.

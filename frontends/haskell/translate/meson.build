@@ -1,0 +1,15 @@
+engine_sources += files(
+  'constructors.c',
+  'declarations.c',
+  'dictionaries.c',
+  'dispatch.c',
+  'equations.c',
+  'expressions.c',
+  'lists.c',
+  'monads.c',
+  'numbers.c',
+  'patterns.c',
+  'references.c',
+  'translator.c',
+  'versions.c',
+)
