@@ -51,7 +51,7 @@ static Value negated(Value integer)
 }
 
 // The C library rounds a decimal text correctly, and in any locale if it has no point.
-static Value real_of(const HsTree *literal, NumberType type, bool is_negated)
+static Value real_literal(const HsTree *literal, NumberType type, bool is_negated)
 {
     g_autoptr(GString) text = g_string_new(is_negated ? "-" : "");
     integer_append(text, literal->kind == TREE_FRACTION ? literal->items[0]->value : literal->value);
@@ -98,7 +98,7 @@ static Expr *constant_of(HsTranslator *translator, const HsTree *literal, Number
     if (type == NUMBER_RATIONAL)
         return rational_of(translator, literal, is_negated);
     if (!is_integral(type))
-        return expr_constant(translator->program, real_of(literal, type, is_negated));
+        return expr_constant(translator->program, real_literal(literal, type, is_negated));
     Value integer = is_negated ? negated(literal->value) : literal->value;
     return expr_constant(translator->program, type == NUMBER_INT ? integer_wrap(integer) : integer);
 }
