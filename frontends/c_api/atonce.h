@@ -35,7 +35,7 @@ void atonce_free(Atonce *engine);
 const char *atonce_message(const Atonce *engine);
 
 // Sets an option of the command for the next load: "strategy", "share", "depth", "max-level", "max-rules",
-// "max-steps" (for each run), "max-memory" or "max-calls". A NULL value restores the default.
+// "max-steps" (for each run), "max-memory", "max-calls" or "untyped" (any value). A NULL value restores the default.
 AtonceStatus atonce_set(Atonce *engine, const char *option, const char *value);
 
 // What the author of an external promises. Either kind is safe on any thread, and may be started early.
