@@ -51,6 +51,11 @@ f <$> m = fmap f m
 (=<<) :: Monad m => (a -> m b) -> m a -> m b
 f =<< m = m >>= f
 
+_stimesMonoid :: (Integral b, Monoid a) => b -> a -> a
+_stimesMonoid n x
+  | n < 0 = errorWithoutStackTrace "stimesMonoid: negative multiplier"
+  | otherwise = if n == 0 then mempty else _repeated mappend x n
+
 -- Lists
 
 instance Semigroup [a] where

@@ -28,6 +28,11 @@ readParen needed inner text = if needed then bracketed else inner text ++ bracke
 _past :: Char -> String -> [String]
 _past mark text = [rest | c : rest <- [dropWhile isSpace text], c == mark]
 
+-- A name applied to one argument, as in `fromList [1]`.
+_readsApplied :: Read a => String -> (a -> b) -> Int -> ReadS b
+_readsApplied name make context = readParen (context > 10) $ \text ->
+  [(make x, rest) | (token, after) <- lex text, token == name, (x, rest) <- readsPrec 11 after]
+
 _readsBracketed :: Read a => ReadS [a]
 _readsBracketed = readParen False $ \text -> _past '[' text >>= \inside -> closed [] inside ++ element [] inside
   where

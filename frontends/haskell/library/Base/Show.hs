@@ -26,6 +26,10 @@ showString text rest = text ++ rest
 showParen :: Bool -> ShowS -> ShowS
 showParen needed inner rest = if needed then '(' : inner (')' : rest) else inner rest
 
+-- A name applied to one argument, as in `fromList [1]`.
+_showsApplied :: Show a => String -> Int -> a -> ShowS
+_showsApplied name context x = showParen (context > 10) (showString name . showChar ' ' . showsPrec 11 x)
+
 instance Show a => Show [a] where
   showsPrec _ list rest = showList list rest
 
