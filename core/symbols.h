@@ -28,6 +28,7 @@ typedef struct Symbol {
     uint32_t precedence;       // of an infix constructor
     uint32_t rank, siblings;   // a constructor's place among those of its type, and how many those are; 0 if unknown
     bool reversed;             // a constructor whose fields compare the other way round
+    uint8_t unsure;            // a bit for each field of an action that performing it may not evaluate in full
     struct Function *function; // of ROLE_FUNCTION and ROLE_PARTIAL
     Span span;                 // of a constructor that the user declared, and whose fields the user can make strict
 

@@ -1,6 +1,6 @@
 #include "graph/dot.h"
 
-#include "graph/integer.h"
+#include "graph/real.h"
 
 enum {
     LABEL_LETTERS = 40,
@@ -120,6 +120,8 @@ void dot_append_constant(GString *text, Value value)
         g_string_append_c(text, '\'');
         append_letter(text, value_character(value));
         g_string_append_c(text, '\'');
+    } else if (value_is_real(value)) {
+        real_append(text, value);
     } else if (integer_bytes(value) <= INTEGER_BYTES) {
         integer_append(text, value);
     } else {
@@ -170,7 +172,7 @@ static Vertex *draw_value(Drawing *drawing, Value value)
     if (value_is(value, NODE_ARRAY))
         return draw_array(drawing, value_node(value));
 
-    if (value_is_integer(value) || value_is_character(value))
+    if (value_is_number(value) || value_is_character(value))
         dot_append_constant(text, value);
     else if (value_is_handle(value))
         g_string_printf(text, "#%zu", value_handle(value));

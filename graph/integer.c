@@ -18,6 +18,27 @@ Value integer_of_mpz(const mpz_t number)
     return value_of_node(node);
 }
 
+static Value of_one_limb(bool is_negative, uint64_t limb)
+{
+    Node *node = node_new(NODE_BIGNUM, 0, 2);
+    node->closed = true;
+    node->fields[0] = (Value)(is_negative ? -1 : 1);
+    node->fields[1] = limb;
+    return value_of_node(node);
+}
+
+Value integer_of_int64(int64_t number)
+{
+    if (number >= SMALL_MIN && number <= SMALL_MAX)
+        return value_of_small(number);
+    return of_one_limb(number < 0, number < 0 ? -(uint64_t)number : (uint64_t)number);
+}
+
+Value integer_of_uint64(uint64_t number)
+{
+    return number <= SMALL_MAX ? value_of_small((intptr_t)number) : of_one_limb(false, number);
+}
+
 Value integer_parse(const char *digits, int base)
 {
     mpz_t number;

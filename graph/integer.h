@@ -11,6 +11,24 @@ static inline bool value_is_integer(Value value)
 
 Value integer_of_mpz(const mpz_t number);
 
+// The low 64 bits of an integer, in two's complement.
+static inline uint64_t integer_low_bits(Value value)
+{
+    if (value_is_small(value))
+        return (uint64_t)value_small(value);
+    const Value *fields = value_node(value)->fields;
+    return (intptr_t)fields[0] < 0 ? -fields[1] : fields[1];
+}
+
+Value integer_of_int64(int64_t number);
+Value integer_of_uint64(uint64_t number);
+
+// What an integer is as an Int, which wraps at 64 bits.
+static inline Value integer_wrap(Value value)
+{
+    return value_is_small(value) ? value : integer_of_int64((int64_t)integer_low_bits(value));
+}
+
 // Reads digits, with an optional '-'. Returns NO_VALUE if they are not a number in `base`.
 Value integer_parse(const char *digits, int base);
 

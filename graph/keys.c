@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "graph/integer.h"
+#include "graph/real.h"
 
 enum { FIRST_CAPACITY = 256, LAST_ID = (1 << KEY_BITS) - 1, MOST_REBUILT_FIELDS = 64 };
 
@@ -17,6 +17,7 @@ typedef struct {
 
 #define START_CONSTRUCTOR(symbol) (1U << 31 | (symbol))
 #define START_INTEGER(negative) (1U << 30 | (negative))
+#define START_REAL(kind) (1U << 30 | 2 | (kind))
 
 // A node whose fields before `next` have their keys.
 typedef struct {
@@ -119,8 +120,10 @@ static inline uint32_t pair_id(Keys *keys, uint32_t left, uint64_t right, bool i
     return pair->id;
 }
 
-static uint32_t integer_id(Keys *keys, const Node *node)
+static uint32_t number_id(Keys *keys, const Node *node)
 {
+    if (node_kind(node) == NODE_REAL)
+        return pair_id(keys, START_REAL(node_number(node)), real_bits(value_of_node(node)), false);
     IntegerView view;
     mpz_srcptr number = integer_view(&view, value_of_node(node));
     uint32_t id = START_INTEGER(mpz_sgn(number) < 0);
@@ -164,7 +167,7 @@ static void enter(Keys *keys, Node *node, size_t *depth)
     ++*keys->work;
     node->closed = true;
     if (node_kind(node) != NODE_CONSTRUCTOR || node->visited || keys->left == 0) {
-        node->key = node_kind(node) == NODE_BIGNUM ? integer_id(keys, node) : fresh_id(keys);
+        node->key = value_is_number(value_of_node(node)) ? number_id(keys, node) : fresh_id(keys);
         return;
     }
     if (*depth == keys->path_capacity) {
@@ -228,10 +231,12 @@ static uint32_t unfold(const KeyValues *values, guint index, GArray *rights, gui
     return pair->left > LAST_ID ? pair->left : 0;
 }
 
-static Value integer_at(const KeyValues *values, guint index)
+static Value number_at(const KeyValues *values, guint index)
 {
     g_autoptr(GArray) limbs = g_array_new(FALSE, FALSE, sizeof(Key));
     uint32_t start = unfold(values, index, limbs, G_MAXUINT);
+    if (start == START_REAL(REAL_DOUBLE) || start == START_REAL(REAL_FLOAT))
+        return real_of_bits(start == START_REAL(REAL_FLOAT) ? REAL_FLOAT : REAL_DOUBLE, g_array_index(limbs, Key, 0));
     if (start != START_INTEGER(0) && start != START_INTEGER(1))
         return NO_VALUE;
     mpz_t number;
@@ -251,7 +256,7 @@ Value key_values_get(const KeyValues *values, Key key)
     Value value = NO_VALUE;
     guint index;
     if (find_pair(values, (uint32_t)(key >> TAG_BITS), &index))
-        value = values->built[index] ? values->built[index] : integer_at(values, index);
+        value = values->built[index] ? values->built[index] : number_at(values, index);
     return value ? value : value_of_record(record_new(sizeof(Record)));
 }
 

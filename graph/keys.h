@@ -1,7 +1,7 @@
 // Keys: one word for a closed graph, such that equal keys mean equal values. Taking a key never evaluates.
 //
-// A value that is no node is its own key. Constructors and large integers are hash-consed, so a rebuilt `x : xs` has
-// the key of the first; anything else has a key of its own. A node remembers its key, which makes the cost amortised
+// A value that is no node is its own key. Constructors and numbers are hash-consed, so a rebuilt `x : xs` has the
+// key of the first; anything else has a key of its own. A node remembers its key, which makes the cost amortised
 // O(1). Unequal keys say nothing: a field may have been a thunk when one of them was taken.
 #pragma once
 #include "graph/node.h"

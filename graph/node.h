@@ -27,6 +27,7 @@ typedef enum {
     NODE_BIGNUM,          // an integer past the small ones; see graph/integer.h
     NODE_ARRAY,           // the number is the count of fields
     NODE_RECORD,          // the start of some module's own struct: no fields, and closed
+    NODE_REAL,            // a floating-point number; see graph/real.h
     NODE_THUNK,           // a function's symbol and all its arguments. Kinds from here on are not yet values
     NODE_INDIRECTION,     // stands for fields[0]
     NODE_BLACKHOLE,       // a thunk under evaluation, emptied

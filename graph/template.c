@@ -317,13 +317,14 @@ Value template_fill_open(Scanner *scanner, Template template, const Value *actua
 // The value of a node that adds or subtracts small integers, if that is small too; otherwise NO_VALUE.
 static inline Value sum_at_once(const Scanner *scanner, const Node *image, const Value *actuals, const Value *instance)
 {
-    if (image->head != scanner->sum && image->head != scanner->difference)
+    bool adds = image->head == scanner->sums[0] || image->head == scanner->sums[1];
+    if (!adds && image->head != scanner->differences[0] && image->head != scanner->differences[1])
         return NO_VALUE;
     Value left = value_resolve(filled(image->fields[0], actuals, instance));
     Value right = value_resolve(filled(image->fields[1], actuals, instance));
     if (!value_is_small(left & right))
         return NO_VALUE;
-    intptr_t sum = value_small(left) + (image->head == scanner->sum ? value_small(right) : -value_small(right));
+    intptr_t sum = value_small(left) + (adds ? value_small(right) : -value_small(right));
     return sum >= SMALL_MIN && sum <= SMALL_MAX ? value_of_small(sum) : NO_VALUE;
 }
 

@@ -14,9 +14,9 @@ typedef struct {
 // Work space. It starts zeroed but for the members before `wasted`, and must lie where the collector looks.
 typedef struct {
     const Symbols *symbols;
-    uint64_t *work;           // each node scanned or copied is added
-    uint32_t sum, difference; // the heads of thunks that add and subtract, for `template_fill_call`; or 0
-    uint64_t wasted;          // nodes scanned that were not found closed
+    uint64_t *work;                   // each node scanned or copied is added
+    uint32_t sums[2], differences[2]; // the heads of thunks that add and subtract, for `template_fill_call`; or 0
+    uint64_t wasted;                  // nodes scanned that were not found closed
     struct ScanStep *path;
     struct ScanFinding *found;
     size_t found_count, capacity;

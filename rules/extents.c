@@ -29,7 +29,7 @@ typedef GHashTable Needs;
 Extent extent_of_field(Extent extent, const Symbol *constructor, uint32_t index)
 {
     if (constructor->role == ROLE_CONSTRUCTOR && extent == EXTENT_WHOLE)
-        return extent;
+        return index < CHAR_BIT && constructor->unsure >> index & 1 ? EXTENT_NONE : extent;
     if (constructor->id != SYMBOL_CONS || extent < EXTENT_LIST)
         return EXTENT_NONE;
     return index == 0 ? extent - EXTENT_LIST : extent;

@@ -10,7 +10,7 @@ enum {
     EXTENT_HEAD, // weak head normal form
     EXTENT_LIST, // EXTENT_LIST + e: that, and if it is a list, all its cells and each element to the extent e
     EXTENT_DEEPEST_LIST = 3 * EXTENT_LIST + EXTENT_HEAD,
-    EXTENT_WHOLE, // every field of every constructor
+    EXTENT_WHOLE, // every field of every constructor, but for those that are `unsure`
 };
 
 // How much of a field is needed, if its constructor is to `extent`.

@@ -13,6 +13,15 @@ static void define_as_application(Program *program, Function *function, Expr *he
     function->body = expr_apply(program, head, count, expr_variables(program, count, function->parameters + first));
 }
 
+// A call of a primitive with both arguments is an instruction, so this body serves the primitive as a value.
+static Function *add_primitive(Program *program, Primitive primitive)
+{
+    Function *function = program_add_function(program, primitive_names[primitive], 2, ORIGIN_LIBRARY, (Span){0});
+    function->primitive = primitive;
+    define_as_application(program, function, expr_function(program, function), 0);
+    return function;
+}
+
 Program *program_new(void)
 {
     Program *program = g_new0(Program, 1);
@@ -23,14 +32,18 @@ Program *program_new(void)
     program->sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
     program->constants = heap_allocate_root(sizeof(Values));
 
-    // A call of a primitive with both arguments is an instruction, so this body serves the primitive as a value.
-    for (Primitive primitive = PRIMITIVE_NONE + 1; primitive < PRIMITIVE_COUNT; primitive++) {
-        Function *function = program_add_function(program, primitive_names[primitive], 2, ORIGIN_LIBRARY, (Span){0});
-        function->primitive = primitive;
-        define_as_application(program, function, expr_function(program, function), 0);
-        program->primitives[primitive] = function;
-    }
+    for (Primitive primitive = PRIMITIVE_NONE + 1; primitive < PRIMITIVE_COUNT; primitive++)
+        program->primitives[primitive] = add_primitive(program, primitive);
     return program;
+}
+
+Function *program_wrapping(Program *program, Primitive primitive)
+{
+    if (!program->wrapping[primitive]) {
+        program->wrapping[primitive] = add_primitive(program, primitive);
+        program->wrapping[primitive]->wraps = true;
+    }
+    return program->wrapping[primitive];
 }
 
 void program_free(Program *program)
@@ -137,7 +150,8 @@ bool expr_may_divide_by_zero(const Expr *expr)
     if (!primitive_is_division(expr_primitive(expr)))
         return false;
     const Expr *divisor = expr->apply.arguments[1];
-    return divisor->kind != EXPR_CONSTANT || divisor->constant == value_of_small(0);
+    return divisor->kind != EXPR_CONSTANT || divisor->constant == value_of_small(0) ||
+           (divisor->constant == value_of_small(-1) && expr_callee(expr)->wraps);
 }
 
 Function *function_in_source(Function *function)

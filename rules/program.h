@@ -6,11 +6,12 @@
 #include "rules/expr.h"
 
 // Operations of the machine itself, with the names that Haskell gives them. All take two arguments. Arithmetic is on
-// unbounded integers; comparisons are structural and lazy, as derived instances are.
+// unbounded integers or on reals; comparisons are structural and lazy, as derived instances are.
 #define PRIMITIVES(X)      \
     X(ADD, "+")            \
     X(SUBTRACT, "-")       \
     X(MULTIPLY, "*")       \
+    X(DIVIDE, "/")         \
     X(QUOT, "quot")        \
     X(REM, "rem")          \
     X(DIV, "div")          \
@@ -37,6 +38,7 @@ static inline bool primitive_is_arithmetic(Primitive primitive)
     return primitive >= PRIMITIVE_ADD && primitive <= PRIMITIVE_MOD;
 }
 
+// Whether it divides integers, and so fails on 0.
 static inline bool primitive_is_division(Primitive primitive)
 {
     return primitive >= PRIMITIVE_QUOT && primitive <= PRIMITIVE_MOD;
@@ -75,11 +77,15 @@ struct Function {
     uint32_t host_strict; // how many of its first arguments are evaluated, in order, before the call
     bool host_prepends;   // its result is a list that goes on with its last argument
     Primitive primitive;
+    bool wraps; // it is that primitive on integers of 64 bits
 
     // Set on a host function whose equal calls must all be made. No function that may call it is shared.
     bool effectful;
     // Set on a host function that is quick and touches nothing outside the graph, so it may be called ahead of need.
     bool harmless;
+    // Set on a host function that hides its first argument, or parts of it, where no template sees them. It is called
+    // only once that argument holds no variable of a derivation.
+    bool needs_closed;
 
     // Set by lowering.
     Function *parent;  // the function that it was lifted out of
@@ -121,6 +127,7 @@ struct Program {
     GPtrArray *accounts; // NULL unless it is profiled, which is also decided before anything is compiled
 
     Function *primitives[PRIMITIVE_COUNT];
+    Function *wrapping[PRIMITIVE_COUNT];    // those of `program_wrapping` so far
     Function *comparisons[PRIMITIVE_COUNT]; // of anything but small integers; a machine supplies them
     GHashTable *constant_uses;              // see rules/passes/constants.c
     struct {
@@ -144,6 +151,9 @@ Function *program_add_function(Program *program, const char *name, uint32_t arit
 Function *program_add_host(Program *program, const char *name, uint32_t arity, uint32_t strict, HostFunction *host,
                            void *data);
 
+// An arithmetic primitive on integers of 64 bits. A sum or a product wraps around, and a quotient that would fails.
+Function *program_wrapping(Program *program, Primitive primitive);
+
 // The function that applies its first argument to `count` more.
 Function *program_applier(Program *program, uint32_t count);
 
@@ -159,7 +169,7 @@ Function *program_add_part(Program *program, Function *parent, const char *name,
 
 // The primitive that `expr` applies to both its arguments, or PRIMITIVE_NONE.
 Primitive expr_primitive(const Expr *expr);
-bool expr_may_divide_by_zero(const Expr *expr);
+bool expr_may_divide_by_zero(const Expr *expr); // or overflow in dividing
 
 // Whether the function, or one that it was lifted out of, has this name.
 bool function_belongs_to(const Function *function, const char *name);

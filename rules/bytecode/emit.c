@@ -66,6 +66,8 @@ void emit_primitive(Emitter *emitter, EmitScope *scope, const Expr *call, Expr *
     }
     emit_number(emitter, left);
     emit_word(emitter, operand);
+    if (primitive_is_arithmetic(primitive))
+        emit_word(emitter, (Word){.function = expr_callee(call)});
 }
 
 // A field of a new node that names a binding further on.

@@ -5,8 +5,9 @@
 // starts, and how much of the frame the collector must see.
 //
 // Operands: `r` a register, `k` the first free register, `v` a value, `h` a node's head, `f` a function, `g` a
-// constant function's value, `j` a jump, `s` a site, `n` a number, `m` a message, `a` an account; `*` a count and as
-// many registers, `#` a count and as many jumps, `%` the same followed by as many values in rising order.
+// constant function's value, `j` a jump, `s` a site, `n` a number, `m` a message, `a` an account, `p` a primitive;
+// `*` a count and as many registers, `#` a count and as many jumps, `%` the same followed by as many values in rising
+// order.
 //
 // An instruction that starts with "sk" evaluates its operands itself: it enters a thunk, and runs again when that is
 // updated. One that ends with "sk" is a call, whose return address is the next instruction.
@@ -15,8 +16,9 @@
 
 enum { WIDEST_NEW = 4, WIDEST_RETURN_NEW = 3, WIDEST_OPEN = 4, WIDEST_CALL = 6 };
 
-// k = r op r, or r op v. With no site it is delayed: unless both are small integers already, k is a thunk.
-#define ARITHMETIC_INSTRUCTIONS(X, name) X(name, "skrr") X(name##_CONSTANT, "skrv")
+// k = r op r, or r op v, where p is the primitive's function, which may be one that wraps. With no site it is delayed:
+// unless both are small integers or reals already, k is a thunk.
+#define ARITHMETIC_INSTRUCTIONS(X, name) X(name, "skrrp") X(name##_CONSTANT, "skrvp")
 
 // Jump unless r op r, or r op v. On small integers it skips the DECIDE that follows; on others it calls a comparison.
 #define TEST_INSTRUCTIONS(X, name) X(IF_##name, "skrrjsk") X(IF_##name##_CONSTANT, "skrvjsk")
@@ -67,6 +69,7 @@ enum { WIDEST_NEW = 4, WIDEST_RETURN_NEW = 3, WIDEST_OPEN = 4, WIDEST_CALL = 6 }
     ARITHMETIC_INSTRUCTIONS(X, ADD)                                                                              \
     ARITHMETIC_INSTRUCTIONS(X, SUBTRACT)                                                                         \
     ARITHMETIC_INSTRUCTIONS(X, MULTIPLY)                                                                         \
+    ARITHMETIC_INSTRUCTIONS(X, DIVIDE)                                                                           \
     ARITHMETIC_INSTRUCTIONS(X, QUOT)                                                                             \
     ARITHMETIC_INSTRUCTIONS(X, REM)                                                                              \
     ARITHMETIC_INSTRUCTIONS(X, DIV)                                                                              \

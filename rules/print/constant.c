@@ -1,7 +1,8 @@
 // Values as text. They may be millions deep, so what is still to be written waits on a stack.
+#include <math.h>
 #include <string.h>
 
-#include "graph/integer.h"
+#include "graph/real.h"
 #include "rules/print/printer.h"
 
 enum { LETTERS_PER_PART = 3 };
@@ -164,6 +165,17 @@ static void append_integer(Writer *writer, Value value, int64_t context)
     }
 }
 
+// An infinity and a NaN have no literal, so they are written as quotients.
+static void append_real(Writer *writer, Value value, int64_t context)
+{
+    double number = real_of(value);
+    bracket(writer, context > LOOSEST && (signbit(number) || !isfinite(number)));
+    if (isfinite(number))
+        real_append(writer->text, value);
+    else
+        g_string_append_printf(writer->text, "%s / 0.0", isnan(number) ? "0.0" : number < 0 ? "-1.0" : "1.0");
+}
+
 static void start_value(Writer *writer, Value value, int64_t context)
 {
     GString *text = writer->text;
@@ -172,6 +184,8 @@ static void start_value(Writer *writer, Value value, int64_t context)
         g_string_append(text, PRINT_ELISION);
     } else if (value_is_integer(value)) {
         append_integer(writer, value, context);
+    } else if (value_is_real(value)) {
+        append_real(writer, value, context);
     } else if (value_is_character(value)) {
         g_string_append_c(text, '\'');
         append_letter(text, value_character(value), '\'', false);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "graph/integer.h"
+#include "graph/real.h"
 
 // Variables, functions and the nodes of constants are written as their numbers in order of first mention.
 typedef struct {
@@ -70,6 +70,8 @@ static void write_node(Writer *writer, const Node *node)
         integer_append(digits, value_of_node(node));
         write_text(writer, digits->str);
     }
+    if (node_kind(node) == NODE_REAL)
+        write_number(writer, real_bits(value_of_node(node)));
     for (uint32_t i = 0, size = node_size(writer->symbols, node); i < size; i++)
         write_value(writer, node->fields[i]);
 }
@@ -155,7 +157,7 @@ Digest symbol_identity(const Program *program, const Symbol *symbol)
     for (guint next_function = 0, next_node = 0; next_function < functions->len; next_function++) {
         const Function *function = functions->pdata[next_function];
         write_symbol(&writer, function->symbol);
-        write_number(&writer, function->body != NULL);
+        write_number(&writer, (function->body != NULL) + 2 * function->wraps);
         write_variables(&writer, function->arity, function->parameters);
         if (function->body)
             write_expr(&writer, function->body);

@@ -1,4 +1,4 @@
-#include "graph/integer.h"
+#include "graph/real.h"
 #include "rules/effects.h"
 #include "rules/store/identity.h"
 #include "rules/store/packed.h"
@@ -53,7 +53,11 @@ static uint64_t pack_number(Packer *packer, Value value)
     if (value_is_small(value) && (uint64_t)value_small(value) <= UINT64_MAX >> PACKED_KIND_BITS)
         return reference(PACKED_NATURAL, value_small(value));
     g_autoptr(GString) digits = g_string_new(NULL);
-    integer_append(digits, value);
+    if (value_is_real(value))
+        g_string_printf(digits, "%c%" G_GINT64_MODIFIER "x",
+                        real_kind(value) == REAL_FLOAT ? PACKED_FLOAT : PACKED_DOUBLE, real_bits(value));
+    else
+        integer_append(digits, value);
     g_variant_builder_add(&packer->numbers, "s", digits->str);
     return reference(PACKED_NUMBER, packer->number_count++);
 }
@@ -61,7 +65,7 @@ static uint64_t pack_number(Packer *packer, Value value)
 static uint64_t pack_value(Packer *packer, Value value)
 {
     value = value_resolve(value);
-    if (value_is_integer(value))
+    if (value_is_number(value))
         return pack_number(packer, value);
     if (value_is_character(value))
         return reference(PACKED_CHARACTER, value_character(value));

@@ -1,7 +1,7 @@
 // One function's derived rules as bytes: a little-endian GVariant of PACKED_TYPE, which holds four arrays.
 //
 //     symbols  a name, and the digest of identity.h
-//     numbers  integers too large for a reference, in decimal
+//     numbers  integers too large for a reference, in decimal; and reals, as a letter and their bits in hexadecimal
 //     nodes    a symbol's index, and a reference for each field
 //     rules    each after its parent: the parent's index (ignored for the first, the root), the edge's kind, variable
 //              and reference, the awaited variable, flags, the level, the cost, and the body's reference
@@ -26,6 +26,7 @@ typedef enum {
 } PackedKind;
 
 enum { PACKED_KIND_BITS = 3 };
+enum { PACKED_DOUBLE = 'D', PACKED_FLOAT = 'F' };
 enum { PACKED_OPENS = 1, PACKED_FORWARDS = 2, PACKED_PINS = 4 };
 
 // Packs ready rules of one function, those that stand for the most steps first, up to a bound on the size.

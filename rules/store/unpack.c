@@ -1,7 +1,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "graph/integer.h"
+#include "graph/real.h"
 #include "rules/effects.h"
 #include "rules/store/identity.h"
 #include "rules/store/packed.h"
@@ -65,6 +65,17 @@ static const Symbol *find_symbol(const Unpacking *how, const char *name, GVarian
 static const Symbol *symbol_at(const Unpacker *unpacker, uint64_t index)
 {
     return index < unpacker->symbols->len ? unpacker->symbols->pdata[index] : NULL;
+}
+
+// NO_VALUE if it is malformed.
+static Value read_number(const char *text)
+{
+    if (*text != PACKED_DOUBLE && *text != PACKED_FLOAT)
+        return integer_parse(text, 10);
+    guint64 bits;
+    if (!g_ascii_string_to_unsigned(text + 1, 16, 0, G_MAXUINT64, &bits, NULL))
+        return NO_VALUE;
+    return real_of_bits(*text == PACKED_FLOAT ? REAL_FLOAT : REAL_DOUBLE, bits);
 }
 
 static PackedKind kind_of(uint64_t reference)
@@ -252,7 +263,7 @@ double rules_unpack(const Unpacking *unpacking, Function *function, GBytes *byte
     for (GVariant *digest; g_variant_iter_loop(symbols, "(&s@ay)", &text, &digest);)
         g_ptr_array_add(found, (gpointer)find_symbol(unpacking, text, digest));
     while (g_variant_iter_loop(numbers, "&s", &text))
-        values_push(&unpacker.numbers, integer_parse(text, 10));
+        values_push(&unpacker.numbers, read_number(text));
     read_nodes(&unpacker, nodes);
     double cost = read_rules(&unpacker, function, rules);
     g_free(unpacker.marks);

@@ -1,6 +1,6 @@
 #include "strategies/explain/fingerprint.h"
 
-#include "graph/integer.h"
+#include "graph/real.h"
 
 // A node whose fields are being read.
 typedef struct {
@@ -75,6 +75,8 @@ static bool look_up(Fingerprinter *printer, Value value, Fingerprint *print)
     }
     if (node_kind(node) == NODE_BIGNUM)
         *print = of_bignum(value);
+    if (node_kind(node) == NODE_REAL)
+        *print = of_word(fingerprint_mix(node->head, real_bits(value)));
     uint32_t size = node_size(printer->symbols, node);
     if (size == 0 || size > printer->fields_left)
         return true;

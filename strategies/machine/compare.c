@@ -1,6 +1,6 @@
 // Structural comparison, as lazy as derived Eq and Ord instances are. It walks what is already evaluated in a loop,
 // and at anything else returns a call of itself that evaluates that first; the pairs still to compare are a list.
-#include "graph/integer.h"
+#include "graph/real.h"
 #include "strategies/machine/state.h"
 
 enum { PAIRS_AT_A_TIME = 512 }; // then limits are checked: the data may be cyclic
@@ -41,6 +41,8 @@ static intptr_t rank_of(Value value)
 
 static int compare_heads(Value left, Value right)
 {
+    if (value_is_real(left) && value_is_real(right)) // with a NaN the first is the greater, as `compare` has it
+        return real_of(left) < real_of(right) ? -1 : real_of(left) != real_of(right);
     if (value_is(left, NODE_BIGNUM) ? value_is_integer(right) : value_is(right, NODE_BIGNUM) && value_is_integer(left))
         return integer_compare(left, right);
     return (rank_of(left) > rank_of(right)) - (rank_of(left) < rank_of(right));

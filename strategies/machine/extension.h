@@ -20,6 +20,7 @@ typedef enum {
     STOP_PAUSE,    // it needs a pending node, or met a limit; it may be carried on later
     STOP_RECALL,   // the extension asked for it, and one of its hooks must carry on
     STOP_AHEAD,    // it would do what must not be done ahead of need; the hook that is ahead must carry on
+    STOP_OPEN,     // a host function `needs_closed`; the innermost derivation must end as it stands, and carry on
     STOP_FAILURE,
 } Stop;
 
@@ -40,6 +41,10 @@ struct Extension {
     // Between slices of steps. Returns true, only while a hook is waiting, to stop them with STOP_RECALL.
     bool (*tick)(Extension *extension);
     void (*free)(Extension *extension);
+
+    // Whether `value` is sure to hold no variable. It may say no only while a derivation with variables is waiting.
+    // NULL in an extension that makes no variables.
+    bool (*is_closed)(Extension *extension, Value value);
 
     // How many hooks wait for a value that the program may never need. While any does, the machine calls no host
     // function that is not harmless, computes with no large number, and reports no loop; and such a hook may carry on

@@ -1,6 +1,6 @@
 // The parts of instructions that are functions, which the interpreter inlines.
 #pragma once
-#include "graph/integer.h"
+#include "graph/real.h"
 #include "strategies/machine/state.h"
 
 enum { LARGEST_BYTES_AHEAD = 256 };
@@ -13,6 +13,43 @@ static inline Routine *routine_at(const Machine *machine, uint32_t symbol)
 static inline bool is_ahead(const Machine *machine)
 {
     return machine->extension && machine->extension->ahead;
+}
+
+static inline bool may_be_open(const Machine *machine, Value value)
+{
+    Extension *extension = machine->extension;
+    return extension && extension->is_closed && !extension->is_closed(extension, value);
+}
+
+static inline bool are_reals(Value left, Value right)
+{
+    return value_is_node(left | right) && value_is_real(left) && value_node(left)->head == value_node(right)->head;
+}
+
+// A double is so much wider than a float that rounding this result again gives the right Float.
+static inline double real_compute(Primitive primitive, double left, double right)
+{
+    if (primitive <= PRIMITIVE_SUBTRACT)
+        return primitive == PRIMITIVE_ADD ? left + right : left - right;
+    return primitive == PRIMITIVE_MULTIPLY ? left * right : left / right;
+}
+
+static inline bool real_test(Primitive primitive, double left, double right)
+{
+    switch (primitive) {
+    case PRIMITIVE_EQUAL:
+        return left == right;
+    case PRIMITIVE_NOT_EQUAL:
+        return left != right;
+    case PRIMITIVE_LESS:
+        return left < right;
+    case PRIMITIVE_LESS_EQUAL:
+        return left <= right;
+    case PRIMITIVE_GREATER:
+        return left > right;
+    default:
+        return left >= right;
+    }
 }
 
 // Squaring a few dozen times fills any memory, in too few steps for a limit on steps to notice.

@@ -61,18 +61,25 @@ static const void *const *labels;
         }                                             \
     } while (0)
 
-// Sets `node` to a new one with the instruction's head, when operand 1 is the first free register.
-#define ALLOCATE(fields)                                                  \
+// Sets `node` to a new one, whose header is still to be written.
+#define TAKE_NODE(fields, registers)                                      \
     do {                                                                  \
         void **list = &free_lists[(fields) / 2 + 1];                      \
         node = *list;                                                     \
         if (G_UNLIKELY(!node)) {                                          \
-            SAVE(pc[1].number);                                           \
+            SAVE(registers);                                              \
             node = heap_refill_above((fields) / 2 + 1, machine->callers); \
         }                                                                 \
         *list = *(void **)node;                                           \
-        *node = (Node){.head = (uint32_t)pc[2].number};                   \
     } while (0)
+
+// The same with the instruction's head, when operand 1 is the first free register.
+#define ALLOCATE(fields)               \
+    TAKE_NODE(fields, pc[1].number);   \
+    *node = (Node)                     \
+    {                                  \
+        .head = (uint32_t)pc[2].number \
+    }
 
 #define FILL(count) _Pragma("GCC unroll 4") for (int i = 0; i < (count); i++) node->fields[i] = R(3 + i)
 
@@ -137,20 +144,19 @@ static const void *const *labels;
         ENTER();                                                                       \
     }
 
-#define DO_ARITHMETIC_ON(label, name, compute, second, in_register) \
-    label:                                                          \
-    if (G_LIKELY(compute(R(3), second, &value))) {                  \
-        R(2) = value;                                               \
-        fuel--;                                                     \
-        NEXT(5);                                                    \
-    }                                                               \
-    primitive = PRIMITIVE_##name;                                   \
-    operand = (in_register) ? &R(4) : NULL;                         \
+#define DO_ARITHMETIC_ON(label, compute, second, in_register) \
+    label:                                                    \
+    if (G_LIKELY(compute(R(3), second, &value))) {            \
+        R(2) = value;                                         \
+        fuel--;                                               \
+        NEXT(6);                                              \
+    }                                                         \
+    operand = (in_register) ? &R(4) : NULL;                   \
     goto arithmetic
 
-#define DO_ARITHMETIC(name, compute)                   \
-    DO_ARITHMETIC_ON(name, name, compute, R(4), true); \
-    DO_ARITHMETIC_ON(name##_CONSTANT, name, compute, pc[4].value, false)
+#define DO_ARITHMETIC(name, compute)             \
+    DO_ARITHMETIC_ON(name, compute, R(4), true); \
+    DO_ARITHMETIC_ON(name##_CONSTANT, compute, pc[4].value, false)
 
 // Small integers, characters and constructors without fields are in the order of their words.
 #define DO_TEST_ON(label, name, relation, second, in_register)                          \
@@ -317,19 +323,25 @@ UPDATE:
     DO_ARITHMETIC(ADD, small_add);
     DO_ARITHMETIC(SUBTRACT, small_subtract);
     DO_ARITHMETIC(MULTIPLY, small_multiply);
+    DO_ARITHMETIC(DIVIDE, small_divide);
     DO_ARITHMETIC(QUOT, small_quot);
     DO_ARITHMETIC(REM, small_rem);
     DO_ARITHMETIC(DIV, small_div);
     DO_ARITHMETIC(MOD, small_mod);
 arithmetic:
-    if (pc[1].site) {
+    primitive = pc[5].function->primitive;
+    if (operand && are_reals(R(3), *operand) && primitive <= PRIMITIVE_DIVIDE) {
+        TAKE_NODE(1, pc[2].number);
+        value = real_fill(node, real_kind(R(3)), real_compute(primitive, real_of(R(3)), real_of(*operand)));
+        fuel--;
+    } else if (pc[1].site) {
         EVALUATE(R(3));
         if (operand)
             EVALUATE(*operand);
         if (is_ahead(machine) && (is_large(R(3)) || (operand && is_large(*operand))))
             goto too_far_ahead;
         SAVE(pc[2].number);
-        value = operation_arithmetic(machine, pc[1].site, primitive, R(3), operand ? *operand : pc[4].value);
+        value = operation_arithmetic(machine, pc[1].site, pc[5].function, R(3), operand ? *operand : pc[4].value);
         fuel = machine->fuel - 1;
         if (!value)
             goto fail;
@@ -338,13 +350,13 @@ arithmetic:
         goto evaluate;
     } else {
         SAVE(pc[2].number);
-        node = node_new(NODE_THUNK, machine->program->primitives[primitive]->symbol->id, 2);
+        node = node_new(NODE_THUNK, pc[5].function->symbol->id, 2);
         node->fields[0] = R(3);
         node->fields[1] = operand ? *operand : pc[4].value;
         value = value_of_node(node);
     }
     R(2) = value;
-    NEXT(5);
+    NEXT(6);
 
     DO_TEST(EQUAL, ==);
     DO_TEST(NOT_EQUAL, !=);
@@ -356,6 +368,10 @@ test : {
     EVALUATE(R(3));
     if (operand)
         EVALUATE(*operand);
+    if (operand && are_reals(R(3), *operand)) {
+        fuel--;
+        GO(real_test(primitive, real_of(R(3)), real_of(*operand)) ? pc + 9 : pc[5].target);
+    }
     Value *callee = &R(2) + 1;
     callee[0] = R(3);
     callee[1] = operand ? *operand : pc[4].value;
@@ -368,7 +384,7 @@ DECIDE:
     GO(R(-1) == VALUE_TRUE ? pc + 1 : pc[-3].target);
 
 FAIL:
-    machine_fail(machine, ERROR_PROGRAM, "%s", pc[1].message);
+    machine_raise(machine, (Fault){FAULT_NO_MATCH, NO_VALUE}, pc[1].message);
     goto fail;
 
 LOAD:
@@ -386,6 +402,8 @@ HOST : { // its step is counted last, since a call that is stopped in an argumen
         EVALUATE(frame[i]);
     if (!function->harmless && is_ahead(machine))
         goto too_far_ahead;
+    if (G_UNLIKELY(function->needs_closed) && may_be_open(machine, frame[0]))
+        goto too_open;
     if (G_UNLIKELY(fuel <= 0)) {
         routine = pc[3].routine;
         goto tick;
@@ -490,6 +508,11 @@ tick:
 too_far_ahead:
     SAVE(pc[2].number);
     pc = machine_unwind(machine, pc, NO_VALUE, STOP_AHEAD, NO_VALUE);
+    goto take_step;
+
+too_open:
+    SAVE(pc[2].number);
+    pc = machine_unwind(machine, pc, NO_VALUE, STOP_OPEN, NO_VALUE);
     goto take_step;
 
 stuck: // on `node`

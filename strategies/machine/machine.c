@@ -12,12 +12,15 @@ typedef struct {
     Record record;
     ErrorCode code;
     const char *message;
+    Fault fault;
 } Failure;
 
 static Value rethrow(Machine *machine, void *data G_GNUC_UNUSED, const Value *arguments)
 {
     const Failure *failure = value_record(arguments[0]);
-    return machine_fail(machine, failure->code, "%s", failure->message);
+    machine_fail(machine, failure->code, "%s", failure->message);
+    *machine->fault = failure->fault;
+    return NO_VALUE;
 }
 
 Value machine_failure(Machine *machine)
@@ -25,6 +28,7 @@ Value machine_failure(Machine *machine)
     size_t size = strlen(machine->error->message) + 1;
     Failure *failure = record_new(sizeof *failure);
     failure->code = (ErrorCode)machine->error->code;
+    failure->fault = *machine->fault;
     failure->message = memcpy(heap_allocate_data(size), machine->error->message, size);
     Value argument = value_of_record(failure);
     return value_build(machine->rethrow->symbol, &argument);
@@ -37,6 +41,7 @@ Machine *machine_new(Program *program, const Limits *limits)
     machine->limits = *limits;
     machine->arena = arena_new();
     machine->kept = heap_allocate_root(sizeof(Values));
+    machine->fault = heap_allocate_root(sizeof(Fault));
     machine->stack = g_new(Value, FIRST_STACK_WORDS);
     machine->stack_size = FIRST_STACK_WORDS;
     machine->rethrow = program_add_host(program, "error", 1, 0, rethrow, NULL);
@@ -55,6 +60,7 @@ void machine_free(Machine *machine)
         machine->extension->free(machine->extension);
     heap_remove_scanner(&machine->scanner);
     heap_free_root(machine->kept);
+    heap_free_root(machine->fault);
     arena_free(machine->arena);
     g_free(machine->routines);
     g_free(machine->stack);
@@ -117,7 +123,22 @@ Value machine_fail(Machine *machine, ErrorCode code, const char *format, ...)
     va_start(arguments, format);
     machine->error = g_error_new_valist(ATONCE_ERROR, (gint)code, format, arguments);
     va_end(arguments);
+    *machine->fault = (Fault){0};
     return NO_VALUE;
+}
+
+Value machine_raise(Machine *machine, Fault fault, const char *message)
+{
+    machine_fail(machine, ERROR_PROGRAM, "%s", message);
+    *machine->fault = fault;
+    return NO_VALUE;
+}
+
+Fault machine_take_fault(Machine *machine)
+{
+    Fault fault = *machine->fault;
+    *machine->fault = (Fault){0};
+    return fault;
 }
 
 size_t machine_memory(const Machine *machine)

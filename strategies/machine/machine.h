@@ -46,6 +46,28 @@ void machine_set_ticker(Machine *machine, MachineTicker *ticker, void *data);
 // For host functions: makes the evaluation fail, and returns NO_VALUE.
 Value machine_fail(Machine *machine, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+// What kind of ERROR_PROGRAM a failure is, for a program that catches it.
+typedef enum {
+    FAULT_OTHER,
+    FAULT_DIVIDE_BY_ZERO,
+    FAULT_OVERFLOW,
+    FAULT_NO_MATCH, // an EXPR_FAIL
+    FAULT_LOOP,
+    FAULT_ERROR,  // a call of `error`
+    FAULT_THROWN, // only the value says what has happened, and the message does not
+} FaultKind;
+
+typedef struct {
+    FaultKind kind;
+    Value value; // a closed graph that the front end has raised, or NO_VALUE
+} Fault;
+
+// Like `machine_fail` with ERROR_PROGRAM.
+Value machine_raise(Machine *machine, Fault fault, const char *message);
+
+// The fault of the evaluation that has just failed with ERROR_PROGRAM, which the machine then forgets.
+Fault machine_take_fault(Machine *machine);
+
 // For host functions and extensions that do the work of many steps at once: counts those.
 void machine_spend(Machine *machine, uint32_t steps);
 

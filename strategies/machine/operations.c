@@ -1,5 +1,5 @@
 // The uncommon cases of instructions: large numbers, partial and excess application, and their errors.
-#include "graph/integer.h"
+#include "graph/real.h"
 #include "strategies/machine/state.h"
 
 // GMP's work space for a product or a quotient, as a multiple of its operands.
@@ -12,21 +12,22 @@ static void (*const big_operations[])(mpz_ptr, mpz_srcptr, mpz_srcptr) = {
 };
 
 // Fails with the place and the name of the top-level function that `function` is part of, if that has a place.
-static Value fail_in(Machine *machine, const Function *function, const char *message)
+static Value fail_in(Machine *machine, const Function *function, FaultKind kind, const char *message)
 {
     while (function->parent)
         function = function->parent;
-    if (!function->span.source)
-        return machine_fail(machine, ERROR_PROGRAM, "%s", message);
-    return machine_fail(machine, ERROR_PROGRAM, "%s:%u:%u: %s, in '%s'", function->span.source->name,
-                        function->span.line, function->span.column, message, function->name);
+    Span at = function->span;
+    g_autofree char *placed = at.source ? g_strdup_printf("%s:%u:%u: %s, in '%s'", at.source->name, at.line, at.column,
+                                                          message, function->name)
+                                        : NULL;
+    return machine_raise(machine, (Fault){kind, NO_VALUE}, placed ? placed : message);
 }
 
 static char *describe(const Machine *machine, Value value)
 {
     if (value_is_small(value))
         return g_strdup_printf("the number %ld", (long)value_small(value));
-    if (value_is_integer(value))
+    if (value_is_number(value))
         return g_strdup("a number");
     if (value_is_character(value))
         return g_strdup("a character");
@@ -38,16 +39,26 @@ static char *describe(const Machine *machine, Value value)
     return g_strdup_printf(symbol->role == ROLE_PARTIAL ? "the function '%s'" : "the constructor '%s'", symbol->name);
 }
 
-Value operation_arithmetic(Machine *machine, const Site *site, Primitive primitive, Value left, Value right)
+static Value wrapped(Primitive primitive, uint64_t left, uint64_t right)
 {
-    if (!value_is_integer(left) || !value_is_integer(right)) {
+    uint64_t sum = primitive == PRIMITIVE_ADD ? left + right : left - right;
+    return integer_of_int64((int64_t)(primitive == PRIMITIVE_MULTIPLY ? left * right : sum));
+}
+
+Value operation_arithmetic(Machine *machine, const Site *site, const Function *operation, Value left, Value right)
+{
+    Primitive primitive = operation->primitive;
+    if (!value_is_integer(left) || !value_is_integer(right) || primitive == PRIMITIVE_DIVIDE) {
         g_autofree char *operand = describe(machine, value_is_integer(left) ? right : left);
-        g_autofree char *message = g_strdup_printf("'%s' takes numbers, but was given %s",
-                                                   machine->program->primitives[primitive]->name, operand);
-        return fail_in(machine, site->function, message);
+        g_autofree char *message = g_strdup_printf("'%s' takes numbers, but was given %s", operation->name, operand);
+        return fail_in(machine, site->function, FAULT_OTHER, message);
     }
     if (primitive_is_division(primitive) && right == value_of_small(0))
-        return fail_in(machine, site->function, "divide by zero");
+        return fail_in(machine, site->function, FAULT_DIVIDE_BY_ZERO, "divide by zero");
+    if (operation->wraps && !primitive_is_division(primitive))
+        return wrapped(primitive, integer_low_bits(left), integer_low_bits(right));
+    if (operation->wraps && right == value_of_small(-1) && (int64_t)integer_low_bits(left) == INT64_MIN)
+        return fail_in(machine, site->function, FAULT_OVERFLOW, "arithmetic overflow");
 
     size_t bytes = integer_bytes(left) + integer_bytes(right);
     if (bytes > SMALL_PRODUCT_BYTES) {
@@ -102,6 +113,6 @@ Value operation_clone(Machine *machine, Value value)
 
 void operation_report_loop(Machine *machine, const Node *blackhole)
 {
-    fail_in(machine, value_symbol(machine->program->symbols, value_of_node(blackhole))->function,
+    fail_in(machine, value_symbol(machine->program->symbols, value_of_node(blackhole))->function, FAULT_LOOP,
             "a value depends on itself, so evaluating it would loop");
 }

@@ -24,6 +24,12 @@ static inline bool small_multiply(Value left, Value right, Value *result)
     return true;
 }
 
+// `/` is for reals alone.
+static inline bool small_divide(Value left G_GNUC_UNUSED, Value right G_GNUC_UNUSED, const Value *result G_GNUC_UNUSED)
+{
+    return false;
+}
+
 // Dividing by -1 may overflow, so it is left to the general case, as 0 is.
 static inline bool small_divisible(Value left, Value right)
 {

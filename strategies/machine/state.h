@@ -61,6 +61,7 @@ struct Machine {
     Routine *comparisons[PRIMITIVE_COUNT];
     Function *rethrow; // raises the error in its argument again
     GError *error;
+    Fault *fault; // of the last failure; a root of the heap
     Extension *extension;
     MachineWaiter *waiter;
     void *waiter_data;
@@ -107,7 +108,7 @@ bool machine_tick(Machine *machine, uint32_t cost, Stop *stop);
 void machine_charge(Machine *machine, Account *account, int64_t fuel);
 
 // operations.c: the uncommon cases of instructions. Those that return a Value may fail.
-Value operation_arithmetic(Machine *machine, const Site *site, Primitive primitive, Value left, Value right);
+Value operation_arithmetic(Machine *machine, const Site *site, const Function *operation, Value left, Value right);
 Value operation_apply(Machine *machine, Value head, uint32_t count, const Value *arguments);
 Value operation_clone(Machine *machine, Value value);
 void operation_report_loop(Machine *machine, const Node *blackhole);

@@ -22,12 +22,15 @@ static size_t reach_beyond(const Sharing *sharing, size_t nodes)
     return nodes + (fund - MIN(fund, sharing->scanner.wasted)) / 2;
 }
 
-Key key_if_closed(Sharing *sharing, Value value)
+bool is_surely_closed(Sharing *sharing, Value value)
 {
     bool doubtful = value_is_node(value) && !value_node(value)->closed && sharing->open;
-    if (doubtful && !graph_is_closed(&sharing->scanner, value, reach_beyond(sharing, FREE_NODES)))
-        return NO_KEY;
-    return keys_of(sharing->keys, value);
+    return !doubtful || graph_is_closed(&sharing->scanner, value, reach_beyond(sharing, FREE_NODES));
+}
+
+Key key_if_closed(Sharing *sharing, Value value)
+{
+    return is_surely_closed(sharing, value) ? keys_of(sharing->keys, value) : NO_KEY;
 }
 
 bool body_freeze(Sharing *sharing, Value graph, uint64_t spent, Template *body)

@@ -1,5 +1,6 @@
 // `memo`: whole calls. A call that has no rule runs with each argument behind a watch, which records in the trie that
 // this argument was forced next, and its key. A lookup forces the arguments in the recorded order.
+#include "graph/real.h"
 #include "strategies/sharing/state.h"
 
 void watch_prepare(Sharing *sharing)
@@ -79,7 +80,7 @@ static Step call_returned(Extension *extension, Value state, Value result)
     unwatch(derivation);
 
     // A result with fields may hold the other arguments.
-    bool has_fields = value_is_node(result) && !value_is(result, NODE_BIGNUM);
+    bool has_fields = value_is_node(result) && !value_is_number(result);
     for (uint32_t i = 0; has_fields && i < walk->shared->plain->arity; i++) {
         if (derivation->nodes[i])
             record(sharing, walk, i, true);

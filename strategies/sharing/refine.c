@@ -79,7 +79,7 @@ static bool forwards(const Sharing *sharing, const Walk *walk, Value graph)
     return callee && (is_dynamic(walk->shared, rule->waits) || template_bare_call(symbols, rule->body));
 }
 
-// `blocker` is the variable that `graph` needs, or NO_VALUE if that is a value.
+// `blocker` is the variable that `graph` needs, or NO_VALUE if the rule is to go no further.
 static Step finish_rule(Sharing *sharing, Derivation *derivation, Value graph, Value blocker)
 {
     Walk *walk = derivation->walk;
@@ -111,8 +111,8 @@ static bool derivation_stopped(Extension *extension, Value state, Value graph, S
 {
     Sharing *sharing = (Sharing *)extension;
     Derivation *derivation = value_record(state);
-    if (stop == STOP_VARIABLE) {
-        *next = finish_rule(sharing, derivation, graph, value_resolve(blocker));
+    if (stop == STOP_VARIABLE || stop == STOP_OPEN) {
+        *next = finish_rule(sharing, derivation, graph, blocker ? value_resolve(blocker) : NO_VALUE);
         return true;
     }
     derivation_end(sharing, NULL);

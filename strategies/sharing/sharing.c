@@ -83,6 +83,11 @@ static bool tick(Extension *extension)
     return sharing->recall_floor < sharing->hooks;
 }
 
+static bool is_closed(Extension *extension, Value value)
+{
+    return is_surely_closed((Sharing *)extension, value);
+}
+
 static void free_sharing(Extension *extension)
 {
     Sharing *sharing = (Sharing *)extension;
@@ -100,6 +105,11 @@ static void free_sharing(Extension *extension)
     heap_free_root(sharing);
 }
 
+static uint32_t head_of(const Function *function)
+{
+    return NODE_HEAD(NODE_THUNK, function->symbol->id);
+}
+
 bool sharing_attach(Machine *machine, const Strategy *strategy, GError **error)
 {
     Program *program = machine_program(machine);
@@ -115,7 +125,7 @@ bool sharing_attach(Machine *machine, const Strategy *strategy, GError **error)
     Counters *counters = machine_counters(machine);
     Sharing *sharing = heap_allocate_root(sizeof *sharing);
     *sharing = (Sharing){
-        .extension = {.claim = claim, .call = call, .tick = tick, .free = free_sharing},
+        .extension = {.claim = claim, .call = call, .tick = tick, .free = free_sharing, .is_closed = is_closed},
         .machine = machine,
         .program = program,
         .counters = counters,
@@ -131,8 +141,10 @@ bool sharing_attach(Machine *machine, const Strategy *strategy, GError **error)
         .keys = keys_new(program->symbols, &program->keys_issued, &counters->work),
         .scanner = {.symbols = program->symbols,
                     .work = &counters->work,
-                    .sum = NODE_HEAD(NODE_THUNK, program->primitives[PRIMITIVE_ADD]->symbol->id),
-                    .difference = NODE_HEAD(NODE_THUNK, program->primitives[PRIMITIVE_SUBTRACT]->symbol->id)},
+                    .sums = {head_of(program->primitives[PRIMITIVE_ADD]),
+                             head_of(program_wrapping(program, PRIMITIVE_ADD))},
+                    .differences = {head_of(program->primitives[PRIMITIVE_SUBTRACT]),
+                                    head_of(program_wrapping(program, PRIMITIVE_SUBTRACT))}},
         .most_rows = strategy->max_rules == UNLIMITED ? memory / MEMORY_PER_ROW : strategy->max_rules,
         .most_nesting = memory / MEMORY_PER_NESTING,
     };

@@ -285,6 +285,8 @@ static inline void book_savings(Sharing *sharing, Shared *shared, double saved)
 // Freezes a rule's body, unless it is too large for the steps that were spent on it.
 bool body_freeze(Sharing *sharing, Value graph, uint64_t spent, Template *body);
 
+bool is_surely_closed(Sharing *sharing, Value value);
+
 // NO_KEY unless `value` is closed.
 Key key_if_closed(Sharing *sharing, Value value);
 

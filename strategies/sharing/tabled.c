@@ -261,6 +261,10 @@ static Step await_actual(Sharing *sharing, Shared *shared, Value graph, uint32_t
 static bool derivation_stopped(Extension *extension, Value state, Value graph, Stop stop, Value blocker, Step *next)
 {
     Sharing *sharing = (Sharing *)extension;
+    if (stop == STOP_OPEN) {
+        *next = derived_value(extension, state, graph);
+        return true;
+    }
     if (stop != STOP_VARIABLE) {
         meter_update(sharing);
         end_group(sharing, state, (GroupEnd){.state = ROW_VACANT});

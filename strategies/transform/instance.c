@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "graph/integer.h"
+#include "graph/real.h"
 #include "rules/lower.h"
 #include "rules/print.h"
 #include "rules/variables.h"
@@ -84,8 +84,7 @@ static bool same_node(Matcher *matcher, const Expr *left, const Expr *right)
         return (partner ? partner : left->variable) == right->variable;
     }
     case EXPR_CONSTANT:
-        return value_is_integer(left->constant) && value_is_integer(right->constant) &&
-               integer_compare(left->constant, right->constant) == 0;
+        return numbers_are_same(left->constant, right->constant);
     case EXPR_FUNCTION:
         return same_function(matcher, left->function, right->function);
     case EXPR_CONSTRUCT:

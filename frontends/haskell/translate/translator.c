@@ -22,8 +22,10 @@ HsScope *hs_translator_new(Program *program)
         const Symbol *symbol = symbols_get(program->symbols, named[i]);
         hs_declare(scope, library, hs_name(scope->context, symbol->name), (Span){0})->constructor = symbol;
     }
-    for (Primitive primitive = PRIMITIVE_NONE + 1; primitive < PRIMITIVE_COUNT; primitive++)
-        hs_translator_add_built_in(scope, program->primitives[primitive]);
+    for (Primitive primitive = PRIMITIVE_NONE + 1; primitive < PRIMITIVE_COUNT; primitive++) {
+        if (primitive != PRIMITIVE_DIVIDE)
+            hs_translator_add_built_in(scope, program->primitives[primitive]);
+    }
     return scope;
 }
 

@@ -143,6 +143,8 @@ static Computed evaluate(Computer *computer, Function *function, Term *const *ar
         return (Computed){.kind = COMPUTED_PART};
     if (reduction == REDUCTION_FAILED && computer->error->code != ERROR_PROGRAM)
         return (Computed){.kind = COMPUTED_TOO_SLOW};
+    if (reduction == REDUCTION_FAILED && machine_take_fault(computer->machine).kind == FAULT_THROWN)
+        return (Computed){.kind = COMPUTED_PART};
     if (reduction == REDUCTION_FAILED)
         return (Computed){COMPUTED_FAILURE, NULL, arena_string(computer->terms->lasting, computer->error->message)};
 

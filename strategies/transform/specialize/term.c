@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "graph/integer.h"
+#include "graph/real.h"
 
 enum { HASH_FACTOR = 1000003, LARGEST_SIZE = 1 << 30 };
 
@@ -20,8 +20,7 @@ static gboolean same_content(const void *left, const void *right)
         return false;
     if (a->symbol || a->has_array)
         return a->count == 0 || memcmp(a->fields, b->fields, a->count * sizeof(Term *)) == 0;
-    return a->value == b->value ||
-           (value_is_integer(a->value) && value_is_integer(b->value) && integer_compare(a->value, b->value) == 0);
+    return a->value == b->value || (a->value && b->value && numbers_are_same(a->value, b->value));
 }
 
 void terms_start(Terms *terms, Program *program, const Specialization *how)
@@ -119,6 +118,10 @@ Term *term_leaf(Terms *terms, Value value, uint32_t count, Term *const *elements
         term.size += (uint32_t)mpz_size(number);
         term.weight += mpz_size(number) > 1 ? ldexp(term.size, 64) : fabs(mpz_get_d(number));
         term.hash = (guint)mpz_fdiv_ui(number, G_MAXINT32) * HASH_FACTOR;
+    } else if (value_is_real(value)) {
+        term.has_number = true;
+        term.weight += isfinite(real_of(value)) ? fabs(real_of(value)) : 0;
+        term.hash = g_int64_hash(value_node(value)->fields) * HASH_FACTOR;
     } else if (value_is_node(value)) {
         sum_fields(&term);
         term.has_array = term.is_private = true;
