@@ -1,5 +1,6 @@
 // Numeric literals, negation and conversions. At the types that the machine has, these need no method.
 #include <stdlib.h>
+#include <string.h>
 
 #include "frontends/haskell/translate/desugar.h"
 #include "graph/integer.h"
@@ -103,6 +104,30 @@ static Expr *constant_of(HsTranslator *translator, const HsTree *literal, Number
     return expr_constant(translator->program, type == NUMBER_INT ? integer_wrap(integer) : integer);
 }
 
+// An integer at one of the library's types of a fixed width, or NULL. Each is a newtype of `Sized` applied to itself,
+// and its name tells its sign and its width.
+static Expr *sized_constant(HsTranslator *translator, HsDictionary *dictionary, Value integer)
+{
+    enum { WORD_BITS = 64 };
+    dictionary = hs_underlying(translator, dictionary);
+    if (dictionary->kind != DICTIONARY_STATIC ||
+        !hs_is_base(translator, hs_instance_type(hs_instance_of(dictionary)), "Sized"))
+        return NULL;
+    const char *name = hs_instance_type(hs_instance_of(dictionary->key.arguments.items[0]))->name->text;
+    const char *digits = strpbrk(name, G_CSET_DIGITS);
+    mp_bitcnt_t bits = digits ? g_ascii_strtoull(digits, NULL, 10) : WORD_BITS;
+
+    IntegerView view;
+    mpz_t low;
+    mpz_init(low);
+    mpz_fdiv_r_2exp(low, integer_view(&view, integer), bits);
+    if (g_str_has_prefix(name, "Int") && mpz_tstbit(low, bits - 1))
+        mpz_cdiv_r_2exp(low, low, bits);
+    Expr *constant = expr_constant(translator->program, integer_of_mpz(low));
+    mpz_clear(low);
+    return constant;
+}
+
 // The Num of a literal's first dictionary, which for a fraction is Fractional's one superclass.
 static HsDictionary *num_of(HsTranslator *translator, const HsTree *literal, HsDictionary *dictionary)
 {
@@ -115,9 +140,12 @@ Expr *hs_number(HsTranslator *translator, const HsTree *literal, bool is_negated
 {
     HsDictionaries dictionaries = hs_dictionaries_of(translator, literal->evidence);
     Expr *number = constant_of(translator, literal, literal_type(translator, literal, dictionaries), is_negated);
+    bool is_fraction = literal->kind == TREE_FRACTION;
+    if (!number && !is_fraction)
+        number =
+            sized_constant(translator, dictionaries.items[0], is_negated ? negated(literal->value) : literal->value);
     if (number)
         return number;
-    bool is_fraction = literal->kind == TREE_FRACTION;
     number = constant_of(translator, literal, is_fraction ? NUMBER_RATIONAL : NUMBER_INTEGER, false);
     number =
         hs_apply_method(translator, is_fraction ? "fromRational" : "fromInteger", dictionaries.items[0], 1, &number);
