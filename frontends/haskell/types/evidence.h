@@ -16,7 +16,7 @@
 // | a derived Eq's or Ord's `fields` | evidence of that class for the types of all fields, in the same terms |
 //
 // An instance that a newtype takes over from the type inside it has that type's evidence as its `representation`, and
-// no methods. A TYPED expression has no evidence: where its type has a context, the checker turns it into a LET.
+// no methods. A TYPED expression has no evidence, even if its type has a context.
 #pragma once
 #include "frontends/haskell/names/entity.h"
 

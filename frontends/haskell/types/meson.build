@@ -1,0 +1,18 @@
+engine_sources += files(
+  'bindings.c',
+  'checker.c',
+  'classes.c',
+  'deriving.c',
+  'expressions.c',
+  'instances.c',
+  'kinds.c',
+  'messages.c',
+  'order.c',
+  'patterns.c',
+  'print.c',
+  'solver.c',
+  'state.c',
+  'type.c',
+  'unify.c',
+  'written.c',
+)
