@@ -67,7 +67,7 @@ Variable *hs_declare_local(HsTranslator *translator, HsEntity *value)
     return value->meaning->variable = variable_new(translator->program, value->name->text);
 }
 
-void hs_declare_pattern(HsTranslator *translator, const HsTree *pattern)
+void hs_declare_locals(HsTranslator *translator, const HsTree *pattern)
 {
     g_autoptr(GPtrArray) values = g_ptr_array_new();
     hs_pattern_variables(pattern, values);
@@ -134,7 +134,7 @@ void hs_local_declarations(HsTranslator *translator, HsBlock *block, const HsTre
         else if (declaration->kind == TREE_FUNCTION)
             hs_declare_local(translator, declaration->entity);
         else if (declaration->kind == TREE_BINDING)
-            hs_declare_pattern(translator, declaration->items[0]);
+            hs_declare_locals(translator, declaration->items[0]);
     }
     for (uint32_t i = 0; i < declarations->count; i++) {
         const HsTree *declaration = declarations->items[i];

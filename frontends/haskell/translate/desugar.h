@@ -100,7 +100,7 @@ void hs_define_binding(HsTranslator *translator, const HsTree *binding, bool is_
 
 Variable **hs_new_variables(HsTranslator *translator, uint32_t count);
 Variable *hs_declare_local(HsTranslator *translator, HsEntity *value);
-void hs_declare_pattern(HsTranslator *translator, const HsTree *pattern);
+void hs_declare_locals(HsTranslator *translator, const HsTree *pattern);
 
 // Gives a declared value that is not overloaded its definition.
 void hs_bind(HsTranslator *translator, const HsEntity *value, Expr *definition);

@@ -134,7 +134,7 @@ static Pattern *as_pattern(HsTranslator *translator, HsTests *tests, const HsTre
 static Pattern *lazy_pattern(HsTranslator *translator, const HsTree *tree)
 {
     Variable *whole = variable_new(translator->program, NULL);
-    hs_declare_pattern(translator, tree);
+    hs_declare_locals(translator, tree);
     hs_bind_pattern(translator, tree, expr_variable(translator->program, whole));
     return pattern_any(translator->program, whole);
 }
