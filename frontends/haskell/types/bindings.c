@@ -10,7 +10,7 @@ typedef struct {
 } Use;
 
 // Declarations without signatures that are inferred together. They all get the same predicates.
-typedef struct HsGroup {
+typedef struct HsBindingGroup {
     HsTree *const *members;
     uint32_t count;
     uint32_t current; // the member that is being checked
@@ -41,8 +41,8 @@ void hs_check_function(HsChecker *checker, HsEntity *value, const HsScheme *sche
 {
     value->parameters = hs_new_parameters(checker, scheme);
     HsAssumption assumption = hs_assume(checker, scheme, value->parameters);
-    if (signature && signature->kind == TREE_FORALL)
-        hs_scope_add_all(checker, scheme);
+    if (signature)
+        hs_scope_add_forall(checker, signature, scheme);
     hs_check_equations(checker, value->declaration, definition(value->declaration, scheme->type));
     hs_discharge(checker, assumption);
 }
@@ -107,7 +107,7 @@ static void check_members(HsChecker *checker, Group *group)
 static void restrict_group(HsChecker *checker, const Group *group)
 {
     for (guint i = group->wanteds; i < checker->wanteds->len; i++) {
-        const HsWanted *wanted = &g_array_index(checker->wanteds, HsWanted, i);
+        const HsConstraint *wanted = &g_array_index(checker->wanteds, HsConstraint, i);
         hs_refuel(&checker->types, wanted->origin->span);
         const GPtrArray *leaves = hs_type_leaves(&checker->types, wanted->predicate.type);
         for (guint j = 0; j < leaves->len; j++) {
@@ -167,7 +167,7 @@ static HsScheme infer_context(HsChecker *checker, const Group *group)
     g_autoptr(GArray) kept = g_array_new(false, false, sizeof(HsPredicate));
     const HsGiven *known = NULL;
     for (guint i = group->wanteds; i < checker->wanteds->len && !hs_failed(checker); i++) {
-        HsWanted wanted = g_array_index(checker->wanteds, HsWanted, i);
+        HsConstraint wanted = g_array_index(checker->wanteds, HsConstraint, i);
         hs_refuel(&checker->types, wanted.origin->span);
         if (follows_from(checker, known, wanted.predicate) || !belongs_in_context(checker, wanted.predicate))
             continue;
@@ -288,22 +288,24 @@ void hs_infer_function(HsChecker *checker, HsEntity *value)
     infer_group(checker, &value->declaration, 1, false);
 }
 
-// `main` is run at type IO, so that is the one use of its signature.
-static void check_main(HsChecker *checker, HsEntity *main)
+static void check_is_action(HsChecker *checker, HsEntity *value)
 {
-    HsExpected action = definition(main->declaration, any_action(checker));
-    hs_check_annotated(checker, main->declaration, main->signature, hs_scheme_of(checker, main), action);
+    HsTree *use = hs_tree_new(checker->context->arena, TREE_VARIABLE, value->signature->span, 0, NULL);
+    use->name = value->name;
+    use->entity = value;
+    hs_check_tree(checker, use, (HsExpected){.type = any_action(checker), .role = ROLE_MAIN});
 }
 
 static void check_group(HsChecker *checker, const HsTree *group)
 {
     HsEntity *value = group->items[0]->kind == TREE_FUNCTION ? group->items[0]->entity : NULL;
-    if (!value || !value->signature)
+    if (!value || !value->signature) {
         infer_group(checker, group->items, group->count, true);
-    else if (is_main(checker, value))
-        check_main(checker, value);
-    else
-        hs_check_function(checker, value, hs_scheme_of(checker, value), value->signature);
+        return;
+    }
+    if (is_main(checker, value))
+        check_is_action(checker, value);
+    hs_check_function(checker, value, hs_scheme_of(checker, value), value->signature);
 }
 
 void hs_check_bindings(HsChecker *checker, const HsTree *declarations)

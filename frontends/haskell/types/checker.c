@@ -79,8 +79,11 @@ static HsEntity *check_method(HsChecker *checker, HsInstance *instance, HsEntity
     HsEntity *definition = instance->methods[method->index];
     if (!definition && instance->derived)
         definition = hs_derive_method(checker->world, instance, method);
+    // A derived method is the library's text, which a program's extensions and defaults do not touch.
+    HsDetour detour = hs_begin_detour(checker, instance->derived ? checker->world->base : instance->unit);
     if (definition && !hs_failed(checker))
         hs_check_definition(checker, definition);
+    hs_end_detour(checker, detour);
     return hs_failed(checker) ? NULL : definition;
 }
 
@@ -159,7 +162,7 @@ static bool becomes_action(HsChecker *checker, HsType *type, HsType *action)
     HsType *head = hs_type_head(type);
     HsType *meant = head == hs_type_expand(type) ? action : checker->known.io;
     for (guint i = 0; head->tag == TYPE_UNKNOWN && i < checker->wanteds->len; i++) {
-        HsPredicate predicate = g_array_index(checker->wanteds, HsWanted, i).predicate;
+        HsPredicate predicate = g_array_index(checker->wanteds, HsConstraint, i).predicate;
         if (hs_type_expand(predicate.type) == head && !hs_may_hold(checker, (HsPredicate){predicate.class, meant}))
             return false;
     }
@@ -173,7 +176,7 @@ static bool is_worth_showing(HsChecker *checker, HsType *result)
         return hs_type_entity(result) != checker->known.unit->entity &&
                hs_may_hold(checker, (HsPredicate){checker->known.show->entity, result});
     for (guint i = 0; i < checker->wanteds->len; i++)
-        if (hs_type_expand(g_array_index(checker->wanteds, HsWanted, i).predicate.type) == result)
+        if (hs_type_expand(g_array_index(checker->wanteds, HsConstraint, i).predicate.type) == result)
             return true;
     return false;
 }

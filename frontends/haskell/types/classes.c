@@ -68,7 +68,7 @@ static HsScheme scheme_in_instance(HsChecker *checker, const HsScheme *method, c
 static void check_with_signature(HsChecker *checker, HsEntity *definition, const HsScheme *scheme)
 {
     const HsTree *signature = definition->signature;
-    hs_require_extension(checker, HS_INSTANCE_SIGS, signature->span, "a signature in an instance");
+
     guint mark = checker->scope->len;
     hs_scope_add_all(checker, &definition->instance->typing->scheme);
     HsScheme declared = hs_read_signature(checker, signature);

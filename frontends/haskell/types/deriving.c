@@ -60,24 +60,12 @@ static bool may_take_over(const HsInstance *instance)
 // Fails unless the methods can be written for the instance.
 static void check_derivable(HsChecker *checker, const HsInstance *instance)
 {
-    const char *class = instance->class->name->text;
-    g_autofree char *what = g_strdup_printf("deriving %s", class);
-    if (hs_is_functor_like(instance->class)) {
-        bool has_all = hs_unit_has(checker->unit, HS_DERIVE_TRAVERSABLE);
-        HsExtension own = g_str_equal(class, "Functor")    ? HS_DERIVE_FUNCTOR
-                          : g_str_equal(class, "Foldable") ? HS_DERIVE_FOLDABLE
-                                                           : HS_DERIVE_TRAVERSABLE;
-        if (!has_all)
-            hs_require_extension(checker, own, instance->span, what);
-    } else if (may_take_over(instance)) {
-        hs_require_extension(checker, HS_GENERALIZED_NEWTYPE_DERIVING, instance->span, what);
-        hs_fail(checker->context, instance->span,
-                "%s cannot be derived for %s: the type inside it must end with its last parameters", class,
-                instance->derived->name->text);
-    }
-    g_autofree char *obstacle = hs_failed(checker) ? NULL : hs_derive_obstacle(checker->world, instance);
+    bool should_take_over = may_take_over(instance) && !hs_is_functor_like(instance->class) &&
+                            hs_unit_has(instance->unit, HS_GENERALIZED_NEWTYPE_DERIVING);
+    g_autofree char *obstacle = should_take_over ? g_strdup("the type inside it must end with its last parameters")
+                                                 : hs_derive_obstacle(checker->world, instance);
     if (obstacle)
-        hs_fail(checker->context, instance->span, "%s cannot be derived for %s: %s", class,
+        hs_fail(checker->context, instance->span, "%s cannot be derived for %s: %s", instance->class->name->text,
                 instance->derived->name->text, obstacle);
 }
 
@@ -101,8 +89,7 @@ void hs_derived_needs(HsChecker *checker, HsInstanceTyping *typing, GArray *need
 
     HsDetour detour = hs_begin_detour(checker, instance->unit);
     HsType *inner = NULL;
-    if (may_take_over(instance) &&
-        (instance->unit->is_library || hs_unit_has(instance->unit, HS_GENERALIZED_NEWTYPE_DERIVING)))
+    if (may_take_over(instance) && hs_unit_has(instance->unit, HS_GENERALIZED_NEWTYPE_DERIVING))
         inner = inner_type(checker, data, kept, derived->children[0]);
     if (inner) {
         typing->representation = hs_substitute(types, data, arguments, inner);

@@ -175,8 +175,7 @@ void hs_check_annotated(HsChecker *checker, HsTree *tree, const HsTree *signatur
     hs_expect_type(checker, annotation, expected, type);
 
     HsAssumption assumption = hs_assume(checker, scheme, evidence);
-    if (signature->kind == TREE_FORALL)
-        hs_scope_add_all(checker, scheme);
+    hs_scope_add_forall(checker, signature, scheme);
     if (tree->kind == TREE_FUNCTION)
         hs_check_equations(checker, tree, (HsExpected){.type = scheme->type, .role = ROLE_DEFINITION, .owner = tree});
     else

@@ -33,7 +33,7 @@ static HsEntity *outermost_name(HsChecker *checker, HsInstance *instance)
     if (instance->derived)
         return instance->derived;
     const HsTree *type = hs_tree_last(hs_split_signature(instance->head).type);
-    while (type->kind == TREE_TYPE_APPLY)
+    if (type->kind == TREE_TYPE_APPLY)
         type = type->items[0];
     if (type->kind == TREE_TYPE_NAME && type->entity->kind == ENTITY_DATA)
         return type->entity;
@@ -77,8 +77,8 @@ static void check_head(HsChecker *checker, const HsScheme *scheme, Span at)
     HsTypes *types = &checker->types;
     hs_check_unambiguous(checker, scheme, at);
     if (!is_simple(scheme))
-        hs_require_extension(checker, HS_FLEXIBLE_INSTANCES, at,
-                             "an instance for a type that is not a data type applied to distinct variables");
+        hs_need_extension(checker->context, checker->unit->extensions, HS_FLEXIBLE_INSTANCES, at,
+                          "instances for anything but a data type applied to distinct variables");
     size_t size = size_of(types, scheme->type, 0);
     for (uint32_t i = 0; i < scheme->predicate_count; i++) {
         if (size_of(types, scheme->predicates[i].type, 0) < size)
@@ -137,9 +137,6 @@ static uint32_t left_out(HsChecker *checker, const HsInstance *instance)
 
 static HsScheme derived_head(HsChecker *checker, const HsInstance *instance)
 {
-    if (instance->class->kind != ENTITY_CLASS)
-        hs_fail(checker->context, instance->span, "expected a class, but found the type '%s'",
-                instance->class->name->text);
     HsScheme scheme = *hs_scheme_of(checker, instance->derived);
     for (uint32_t count = left_out(checker, instance); count > 0 && !hs_failed(checker); count--) {
         scheme.type = scheme.type->left;

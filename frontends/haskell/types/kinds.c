@@ -38,9 +38,7 @@ static void declare_free(HsChecker *checker, const HsTree *tree, GPtrArray *vari
 static void declare_listed(HsChecker *checker, HsTree *const *trees, uint32_t count, GPtrArray *variables)
 {
     for (uint32_t i = 0; i < count && !hs_failed(checker); i++) {
-        if (trees[i]->kind != TREE_TYPE_VARIABLE)
-            hs_fail(checker->context, trees[i]->span, "expected a type variable");
-        else if (g_ptr_array_find(variables, hs_scope_find(checker, trees[i]->name), NULL))
+        if (g_ptr_array_find(variables, hs_scope_find(checker, trees[i]->name), NULL))
             hs_fail(checker->context, trees[i]->span, "the type variable '%s' is declared twice", trees[i]->name->text);
         else
             declare(checker, trees[i], variables);
@@ -88,19 +86,14 @@ static HsType *kind_of_head(HsChecker *checker, const HsTree *head)
 
     if (head->kind == TREE_TYPE_VARIABLE)
         hs_fail(context, head->span, "the type variable '%s' is not in scope", head->name->text);
-    else if (head->kind == TREE_TYPE_NAME)
+    else
         hs_fail(context, head->span,
                 "expected a type, but found the class '%s'; a context comes first, as in '%s a => a'", head->name->text,
                 head->name->text);
-    else if (head->kind == TREE_FORALL || head->kind == TREE_QUALIFIED)
-        hs_fail(context, head->span, "%s can only start a signature; RankNTypes is not supported",
-                head->kind == TREE_FORALL ? "'forall'" : "a context");
-    else
-        hs_fail(context, head->span, "expected a type; a wildcard cannot stand for one");
     return unknown_kind(checker);
 }
 
-static void fail_kind(HsChecker *checker, const HsTree *head, guint given, HsType *expected, HsType *found)
+static void fail_kind(HsChecker *checker, const HsTree *head, uint32_t given, HsType *expected, HsType *found)
 {
     HsTypes *types = &checker->types;
     g_autoptr(HsPrinter) printer = hs_printer_new(types, HS_BRIEF);
@@ -113,40 +106,31 @@ static void fail_kind(HsChecker *checker, const HsTree *head, guint given, HsTyp
     int missing = (int)hs_type_arity(types, found) - (int)hs_type_arity(types, expected);
     if (missing > 0)
         g_string_append_printf(text, "; give '%s' %d more argument%s", name, missing, missing == 1 ? "" : "s");
-    else if (missing < 0 && given >= (guint)-missing)
+    else if (missing < 0 && given >= (uint32_t)-missing)
         g_string_append_printf(text, "; leave out its last %s", missing == -1 ? "argument" : "arguments");
     hs_fail(checker->context, head->span, "%s", text->str);
 }
 
-// The kind of `tree`. Tells what is applied, and to how many arguments.
-static HsType *infer_kind(HsChecker *checker, const HsTree *tree, const HsTree **head, guint *given)
-{
-    HsTypes *types = &checker->types;
-    hs_refuel(types, tree->span);
-    if (tree->kind != TREE_TYPE_APPLY)
-        return kind_of_head(checker, *head = tree);
-    HsType *kind = infer_kind(checker, tree->items[0], head, given);
-    for (uint32_t i = 1; i < tree->count && !hs_failed(checker); i++, ++*given) {
-        HsType *parameter = NULL;
-        if (hs_type_expand(kind)->tag == TYPE_UNKNOWN)
-            hs_unify(types, kind, hs_type_function(types, unknown_kind(checker), unknown_kind(checker)));
-        if (hs_type_is_function(types, kind, &parameter, &kind))
-            hs_check_kind(checker, tree->items[i], parameter);
-        else
-            hs_fail(checker->context, (*head)->span, "the type '%s' takes %u argument%s, but is given %u",
-                    (*head)->name->text, *given, *given == 1 ? "" : "s", *given + tree->count - i);
-    }
-    return kind;
-}
-
 void hs_check_kind(HsChecker *checker, const HsTree *type, HsType *kind)
 {
-    const HsTree *head = NULL;
-    guint given = 0;
-    HsType *found = infer_kind(checker, type, &head, &given);
-    HsUnification outcome = hs_failed(checker) ? HS_UNIFIED : hs_unify(&checker->types, kind, found);
+    HsTypes *types = &checker->types;
+    const HsTree *head = type->kind == TREE_TYPE_APPLY ? type->items[0] : type;
+    uint32_t given = head == type ? 0 : type->count - 1;
+    hs_refuel(types, type->span);
+    HsType *found = kind_of_head(checker, head);
+    for (uint32_t i = 0; i < given && !hs_failed(checker); i++) {
+        HsType *parameter = NULL;
+        if (hs_type_expand(found)->tag == TYPE_UNKNOWN)
+            hs_unify(types, found, hs_type_function(types, unknown_kind(checker), unknown_kind(checker)));
+        if (hs_type_is_function(types, found, &parameter, &found))
+            hs_check_kind(checker, type->items[i + 1], parameter);
+        else
+            hs_fail(checker->context, head->span, "the type '%s' takes %u argument%s, but is given %u",
+                    head->name->text, i, i == 1 ? "" : "s", given);
+    }
+    HsUnification outcome = hs_unify(types, kind, found);
     if (outcome == HS_INFINITE)
-        hs_fail(checker->context, head->span, "'%s' is applied to itself, so it has no kind", head->name->text);
+        hs_fail(checker->context, head->span, "'%s' would be applied to itself, so it has no kind", head->name->text);
     else if (outcome != HS_UNIFIED)
         fail_kind(checker, head, given, kind, found);
 }

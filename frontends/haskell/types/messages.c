@@ -11,7 +11,8 @@ static const char *plural(uint32_t count)
 
 static bool is_named(const HsTree *tree)
 {
-    return tree->kind == TREE_VARIABLE || tree->kind == TREE_CONSTRUCTOR || tree->kind == TREE_FUNCTION;
+    bool has_name = tree->kind == TREE_VARIABLE || tree->kind == TREE_CONSTRUCTOR || tree->kind == TREE_FUNCTION;
+    return has_name && !(tree->name->text[0] == '#' && g_ascii_isdigit(tree->name->text[1])); // the parser made those
 }
 
 static bool is_tuple(const HsTree *tree)
@@ -87,8 +88,14 @@ static void append_role(GString *text, HsExpected expected)
         [ROLE_ANNOTATED] = " as the annotation says",
         [ROLE_PATTERN] = " for this pattern",
         [ROLE_BOUND] = " to match the pattern",
+        [ROLE_MAIN] = " as the action that a program is",
     };
-    if (expected.role == ROLE_ARGUMENT) {
+    const HsTree *form = expected.role == ROLE_ARGUMENT && expected.owner->kind == TREE_CONSTRUCTOR
+                             ? expected.owner->entity->declaration
+                             : NULL;
+    if (form && form->kind == TREE_RECORD_FORM) {
+        g_string_append_printf(text, " as the field '%s'", form->items[expected.position - 1]->name->text);
+    } else if (expected.role == ROLE_ARGUMENT) {
         const char *part = is_tuple(expected.owner) ? "part" : "argument";
         if (expected.position <= G_N_ELEMENTS(ordinals))
             g_string_append_printf(text, " as the %s %s of ", ordinals[expected.position - 1], part);
@@ -213,7 +220,7 @@ void hs_fail_patterns(HsChecker *checker, const HsTree *function, HsExpected exp
     hs_fail(checker->context, function->span, "%s", text->str);
 }
 
-static void explain_ambiguity(GString *text, HsPrinter *printer, const HsWanted *wanteds, guint count)
+static void explain_ambiguity(GString *text, HsPrinter *printer, const HsConstraint *wanteds, guint count)
 {
     HsType *unknown = hs_type_head(wanteds->predicate.type);
     g_autoptr(GPtrArray) classes = g_ptr_array_new();
@@ -242,7 +249,7 @@ static void append_instance(GString *text, HsPrinter *printer, const HsInstanceT
         g_string_append_printf(text, " (%s:%u)", instance->span.source->name, instance->span.line);
 }
 
-static void suggest_instance(HsChecker *checker, GString *text, HsPrinter *printer, const HsWanted *wanted)
+static void suggest_instance(HsChecker *checker, GString *text, HsPrinter *printer, const HsConstraint *wanted)
 {
     HsPredicate predicate = wanted->predicate;
     HsType *head = hs_type_head(predicate.type);
@@ -269,7 +276,7 @@ static void suggest_instance(HsChecker *checker, GString *text, HsPrinter *print
     }
 }
 
-void hs_fail_wanted(HsChecker *checker, const HsWanted *wanteds, guint count)
+void hs_fail_wanted(HsChecker *checker, const HsConstraint *wanteds, guint count)
 {
     HsPredicate predicate = wanteds->predicate;
     const HsTree *origin = wanteds->origin;

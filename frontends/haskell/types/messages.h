@@ -16,6 +16,7 @@ typedef enum {
     ROLE_ANNOTATED,
     ROLE_PATTERN,
     ROLE_BOUND,
+    ROLE_MAIN,
 } HsRole;
 
 typedef struct {
@@ -35,4 +36,4 @@ void hs_fail_arguments(HsChecker *checker, const HsTree *function, HsType *type,
 void hs_fail_patterns(HsChecker *checker, const HsTree *function, HsExpected expected);
 
 // Nothing can solve `wanteds[0]`. The others are unsolved too.
-void hs_fail_wanted(HsChecker *checker, const HsWanted *wanteds, guint count);
+void hs_fail_wanted(HsChecker *checker, const HsConstraint *wanteds, guint count);

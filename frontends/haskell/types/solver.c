@@ -13,7 +13,7 @@ static HsEvidence *new_evidence(HsChecker *checker, HsEntity *class)
 
 HsEvidence *hs_want(HsChecker *checker, HsPredicate predicate, const HsTree *origin)
 {
-    HsWanted wanted = {predicate, new_evidence(checker, predicate.class), checker->givens, origin, 0};
+    HsConstraint wanted = {predicate, new_evidence(checker, predicate.class), checker->givens, origin, 0};
     g_array_append_val(checker->wanteds, wanted);
     return wanted.evidence;
 }
@@ -113,7 +113,7 @@ static void improve(HsChecker *checker, HsPredicate predicate)
 }
 
 // Appends what cannot be solved yet to the checker's wanteds.
-static void solve(HsChecker *checker, const HsWanted *wanted)
+static void solve(HsChecker *checker, const HsConstraint *wanted)
 {
     if (!hs_spend(&checker->types, 3 * wanted->depth))
         return;
@@ -138,7 +138,7 @@ static void solve(HsChecker *checker, const HsWanted *wanted)
     evidence->instance = lookup.chosen->instance;
     evidence->arguments = arguments;
     for (uint32_t i = 0; i < hs_evidence_count(arguments); i++) {
-        HsWanted part = *wanted;
+        HsConstraint part = *wanted;
         part.predicate = predicate_at(checker, scheme, lookup.arguments, i);
         part.evidence = arguments->items[i] = new_evidence(checker, part.predicate.class);
         part.depth++;
@@ -150,7 +150,7 @@ void hs_simplify(HsChecker *checker, guint from)
 {
     guint end = checker->wanteds->len;
     for (guint i = from; i < end; i++) {
-        HsWanted wanted = g_array_index(checker->wanteds, HsWanted, i);
+        HsConstraint wanted = g_array_index(checker->wanteds, HsConstraint, i);
         hs_refuel(&checker->types, wanted.origin->span);
         solve(checker, &wanted);
     }
@@ -163,11 +163,11 @@ static bool try_predicate(HsChecker *checker, HsPredicate predicate, bool is_hop
 {
     GArray *wanteds = checker->wanteds;
     guint from = wanteds->len;
-    solve(checker, &(HsWanted){.predicate = predicate, .evidence = new_evidence(checker, predicate.class)});
+    solve(checker, &(HsConstraint){.predicate = predicate, .evidence = new_evidence(checker, predicate.class)});
     bool holds = true;
     for (guint i = from; i < wanteds->len && holds; i++)
         holds = is_hopeful &&
-                hs_find_instance(checker, g_array_index(wanteds, HsWanted, i).predicate).likeness == HS_UNSURE;
+                hs_find_instance(checker, g_array_index(wanteds, HsConstraint, i).predicate).likeness == HS_UNSURE;
     g_array_set_size(wanteds, from);
     return holds;
 }
@@ -249,7 +249,7 @@ static bool apply_defaults(HsChecker *checker, guint from, HsSettling settling)
     g_autoptr(GPtrArray) ambiguities = g_ptr_array_new_with_free_func(free_ambiguity);
     g_autoptr(GHashTable) by_unknown = g_hash_table_new(NULL, NULL);
     for (guint i = from; i < checker->wanteds->len; i++) {
-        const HsWanted *wanted = &g_array_index(checker->wanteds, HsWanted, i);
+        const HsConstraint *wanted = &g_array_index(checker->wanteds, HsConstraint, i);
         hs_refuel(&checker->types, wanted->origin->span);
         const GPtrArray *leaves = hs_type_leaves(&checker->types, wanted->predicate.type);
         for (guint j = 0; j < leaves->len; j++) {
@@ -296,7 +296,7 @@ void hs_settle(HsChecker *checker, guint from, HsSettling settling)
     // A missing instance is reported before an ambiguous type, which may only follow from it.
     guint culprit = wanteds->len;
     for (guint i = from; i < wanteds->len; i++) {
-        const HsWanted *wanted = &g_array_index(wanteds, HsWanted, i);
+        const HsConstraint *wanted = &g_array_index(wanteds, HsConstraint, i);
         hs_refuel(&checker->types, wanted->origin->span);
         if (settling == SETTLE_BINDING && awaits_module(checker, wanted->predicate.type))
             continue;
@@ -307,5 +307,5 @@ void hs_settle(HsChecker *checker, guint from, HsSettling settling)
             break;
     }
     if (culprit < wanteds->len)
-        hs_fail_wanted(checker, &g_array_index(wanteds, HsWanted, culprit), wanteds->len - culprit);
+        hs_fail_wanted(checker, &g_array_index(wanteds, HsConstraint, culprit), wanteds->len - culprit);
 }

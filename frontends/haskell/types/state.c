@@ -12,7 +12,7 @@ void hs_state_init(HsChecker *checker, HsWorld *world)
         .world = world,
         .context = world->context,
         .unit = world->base,
-        .wanteds = g_array_new(false, false, sizeof(HsWanted)),
+        .wanteds = g_array_new(false, false, sizeof(HsConstraint)),
         .scope = g_array_new(false, false, sizeof(Scoped)),
         .latest = g_hash_table_new(NULL, NULL),
     };
@@ -49,17 +49,6 @@ bool hs_is_library_name(const HsEntity *entity, const char *const *names)
     return entity && entity->unit && entity->unit->is_library && g_strv_contains(names, entity->name->text);
 }
 
-void hs_require_extension(HsChecker *checker, HsExtension extension, Span at, const char *what)
-{
-    static const char *const names[] = {
-#define X(name, text) text,
-        HS_EXTENSIONS(X)
-#undef X
-    };
-    if (!checker->unit->is_library && !hs_unit_has(checker->unit, extension))
-        hs_fail(checker->context, at, "%s needs {-# LANGUAGE %s #-} at the top of the file", what, names[extension]);
-}
-
 HsEvidences *hs_evidences_new(HsChecker *checker, uint32_t count)
 {
     if (count == 0)
@@ -86,6 +75,12 @@ void hs_scope_add_all(HsChecker *checker, const HsScheme *scheme)
 {
     for (uint32_t i = 0; i < scheme->variable_count; i++)
         hs_scope_add(checker, scheme->variables[i]->name, scheme->variables[i]);
+}
+
+void hs_scope_add_forall(HsChecker *checker, const HsTree *signature, const HsScheme *scheme)
+{
+    if (signature->kind == TREE_FORALL && hs_unit_has(checker->unit, HS_SCOPED_TYPE_VARIABLES))
+        hs_scope_add_all(checker, scheme);
 }
 
 void hs_scope_restore(HsChecker *checker, guint mark)

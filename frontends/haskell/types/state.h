@@ -11,10 +11,10 @@
 // | a synonym | its parameters, and what it stands for |
 // | a class | its variable, which is also the type, and its superclasses |
 typedef struct HsTyping {
-    HsScheme scheme;       // has no type until it is known
-    HsType *kind;          // of a type, or of a class's variable
-    struct HsGroup *group; // of a value, while its binding group is being inferred
-    HsType *inferred;      // its type during that time
+    HsScheme scheme;              // has no type until it is known
+    HsType *kind;                 // of a type, or of a class's variable
+    struct HsBindingGroup *group; // of a value, while its binding group is being inferred
+    HsType *inferred;             // its type during that time
     bool is_checked;
 } HsTyping;
 
@@ -33,7 +33,7 @@ typedef struct {
     const HsGiven *givens;
     const HsTree *origin;
     unsigned depth; // how many instances lead from what the origin needs to this
-} HsWanted;
+} HsConstraint;
 
 // The types and classes that the language itself uses.
 #define HS_KNOWN(X)             \
@@ -66,7 +66,7 @@ struct HsChecker {
     bool doubts_library;
     uint32_t level; // 0 at the top of a module
     const HsGiven *givens;
-    GArray *wanteds;   // of HsWanted, in the order of the source
+    GArray *wanteds;   // of HsConstraint, in the order of the source
     GArray *arguments; // of the applications that are being checked
 
     // The type variables in scope. Those below `floor` belong to a place that has been left for the moment.
@@ -100,9 +100,6 @@ HsTyping *hs_typing(HsChecker *checker, HsEntity *entity);
 bool hs_is_library_name(const HsEntity *entity, const char *const *names);
 #define HS_IS_ONE_OF(entity, ...) hs_is_library_name(entity, (const char *const[]){__VA_ARGS__, NULL})
 
-// Fails unless the present unit has the extension, which `what` needs.
-void hs_require_extension(HsChecker *checker, HsExtension extension, Span at, const char *what);
-
 // The items of such a list are NULL. Returns NULL if it would be empty.
 HsEvidences *hs_evidences_new(HsChecker *checker, uint32_t count);
 
@@ -113,6 +110,9 @@ void hs_state_clear(HsChecker *checker);
 HsType *hs_scope_find(const HsChecker *checker, const HsName *name);
 void hs_scope_add(HsChecker *checker, const HsName *name, HsType *type);
 void hs_scope_add_all(HsChecker *checker, const HsScheme *scheme);
+
+// Adds the variables of a signature's scheme if they scope over its definition, as those after `forall` may.
+void hs_scope_add_forall(HsChecker *checker, const HsTree *signature, const HsScheme *scheme);
 
 // Forgets what was added since `checker->scope->len` was `mark`.
 void hs_scope_restore(HsChecker *checker, guint mark);

@@ -54,14 +54,11 @@ HsType *hs_read_type(HsChecker *checker, const HsTree *tree)
     if (hs_failed(checker))
         return hs_fresh(checker);
     hs_refuel(&checker->types, tree->span);
-    const HsTree *head = tree;
-    uint32_t count = 0;
-    for (; head->kind == TREE_TYPE_APPLY; head = head->items[0])
-        count += head->count - 1;
+    const HsTree *head = tree->kind == TREE_TYPE_APPLY ? tree->items[0] : tree;
+    uint32_t count = head == tree ? 0 : tree->count - 1;
     g_autofree HsType **arguments = g_new(HsType *, count);
-    for (uint32_t next = count; tree != head; tree = tree->items[0])
-        for (uint32_t i = tree->count; i-- > 1;)
-            arguments[--next] = hs_read_type(checker, tree->items[i]);
+    for (uint32_t i = 0; i < count; i++)
+        arguments[i] = hs_read_type(checker, tree->items[i + 1]);
 
     if (head->kind == TREE_TYPE_VARIABLE)
         return apply_all(checker, hs_scope_find(checker, head->name), arguments, count);
@@ -82,8 +79,8 @@ void hs_read_context(HsChecker *checker, const HsTree *tree, HsScheme *scheme)
         const HsTree *assertion = signature.context[i];
         scheme->predicates[i] = (HsPredicate){assertion->items[0]->entity, hs_read_type(checker, assertion->items[1])};
         if (hs_type_entity(scheme->predicates[i].type))
-            hs_require_extension(checker, HS_FLEXIBLE_CONTEXTS, assertion->span,
-                                 "a constraint on a type that is not a variable");
+            hs_need_extension(checker->context, checker->unit->extensions, HS_FLEXIBLE_CONTEXTS, assertion->span,
+                              "constraints on types that are not variables");
     }
 }
 
@@ -115,8 +112,7 @@ void hs_check_unambiguous(HsChecker *checker, const HsScheme *scheme, Span at)
 HsScheme hs_read_signature(HsChecker *checker, const HsTree *signature)
 {
     guint mark = checker->scope->len;
-    if (signature->kind == TREE_FORALL)
-        hs_require_extension(checker, HS_SCOPED_TYPE_VARIABLES, signature->span, "'forall'");
+
     HsScheme scheme = hs_declare_variables(checker, signature);
     if (!hs_is_trusted(checker))
         hs_check_signature_kinds(checker, signature);
@@ -129,7 +125,7 @@ HsScheme hs_read_signature(HsChecker *checker, const HsTree *signature)
 
 HsType *hs_read_pattern_signature(HsChecker *checker, const HsTree *signature)
 {
-    hs_require_extension(checker, HS_SCOPED_TYPE_VARIABLES, signature->span, "a type in a pattern");
+
     HsScheme scheme = hs_declare_variables(checker, signature);
     for (uint32_t i = 0; i < scheme.variable_count; i++) {
         scheme.variables[i]->tag = TYPE_UNKNOWN;
