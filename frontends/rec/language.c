@@ -32,7 +32,7 @@ static Module *load(Source *source, GError **error)
     program->shares_subterms = true;
 
     RecModule *rec = g_new(RecModule, 1);
-    *rec = (RecModule){{&rec_language, program, broker_new(program, &web_secrets, NULL, NULL)},
+    *rec = (RecModule){{&rec_language, program, broker_new(program, &web_secrets, NULL, NULL), NULL},
                        rec_spec_read(program, source, error),
                        g_ptr_array_new(),
                        NULL};

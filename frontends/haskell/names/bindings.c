@@ -19,7 +19,7 @@ void hs_declare_values(HsResolver *resolver, HsGroup group, HsTree *declarations
         if (declaration->kind == TREE_FUNCTION)
             hs_declare_value(resolver, group, declaration)->declaration = declaration;
         else if (declaration->kind == TREE_BINDING)
-            hs_declare_pattern(resolver, group, declaration->items[0], declaration);
+            hs_declare_binding(resolver, group, declaration->items[0], declaration);
     }
 }
 

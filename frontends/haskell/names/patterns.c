@@ -35,14 +35,14 @@ void hs_pattern_variables(const HsTree *pattern, GPtrArray *entities)
         hs_pattern_variables(pattern->items[i], entities);
 }
 
-void hs_declare_pattern(HsResolver *resolver, HsGroup group, HsTree *pattern, HsTree *binding)
+void hs_declare_binding(HsResolver *resolver, HsGroup group, HsTree *pattern, HsTree *binding)
 {
     if (!hs_descend(resolver->context, pattern->span, 1))
         return;
     if (is_binder(pattern))
         hs_declare_value(resolver, group, pattern)->declaration = binding;
     for (uint32_t i = 0, count = inner_count(pattern); i < count; i++)
-        hs_declare_pattern(resolver, group, pattern->items[i], binding);
+        hs_declare_binding(resolver, group, pattern->items[i], binding);
     hs_ascend(resolver->context, 1);
 }
 

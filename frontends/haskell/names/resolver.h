@@ -53,7 +53,7 @@ void hs_fail_fields(HsResolver *resolver, const HsTree *constructor, uint32_t co
 
 // patterns.c. Resolving a pattern declares those of its variables that have no entity yet.
 HsTree *hs_resolve_pattern(HsResolver *resolver, HsGroup group, HsTree *tree);
-void hs_declare_pattern(HsResolver *resolver, HsGroup group, HsTree *pattern, HsTree *binding);
+void hs_declare_binding(HsResolver *resolver, HsGroup group, HsTree *pattern, HsTree *binding);
 
 // bindings.c. All the names of a group are declared before any of its declarations is resolved.
 void hs_declare_values(HsResolver *resolver, HsGroup group, HsTree *declarations);
