@@ -8,9 +8,8 @@ typedef enum { FOR_ANY, FOR_ENUMERATIONS, FOR_PRODUCTS_TOO, FOR_CONTAINERS } Rea
 typedef struct {
     const char *name;
     Reach reach;
-    void (*write)(HsWriter *writer); // NULL for containers, which have these two instead:
-    const char *method;              // one that is always written
-    HsExtension extension;
+    void (*write)(HsWriter *writer); // NULL for containers
+    const char *method;              // one of a container's, which is written to see whether it can be
 } Derivable;
 
 static const Derivable derivables[] = {
@@ -21,9 +20,9 @@ static const Derivable derivables[] = {
     {.name = "Enum", .reach = FOR_ENUMERATIONS, .write = hs_write_enum},
     {.name = "Bounded", .reach = FOR_PRODUCTS_TOO, .write = hs_write_bounded},
     {.name = "Ix", .reach = FOR_PRODUCTS_TOO, .write = hs_write_ix},
-    {.name = "Functor", .reach = FOR_CONTAINERS, .method = "fmap", .extension = HS_DERIVE_FUNCTOR},
-    {.name = "Foldable", .reach = FOR_CONTAINERS, .method = "foldr", .extension = HS_DERIVE_FOLDABLE},
-    {.name = "Traversable", .reach = FOR_CONTAINERS, .method = "traverse", .extension = HS_DERIVE_TRAVERSABLE},
+    {.name = "Functor", .reach = FOR_CONTAINERS, .method = "fmap"},
+    {.name = "Foldable", .reach = FOR_CONTAINERS, .method = "foldr"},
+    {.name = "Traversable", .reach = FOR_CONTAINERS, .method = "traverse"},
 };
 
 static const Derivable *find_derivable(const HsWorld *world, const HsEntity *class)
@@ -35,22 +34,15 @@ static const Derivable *find_derivable(const HsWorld *world, const HsEntity *cla
     return NULL;
 }
 
-static char *lack_of(HsExtension extension)
+char *hs_derive_obstacle(HsWorld *world, const HsInstance *instance)
 {
-    return g_strdup_printf("that needs an extension; put {-# LANGUAGE %s #-} at the top of the file",
-                           hs_extension_name(extension));
-}
-
-static char *own_obstacle(HsWorld *world, const HsInstance *instance, const Derivable *derivable)
-{
+    const Derivable *derivable = find_derivable(world, instance->class);
     const HsEntity *type = instance->derived;
     const char *name = type->name->text;
     if (!derivable)
         return g_strdup(
             "only Eq, Ord, Show, Read, Enum, Bounded, Ix, Functor, Foldable and Traversable can be derived");
     if (derivable->reach == FOR_CONTAINERS) {
-        if (!hs_unit_has(instance->unit, derivable->extension))
-            return lack_of(derivable->extension);
         g_autoptr(GString) text = g_string_new(NULL);
         return hs_write_container(&(HsWriter){world, type, derivable->method, text});
     }
@@ -61,16 +53,6 @@ static char *own_obstacle(HsWorld *world, const HsInstance *instance, const Deri
     if (derivable->reach == FOR_PRODUCTS_TOO && !hs_is_enumeration(type) && type->count > 1)
         return g_strdup_printf("'%s' has several constructors, and some have fields", name);
     return NULL;
-}
-
-char *hs_derive_obstacle(HsWorld *world, const HsInstance *instance)
-{
-    const Derivable *derivable = find_derivable(world, instance->class);
-    bool could_take_over =
-        instance->derived->declaration->kind == TREE_NEWTYPE && (!derivable || derivable->reach == FOR_ENUMERATIONS);
-    if (could_take_over && !hs_unit_has(instance->unit, HS_GENERALIZED_NEWTYPE_DERIVING))
-        return lack_of(HS_GENERALIZED_NEWTYPE_DERIVING);
-    return own_obstacle(world, instance, derivable);
 }
 
 HsEntity *hs_derive_method(HsWorld *world, HsInstance *instance, HsEntity *method)
