@@ -2,13 +2,28 @@
 #pragma once
 #include "strategies/pending/broker.h"
 
-// The program's own input and output.
+// What a program may do with files.
+typedef enum {
+    FILES_NONE,
+    FILES_SPARED, // it reads the real ones, but what it writes goes to copies that only this run sees
+    FILES_REAL,
+} FileAccess;
+
+// A run that the program itself ends with a status other than 0 fails in this domain. The code is the status.
+#define EXIT_ERROR (g_quark_from_static_string("atonce-exit"))
+
+// The program's own input and output. All that follows `data` may be left zeroed.
 typedef struct {
     // Both return false with an error to end the run. `read` sets `*length` to 0 at the end of the input.
     bool (*write)(void *data, const char *bytes, size_t length, GError **error);
     bool (*read)(void *data, char *bytes, size_t capacity, size_t *length, GError **error);
     void *data;
     bool (*has_input)(void *data); // whether `read` would return at once; if NULL, it may not
+    bool (*flush)(void *data, GError **error);
+    void (*write_aside)(void *data, const char *bytes, size_t length); // to standard error
+    FileAccess files;
+    const char *name;             // of the program's file
+    const char *const *arguments; // they end with NULL
 } Console;
 
 // A loaded source file: its program, and the names that an expression may use. A front end's own struct starts with it.

@@ -9,10 +9,11 @@ typedef enum {
     OPTIONS_EXPRESSION = 1 << 1, // -e
     OPTIONS_STRATEGY = 1 << 2,   // -s, --share, --depth, --max-level, --max-rules
     OPTIONS_LIMITS = 1 << 3,     // --max-steps, --max-memory, --max-calls
-    OPTIONS_PYTHON = 1 << 4,     // --schedule, --unordered, --readonly, --pure, --shuffle, --no-merge, ARGS
+    OPTIONS_PYTHON = 1 << 4,     // --schedule, --unordered, --readonly, --pure, --shuffle, --no-merge
     OPTIONS_STORE = 1 << 5,      // --store, --resume
     OPTIONS_RECORDS = 1 << 6,    // --trace, --stats
-    OPTIONS_ALL = (1 << 7) - 1,
+    OPTIONS_ARGUMENTS = 1 << 7,  // what follows --
+    OPTIONS_ALL = (1 << 8) - 1,
 } OptionGroup;
 
 // Lists end with NULL and are never NULL themselves. A text that was not given is NULL.
@@ -30,6 +31,7 @@ typedef struct {
     bool no_merge;
     char *store, *trace, *stats;
     bool resume;
+    bool is_trial;  // the run is only measured, so it writes none of the user's files
     uint32_t given; // a bit for each row of the table
 } Options;
 

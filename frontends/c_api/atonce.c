@@ -88,6 +88,8 @@ static AtonceStatus finish(Atonce *engine, GError *error)
     engine->error = error;
     if (!error)
         return ATONCE_DONE;
+    if (error->domain == EXIT_ERROR)
+        return ATONCE_FAILED;
     if (error->code == ERROR_SOURCE || error->code == ERROR_USAGE)
         return ATONCE_INVALID;
     return error->code == ERROR_LIMIT ? ATONCE_LIMIT : ATONCE_FAILED;
@@ -224,7 +226,12 @@ static void run(Atonce *engine, const char *expression, GError **error)
     Function *entry = loaded->module || start(loaded, error) ? module_entry(loaded->module, expression, error) : NULL;
     if (!entry)
         return;
-    const Console console = {.write = write_output, .read = read_input, .has_input = has_input, .data = engine};
+    const Console console = {.write = write_output,
+                             .read = read_input,
+                             .data = engine,
+                             .has_input = has_input,
+                             .files = FILES_REAL,
+                             .name = loaded->source->name};
     limits_allow_steps(machine_limits(loaded->machine), machine_counters(loaded->machine)->steps,
                        loaded->options->limits.steps);
     bool done = loaded->language->run(loaded->module, loaded->machine, entry, &console, error);

@@ -58,6 +58,8 @@ AtonceStatus atonce_define(Atonce *engine, const char *name, unsigned arity, Ato
 AtonceStatus atonce_load(Atonce *engine, const char *name, const char *text);
 
 // Evaluates `expression`, or if that is NULL runs the program, with `input` (or none) as its standard input.
+// The program has no arguments, and what it writes to standard error is dropped. Exiting with a status other than 0
+// is ATONCE_FAILED.
 // If it fails in a program that has external calls, those not yet begun are dropped, and so are the derived rules.
 AtonceStatus atonce_run(Atonce *engine, const char *expression, const char *input);
 

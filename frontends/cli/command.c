@@ -104,7 +104,7 @@ static bool refuse_option(const Command *command, const GArray *entries, const c
 static bool check_operands(const Command *command, const Options *options, GError **error)
 {
     unsigned count = g_strv_length(options->operands);
-    bool takes_arguments = command->groups & OPTIONS_PYTHON;
+    bool takes_arguments = command->groups & OPTIONS_ARGUMENTS;
     bool needs_no_file = command->most == 1 && options->expression;
     if (count < command->fewest && !needs_no_file) {
         g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s needs %s", command->name, command->operands);

@@ -140,9 +140,11 @@ static bool check_python_options(const Options *options, GError **error)
             return false;
         }
     }
-    if (options->arguments[0])
-        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "arguments after -- are for Python, which %s is not", path);
-    return !options->arguments[0];
+    if (!options->arguments[0] || g_strcmp0(options->language, "hs") == 0)
+        return true;
+    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "arguments after -- are for Haskell and Python, which %s is not",
+                path);
+    return false;
 }
 
 bool input_identify(Options *options, GError **error)

@@ -66,6 +66,19 @@ static bool write_output(void *data, const char *bytes, size_t length, GError **
     return interrupt_check(error) && terminal_check_output(error);
 }
 
+static bool flush_output(void *data G_GNUC_UNUSED, GError **error)
+{
+    fflush(stdout);
+    return terminal_check_output(error);
+}
+
+static void write_aside(void *data G_GNUC_UNUSED, const char *bytes, size_t length)
+{
+    progress_clear();
+    fflush(stdout);
+    fwrite(bytes, 1, length, stderr);
+}
+
 static bool read_input(void *data, char *bytes, size_t capacity, size_t *length, GError **error)
 {
     const Session *session = data;
@@ -200,7 +213,17 @@ bool session_run(Session *session, const char *expression, GError **error)
     if (!entry || (!session->has_run && !start_broker(session, error)))
         return false;
 
-    const Console console = {.write = write_output, .read = read_input, .has_input = has_input, .data = session};
+    const Console console = {
+        .write = write_output,
+        .read = read_input,
+        .data = session,
+        .has_input = has_input,
+        .flush = flush_output,
+        .write_aside = write_aside,
+        .files = session->spares_files || session->options->is_trial ? FILES_SPARED : FILES_REAL,
+        .name = session->options->operands[0],
+        .arguments = (const char *const *)session->options->arguments,
+    };
     session_begin(session);
     bool done = language->run(session->module, session->machine, entry, &console, error);
     session_end(session, error);

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "frontends/language.h"
+
 static GQuark closed_pipe_quark(void)
 {
     return g_quark_from_static_string("atonce-closed-pipe");
@@ -51,7 +53,7 @@ static size_t place_length(const char *message)
 
 void terminal_report(const GError *error)
 {
-    if (error->domain == closed_pipe_quark())
+    if (error->domain == closed_pipe_quark() || error->domain == EXIT_ERROR)
         return;
     fflush(stdout);
     size_t length = place_length(error->message);
@@ -66,6 +68,8 @@ void terminal_report(const GError *error)
 
 static int status_of(const GError *error)
 {
+    if (error && error->domain == EXIT_ERROR)
+        return error->code;
     if (!error || error->domain != ATONCE_ERROR)
         return error && error->domain == closed_pipe_quark() ? STATUS_DONE : STATUS_FAILED;
     switch (error->code) {
@@ -87,7 +91,8 @@ void terminal_exit(bool done, GError *error)
     int status = done && terminal_check_output(&error) ? STATUS_DONE : status_of(error);
     if (error)
         terminal_report(error);
-    if (status == STATUS_INTERRUPTED) { // a shell stops its own script only if the signal ends the process
+    if (g_error_matches(error, ATONCE_ERROR, ERROR_INTERRUPTED)) {
+        // a shell stops its own script only if the signal ends the process
         signal(SIGINT, SIG_DFL);
         raise(SIGINT);
     }

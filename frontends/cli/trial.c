@@ -14,6 +14,7 @@
 #include "frontends/cli/command.h"
 #include "frontends/cli/interrupt.h"
 #include "frontends/cli/terminal.h"
+#include "frontends/language.h"
 
 enum {
     KEPT_BYTES = 4096, // of each output, unless more is asked for
@@ -79,7 +80,10 @@ G_NORETURN static void become_child(Options options, int pipes[STREAM_COUNT][2],
         close(pipes[stream][1]);
     }
     GError *error = NULL;
+    options.is_trial = true;
     bool done = options_set(&options, "stats", stats, &error) && run_command.run(&options, &error);
+    if (error && error->domain == EXIT_ERROR) // or the program's status could pass for one of the command's
+        *error = (GError){ATONCE_ERROR, ERROR_PROGRAM, error->message};
     terminal_exit(done, error);
 }
 

@@ -11,48 +11,29 @@ typedef struct {
     Module module;
     const Source *source;
     bool for_deriving;
-    GPtrArray *hosts, *externals; // of Function
+    GPtrArray *externals; // of Function
     HsReading *reading;
     HsReading *untyped; // of a typed program, once an expression has needed it
     HsRuntime runtime;
 } HaskellModule;
 
-static const HsHost *const host_tables[] = {hs_value_hosts, hs_text_hosts, hs_array_hosts, hs_action_hosts};
-
-static void add_hosts(HaskellModule *haskell)
+static Symbol *find_constructor(void *translator, const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(host_tables); i++) {
-        for (const HsHost *host = host_tables[i]; host->name; host++) {
-            Function *added = program_add_host(haskell->module.program, host->name, host->arity, host->strict,
-                                               host->function, &haskell->runtime);
-            added->harmless = host->harmless;
-            g_ptr_array_add(haskell->hosts, added);
-        }
-    }
+    return hs_translator_symbol(translator, name);
 }
 
-// Tells the runtime the constructors and functions of the reading whose code is to run next.
+// Tells the runtime the constructors of the reading whose code is to run next.
 static void bind_runtime(HaskellModule *haskell, HsReading *reading)
 {
-    static const char *const known_names[] = {
-#define X(name, text) text,
-        HS_KNOWN_CONSTRUCTORS(X)
-#undef X
-    };
-    HsTranslator *translator = reading->translator;
-    HsRuntime *runtime = &haskell->runtime;
-    for (size_t i = 0; i < HS_KNOWN_COUNT; i++)
-        runtime->known[i] = hs_translator_symbol(translator, known_names[i]);
-    runtime->read_input = hs_translator_function(translator, "_input");
-    runtime->broker = haskell->module.broker;
-    hs_translator_function(translator, "_digits")->host_prepends = true;
+    hs_runtime_bind(&haskell->runtime, find_constructor, reading->translator);
     if (!reading->checker)
-        hs_translator_symbol(translator, "Down")->reversed = true;
+        hs_translator_symbol(reading->translator, "Down")->reversed = true;
 }
 
 static HsReading *new_reading(HaskellModule *haskell, bool is_typed)
 {
-    HsReading *reading = hs_reading_new(haskell->module.program, is_typed, haskell->for_deriving, haskell->hosts);
+    HsReading *reading = hs_reading_new(haskell->module.program, is_typed, haskell->for_deriving);
+    hs_translator_find_hosts(reading->translator, hs_primitive, &haskell->runtime);
     for (guint i = 0; i < haskell->externals->len; i++)
         hs_reading_add_external(reading, haskell->externals->pdata[i]);
     return reading;
@@ -63,7 +44,7 @@ static void free_module(Module *module)
     HaskellModule *haskell = (HaskellModule *)module;
     g_clear_pointer(&haskell->reading, hs_reading_free);
     g_clear_pointer(&haskell->untyped, hs_reading_free);
-    g_ptr_array_unref(haskell->hosts);
+    hs_runtime_clear(&haskell->runtime);
     g_ptr_array_unref(haskell->externals);
     broker_free(module->broker);
     program_free(module->program);
@@ -124,10 +105,9 @@ Module *haskell_load_with(Source *source, const HaskellSettings *settings, GErro
         .module = {&haskell_language, program, broker_new(program, &web_secrets, hs_list_output, &haskell->runtime)},
         .source = program_adopt_source(program, source),
         .for_deriving = settings->for_deriving,
-        .hosts = g_ptr_array_new(),
         .externals = g_ptr_array_new(),
     };
-    add_hosts(haskell);
+    haskell->runtime = (HsRuntime){.program = program, .broker = haskell->module.broker};
     if (add_services(haskell, settings, error) && read_file(haskell, settings->is_untyped, error))
         return &haskell->module;
     free_module(&haskell->module);

@@ -3,14 +3,11 @@ subdir('names')
 subdir('derive')
 subdir('types')
 subdir('translate')
+subdir('runtime')
 
 engine_sources += files(
   'language.c',
   'reading.c',
-  'runtime/actions.c',
-  'runtime/arrays.c',
-  'runtime/text.c',
-  'runtime/values.c',
   'target/outline.c',
   'target/script.c',
   'target/write.c',

@@ -2,7 +2,7 @@
 
 #include "core/spelling.h"
 
-HsReading *hs_reading_new(Program *program, bool is_typed, bool for_deriving, const GPtrArray *hosts)
+HsReading *hs_reading_new(Program *program, bool is_typed, bool for_deriving)
 {
     HsReading *reading = g_new(HsReading, 1);
     reading->context = hs_context_new(program);
@@ -10,8 +10,6 @@ HsReading *hs_reading_new(Program *program, bool is_typed, bool for_deriving, co
     g_assert_no_error(reading->context->error); // the build has checked the library
     reading->checker = is_typed ? hs_checker_new(reading->world) : NULL;
     reading->translator = hs_translator_new(reading->world, reading->checker, for_deriving);
-    for (guint i = 0; i < hosts->len; i++)
-        hs_translator_add_host(reading->translator, hosts->pdata[i]);
     return reading;
 }
 

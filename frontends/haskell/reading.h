@@ -9,8 +9,7 @@ typedef struct {
     HsTranslator *translator;
 } HsReading;
 
-// `hosts` holds the Functions that are the library's primitives.
-HsReading *hs_reading_new(Program *program, bool is_typed, bool for_deriving, const GPtrArray *hosts);
+HsReading *hs_reading_new(Program *program, bool is_typed, bool for_deriving);
 void hs_reading_free(HsReading *reading);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HsReading, hs_reading_free)
 

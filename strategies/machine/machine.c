@@ -134,6 +134,11 @@ Value machine_raise(Machine *machine, Fault fault, const char *message)
     return NO_VALUE;
 }
 
+GError *machine_take_error(Machine *machine)
+{
+    return g_steal_pointer(&machine->error);
+}
+
 Fault machine_take_fault(Machine *machine)
 {
     Fault fault = *machine->fault;

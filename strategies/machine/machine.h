@@ -51,9 +51,11 @@ typedef enum {
     FAULT_OTHER,
     FAULT_DIVIDE_BY_ZERO,
     FAULT_OVERFLOW,
+    FAULT_ZERO_DENOMINATOR,
     FAULT_NO_MATCH, // an EXPR_FAIL
     FAULT_LOOP,
     FAULT_ERROR,  // a call of `error`
+    FAULT_SYSTEM, // an operation on a file
     FAULT_THROWN, // only the value says what has happened, and the message does not
 } FaultKind;
 
@@ -67,6 +69,9 @@ Value machine_raise(Machine *machine, Fault fault, const char *message);
 
 // The fault of the evaluation that has just failed with ERROR_PROGRAM, which the machine then forgets.
 Fault machine_take_fault(Machine *machine);
+
+// For code that calls what is written for host functions between evaluations: the error that this has set.
+GError *machine_take_error(Machine *machine);
 
 // For host functions and extensions that do the work of many steps at once: counts those.
 void machine_spend(Machine *machine, uint32_t steps);

@@ -76,7 +76,7 @@ const Command check_command = {
                 "atonce check before.jsonl after.jsonl",
     .fewest = 1,
     .most = 2,
-    .groups = OPTIONS_LANGUAGE | OPTIONS_STRATEGY | OPTIONS_LIMITS | OPTIONS_PYTHON,
+    .groups = OPTIONS_LANGUAGE | OPTIONS_STRATEGY | OPTIONS_LIMITS | OPTIONS_PYTHON | OPTIONS_ARGUMENTS,
     .entries = entries,
     .run = run,
 };

@@ -151,7 +151,8 @@ const Command compare_command = {
                 "atonce compare pda.hs -s ultimate --sweep depth=0,1,4 --format csv",
     .fewest = 1,
     .most = 1,
-    .groups = OPTIONS_LANGUAGE | OPTIONS_EXPRESSION | OPTIONS_STRATEGY | OPTIONS_LIMITS | OPTIONS_PYTHON,
+    .groups =
+        OPTIONS_LANGUAGE | OPTIONS_EXPRESSION | OPTIONS_STRATEGY | OPTIONS_LIMITS | OPTIONS_PYTHON | OPTIONS_ARGUMENTS,
     .entries = entries,
     .run = run,
 };

@@ -154,7 +154,7 @@ static bool report_unused(const Options *options, const GPtrArray *table, FILE *
         return failure;
     }
     const char *query = options->expression ? options->expression : "main";
-    if (!dry_run(run.session->module, run.session->machine, entry, &failure))
+    if (!dry_run(run.options, run.session->module, run.session->machine, entry, &failure))
         fprintf(stream, "'%s' stopped early: %s\n", query, failure->message);
 
     g_autoptr(GPtrArray) rules = tabulation_rules(&run.tabulation, run.session->machine);

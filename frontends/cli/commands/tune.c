@@ -153,7 +153,7 @@ static bool run(Options *options, GError **error)
 
 const Command tune_command = {
     .name = "tune",
-    .operands = "FILE",
+    .operands = "FILE [-- ARGS]",
     .summary = "Search the strategy's parameters, and print the best flags",
     .details = "It runs main, or -e, many times and unseen, so give it a small input. To see how\n"
                "a gain grows, it multiplies the numbers that main or -e is written with. The\n"
@@ -162,6 +162,6 @@ const Command tune_command = {
                 "atonce run pda.hs -e 'bench 1000' $(atonce tune pda.hs -e 'bench 5' | tail -1)",
     .fewest = 1,
     .most = 1,
-    .groups = OPTIONS_LANGUAGE | OPTIONS_EXPRESSION | OPTIONS_LIMITS,
+    .groups = OPTIONS_LANGUAGE | OPTIONS_EXPRESSION | OPTIONS_LIMITS | OPTIONS_ARGUMENTS,
     .run = run,
 };

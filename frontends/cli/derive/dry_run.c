@@ -30,9 +30,14 @@ static bool read_again(void *data, char *bytes, size_t capacity, size_t *length,
     return true;
 }
 
-bool dry_run(Module *module, Machine *machine, Function *entry, GError **error)
+bool dry_run(const Options *options, Module *module, Machine *machine, Function *entry, GError **error)
 {
     size_t offset = 0;
-    const Console console = {.write = discard, .read = read_again, .data = &offset};
+    const Console console = {.write = discard,
+                             .read = read_again,
+                             .data = &offset,
+                             .files = FILES_SPARED,
+                             .name = options->operands[0],
+                             .arguments = (const char *const *)options->arguments};
     return module->language->run(module, machine, entry, &console, error);
 }

@@ -35,6 +35,7 @@ typedef struct {
 
 // A dry run, with a loading of the program of its own.
 typedef struct {
+    const Options *options;
     Module *module;
     Machine *machine;
     Function *entry;
@@ -67,6 +68,7 @@ static bool rerun_open(Rerun *rerun, const Options *options, StrategyKind kind, 
     Strategy strategy = strategy_default(kind);
     Limits limits = options->limits;
     limits.memory = MIN(limits.memory, heap_size() + DRY_MEMORY);
+    rerun->options = options;
     return (rerun->module = input_load(options, error)) &&
            (rerun->entry = module_entry(rerun->module, options->expression, error)) &&
            (rerun->machine = strategy_machine(&strategy, rerun->module->program, &limits, error));
@@ -77,7 +79,7 @@ static bool rerun_go(Rerun *rerun, double seconds)
 {
     rerun->deadline = processor_seconds() + seconds;
     machine_set_ticker(rerun->machine, watch, rerun);
-    return dry_run(rerun->module, rerun->machine, rerun->entry, NULL);
+    return dry_run(rerun->options, rerun->module, rerun->machine, rerun->entry, NULL);
 }
 
 static void rerun_clear(Rerun *rerun)
@@ -204,6 +206,7 @@ bool explain_steps(const Options *options, GError **error)
     Program *program = session->module->program;
     profile_start(program);
     session->overhear = dry_run_remember;
+    session->spares_files = true;
     session->most_seconds = processor_seconds() + run_seconds;
     g_autoptr(GError) failure = NULL;
     bool ended = run_aside(session, &failure);

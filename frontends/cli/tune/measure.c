@@ -126,7 +126,7 @@ Cost setting_cost(const Options *options, const Setting *setting, uint64_t scale
     if (!machine)
         return result;
     machine_set_ticker(machine, watch_cost, &most);
-    bool done = dry_run(module, machine, entry, error);
+    bool done = dry_run(options, module, machine, entry, error);
     result.counters = *machine_counters(machine);
     if (done)
         result.total = total_cost(&result.counters);

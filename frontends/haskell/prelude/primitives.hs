@@ -11,4 +11,3 @@ seq :: a -> b -> b
 ord, _category, toUpper, toLower, toTitle, _digits, _raise :: text
 _shape, _isInteger, _isCharacter, fromEnum, _lastLike, _like, _onto, _strictlyOnto :: values
 _store, _storeAtOnce, _elementAt, _size, _element, _position, _addChange, _replace, _groupChanges :: arrays
-_input :: actions

@@ -1,167 +1,233 @@
-// Performs actions, which are data: text to write, a list of actions, or a function of the input.
+// The driver that performs actions. An action is data, so a strategy may share it like any other value and it is still
+// performed as often as the program says. library/Base/IO.hs says what each constructor means.
 //
-// The collector is conservative, so what is still to be done is held by the run alone, and each step is a call of its
+// The collector is conservative, so what is still to be done is held by the run alone, and each turn is a call of its
 // own that leaves no register or frame pointing at what it has passed. An endless output then takes constant space.
 #include <string.h>
 
-#include "frontends/haskell/runtime/runtime.h"
-#include "strategies/pending/lookahead.h"
+#include "frontends/haskell/runtime/run.h"
 
-enum { OUTPUT_BYTES = 8 << 10, INPUT_BYTES = 4 << 10, UTF8_MAX_BYTES = 6 };
+enum { MOST_IDLE_TURNS = 1 << 16, STEPS_FOR_IDLING = 4096 };
 
-typedef struct HsRun {
-    const HsRuntime *runtime;
-    Machine *machine;
-    const Console *console;
-    GError **error;
+typedef enum {
+    FRAME_ACTION,   // to perform next
+    FRAME_LIST,     // of actions to perform next
+    FRAME_FUNCTION, // from the result to the next action
+    FRAME_HANDLER,  // of a failure above it
+} FrameKind;
 
-    Values lists; // of actions, the innermost last
-    Value action; // being performed, or NO_VALUE
-    Value text;   // being written, or NO_VALUE
-    bool is_line; // a line end follows the text
-
-    size_t used;
-    char output[OUTPUT_BYTES + UTF8_MAX_BYTES];
-
-    bool has_read;
-    size_t carried; // the first bytes of a character that the last read cut
-    char input[INPUT_BYTES];
-} HsRun;
-
-static bool flush(HsRun *run, GError **error)
+static void push_frame(HsRun *run, FrameKind kind, Value value)
 {
-    size_t used = run->used;
-    run->used = 0;
-    return used == 0 || run->console->write(run->console->data, run->output, used, error);
+    values_push(&run->frames, value);
+    values_push(&run->frames, value_of_small(kind));
 }
 
-// A place in the input is a record that keeps the text from there on, so that evaluating by name reads nothing twice.
-static Value unread_input(const HsRun *run)
+static Value applied(const HsRun *run, uint32_t count, const Value *function_and_arguments)
 {
-    Value place = value_of_node(node_new(NODE_RECORD, 0, 1));
-    return value_build(run->runtime->read_input->symbol, &place);
+    return value_build(program_applier(run->runtime->program, count)->symbol, function_and_arguments);
 }
 
-// The characters that one read completes, followed by the unread input.
-static Value read_more(HsRun *run, GError **error)
-{
-    size_t length = 0;
-    char *free_space = run->input + run->carried;
-    if (!flush(run, error) ||
-        !run->console->read(run->console->data, free_space, INPUT_BYTES - run->carried, &length, error))
-        return NO_VALUE;
-    if (length + run->carried == 0)
-        return VALUE_NIL;
-
-    const char *end = free_space + length;
-    const char *valid = run->input;
-    while (!g_utf8_validate_len(valid, (gsize)(end - valid), &valid) && *valid == '\0')
-        valid++;
-    run->carried = (size_t)(end - valid);
-    if (valid == run->input && (length == 0 || run->carried >= UTF8_MAX_BYTES)) {
-        g_set_error(error, ATONCE_ERROR, ERROR_PROGRAM, "the input is not UTF-8 text: it holds the byte 0x%02x",
-                    (unsigned char)*valid);
-        return NO_VALUE;
-    }
-    Value text = value_of_text(run->input, (size_t)(valid - run->input), unread_input(run));
-    memmove(run->input, valid, run->carried);
-    return text;
-}
-
-static Value read_input(Machine *machine, void *data, const Value *arguments)
-{
-    HsRun *run = ((HsRuntime *)data)->run;
-    if (!run || !value_is(arguments[0], NODE_RECORD))
-        return machine_fail(machine, ERROR_PROGRAM, "only 'interact' reads the input");
-    Value *text = &value_node(arguments[0])->fields[0];
-    const Console *console = run->console;
-    if (*text == NO_VALUE && broker_is_looking_ahead(run->runtime->broker) &&
-        !(console->has_input && console->has_input(console->data)))
-        return lookahead_postpone(run->runtime->read_input, arguments);
-    g_autoptr(GError) error = NULL;
-    if (*text == NO_VALUE)
-        *text = read_more(run, &error);
-    return error ? machine_fail(machine, error->code, "%s", error->message) : value_resolve(*text);
-}
-
-const HsHost hs_action_hosts[] = {{"_input", 1, 1, read_input, false}, {0}};
-
-static Value evaluate(const HsRun *run, Value value)
+static Value evaluate(HsRun *run, Value value)
 {
     value = value_resolve(value);
-    return value_is_evaluated(value) ? value : machine_evaluate(run->machine, value, run->error);
+    if (value_is_evaluated(value))
+        return value;
+    run->idle = 0;
+    value = machine_evaluate(run->machine, value, &run->error);
+    if (!value)
+        run->fault = machine_take_fault(run->machine);
+    return value;
 }
 
-static bool fail(const HsRun *run, const char *message)
+static void fail(HsRun *run, const char *message)
 {
-    g_set_error_literal(run->error, ATONCE_ERROR, ERROR_PROGRAM, message);
-    return false;
+    g_set_error_literal(&run->error, ATONCE_ERROR, ERROR_PROGRAM, message);
+    run->fault = (Fault){0};
 }
 
-static bool put(HsRun *run, gunichar letter)
+// Takes over the failure of what was written for host functions.
+static void adopt_failure(HsRun *run)
 {
-    if (letter < 0x80)
-        run->output[run->used++] = (char)letter;
-    else if (g_unichar_validate(letter))
-        run->used += (size_t)g_unichar_to_utf8(letter, run->output + run->used);
+    run->fault = machine_take_fault(run->machine);
+    run->error = machine_take_error(run->machine);
+}
+
+static void fail_on_stream(HsRun *run, const char *location, const HsStream *stream, GError *error)
+{
+    hs_fail_on_stream(run, location, stream->name, error);
+    adopt_failure(run);
+}
+
+static void start_writing(HsRun *run, size_t number, Value text, bool is_line)
+{
+    GError *error = NULL;
+    run->target = hs_streams_get(run->streams, number);
+    run->is_line = is_line;
+    if (!run->target)
+        fail(run, "there is no such handle");
+    else if (hs_stream_prepare(run->target, HS_MODE_WRITE, &error))
+        run->text = text;
     else
-        return fail(run, "a surrogate character cannot be written as UTF-8");
-    return (letter != '\n' && run->used < OUTPUT_BYTES) || flush(run, run->error);
+        fail_on_stream(run, "hPutStr", run->target, error);
 }
 
-static G_GNUC_NO_INLINE bool write_character(HsRun *run)
+static G_GNUC_NO_INLINE void write_character(HsRun *run)
 {
     static const char not_text[] = "only a string can be written; use 'print' or 'show' for any other value";
+    GError *error = NULL;
     Value cell = evaluate(run, run->text);
-    run->text = cell != NO_VALUE && value_is_cons(cell) ? value_node(cell)->fields[1] : NO_VALUE;
-    if (cell == VALUE_NIL)
-        return !run->is_line || put(run, '\n');
-    if (run->text == NO_VALUE)
-        return cell != NO_VALUE && fail(run, not_text);
-
-    Value letter = evaluate(run, value_node(cell)->fields[0]);
-    if (!value_is_character(letter))
-        return letter != NO_VALUE && fail(run, not_text);
-    return put(run, value_character(letter));
+    run->text = cell && value_is_cons(cell) ? value_node(cell)->fields[1] : NO_VALUE;
+    Value letter = run->text ? evaluate(run, value_node(cell)->fields[0]) : NO_VALUE;
+    if (value_is_character(letter))
+        hs_stream_write(run->target, value_character(letter), &error);
+    else if (cell == VALUE_NIL && (!run->is_line || hs_stream_write(run->target, '\n', &error)))
+        hs_stream_end_write(run->target, &error);
+    else if (!run->error && !error)
+        fail(run, not_text);
+    if (error)
+        fail_on_stream(run, "hPutChar", run->target, error);
 }
 
-static G_GNUC_NO_INLINE bool start_action(HsRun *run)
+static void interact(HsRun *run, Value function)
+{
+    HsStream *input = hs_streams_get(run->streams, HS_STDIN);
+    if (input->state == HS_OPEN)
+        start_writing(run, HS_STDOUT, applied(run, 1, (Value[]){function, hs_lazy_contents(run, input)}), false);
+    else
+        fail(run, "'interact' can be used once only: it takes all of the input");
+}
+
+static void use_cell(HsRun *run, Value action, bool sets)
+{
+    Value *cell = hs_cell(run->machine, hs_field(action, 0), hs_field(action, 1));
+    if (!cell)
+        adopt_failure(run);
+    else if (sets)
+        *cell = hs_field(action, 2);
+    else
+        run->result = *cell;
+}
+
+// HS_KNOWN_COUNT for a value that is no action.
+static HsKnown kind_of(const HsRun *run, Value action)
+{
+    for (HsKnown kind = 0; value_is(action, NODE_CONSTRUCTOR) && kind <= HS_KNOWN_LAST_ACTION; kind++) {
+        const Symbol *symbol = run->runtime->known[kind];
+        if (symbol && symbol->id == node_number(value_node(action)))
+            return kind;
+    }
+    return HS_KNOWN_COUNT;
+}
+
+static G_GNUC_NO_INLINE void start_action(HsRun *run)
 {
     Value action = evaluate(run, run->action);
     run->action = NO_VALUE;
-    if (action == NO_VALUE)
-        return false;
-    Program *program = machine_program(run->machine);
-    const Symbol *const *known = run->runtime->known;
-    const Symbol *symbol = value_symbol(program->symbols, action);
-    run->is_line = symbol == known[HS_KNOWN_LINE];
-    if (symbol == known[HS_KNOWN_PUT] || run->is_line) {
-        run->text = hs_field(action, 0);
-    } else if (symbol == known[HS_KNOWN_ALL]) {
-        values_push(&run->lists, hs_field(action, 0));
-    } else if (symbol != known[HS_KNOWN_INTERACT]) {
-        return fail(run, "'main' or a statement of a 'do' block is not an action; use 'print' to write a value");
-    } else if (run->has_read) {
-        return fail(run, "'interact' can be used once only: it takes all of the input");
-    } else {
-        run->has_read = true;
-        run->text = value_build(program_applier(program, 1)->symbol, (Value[]){hs_field(action, 0), unread_input(run)});
+    run->result = VALUE_UNIT;
+    if (!action)
+        return;
+    HsKnown kind = kind_of(run, action);
+    switch (kind) {
+    case HS_KNOWN_PUT:
+    case HS_KNOWN_LINE:
+        start_writing(run, HS_STDOUT, hs_field(action, 0), kind == HS_KNOWN_LINE);
+        break;
+    case HS_KNOWN_WRITE:
+        start_writing(run, (size_t)value_small(hs_field(action, 0)), hs_field(action, 1), false);
+        break;
+    case HS_KNOWN_ALL:
+        push_frame(run, FRAME_LIST, hs_field(action, 0));
+        break;
+    case HS_KNOWN_INTERACT:
+        interact(run, hs_field(action, 0));
+        break;
+    case HS_KNOWN_RETURN:
+        run->result = hs_field(action, 0);
+        break;
+    case HS_KNOWN_THEN:
+    case HS_KNOWN_BIND:
+    case HS_KNOWN_CATCH:
+        push_frame(run,
+                   kind == HS_KNOWN_THEN   ? FRAME_ACTION
+                   : kind == HS_KNOWN_BIND ? FRAME_FUNCTION
+                                           : FRAME_HANDLER,
+                   hs_field(action, 1));
+        run->action = hs_field(action, 0);
+        break;
+    case HS_KNOWN_EFFECT:
+        run->action = applied(run, 1, (Value[]){hs_field(action, 0), VALUE_UNIT});
+        break;
+    case HS_KNOWN_GET:
+    case HS_KNOWN_SET:
+        use_cell(run, action, kind == HS_KNOWN_SET);
+        break;
+    default:
+        fail(run, "'main' or a statement of a 'do' block is not an action; use 'print' to write a value");
     }
-    return true;
 }
 
 // A list's last action runs in its place, so a loop of actions needs no stack.
-static G_GNUC_NO_INLINE bool take_action(HsRun *run)
+static void take_action(HsRun *run, Value list)
 {
-    Value cell = evaluate(run, values_pop(&run->lists));
-    if (cell == NO_VALUE || cell == VALUE_NIL)
-        return cell == VALUE_NIL;
-    if (!value_is_cons(cell))
-        return fail(run, "'sequence_' is given something that is not a list");
+    Value cell = evaluate(run, list);
+    if (!cell || cell == VALUE_NIL)
+        return;
+    if (!value_is_cons(cell)) {
+        fail(run, "'sequence_' is given something that is not a list");
+        return;
+    }
     run->action = hs_field(cell, 0);
     if (hs_field(cell, 1) != VALUE_NIL)
-        values_push(&run->lists, hs_field(cell, 1));
-    return true;
+        push_frame(run, FRAME_LIST, hs_field(cell, 1));
+}
+
+static G_GNUC_NO_INLINE void resume_frame(HsRun *run)
+{
+    FrameKind kind = (FrameKind)value_small(values_pop(&run->frames));
+    Value value = values_pop(&run->frames);
+    if (kind == FRAME_HANDLER)
+        return;
+    if (kind == FRAME_FUNCTION)
+        value = applied(run, 1, (Value[]){value, run->result});
+    run->result = VALUE_UNIT;
+    if (kind == FRAME_LIST)
+        take_action(run, value);
+    else
+        run->action = value;
+}
+
+// The innermost handler gets the failure's kind, message and value. Without one, an exception that the program has
+// thrown carries the action that reports it. Leaves the error if the run is to end.
+static G_GNUC_NO_INLINE void catch_failure(HsRun *run)
+{
+    if (!g_error_matches(run->error, ATONCE_ERROR, ERROR_PROGRAM))
+        return;
+    Value handler = NO_VALUE;
+    while (!handler && run->frames.count > 0) {
+        bool is_handler = values_pop(&run->frames) == value_of_small(FRAME_HANDLER);
+        Value value = values_pop(&run->frames);
+        handler = is_handler ? value : NO_VALUE;
+    }
+    Value thrown = run->fault.value ? run->fault.value : VALUE_UNIT;
+    if (handler) {
+        Value message = hs_string_of_bytes(run->error->message);
+        run->action = applied(run, 3, (Value[]){handler, value_of_small(run->fault.kind), message, thrown});
+    } else if (run->fault.kind == FAULT_THROWN && value_is(thrown, NODE_CONSTRUCTOR)) {
+        run->action = hs_field(thrown, 0);
+    } else {
+        return;
+    }
+    if (run->target)
+        hs_stream_abandon_write(run->target);
+    run->text = run->fault.value = NO_VALUE;
+    g_clear_error(&run->error);
+}
+
+// An action or a text that is cyclic needs no evaluation, so nothing else would check the limits or notice Ctrl-C.
+static G_GNUC_NO_INLINE void let_machine_tick(HsRun *run)
+{
+    machine_spend(run->machine, STEPS_FOR_IDLING);
+    evaluate(run, value_build(hs_primitive(run->runtime, "_rank")->symbol, (Value[]){VALUE_UNIT}));
 }
 
 // The entry is a fresh thunk and not its function's shared result, which would hold all that it has written.
@@ -175,21 +241,46 @@ void hs_list_output(void *runtime, Values *needs)
     const HsRun *run = ((HsRuntime *)runtime)->run;
     if (run && run->text != NO_VALUE)
         values_push(needs, run->text);
-    for (size_t i = run ? run->lists.count : 0; i-- > 0;)
-        values_push(needs, run->lists.items[i]);
+    for (size_t i = run ? run->frames.count : 0; i > 0; i -= 2) {
+        if (value_small(run->frames.items[i - 1]) <= FRAME_LIST)
+            values_push(needs, run->frames.items[i - 2]);
+    }
+}
+
+static bool finish(HsRun *run, GError **error)
+{
+    if (run->cause && run->error) {
+        g_error_free(run->error);
+        run->error = g_steal_pointer(&run->cause);
+    }
+    g_clear_error(&run->cause);
+    if (g_error_matches(run->error, EXIT_ERROR, 0))
+        g_clear_error(&run->error);
+    bool is_written = hs_streams_free(run->streams, run->error ? NULL : error);
+    if (run->error)
+        g_propagate_error(error, run->error);
+    return is_written && !run->error;
 }
 
 bool hs_perform(HsRuntime *runtime, Machine *machine, const Function *entry, const Console *console, GError **error)
 {
-    HsRun run = {runtime, machine, console, error, .text = NO_VALUE};
+    HsRun run = {runtime, machine, console, hs_streams_new(console), .result = VALUE_UNIT};
     runtime->run = &run;
+    runtime->runs++;
     heap_disarm_stack();
     start(&run, entry);
-    bool fine = true;
-    while (fine && (run.text != NO_VALUE || run.action != NO_VALUE || run.lists.count > 0))
-        fine = run.text != NO_VALUE     ? write_character(&run)
-               : run.action != NO_VALUE ? start_action(&run)
-                                        : take_action(&run);
+    while (!run.error && (run.text || run.action || run.frames.count > 0)) {
+        if (G_UNLIKELY(++run.idle > MOST_IDLE_TURNS))
+            let_machine_tick(&run);
+        else if (run.text)
+            write_character(&run);
+        else if (run.action)
+            start_action(&run);
+        else
+            resume_frame(&run);
+        if (G_UNLIKELY(run.error))
+            catch_failure(&run);
+    }
     runtime->run = NULL;
-    return flush(&run, fine ? error : NULL) && fine;
+    return finish(&run, error);
 }

@@ -1,6 +1,6 @@
 // The stores of arrays: NODE_ARRAY, by offsets from 0. A store is never changed; a change makes a new one.
 // Changes come as a list of offsets and values by turns, with the latest first.
-#include "frontends/haskell/runtime/runtime.h"
+#include "frontends/haskell/runtime/hosts.h"
 #include "graph/integer.h"
 
 enum { WIDEST_INDEX = 5 }; // components of a tuple
@@ -16,8 +16,7 @@ static bool is_offset(Value store, Value offset)
            (uintptr_t)value_small(offset) < node_number(value_node(store));
 }
 
-// The fields start as NO_VALUE.
-static Node *store_new(Machine *machine, Value size)
+Node *hs_store_new(Machine *machine, Value size)
 {
     if (!value_is_small(size) || (uintptr_t)value_small(size) > NODE_NUMBER_MAX) {
         machine_fail(machine, ERROR_LIMIT, "an array may have at most %u elements", NODE_NUMBER_MAX);
@@ -30,7 +29,7 @@ static Node *store_new(Machine *machine, Value size)
 // From a size, its first elements in reverse, and a value for the others.
 static Value make_store(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
 {
-    Node *store = store_new(machine, arguments[0]);
+    Node *store = hs_store_new(machine, arguments[0]);
     if (!store)
         return NO_VALUE;
     uint32_t given = 0;
@@ -52,7 +51,7 @@ static Value store_at_once(Machine *machine, G_GNUC_UNUSED void *data, const Val
         missing--;
     if (missing != 0)
         return VALUE_UNIT;
-    Node *store = store_new(machine, arguments[0]);
+    Node *store = hs_store_new(machine, arguments[0]);
     if (!store)
         return NO_VALUE;
     Value cell = value_resolve(arguments[1]);
@@ -71,8 +70,10 @@ static Value size(Machine *machine, G_GNUC_UNUSED void *data, const Value *argum
 
 static Value element(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
 {
-    if (!is_offset(arguments[0], arguments[1]))
+    if (!value_is(arguments[0], NODE_ARRAY))
         return fail_without_store(machine);
+    if (!is_offset(arguments[0], arguments[1]))
+        return machine_fail(machine, ERROR_PROGRAM, "Error in array index");
     return hs_field(arguments[0], (uint32_t)value_small(arguments[1]));
 }
 
@@ -168,7 +169,7 @@ static Value add_change(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED void *data
 static Node *scatter(Machine *machine, Value old, Value changes, bool as_lists)
 {
     Value count = size(machine, NULL, &old);
-    Node *store = count != NO_VALUE ? store_new(machine, count) : NULL;
+    Node *store = count != NO_VALUE ? hs_store_new(machine, count) : NULL;
     for (; store && value_is_cons(changes); changes = hs_field(hs_field(changes, 1), 1)) {
         if (!is_offset(old, hs_field(changes, 0)) || !value_is_cons(hs_field(changes, 1))) {
             fail_without_store(machine);
@@ -211,14 +212,14 @@ static Value group_changes(Machine *machine, G_GNUC_UNUSED void *data, const Val
 }
 
 const HsHost hs_array_hosts[] = {
-    {"_store", 3, 2, make_store, false},
-    {"_storeAtOnce", 2, 1, store_at_once, false},
-    {"_elementAt", 5, 4, element_at, true},
-    {"_size", 1, 1, size, true},
-    {"_element", 2, 2, element, true},
-    {"_position", 4, 4, position, true},
-    {"_addChange", 3, 2, add_change, true},
-    {"_replace", 2, 2, replace, false},
-    {"_groupChanges", 2, 2, group_changes, false},
+    {"_store", 3, 2, make_store, .harmless = false},
+    {"_storeAtOnce", 2, 1, store_at_once, .harmless = false},
+    {"_elementAt", 5, 4, element_at, .harmless = true, .indexes = true},
+    {"_size", 1, 1, size, .harmless = true},
+    {"_element", 2, 2, element, .harmless = true},
+    {"_position", 4, 4, position, .harmless = true},
+    {"_addChange", 3, 2, add_change, .harmless = true},
+    {"_replace", 2, 2, replace, .harmless = false},
+    {"_groupChanges", 2, 2, group_changes, .harmless = false},
     {0},
 };

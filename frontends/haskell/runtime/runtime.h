@@ -1,61 +1,60 @@
-// The part of the library that is written in C, and what it shares with the prelude.
-// A host function evaluates nothing: the prelude hands it evaluated arguments, and lists with evaluated spines.
+// The part of the library that is written in C, and what it shares with the part that is written in Haskell.
+// A host function evaluates nothing: the library hands it evaluated arguments, and lists with evaluated spines.
 #pragma once
 #include "frontends/language.h"
 
-// The prelude's constructors that C builds or takes apart.
+// The library's constructors that C builds or takes apart. With each is a bit for every field that is `unsure`; see
+// core/symbols.h. The typed library and the untyped prelude each declare only some of them.
 #define HS_KNOWN_CONSTRUCTORS(X) \
-    X(PUT, "Put'")               \
-    X(LINE, "Line'")             \
-    X(ALL, "All'")               \
-    X(INTERACT, "Interact'")     \
-    X(ARRAY, "Array'")           \
-    X(NUMBER, "Number'")         \
-    X(LETTER, "Letter'")         \
-    X(LIST, "List'")             \
-    X(TUPLE, "Tuple'")           \
-    X(PREFIX, "Prefix'")         \
-    X(INFIX, "Infix'")
+    X(PUT, "Put'", 0)            \
+    X(LINE, "Line'", 0)          \
+    X(ALL, "All'", 0)            \
+    X(INTERACT, "Interact'", 1)  \
+    X(WRITE, "Write'", 0)        \
+    X(RETURN, "Return'", 1)      \
+    X(THEN, "Then'", 0)          \
+    X(BIND, "Bind'", 2)          \
+    X(CATCH, "Catch'", 2)        \
+    X(EFFECT, "Effect'", 1)      \
+    X(GET, "Get'", 0)            \
+    X(SET, "Set'", 4)            \
+    X(ARRAY, "Array'", 0)        \
+    X(NUMBER, "Number'", 0)      \
+    X(LETTER, "Letter'", 0)      \
+    X(LIST, "List'", 0)          \
+    X(TUPLE, "Tuple'", 0)        \
+    X(PREFIX, "Prefix'", 0)      \
+    X(INFIX, "Infix'", 0)
 
 typedef enum {
-#define X(name, text) HS_KNOWN_##name,
+#define X(name, text, unsure) HS_KNOWN_##name,
     HS_KNOWN_CONSTRUCTORS(X)
 #undef X
         HS_KNOWN_COUNT,
+    HS_KNOWN_LAST_ACTION = HS_KNOWN_SET,
 } HsKnown;
 
-// The `data` of every host function here.
+// The `data` of every host function here. It starts zeroed but for the program and the broker.
 typedef struct {
-    const Symbol *known[HS_KNOWN_COUNT];
-    const Function *read_input;
+    Program *program;
     const Broker *broker;
+    GHashTable *primitives; // those made so far, by name
+    const Symbol *known[HS_KNOWN_COUNT];
     struct HsRun *run; // while an action is performed
+    uint32_t runs;     // how many have started
 } HsRuntime;
 
-typedef struct {
-    const char *name;
-    uint32_t arity;
-    uint32_t strict; // how many of its first arguments are evaluated
-    HostFunction *function;
-    bool harmless; // see rules/program.h
-} HsHost;
+void hs_runtime_clear(HsRuntime *runtime);
 
-// Each ends with an entry without a name.
-extern const HsHost hs_value_hosts[];
-extern const HsHost hs_text_hosts[];
-extern const HsHost hs_array_hosts[];
-extern const HsHost hs_action_hosts[];
+// Looks up the known constructors in the library whose code is to run next. `find` returns NULL for one that it lacks.
+typedef Symbol *HsFindConstructor(void *data, const char *name);
+void hs_runtime_bind(HsRuntime *runtime, HsFindConstructor *find, void *data);
+
+// The function that a signature without equations declares in the library, or NULL. `data` is an HsRuntime.
+Function *hs_primitive(void *data, const char *name);
 
 // Performs the action that `entry` evaluates to.
 bool hs_perform(HsRuntime *runtime, Machine *machine, const Function *entry, const Console *console, GError **error);
 
 // Appends the text and the actions that are still to come. `runtime` is an HsRuntime.
 BrokerNeeds hs_list_output;
-
-// The place of an integer, a character or a constructor without fields in its type; NO_VALUE for anything else.
-Value hs_ordinal(const Machine *machine, Value value);
-
-static inline Value hs_field(Value value, uint32_t index)
-{
-    return value_resolve(value_node(value)->fields[index]);
-}

@@ -1,7 +1,7 @@
 // What type classes would give: a value's shape for `show`, and its place in its type for ranges and indices.
 #include <string.h>
 
-#include "frontends/haskell/runtime/runtime.h"
+#include "frontends/haskell/runtime/hosts.h"
 #include "graph/integer.h"
 
 static const Symbol *constructor_of(const Machine *machine, Value value)
@@ -32,6 +32,8 @@ static Value shape(Machine *machine, void *data, const Value *arguments)
 {
     const Symbol *const *known = ((const HsRuntime *)data)->known;
     Value value = arguments[0];
+    if (!known[HS_KNOWN_NUMBER])
+        return hs_fail_on_type(machine);
     if (value_is_integer(value) || value_is_character(value))
         return value_build(known[value_is_character(value) ? HS_KNOWN_LETTER : HS_KNOWN_NUMBER], &value);
 
@@ -119,14 +121,21 @@ static Value onto(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED void *data, cons
     return value_cons(arguments[1], arguments[0]);
 }
 
+static Value rank(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
+{
+    const Symbol *symbol = constructor_of(machine, arguments[0]);
+    return symbol ? value_of_small(symbol->rank) : hs_fail_on_type(machine);
+}
+
 const HsHost hs_value_hosts[] = {
-    {"_shape", 1, 1, shape, true},
-    {"_isInteger", 1, 1, is_integer, true},
-    {"_isCharacter", 1, 1, is_character, true},
-    {"fromEnum", 1, 1, from_enum, true},
-    {"_lastLike", 1, 1, last_like, true},
-    {"_like", 2, 2, like, true},
-    {"_onto", 2, 1, onto, true},
-    {"_strictlyOnto", 2, 2, onto, true},
+    {"_rank", 1, 1, rank, .harmless = true},
+    {"_shape", 1, 1, shape, .harmless = true},
+    {"_isInteger", 1, 1, is_integer, .harmless = true},
+    {"_isCharacter", 1, 1, is_character, .harmless = true},
+    {"fromEnum", 1, 1, from_enum, .harmless = true},
+    {"_lastLike", 1, 1, last_like, .harmless = true},
+    {"_like", 2, 2, like, .harmless = true},
+    {"_onto", 2, 1, onto, .harmless = true},
+    {"_strictlyOnto", 2, 2, onto, .harmless = true},
     {0},
 };

@@ -65,10 +65,7 @@ _chr :: Int -> Char -- fails outside 0 to 0x10FFFF, with the message of `chr`
 toUpper, toLower, toTitle :: Char -> Char
 _category :: Char -> Int -- the place of its GeneralCategory
 
--- Errors. Base/Exception.hs builds `error`, `errorWithoutStackTrace` and `undefined` on these.
-
-_throw :: SomeException -> a
-_divideByZero, _overflow, _ratioZeroDenominator :: () -> a -- raise those ArithExceptions
+-- Strings. Base/Exception.hs and Base/IO.hs declare the primitives for errors and for effects.
 
 -- Builds a cell around an evaluated head and tail, which `seq` cannot promise when arguments are passed by name.
 _strictlyOnto :: [a] -> a -> [a]

@@ -1,0 +1,8 @@
+-- The functions on mutable arrays.
+module Data.Array.MArray
+  ( module Data.Ix, newArray, newArray_, newListArray, readArray, writeArray
+  , getBounds, getElems, getAssocs, mapArray, mapIndices, freeze, thaw
+  ) where
+
+import Data.Internal.MArray
+import Data.Ix

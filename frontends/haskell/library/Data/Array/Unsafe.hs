@@ -1,0 +1,4 @@
+-- Here these copy, as `freeze` and `thaw` do.
+module Data.Array.Unsafe (unsafeFreeze, unsafeThaw) where
+
+import Data.Internal.MArray
