@@ -49,11 +49,6 @@ static const char *const harmless_without_types[] = {
     NULL,
 };
 
-const char *hs_extension_name(HsExtension extension)
-{
-    return names[extension];
-}
-
 bool hs_need_extension(HsContext *context, uint32_t extensions, HsExtension extension, Span at, const char *constructs)
 {
     if (extensions >> extension & 1)

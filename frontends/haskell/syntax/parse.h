@@ -27,8 +27,6 @@ typedef enum {
 // Whether `extension` is among the bits of `extensions`. If not, fails and says which pragma `constructs` need.
 bool hs_need_extension(HsContext *context, uint32_t extensions, HsExtension extension, Span at, const char *constructs);
 
-const char *hs_extension_name(HsExtension extension);
-
 // Which language a text is read as.
 typedef enum {
     HS_TYPED,   // Haskell 2010, with the extensions that its pragmas name
