@@ -2,6 +2,7 @@
 fuzz_targets = [
   'events',
   'haskell',
+  'haskell_syntax',
   'rec',
   'replies',
   'store_pages',

@@ -40,7 +40,7 @@ def test_the_library_is_exactly_as_lazy_as_ghcs(atonce, write):
 @pytest.mark.parametrize(("program", "expected"), rows("errors.txt"))
 def test_an_error_says_where_and_why(atonce, program, expected):
     status, message = expected.split(" ", 1)
-    done = atonce("run", "-", stdin=program.replace("↵", "\n") + "\n", status=int(status))
+    done = atonce("run", "-", "--untyped", stdin=program.replace("↵", "\n") + "\n", status=int(status))
     assert done.stderr.removeprefix("<stdin>:").removeprefix("atonce: ").startswith(message)
 
 

@@ -32,7 +32,7 @@ static void parse_import(HsParser *parser)
     import.names = hs_parse_name_list(parser, false);
     import.is_hiding = is_hiding && import.names;
     if (is_hiding && !import.names && hs_is_typed(parser))
-        hs_expected(parser, "the names to hide, in brackets,");
+        hs_expected(parser, "the names to hide in brackets");
     g_array_append_val(parser->imports, import);
 }
 
