@@ -1,25 +1,7 @@
+#include "frontends/haskell/types/generalize.h"
 #include "frontends/haskell/types/infer.h"
-#include "frontends/haskell/types/instances.h"
 #include "frontends/haskell/types/solver.h"
 #include "frontends/haskell/types/written.h"
-
-// A use of one of a group's values inside the group, in the declaration at position `member`.
-typedef struct {
-    HsTree *tree;
-    uint32_t member;
-} Use;
-
-// Declarations without signatures that are inferred together. They all get the same predicates.
-typedef struct HsBindingGroup {
-    HsTree *const *members;
-    uint32_t count;
-    uint32_t current; // the member that is being checked
-    HsGiven *givens;  // for each member, the stand-in for its predicates
-    GPtrArray *values;
-    GArray *uses;
-    guint wanteds; // where the group's own start
-    bool is_restricted;
-} Group;
 
 static HsExpected definition(const HsTree *function, HsType *type)
 {
@@ -50,7 +32,7 @@ void hs_check_function(HsChecker *checker, HsEntity *value, const HsScheme *sche
 HsType *hs_recursive_use(HsTree *use)
 {
     const HsTyping *typing = use->entity->typing;
-    g_array_append_vals(typing->group->uses, &(Use){use, typing->group->current}, 1);
+    g_array_append_vals(typing->group->uses, &(HsRecursiveUse){use, typing->group->current}, 1);
     return typing->inferred;
 }
 
@@ -76,7 +58,7 @@ static HsType *first_type(HsChecker *checker, HsEntity *value)
     return hs_substitute(types, scheme, hs_fresh_arguments(types, scheme, checker->level), scheme->type);
 }
 
-static void check_members(HsChecker *checker, Group *group)
+static void check_members(HsChecker *checker, HsBindingGroup *group)
 {
     const HsGiven *outer = checker->givens;
     guint mark = checker->scope->len;
@@ -103,171 +85,11 @@ static void check_members(HsChecker *checker, Group *group)
     checker->givens = outer;
 }
 
-// The monomorphism restriction: an unknown that some class is wanted of belongs to the level outside.
-static void restrict_group(HsChecker *checker, const Group *group)
-{
-    for (guint i = group->wanteds; i < checker->wanteds->len; i++) {
-        const HsConstraint *wanted = &g_array_index(checker->wanteds, HsConstraint, i);
-        hs_refuel(&checker->types, wanted->origin->span);
-        const GPtrArray *leaves = hs_type_leaves(&checker->types, wanted->predicate.type);
-        for (guint j = 0; j < leaves->len; j++) {
-            HsType *leaf = leaves->pdata[j];
-            if (leaf->tag == TYPE_UNKNOWN)
-                leaf->level = MIN(leaf->level, checker->level);
-        }
-    }
-}
-
-static void generalize_type(HsChecker *checker, HsType *type)
-{
-    const GPtrArray *leaves = hs_type_leaves(&checker->types, type);
-    for (guint i = 0; i < leaves->len; i++) {
-        HsType *leaf = leaves->pdata[i];
-        if (leaf->tag == TYPE_UNKNOWN && leaf->level > checker->level) {
-            leaf->tag = TYPE_VARIABLE;
-            leaf->level = checker->level + 1;
-            leaf->origin = NULL;
-        }
-    }
-}
-
-static bool is_generalized(const HsChecker *checker, const HsType *leaf)
-{
-    return leaf->tag == TYPE_VARIABLE && leaf->level == checker->level + 1;
-}
-
-// A predicate goes into the context if it is about the group's variables and none from further inside. One that no
-// instance could ever meet is more likely a mistake, unless FlexibleContexts says otherwise.
-static bool belongs_in_context(HsChecker *checker, HsPredicate predicate)
-{
-    const GPtrArray *leaves = hs_type_leaves(&checker->types, predicate.type);
-    bool is_about_group = false;
-    for (guint i = 0; i < leaves->len; i++) {
-        const HsType *leaf = leaves->pdata[i];
-        if (leaf->tag == TYPE_VARIABLE && leaf->level > checker->level + 1)
-            return false;
-        is_about_group |= is_generalized(checker, leaf);
-    }
-    return is_about_group && (hs_unit_has(checker->unit, HS_FLEXIBLE_CONTEXTS) ||
-                              hs_find_instance(checker, predicate).likeness != HS_APART);
-}
-
-static bool follows_from(HsChecker *checker, const HsGiven *given, HsPredicate predicate)
-{
-    for (; given; given = given->next)
-        if (given->predicate.class == predicate.class &&
-            hs_compare(&checker->types, given->predicate.type, predicate.type) == HS_SAME)
-            return true;
-    return false;
-}
-
-// The fewest predicates from which the group's wanteds follow, as a scheme with no type.
-static HsScheme infer_context(HsChecker *checker, const Group *group)
-{
-    g_autoptr(GArray) kept = g_array_new(false, false, sizeof(HsPredicate));
-    const HsGiven *known = NULL;
-    for (guint i = group->wanteds; i < checker->wanteds->len && !hs_failed(checker); i++) {
-        HsConstraint wanted = g_array_index(checker->wanteds, HsConstraint, i);
-        hs_refuel(&checker->types, wanted.origin->span);
-        if (follows_from(checker, known, wanted.predicate) || !belongs_in_context(checker, wanted.predicate))
-            continue;
-        HsScheme one = {.predicates = &wanted.predicate, .predicate_count = 1};
-        const HsEvidences *evidence = hs_new_parameters(checker, &one);
-        const HsGiven *implied = hs_add_givens(checker, NULL, &one, evidence);
-        for (guint j = kept->len; j-- > 0;)
-            if (follows_from(checker, implied, g_array_index(kept, HsPredicate, j)))
-                g_array_remove_index(kept, j);
-        g_array_append_val(kept, wanted.predicate);
-        known = hs_add_givens(checker, known, &one, evidence);
-        hs_check_width(checker->context, group->members[0]->span, kept->len, "constraints");
-    }
-    return (HsScheme){
-        .predicates = arena_copy(checker->context->arena, kept->data, kept->len * sizeof(HsPredicate)),
-        .predicate_count = kept->len,
-    };
-}
-
-// Gives each member its own parameters, which solve its wanteds and are passed on in its recursive uses.
-static void take_parameters(HsChecker *checker, const Group *group, const HsScheme *context)
-{
-    for (uint32_t i = 0; i < group->count; i++) {
-        HsEntity *value = group->members[i]->entity;
-        hs_refuel(&checker->types, value->span);
-        value->parameters = hs_new_parameters(checker, context);
-        group->givens[i].next = hs_add_givens(checker, checker->givens, context, value->parameters);
-    }
-    for (guint i = 0; i < group->uses->len; i++) {
-        const Use *use = &g_array_index(group->uses, Use, i);
-        use->tree->evidence = group->members[use->member]->entity->parameters;
-    }
-    hs_simplify(checker, group->wanteds);
-}
-
-// The scheme of `type` under the context, over the variables that were just generalized.
-static HsScheme quantify(HsChecker *checker, HsScheme scheme, HsType *type)
-{
-    g_autoptr(GPtrArray) variables = g_ptr_array_new();
-    for (uint32_t i = 0; i <= scheme.predicate_count; i++) {
-        const GPtrArray *leaves = hs_type_leaves(&checker->types, i == 0 ? type : scheme.predicates[i - 1].type);
-        for (guint j = 0; j < leaves->len; j++) {
-            HsType *leaf = leaves->pdata[j];
-            if (is_generalized(checker, leaf) && !leaf->link) {
-                leaf->link = leaf; // marks it as found
-                g_ptr_array_add(variables, leaf);
-            }
-        }
-    }
-    for (guint i = 0; i < variables->len; i++)
-        ((HsType *)variables->pdata[i])->link = NULL;
-    scheme.type = type;
-    scheme.variables = arena_copy(checker->context->arena, variables->pdata, variables->len * sizeof(HsType *));
-    scheme.variable_count = variables->len;
-    return scheme;
-}
-
-// A pattern's variable must be at least as general as its signature says.
-static void check_general_enough(HsChecker *checker, HsEntity *value, const HsScheme *inferred)
-{
-    HsTypes *types = &checker->types;
-    const HsScheme *declared = hs_scheme_of(checker, value);
-    HsAssumption assumption = hs_assume(checker, declared, NULL);
-    HsType *found = hs_substitute(types, inferred, hs_fresh_arguments(types, inferred, checker->level), inferred->type);
-    HsTree *name = hs_tree_new(checker->context->arena, TREE_VARIABLE, value->span, 0, NULL);
-    name->name = value->name;
-    hs_expect_type(checker, name, (HsExpected){.type = declared->type, .role = ROLE_ANNOTATED}, found);
-    hs_discharge(checker, assumption);
-}
-
-static void generalize(HsChecker *checker, const Group *group)
-{
-    hs_simplify(checker, group->wanteds);
-    if (group->is_restricted)
-        restrict_group(checker, group);
-    for (guint i = 0; i < group->values->len; i++) {
-        const HsEntity *value = group->values->pdata[i];
-        hs_refuel(&checker->types, value->span);
-        generalize_type(checker, value->typing->inferred);
-    }
-    HsScheme context = group->is_restricted ? (HsScheme){0} : infer_context(checker, group);
-    if (context.predicate_count > 0)
-        take_parameters(checker, group, &context);
-    for (guint i = 0; i < group->values->len; i++) {
-        HsEntity *value = group->values->pdata[i];
-        hs_refuel(&checker->types, value->span);
-        HsScheme scheme = quantify(checker, context, value->typing->inferred);
-        value->typing->group = NULL;
-        if (!value->signature)
-            value->typing->scheme = scheme;
-        else if (!hs_failed(checker))
-            check_general_enough(checker, value, &scheme);
-    }
-}
-
 static void infer_group(HsChecker *checker, HsTree *const *members, uint32_t count, bool may_restrict)
 {
     g_autoptr(GPtrArray) values = g_ptr_array_new();
-    g_autoptr(GArray) uses = g_array_new(false, false, sizeof(Use));
-    Group group = {
+    g_autoptr(GArray) uses = g_array_new(false, false, sizeof(HsRecursiveUse));
+    HsBindingGroup group = {
         .members = members,
         .count = count,
         .givens = ARENA_NEW(checker->context->arena, HsGiven, count),
@@ -280,7 +102,7 @@ static void infer_group(HsChecker *checker, HsTree *const *members, uint32_t cou
         group.is_restricted |= may_restrict && (members[i]->kind == TREE_BINDING || hs_tree_arity(members[i]) == 0);
     }
     check_members(checker, &group);
-    generalize(checker, &group);
+    hs_generalize(checker, &group);
 }
 
 void hs_infer_function(HsChecker *checker, HsEntity *value)

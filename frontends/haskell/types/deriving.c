@@ -60,13 +60,28 @@ static bool may_take_over(const HsInstance *instance)
 // Fails unless the methods can be written for the instance.
 static void check_derivable(HsChecker *checker, const HsInstance *instance)
 {
-    bool should_take_over = may_take_over(instance) && !hs_is_functor_like(instance->class) &&
-                            hs_unit_has(instance->unit, HS_GENERALIZED_NEWTYPE_DERIVING);
-    g_autofree char *obstacle = should_take_over ? g_strdup("the type inside it must end with its last parameters")
-                                                 : hs_derive_obstacle(checker->world, instance);
+    HsContext *context = checker->context;
+    const char *class = instance->class->name->text;
+    g_autofree char *constructs =
+        g_strdup_printf("derived instances of %s for a %s", class,
+                        instance->derived->declaration->kind == TREE_NEWTYPE ? "newtype" : "data type");
+
+    if (hs_is_functor_like(instance->class)) {
+        HsExtension extension = g_str_equal(class, "Functor")    ? HS_DERIVE_FUNCTOR
+                                : g_str_equal(class, "Foldable") ? HS_DERIVE_FOLDABLE
+                                                                 : HS_DERIVE_TRAVERSABLE;
+        hs_need_extension(context, instance->unit->extensions, extension, instance->span, constructs);
+    }
+    g_autofree char *obstacle = hs_derive_obstacle(checker->world, instance);
+    if (obstacle && may_take_over(instance) && !hs_is_functor_like(instance->class)) {
+        hs_need_extension(context, instance->unit->extensions, HS_GENERALIZED_NEWTYPE_DERIVING, instance->span,
+                          constructs);
+        g_free(obstacle);
+        obstacle = g_strdup("the type inside it must end with its last parameters");
+    }
     if (obstacle)
-        hs_fail(checker->context, instance->span, "%s cannot be derived for %s: %s", instance->class->name->text,
-                instance->derived->name->text, obstacle);
+        hs_fail(context, instance->span, "%s cannot be derived for %s: %s", class, instance->derived->name->text,
+                obstacle);
 }
 
 void hs_derived_needs(HsChecker *checker, HsInstanceTyping *typing, GArray *needs)

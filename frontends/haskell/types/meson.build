@@ -4,6 +4,7 @@ engine_sources += files(
   'classes.c',
   'deriving.c',
   'expressions.c',
+  'generalize.c',
   'instances.c',
   'kinds.c',
   'messages.c',

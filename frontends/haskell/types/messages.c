@@ -115,7 +115,7 @@ static bool is_state_thread(const HsType *variable)
     return variable->tag == TYPE_VARIABLE && variable->origin && variable->origin->kind == TREE_VARIABLE;
 }
 
-static void explain_variable(GString *text, HsPrinter *printer, HsType *variable, bool escapes)
+static void explain_variable(GString *text, HsPrinter *printer, HsType *variable, bool escapes, Span at)
 {
     const char *name = hs_print_type(printer, variable);
     const HsTree *origin = variable->origin;
@@ -127,9 +127,9 @@ static void explain_variable(GString *text, HsPrinter *printer, HsType *variable
                                "; '%s' must be free to be any type, but here it would depend on a value from "
                                "outside its definition",
                                name);
-    else if (origin && origin->span.source)
-        g_string_append_printf(text, "; '%s', from %s:%u, stands for any type that a caller chooses", name,
-                               origin->span.source->name, origin->span.line);
+    else if (origin && origin->span.source == at.source)
+        g_string_append_printf(text, "; '%s', from line %u, stands for any type that a caller chooses", name,
+                               origin->span.line);
     else
         g_string_append_printf(text, "; '%s' stands for any type that a caller chooses", name);
 }
@@ -145,7 +145,7 @@ static void explain_clash(HsChecker *checker, GString *text, HsPrinter *printer,
     uint32_t wanted = hs_type_arity(types, expected);
     uint32_t arity = hs_type_arity(types, found);
     if (left->tag == TYPE_VARIABLE || right->tag == TYPE_VARIABLE) {
-        explain_variable(text, printer, left->tag == TYPE_VARIABLE ? left : right, false);
+        explain_variable(text, printer, left->tag == TYPE_VARIABLE ? left : right, false, types->at);
         if (left->tag == right->tag && left->name == right->name && !is_state_thread(left) && !is_state_thread(right))
             g_string_append(text, ", and each signature has its own");
     } else if (left_name && right_name && left_name != right_name && left_name->name == right_name->name) {
@@ -179,7 +179,7 @@ static G_GNUC_NO_INLINE void fail_mismatch(HsChecker *checker, const HsTree *tre
         g_string_append_printf(text, "; %s would have to be %s, and a type cannot contain itself", unknown,
                                hs_print_type(printer, clash[1]));
     } else if (outcome == HS_ESCAPE) {
-        explain_variable(text, printer, clash[1], true);
+        explain_variable(text, printer, clash[1], true, tree->span);
     } else {
         explain_clash(checker, text, printer, expected.type, found);
     }
@@ -235,8 +235,10 @@ static void explain_ambiguity(GString *text, HsPrinter *printer, const HsConstra
         g_ptr_array_add(classes, wanteds[i].predicate.class);
         g_string_append_printf(text, " and %s", hs_print_predicate(printer, wanteds[i].predicate));
     }
-    g_string_append(text,
-                    ", and nothing says which type that is; add a signature, or an annotation such as (x :: Int)");
+    g_string_append(text, ", and nothing says which type that is; ");
+    g_string_append(text, unknown->tag == TYPE_UNKNOWN && unknown->level == 0
+                              ? "a definition without arguments has only one type unless it has a signature, so add one"
+                              : "add a signature, or an annotation such as (x :: Int)");
 }
 
 static void append_instance(GString *text, HsPrinter *printer, const HsInstanceTyping *typing)
@@ -254,16 +256,15 @@ static void suggest_instance(HsChecker *checker, GString *text, HsPrinter *print
     HsPredicate predicate = wanted->predicate;
     HsType *head = hs_type_head(predicate.type);
     const HsEntity *name = hs_type_entity(head);
-    if (is_state_thread(head))
+    if (is_state_thread(head) || wanted->origin->kind == TREE_FRACTION)
         return;
     if (head->tag == TYPE_VARIABLE && head->origin && wanted->origin->kind != TREE_DERIVED) {
         g_string_append_printf(text, "; add %s to the context", hs_print_predicate(printer, predicate));
         if (head->origin->span.source == wanted->origin->span.source)
             g_string_append_printf(text, " on line %u", head->origin->span.line);
-    } else if (name == checker->types.arrow->entity) {
-        g_string_append(text, is_number(wanted->origin)
-                                  ? "; an operator may be missing, or a function's arguments swapped"
-                                  : "; that is a function, so an argument may be missing");
+    } else if (name == checker->types.arrow->entity && wanted->origin->kind != TREE_DERIVED) {
+        g_string_append(text, is_number(wanted->origin) ? "; an operator or a comma may be missing"
+                                                        : "; that is a function, so an argument may be missing");
     } else if (name && !name->unit->is_library &&
                HS_IS_ONE_OF(predicate.class, "Eq", "Ord", "Show", "Read", "Enum", "Bounded", "Ix")) {
         g_string_append_printf(text, "; derive %s in the declaration of %s", predicate.class->name->text,
@@ -297,10 +298,14 @@ void hs_fail_wanted(HsChecker *checker, const HsConstraint *wanteds, guint count
         if (is_number(origin) && predicate.class != checker->known.eq->entity && wanteds->depth == 0) {
             g_string_printf(text, "expected %s, but found %s: there is no instance %s", type, noun_for(origin),
                             hs_print_predicate(printer, predicate));
+        } else if (origin->kind == TREE_INSTANCE || origin->kind == TREE_DERIVED) {
+            g_string_printf(text, "%s needs an instance %s, and there is none", noun_for(origin),
+                            hs_print_predicate(printer, predicate));
         } else {
+            g_string_printf(text, "expected a type with an instance of %s for ", class);
             describe(text, origin, false);
-            g_string_append_printf(text, " needs a type with an instance of %s, but found %s, which has none", class,
-                                   type);
+            bool is_variable = hs_type_expand(predicate.type)->tag == TYPE_VARIABLE;
+            g_string_append_printf(text, ", but found %s%s", is_variable ? "the type variable " : "", type);
         }
         suggest_instance(checker, text, printer, wanteds);
     }
