@@ -10,6 +10,7 @@ fuzz_targets = [
   'scripts',
   'stored_values',
   'traces',
+  'types',
 ]
 
 foreach name : fuzz_targets
