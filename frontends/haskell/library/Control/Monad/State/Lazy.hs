@@ -1,0 +1,8 @@
+module Control.Monad.State.Lazy
+  ( module Control.Monad, module Control.Monad.Fix, module Control.Monad.Trans, module Control.Monad.Trans.State.Lazy
+  ) where
+
+import Control.Monad
+import Control.Monad.Fix
+import Control.Monad.Trans
+import Control.Monad.Trans.State.Lazy

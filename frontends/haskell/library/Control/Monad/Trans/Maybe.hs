@@ -1,0 +1,37 @@
+module Control.Monad.Trans.Maybe where
+
+import Control.Applicative
+import Control.Monad
+import Control.Monad.IO.Class
+import Control.Monad.Trans.Class
+
+newtype MaybeT m a = MaybeT {runMaybeT :: m (Maybe a)}
+
+instance Functor m => Functor (MaybeT m) where
+  fmap f m = mapMaybeT (fmap (fmap f)) m
+
+instance Monad m => Applicative (MaybeT m) where
+  pure x = MaybeT (return (Just x))
+  (<*>) = ap
+  (*>) = (>>)
+
+instance Monad m => Monad (MaybeT m) where
+  m >>= f = MaybeT (runMaybeT m >>= maybe (return Nothing) (runMaybeT . f))
+
+instance Monad m => MonadFail (MaybeT m) where
+  fail _ = empty
+
+instance Monad m => Alternative (MaybeT m) where
+  empty = MaybeT (return Nothing)
+  m <|> n = MaybeT (runMaybeT m >>= maybe (runMaybeT n) (return . Just))
+
+instance Monad m => MonadPlus (MaybeT m)
+
+instance MonadTrans MaybeT where
+  lift m = MaybeT (liftM Just m)
+
+instance MonadIO m => MonadIO (MaybeT m) where
+  liftIO action = lift (liftIO action)
+
+mapMaybeT :: (m (Maybe a) -> n (Maybe b)) -> MaybeT m a -> MaybeT n b
+mapMaybeT f m = MaybeT (f (runMaybeT m))

@@ -1,0 +1,4 @@
+module Data.IntMap (module Data.IntMap.Lazy) where
+
+import Data.IntMap.Lazy
+import Prelude ()

@@ -1,0 +1,4 @@
+module Data.Map (module Data.Map.Lazy) where
+
+import Data.Map.Lazy
+import Prelude ()
