@@ -49,6 +49,8 @@ engine = declare_dependency(link_with: engine_archive, include_directories: root
 
 # A run checks only what it uses of the Haskell library, so the build checks all of it.
 check_library = executable('check-library', 'frontends/haskell/check_library.c', dependencies: engine)
+custom_target(output: 'library-checked', command: check_library, capture: true, build_by_default: true,
+              env: {'ASAN_OPTIONS': 'detect_leaks=0'})
 
 subdir('frontends/cli')
 # Declared here so that it is built as build/atonce.
