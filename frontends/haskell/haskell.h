@@ -19,5 +19,5 @@ Module *haskell_load_with(Source *source, const HaskellSettings *settings, GErro
 // Whether a loaded program runs with types.
 bool haskell_is_typed(const Module *module);
 
-// The type of an expression in the program's scope. Takes ownership of `expression`; the caller frees the result.
-char *haskell_type_of(Module *module, Source *expression, GError **error);
+// The type of an expression in the program's scope. Takes ownership of `source`; the caller frees the result.
+char *haskell_type_of(Module *module, Source *source, GError **error);

@@ -102,7 +102,8 @@ Module *haskell_load_with(Source *source, const HaskellSettings *settings, GErro
     Program *program = program_new();
     HaskellModule *haskell = g_new(HaskellModule, 1);
     *haskell = (HaskellModule){
-        .module = {&haskell_language, program, broker_new(program, &web_secrets, hs_list_output, &haskell->runtime)},
+        .module = {&haskell_language, program, broker_new(program, &web_secrets, hs_list_output, &haskell->runtime),
+                   NULL},
         .source = program_adopt_source(program, source),
         .for_deriving = settings->for_deriving,
         .externals = g_ptr_array_new(),

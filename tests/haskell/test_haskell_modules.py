@@ -133,6 +133,6 @@ def test_types_decide_what_is_printed(program):
 
 def test_each_expression_at_the_prompt_has_types_if_it_can(atonce, write):
     lines = ["T", "sort [2.5, 1]", "[T, T]", "Data.Map.singleton 1 ''", "Data.Map.singleton 1 'a'", ":type (T, fst)"]
-    done = atonce("repl", write("a.hs", "data T = T\n"), stdin="\n".join(lines), status=None)
+    done = atonce("repl", write("a.hs", "data T = T\n"), stdin="\n".join([":stats", *lines]), status=None)
     assert done.stdout.splitlines() == ["T", "[1.0,2.5]", "[T,T]", "fromList [(1,'a')]", "(T, fst) :: (T, (a, b) -> a)"]
     assert done.stderr.count("the expression runs without types") == 2

@@ -159,7 +159,8 @@ static void fail_without_module(const Loader *loader, const HsImport *import)
         if (is_internal(file->module))
             continue;
         spelling_offer(&spelling, file->module);
-        longer = !longer && g_str_has_suffix(file->module, ending) ? file->module : longer;
+        if (g_str_has_suffix(file->module, ending) && (!longer || strlen(file->module) < strlen(longer)))
+            longer = file->module;
     }
     spelling.best = longer ? longer : spelling.best;
     g_autofree char *hint = spelling_hint(&spelling);
