@@ -18,9 +18,9 @@ class Foldable t where
   foldMap f items = foldr (\x rest -> f x `mappend` rest) mempty items
   foldMap' f items = foldl' (\done x -> done <> f x) mempty items
   foldr f z items = case foldMap (\x -> Steps (f x)) items of Steps steps -> steps z
-  foldr' f z items = foldl' (flip f) z (foldl (flip (:)) [] items)
+  foldr' f z items = _strictSteps (flip f) z (foldl (flip (:)) [] items)
   foldl f z items = case foldMap (\x -> Backward (`f` x)) items of Backward steps -> steps z
-  foldl' f z items = foldl' f z (toList items)
+  foldl' f z items = _strictSteps f z (toList items)
   foldr1 f items = foldr1 f (_nonEmpty "foldr1" items)
   foldl1 f items = foldl1 f (_nonEmpty "foldl1" items)
   toList items = foldr (:) [] items
@@ -57,6 +57,11 @@ instance Semigroup (Backward a) where
 
 instance Monoid (Backward a) where
   mempty = Backward id
+
+-- As foldl' on a list, except that the starting value is not evaluated.
+_strictSteps :: (b -> a -> b) -> b -> [a] -> b
+_strictSteps _ z [] = z
+_strictSteps f z (x : xs) = foldl' f (f z x) xs
 
 _nonEmpty :: Foldable t => String -> t a -> [a]
 _nonEmpty name items = case toList items of

@@ -77,7 +77,7 @@ _readsIntegral context text = [(fromInteger n, rest) | (n, rest) <- readsPrec co
 _readsSigned :: Num a => ReadS a -> ReadS a
 _readsSigned unsigned text = case dropWhile isSpace text of
   '-' : digits -> [(negate n, rest) | (n, rest) <- unsigned (dropWhile isSpace digits)]
-  '(' : _ -> readParen True (_readsSigned unsigned) text
+  '(' : inner -> [(n, rest) | (n, close) <- _readsSigned unsigned inner, rest <- _past ')' close]
   digits -> unsigned digits
 
 _readsReal :: Fractional a => ReadS a

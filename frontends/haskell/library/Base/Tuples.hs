@@ -67,7 +67,8 @@ deriving instance
   (Show a, Show b, Show c, Show d, Show e, Show f, Show g, Show h, Show i, Show j, Show k, Show l, Show m, Show n)
   => Show (a, b, c, d, e, f, g, h, i, j, k, l, m, n)
 deriving instance
-  (Show a, Show b, Show c, Show d, Show e, Show f, Show g, Show h, Show i, Show j, Show k, Show l, Show m, Show n, Show o)
+  (Show a, Show b, Show c, Show d, Show e, Show f, Show g, Show h, Show i, Show j, Show k, Show l, Show m, Show n,
+   Show o)
   => Show (a, b, c, d, e, f, g, h, i, j, k, l, m, n, o)
 
 deriving instance Read ()

@@ -21,6 +21,7 @@ newtype Min a = Min {getMin :: a} deriving (Eq, Ord, Show, Read, Bounded, Num, F
 
 instance Ord a => Semigroup (Min a) where
   Min x <> Min y = Min (min x y)
+  stimes = stimesIdempotent
 
 instance (Ord a, Bounded a) => Monoid (Min a) where
   mempty = maxBound
@@ -29,6 +30,7 @@ newtype Max a = Max {getMax :: a} deriving (Eq, Ord, Show, Read, Bounded, Num, F
 
 instance Ord a => Semigroup (Max a) where
   Max x <> Max y = Max (max x y)
+  stimes = stimesIdempotent
 
 instance (Ord a, Bounded a) => Monoid (Max a) where
   mempty = minBound
@@ -37,11 +39,13 @@ newtype First a = First {getFirst :: a} deriving (Eq, Ord, Show, Read, Bounded, 
 
 instance Semigroup (First a) where
   x <> _ = x
+  stimes = stimesIdempotent
 
 newtype Last a = Last {getLast :: a} deriving (Eq, Ord, Show, Read, Bounded, Functor, Foldable, Traversable)
 
 instance Semigroup (Last a) where
   _ <> y = y
+  stimes = stimesIdempotent
 
 -- A pair that is compared by its first half alone.
 data Arg a b = Arg a b deriving (Show, Read, Functor, Foldable, Traversable)

@@ -30,3 +30,9 @@ instance Alternative Maybe where
   x <|> _ = x
 
 instance MonadPlus Maybe
+
+instance Alternative IO where
+  empty = fail "mzero"
+  m <|> n = catchIOError m (\_ -> n)
+
+instance MonadPlus IO
