@@ -77,6 +77,22 @@ static Value element(Machine *machine, G_GNUC_UNUSED void *data, const Value *ar
     return hs_field(arguments[0], (uint32_t)value_small(arguments[1]));
 }
 
+// The list of a store's elements from an offset on, which it makes a part at a time.
+static Value elements_from(Machine *machine, void *data, const Value *arguments)
+{
+    enum { PART = 64 };
+    if (!is_offset(arguments[0], arguments[1]))
+        return VALUE_NIL;
+    uint32_t first = (uint32_t)value_small(arguments[1]);
+    uint32_t end = MIN(first + PART, node_number(value_node(arguments[0])));
+    Value rest[] = {arguments[0], value_of_small(end)};
+    Value list = is_offset(rest[0], rest[1]) ? value_build(hs_primitive(data, "_elementsFrom")->symbol, rest) : VALUE_NIL;
+    for (uint32_t i = end; i-- > first;)
+        list = value_cons(hs_field(arguments[0], i), list);
+    machine_spend(machine, end - first);
+    return list;
+}
+
 static Value fail_outside(Machine *machine, const Value *bounds, Value index)
 {
     if (!value_is_small(bounds[0] & bounds[1] & index))
@@ -217,6 +233,7 @@ const HsHost hs_array_hosts[] = {
     {"_elementAt", 5, 4, element_at, .harmless = true, .indexes = true},
     {"_size", 1, 1, size, .harmless = true},
     {"_element", 2, 2, element, .harmless = true},
+    {"_elementsFrom", 2, 2, elements_from, .harmless = true},
     {"_position", 4, 4, position, .harmless = true},
     {"_addChange", 3, 2, add_change, .harmless = true},
     {"_replace", 2, 2, replace, .harmless = false},

@@ -4,20 +4,21 @@
 #include "frontends/language.h"
 
 // The library's constructors that C builds or takes apart. With each is a bit for every field that is `unsure`; see
-// core/symbols.h. The typed library and the untyped prelude each declare only some of them.
+// core/symbols.h. The typed library and the untyped prelude each declare only some of them. The actions come first,
+// in the order in which the driver tries them.
 #define HS_KNOWN_CONSTRUCTORS(X) \
+    X(THEN, "Then'", 0)          \
+    X(BIND, "Bind'", 2)          \
+    X(RETURN, "Return'", 1)      \
+    X(GET, "Get'", 0)            \
+    X(SET, "Set'", 4)            \
+    X(EFFECT, "Effect'", 1)      \
     X(PUT, "Put'", 0)            \
     X(LINE, "Line'", 0)          \
     X(ALL, "All'", 0)            \
-    X(INTERACT, "Interact'", 1)  \
     X(WRITE, "Write'", 0)        \
-    X(RETURN, "Return'", 1)      \
-    X(THEN, "Then'", 0)          \
-    X(BIND, "Bind'", 2)          \
     X(CATCH, "Catch'", 2)        \
-    X(EFFECT, "Effect'", 1)      \
-    X(GET, "Get'", 0)            \
-    X(SET, "Set'", 4)            \
+    X(INTERACT, "Interact'", 1)  \
     X(ARRAY, "Array'", 0)        \
     X(NUMBER, "Number'", 0)      \
     X(LETTER, "Letter'", 0)      \
@@ -31,7 +32,7 @@ typedef enum {
     HS_KNOWN_CONSTRUCTORS(X)
 #undef X
         HS_KNOWN_COUNT,
-    HS_KNOWN_LAST_ACTION = HS_KNOWN_SET,
+    HS_KNOWN_LAST_ACTION = HS_KNOWN_INTERACT,
 } HsKnown;
 
 // The `data` of every host function here. It starts zeroed but for the program and the broker.

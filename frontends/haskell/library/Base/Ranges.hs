@@ -99,6 +99,10 @@ class Ord a => Ix a where
     | inRange (low, high) i = outer * rangeSize (low, high) + index (low, high) i
     | otherwise = _indexError ()
 
+  -- The same with no dimension before.
+  _firstOffset :: a -> a -> a -> Int
+  _firstOffset low high i = _offset 0 low high i
+
 _indexError :: () -> a
 _indexError _ = errorWithoutStackTrace "Error in array index"
 
@@ -114,6 +118,7 @@ instance Ix Int where
   inRange (low, high) i = low <= i && i <= high
   rangeSize (low, high) = if low <= high then high - low + 1 else 0
   _offset outer low high i = if low <= i && i <= high then outer * (high - low + 1) + i - low else _indexError ()
+  _firstOffset low high i = if low <= i && i <= high then i - low else _indexError ()
 
 instance Ix Integer where
   range (low, high) = [low .. high]

@@ -63,6 +63,7 @@ caught fault message value = case fault of
   DivideByZero' -> like DivideByZero ""
   Overflow' -> like Overflow ""
   ZeroDenominator' -> like RatioZeroDenominator ""
+  NoMatch' | isUndefined message -> like (ErrorCall "Prelude.undefined") ""
   NoMatch' -> like (PatternMatchFail message) ""
   Loop' -> like NonTermination ""
   Other' -> like (ErrorCall message) ""
@@ -74,6 +75,10 @@ caught fault message value = case fault of
 
     again :: () -> Opaque'
     again _ = _fail value fault message
+
+-- A program's own `undefined` fails as a match does, with its place and these words.
+isUndefined :: String -> Bool
+isUndefined message = any (== ": 'undefined' was evaluated") (scanr (:) "" message)
 
 -- From a place such as "a.hs:3:5: ".
 callStack :: String -> String

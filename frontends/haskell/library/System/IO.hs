@@ -19,7 +19,7 @@ data SeekMode = AbsoluteSeek | RelativeSeek | SeekFromEnd deriving (Eq, Ord, Sho
 data TextEncoding = Utf8 | Char8
 
 instance Show Handle where
-  showsPrec _ (Handle number name) rest = if number <= 2 then name ++ rest else "{handle: " ++ name ++ '}' : rest
+  showsPrec _ (Handle _ name) rest = "{handle: " ++ name ++ '}' : rest
 
 instance Show TextEncoding where
   show Utf8 = "UTF-8"

@@ -34,7 +34,9 @@ runST (ST action) = case perform (_closed (_coerce action)) of Return' x -> _coe
 -- Gives a Return'.
 perform :: IO Opaque' -> IO Opaque'
 perform action = case action of
+  Bind' (Get' cells offset) next -> case _get cells offset of Return' x -> perform (next x)
   Bind' first next -> case perform first of Return' x -> perform (next x)
+  Then' (Set' cells offset x) second -> case _set cells offset x of () -> perform second
   Then' first second -> case perform first of Return' _ -> perform second
   Get' cells offset -> _get cells offset
   Set' cells offset x -> case _set cells offset x of () -> Return' (_coerce ())

@@ -15,6 +15,7 @@ _store :: Int -> [e] -> e -> Store e -- from its first elements in reverse, and 
 _storeAtOnce :: Int -> [e] -> Store e -- or (), unless so many cells of the list are evaluated already
 _size :: Store e -> Int
 _element :: Store e -> Int -> e
+_elementsFrom :: Store e -> Int -> [e]
 _elementAt :: Store e -> i -> i -> i -> (Store e -> i -> i -> i -> e) -> e -- the function is for what C cannot index
 _addChange :: Changes e -> Int -> e -> Changes e
 _replace :: Store e -> Changes e -> Store e
@@ -70,7 +71,7 @@ Array low high store // changes = Array low high (_replace store (gather low hig
 gather :: Ix i => i -> i -> Changes e -> [(i, e)] -> Changes e
 gather low high done rest = done `seq` case rest of
   [] -> done
-  (i, x) : more -> gather low high (_addChange done (_offset 0 low high i) x) more
+  (i, x) : more -> gather low high (_addChange done (_firstOffset low high i) x) more
 
 -- Takes the changes in batches of a size like the array's, so that neither time nor space grows with their product.
 accum :: Ix i => (e -> a -> e) -> Array i e -> [(i, a)] -> Array i e
@@ -80,7 +81,7 @@ accum f (Array low high first) changes = Array low high (batches first changes)
     batches store rest = batch store (_size store `quot` 4 + 1024) noChanges rest
 
     batch store n done ((i, x) : rest)
-      | done `seq` n > (0 :: Int) = batch store (n - 1) (_addChange done (_offset 0 low high i) x) rest
+      | done `seq` n > (0 :: Int) = batch store (n - 1) (_addChange done (_firstOffset low high i) x) rest
     batch store _ done rest =
       let next = _replace store (foldl' combine noChanges (_groupChanges store done)) in next `seq` batches next rest
 
@@ -101,11 +102,7 @@ indices :: Ix i => Array i e -> [i]
 indices (Array low high _) = range (low, high)
 
 elems :: Array i e -> [e]
-elems (Array _ _ store) = elementsFrom store 0 (_size store)
-
-elementsFrom :: Store e -> Int -> Int -> [e]
-elementsFrom store offset size =
-  if offset >= size then [] else _element store offset : elementsFrom store (offset + 1) size
+elems (Array _ _ store) = _elementsFrom store 0
 
 assocs :: Ix i => Array i e -> [(i, e)]
 assocs table = zip (indices table) (elems table)

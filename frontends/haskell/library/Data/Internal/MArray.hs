@@ -51,13 +51,13 @@ newListArray limits list = do
   table <$ mapM_ (uncurry (unsafeWrite table)) (zip [0 .. rangeSize limits - 1] list)
 
 readArray :: (MArray (a s i e), Ix i) => a s i e -> i -> ST s e
-readArray table i = case opened table of STArray low high cells -> ST (Get' cells (_offset 0 low high i))
+readArray table i = case opened table of STArray low high cells -> ST (Get' cells (_firstOffset low high i))
 
 writeArray :: (MArray (a s i e), Ix i) => a s i e -> i -> e -> ST s ()
 writeArray table i x = case opened table of
   STArray low high cells
-    | _evaluates table -> x `seq` ST (Set' cells (_offset 0 low high i) (_coerce x))
-    | otherwise -> ST (Set' cells (_offset 0 low high i) (_coerce x))
+    | _evaluates table -> x `seq` ST (Set' cells (_firstOffset low high i) (_coerce x))
+    | otherwise -> ST (Set' cells (_firstOffset low high i) (_coerce x))
 
 -- By offsets. They are checked all the same.
 unsafeRead :: MArray (a s i e) => a s i e -> Int -> ST s e
