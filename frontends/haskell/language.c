@@ -28,6 +28,8 @@ static void bind_runtime(HaskellModule *haskell, HsReading *reading)
     hs_runtime_bind(&haskell->runtime, find_constructor, reading->translator);
     if (!reading->checker)
         hs_translator_symbol(reading->translator, "Down")->reversed = true;
+    else if (!haskell->for_deriving)
+        hs_runtime_name_actions(&haskell->runtime);
 }
 
 static HsReading *new_reading(HaskellModule *haskell, bool is_typed)

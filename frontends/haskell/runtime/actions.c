@@ -7,7 +7,7 @@
 
 #include "frontends/haskell/runtime/run.h"
 
-enum { MOST_IDLE_TURNS = 1 << 16, STEPS_FOR_IDLING = 4096 };
+enum { MOST_IDLE_TURNS = 1 << 16, STEPS_FOR_IDLING = 4096, TURNS_PER_WIPE = 1024, WIPED_BYTES = 1024 };
 
 typedef enum {
     FRAME_ACTION,   // to perform next
@@ -230,6 +230,13 @@ static G_GNUC_NO_INLINE void let_machine_tick(HsRun *run)
     evaluate(run, value_build(hs_primitive(run->runtime, "_rank")->symbol, (Value[]){VALUE_UNIT}));
 }
 
+// A gap in one turn's C frame may still hold what another kind of turn has left there, and with it all later actions.
+static G_GNUC_NO_INLINE void wipe_stack(void)
+{
+    char unused[WIPED_BYTES];
+    explicit_bzero(unused, sizeof unused);
+}
+
 // The entry is a fresh thunk and not its function's shared result, which would hold all that it has written.
 static G_GNUC_NO_INLINE void start(HsRun *run, const Function *entry)
 {
@@ -269,7 +276,9 @@ bool hs_perform(HsRuntime *runtime, Machine *machine, const Function *entry, con
     runtime->runs++;
     heap_disarm_stack();
     start(&run, entry);
-    while (!run.error && (run.text || run.action || run.frames.count > 0)) {
+    for (size_t turn = 1; !run.error && (run.text || run.action || run.frames.count > 0); turn++) {
+        if (turn % TURNS_PER_WIPE == 0)
+            wipe_stack();
         if (G_UNLIKELY(++run.idle > MOST_IDLE_TURNS))
             let_machine_tick(&run);
         else if (run.text)

@@ -1,6 +1,6 @@
 // Cells: the mutable store of a reference or of an array. They are a record, so a key or a rule takes them by identity
 // and never looks inside, and no template copies them. That is right only while they hold no variable of a derivation.
-// The driver of actions runs outside all derivations, and `runST` passes its action through `_closed` first.
+// The driver of actions runs outside all derivations, and `runST` starts only once its action is closed.
 //
 // None of these is harmless, and the library calls them only from those two drivers.
 #include <string.h>
@@ -86,9 +86,10 @@ static Value are_same(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED void *data, 
     return value_of_bool(arguments[0] == arguments[1]);
 }
 
-static Value pass_on(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
+// From an action and the function that performs it.
+static Value start_thread(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
 {
-    return arguments[0];
+    return value_build(program_applier(machine_program(machine), 1)->symbol, (Value[]){arguments[1], arguments[0]});
 }
 
 const HsHost hs_cell_hosts[] = {
@@ -99,6 +100,6 @@ const HsHost hs_cell_hosts[] = {
     {"_freeze", 2, 1, freeze, .harmless = false},
     {"_finish", 2, 1, finish, .harmless = false},
     {"_sameCells", 2, 2, are_same, .harmless = false},
-    {"_closed", 1, 1, pass_on, .needs_closed = true},
+    {"_runST", 2, 1, start_thread, .needs_closed = true},
     {0},
 };

@@ -98,6 +98,23 @@ void hs_runtime_bind(HsRuntime *runtime, HsFindConstructor *find, void *data)
     }
 }
 
+void hs_runtime_name_actions(HsRuntime *runtime)
+{
+    static const char *const names[] = {[HS_KNOWN_THEN] = ">>",
+                                        [HS_KNOWN_BIND] = ">>=",
+                                        [HS_KNOWN_RETURN] = "return",
+                                        [HS_KNOWN_PUT] = "putStr",
+                                        [HS_KNOWN_LINE] = "putStrLn"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        Symbol *symbol = names[i] ? symbols_get(runtime->program->symbols, runtime->known[i]->id) : NULL;
+        if (!symbol)
+            continue;
+        symbol->name = names[i];
+        symbol->notation = symbol->arity == 2 ? NOTATION_INFIX : NOTATION_PREFIX;
+        symbol->precedence = 1;
+    }
+}
+
 void hs_runtime_clear(HsRuntime *runtime)
 {
     g_clear_pointer(&runtime->primitives, g_hash_table_unref);

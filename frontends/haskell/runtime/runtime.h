@@ -51,6 +51,9 @@ void hs_runtime_clear(HsRuntime *runtime);
 typedef Symbol *HsFindConstructor(void *data, const char *name);
 void hs_runtime_bind(HsRuntime *runtime, HsFindConstructor *find, void *data);
 
+// Has the commonest actions of the typed library, which is bound, printed as the functions that build them.
+void hs_runtime_name_actions(HsRuntime *runtime);
+
 // The function that a signature without equations declares in the library, or NULL. `data` is an HsRuntime.
 Function *hs_primitive(void *data, const char *name);
 

@@ -21,7 +21,7 @@ instance Show (ST s a) where
   show _ = "<<ST action>>"
 
 -- runtime/cells.c has these.
-_closed :: a -> a -- returns only once its argument holds no variable of a derivation
+_runST :: IO a -> (IO a -> a) -> a -- applies the function, once the action holds no variable of a derivation
 _newCells :: Int -> a -> () -> IO Cells' -- does not evaluate the value
 _get :: Cells' -> Int -> IO a
 _set :: Cells' -> Int -> Opaque' -> ()
@@ -29,7 +29,10 @@ _sameCells :: Cells' -> Cells' -> Bool
 
 -- The checker sees to it that nothing of the type `s` escapes.
 runST :: ST s a -> a
-runST (ST action) = case perform (_closed (_coerce action)) of Return' x -> _coerce x
+runST (ST action) = _runST action outcome
+
+outcome :: IO a -> a
+outcome action = case perform (_coerce action) of Return' x -> _coerce x
 
 -- Gives a Return'.
 perform :: IO Opaque' -> IO Opaque'
