@@ -27,7 +27,7 @@ HsScheme hs_declare_variables(HsChecker *checker, const HsTree *signature);
 HsScheme hs_declare_parameters(HsChecker *checker, const HsEntity *entity);
 
 // The variables must be in scope.
-void hs_check_signature_kinds(HsChecker *checker, const HsTree *signature);
+void hs_check_signature_kinds(HsChecker *checker, const HsTree *tree);
 
 // The TYPE_APPLY in the head of a declaration.
 static inline const HsTree *hs_declared_head(const HsEntity *entity)

@@ -60,7 +60,7 @@ static const HsGiven *add_given(HsChecker *checker, const HsGiven *givens, HsPre
                                 unsigned depth)
 {
     if (depth > HS_MAX_WIDTH)
-        hs_fail(checker->context, predicate.class->span, "this class is a superclass more than %d classes up",
+        hs_fail(checker->context, predicate.class->span, "a chain of more than %d superclasses leads to this class",
                 HS_MAX_WIDTH);
     if (!hs_spend(&checker->types, 0) || (depth > 0 && find_given(checker, givens, predicate, &(bool){false})))
         return givens;

@@ -10,7 +10,7 @@ const HsScheme *hs_scheme_of(HsChecker *checker, HsEntity *entity);
 HsType *hs_read_type(HsChecker *checker, const HsTree *tree);
 
 // Reads the context of a signature or a head into the scheme's predicates.
-void hs_read_context(HsChecker *checker, const HsTree *signature, HsScheme *scheme);
+void hs_read_context(HsChecker *checker, const HsTree *tree, HsScheme *scheme);
 
 // Checks and reads a signature in the present scope.
 HsScheme hs_read_signature(HsChecker *checker, const HsTree *signature);
