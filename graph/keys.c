@@ -10,8 +10,8 @@ enum { FIRST_CAPACITY = 256, LAST_ID = (1 << KEY_BITS) - 1, MOST_REBUILT_FIELDS 
 // both fit half a word.
 typedef struct {
     uint64_t right;
-    uint32_t left;          // the id of a pair, or one of the starts below
-    uint32_t id : KEY_BITS; // 0 in an empty slot
+    uint32_t left; // the id of a pair, or one of the starts below
+    uint32_t id : KEY_BITS;
     uint32_t is_double : 1; // `right` holds two keys
 } Pair;
 
@@ -30,8 +30,12 @@ struct Keys {
     uint32_t *issued;
     uint64_t *work;
     uint64_t reach, left;
-    Pair *pairs;
+    Pair *pairs; // in the order of their ids, so each comes after its parts
     size_t count, capacity;
+
+    // Open addressing, with two slots for each pair that there is room for. A slot holds one more than a pair's index
+    // in the bits that index the slots, and the rest of its hash in the others.
+    uint32_t *slots;
     Visit *path;
     size_t path_capacity;
 };
@@ -65,6 +69,7 @@ size_t keys_size(const Keys *keys)
 void keys_forget(Keys *keys)
 {
     g_clear_pointer(&keys->pairs, g_free);
+    g_clear_pointer(&keys->slots, g_free);
     g_clear_pointer(&keys->path, g_free);
     keys->count = keys->capacity = keys->path_capacity = 0;
 }
@@ -74,35 +79,40 @@ static uint32_t fresh_id(Keys *keys)
     return *keys->issued < LAST_ID ? ++*keys->issued : 0;
 }
 
-static inline Pair *slot_for(const Keys *keys, uint32_t left, uint64_t right, bool is_double)
+static inline uint32_t hash_of(uint32_t left, uint64_t right)
 {
-    uint64_t mixed = keys_mix(keys_mix(left, 0), right);
-    for (size_t at = (size_t)(mixed >> 32);; at++) {
-        Pair *pair = &keys->pairs[at & (keys->capacity - 1)];
-        if (pair->id == 0 || (pair->left == left && pair->right == right && pair->is_double == is_double))
-            return pair;
-    }
+    return (uint32_t)(keys_mix(keys_mix(left, 0), right) >> 32);
 }
 
+static inline uint32_t slot_mask(const Keys *keys)
+{
+    return (uint32_t)(2 * keys->capacity - 1);
+}
+
+// If the system has no room for more pairs, those that are there are forgotten.
 static void grow(Keys *keys)
 {
     size_t capacity = MAX(2 * keys->capacity, FIRST_CAPACITY);
-    Pair *pairs = g_try_new0(Pair, capacity);
-    if (!pairs) {
-        memset(keys->pairs, 0, keys->capacity * sizeof(Pair));
+    Pair *pairs = g_try_renew(Pair, keys->pairs, capacity);
+    keys->pairs = pairs ? pairs : keys->pairs;
+    uint32_t *slots = pairs ? g_try_new0(uint32_t, 2 * capacity) : NULL;
+    if (!slots) {
+        memset(keys->slots, 0, 2 * keys->capacity * sizeof(uint32_t));
         keys->count = 0;
         return;
     }
-    heap_prefer_huge_pages(pairs, capacity * sizeof(Pair));
-    Pair *old = keys->pairs;
-    size_t old_capacity = keys->capacity;
-    keys->pairs = pairs;
+    heap_prefer_huge_pages(slots, 2 * capacity * sizeof(uint32_t));
+    g_free(keys->slots);
+    keys->slots = slots;
     keys->capacity = capacity;
-    for (size_t i = 0; i < old_capacity; i++) {
-        if (old[i].id)
-            *slot_for(keys, old[i].left, old[i].right, old[i].is_double) = old[i];
+    uint32_t mask = slot_mask(keys);
+    for (uint32_t i = 0; i < keys->count; i++) {
+        uint32_t hash = hash_of(pairs[i].left, pairs[i].right);
+        uint32_t at = hash & mask;
+        while (slots[at])
+            at = (at + 1) & mask;
+        slots[at] = (hash & ~mask) | (i + 1);
     }
-    g_free(old);
 }
 
 // Returns 0 if `left` is 0, or no id is left.
@@ -110,14 +120,23 @@ static inline uint32_t pair_id(Keys *keys, uint32_t left, uint64_t right, bool i
 {
     if (left == 0)
         return 0;
-    if (2 * keys->count >= keys->capacity)
+    if (keys->count == keys->capacity)
         grow(keys);
-    Pair *pair = slot_for(keys, left, right, is_double);
-    if (pair->id == 0) {
-        *pair = (Pair){right, left, fresh_id(keys), is_double};
-        keys->count++;
+    uint32_t hash = hash_of(left, right);
+    uint32_t mask = slot_mask(keys);
+    uint32_t at = hash & mask;
+    for (; keys->slots[at]; at = (at + 1) & mask) {
+        uint32_t index = (keys->slots[at] ^ (hash & ~mask)) - 1;
+        const Pair *pair = index < mask ? &keys->pairs[index] : NULL;
+        if (pair && pair->left == left && pair->right == right && pair->is_double == is_double)
+            return pair->id;
     }
-    return pair->id;
+    uint32_t id = fresh_id(keys);
+    if (id) {
+        keys->pairs[keys->count++] = (Pair){right, left, id, is_double};
+        keys->slots[at] = (hash & ~mask) | (uint32_t)keys->count;
+    }
+    return id;
 }
 
 static uint32_t number_id(Keys *keys, const Node *node)
@@ -202,8 +221,8 @@ Key keys_of_node(Keys *keys, Node *node)
 
 struct KeyValues {
     const Symbols *symbols;
-    GArray *pairs; // in the order of their ids, so each comes after its parts
-    Value *built;  // for each pair that completes a constructor
+    GArray *pairs;
+    Value *built; // for each pair that completes a constructor
 };
 
 static gint by_id(gconstpointer first, gconstpointer second)
@@ -280,11 +299,7 @@ KeyValues *key_values_new(const Keys *keys)
     KeyValues *values = heap_allocate_root(sizeof *values);
     values->symbols = keys->symbols;
     values->pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
-    for (size_t i = 0; i < keys->capacity; i++) {
-        if (keys->pairs[i].id)
-            g_array_append_val(values->pairs, keys->pairs[i]);
-    }
-    g_array_sort(values->pairs, by_id);
+    g_array_append_vals(values->pairs, keys->pairs, (guint)keys->count);
     values->built = heap_allocate((values->pairs->len + 1) * sizeof(Value));
     for (guint i = 0; i < values->pairs->len; i++)
         values->built[i] = constructor_at(values, i);
