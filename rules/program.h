@@ -79,6 +79,10 @@ struct Function {
     Primitive primitive;
     bool wraps; // it is that primitive on integers of 64 bits
 
+    // Set on a harmless host function whose first arguments are an array, its two bounds and an index, and that gives
+    // the element when those three are small integers in order. The machine then mostly does without the call.
+    bool host_indexes;
+
     // Set on a host function whose equal calls must all be made. No function that may call it is shared.
     bool effectful;
     // Set on a host function that is quick and touches nothing outside the graph, so it may be called ahead of need.

@@ -29,6 +29,7 @@ static void add_library(HaskellModule *haskell)
             Program *program = haskell->module.program;
             Function *added = program_add_host(program, host->name, host->arity, host->strict, host->function, runtime);
             added->harmless = host->harmless;
+            added->host_indexes = hs_host_indexes(host);
             hs_translator_add_built_in(translator, added);
         }
     }

@@ -147,15 +147,30 @@ static const Expr *known_call(Emitter *emitter, const Expr *call)
     return expr_callee(call) ? call : expr_through_applier(program, call);
 }
 
+// Before a call that may index an array: a way round it to `found`, with the element in the first free register.
+static void emit_element(Emitter *emitter, const EmitScope *scope, const Expr *call, const uint32_t *arguments,
+                         Label *found)
+{
+    if (!expr_callee(call)->host_indexes || emitter->program->accounts)
+        return;
+    emit_number(emitter, OP_ELEMENT);
+    emit_number(emitter, scope->top);
+    emit_registers(emitter, 4, arguments, 4);
+    emit_jump(emitter, found);
+}
+
 static uint32_t emit_call(Emitter *emitter, EmitScope *scope, const Expr *call)
 {
     g_autofree uint32_t *arguments = atom_registers(emitter, scope, call->count, call->apply.arguments);
+    Label found = {0};
+    emit_element(emitter, scope, call, arguments, &found);
     emit_charge(emitter, expr_callee(call), false);
     emit_number(emitter, opcode_for(OP_CALL1, call->count, WIDEST_CALL));
     emit_word(emitter, (Word){.function = expr_callee(call)});
     emit_registers(emitter, call->count, arguments, WIDEST_CALL);
     emit_site(emitter, scope, NULL, scope->top);
     emit_charge(emitter, NULL, false);
+    place_label(emitter, found);
     return take_register(emitter, scope);
 }
 
@@ -196,6 +211,8 @@ static void emit_moves(Emitter *emitter, uint32_t count, uint32_t *sources, uint
 static void emit_tail_call(Emitter *emitter, EmitScope *scope, const Expr *call)
 {
     g_autofree uint32_t *arguments = atom_registers(emitter, scope, call->count, call->apply.arguments);
+    Label found = {0};
+    emit_element(emitter, scope, call, arguments, &found);
     uint32_t count = call->count;
     if (count > WIDEST_CALL) {
         emit_moves(emitter, count, arguments, MAX(count, scope->top));
@@ -204,6 +221,11 @@ static void emit_tail_call(Emitter *emitter, EmitScope *scope, const Expr *call)
     emit_number(emitter, opcode_for(OP_TAIL1, count, WIDEST_CALL));
     emit_word(emitter, (Word){.function = expr_callee(call)});
     emit_registers(emitter, count, arguments, WIDEST_CALL);
+    if (found.last) {
+        place_label(emitter, found);
+        emit_number(emitter, OP_RETURN);
+        emit_number(emitter, scope->top);
+    }
 }
 
 static void emit_tail_apply(Emitter *emitter, EmitScope *scope, Expr *call)

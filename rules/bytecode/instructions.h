@@ -14,7 +14,7 @@
 #pragma once
 #include "rules/bytecode/site.h"
 
-enum { WIDEST_NEW = 4, WIDEST_RETURN_NEW = 3, WIDEST_OPEN = 4, WIDEST_CALL = 6 };
+enum { WIDEST_NEW = 4, WIDEST_RETURN_NEW = 3, WIDEST_OPEN = 6, WIDEST_CALL = 6 };
 
 // k = r op r, or r op v, where p is the primitive's function, which may be one that wraps. With no site it is delayed:
 // unless both are small integers or reals already, k is a thunk.
@@ -43,10 +43,13 @@ enum { WIDEST_NEW = 4, WIDEST_RETURN_NEW = 3, WIDEST_OPEN = 4, WIDEST_CALL = 6 }
     X(OPEN2,       "skrhj")                                                                                      \
     X(OPEN3,       "skrhj")                                                                                      \
     X(OPEN4,       "skrhj")                                                                                      \
+    X(OPEN5,       "skrhj")                                                                                      \
+    X(OPEN6,       "skrhj")                                                                                      \
     X(OPEN,        "skrhjn")                                                                                     \
     X(SWITCH,      "skrvnj#")  /* evaluate r; jump by (r - v) >> n, a constructor counting as its atom        */ \
     X(SEARCH,      "skrj%")    /* evaluate r; jump by a binary search for it, counted likewise                */ \
     X(JUMP,        "j")                                                                                          \
+    X(ELEMENT,     "krrrrj")   /* jump with k = the element, if a call that `host_indexes` can be spared      */ \
     X(CALL1,       "frsk")     /* k = f of the registers, evaluated                                           */ \
     X(CALL2,       "frrsk")                                                                                      \
     X(CALL3,       "frrrsk")                                                                                     \

@@ -37,6 +37,15 @@ static Expr *bind_all(Program *program, uint32_t count, Variable *const *variabl
     return body;
 }
 
+// Applies `head` to more arguments. In `(f $! x) y`, they go to the call of `f`, so that no closure is built for it.
+static Expr *apply_further(Program *program, Expr *head, uint32_t count, Expr *const *arguments)
+{
+    if (count == 0 || head->kind != EXPR_STRICT)
+        return expr_apply(program, head, count, arguments);
+    uint32_t last = expr_child_count(head) - 1;
+    return expr_with_child(program, head, last, apply_further(program, expr_child(head, last), count, arguments));
+}
+
 static Expr *simplify_apply(Program *program, Expr *call)
 {
     Expr **arguments = call->apply.arguments;
@@ -52,7 +61,7 @@ static Expr *simplify_apply(Program *program, Expr *call)
         g_hash_table_insert(renaming, function->parameters[i], parameters[i]);
     }
     body = bind_all(program, function->arity, parameters, arguments, expr_refresh(program, body, renaming));
-    return expr_apply(program, body, call->count - function->arity, arguments + function->arity);
+    return apply_further(program, body, call->count - function->arity, arguments + function->arity);
 }
 
 static Expr *simplify_try(Program *program, Expr *attempt)

@@ -71,6 +71,19 @@ static inline const Word *search(const Word *table, Value value, const Word *oth
     return entry->value == value ? entry[-table->number].target : otherwise;
 }
 
+// NO_VALUE unless the bounds and the index are small integers in order, and the element is there and evaluated.
+static inline Value element_at_once(Value array, Value low, Value high, Value index)
+{
+    Value offset = (index - low) >> 1;
+    if (!value_is_small(low & high & index) || (intptr_t)index < (intptr_t)low || (intptr_t)index > (intptr_t)high ||
+        !value_is(array, NODE_ARRAY) || offset >= node_number(value_node(array)))
+        return NO_VALUE;
+    Value element = value_node(array)->fields[offset];
+    if (value_is(element, NODE_INDIRECTION))
+        element = value_node(element)->fields[0];
+    return value_is_evaluated(element) ? element : NO_VALUE;
+}
+
 // Moves a thunk's arguments to `frame`, and leaves a black hole that keeps nothing alive.
 static inline void empty_thunk(Node *thunk, uint32_t arity, Value *frame)
 {

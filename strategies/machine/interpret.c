@@ -116,7 +116,7 @@ static const void *const *labels;
     value = R(3);                                                                                                \
     if (G_LIKELY(value_is_node(value) && value_node(value)->head == (uint32_t)pc[4].number)) {                   \
         Value *fields = &R(2);                                                                                   \
-        _Pragma("GCC unroll 4") for (intptr_t i = 0; i < (count); i++) fields[i] = value_node(value)->fields[i]; \
+        _Pragma("GCC unroll 6") for (intptr_t i = 0; i < (count); i++) fields[i] = value_node(value)->fields[i]; \
         NEXT(length);                                                                                            \
     }                                                                                                            \
     EVALUATE(R(3));                                                                                              \
@@ -249,6 +249,8 @@ TEST:
     DO_OPEN(OPEN2, 2, 6);
     DO_OPEN(OPEN3, 3, 6);
     DO_OPEN(OPEN4, 4, 6);
+    DO_OPEN(OPEN5, 5, 6);
+    DO_OPEN(OPEN6, 6, 6);
     DO_OPEN(OPEN, pc[6].number, 7);
 SWITCH : {
     EVALUATE(R(3));
@@ -263,6 +265,13 @@ SEARCH:
     GO(search(pc + 5, switched_on(R(3)), pc[4].target));
 JUMP:
     GO(pc[1].target);
+ELEMENT:
+    value = element_at_once(R(2), R(3), R(4), R(5));
+    if (G_UNLIKELY(!value))
+        NEXT(7);
+    R(1) = value;
+    fuel--;
+    GO(pc[6].target);
 
     DO_CALL(CALL1, 1, 2)
     DO_CALL(CALL2, 2, 2)
@@ -287,6 +296,12 @@ APPLY : {
                                                         : SYMBOL_UNIT;
     routine = frame <= machine->stack_limit ? routine_at(machine, symbol) : NULL;
     uint32_t held = routine ? symbol - routine->function->partial->id : 0;
+    if (G_LIKELY(count == 1 && routine && held + 1 == routine->arity)) {
+        frame[held] = R(5);
+        for (size_t i = 0; i < held; i++)
+            frame[i] = value_node(value)->fields[i];
+        ENTER();
+    }
     operand = &R(2) + held;
     for (uint32_t i = 0; i < count; i++)
         operand[i] = R(5 + i);

@@ -210,6 +210,11 @@ static Value group_changes(Machine *machine, G_GNUC_UNUSED void *data, const Val
     return groups;
 }
 
+bool hs_host_indexes(const HsHost *host)
+{
+    return host->function == element_at;
+}
+
 const HsHost hs_array_hosts[] = {
     {"_store", 3, 2, make_store, false},
     {"_storeAtOnce", 2, 1, store_at_once, false},

@@ -40,6 +40,8 @@ typedef struct {
     bool harmless; // see rules/program.h
 } HsHost;
 
+bool hs_host_indexes(const HsHost *host); // see `host_indexes` in rules/program.h
+
 // Each ends with an entry without a name.
 extern const HsHost hs_value_hosts[];
 extern const HsHost hs_text_hosts[];
