@@ -19,9 +19,9 @@ enum {
 typedef struct OpenNodes {
     uint64_t variables; // a bit for each one used; the last bit stands for all the rest
     uint32_t count;
-    uint32_t references; // of a call: a bit for each argument that is a reference
     bool delays;
-    bool is_call;   // see `template_fill_call`
+    bool is_call;   // see `template_is_call`
+    bool is_simple; // see `note_call`
     bool is_cyclic; // otherwise each node comes after those that it points to
     Value images[]; // each a node, whose key is its number of fields, with references among those
 } OpenNodes;
@@ -187,11 +187,46 @@ static Value image_of(const Scanner *scanner, Value value)
                                             : REFERENCE(scanner->found[node->key - 1].index, 1);
 }
 
-static void note_call(OpenNodes *nodes, const Node *root)
+static const Node *next_image(const Node *image)
 {
-    nodes->is_call = node_kind(root) == NODE_THUNK && root->key <= TEMPLATE_MOST_ARGUMENTS;
-    for (uint32_t i = 0; nodes->is_call && i < root->key; i++)
-        nodes->references |= (uint32_t)is_reference(root->fields[i]) << i;
+    return (const Node *)(image->fields + image->key);
+}
+
+static bool is_variable(Value image)
+{
+    return is_reference(image) && !refers_to_node(image);
+}
+
+static inline bool adds(const Scanner *scanner, const Node *image)
+{
+    return image->head == scanner->sums[0] || image->head == scanner->sums[1];
+}
+
+static bool is_sum(const Scanner *scanner, const Node *image)
+{
+    return adds(scanner, image) || image->head == scanner->differences[0] || image->head == scanner->differences[1];
+}
+
+// Whether an image adds a small constant to a variable, or subtracts one from it.
+static bool is_offset(const Scanner *scanner, const Node *image)
+{
+    return is_sum(scanner, image) && is_variable(image->fields[0]) &&
+           value_is_small(image->fields[1]);
+}
+
+// The root is the last image, so the others are known by now. A call is simple if those are all offsets, its references
+// are its only negative words, and its arguments can be written in order over the actuals.
+static void note_call(const Scanner *scanner, OpenNodes *nodes, const Node *root)
+{
+    nodes->is_simple = nodes->is_call = node_kind(root) == NODE_THUNK && root->key <= TEMPLATE_MOST_ARGUMENTS &&
+                                        !nodes->is_cyclic && nodes->count <= FEW_NODES;
+    for (const Node *image = (const Node *)nodes->images; nodes->is_simple && image != root; image = next_image(image))
+        nodes->is_simple = is_offset(scanner, image);
+    for (uint32_t i = 0; nodes->is_simple && i < root->key; i++) {
+        Value field = root->fields[i];
+        nodes->is_simple =
+            is_reference(field) ? refers_to_node(field) || reference_index(field) >= i : (intptr_t)field >= 0;
+    }
 }
 
 static OpenNodes *freeze(const Scanner *scanner, const Node *root, uint32_t count, size_t words)
@@ -208,12 +243,12 @@ static OpenNodes *freeze(const Scanner *scanner, const Node *root, uint32_t coun
             Value field = image->fields[i] = image_of(scanner, finding->node->fields[i]);
             nodes->is_cyclic |=
                 is_reference(field) && refers_to_node(field) && reference_index(field) >= finding->index;
-            if (is_reference(field) && !refers_to_node(field))
+            if (is_variable(field))
                 nodes->variables |= variable_bit((uint32_t)reference_index(field));
         }
         nodes->delays |= node_kind(image) == NODE_THUNK && finding->node != root;
         if (finding->node == root)
-            note_call(nodes, image);
+            note_call(scanner, nodes, image);
         next += HEADER_WORDS + finding->size;
     }
     return nodes;
@@ -252,12 +287,7 @@ Template template_of_closed(Value value)
     return (Template){value, NULL};
 }
 
-static const Node *next_image(const Node *image)
-{
-    return (const Node *)(image->fields + image->key);
-}
-
-static Value filled(Value image, const Value *actuals, const Value *instance)
+static inline Value filled(Value image, const Value *actuals, const Value *instance)
 {
     return is_reference(image) ? (refers_to_node(image) ? instance : actuals)[reference_index(image)] : image;
 }
@@ -314,46 +344,65 @@ Value template_fill_open(Scanner *scanner, Template template, const Value *actua
     return root;
 }
 
-// The value of a node that adds or subtracts small integers, if that is small too; otherwise NO_VALUE.
-static inline Value sum_at_once(const Scanner *scanner, const Node *image, const Value *actuals, const Value *instance)
+// For an image that adds or subtracts: fails unless the operands and the result are small integers.
+static inline bool sum_at_once(const Scanner *scanner, const Node *image, Value left, Value right, Value *result)
 {
-    bool adds = image->head == scanner->sums[0] || image->head == scanner->sums[1];
-    if (!adds && image->head != scanner->differences[0] && image->head != scanner->differences[1])
-        return NO_VALUE;
-    Value left = value_resolve(filled(image->fields[0], actuals, instance));
-    Value right = value_resolve(filled(image->fields[1], actuals, instance));
     if (!value_is_small(left & right))
-        return NO_VALUE;
-    intptr_t sum = value_small(left) + (adds ? value_small(right) : -value_small(right));
-    return sum >= SMALL_MIN && sum <= SMALL_MAX ? value_of_small(sum) : NO_VALUE;
+        return false;
+    return adds(scanner, image) ? !__builtin_add_overflow((intptr_t)left, (intptr_t)right - 1, (intptr_t *)result)
+                                : !__builtin_sub_overflow((intptr_t)left, (intptr_t)right - 1, (intptr_t *)result);
 }
 
-bool template_fill_call(Scanner *scanner, Template template, const Value *actuals, TemplateCall *call)
+G_GNUC_NO_INLINE static TemplateCall fill_any_call(Scanner *scanner, const OpenNodes *nodes, const Value *actuals,
+                                                   Value *arguments)
 {
-    const OpenNodes *nodes = template.nodes;
-    if (!nodes || !nodes->is_call || nodes->is_cyclic || nodes->count > FEW_NODES)
-        return false;
-    *scanner->work += nodes->count;
-    call->sums = 0;
+    uint32_t sums = 0;
     Value instance[FEW_NODES] = {0};
     const Node *image = (const Node *)nodes->images;
     for (uint32_t i = 0; i + 1 < nodes->count; i++, image = next_image(image)) {
-        instance[i] = sum_at_once(scanner, image, actuals, instance);
-        if (instance[i]) {
-            call->sums++;
+        if (is_sum(scanner, image) &&
+            sum_at_once(scanner, image, value_resolve(filled(image->fields[0], actuals, instance)),
+                        value_resolve(filled(image->fields[1], actuals, instance)), &instance[i])) {
+            sums++;
         } else {
             instance[i] = value_of_node(node_like(image));
             fill_node(scanner, value_node(instance[i]), image, actuals, instance);
         }
     }
-    call->symbol = node_number(image);
-    memcpy(call->arguments, image->fields, image->key * sizeof(Value));
-    for (uint32_t left = nodes->references; left; left &= left - 1) {
-        Value reference = image->fields[__builtin_ctz(left)];
-        call->arguments[__builtin_ctz(left)] =
-            (refers_to_node(reference) ? instance : actuals)[reference_index(reference)];
+    Value moved[TEMPLATE_MOST_ARGUMENTS];
+    for (uint32_t i = 0; i < image->key; i++)
+        moved[i] = filled(image->fields[i], actuals, instance);
+    memcpy(arguments, moved, image->key * sizeof(Value));
+    return (TemplateCall){node_number(image), sums};
+}
+
+bool template_is_call(Template template)
+{
+    return template.nodes && template.nodes->is_call;
+}
+
+// A simple call on small integers, which is one turn of a typical loop, needs no allocation and no second copy.
+TemplateCall template_fill_call(Scanner *scanner, Template template, const Value *actuals, Value *arguments)
+{
+    const OpenNodes *nodes = template.nodes;
+    *scanner->work += nodes->count;
+    if (!nodes->is_simple)
+        return fill_any_call(scanner, nodes, actuals, arguments);
+
+    Value instance[FEW_NODES];
+    const Node *image = (const Node *)nodes->images;
+    uint32_t sums = nodes->count - 1;
+    for (uint32_t i = 0; i < sums; i++, image = (const Node *)(image->fields + 2)) {
+        if (!sum_at_once(scanner, image, actuals[reference_index(image->fields[0])], image->fields[1], &instance[i]))
+            return fill_any_call(scanner, nodes, actuals, arguments);
     }
-    return true;
+    for (size_t i = 0, count = image->key; i < count; i++) {
+        Value field = image->fields[i];
+        if ((intptr_t)field < 0)
+            field = (refers_to_node(field) ? instance : actuals)[reference_index(field)];
+        arguments[i] = field;
+    }
+    return (TemplateCall){node_number(image), sums};
 }
 
 bool template_uses(Template template, uint32_t variable)
@@ -364,7 +413,7 @@ bool template_uses(Template template, uint32_t variable)
 
 static uint32_t variables_through(Value image)
 {
-    return is_reference(image) && !refers_to_node(image) ? (uint32_t)reference_index(image) + 1 : 0;
+    return is_variable(image) ? (uint32_t)reference_index(image) + 1 : 0;
 }
 
 uint32_t template_variables(Template template)

@@ -56,15 +56,17 @@ static inline Value template_fill(Scanner *scanner, Template template, const Val
 
 enum { TEMPLATE_MOST_ARGUMENTS = 32 };
 
-// An instance whose root is a call, for which no thunk is built.
+// What is left of an instance whose root is a call, once its arguments have been handed out.
 typedef struct {
     uint32_t symbol;
     uint32_t sums; // how many additions and subtractions of small integers were done at once, in place of thunks
-    Value arguments[TEMPLATE_MOST_ARGUMENTS];
 } TemplateCall;
 
-// Returns false, having done nothing, unless the template is a call with a few open nodes and no cycle.
-bool template_fill_call(Scanner *scanner, Template template, const Value *actuals, TemplateCall *call);
+// Whether the template is a call with a few open nodes, no cycle and at most TEMPLATE_MOST_ARGUMENTS arguments.
+bool template_is_call(Template template);
+
+// Fills in such a template, but builds no thunk for the call. Its `arguments` may overwrite the `actuals`.
+TemplateCall template_fill_call(Scanner *scanner, Template template, const Value *actuals, Value *arguments);
 
 // May say yes wrongly for a variable past the 63rd.
 bool template_uses(Template template, uint32_t variable);

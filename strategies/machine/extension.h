@@ -59,9 +59,12 @@ Extension *machine_extension(const Machine *machine);
 // Lets the calls of a claimed function run by its own rules, or takes them over again.
 void machine_intercept(Machine *machine, Function *function, bool intercepted);
 
-// A step whose result is that of a function on these arguments, which lie outside the stack. It may overwrite the
-// running frame, so the extension must hand it to the machine at once.
-Step machine_tail_call(Machine *machine, uint32_t symbol, const Value *arguments);
+// The running frame, which has room for TEMPLATE_MOST_ARGUMENTS. It holds the arguments of the call that is taken over.
+Value *machine_tail_arguments(const Machine *machine);
+
+// A step whose result is that of a function on the arguments that have been put there, after `spent` more steps. The
+// extension must hand it to the machine at once.
+Step machine_tail_call(Machine *machine, uint32_t symbol, uint32_t spent);
 
 // The hook whose step's value is that of the running frame, or NULL.
 const Hook *machine_hook_beneath(const Machine *machine);

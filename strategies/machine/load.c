@@ -1,6 +1,7 @@
 // Routines, and the copying of a function's code into the form that the interpreter threads through.
 #include <string.h>
 
+#include "graph/template.h"
 #include "strategies/machine/state.h"
 
 static const char *const operands_of[OP_COUNT] = {
@@ -26,11 +27,12 @@ void machine_prepare_stubs(Machine *machine)
         machine->comparisons[primitive] = machine_routine(machine, machine->program->comparisons[primitive]);
 }
 
-// Keeps room above the stack's limit for a frame of `registers`, and for moving as many arguments past it. The stack
-// itself grows when the interpreter next checks the limit, which it does before it uses a new routine's frame.
+// Keeps room above the stack's limit for a frame of `registers`, for moving as many arguments past it, and for a
+// rule's tail call. The stack itself grows when the interpreter next checks the limit, which it does before it uses a
+// new routine's frame.
 static void reserve_slack(Machine *machine, size_t registers)
 {
-    size_t slack = 2 * (registers + UPDATE_FRAME + HOOK_REGISTERS);
+    size_t slack = 2 * (registers + UPDATE_FRAME + HOOK_REGISTERS) + TEMPLATE_MOST_ARGUMENTS;
     if (slack > machine->slack) {
         machine->slack = slack;
         machine->stack_limit = NULL;

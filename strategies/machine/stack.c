@@ -92,14 +92,24 @@ static Value suspend_frame(Machine *machine, Waiting waiting, Value awaited)
 // Marks a step whose arguments are in the frame already. Its state is the instruction to go on with.
 static const Hook in_place;
 
-Step machine_tail_call(Machine *machine, uint32_t symbol, const Value *arguments)
+Value *machine_tail_arguments(const Machine *machine)
+{
+    return machine->frame;
+}
+
+G_GNUC_NO_INLINE static Value delay_tail_call(Machine *machine, uint32_t id)
+{
+    const Symbol *symbol = symbols_get(machine->program->symbols, id);
+    machine->top = machine->frame + symbol->arity;
+    return value_build(symbol, machine->frame);
+}
+
+Step machine_tail_call(Machine *machine, uint32_t symbol, uint32_t spent)
 {
     const Routine *routine = routine_at(machine, symbol);
-    Value *frame = machine->frame;
-    if (G_UNLIKELY(!routine || frame > machine->stack_limit || machine->fuel < routine->cost))
-        return (Step){.value = value_build(symbols_get(machine->program->symbols, symbol), arguments)};
-    for (uint32_t i = 0, arity = routine->arity; i < arity; i++)
-        ((volatile Value *)frame)[i] = arguments[i]; // or this becomes a call of memmove, which takes longer
+    machine->fuel -= spent;
+    if (G_UNLIKELY(!routine || machine->frame > machine->stack_limit || machine->fuel < routine->cost))
+        return (Step){.value = delay_tail_call(machine, symbol)};
     machine->fuel -= routine->cost;
     return (Step){VALUE_UNIT, &in_place, (Value)routine->entry};
 }

@@ -59,13 +59,18 @@ static Step consult_stored(Sharing *sharing, Lookup *call)
     return step.value ? step : (Step){.value = value_build(shared->plain, arguments)};
 }
 
-Step auto_call(Sharing *sharing, Shared *shared, const Value *arguments)
+G_GNUC_NO_INLINE static Step call_stored(Sharing *sharing, Shared *shared, const Value *arguments)
 {
-    if (G_LIKELY(shared->stored_balance <= 0))
-        return call_unstored(sharing, shared, arguments);
     Lookup *call = lookup_start(shared, arguments, consult_stored);
     call->unripe = shared->stored_reads;
     return lookup_gather(sharing, call, call->unripe);
+}
+
+Step auto_call(Sharing *sharing, Shared *shared, const Value *arguments)
+{
+    if (G_UNLIKELY(shared->stored_balance > 0))
+        return call_stored(sharing, shared, arguments);
+    return call_unstored(sharing, shared, arguments);
 }
 
 void auto_endow(Sharing *sharing, Shared *shared, double worth)

@@ -118,11 +118,14 @@ static uint64_t steps_allowed(const Sharing *sharing, const Lookup *call, uint64
     return least + (uint64_t)MAX(earned, 0);
 }
 
-// An argument that cannot be ripened in call after call is left alone for twice as many calls each time.
+// An argument that cannot be ripened in call after call is left alone for twice as many calls each time. Calls that
+// lie within each other fail for one reason, and count once.
 static void note_setback(Lookup *call)
 {
     uint64_t calls = call->shared->totals.calls;
     ArgumentNotes *position = &call->shared->positions[position_of(call)];
+    if (call->calls < position->rest_ends)
+        return;
     position->rest = calls <= position->rest_ends + 1 ? MIN(2 * position->rest + 1, LONGEST_REST) : 0;
     position->rest_ends = calls + position->rest + 1;
     call->shared->totals.unevaluated |= position->rest >= TELLING_REST ? MASK_OF(position_of(call)) : 0;
@@ -287,7 +290,8 @@ static Step go_on_ripening(Sharing *sharing, Lookup *call)
     while (call->unripe) {
         uint32_t position = position_of(call);
         if (!call->is_ripening) {
-            bool rests = call->shared->totals.calls < call->shared->positions[position].rest_ends;
+            bool rests = call->shared->totals.calls < call->shared->positions[position].rest_ends ||
+                         (is_glancing(call) && !observe_may_glance(sharing, call->shared));
             bool ripe = value_is_ripe(argument_to_ripen(sharing, call));
             if (ripe || rests) {
                 call->spoilt |= ripe ? 0 : MASK_OF(position);
@@ -295,11 +299,16 @@ static Step go_on_ripening(Sharing *sharing, Lookup *call)
                 continue;
             }
             call->is_ripening = true;
+            call->calls = call->shared->totals.calls;
             call->base = sharing->ahead.path.count;
             call->room = visits_allowed(sharing, call);
             call->deadline = 0;
         }
+        size_t keys = keys_size(sharing->keys);
+        bool glances = is_glancing(call);
         Value thunk = ripen(sharing, call);
+        if (glances && keys_size(sharing->keys) > keys)
+            observe_pay_for_keys(sharing, keys_size(sharing->keys) - keys);
         if (thunk)
             return evaluate_ahead(sharing, call, thunk);
     }

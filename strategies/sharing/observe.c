@@ -21,15 +21,17 @@ enum {
     EARLY_LOOKS_PER_PROBE = 3,
     EARLY_STEPS = 1 << 15,
     EARLY_LOOKS = 64,
-    FIRST_PROBES = 8, // of the calls in a window that meet no print, the first so many are all probed
+    MOST_WAITING = 32, // calls beyond the quota that may wait for their arguments within each other
+    FIRST_PROBES = 8,  // of the calls in a window that meet no print, the first so many are all probed
 
     // Rounds, and likewise windows, stop while they have cost more than a constant and a multiple of the root of the
     // steps. A program that has lately got a table is likely to gain from more, and may also spend a part of its steps.
     FREE_SPENDING = 1 << 16,
     SPENDING_PER_ROOT = 96,
     STEPS_PER_SPENT = 32,
-    LEAN_LOOKS = 24, // even then windows open, half as often, for this many calls of each function
-    LEAN_KEYS = 512, // or until this many new keys have been taken in one round
+    LEAN_LOOKS = 24,        // even then windows open, half as often, for this many calls of each function
+    STEPS_PER_LEAN_KEY = 8, // and may take one new key for so many steps of a round
+    DEEPEST_DEBT = 3,       // past this multiple of what they may cost, windows look only at arguments that have keys
     PRICE_OF_PROBE = 80,
     PRICE_OF_NEW_KEY = 24, // mostly misses of the cache
 
@@ -283,6 +285,7 @@ static Step observe(Sharing *sharing, Lookup *call)
 {
     Shared *shared = call->shared;
     Observation *observation = &shared->observation;
+    observation->waiting -= observation->waiting > 0;
     Key keys[MOST_MASKED];
     Mask keyed = 0;
     FOR_EACH_IN_MASK (i, all_arguments(shared) & ~call->spoilt) {
@@ -314,16 +317,31 @@ static Step observe(Sharing *sharing, Lookup *call)
     return weight > 0 ? start_probe(sharing, call, keyed, keys, weight) : go_on_unobserved(sharing, call);
 }
 
-Step observe_call(Sharing *sharing, Shared *shared, const Value *arguments)
+// Calls that wait for their arguments within each other all start before the first is looked at, so the window may have
+// had enough of them by now. A probe is paid for by the rounds.
+bool observe_may_glance(const Sharing *sharing, const Shared *shared)
 {
     const Observer *observer = &sharing->observer;
-    if (observer->is_lean && sharing->tabled.count == 0 && keys_size(sharing->keys) > observer->keys + LEAN_KEYS) {
-        shared->observation.quota = 0;
-        return (Step){.value = NO_VALUE};
-    }
+    if (shared->observation.quota == 0)
+        return shared->observation.probe_is_due;
+    return observer->new_keys < observer->most_keys;
+}
+
+void observe_pay_for_keys(Sharing *sharing, size_t count)
+{
+    sharing->observer.new_keys += count;
+    sharing->observer.spent += PRICE_OF_NEW_KEY * (double)count;
+}
+
+Step observe_call(Sharing *sharing, Shared *shared, const Value *arguments)
+{
+    Observation *observation = &shared->observation;
+    if (observation->waiting >= observation->quota + MOST_WAITING)
+        return shared->is_tabled ? tabled_call(sharing, shared, arguments) : (Step){.value = NO_VALUE};
+    observation->waiting++;
     Lookup *call = lookup_start(shared, arguments, observe);
     Mask statics = shared->is_tabled ? shared->statics : 0;
-    call->glanced = proposed_arguments(&shared->observation) & ~statics;
+    call->glanced = proposed_arguments(observation) & ~statics;
     call->unripe = call->glanced | statics;
     return lookup_gather(sharing, call, call->unripe);
 }
@@ -370,10 +388,6 @@ void observe_tick(Sharing *sharing)
     uint64_t steps = machine_steps(sharing->machine);
     if (steps < MAX(observer->next_round, 1))
         return;
-    size_t keys = keys_size(sharing->keys);
-    if (sharing->tabled.count == 0 && keys > observer->keys)
-        observer->spent += PRICE_OF_NEW_KEY * (double)(keys - observer->keys);
-    observer->keys = keys;
     double income = steps < observer->eager_until ? (double)observer->spacing / STEPS_PER_SPENT : 0;
     *(observer->was_in_window ? &observer->on_windows : &observer->on_rounds) += observer->spent;
     observer->on_windows -= income;
@@ -385,7 +399,10 @@ void observe_tick(Sharing *sharing)
     bool opens = steps >= observer->window_end && steps >= observer->next_window;
     if (opens) {
         observer->window_end = steps + ROUNDS_PER_WINDOW * observer->spacing;
+        observer->new_keys = 0;
         observer->is_lean = observer->on_windows >= allowed;
+        bool is_broke = observer->on_windows >= DEEPEST_DEBT * allowed;
+        observer->most_keys = is_broke ? 0 : observer->spacing / (observer->is_lean ? STEPS_PER_LEAN_KEY : 1);
         bool is_sparse = observer->is_lean && steps >= observer->eager_until;
         observer->next_window = steps + (is_sparse ? 2 : 1) * steps / WINDOWS_PER_RUN;
     }
@@ -395,6 +412,7 @@ void observe_tick(Sharing *sharing)
         Observation *observation = &shared->observation;
         if (shared->plain->arity > MOST_MASKED)
             continue;
+        observation->waiting = 0;
         bool was_awake = observation->quota > 0 || observation->probe_is_due;
         // A function that is seldom called keeps its window until it has had enough calls to judge by.
         bool is_judged = observation->quota == 0 || observation->looked >= 2 * LEAST_LOOKS;

@@ -6,6 +6,7 @@
 
 enum {
     RULES_BEFORE_TABLES = 1 << 16, // finished or not
+    DEPTH_BEFORE_TABLES = 1 << 13, // unfinished ones, if they are the most: little is then lost with the trie
     CALLS_BEFORE_TABLES = 1 << 15,
     CALLS_PER_RULE = 16, // at the least, if arguments are to be keyed whole; half as many while they are
 };
@@ -37,8 +38,14 @@ static void promote(const Sharing *sharing, Shared *shared)
 static bool is_due(const Shared *shared)
 {
     uint64_t calls = shared->totals.calls;
+    bool is_deep = shared->unfinished >= MAX(DEPTH_BEFORE_TABLES, shared->totals.rules);
     return (calls >= CALLS_BEFORE_TABLES && calls >= CALLS_PER_RULE * rules_begun(shared)) ||
-           (rules_begun(shared) >= RULES_BEFORE_TABLES && !shared->needs_trie);
+           ((is_deep || rules_begun(shared) >= RULES_BEFORE_TABLES) && !shared->needs_trie);
+}
+
+static bool mostly_hits(const Shared *shared)
+{
+    return 2 * shared->totals.calls >= CALLS_PER_RULE * rules_begun(shared);
 }
 
 static bool has_argument_to_open(const Sharing *sharing, Shared *shared, const Value *arguments)
@@ -54,15 +61,22 @@ static bool has_argument_to_open(const Sharing *sharing, Shared *shared, const V
     return false;
 }
 
-Step promote_call(Sharing *sharing, Shared *shared, const Value *arguments)
+G_GNUC_NO_INLINE static Step call_either(Sharing *sharing, Shared *shared, const Value *arguments)
 {
     if (!shared->is_tabled && !shared->stays_in_trie && is_due(shared))
         promote(sharing, shared);
-    if (shared->keys_whole && 2 * shared->totals.calls < CALLS_PER_RULE * rules_begun(shared)) {
+    if (shared->keys_whole && !mostly_hits(shared)) {
         shared->is_tabled = shared->keys_whole = false;
         shared->stays_in_trie = true;
     }
     if (shared->is_tabled && (shared->keys_whole || !has_argument_to_open(sharing, shared, arguments)))
         return tabled_call(sharing, shared, arguments);
     return refine_advance(sharing, walk_start(sharing, shared, arguments));
+}
+
+Step promote_call(Sharing *sharing, Shared *shared, const Value *arguments)
+{
+    if (shared->keys_whole && mostly_hits(shared))
+        return tabled_call(sharing, shared, arguments);
+    return call_either(sharing, shared, arguments);
 }

@@ -40,6 +40,7 @@ typedef struct {
     Prospect prospects[MOST_PROSPECTS];
     uint32_t prospect_count;
     uint32_t quota, looked; // calls in this window: still to look at, and looked at
+    uint32_t waiting;       // calls of this round whose arguments are being gathered for a look
     uint32_t novel;         // those of them that met no print
     double calls_per_step;  // in the last window
     uint64_t window_start;
@@ -130,8 +131,9 @@ typedef struct Lookup {
     Mask glanced; // those among them that are wanted only for observing
     Mask spoilt;  // those that turned out to have no useful key
     bool is_ripening;
-    uint32_t room; // how many more nodes of this argument it may visit
-    size_t base;   // where its part of the path starts
+    uint32_t room;  // how many more nodes of this argument it may visit
+    uint64_t calls; // of its function, when it started on this argument
+    size_t base;    // where its part of the path starts
     uint64_t deadline, outer_deadline, outer_owner;
 
     Value arguments[];
@@ -167,7 +169,7 @@ typedef struct {
     uint64_t next_round, next_window, window_end; // in steps
     uint64_t spacing;                             // steps between rounds of probes
     uint64_t eager_until;                         // in steps: a while after the last table was given
-    size_t keys;                                  // in the table of keys, at the last round
+    size_t new_keys, most_keys;                   // taken for observing since the last window opened
     double spent;                                 // since the last round
     double on_rounds, on_windows;                 // spent before it
     bool is_lean;                                 // the last window
@@ -341,6 +343,10 @@ Value observe_look_through(const Sharing *sharing, Value value); // what lies be
 
 // What a call that misses in the function's table would have saved, if it repeats one from before there was a table.
 double observe_missed_repeat(Sharing *sharing, const Shared *shared, const Key *keys);
+
+// Whether it is still worth evaluating and keying an argument of the function, only to observe the call.
+bool observe_may_glance(const Sharing *sharing, const Shared *shared);
+void observe_pay_for_keys(Sharing *sharing, size_t count); // new ones, which such an argument has taken
 
 void observe_admit(Sharing *sharing, Shared *shared); // a function that has just been claimed
 void observe_tick(Sharing *sharing);

@@ -3,20 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-// A line of the processor's cache holds LANES slots. Rows that differ only by a little in one key share a line, and so
-// a loop over that key seldom waits for memory. A collision moves on by a whole line, which keeps them together.
-enum { LANES = 16, FIRST_SLOTS = 64, MOST_SPARSE_SLOTS = 1 << 21, MOST_SLOTS = 1 << 30, SAMPLE_SIZE = 512 };
+#include "strategies/sharing/seek.h"
 
-// Random odd numbers, one for each key of a row.
-static const uint64_t factors[MOST_MASKED] = {
-    0xF2A74DE452E6B439U, 0xE513270E269E0D37U, 0x8C5C7FD0A6A3A451U, 0xD23F0824128B2F33U, 0x9818E811892F902BU,
-    0x9531985D5D9DC9F9U, 0xE8E25D940ED90475U, 0xB6F675CC81E74EF5U, 0x9600A35A099950D9U, 0xEB0D549B6F03675BU,
-    0xBD9C172411E20B8FU, 0x8D116ECE1738F7D9U, 0x8F21DDB66CAD4A27U, 0x90C192CFD3AC94AFU, 0xF28C105D1FB17C23U,
-    0xA170B33839263059U, 0x953F48F1A09F76B5U, 0x8FD630F1F29D0DA9U, 0x95E60AF593BD04CFU, 0x8CB1E29C658CDA15U,
-    0xB898D190F9EBDACDU, 0x8E81973E0BECD7B1U, 0xA217BEADDBC496CBU, 0xEB4CB2424A23D597U, 0x8A6A63EC24EDE6A5U,
-    0x922766581E27A1C1U, 0x8F6D05584EF8AA39U, 0xAE97BA94D0EDA82FU, 0x9A61DBE22E44158BU, 0x923A736994E3BF91U,
-    0xB01850C5A38FD547U, 0x98F135D25F557203U,
-};
+enum { FIRST_SLOTS = 64, MOST_SPARSE_SLOTS = 1 << 21, MOST_SLOTS = 1 << 30, SAMPLE_SIZE = 512 };
 
 RuleTable *rule_table_new(Mask mask)
 {
@@ -24,6 +13,8 @@ RuleTable *rule_table_new(Mask mask)
     table->mask = mask;
     table->width = (uint32_t)__builtin_popcount(mask);
     table->stride = sizeof(RuleRow) + table->width * sizeof(uint32_t);
+    for (uint32_t i = 0; mask && i < WIDEST_QUICK; i++, mask &= mask - 1)
+        table->positions[i] = (uint8_t)__builtin_ctz(mask);
     return table;
 }
 
@@ -41,7 +32,7 @@ size_t rule_table_bytes(const RuleTable *table)
     return (size_t)table->count * table->stride + (size_t)table->slot_mask * sizeof(uint32_t);
 }
 
-inline Key row_key(const RuleTable *table, const RuleRow *row, uint32_t index)
+Key row_key(const RuleTable *table, const RuleRow *row, uint32_t index)
 {
     if (!table->is_wide)
         return (Key)(int32_t)row->keys[index];
@@ -55,26 +46,12 @@ static void set_key(const RuleTable *table, RuleRow *row, uint32_t index, Key ke
         row->keys[2 * (size_t)index + 1] = (uint32_t)((uint64_t)key >> 32);
 }
 
-static inline uint32_t hash_of(const Key *keys, uint32_t width, uint32_t along)
-{
-    if (width == 0)
-        return 0;
-    unsigned shift = value_is_small(keys[along]) ? 1 : TAG_BITS;
-    uint32_t lane = (uint32_t)(keys[along] >> shift) % LANES;
-
-    // The products do not wait for each other. The sum is mixed once, without the lane's part in it.
-    uint64_t sum = -((uint64_t)lane << shift) * factors[along];
-    for (uint32_t i = 0; i < width; i++)
-        sum += keys[i] * factors[i];
-    return (uint32_t)(keys_mix(0, sum ^ sum >> 32) >> 32) ^ lane;
-}
-
 static uint32_t hash_of_row(const RuleTable *table, uint32_t number, uint32_t along)
 {
     Key keys[MOST_MASKED];
     for (uint32_t i = 0; i < table->width; i++)
         keys[i] = row_key(table, row_at(table, number), i);
-    return hash_of(keys, table->width, along);
+    return hash_of_keys(keys, table->width, along);
 }
 
 // The key along which the latest rows would have touched the fewest lines.
@@ -94,12 +71,6 @@ static uint32_t best_along(const RuleTable *table)
         fewest = MIN(lines, fewest);
     }
     return best;
-}
-
-// The slot to try after `at`. Past the end it changes lanes, so that all slots are reached.
-static inline uint32_t next_slot(const RuleTable *table, uint32_t at)
-{
-    return at + LANES <= table->slot_mask ? at + LANES : (at + 1) % LANES;
 }
 
 // A slot holds a row's number in the bits that index the slots, and the rest of its hash in the others.
@@ -166,12 +137,12 @@ static bool widen(RuleTable *table)
     return true;
 }
 
-G_GNUC_NO_INLINE static uint32_t add_row(RuleTable *table, const Key *keys, uint32_t hash)
+uint32_t rule_table_add(RuleTable *table, const Key *keys, uint32_t hash)
 {
     if (!table->free && table->count == table->capacity) {
         if (!grow(table))
             return NO_ROW;
-        hash = hash_of(keys, table->width, table->along);
+        hash = hash_of_keys(keys, table->width, table->along);
     }
     bool fits = true;
     for (uint32_t i = 0; i < table->width; i++)
@@ -187,31 +158,6 @@ G_GNUC_NO_INLINE static uint32_t add_row(RuleTable *table, const Key *keys, uint
         set_key(table, row, i, keys[i]);
     link_row(table, number, hash);
     return number;
-}
-
-static bool has_keys(const RuleTable *table, const RuleRow *row, const Key *keys)
-{
-    Key difference = 0;
-    if (table->is_wide) {
-        for (uint32_t i = 0; i < table->width; i++)
-            difference |= row_key(table, row, i) ^ keys[i];
-    } else {
-        for (uint32_t i = 0; i < table->width; i++)
-            difference |= (Key)(int32_t)row->keys[i] ^ keys[i];
-    }
-    return difference == 0;
-}
-
-uint32_t rule_table_seek(RuleTable *table, const Key *keys)
-{
-    uint32_t hash = hash_of(keys, table->width, table->along);
-    uint32_t mask = table->slot_mask;
-    for (uint32_t at = hash & mask; mask && table->slots[at]; at = next_slot(table, at)) {
-        uint32_t number = (table->slots[at] ^ (hash & ~mask)) - 1;
-        if (number < mask && has_keys(table, row_at(table, number), keys))
-            return number;
-    }
-    return add_row(table, keys, hash);
 }
 
 // Rows that are finished together share their body, which is then kept once.

@@ -3,7 +3,7 @@
 //
 // The rows lie outside the collected heap, so the collector marks only the bodies that are nodes. The table itself must
 // lie where the collector looks, and `rule_table_clear` frees its rows. Adding or seeking may move rows, but not their
-// numbers.
+// numbers. seek.h finds them.
 #pragma once
 #include "graph/keys.h"
 #include "graph/template.h"
@@ -11,7 +11,8 @@
 // A set of a function's arguments, with bit i for argument i.
 typedef uint32_t Mask;
 
-enum { MOST_MASKED = 32, ROW_WAITS_FOR_NONE = 63, ROW_MOST_USES = (1 << 20) - 1, ROW_MOST_THUNKS = 3 };
+enum { MOST_MASKED = 32, ROW_WAITS_FOR_NONE = 63, ROW_MOST_USES = (1 << 19) - 1, ROW_MOST_THUNKS = 3 };
+enum { WIDEST_QUICK = 5 }; // the most keys of a table whose calls take the quickest way
 
 #define MASK_OF(position) ((Mask)1 << (position))
 #define ROW_HIGHEST_COST 1e37
@@ -34,20 +35,22 @@ typedef struct __attribute__((packed, aligned(4))) {
     uint32_t level;
     uint32_t state : 3;
     uint32_t has_nodes : 1; // its body has open nodes
+    uint32_t is_call : 1;   // see `template_is_call`
     uint32_t thunks : 2;    // how many fields of a closed result were not yet evaluated, up to ROW_MOST_THUNKS
     uint32_t waits : 6;     // the argument that its body needs next
-    uint32_t uses : 20;     // the calls that it has answered, modulo 2^20; see `row_uses`
+    uint32_t uses : 19;     // the calls that it has answered, modulo 2^19; see `row_uses`
     uint32_t keys[];
 } RuleRow;
 
 typedef struct RuleTable {
     struct Shared *owner;
-    struct RuleTable *next; // of the same function
-    Mask mask;              // the arguments that are keyed
-    uint32_t width;         // how many those are
-    bool is_wide;           // a key takes two words of a row; until one needs them, it takes one
-    uint32_t along;         // the key whose neighbouring values get neighbouring slots
-    uint32_t stride;        // bytes in a row
+    struct RuleTable *next;          // of the same function
+    Mask mask;                       // the arguments that are keyed
+    uint32_t width;                  // how many those are
+    bool is_wide;                    // a key takes two words of a row; until one needs them, it takes one
+    uint32_t along;                  // the key whose neighbouring values get neighbouring slots
+    uint32_t stride;                 // bytes in a row
+    uint8_t positions[WIDEST_QUICK]; // of the first arguments in the mask
 
     char *rows;
     uint32_t count, capacity; // of rows, in any state
@@ -69,10 +72,7 @@ static inline RuleRow *row_at(const RuleTable *table, uint32_t number)
     return (RuleRow *)(table->rows + (size_t)number * table->stride);
 }
 
-// The number of the row with these `width` keys. If there is none, it adds a vacant one, or returns NO_ROW if it
-// cannot.
 #define NO_ROW UINT32_MAX
-uint32_t rule_table_seek(RuleTable *table, const Key *keys);
 
 Key row_key(const RuleTable *table, const RuleRow *row, uint32_t index);
 

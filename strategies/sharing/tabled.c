@@ -7,6 +7,7 @@
 // A derivation that ends in a shared call, and hands it no other variables than its own, has the same outcome as that
 // call. So such calls form a group, with one hook on the stack, and all their rows get one body. For a pushdown
 // automaton this is the list of waiting configurations in Cook's construction.
+#include "strategies/sharing/seek.h"
 #include "strategies/sharing/state.h"
 
 enum { MOST_TABLES = 8 }; // of one function
@@ -51,11 +52,9 @@ void tables_drop(Sharing *sharing, Shared *shared, bool all)
     }
 }
 
-// NULL if the function has too many.
-static inline RuleTable *table_for(Shared *shared, Mask mask)
+// NULL if the function has too many. The table that keys all its static arguments is put first, for `tabled_call`.
+static RuleTable *table_for(Shared *shared, Mask mask)
 {
-    if (G_LIKELY(shared->tables && shared->tables->mask == mask))
-        return shared->tables;
     RuleTable **link = &shared->tables;
     uint32_t count = 0;
     for (; *link && (*link)->mask != mask; link = &(*link)->next)
@@ -64,7 +63,13 @@ static inline RuleTable *table_for(Shared *shared, Mask mask)
         *link = rule_table_new(mask);
         (*link)->owner = shared;
     }
-    return *link;
+    RuleTable *table = *link;
+    if (table && table != shared->tables && mask == shared->statics) {
+        *link = table->next;
+        table->next = shared->tables;
+        shared->tables = table;
+    }
+    return table;
 }
 
 static void meter_update(Sharing *sharing)
@@ -124,6 +129,7 @@ static const RuleRow *pop_pending(Sharing *sharing, const GroupEnd *end)
                      .level = level,
                      .state = state,
                      .has_nodes = end->body.nodes != NULL,
+                     .is_call = template_is_call(end->body),
                      .thunks = end->thunks,
                      .waits = end->waits};
     table->busy--;
@@ -361,55 +367,70 @@ static Step derive(Sharing *sharing, const Request *call, RuleTable *table, uint
     return hook_wait(sharing, graph, &group_hook, group ? group : value_record(state));
 }
 
-static Step apply(Sharing *sharing, const Request *call, RuleTable *table, uint32_t number)
+ALWAYS_INLINE Step apply(Sharing *sharing, const Request *call, RuleTable *table, uint32_t number, RuleRow *row)
 {
     Shared *shared = call->shared;
-    RuleRow *row = row_at(table, number);
     double saved = call->stem->keyed ? MAX(row->cost - call->stem->cost, 0) : row->cost - 1;
     derivation_use(sharing, saved + 1, row->level);
     book_savings(sharing, shared, saved);
-    shared->balance += saved + WORTH_OF_THUNK * row->thunks;
-    shared->presumed += WORTH_OF_THUNK * row->thunks;
+    shared->balance += saved;
+    if (row->thunks > 0) {
+        shared->balance += WORTH_OF_THUNK * row->thunks;
+        shared->presumed += WORTH_OF_THUNK * row->thunks;
+    }
     if (is_stem(shared, row))
         return follow_stem(sharing, shared, call->arguments, table->mask, row);
 
     row_count_use(table, row, number);
     shared->totals.hits++;
     sharing->counters->hits++;
-    TemplateCall tail;
-    if (row->has_nodes && call->in_frame &&
-        template_fill_call(&sharing->scanner, row_body(row), call->arguments, &tail)) {
-        machine_spend(sharing->machine, tail.sums);
-        return machine_tail_call(sharing->machine, tail.symbol, tail.arguments);
+    if (row->is_call && call->in_frame) {
+        Value *arguments = machine_tail_arguments(sharing->machine);
+        TemplateCall tail = template_fill_call(&sharing->scanner, row_body(row), call->arguments, arguments);
+        return machine_tail_call(sharing->machine, tail.symbol, tail.sums);
     }
     return (Step){.value = template_fill(&sharing->scanner, row_body(row), call->arguments)};
 }
 
-// `keys` are those of the arguments in `mask`.
-static inline Step answer(Sharing *sharing, const Request *call, Mask mask, const Key *keys)
+// The call has found no rule: its row is in another state, or `number` is NO_ROW.
+G_GNUC_NO_INLINE static Step miss(Sharing *sharing, Request call, RuleTable *table, uint32_t number, const Key *keys)
 {
-    Shared *shared = call->shared;
-    shared->balance -= PRICE_OF_LOOKUP + unbilled_work(sharing);
-    sharing->billed_work = ++sharing->counters->work;
-    RuleTable *table = table_for(shared, mask);
-    uint32_t number = table ? rule_table_seek(table, keys) : NO_ROW;
-    RowState state = number == NO_ROW ? ROW_REFUSED : row_at(table, number)->state;
-    if (state == ROW_READY)
-        return apply(sharing, call, table, number);
-    if (state != ROW_VACANT)
-        return go_no_further(sharing, call);
+    Shared *shared = call.shared;
+    if (number == NO_ROW || row_at(table, number)->state != ROW_VACANT)
+        return go_no_further(sharing, &call);
     // A new table may be filling with a long stretch of calls that are known to repeat, though none has in it yet.
-    if (shared->balance < shared->grant && mask == shared->statics && sharing->strategy.kind == STRATEGY_AUTO)
+    // Gains that are only presumed are not advanced as well.
+    if (shared->balance < shared->grant && table->mask == shared->statics && shared->presumed <= shared->totals.saved &&
+        sharing->strategy.kind == STRATEGY_AUTO)
         shared->balance += observe_missed_repeat(sharing, shared, keys);
-    return derive(sharing, call, table, number);
+    return derive(sharing, &call, table, number);
+}
+
+// `number` is that of the row with the call's `keys`, or NO_ROW.
+ALWAYS_INLINE Step answer_by_row(Sharing *sharing, const Request *call, RuleTable *table, uint32_t number,
+                                 const Key *keys)
+{
+    call->shared->balance -= PRICE_OF_LOOKUP + unbilled_work(sharing);
+    sharing->billed_work = ++sharing->counters->work;
+    if (number != NO_ROW && row_at(table, number)->state == ROW_READY)
+        return apply(sharing, call, table, number, row_at(table, number));
+    return miss(sharing, *call, table, number, keys);
+}
+
+// `keys` are those of the arguments in `mask`.
+static Step answer(Sharing *sharing, const Request *call, Mask mask, const Key *keys)
+{
+    RuleTable *table = table_for(call->shared, mask);
+    uint32_t number = table ? rule_table_seek(table, keys, table->width, table->is_wide) : NO_ROW;
+    return answer_by_row(sharing, call, table, number, keys);
 }
 
 // Keys the static arguments that are `eager` or one of few, as far as they are evaluated and closed.
-static Mask take_keys(Sharing *sharing, const Request *call, Mask eager, Key *keys)
+static Mask take_keys(Sharing *sharing, const Shared *shared, const Value *arguments, Mask eager, Key *keys)
 {
     Mask mask = 0;
-    FOR_EACH_IN_MASK (i, call->shared->statics) {
-        Value argument = value_resolve(call->arguments[i]);
+    FOR_EACH_IN_MASK (i, shared->statics) {
+        Value argument = value_resolve(arguments[i]);
         bool is_wanted = eager & MASK_OF(i) || is_one_of_few(sharing->program->symbols, argument);
         *keys = is_wanted && value_is_evaluated(argument) ? key_of(sharing, argument) : NO_KEY;
         mask |= *keys ? MASK_OF(i) : 0;
@@ -423,27 +444,28 @@ Step tabled_answer(Sharing *sharing, Lookup *lookup)
     Shared *shared = lookup->shared;
     Request call = {shared, lookup->arguments, &lookup->stem, lookup->in_frame};
     Key keys[MOST_MASKED];
-    Mask mask = take_keys(sharing, &call, shared->eager | lookup->stem.keyed, keys);
+    Mask mask = take_keys(sharing, shared, lookup->arguments, shared->eager | lookup->stem.keyed, keys);
     bool goes_on = shared->is_tabled && !(lookup->stem.keyed & ~mask);
     return lookup_end(lookup, goes_on ? answer(sharing, &call, mask, keys) : go_no_further(sharing, &call));
 }
 
 // The key of an argument that needs neither evaluating nor ripening; otherwise NO_KEY.
-static inline Key key_at_once(Sharing *sharing, Value argument)
+static Key key_at_once(Sharing *sharing, Value argument)
 {
     argument = value_resolve(argument);
     if (value_is_ripe(argument))
-        return key_of(sharing, argument);
+        return keys_known(argument);
     if (!value_is_evaluated(argument))
         return NO_KEY;
     return sharing->strategy.kind == STRATEGY_AUTO ? keys_of_shallow(sharing->keys, value_node(argument))
                                                    : key_if_closed(sharing, argument);
 }
 
-Step tabled_call(Sharing *sharing, Shared *shared, const Value *arguments)
+static const Stem no_stem;
+
+G_GNUC_NO_INLINE static Step call_any(Sharing *sharing, Shared *shared, const Value *arguments)
 {
-    static const Stem none;
-    Request call = {shared, arguments, &none, true};
+    Request call = {shared, arguments, &no_stem, true};
     Key keys[MOST_MASKED];
     Key *next = keys;
     Mask unripe = 0;
@@ -451,11 +473,75 @@ Step tabled_call(Sharing *sharing, Shared *shared, const Value *arguments)
         if (!(*next++ = key_at_once(sharing, arguments[i])))
             unripe |= MASK_OF(i);
     }
-    if (G_LIKELY(!unripe)) {
-        Mask mask = shared->eager == shared->statics ? shared->eager : take_keys(sharing, &call, shared->eager, keys);
+    if (!unripe) {
+        Mask mask = shared->eager == shared->statics ? shared->eager
+                                                     : take_keys(sharing, shared, arguments, shared->eager, keys);
         return answer(sharing, &call, mask, keys);
     }
     Lookup *lookup = lookup_start(shared, arguments, tabled_answer);
     lookup->unripe = sharing->strategy.kind == STRATEGY_AUTO ? unripe : 0;
     return lookup_gather(sharing, lookup, unripe);
+}
+
+// Seeks the call's row, unless one of the `width` arguments that the table keys is not ripe.
+ALWAYS_INLINE bool seek_at_once(RuleTable *table, const Value *arguments, uint32_t width, Key *keys, uint32_t *number)
+{
+#pragma GCC unroll 6
+    for (uint32_t i = 0; i < width; i++) {
+        Key key = arguments[table->positions[i]];
+        if (value_is_node(key)) {
+            if (G_UNLIKELY(!value_is_evaluated(key)))
+                key = value_is(key, NODE_INDIRECTION) ? value_node(key)->fields[0] : key;
+            if (!value_is_ripe(key))
+                return false;
+            key = keys_known(key);
+        }
+        keys[i] = key;
+    }
+    *number = rule_table_seek(table, keys, width, false);
+    return true;
+}
+
+// Whether the call belongs to the function's first table, if its static arguments are ripe.
+static inline bool keys_all_statics(const Shared *shared, const Value *arguments)
+{
+    const RuleTable *table = shared->tables;
+    if (!table || table->mask != shared->statics || table->is_wide)
+        return false;
+    FOR_EACH_IN_MASK (i, shared->statics & ~shared->eager) {
+        if (!value_is_character(arguments[i]))
+            return false;
+    }
+    return true;
+}
+
+// Most calls have a few ripe arguments, which the first table keys. Each width has its own code for them.
+Step tabled_call(Sharing *sharing, Shared *shared, const Value *arguments)
+{
+    RuleTable *table = shared->tables;
+    Key keys[WIDEST_QUICK];
+    uint32_t number = NO_ROW;
+    bool is_sought = false;
+    switch (keys_all_statics(shared, arguments) ? table->width : 0) {
+    case 1:
+        is_sought = seek_at_once(table, arguments, 1, keys, &number);
+        break;
+    case 2:
+        is_sought = seek_at_once(table, arguments, 2, keys, &number);
+        break;
+    case 3:
+        is_sought = seek_at_once(table, arguments, 3, keys, &number);
+        break;
+    case 4:
+        is_sought = seek_at_once(table, arguments, 4, keys, &number);
+        break;
+    case WIDEST_QUICK:
+        is_sought = seek_at_once(table, arguments, WIDEST_QUICK, keys, &number);
+        break;
+    default:
+        break;
+    }
+    if (G_UNLIKELY(!is_sought))
+        return call_any(sharing, shared, arguments);
+    return answer_by_row(sharing, &(Request){shared, arguments, &no_stem, true}, table, number, keys);
 }

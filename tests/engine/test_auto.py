@@ -1,6 +1,7 @@
 """What `auto` finds to share, and that evaluating ahead of need shows in nothing but the count of steps."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -143,3 +144,64 @@ def test_a_function_that_moves_to_tables_still_ignores_what_it_does_not_read(ato
         main = print (foldr (\\n sum -> walk n n `seq` sum + 1) 0 [1 .. 80000])
     """
     assert atonce("run", write("walk.hs", source), *flags, "--max-steps", 5_000_000).stdout == "80000\n"
+
+
+def counters(atonce, program, *flags):
+    return json.loads(atonce("run", program, "--stats", "-", *flags).stderr)
+
+
+@pytest.mark.parametrize("delay", [0, 300, 450, 600])
+def test_calls_that_fail_to_key_within_each_other_count_as_one_failure(atonce, write, delay):
+    # The delay decides how large the arguments are when the first calls are observed.
+    source = f"""
+        data E = Zero | One | Next E | Sum E E | Product E E | Power E E
+        expand Zero = Zero
+        expand One = One
+        expand (Next a) = Sum One (expand a)
+        expand (Sum a b) = Sum (expand a) (expand b)
+        expand (Product _ Zero) = Zero
+        expand (Product a One) = expand a
+        expand (Product a (Sum b c)) = expand (Sum (Product a b) (Product a c))
+        expand (Product a b) = expand (Product a (expand b))
+        expand (Power _ Zero) = One
+        expand (Power a One) = expand a
+        expand (Power a (Sum b c)) = expand (Product (Power a b) (Power a c))
+        expand (Power a b) = expand (Power a (expand b))
+        value Zero = 0
+        value One = 1
+        value (Sum a b) = value b + value a
+        answer = value (expand (Power (Next (Next Zero)) (iterate Next Zero !! 24)))
+        main = print (sum [1 .. {delay}] `seq` answer)
+    """
+    assert atonce("run", write("expand.hs", source), "--max-steps", 200_000).stdout == f"{2**24}\n"
+
+
+def test_calls_that_wait_within_each_other_are_not_all_observed(atonce, write):
+    source = """
+        append [] ys = ys
+        append (x : xs) ys = x : append xs ys
+        backwards [] = []
+        backwards (x : xs) = append (backwards xs) [x]
+        main = print (length (backwards [1 .. 1000]))
+    """
+    run = counters(atonce, write("backwards.hs", source))
+    assert run["work"] < run["steps"] / 50
+
+
+def test_a_table_is_not_kept_for_gains_that_are_only_presumed(atonce):
+    program = Path(__file__).parents[2] / "bench" / "haskell" / "programs" / "satisfy.hs"
+    run = counters(atonce, program)
+    assert run["rules"] < 40_000
+    assert run["saved"] > run["steps"]
+
+
+def test_a_rule_may_swap_arguments_and_leave_the_small_integers(atonce, write):
+    source = """
+        turn k a b n = if sum [1 .. 30 + k] < 0 then (0, 0) else go (k - 2) b a (n - 1)
+        stay k a b n = if sum [1 .. 30 + k] < 0 then (0, 0) else go (k + 1) (a + 1) (b - 3) n
+        go k a b n | n == 0 = (a, b) | k < 2 = stay k a b n | otherwise = turn k a b n
+        main = print (go 0 (2 ^ 62 - 1000) (1000 - 2 ^ 62) 20000, go 0 (2 ^ 62 + 9000) (2 ^ 62 + 9000) 20001)
+    """
+    program = write("turns.hs", source)
+    assert atonce("run", program).stdout == atonce("run", program, "-s", "lazy").stdout
+    assert counters(atonce, program)["hits"] > 50_000
