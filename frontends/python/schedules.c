@@ -1,6 +1,7 @@
 #include "frontends/python/ahead/schedule.h"
 #include "frontends/python/calls/private.h"
 #include "frontends/python/dataflow/schedule.h"
+#include "frontends/python/objects/layout.h"
 
 const Schedule sequential_schedule = {.name = "sequential"};
 
@@ -17,11 +18,33 @@ static bool is_disabled(void)
     return value && *value && !g_str_equal(value, "0");
 }
 
+// False with an exception if warnings are errors.
+static bool warn_once(void)
+{
+    static bool has_warned;
+    if (has_warned)
+        return true;
+    has_warned = true;
+    return PyErr_WarnEx(PyExc_RuntimeWarning,
+                        "atonce supports CPython 3.11 to 3.15 with the GIL; in this interpreter it makes calls in "
+                        "order and shares no computation",
+                        1) == 0;
+}
+
+static const Schedule *as_far_as_supported(const Schedule *schedule)
+{
+    if (is_disabled())
+        return &sequential_schedule;
+    if (layout_is_known())
+        return schedule;
+    return warn_once() ? &sequential_schedule : NULL;
+}
+
 const Schedule *schedule_named(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(schedules); i++)
         if (!name || g_str_equal(name, schedules[i]->name))
-            return is_disabled() ? &sequential_schedule : schedules[i];
+            return as_far_as_supported(schedules[i]);
     PyErr_Format(PyExc_ValueError, "there is no schedule '%s'; use 'ahead', 'dataflow' or 'sequential'", name);
     return NULL;
 }

@@ -15,7 +15,7 @@ DATA, METHOD, PROPERTY = range(3)  # as `Attribute` in dataflow/pure/calls.c
 
 _TRUSTED = (object, tuple, int, str, Generic, enum.Enum, enum.ReprEnum, enum.IntEnum, enum.StrEnum)
 # No operation on an instance calls these.
-_IDLE = {"__init__", "__post_init__", "__dict__", "__weakref__", "__annotate_func__", "__class_getitem__"}
+_IDLE = {"__init__", "__post_init__", "__dict__", "__doc__", "__weakref__", "__annotate_func__", "__class_getitem__"}
 _TUPLE_FIELD = type(vars(collections.namedtuple("Sample", "field"))["field"])
 _ABSENT = object()
 

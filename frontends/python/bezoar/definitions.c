@@ -246,15 +246,49 @@ static BezoarRegister clause_iterator(Builder *builder, PyObject *clause)
 }
 
 // What a comprehension does with each element: collects it, or without a `collection` yields it.
+static void emit_element_of(Builder *builder, BezoarRange range, BezoarRegister collection, BezoarRegister first,
+                            BezoarRegister second)
+{
+    if (collection == NONE)
+        result_of(emit_unary(builder, BEZOAR_YIELD, range, first));
+    else
+        emit(builder, BEZOAR_COLLECT, range, collection, first, second);
+}
+
+// An element of Python 3.15 that has stars, as in `[*row for row in rows]`. `parts` is what follows the stars.
+static void translate_starred_element(Builder *builder, PyObject *node, PyObject *parts, BezoarRegister collection)
+{
+    BezoarRange range = syntax_range(parts);
+    BezoarRegister source = translate_expression(builder, parts);
+    if (syntax_is(node, "SetComp")) { // adding the items one by one could give another order
+        BezoarInstruction *update = emit_unary(builder, BEZOAR_GET_ATTRIBUTE, range, collection);
+        result_of(
+            emit(builder, BEZOAR_CALL, range, result_of(with_constant(update, builder_text("update"))), source, NONE));
+        return;
+    }
+    bool is_dict = syntax_is(node, "DictComp");
+    if (collection != NONE)
+        source = result_of(emit_unary(builder, is_dict ? BEZOAR_SPREAD_MAPPING : BEZOAR_SPREAD, range, source));
+    BezoarRegister iterator = result_of(emit_unary(builder, BEZOAR_ITERATE, range, source));
+    BezoarInstruction *loop = emit_unary(builder, BEZOAR_FOR, syntax_range(node), iterator);
+    emit_empty_block(builder, loop, BEZOAR_ELSE);
+    builder_open_block(builder, loop, BEZOAR_BODY);
+    BezoarRegister item = result_of(loop);
+    emit_element_of(builder, range, collection, item,
+                    is_dict ? result_of(emit(builder, BEZOAR_GET_ITEM, range, source, item, NONE)) : NONE);
+    builder_close_block(builder, NONE);
+}
+
 static void translate_element(Builder *builder, PyObject *node, BezoarRegister collection)
 {
-    PyObject *element = syntax_field(node, syntax_is(node, "DictComp") ? "key" : "elt");
+    bool is_dict = syntax_is(node, "DictComp");
+    PyObject *element = syntax_field(node, is_dict ? "key" : "elt"), *value = syntax_field(node, "value");
+    if (is_dict ? !value : syntax_is(element, "Starred")) {
+        translate_starred_element(builder, node, is_dict ? element : syntax_field(element, "value"), collection);
+        return;
+    }
     BezoarRegister first = translate_expression(builder, element);
-    BezoarRegister second = translate_expression(builder, syntax_field(node, "value"));
-    if (collection == NONE)
-        result_of(emit_unary(builder, BEZOAR_YIELD, syntax_range(element), first));
-    else
-        emit(builder, BEZOAR_COLLECT, syntax_range(element), collection, first, second);
+    emit_element_of(builder, syntax_range(element), collection, first, translate_expression(builder, value));
 }
 
 static void translate_clauses(Builder *builder, PyObject *node, uint32_t index, BezoarRegister collection)

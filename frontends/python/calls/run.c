@@ -26,7 +26,8 @@ static Run *allocate(const Schedule *schedule, const LedgerOptions *options)
 
 Run *run_new(const Schedule *schedule)
 {
-    Run *run = allocate(schedule ? schedule : schedule_named(NULL), &(LedgerOptions){.max_calls = UNLIMITED});
+    const Schedule *chosen = schedule ? schedule : schedule_named(NULL);
+    Run *run = chosen ? allocate(chosen, &(LedgerOptions){.max_calls = UNLIMITED}) : NULL;
     if (run)
         run->is_outermost = !schedule;
     return run;

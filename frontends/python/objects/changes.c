@@ -11,13 +11,13 @@ static const struct {
     const char *const *methods;
 } changing[] = {
     {"list", NAMES(SEQUENCE, "sort")},
-    {"bytearray", NAMES(SEQUENCE, "resize")},
+    {"bytearray", NAMES(SEQUENCE, "resize", "take_bytes")},
     {"array.array", NAMES(SEQUENCE, "byteswap", "frombytes", "fromfile", "fromlist", "fromunicode")},
     {"collections.deque", NAMES(SEQUENCE, "appendleft", "extendleft", "popleft", "rotate")},
     {"dict", NAMES(ITEMS, "clear", "pop", "popitem", "setdefault", "update", "__ior__")},
     {"collections.OrderedDict", NAMES("move_to_end")},
     {"collections.defaultdict", NAMES("__missing__")},
-    {"Counter", NAMES("subtract", "__iadd__", "__iand__", "__isub__")},
+    {"Counter", NAMES("subtract", "__iadd__", "__iand__", "__isub__", "__ixor__")},
     {"set", NAMES("add", "clear", "difference_update", "discard", "intersection_update", "pop", "remove",
                   "symmetric_difference_update", "update", "__iand__", "__init__", "__ior__", "__isub__", "__ixor__")},
 };

@@ -1,7 +1,7 @@
 #define Py_BUILD_CORE_MODULE
 #include "frontends/python/objects/layout.h"
 
-#if PY_VERSION_HEX < 0x030F0000 && !defined(Py_GIL_DISABLED) && !defined(Py_STACKREF_DEBUG)
+#if PY_VERSION_HEX < 0x03100000 && !defined(Py_GIL_DISABLED) && !defined(Py_STACKREF_DEBUG)
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #include <internal/pycore_code.h>
@@ -83,6 +83,24 @@ PyObject *layout_free_variable(PyObject *function, PyObject *name)
 PyObject *layout_stack_slot(PyFrameObject *frame, int slot)
 {
     return object_of(frame->f_frame->localsplus[code_of(frame)->co_nlocalsplus + slot]);
+}
+
+PyObject *layout_iterator(PyFrameObject *frame, int slot)
+{
+    PyObject *source = layout_stack_slot(frame, slot);
+#if PY_VERSION_HEX >= 0x030F0000
+    _PyStackRef index = frame->f_frame->localsplus[code_of(frame)->co_nlocalsplus + slot + 1];
+    if (source && Py_TYPE(source)->_tp_iteritem && PyStackRef_IsTaggedInt(index)) {
+        Py_ssize_t position = PyStackRef_UntagInt(index);
+        PyObject *iterator = PyObject_GetIter(source);
+        PyObject *none = iterator ? PyObject_CallMethod(iterator, "__setstate__", "n", position) : NULL;
+        if (!none)
+            Py_CLEAR(iterator);
+        Py_XDECREF(none);
+        return iterator;
+    }
+#endif
+    return Py_XNewRef(source);
 }
 
 PyObject *layout_manager(PyFrameObject *frame, int slot)
@@ -219,6 +237,7 @@ bool layout_has_plain_names(PyFrameObject *frame) { Py_UNREACHABLE(); }
 PyObject *layout_variable(PyFrameObject *frame, PyObject *name, bool *is_cell) { Py_UNREACHABLE(); }
 PyObject *layout_free_variable(PyObject *function, PyObject *name) { Py_UNREACHABLE(); }
 PyObject *layout_stack_slot(PyFrameObject *frame, int slot) { Py_UNREACHABLE(); }
+PyObject *layout_iterator(PyFrameObject *frame, int slot) { Py_UNREACHABLE(); }
 PyObject *layout_manager(PyFrameObject *frame, int slot) { Py_UNREACHABLE(); }
 PyObject *layout_audit_hooks(void) { Py_UNREACHABLE(); }
 PyObject *layout_fields(PyObject *object) { Py_RETURN_NONE; }

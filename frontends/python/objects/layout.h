@@ -45,6 +45,14 @@ PyObject *layout_free_variable(PyObject *function, PyObject *name);
 // What a slot of the value stack holds, or NULL. The caller must know that the slot is in use.
 PyObject *layout_stack_slot(PyFrameObject *frame, int slot);
 
+// From Python 3.15, the iterator of a `for` or a `yield from` takes two slots. For a list, a tuple or a text they hold
+// the sequence itself and an index.
+enum { ITERATOR_SLOTS = PY_VERSION_HEX >= 0x030F0000 ? 2 : 1 };
+
+// A new reference to the iterator that begins at `slot`, or to one that stands where it does. NULL if there is none,
+// perhaps with an exception.
+PyObject *layout_iterator(PyFrameObject *frame, int slot);
+
 // The context manager whose `__exit__` lies in `slot`, or NULL.
 PyObject *layout_manager(PyFrameObject *frame, int slot);
 

@@ -22,4 +22,10 @@ static inline bool is_bare_container(PyObject *object)
            PyAnySet_CheckExact(object);
 }
 
+// Whether it is what a `lazy import` of Python 3.15 binds. Reading the variable then imports the module.
+static inline bool is_lazy_import(PyObject *object)
+{
+    return PY_VERSION_HEX >= 0x030F0000 && object && strcmp(Py_TYPE(object)->tp_name, "lazy_import") == 0;
+}
+
 bool plain_init(void);

@@ -2,6 +2,7 @@
 #include "frontends/python/ahead/evaluate/evaluate.h"
 
 #include "frontends/python/calls/opportunistic.h"
+#include "frontends/python/objects/plain.h"
 
 static bool is_named(PyObject *name, const char *text)
 {
@@ -206,6 +207,8 @@ PyObject *get_attribute(Scout *scout, PyObject *object, PyObject *name)
         return get_inherited(scout, object, name);
     if (PyModule_Check(object)) { // a name that is missing may be made on demand
         PyObject *value = overlay_get(scout, PyModule_GetDict(object), name);
+        if (is_lazy_import(value))
+            return run_unknown_code(scout, "a lazy import", &(Arguments){0});
         return value                        ? value
                : is_named(name, "__dict__") ? PyModule_GetDict(object)
                                             : unknown_because(scout, name_text(name), NULL);

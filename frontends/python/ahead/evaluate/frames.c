@@ -3,6 +3,7 @@
 #include "frontends/python/ahead/evaluate/evaluate.h"
 #include "frontends/python/ahead/frames/intruders.h"
 #include "frontends/python/ahead/frames/places.h"
+#include "frontends/python/exceptions.h"
 #include "frontends/python/objects/layout.h"
 
 enum { MOST_FRAMES = 80 };
@@ -93,6 +94,15 @@ static PyObject *read_callee(Scout *scout, PyFrameObject *frame, int slot)
     return first && second ? scout_need(scout, PyMethod_New(first, second)) : scout_hold(scout, first ? first : second);
 }
 
+static PyObject *read_iterator(Scout *scout, PyFrameObject *frame, int slot)
+{
+    PyObject *iterator = layout_iterator(frame, slot);
+    exception_discard();
+    PyObject *held = scout_hold(scout, iterator);
+    Py_XDECREF(iterator);
+    return held;
+}
+
 static PyObject *read_again(Scout *scout, Activation *activation, const BezoarInstruction *definition)
 {
     if (definition->opcode == BEZOAR_CONSTANT)
@@ -118,6 +128,8 @@ static PyObject *read_held(Scout *scout, Activation *activation, const RealFrame
     switch (held->holding) {
     case HELD_IN_SLOT:
         return scout_hold(scout, layout_stack_slot(real->frame, held->slot));
+    case HELD_AS_ITERATOR:
+        return read_iterator(scout, real->frame, held->slot);
     case HELD_AS_CALLEE:
         return read_callee(scout, real->frame, held->slot);
     case HELD_AS_MANAGER:
@@ -340,6 +352,10 @@ static PyObject *waiting_generator(Scout *scout, PyObject *generator, PyFrameObj
         g_array_unref(start.held);
         if (activation)
             activation->real = NULL;
+        // From Python 3.15, a generator expression is given its iterable, and has the iterator on its stack by now.
+        if (activation && ITERATOR_SLOTS > 1 && scope->kind == BEZOAR_SCOPE_COMPREHENSION)
+            variable_cell(scout, activation, g_ptr_array_index(scope->variables, 0))->value =
+                read_iterator(scout, frame, 0);
         return activation ? generator_new(scout, activation) : NULL;
     }
     enum { PAST_YIELD = PY_VERSION_HEX >= 0x030D0000 ? 2 : 0 };
@@ -363,7 +379,7 @@ static PyObject *source_of(Scout *scout, PyObject *generator, PyFrameObject *fra
     int slot = place_innermost_loop(code_of(frame), offset);
     if (PyFrame_GetLasti(frame) != offset)
         return NULL;
-    return slot < 0 ? Py_None : scout_hold(scout, layout_stack_slot(frame, slot));
+    return slot < 0 ? Py_None : read_iterator(scout, frame, slot);
 }
 
 // One that only hands those items on, as a progress bar does.

@@ -76,45 +76,6 @@ static PyObject *build_list(Scout *scout, const BezoarInstruction *instruction, 
     return list;
 }
 
-static PyObject *find_frozen(PyObject *code, PyObject *set)
-{
-    PyObject *constants = ((PyCodeObject *)code)->co_consts, *found = NULL;
-    for (Py_ssize_t i = 0; !found && i < PyTuple_GET_SIZE(constants); i++) {
-        PyObject *each = PyTuple_GET_ITEM(constants, i);
-        if (PyFrozenSet_CheckExact(each) && PyObject_RichCompareBool(each, set, Py_EQ) == 1)
-            found = each;
-        else if (PyCode_Check(each))
-            found = find_frozen(each, set);
-    }
-    return found;
-}
-
-static bool is_constant(const BezoarScope *scope, BezoarRegister source)
-{
-    const BezoarInstruction *definition = bezoar_definition(scope, source);
-    bool is_folded = definition->opcode == BEZOAR_OPERATOR || definition->opcode == BEZOAR_TUPLE;
-    for (uint32_t i = 0; is_folded && i < definition->operand_count; i++)
-        is_folded = is_constant(scope, definition->operands[i].source);
-    return is_folded || definition->opcode == BEZOAR_CONSTANT;
-}
-
-// CPython makes a set of constants from a frozenset in its code, or loops over that itself. Their order comes from it.
-static PyObject *as_compiled(Scout *scout, const BezoarInstruction *instruction, PyObject *set)
-{
-    const BezoarBlock *block = instruction->block;
-    bool is_iterated =
-        instruction->index + 1 < block->count && block->instructions[instruction->index + 1]->opcode == BEZOAR_ITERATE;
-    bool is_folded = scout->activation && instruction->operand_count > 0 &&
-                     (is_iterated || instruction->operand_count > 2 || instruction->operands[0].passing == BEZOAR_STAR);
-    for (uint32_t i = 0; is_folded && i < instruction->operand_count; i++)
-        is_folded = is_constant(block->scope, instruction->operands[i].source);
-    const Activation *owner = is_folded ? scout->activation : NULL;
-    while (owner && !owner->function)
-        owner = owner->outer;
-    PyObject *frozen = owner ? find_frozen(PyFunction_GET_CODE(owner->function), set) : NULL;
-    return !frozen ? set : is_iterated ? scout_hold(scout, frozen) : overlay_own(scout, PySet_New(frozen));
-}
-
 static PyObject *build_table(Scout *scout, const BezoarInstruction *instruction, PyObject *const *operands)
 {
     bool is_set = instruction->opcode == BEZOAR_SET;
@@ -128,7 +89,7 @@ static PyObject *build_table(Scout *scout, const BezoarInstruction *instruction,
                         : set_item(scout, table, operand, operands[++i])))
             return NULL;
     }
-    return table && is_set ? as_compiled(scout, instruction, table) : table;
+    return table;
 }
 
 static PyObject *collect(Scout *scout, PyObject *const *operands, uint32_t count)

@@ -2,6 +2,7 @@
 #include "frontends/python/ahead/evaluate/evaluate.h"
 #include "frontends/python/module.h"
 #include "frontends/python/objects/layout.h"
+#include "frontends/python/objects/plain.h"
 
 Cell *variable_cell(Scout *scout, Activation *activation, const BezoarVariable *variable)
 {
@@ -29,6 +30,8 @@ PyObject *load_variable(Scout *scout, const BezoarVariable *variable)
         value = overlay_get(scout, scout->activation->globals, variable->name);
         if (!value)
             value = scout_hold(scout, PyDict_GetItem(PyEval_GetBuiltins(), variable->name));
+        if (is_lazy_import(value))
+            return run_unknown_code(scout, "a lazy import", &(Arguments){0});
     }
     return value ? value
                  : scout_raise(scout, variable->storage == BEZOAR_LOCAL ? PyExc_UnboundLocalError : PyExc_NameError);

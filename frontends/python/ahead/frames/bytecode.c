@@ -1,6 +1,7 @@
 #include "frontends/python/ahead/frames/bytecode.h"
 
 #include "frontends/python/module.h"
+#include "frontends/python/objects/layout.h"
 
 enum { OPCODES = 256, WORD = 2 };
 
@@ -41,7 +42,8 @@ static const char *const ONLY_POP[] = {
 };
 
 // They replace their operand, and may push more.
-static const char *const REPLACE_TOP[] = {"LOAD_METHOD", "LOAD_ATTR", "LOAD_SPECIAL", "BEFORE_", "UNPACK_", NULL};
+static const char *const REPLACE_TOP[] = {"LOAD_METHOD", "LOAD_ATTR", "LOAD_SPECIAL", "BEFORE_", "UNPACK_",
+                                          "GET_ITER",    NULL};
 
 static const char *const NEVER_GO_ON[] = {
     "RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE", "JUMP_FORWARD", "JUMP_BACKWARD", NULL};
@@ -179,8 +181,9 @@ static void follow(Analysis *analysis, const Stack *before, int offset, bool jum
 static void visit(Analysis *analysis, Stack *stack)
 {
     const Op *op = stack->op;
-    if ((op_is(op, "FOR_ITER") || op_is(op, "GET_ANEXT")) && stack->depth > 0)
-        stack->slots[stack->depth - 1].is_loop = true;
+    int iterator = op_is(op, "FOR_ITER") ? ITERATOR_SLOTS : op_is(op, "GET_ANEXT");
+    if (iterator > 0 && stack->depth >= iterator)
+        stack->slots[stack->depth - iterator].is_loop = true;
     for (guint i = 0; i < analysis->handlers->len; i++) {
         const Handler *handler = &g_array_index(analysis->handlers, Handler, i);
         if (handler->start <= op->offset && op->offset < handler->end && handler->depth <= stack->depth)

@@ -1,6 +1,7 @@
 #include "frontends/python/ahead/frames/places.h"
 
 #include "frontends/python/ahead/frames/bytecode.h"
+#include "frontends/python/objects/layout.h"
 
 enum { NULL_COMES_FIRST = PY_VERSION_HEX < 0x030D0000 };
 
@@ -66,7 +67,8 @@ typedef struct {
     int ties;
 } Search;
 
-// Python 3.14 runs `any`, `all` and `tuple` of a generator expression as a loop in the caller's frame.
+// Python 3.14 runs `any`, `all` and `tuple` of a generator expression as a loop in the caller's frame, and 3.15 `list`
+// and `set` too.
 static bool is_unfolded(const BezoarInstruction *call, const Op *op)
 {
     return op_is(op, "FOR_ITER") && call->opcode == BEZOAR_CALL && call->operand_count == 2 &&
@@ -291,7 +293,7 @@ static void map_loop(Mapping *mapping, const BezoarInstruction *loop)
         return;
     }
     int slot = take_fixed(mapping);
-    hold(mapping, iterator, HELD_IN_SLOT, slot);
+    hold(mapping, iterator, loop->is_async ? HELD_IN_SLOT : HELD_AS_ITERATOR, slot);
     const BezoarScope *scope = loop->block->scope;
     if (scope->kind == BEZOAR_SCOPE_COMPREHENSION && !scope->is_generator && !loop->block->parent && slot > 0) {
         BezoarRegister collection = scope->body->instructions[0]->result;
@@ -304,9 +306,9 @@ static void map_instruction(Mapping *mapping, const BezoarInstruction *instructi
 {
     if (instruction->opcode == BEZOAR_FOR) {
         map_loop(mapping, instruction);
-    } else if (instruction->opcode == BEZOAR_YIELD_FROM && mapping->top >= 2) {
-        mapping->top -= 2; // the iterator, and the value that passes to or from it
-        hold(mapping, instruction->result, HELD_IN_SLOT, mapping->top);
+    } else if (instruction->opcode == BEZOAR_YIELD_FROM && mapping->top > ITERATOR_SLOTS) {
+        mapping->top -= ITERATOR_SLOTS + 1; // and the value that passes to or from the iterator
+        hold(mapping, instruction->result, HELD_AS_ITERATOR, mapping->top);
     } else if (drains(mapping->stack->op)) {
         note_operands(instruction, mapping->uses, USED_LATER);
         mapping->uses[mapping->place->drained] = 0;

@@ -5,11 +5,12 @@
 
 typedef enum {
     HELD_IN_SLOT,
-    HELD_AS_CALLEE,  // in the slot and the next: a function and NULL, in either order, or a method and its object
-    HELD_AS_MANAGER, // behind the `__exit__` in the slot
-    HELD_BY_NAME,    // a constant, or a variable that is to be read again
-    HELD_BY_FRAME,   // the generator expression that is running
-    HELD_NOWHERE,    // the iterator of `for x in [y]`, which CPython turns into an assignment
+    HELD_AS_ITERATOR, // see `layout_iterator`
+    HELD_AS_CALLEE,   // in the slot and the next: a function and NULL, in either order, or a method and its object
+    HELD_AS_MANAGER,  // behind the `__exit__` in the slot
+    HELD_BY_NAME,     // a constant, or a variable that is to be read again
+    HELD_BY_FRAME,    // the generator expression that is running
+    HELD_NOWHERE,     // the iterator of `for x in [y]`, which CPython turns into an assignment
 } Holding;
 
 typedef struct {

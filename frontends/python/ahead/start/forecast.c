@@ -385,24 +385,11 @@ static void attend(Forecast *forecast, PythonCall *call)
 
 // The schedule.
 
-static bool can_scout(void)
-{
-    static bool has_warned;
-    if (layout_is_known())
-        return values_ready();
-    if (!has_warned) {
-        has_warned = true;
-        PyErr_WarnEx(PyExc_RuntimeWarning,
-                     "atonce cannot look ahead in this version of Python, so calls are made in order", 1);
-    }
-    return false;
-}
-
 // Returns the scope's forecast and marks it busy. NULL if it is busy already: a finalizer made a call during a scan.
 static Forecast *enter(Scope *scope)
 {
     Forecast *forecast = scope->state;
-    if (!forecast && can_scout()) {
+    if (!forecast && values_ready()) {
         forecast = scope->state = g_new(Forecast, 1);
         *forecast = (Forecast){
             .scope = scope,

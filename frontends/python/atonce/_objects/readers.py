@@ -6,6 +6,7 @@ one atom that stands for an object which never changes. Either returns None, or 
 Classes are listed by name, so that no module is imported for them.
 """
 
+import builtins
 import gc
 import re
 import sys
@@ -71,6 +72,17 @@ def _name_of_sentinel(sentinel: object) -> str | None:
                     if member is sentinel:
                         return f"{class_name(value)}.{attribute}"
     return None
+
+
+def _name_of_named_sentinel(sentinel: Any) -> str | None:
+    """A `sentinel` of Python 3.15 says where it belongs, but another may say the same."""
+    module = sys.modules.get(sentinel.__module__)
+    is_there = getattr(module, "__dict__", {}).get(sentinel.__name__) is sentinel
+    return f"{sentinel.__module__}.{sentinel.__name__}" if is_there else _name_of_sentinel(sentinel)
+
+
+def _of_frozendict(mapping: Any) -> Parts:
+    return tuple(part for item in vars(builtins)["frozendict"].items(mapping) for part in item)
 
 
 # Code. A reading of one part, the name, says that the code is a library's, and that nothing inside it counts.
@@ -291,6 +303,7 @@ NAME_SPELLERS: dict[str, Callable[[Any], object]] = {
     "builtins.method_descriptor": _descriptor_name,
     "builtins.wrapper_descriptor": _descriptor_name,
     "builtins.object": _name_of_sentinel,
+    "builtins.sentinel": _name_of_named_sentinel,
     "_collections._tuplegetter": lambda getter: getter.__reduce__()[1][0],
     "collections._tuplegetter": lambda getter: getter.__reduce__()[1][0],
     "numpy.ufunc": attrgetter("__name__"),
@@ -343,6 +356,7 @@ CONTAINERS: dict[str, Reader | None] = {
     "builtins.dict_items": _referents,
     "builtins.dict_keys": _referents,
     "builtins.dict_values": _referents,
+    "builtins.frozendict": _of_frozendict,
     "builtins.frozenset": None,
     "builtins.list": None,
     "builtins.mappingproxy": _referents,

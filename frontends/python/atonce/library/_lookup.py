@@ -113,7 +113,7 @@ def _inherited(table: dict[Any, Entry], kind: type) -> Entry | None:
 
 
 def _is_hook(name: str, member: object) -> bool:
-    if not name.startswith("__") or name in _IDLE or issubclass(type(member), type):
+    if not name.startswith("__") or name in _IDLE or name == "__doc__" or issubclass(type(member), type):
         return False
     if type(member) is FunctionType:  # `total_ordering` adds functions that call the user's, which count already
         return (

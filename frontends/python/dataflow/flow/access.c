@@ -191,7 +191,7 @@ static Attribute attribute_of(PyObject *object, PyObject *name)
     PyObject *member = _PyType_Lookup(type, name);
     if (PyModule_CheckExact(object)) {
         PyObject *value = member ? NULL : PyDict_GetItem(PyModule_GetDict(object), name);
-        if (!value)
+        if (!value || is_lazy_import(value))
             return ATTRIBUTE_HOOKED;
         return PyCallable_Check(value) || PyModule_Check(value) ? ATTRIBUTE_FUNCTION : ATTRIBUTE_DATA;
     }
@@ -313,6 +313,8 @@ static PyObject *steady_global(const BezoarVariable *variable, const Frame *fram
 
 static Access of_global(Inspection *inspection, const Operation *load, const Frame *frame, PyObject *const *operands)
 {
+    if (PY_VERSION_HEX >= 0x030F0000 && is_lazy_import(action_find_global(frame, load->variable->name)))
+        return ACCESS_WRITE;
     if (inspection->permitted >= ACCESS_READ)
         return ACCESS_READ;
     inspection->guess = steady_global(load->variable, frame);

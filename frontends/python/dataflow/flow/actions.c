@@ -3,6 +3,7 @@
 #include "frontends/python/dataflow/builtins.h"
 #include "frontends/python/dataflow/lambda/fragment.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/plain.h"
 
 static PyObject *raise_name_error(PyObject *type, const char *format, PyObject *name)
 {
@@ -40,6 +41,14 @@ PyObject *action_find_global(const Frame *frame, PyObject *name)
 {
     PyObject *value = PyDict_GetItem(frame->function->func_globals, name);
     return value ? value : PyDict_GetItem(frame->function->func_builtins, name);
+}
+
+static PyObject *load_global(const Operation *operation, const Frame *frame)
+{
+    PyObject *name = operation->variable->name, *globals = frame->function->func_globals;
+    PyObject *value = action_find_global(frame, name);
+    return is_lazy_import(value) ? PyRun_String(PyUnicode_AsUTF8(name), Py_eval_input, globals, globals)
+                                 : bound(operation, value);
 }
 
 static PyObject *store_global(const Operation *operation, PyObject *globals, PyObject *value)
@@ -180,7 +189,7 @@ PyObject *action_perform(const Operation *operation, const Frame *frame, PyObjec
     case ACTION_CHECK:
         return bound(operation, a);
     case ACTION_LOAD_GLOBAL:
-        return bound(operation, action_find_global(frame, operation->variable->name));
+        return load_global(operation, frame);
     case ACTION_STORE_GLOBAL:
         return store_global(operation, frame->function->func_globals, a);
     case ACTION_NEW_CELL:

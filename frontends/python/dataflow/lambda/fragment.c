@@ -156,6 +156,12 @@ static const char *construct_of(const BezoarInstruction *instruction)
         return has_known_closure(instruction->scope) ? NULL : "an unreachable generator expression";
     case BEZOAR_FUNCTION:
         return has_known_closure(instruction->scope) ? NULL : "an unreachable definition";
+    case BEZOAR_GET_ATTRIBUTE: {
+        const BezoarScope *scope = instruction->block->scope;
+        bool is_of_collection = scope->kind == BEZOAR_SCOPE_COMPREHENSION && !scope->is_generator &&
+                                bezoar_operand_definition(instruction, 0) == scope->body->instructions[0];
+        return is_of_collection ? "a star in a set comprehension" : NULL;
+    }
     case BEZOAR_CLASS:
         return CLASS;
     case BEZOAR_WITH:

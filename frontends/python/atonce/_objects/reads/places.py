@@ -8,6 +8,7 @@ all, and gives ABSENT where there is nothing. The steps' names are part of the s
 import builtins
 import gc
 import sys
+import types
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -55,6 +56,9 @@ class Place:
 
     def now(self) -> Any:
         return self.step(self.parent.value, self.key) if self.parent else self.value
+
+
+_LAZY_IMPORT = getattr(types, "LazyImportType", None)  # from Python 3.15
 
 
 def is_module(value: object) -> bool:
@@ -149,7 +153,7 @@ def offered(value: Any, name: str) -> Any:
     """A member of a library's module or class. Its own code is all one to it, since libraries load that lazily."""
     found = inherited(value, name) if is_class(value) else own(value, name) if is_module(value) else ABSENT
     is_code = not is_module(found) and kind_of(found) is Kind.CODE and not is_users(unwrapped(found))
-    return ABSENT if is_code else found
+    return ABSENT if is_code or type(found) is _LAZY_IMPORT else found
 
 
 def current(value: Any, _: None) -> Any:
