@@ -115,3 +115,16 @@ bool python_exec(const char *command, const Options *options, const char *const 
                 words[0], g_strerror(errno));
     return false;
 }
+
+const char *python_schedule(const Options *options, const char *strategy)
+{
+    if (options->schedule)
+        return options->schedule;
+    strategy = strategy                             ? strategy
+               : options_given(options, "strategy") ? strategy_name(options->strategy.kind)
+                                                    : "auto";
+    bool has_positions = false;
+    for (const char *const *item = options->strategy.share; item && *item; item++)
+        has_positions |= strchr(*item, ':') != NULL;
+    return g_str_equal(strategy, "memo") || (g_str_equal(strategy, "auto") && !has_positions) ? "ahead" : "dataflow";
+}

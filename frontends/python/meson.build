@@ -7,6 +7,7 @@ subdir('dataflow')
 subdir('externals')
 subdir('objects')
 subdir('objects/reads')
+subdir('sharing')
 subdir('store')
 
 extension = python.extension_module(
@@ -24,6 +25,7 @@ install_subdir(
     '__pycache__',
     '_objects/__pycache__',
     '_objects/reads/__pycache__',
+    '_sharing/__pycache__',
     '_store/__pycache__',
     '_requests/__pycache__',
     '_store/version1/__pycache__',

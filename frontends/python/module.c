@@ -5,13 +5,14 @@
 #include "frontends/python/externals/externals.h"
 #include "frontends/python/objects/objects.h"
 #include "frontends/python/objects/reads/watch.h"
+#include "frontends/python/sharing/sharing.h"
 #include "frontends/python/store/store.h"
 
 // Each part adds its own types and functions to the module.
 static bool (*const parts[])(PyObject *module) = {
-    own_imports_init, objects_init, watch_init, requests_init,      annotated_init,
-    dataflow_init,    handle_init,  limit_init, opportunistic_init, run_init,
-    scope_init,       workers_init, codec_init, results_init,       transfer_init,
+    own_imports_init, objects_init, watch_init,         requests_init, annotated_init, dataflow_init,
+    handle_init,      limit_init,   opportunistic_init, run_init,      scope_init,     workers_init,
+    codec_init,       results_init, transfer_init,      sharing_init,
 };
 
 PyObject *package_attribute(const char *module, const char *name)

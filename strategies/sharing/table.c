@@ -7,14 +7,18 @@
 
 enum { FIRST_SLOTS = 64, MOST_SPARSE_SLOTS = 1 << 21, MOST_SLOTS = 1 << 30, SAMPLE_SIZE = 512 };
 
-RuleTable *rule_table_new(Mask mask)
+void rule_table_init(RuleTable *table, Mask mask)
 {
-    RuleTable *table = heap_allocate(sizeof *table);
-    table->mask = mask;
-    table->width = (uint32_t)__builtin_popcount(mask);
+    *table = (RuleTable){.mask = mask, .width = (uint32_t)__builtin_popcount(mask)};
     table->stride = sizeof(RuleRow) + table->width * sizeof(uint32_t);
     for (uint32_t i = 0; mask && i < WIDEST_QUICK; i++, mask &= mask - 1)
         table->positions[i] = (uint8_t)__builtin_ctz(mask);
+}
+
+RuleTable *rule_table_new(Mask mask)
+{
+    RuleTable *table = heap_allocate(sizeof *table);
+    rule_table_init(table, mask);
     return table;
 }
 

@@ -64,6 +64,7 @@ typedef struct RuleTable {
 } RuleTable;
 
 RuleTable *rule_table_new(Mask mask);
+void rule_table_init(RuleTable *table, Mask mask); // for one that may lie anywhere, since no body of it is a node
 void rule_table_clear(RuleTable *table); // no row may be busy
 size_t rule_table_bytes(const RuleTable *table);
 

@@ -82,7 +82,7 @@ def test_methods_of_every_kind(annotation):
         (lambda: annotate(len, "parallel"), "no annotation 'parallel'"),
         (lambda: annotate(dict, "pure"), "is a class"),
         (lambda: opportunistic(schedule="fast"), "no schedule 'fast'"),
-        (lambda: opportunistic(schedule="ahead", strategy="memo"), "needs the dataflow schedule"),
+        (lambda: opportunistic(schedule="ahead", strategy="ultimate"), "needs the dataflow schedule"),
         (lambda: Run(resume=True), "needs a store"),
         (lambda: Run(max_call=1), "no option 'max_call'"),
         (lambda: Run(strategy="clever").__enter__(), "clever"),

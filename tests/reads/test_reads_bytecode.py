@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from atonce._objects.reads import bytecode
-from atonce._objects.reads.usage import Usage
+from atonce._objects import bytecode
+from atonce._objects.usage import Usage
 
 
 def codes_in(code):

@@ -5,6 +5,7 @@
 
 #include "frontends/cli/compare/formats.h"
 #include "frontends/cli/input.h"
+#include "frontends/cli/python.h"
 
 static void set_text(JsonObject *record, const char *name, const char *text)
 {
@@ -49,7 +50,8 @@ static JsonObject *record_of(const Comparison *comparison, const Row *row, const
     JsonObject *record = json_object_new();
     set_text(record, "strategy", is_schedule ? NULL : row->contender.name);
     if (input_is_python(comparison->options))
-        set_text(record, "schedule", is_schedule ? row->contender.name : "dataflow");
+        set_text(record, "schedule",
+                 is_schedule ? row->contender.name : python_schedule(comparison->options, row->contender.name));
     if (comparison->swept)
         set_count(record, comparison->swept, row->value, true);
     if (comparison->sizes->len > 0)

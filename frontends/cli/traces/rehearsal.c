@@ -1,4 +1,5 @@
 #include "frontends/cli/traces/rehearsal.h"
+#include "frontends/cli/python.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -142,8 +143,7 @@ static bool run_in_order(Run *run, const Options *given, bool replay, GError **e
 static bool run_scheduled(Run *run, const Options *given, uint64_t number, bool replay, GError **error)
 {
     g_autoptr(Options) options = options_copy(given);
-    bool has_strategy = options_given(options, "strategy") || options_given(options, "share");
-    const char *schedule = options->schedule ? options->schedule : has_strategy ? "dataflow" : "ahead";
+    const char *schedule = python_schedule(options, NULL);
     g_autofree char *seed = g_strdup_printf("%" PRIu64, options->shuffle + number);
     run->name = options->shuffle + number > 0 ? g_strconcat(schedule, " --shuffle ", seed, NULL) : g_strdup(schedule);
     g_unsetenv("ATONCE_DISABLE");

@@ -5,6 +5,7 @@ import os
 from atonce import _engine, _script
 from atonce._command import Request, refuse
 from atonce._share import functions_in, no_such_function
+from atonce._sharing.listing import report
 
 
 def main(request: Request) -> None:
@@ -16,11 +17,13 @@ def main(request: Request) -> None:
     if request.text("strategy") is None:
         request.add("strategy", "auto")
     reports = _engine.list_rules(function, bool(request.number("all")), request.number("top") or 0)
+    kept = _engine.sharing_keep_rules()
     process = os.getpid()
 
     def list_rules() -> None:
         nothing = "No rule was derived. -s memo and -s ultimate derive them for every pure function.\n"
         if os.getpid() == process:
-            print("", *reports.values() or [nothing], sep="\n", end="")
+            texts = [*reports.values(), *([report(kept, function, request.number("top"))] if kept else [])]
+            print("", *texts or [nothing], sep="\n", end="")
 
     _script.main(request, after_run=list_rules)

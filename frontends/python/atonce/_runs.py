@@ -32,6 +32,12 @@ class RunOptions(TypedDict, total=False):
     max_calls: int | None
 
 
+def _schedule_for(strategy: str, share: Iterable[str]) -> Schedule:
+    """Only the graph machine can leave an argument unknown, as `auto` does with those that `share` does not list."""
+    shares_whole_calls = strategy == "memo" or (strategy == "auto" and not any(":" in item for item in share))
+    return "ahead" if shares_whole_calls else "dataflow"
+
+
 class Plan:
     """Checked options, from which runs are started. The runs of one plan write one trace."""
 
@@ -41,11 +47,16 @@ class Plan:
         share = options.get("share") or ()
         self._share = (share,) if isinstance(share, str) else tuple(share)
         self._strategy = options.get("strategy") or ("auto" if self._share else None)
-        self._schedule = options.get("schedule") or ("dataflow" if self._strategy else None)
+        self._schedule = options.get("schedule") or (
+            _schedule_for(self._strategy, self._share) if self._strategy else None
+        )
         if self._schedule not in (None, *get_args(Schedule)):
             raise ValueError(f"there is no schedule {self._schedule!r}; use one of {', '.join(get_args(Schedule))}")
-        if self._strategy and self._schedule == "ahead":
-            raise ValueError("a strategy needs the dataflow schedule: under ahead, CPython runs the program")
+        if self._strategy and self._schedule == "ahead" != _schedule_for(self._strategy, self._share):
+            raise ValueError(
+                "this strategy needs the dataflow schedule: under ahead, CPython runs the program, and only whole "
+                "calls are shared, by auto or memo"
+            )
         if options.get("resume") and options.get("store") is None:
             raise ValueError("resume needs a store to resume from")
         if (max_calls := options.get("max_calls")) is not None:

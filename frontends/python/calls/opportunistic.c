@@ -46,9 +46,17 @@ static PyObject *call_in_own_run(const Opportunistic *self, const Arguments *arg
         return body ? PyObject_CallFunction(self->cover, "NO", body, self->new_run ? self->new_run : Py_None) : NULL;
     }
     PyObject *run = self->new_run ? PyObject_CallNoArgs(self->new_run) : (PyObject *)run_new(NULL);
+    if (run)
+        ((Run *)run)->maker = self;
     PyObject *result = run ? call_in_run(self, (Run *)run, arguments) : NULL;
     Py_XDECREF(run);
     return result;
+}
+
+// The rules of a run end with it, so a function that recurses must stay in the run of its first call to gain by them.
+static bool joins(const Opportunistic *self, const Run *run)
+{
+    return !self->new_run || (run->is_sharing && run->maker == self);
 }
 
 static PyObject *call_opportunistic(PyObject *callable, PyObject *const *values, size_t count, PyObject *names)
@@ -61,7 +69,7 @@ static PyObject *call_opportunistic(PyObject *callable, PyObject *const *values,
     PyObject *result;
     if (Py_IS_TYPE(surroundings, &handle_type) || !Py_IsInitialized())
         result = call_function(self, &arguments);
-    else if (surroundings != Py_None && !self->new_run)
+    else if (surroundings != Py_None && joins(self, ((Scope *)surroundings)->run))
         result = call_in_scope(self, (Scope *)surroundings, &arguments);
     else
         result = call_in_own_run(self, &arguments);

@@ -2,6 +2,7 @@
 #include "frontends/python/calls/private.h"
 #include "frontends/python/module.h"
 #include "frontends/python/objects/reads/watch.h"
+#include "frontends/python/sharing/sharing.h"
 
 static const char trace_capsule[] = "atonce.trace";
 
@@ -94,6 +95,23 @@ static int convert_trace(PyObject *capsule, void *writer)
     return !PyErr_Occurred();
 }
 
+static void count_sharing(const Run *run)
+{
+    if (!run || !run->is_sharing)
+        return;
+    Counters counted = sharing_take_counters();
+    ledger_add_counters(run->ledger, &counted);
+}
+
+static bool begin_sharing(Run *run, const Run *parent)
+{
+    if (!run->has_strategy || !run->schedule->lets_share ||
+        (run->strategy.kind != STRATEGY_AUTO && run->strategy.kind != STRATEGY_MEMO))
+        return true;
+    count_sharing(parent);
+    return run->is_sharing = sharing_begin(&run->strategy, &run->limits, run->limit_error);
+}
+
 static PyObject *construct(G_GNUC_UNUSED PyTypeObject *type, PyObject *arguments, PyObject *keywords)
 {
     static char *names[] = {"schedule", "strategy", "share",  "store",       "trace", "max_calls",
@@ -128,6 +146,8 @@ static PyObject *construct(G_GNUC_UNUSED PyTypeObject *type, PyObject *arguments
     }
     run->strategy.share = (const char *const *)run->share;
     run->limits.calls = options.max_calls;
+    if (!begin_sharing(run, parent))
+        Py_CLEAR(run);
     return (PyObject *)run;
 }
 
@@ -148,6 +168,10 @@ bool run_close(Run *run)
     if (run->closed)
         return true;
     run->closed = true;
+    count_sharing(run);
+    if (run->is_sharing)
+        sharing_end();
+    run->is_sharing = false;
     close_scopes(run);
     GError *error = NULL;
     bool traced = ledger_close(run->ledger, &error);
@@ -192,6 +216,7 @@ static PyObject *new_scope(Run *run, PyObject *boundary)
 
 static PyObject *counters_json(Run *run, G_GNUC_UNUSED PyObject *unused)
 {
+    count_sharing(run);
     Counters counters = ledger_counters(run->ledger);
     g_autofree char *json = counters_to_json(&counters);
     return PyUnicode_FromString(json);

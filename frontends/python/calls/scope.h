@@ -12,6 +12,7 @@ typedef struct PythonCall PythonCall;
 // How a schedule takes part in a run. Every function is optional, and is called on the scope's own thread.
 typedef struct {
     const char *name;
+    bool lets_share; // under `auto` and `memo` the calls that CPython makes are shared (sharing/sharing.h)
 
     // Runs an @opportunistic function that is a plain `def`, or a script, in place of CPython.
     PyObject *(*call)(Scope *scope, PyObject *function, PyObject *const *arguments, size_t count, PyObject *names);
@@ -41,6 +42,8 @@ typedef struct {
     const Schedule *schedule;
     Ledger *ledger;
     bool has_strategy; // the user named one
+    bool is_sharing;   // between its `sharing_begin` and `sharing_end`
+    const void *maker; // the @opportunistic function whose call it is, to be compared only; or NULL
     Strategy strategy;
     Limits limits;
     PyObject *store;       // or NULL

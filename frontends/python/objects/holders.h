@@ -51,6 +51,8 @@ struct State {
     GArray *links;     // for each part, the number of its holder, as a uint32_t
     GHashTable *index; // from an object to the number of its holder; those with one reference only if `is_indexed`
     bool is_indexed, is_complete;
+    StateFilter *enters; // or NULL; it is used only while the snapshot is taken
+    void *filter_data;
     PyObject *digests[2];        // strict and loose, once known
     Bulk *bulks[KEY_MODE_COUNT]; // what keys.c has worked out about the value
     GPtrArray *identities;       // see identities.c; NULL until they are needed

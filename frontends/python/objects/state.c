@@ -177,9 +177,9 @@ static void find_owner(Holder *holder, const Holder *parent)
     holder->in_library = holder->inherits ? holder->in_library && parent->in_library : layout->is_library;
 }
 
-static bool is_holder(PyObject *object)
+static bool is_holder(const State *state, PyObject *object)
 {
-    if (!object || is_atom(object))
+    if (!object || is_atom(object) || (state->enters && !state->enters(object, state->filter_data)))
         return false;
     if (is_bare_container(object))
         return true;
@@ -217,7 +217,7 @@ static void link_parts(State *state, uint32_t number)
         PyObject *part = parts_of(state, &holder)[i];
         bool is_attributes = holder.header && i == HEADER_ATTRIBUTES;
         g_array_index(state->links, uint32_t, holder.first + i) =
-            is_holder(part) ? meet(state, part, number, is_attributes) : 0;
+            is_holder(state, part) ? meet(state, part, number, is_attributes) : 0;
     }
 }
 
@@ -247,7 +247,7 @@ static bool walk(State *state, size_t budget)
     return true;
 }
 
-State *state_new(PyObject *value, size_t budget)
+static State *take(PyObject *value, size_t budget, StateFilter *enters, void *data)
 {
     State *state = (State *)state_type.tp_alloc(&state_type, 0);
     if (!state)
@@ -256,6 +256,8 @@ State *state_new(PyObject *value, size_t budget)
     state->links = g_array_new(false, false, sizeof(uint32_t));
     state->index = g_hash_table_new(NULL, NULL);
     state->is_complete = true;
+    state->enters = enters;
+    state->filter_data = data;
     g_array_append_val(state->holders, ((Holder){.object = Py_None, .count = 1, .is_constant = true}));
     add_part(&state->parts, Py_NewRef(value));
     Py_INCREF(value); // the caller's reference may be a borrowed one, from within the value
@@ -264,6 +266,36 @@ State *state_new(PyObject *value, size_t budget)
     if (!walk(state, budget))
         Py_CLEAR(state);
     return state;
+}
+
+State *state_new(PyObject *value, size_t budget)
+{
+    return take(value, budget, NULL, NULL);
+}
+
+State *state_new_within(PyObject *value, StateFilter *enters, void *data)
+{
+    return take(value, STATE_UNBOUNDED, enters, data);
+}
+
+bool state_visit_parts(State *state, PartVisitor *visit, void *data)
+{
+    for (uint32_t number = 0; number < state->holders->len; number++) {
+        const Holder *holder = holder_at(state, number);
+        bool has_names = holder->header || holder->items == ITEMS_ATTRIBUTES;
+        for (uint32_t place = 0; place < holder->count; place++) {
+            PyObject *part = parts_of(state, holder)[place];
+            PyObject *name = has_names ? attribute_at(state, holder, place) : NULL;
+            if (part && !visit(part, name, holder->header && place == HEADER_CLASS, data))
+                return false;
+        }
+    }
+    return true;
+}
+
+size_t state_size(const State *state)
+{
+    return state->parts.count;
 }
 
 bool state_contains(State *state, PyObject *object)

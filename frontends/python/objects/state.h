@@ -16,7 +16,19 @@ typedef struct State State; // a Python object
 // A new reference, or NULL with an exception. At most `budget` places are read: what does not fit is left out.
 State *state_new(PyObject *value, size_t budget);
 
-// The same without a budget, but a recent snapshot of a large value is used again if nothing in it has changed.
+// The same without a budget, but it goes only into the objects that `enters` accepts. Atoms are not offered.
+typedef bool StateFilter(PyObject *object, void *data);
+State *state_new_within(PyObject *value, StateFilter *enters, void *data);
+
+// Visits the value and each part of what the snapshot has gone into, until `visit` returns false, which it then does
+// too. `name` is that of the attribute whose value the part is, or NULL. `is_class` marks the class of an instance.
+typedef bool PartVisitor(PyObject *part, PyObject *name, bool is_class, void *data);
+bool state_visit_parts(State *state, PartVisitor *visit, void *data);
+
+// How many references it keeps, which is about what a check has to compare.
+size_t state_size(const State *state);
+
+// As `state_new` without a budget, but a recent snapshot of a large value is used again if nothing in it has changed.
 State *state_of(PyObject *value);
 
 // The same for a guess at what the program will pass to a call, which is checked when it does. The program's own values

@@ -501,6 +501,7 @@ static void close_scope(Scope *scope)
 
 const Schedule ahead_schedule = {
     .name = "ahead",
+    .lets_share = true,
     .reached = reached,
     .arrived = arrived,
     .passed = passed,

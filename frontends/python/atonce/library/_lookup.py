@@ -254,6 +254,12 @@ def _entry_of(thing: Any) -> Entry | None:
     return Entry(thing, "follow") if id(member_of(type(thing), "__call__")) in FUNCTIONS else None
 
 
+def entry_of(thing: Any) -> Entry | None:
+    """What the table says of a function or a class."""
+    read_new_sections()
+    return _entry_of(thing)
+
+
 def description_of(thing: Any) -> Any:
     read_new_sections()
     if id(thing) in FUNCTIONS:

@@ -171,6 +171,7 @@ TABLE: dict[str, dict[str, str]] = {
     "asyncio.tasks": {"use=wrappers.sleep_awaited": "sleep"},
     "base64": {"reads": "b16decode b16encode b32encode b64decode b64encode urlsafe_b64decode urlsafe_b64encode"},
     "bisect": {"compares": "bisect bisect_left bisect_right", "changes compares": "insort insort_left insort_right"},
+    "cmath": {"reads": "cos exp isclose isfinite isinf isnan log log10 phase polar rect sin sqrt tan"},
     "collections": {
         "type dict": "Counter OrderedDict defaultdict",
         "type list": "deque",
@@ -338,7 +339,7 @@ TABLE: dict[str, dict[str, str]] = {
     "math": {
         "reads": """acos asin atan atan2 cbrt ceil copysign cos cosh degrees erf exp expm1 fabs floor fmod gcd
             hypot isclose isfinite isinf isnan isqrt lcm lgamma log log10 log1p log2 modf pow radians sin sinh sqrt
-            tan tanh trunc""",
+            tan tanh trunc acosh asinh atanh erfc exp2 fma frexp gamma ldexp nextafter remainder ulp""",
         "reads drains": "dist fsum prod sumprod",
         "reads grows": "comb factorial perm",
     },

@@ -1,6 +1,6 @@
 """What a function reads: one answer for the store, for merging pure calls, and for starting and claiming early ones.
 
-`bytecode` finds the `usage` that code makes of its variables. `sheet` follows that through real objects to `places`.
+`sheet` follows the `Usage` that code makes of its variables through real objects, to `places`.
 `reading` gathers the sheets of the code that a call runs, with facts about the `world` and the settings of `libraries`.
 `history` tells whether they still hold, `record` puts them in a form for the store, and `outlook` serves the scout.
 """

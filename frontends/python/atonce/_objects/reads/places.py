@@ -20,9 +20,9 @@ from weakref import WeakKeyDictionary
 
 from atonce import _engine
 from atonce._objects import Kind, State, digest, is_users, kind_of
+from atonce._objects.bytecode import usage_of
 from atonce._objects.classes import ancestry, dict_offset, member_of, members, namespace_of
-from atonce._objects.reads.bytecode import usage_of
-from atonce._objects.reads.usage import IS_FUNCTION
+from atonce._objects.usage import IS_FUNCTION
 
 Step = Callable[[Any, Any], Any]
 

@@ -7,13 +7,13 @@ from weakref import ref
 
 from atonce import _engine
 from atonce._objects import Kind, is_users, kind_of, package_of
+from atonce._objects.bytecode import usage_of
 from atonce._objects.reads import history, libraries, notices, world
 from atonce._objects.reads import places as steps
-from atonce._objects.reads.bytecode import usage_of
 from atonce._objects.reads.places import ABSENT, Place, methods_of
 from atonce._objects.reads.sheet import WHOLE, Mode, Sheet
-from atonce._objects.reads.usage import IS_FUNCTION, Lookup, Usage, Use
 from atonce._objects.reads.world import Fact
+from atonce._objects.usage import IS_FUNCTION, Lookup, Usage, Use
 
 # The references are weak and have no callbacks, since CPython would drop a Ctrl-C that struck in one.
 _of_roots: "dict[tuple[int, steps.Step, object, Mode], ref[Sheet]]" = {}

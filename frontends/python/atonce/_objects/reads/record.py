@@ -28,13 +28,13 @@ from atonce._objects import (
     kind_of,
     state_of,
 )
+from atonce._objects.bytecode import usage_of
 from atonce._objects.reads import history, world
 from atonce._objects.reads import places as steps
-from atonce._objects.reads.bytecode import usage_of
 from atonce._objects.reads.places import ABSENT, Place, methods_of
 from atonce._objects.reads.reading import Reading, counts_by_use, keyed
 from atonce._objects.reads.sheet import Mode, Sheet
-from atonce._objects.reads.usage import IS_FUNCTION
+from atonce._objects.usage import IS_FUNCTION
 
 Route = tuple[tuple[str, Any], ...]
 Call = tuple[Any, tuple[Any, ...], dict[str, Any]]

@@ -17,11 +17,11 @@ from typing import Any
 from atonce import _engine
 from atonce._objects import UPDATING_METHODS, Kind, State, changes, is_users, kind_of, state_of
 from atonce._objects.attributes import is_scratch
+from atonce._objects.bytecode import usage_of
 from atonce._objects.classes import ancestry, is_written_in_python, member_of, members, namespace_of, slots_of
 from atonce._objects.reads import places as steps
-from atonce._objects.reads.bytecode import usage_of
 from atonce._objects.reads.places import ABSENT, DICTS, SEQUENCES, SETS, Place, Step, is_class, is_module, is_one_of
-from atonce._objects.reads.usage import Call, Import, Lookup, Usage, Use
+from atonce._objects.usage import Call, Import, Lookup, Usage, Use
 
 _OUTLOOK_BUDGET = 20_000  # places under one value; what lies beyond is left to the check when the call is claimed
 _DEEPEST_EXPANSION = 3

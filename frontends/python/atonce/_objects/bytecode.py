@@ -11,7 +11,7 @@ from types import CodeType
 from typing import Any, NamedTuple, cast
 
 from atonce import _engine
-from atonce._objects.reads.usage import Call, Constant, Import, Lookup, Usage, Use
+from atonce._objects.usage import Call, Constant, Import, Lookup, Usage, Use
 
 # These built-ins compute a value from their arguments and keep none of them.
 _COMPUTING = frozenset({"abs", "float", "int", "max", "min", "repr", "round", "str"})

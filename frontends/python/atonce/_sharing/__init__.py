@@ -1,0 +1,131 @@
+"""Sharing the calls of pure functions while CPython runs the program. The folder `sharing/` has the hook and the rules.
+
+This module says how each function has fared. The others answer the hook's questions, and are imported only once some
+function is worth sharing: `review` tells what a function reads and whether it is pure, `effects` what its bytecode may
+change, and `library` what the standard library's functions and objects do.
+"""
+
+import os
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from types import CodeType, FunctionType
+from typing import Any, Literal, NamedTuple, cast
+
+from atonce import _engine
+from atonce._objects import is_users, is_users_file
+
+Verdict = Literal["shared", "impure", "unprofitable", "unrepeated", "unselected"]
+
+SETTING_UP = ("__init__", "__post_init__")  # these change their first argument, which is new
+GENERATED = "__create_fn__."  # begins the qualified names of the methods that `dataclass` writes
+
+
+class Cause(NamedTuple):
+    """Why a call could not be shared."""
+
+    text: str  # a clause, such as "it calls print"
+    file: str
+    line: int
+
+
+class Account(NamedTuple):
+    """How one of the user's functions has fared in the latest run. Only the calls that the hook saw are counted."""
+
+    code: CodeType
+    calls: int
+    repeats: int  # the calls that were answered, or that looked like an earlier one
+    hits: int  # the calls that a rule answered
+    rules: int
+    saved: float  # calls that were not made
+    seconds: float  # in its own code and in libraries; 0 without `count_every_call`
+    verdict: Verdict
+    cause: str | None  # why it is impure; a function that is shared has one if some call could not be
+    file: str  # of the cause, or else of the function
+    line: int
+
+
+on_refusal: Callable[[Account], None] | None = None  # hears when a function that `share` names is first found impure
+
+
+def count_every_call() -> None:
+    """From the next run on, the hook never rests, and times each function."""
+    _engine.sharing_time_calls()
+
+
+def _or_unknown(cause: Cause | None, code: CodeType) -> Cause:
+    return cause or Cause(
+        "it runs code or reads data that could not be examined", code.co_filename, code.co_firstlineno
+    )
+
+
+def accounts() -> list[Account]:
+    found = []
+    for code, calls, repeats, hits, rules, saved, seconds, verdict, cause in _engine.sharing_accounts():
+        if code.co_qualname.startswith(GENERATED):
+            continue
+        text, file, line = _or_unknown(cause, code)
+        known = text if cause or verdict == "impure" else None
+        found.append(
+            Account(code, calls, repeats, hits, rules, saved, seconds, cast(Verdict, verdict), known, file, line)
+        )
+    return found
+
+
+def objection(function: FunctionType) -> Cause | None:
+    """What its bytecode and its present globals show against sharing it. What it calls is judged only as that runs."""
+    cause = _engine.sharing_objection(function)
+    return None if cause is False else _or_unknown(cause, function.__code__)
+
+
+def call_before_fork(function: Callable[[], None]) -> None:
+    os.register_at_fork(before=function)
+
+
+def is_chosen(function: FunctionType, names: tuple[str, ...]) -> bool:
+    """Whether its calls may be shared. A name covers the functions inside the one that it names."""
+    code = function.__code__
+    if code.co_name in SETTING_UP or code.co_qualname.startswith(GENERATED) or not is_users(function):
+        return False
+    path = f".{function.__globals__.get('__name__')}.{code.co_qualname.replace('.<locals>', '')}."
+    return not names or any(f".{name.partition(':')[0]}." in path for name in names)
+
+
+def tell_refusal(code: CodeType) -> None:
+    for account in accounts() if on_refusal else ():
+        if on_refusal and account.code is code:
+            on_refusal(account)
+
+
+_HOMES = {
+    "calm": "calms_around is_quiet",
+    "causes": "cause_of_change cause_of_mention cause_of_objection cause_of_result cause_of_write",
+    "copies": "empty_like fill items_of",
+    "library": "members_of_class verdict_on verdict_on_instances",
+    "review": "minds_identity review",
+}
+_answerers: dict[str, Callable[..., object]] = {
+    "is_chosen": is_chosen,
+    "is_users_file": is_users_file,
+    "tell_refusal": tell_refusal,
+}
+
+
+def _load(module: str) -> Any:
+    """The script's folder is off the path meanwhile, since a `dis.py` there would be run in place of Python's."""
+    if f"{__name__}.{module}" not in sys.modules and "dis" not in sys.modules:
+        path = sys.path
+        sys.path = [os.path.dirname(os.__file__), *path]
+        try:
+            import_module("dis")
+        finally:
+            sys.path = path
+    return import_module(f"{__name__}.{module}")
+
+
+def answer(question: str, arguments: tuple[Any, ...]) -> object:
+    """Where the hook asks; see `ask` in sharing/frames.h."""
+    if question not in _answerers:
+        module = next(module for module, names in _HOMES.items() if question in names.split())
+        _answerers[question] = getattr(_load(module), question)
+    return _answerers[question](*arguments)

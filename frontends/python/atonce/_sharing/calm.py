@@ -1,0 +1,297 @@
+"""Finds a calm (sharing/calm.h) in the frames that make an outer call: a loop, or a call of `sum` or the like, whose
+bytecode can change only objects that are known now. Python code that it starts is judged when it starts.
+"""
+
+import dis
+import gc
+import io
+import sys
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Callable, Container, Iterable, Iterator
+from functools import partial
+from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, GeneratorType, MethodType, ModuleType
+from typing import Any, NamedTuple
+
+from atonce import _engine
+from atonce._objects import Kind, attributes_of, classes, is_users, kind_of
+from atonce._objects.usage import IS_FUNCTION
+from atonce._sharing.effects import ITEM, MADE, NEW, UNKNOWN, Effects, Origin, Role
+from atonce._sharing.library import CHANGING, Verdict, verdict_on
+from atonce._sharing.review import ABSENT, global_at, role_of
+
+_METHODS = {name for kind in (str, bytes, int, float, list, dict, set, deque, io.TextIOWrapper) for name in dir(kind)}
+_STATEMENT_ENDS = ("STORE_", "POP_TOP", "POP_ITER", "END_FOR", "RESUME", "JUMP_BACKWARD", "DELETE_")
+_LAST = ("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE", "JUMP_FORWARD", "JUMP_BACKWARD")
+_DEEPEST_ITERATOR, _MOST_REMEMBERED = 4, 64
+
+
+class Calm(NamedTuple):
+    """As in sharing/calm.c."""
+
+    code: CodeType
+    sites: bytes  # for each offset, whether it lies in the calm
+    slot: int  # of the stack, which holds `iterator` for as long as the loop runs
+    iterator: object  # or None, if the frame cannot come back to the loop once it has left
+    generator: CodeType | None  # the calm ends when another generator expression of this code is made
+    targets: list[object]  # all that the anchor may change
+    rebound: frozenset[str]  # the globals and cells that it assigns
+
+
+class _Stretch(NamedTuple):
+    """What the bytecode alone says of a part of a frame's code."""
+
+    sites: bytes
+    slot: int | None
+    generator: CodeType | None
+    effects: Effects
+    roles: dict[Origin, Role]
+
+
+_stretches: dict[tuple[int, int], tuple[CodeType, list[_Stretch]]] = {}  # by a code's address and an offset in it
+
+
+def _effects_of(
+    code: CodeType, namespace: dict[str, Any], builtins: dict[str, Any]
+) -> tuple[Effects, dict[Origin, Role]]:
+    roles: dict[Origin, Role] = {}
+
+    def role(origin: Origin) -> Role:
+        if origin not in roles:
+            roles[origin] = role_of(global_at(origin, namespace, builtins))
+        return roles[origin]
+
+    return Effects(code, role), roles
+
+
+def _reached(start: int, edges: dict[int, list[int]], within: Container[int]) -> set[int]:
+    found: set[int] = set()
+    waiting = [start]
+    while waiting:
+        fresh = [offset for offset in edges.get(waiting.pop(), ()) if offset in within and offset not in found]
+        found.update(fresh)
+        waiting += fresh
+    return found
+
+
+def _loops_through(site: int, whole: Effects) -> Iterator[tuple[set[int], int | None]]:
+    """The instructions on the ways from the site back to it, first all and then those inside each `for` loop."""
+    after: dict[int, list[int]] = {}
+    before: dict[int, list[int]] = {}
+    for each, following in zip(whole.instructions, [*whole.instructions[1:], None], strict=True):
+        ends = [handler.target for handler in whole.handlers if handler.start <= each.offset < handler.end]
+        ends += [each.argval] if each.opcode in dis.hasjrel else []
+        after[each.offset] = ends + ([following.offset] if following and not each.opname.startswith(_LAST) else [])
+        for end in after[each.offset]:
+            before.setdefault(end, []).append(each.offset)
+    heads = [
+        each.offset for each in whole.instructions if each.opname == "FOR_ITER" and each.offset < site < each.argval
+    ]
+    for slot in (None, *(whole.depths[head] - 1 for head in heads)):
+        within = {offset for offset, depth in whole.depths.items() if slot is None or depth > slot}
+        yield _reached(site, after, within) & _reached(site, before, within), slot
+
+
+def _find_stretches(frame: FrameType) -> list[_Stretch]:
+    """Each is followed from the start of the statement that is running, since the call under way is part of it."""
+    whole, _ = _effects_of(frame.f_code, frame.f_globals, frame.f_builtins)
+    whole.walk_function()
+    instructions, offsets = whole.instructions, [each.offset for each in whole.instructions]
+    last = bisect_right(offsets, frame.f_lasti) - 1
+    last += instructions[last].opname == "PRECALL"
+    site = instructions[last]
+    if site.opname not in ("CALL", "CALL_KW", "FOR_ITER", "LIST_EXTEND"):
+        return []
+    operands = (
+        site.argval + 2 + (site.opname == "CALL_KW") if site.opname.startswith("CALL") else site.opname != "FOR_ITER"
+    )
+    first, live = last, whole.depths[site.offset] - operands
+    while first > 0 and not (
+        instructions[first - 1].opname.startswith(_STATEMENT_ENDS)
+        and whole.depths.get(offsets[first], live + 1) <= live
+    ):
+        first -= 1
+    statement = offsets[first : last + 1]
+    stack = [frozenset({("slot", str(slot))}) for slot in range(whole.depths[offsets[first]])]
+
+    parts: list[tuple[set[int], int | None, CodeType | None]] = [
+        (loop, slot, None) for loop, slot in _loops_through(site.offset, whole)
+    ]
+    made = [each.argval for each in instructions[first:last] if isinstance(each.argval, CodeType)]
+    if parts[0][0] and len(made) == 1 and made[0].co_name == "<genexpr>":
+        parts.append((set(), None, made[0]))
+    found = []
+    for loop, slot, generator in parts:
+        effects, roles = _effects_of(frame.f_code, frame.f_globals, frame.f_builtins)
+        effects.walk(statement[0], stack, {}, {*loop, *statement})
+        ends = [*offsets[1:], len(frame.f_code.co_code)]
+        inside = loop or statement
+        sites = b"".join(bytes([start in inside]) * (end - start) for start, end in zip(offsets, ends, strict=True))
+        if loop or slot is None:
+            found.append(_Stretch(sites, slot, generator, effects, roles))
+    return found
+
+
+def _stretches_of(frame: FrameType) -> list[_Stretch]:
+    key = id(frame.f_code), frame.f_lasti
+    roles = (pair for each in _stretches[key][1] for pair in each.roles.items()) if key in _stretches else None
+    if roles is None or any(
+        role_of(global_at(at, frame.f_globals, frame.f_builtins)) is not role for at, role in roles
+    ):
+        if len(_stretches) > _MOST_REMEMBERED:
+            _stretches.clear()
+        _stretches[key] = frame.f_code, _find_stretches(frame)
+    return _stretches[key][1]
+
+
+def _is_harmless(value: Any, depth: int = 0) -> bool:
+    """Whether calling the value, or going through it, changes a container only by way of Python code."""
+    kind = type(value)
+    if kind in (FunctionType, GeneratorType, ModuleType) or (isinstance(value, type) and is_users(value)):
+        return True
+    if kind in (MethodType, partial) or kind_of(value) is Kind.ITERATOR and not isinstance(value, io.IOBase):
+        parts = [value.__func__] if kind is MethodType else gc.get_referents(value)
+        parts = [each for part in parts for each in (part if type(part) is tuple and len(part) < 16 else (part,))]
+        return depth < _DEEPEST_ITERATOR and all(_is_harmless(part, depth + 1) for part in parts if part is not kind)
+    if kind is BuiltinFunctionType or isinstance(value, type) or kind.__name__.endswith("_descriptor"):
+        return verdict_on(value) in (Verdict.INERT, Verdict.PRINTS)
+    return not callable(value) or is_users(kind)
+
+
+def _attribute(owner: Any, name: str) -> Any:
+    if type(owner) is ModuleType:
+        return classes.namespace_of(owner).get(name, ABSENT)
+    member = classes.member_of(owner if isinstance(owner, type) else type(owner), name, ABSENT)
+    member = member.__func__ if type(member) in (staticmethod, classmethod) else member
+    return member if isinstance(owner, type) or not is_users(type(owner)) else attributes_of(owner).get(name, member)
+
+
+class _Judge:
+    """Follows origins through the real objects. `root` gives the value of a root, or ABSENT if that is not known."""
+
+    def __init__(self, effects: Effects, root: Callable[[Origin], Any]) -> None:
+        self.effects, self.root = effects, root
+        self.passed: set[int] = set()  # the objects on the way to a target or a callee
+
+    def objects_at(self, origin: Origin) -> list[Any] | None:
+        found = [self.root(origin[:2]) if origin[:1] not in (NEW, MADE, UNKNOWN) else ABSENT]
+        for step in origin[2:]:
+            self.passed.update(map(id, found))
+            if step != ITEM:
+                found = [_attribute(each, step) if each is not ABSENT else each for each in found]
+            elif all(type(each) in (list, tuple, dict) for each in found):
+                found = [item for each in found for item in (each.values() if type(each) is dict else each)]
+            else:
+                return None
+        return None if any(each is ABSENT or type(each) is property for each in found) else found
+
+    def calls_are_harmless(self) -> bool:
+        """The methods and the functions that change their first argument are among the effects' changes."""
+        direct = frozenset().union(*self.effects.callees.values())
+        for origin in self.effects.named | direct:
+            is_method = len(origin) > 1 + (origin[:1] not in (NEW, MADE, UNKNOWN))
+            if (
+                is_method
+                and origin[-1] in CHANGING
+                or origin in direct
+                and self.effects.role_of(origin) is Role.CHANGER
+            ):
+                continue
+            found = None if ITEM in origin else self.objects_at(origin)
+            if found is not None and not all(map(_is_harmless, found)):
+                return False
+            if found is None and origin in direct and not (is_method and origin[-1] in _METHODS):
+                return False
+        return True
+
+    def targets(self) -> list[object] | None:
+        """None if they are not all known, or if a change could put another in the way."""
+        self.passed.clear()
+        targets: list[object] = []
+        for origin in {origin for change in self.effects.changes.values() for origin in change.target} - {NEW}:
+            if (found := self.objects_at(origin)) is None:
+                return None
+            targets += found
+        return targets if self.passed.isdisjoint(map(id, targets)) else None
+
+
+def _is_quiet(
+    code: CodeType,
+    namespace: dict[str, Any],
+    builtins: dict[str, Any],
+    cell: Callable[[str], Any],
+    rebound: Container[str],
+) -> bool:
+    def root(origin: Origin) -> Any:
+        if origin[1] in rebound:
+            return ABSENT
+        return (
+            global_at(origin, namespace, builtins)
+            if origin[0] == "global"
+            else cell(origin[1])
+            if origin[1] in code.co_freevars
+            else ABSENT
+        )
+
+    if not code.co_flags & IS_FUNCTION or not is_users(namespace):
+        return False
+    effects, _ = _effects_of(code, namespace, builtins)
+    effects.walk_function()
+    changes_nothing = all(change.target <= {NEW} for change in effects.changes.values()) and not effects.rebound
+    return changes_nothing and _Judge(effects, root).calls_are_harmless()
+
+
+def is_quiet(function: FunctionType, rebound: Container[str]) -> bool:
+    code = function.__code__
+    cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
+    return _is_quiet(code, function.__globals__, function.__builtins__, lambda name: cells[name].cell_contents, rebound)
+
+
+def _peek(frame: FrameType, place: str | int) -> Any:
+    return _engine.sharing_peek(frame, place, ABSENT)
+
+
+def _calms_in(frame: FrameType) -> Iterator[Calm]:
+    def root(origin: Origin) -> Any:
+        if origin[0] == "global":
+            return global_at(origin, frame.f_globals, frame.f_builtins)
+        return _peek(frame, int(origin[1]) if origin[0] == "slot" else origin[1]) if len(origin) > 1 else ABSENT
+
+    is_plain = (
+        frame.f_code.co_flags & IS_FUNCTION or frame.f_code.co_name == "<module>" and frame.f_locals is frame.f_globals
+    )
+    for sites, slot, generator, effects, _ in _stretches_of(frame) if is_plain else ():
+        iterator = None if slot is None else _peek(frame, slot)
+        # An iterator that has a name could be taken up again by a later run of the loop.
+        if slot is not None and (sys.getrefcount(iterator) > 3 or type(iterator) is GeneratorType):
+            continue
+        judge = _Judge(effects, root)
+        slots = (_peek(frame, each) for each in range(next(iter(effects.depths.values()))))
+        if all(map(_is_harmless, slots)) and judge.calls_are_harmless() and (targets := judge.targets()) is not None:
+            assigned = (
+                each.argval
+                for each in effects.instructions
+                if each.opname == "STORE_DEREF" and each.offset in effects.depths
+            )
+            yield Calm(
+                frame.f_code, sites, slot or 0, iterator, generator, targets, frozenset({*effects.rebound, *assigned})
+            )
+        del iterator
+
+
+def _are_quiet(frames: Iterable[FrameType], rebound: Container[str]) -> bool:
+    return all(
+        _is_quiet(each.f_code, each.f_globals, each.f_builtins, partial(_peek, each), rebound) for each in frames
+    )
+
+
+def calms_around(caller: FrameType, most_frames: int) -> Iterator[tuple[FrameType, Calm]]:
+    """Each with its anchor, from the widest on. The frames inside the anchor are quiet."""
+    frames = [caller]
+    while len(frames) < most_frames and (outer := frames[-1].f_back) and _are_quiet(frames[-1:], ()):
+        frames.append(outer)
+    while frames:
+        anchor = frames.pop()
+        for calm in _calms_in(anchor) if is_users(anchor.f_globals) else ():
+            if _are_quiet(frames, calm.rebound):
+                yield anchor, calm

@@ -1,0 +1,15 @@
+python_sources += files(
+  'accounts.c',
+  'calls.c',
+  'calm.c',
+  'frames.c',
+  'keys.c',
+  'members.c',
+  'probe.c',
+  'rest.c',
+  'results.c',
+  'sharing.c',
+  'stack.c',
+  'world.c',
+  'writes.c',
+)

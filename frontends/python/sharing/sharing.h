@@ -1,0 +1,22 @@
+// Shares the calls of pure Python functions while CPython runs the program: the strategies `auto` and `memo`.
+//
+// CPython hands each frame that starts to a hook (calls.c), which may answer the call from a table of rules. Functions
+// stay as they are, so it makes no difference who calls them. docs/architecture.md has the whole design.
+// Everything needs the interpreter lock.
+#pragma once
+#include <Python.h>
+#include <stdbool.h>
+
+#include "core/counters.h"
+#include "strategies/strategy.h"
+
+// Shares in every thread until the matching `sharing_end`. Pairs may nest or overlap, and the settings of the first
+// hold. `limit_error` is the class to raise at the limit of steps. False with an exception; on a CPython that has no
+// hook to give, it succeeds and shares nothing.
+bool sharing_begin(const Strategy *strategy, const Limits *limits, PyObject *limit_error);
+void sharing_end(void);
+
+// What has been counted since this was last called. A step is a call of one of the user's functions that the hook saw.
+Counters sharing_take_counters(void);
+
+bool sharing_init(PyObject *module);

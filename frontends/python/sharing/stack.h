@@ -1,0 +1,29 @@
+// More C stack. Under a hook each Python call nests in C, which it otherwise does not, so deep recursion moves on to
+// *segments*: further stacks that are mapped when they are needed.
+#pragma once
+#include <stdint.h>
+
+#include "frontends/python/sharing/frames.h"
+
+// One for each thread. It begins as zeros.
+typedef struct {
+    uintptr_t low, size; // of the stack that is in use
+    uintptr_t floor;     // a frame that would start below this moves on to a segment
+    bool is_segment;
+} Stack;
+
+// False also before the first call of `stack_extend`, which measures the thread's own stack.
+static inline bool stack_is_ample(const Stack *stack)
+{
+    return stack->floor && (uintptr_t)__builtin_frame_address(0) > stack->floor;
+}
+
+// Whether a walk over the user's data may recurse once more.
+static inline bool stack_has_room(const Stack *stack)
+{
+    enum { LAST_BYTES = 64 * 1024 };
+    return (uintptr_t)__builtin_frame_address(0) > stack->low + LAST_BYTES;
+}
+
+// Calls `hook` with an ample stack and sets `*result`; or returns false if there is no such stack to be had.
+bool stack_extend(Stack *stack, FrameHook *hook, RawFrame *frame, int throws, PyObject **result);
