@@ -117,7 +117,7 @@ static PyObject *map_tuple(Walk *walk, PyObject *tuple)
 
 PyObject *copy_set(PyObject *original)
 {
-    PySetObject *copy = (PySetObject *)PySet_New(NULL);
+    PySetObject *copy = (PySetObject *)(PyFrozenSet_Check(original) ? PyFrozenSet_New(NULL) : PySet_New(NULL));
     const PySetObject *set = (PySetObject *)original;
     if (!copy)
         return NULL;

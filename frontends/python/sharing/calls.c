@@ -318,6 +318,19 @@ static bool key_outer_call(Thread *thread, Keying *keying, const CodeAccount *ac
     }
 }
 
+// Each word fits in half a key, so a table never grows wide.
+static inline uint32_t seek(RuleTable *table, const Key *keys)
+{
+    switch (table->width) {
+    case 1:
+        return rule_table_seek(table, keys, 1, false);
+    case 2:
+        return rule_table_seek(table, keys, 2, false);
+    default:
+        return rule_table_seek(table, keys, table->width, false);
+    }
+}
+
 // Returns the result if a rule has it. Otherwise sets `*number` to the call's row, or to NO_ROW if it has no key, and
 // leaves its pieces on the stack.
 G_GNUC_NO_INLINE static PyObject *look_up(Thread *thread, RawFrame *frame, CodeAccount *account, Member *member,
@@ -329,7 +342,7 @@ G_GNUC_NO_INLINE static PyObject *look_up(Thread *thread, RawFrame *frame, CodeA
     Keying keying = keying_for(thread, thread->pieces.count);
     bool is_keyed = is_outer ? key_outer_call(thread, &keying, account, arguments, keys)
                              : keys_of_arguments(&keying, arguments, account->width, keys) == account->width;
-    *number = is_keyed ? rule_table_seek(&member->table, keys) : NO_ROW;
+    *number = is_keyed ? seek(&member->table, keys) : NO_ROW;
     RuleRow *row = *number == NO_ROW ? NULL : row_at(&member->table, *number);
     if (row && row->state != ROW_READY) {
         account->balance -= sharing.shares_all ? 0 : (double)keying.places * COST_OF_PLACE;

@@ -49,7 +49,20 @@ PyObject *ask(const char *function, const char *format, ...)
     return answer;
 }
 
-#if PY_VERSION_HEX < 0x030F0000 && !defined(Py_GIL_DISABLED) && !defined(Py_STACKREF_DEBUG)
+// CPython 3.11 runs `__getitem__` past a hook, unless the function's version is too high for an instruction's cache.
+void hook_expose(PyTypeObject *type)
+{
+    static PyObject *name;
+    name = name ? name : PyUnicode_InternFromString("__getitem__");
+    G_GNUC_UNUSED PyObject *method = name ? _PyType_Lookup(type, name) : NULL; // this gives the tag
+#if PY_VERSION_HEX < 0x030C0000
+    static uint32_t version = UINT32_MAX;
+    if (method && PyFunction_Check(method) && ((PyFunctionObject *)method)->func_version <= UINT16_MAX)
+        ((PyFunctionObject *)method)->func_version = version--;
+#endif
+}
+
+#if PY_VERSION_HEX < 0x03100000 && !defined(Py_GIL_DISABLED) && !defined(Py_STACKREF_DEBUG)
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #include <internal/pycore_frame.h>

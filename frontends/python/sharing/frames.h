@@ -17,6 +17,9 @@ static inline bool has_other_threads(const PyThreadState *state)
 bool hook_install(FrameHook *hook);
 void hook_remove(FrameHook *hook);
 
+// Makes sure that the hook sees the special methods of a class run, and that the class has a version tag.
+void hook_expose(PyTypeObject *type);
+
 bool frame_resumes(const RawFrame *frame); // whether it is that of a generator which has been made already
 
 // These are borrowed.

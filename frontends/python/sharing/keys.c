@@ -394,8 +394,10 @@ static Word word_of_argument(Keying *keying, PyObject *value, int position)
     PieceStack *pieces = keying->pieces;
     uint32_t start = pieces->count;
     size_t mentions = keying->mentions;
-    bool is_told_apart = keying->world->minds_identity && value != Py_None && !PyBool_Check(value) &&
-                         (PyTuple_Check(value) || PyFrozenSet_Check(value) || is_constant_atom(value));
+    // Whether two frozensets are one object decides the order of their union.
+    bool is_told_apart =
+        PyFrozenSet_Check(value) || (keying->world->minds_identity && value != Py_None && !PyBool_Check(value) &&
+                                     (PyTuple_Check(value) || is_constant_atom(value)));
     Word word = is_told_apart ? word_again(keying, value) : word_passed_on(keying, value);
     if (!word && is_told_apart && world_knows(keying->world, value))
         return word_of_identity(&keying->world->words, value);

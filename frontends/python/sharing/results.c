@@ -7,6 +7,7 @@
 typedef struct {
     Keying *keying;
     GHashTable *copies; // of the objects that may be met again; NULL until there is one
+    bool is_in_key;     // what is being looked at is a key of a dict or a member of a set
     size_t made;        // how many copies have been given out
 } Copying;
 
@@ -50,7 +51,10 @@ static bool fill_list(Copying *copying, PyObject *made, PyObject *list)
 // A copy of a key would have another hash, and so another place.
 static bool is_constant(Copying *copying, PyObject *key)
 {
+    bool was_in_key = copying->is_in_key;
+    copying->is_in_key = true;
     PyObject *made = copy(copying, key);
+    copying->is_in_key = was_in_key;
     Py_XDECREF(made);
     return made == key;
 }
@@ -79,7 +83,7 @@ static PyObject *copy_tuple(Copying *copying, PyObject *tuple, bool is_own)
 {
     Words *words = &copying->keying->world->words;
     Py_ssize_t count = PyTuple_GET_SIZE(tuple);
-    bool is_told_apart = is_own && count > 0 && copying->keying->world->minds_identity;
+    bool is_told_apart = is_own && count > 0 && !copying->is_in_key && copying->keying->world->minds_identity;
     bool is_flat = true;
     for (Py_ssize_t i = 0; is_flat && i < count; i++)
         is_flat = is_constant_atom(PyTuple_GET_ITEM(tuple, i));
@@ -94,7 +98,8 @@ static PyObject *copy_tuple(Copying *copying, PyObject *tuple, bool is_own)
     if (!made || is_told_apart || copying->made != made_before)
         return remember(copying, tuple, made, !is_own);
     Py_DECREF(made);
-    words_note_constant(words, tuple);
+    if (!copying->is_in_key)
+        words_note_constant(words, tuple);
     return Py_NewRef(tuple);
 }
 
@@ -189,7 +194,8 @@ static PyObject *copy_other(Copying *copying, PyObject *value)
     if (PyAnySet_CheckExact(value)) {
         if (!has_constant_members(copying, (PySetObject *)value))
             return NULL;
-        return PySet_CheckExact(value) ? remember(copying, value, copy_set(value), may_recur) : Py_NewRef(value);
+        // CPython takes a short cut in `a | b` if both are one frozenset, and the result may then have another order.
+        return copying->is_in_key ? Py_NewRef(value) : remember(copying, value, copy_set(value), may_recur);
     }
     if (is_atom(value)) { // a NaN
         made = PyFloat_CheckExact(value) ? PyFloat_FromDouble(PyFloat_AS_DOUBLE(value))
@@ -229,7 +235,8 @@ Answer answer_of(Keying *keying, PyObject *result)
     PyObject *made = copy_whole(&copying, result);
     if (!made)
         return 0;
-    bool is_flat = copying.made == 1 && (PyList_CheckExact(made) || PyDict_CheckExact(made) || PySet_CheckExact(made));
+    bool is_flat =
+        copying.made == 1 && (PyList_CheckExact(made) || PyDict_CheckExact(made) || PyAnySet_CheckExact(made));
     return (Answer)made | (made == result ? ANSWER_CONSTANT : is_flat ? ANSWER_FLAT : ANSWER_NESTED);
 }
 

@@ -256,7 +256,7 @@ static bool add_class(Growth *growth, PyTypeObject *type)
     if (is_added) {
         learn(world, (PyObject *)type);
         world->has_operators |= has_operators;
-        (void)_PyType_Lookup(type, ((PyHeapTypeObject *)type)->ht_name); // this gives it a version
+        hook_expose(type);
         add_guard(world, (Guard){.holder = (PyObject *)type, .version = type->tp_version_tag});
     }
     PyObject *name, *member;

@@ -6,7 +6,6 @@ change, and `library` what the standard library's functions and objects do.
 """
 
 import os
-import sys
 from collections.abc import Callable
 from importlib import import_module
 from types import CodeType, FunctionType
@@ -111,21 +110,9 @@ _answerers: dict[str, Callable[..., object]] = {
 }
 
 
-def _load(module: str) -> Any:
-    """The script's folder is off the path meanwhile, since a `dis.py` there would be run in place of Python's."""
-    if f"{__name__}.{module}" not in sys.modules and "dis" not in sys.modules:
-        path = sys.path
-        sys.path = [os.path.dirname(os.__file__), *path]
-        try:
-            import_module("dis")
-        finally:
-            sys.path = path
-    return import_module(f"{__name__}.{module}")
-
-
 def answer(question: str, arguments: tuple[Any, ...]) -> object:
     """Where the hook asks; see `ask` in sharing/frames.h."""
     if question not in _answerers:
         module = next(module for module, names in _HOMES.items() if question in names.split())
-        _answerers[question] = getattr(_load(module), question)
+        _answerers[question] = getattr(import_module(f"{__name__}.{module}"), question)
     return _answerers[question](*arguments)

@@ -100,12 +100,10 @@ def _find_stretches(frame: FrameType) -> list[_Stretch]:
     last = bisect_right(offsets, frame.f_lasti) - 1
     last += instructions[last].opname == "PRECALL"
     site = instructions[last]
-    if site.opname not in ("CALL", "CALL_KW", "FOR_ITER", "LIST_EXTEND"):
+    if site.opname not in ("CALL", "CALL_KW", "CALL_FUNCTION_EX", "FOR_ITER", "LIST_EXTEND"):
         return []
-    operands = (
-        site.argval + 2 + (site.opname == "CALL_KW") if site.opname.startswith("CALL") else site.opname != "FOR_ITER"
-    )
-    first, live = last, whole.depths[site.offset] - operands
+    # The slots below the instruction's operands are sure to be in use.
+    first, live = last, min(whole.depths[site.offset], whole.depths[offsets[last + 1]] - site.opname.startswith("CALL"))
     while first > 0 and not (
         instructions[first - 1].opname.startswith(_STATEMENT_ENDS)
         and whole.depths.get(offsets[first], live + 1) <= live
@@ -149,6 +147,8 @@ def _is_harmless(value: Any, depth: int = 0) -> bool:
     kind = type(value)
     if kind in (FunctionType, GeneratorType, ModuleType) or (isinstance(value, type) and is_users(value)):
         return True
+    if sys.version_info < (3, 12) and type(classes.member_of(kind, "__getitem__")) is FunctionType and is_users(kind):
+        return False  # this version may run that method past the hook
     if kind in (MethodType, partial) or kind_of(value) is Kind.ITERATOR and not isinstance(value, io.IOBase):
         parts = [value.__func__] if kind is MethodType else gc.get_referents(value)
         parts = [each for part in parts for each in (part if type(part) is tuple and len(part) < 16 else (part,))]

@@ -4,11 +4,12 @@ import dis
 import sys
 from abc import ABCMeta
 from collections import Counter, OrderedDict, defaultdict, deque
+from enum import Enum
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from atonce._objects import Kind, classes, is_users, kind_of
+from atonce._objects import classes, is_users
 from atonce._objects.bytecode import usage_of
 from atonce._objects.owners import full_name
 from atonce._objects.usage import IS_FUNCTION, Use
@@ -239,7 +240,7 @@ def _compares_identity(code: CodeType, namespace: dict[str, Any]) -> bool:
                     if is_global
                     else ()
                 )
-                found |= isinstance(value, tuple | frozenset) or kind_of(value) is Kind.ATOM
+                found |= not (isinstance(value, type | FunctionType | Enum) or type(value) is object)
         inner = (each for each in code.co_consts if isinstance(each, CodeType))
         _minding[code] = found or any(_compares_identity(each, namespace) for each in inner)
     return _minding[code]
