@@ -40,6 +40,7 @@ static Function *add_host(HsRuntime *runtime, const HsHost *host)
                                           host->strict, host->function, runtime);
     function->harmless = host->harmless;
     function->host_prepends = host->prepends;
+    function->host_indexes = host->indexes;
     function->needs_closed = host->needs_closed;
     return function;
 }

@@ -113,7 +113,7 @@ def _inherited(table: dict[Any, Entry], kind: type) -> Entry | None:
 
 
 def _is_hook(name: str, member: object) -> bool:
-    if not name.startswith("__") or name in _IDLE or issubclass(type(member), type):
+    if not name.startswith("__") or name in _IDLE or name == "__doc__" or issubclass(type(member), type):
         return False
     if type(member) is FunctionType:  # `total_ordering` adds functions that call the user's, which count already
         return (
@@ -252,6 +252,12 @@ def _entry_of(thing: Any) -> Entry | None:
     if type(thing).__name__ == "wrapper_descriptor" and issubclass(thing.__objclass__, BaseException):
         return Entry(thing, "primitive=initialize" if thing.__name__ == "__init__" else "reads")
     return Entry(thing, "follow") if id(member_of(type(thing), "__call__")) in FUNCTIONS else None
+
+
+def entry_of(thing: Any) -> Entry | None:
+    """What the table says of a function or a class."""
+    read_new_sections()
+    return _entry_of(thing)
 
 
 def description_of(thing: Any) -> Any:
