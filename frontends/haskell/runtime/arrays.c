@@ -174,6 +174,16 @@ static Value element_at(Machine *machine, G_GNUC_UNUSED void *data, const Value 
                        (Value[]){arguments[4], store, low, high, index});
 }
 
+// As `position`, but the fifth argument is a function of the other four, which is called where `add_dimension` fails.
+static Value offset_or(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
+{
+    uint64_t offset = value_is_small(arguments[0]) ? (uint64_t)value_small(arguments[0]) : UINT64_MAX;
+    if (offset <= NODE_NUMBER_MAX && add_dimension(arguments[1], arguments[2], arguments[3], &offset))
+        return value_of_small((intptr_t)offset);
+    return value_build(program_applier(machine_program(machine), 4)->symbol,
+                       (Value[]){arguments[4], arguments[0], arguments[1], arguments[2], arguments[3]});
+}
+
 // From earlier changes, an offset and a value.
 static Value add_change(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
 {
@@ -235,6 +245,7 @@ const HsHost hs_array_hosts[] = {
     {"_element", 2, 2, element, .harmless = true},
     {"_elementsFrom", 2, 2, elements_from, .harmless = true},
     {"_position", 4, 4, position, .harmless = true},
+    {"_offsetOr", 5, 4, offset_or, .harmless = true},
     {"_addChange", 3, 2, add_change, .harmless = true},
     {"_replace", 2, 2, replace, .harmless = false},
     {"_groupChanges", 2, 2, group_changes, .harmless = false},

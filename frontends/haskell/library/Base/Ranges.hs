@@ -95,13 +95,19 @@ class Ord a => Ix a where
 
   -- The index of a tuple by Horner's rule. It takes the offset in the dimensions before this one, and the two bounds.
   _offset :: Int -> a -> a -> a -> Int
-  _offset outer low high i
-    | inRange (low, high) i = outer * rangeSize (low, high) + index (low, high) i
-    | otherwise = _indexError ()
+  _offset = _offsetByIndex
 
   -- The same with no dimension before.
   _firstOffset :: a -> a -> a -> Int
   _firstOffset low high i = _offset 0 low high i
+
+_offsetByIndex :: Ix a => Int -> a -> a -> a -> Int
+_offsetByIndex outer low high i
+  | inRange (low, high) i = outer * rangeSize (low, high) + index (low, high) i
+  | otherwise = _indexError ()
+
+-- A primitive for integers and characters. It calls the function for an index that is out of range or very large.
+_offsetOr :: Int -> a -> a -> a -> (Int -> a -> a -> a -> Int) -> Int
 
 _indexError :: () -> a
 _indexError _ = errorWithoutStackTrace "Error in array index"
@@ -117,18 +123,20 @@ instance Ix Int where
   index limits i = _indexOf "Int" limits i
   inRange (low, high) i = low <= i && i <= high
   rangeSize (low, high) = if low <= high then high - low + 1 else 0
-  _offset outer low high i = if low <= i && i <= high then outer * (high - low + 1) + i - low else _indexError ()
+  _offset outer low high i = _offsetOr outer low high i _offsetByIndex
   _firstOffset low high i = if low <= i && i <= high then i - low else _indexError ()
 
 instance Ix Integer where
   range (low, high) = [low .. high]
   index limits i = _indexOf "Integer" limits i
   inRange (low, high) i = low <= i && i <= high
+  _offset outer low high i = _offsetOr outer low high i _offsetByIndex
 
 instance Ix Char where
   range (low, high) = [low .. high]
   index limits i = _indexOf "Char" limits i
   inRange (low, high) i = low <= i && i <= high
+  _offset outer low high i = _offsetOr outer low high i _offsetByIndex
 
 instance (Ix a, Ix b) => Ix (a, b) where
   range ((a, b), (a', b')) = [(i, j) | i <- range (a, a'), j <- range (b, b')]

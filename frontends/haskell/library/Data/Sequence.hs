@@ -3,8 +3,9 @@ module Data.Sequence
   ( Seq, empty, singleton, (<|), (|>), (><), fromList, fromFunction, replicate, replicateM, iterateN, unfoldr
   , null, length, ViewL (..), viewl, ViewR (..), viewr, lookup, (!?), index, adjust, adjust', update, insertAt, deleteAt
   , take, drop, splitAt, takeWhileL, takeWhileR, dropWhileL, dropWhileR, spanl, breakl, filter, partition
-  , elemIndexL, elemIndexR, findIndexL, findIndexR, sort, sortBy, sortOn, unstableSort, reverse, scanl, tails, inits
-  , chunksOf, mapWithIndex, traverseWithIndex, foldlWithIndex, foldrWithIndex, zip, zipWith
+  , elemIndexL, elemIndexR, findIndexL, findIndexR, sort, sortBy, sortOn, reverse, scanl, tails, inits
+  , chunksOf, mapWithIndex, traverseWithIndex, foldlWithIndex, foldrWithIndex, foldMapWithIndex, zip, zipWith, zip3
+  , zipWith3, unzip, intersperse, scanl1, scanr, scanr1, spanr, breakr, elemIndicesL, findIndicesL
   ) where
 
 import Base (_readsApplied, _showsApplied, toList)
@@ -150,23 +151,30 @@ elemIndexL, elemIndexR :: Eq a => a -> Seq a -> Maybe Int
 elemIndexL x = findIndexL (x ==)
 elemIndexR x = findIndexR (x ==)
 
-spanl, breakl, partition :: (a -> Bool) -> Seq a -> (Seq a, Seq a)
+findIndicesL :: (a -> Bool) -> Seq a -> [Int]
+findIndicesL p = List.findIndices p . toList
+
+elemIndicesL :: Eq a => a -> Seq a -> [Int]
+elemIndicesL x = findIndicesL (x ==)
+
+spanl, breakl, spanr, breakr, partition :: (a -> Bool) -> Seq a -> (Seq a, Seq a)
 spanl p = breakl (not . p)
 breakl p items = splitAt (maybe (length items) id (findIndexL p items)) items
+spanr p = breakr (not . p)
+breakr p items = case splitAt (maybe 0 (+ 1) (findIndexR p items)) items of (front, back) -> (back, front)
 partition p items = case List.partition p (toList items) of (yes, no) -> (fromList yes, fromList no)
 
 takeWhileL, dropWhileL, takeWhileR, dropWhileR, filter :: (a -> Bool) -> Seq a -> Seq a
 takeWhileL p = fst . spanl p
 dropWhileL p = snd . spanl p
-takeWhileR p items = drop (maybe 0 (+ 1) (findIndexR (not . p) items)) items
-dropWhileR p items = take (maybe 0 (+ 1) (findIndexR (not . p) items)) items
+takeWhileR p = fst . spanr p
+dropWhileR p = snd . spanr p
 filter p = fromList . List.filter p . toList
 
 -- As a list
 
-sort, unstableSort :: Ord a => Seq a -> Seq a
+sort :: Ord a => Seq a -> Seq a
 sort = sortBy compare
-unstableSort = sort
 
 sortBy :: (a -> a -> Ordering) -> Seq a -> Seq a
 sortBy order = fromList . List.sortBy order . toList
@@ -179,6 +187,23 @@ reverse = fromList . foldl (flip (:)) []
 
 scanl :: (b -> a -> b) -> b -> Seq a -> Seq b
 scanl f z = fromList . List.scanl f z . toList
+
+scanr :: (a -> b -> b) -> b -> Seq a -> Seq b
+scanr f z = fromList . List.scanr f z . toList
+
+scanl1, scanr1 :: (a -> a -> a) -> Seq a -> Seq a
+scanl1 f = fromList . List.scanl1 f . nonEmpty "scanl1"
+scanr1 f = fromList . List.scanr1 f . nonEmpty "scanr1"
+
+nonEmpty :: String -> Seq a -> [a]
+nonEmpty name items =
+  if null items then errorWithoutStackTrace (name ++ " takes a nonempty sequence as an argument") else toList items
+
+intersperse :: a -> Seq a -> Seq a
+intersperse separator = fromList . List.intersperse separator . toList
+
+foldMapWithIndex :: Monoid m => (Int -> a -> m) -> Seq a -> m
+foldMapWithIndex f = foldMap id . mapWithIndex f
 
 mapWithIndex :: (Int -> a -> b) -> Seq a -> Seq b
 mapWithIndex f = fromList . List.zipWith f [0 ..] . toList
@@ -197,3 +222,12 @@ zip = zipWith (,)
 
 zipWith :: (a -> b -> c) -> Seq a -> Seq b -> Seq c
 zipWith f xs ys = fromList (List.zipWith f (toList xs) (toList ys))
+
+zip3 :: Seq a -> Seq b -> Seq c -> Seq (a, b, c)
+zip3 = zipWith3 (,,)
+
+zipWith3 :: (a -> b -> c -> d) -> Seq a -> Seq b -> Seq c -> Seq d
+zipWith3 f xs ys = zipWith id (zipWith f xs ys)
+
+unzip :: Seq (a, b) -> (Seq a, Seq b)
+unzip pairs = (fmap fst pairs, fmap snd pairs)
