@@ -87,6 +87,10 @@ struct Function {
     // only once that argument holds no variable of a derivation.
     bool needs_closed;
 
+    // Set on a library function that joins the user's functions into one, as `>>=` of a state monad does. The lambdas
+    // that stand directly in it count as the user's own, since their calls are the ones that repeat.
+    bool joins_functions;
+
     // Set by lowering.
     Function *parent;  // the function that it was lifted out of
     Function *within;  // the same, or the local function of that in which it stands

@@ -40,7 +40,8 @@ static Function *declare(Lifter *lifter, const char *name, const Expr *lambda, c
     g_autoptr(GPtrArray) parameters = g_ptr_array_copy(captured->order, NULL, NULL);
     for (uint32_t i = 0; i < lambda->count; i++)
         g_ptr_array_add(parameters, lambda->lambda.parameters[i]);
-    Origin origin = lifter->parent->origin == ORIGIN_LIBRARY ? ORIGIN_LIBRARY : ORIGIN_PROGRAM;
+    bool is_library = lifter->parent->origin == ORIGIN_LIBRARY && !lifter->within->joins_functions;
+    Origin origin = is_library ? ORIGIN_LIBRARY : ORIGIN_PROGRAM;
     Function *function = add_lifted(lifter->program, lifter->parent, name ? name : "lambda", origin, parameters);
     function->captured = captured->order->len;
     function->within = lifter->within;

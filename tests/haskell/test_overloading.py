@@ -1,6 +1,7 @@
 """Overloading leaves no trace in the rules, costs nothing, and does not stand in the way of sharing."""
 
 import json
+import math
 
 import pytest
 
@@ -130,3 +131,50 @@ def test_what_is_missing_fails_with_its_place(atonce, source, message):
     error = atonce("run", "-", stdin=source, status=1).stderr
     assert error.startswith("<stdin>:")
     assert message in error
+
+
+GRAMMAR = """
+expr, atom :: Parser Integer
+expr = do { a <- atom; char '-'; b <- expr; return (a - b) } <|> (+) <$> atom <* char '+' <*> expr <|> atom
+atom = char '(' *> expr <* char ')' <|> 1 <$ char '1'
+main = print (fst <$> run expr (iterate (\\s -> "(" ++ s ++ ")+1") "1" !! 60))
+"""
+
+PARSER_MONADS = {
+    "library": """
+type Parser = StateT String Maybe
+run = runStateT
+char c = do { x : rest <- get; guard (x == c); put rest }
+""",
+    "own": """
+newtype Parser a = Parser { run :: String -> Maybe (a, String) }
+instance Functor Parser where fmap = liftM
+instance Applicative Parser where { pure x = Parser (\\s -> Just (x, s)); (<*>) = ap }
+instance Monad Parser where p >>= f = Parser (\\s -> run p s >>= \\(x, rest) -> run (f x) rest)
+instance Alternative Parser where { empty = Parser (const Nothing); p <|> q = Parser (\\s -> run p s <|> run q s) }
+char c = Parser (\\s -> case s of { x : rest | x == c -> Just ((), rest); _ -> Nothing })
+""",
+}
+
+
+@pytest.mark.parametrize("strategy", ["auto", "ultimate"])
+@pytest.mark.parametrize("monad", PARSER_MONADS)
+def test_a_backtracking_parser_is_shared(atonce, monad, strategy):
+    source = "import Control.Applicative\nimport Control.Monad.State\n" + PARSER_MONADS[monad] + GRAMMAR
+    assert atonce("run", "-", "-s", strategy, "--max-steps", 500000, stdin=source).stdout == "Just 61\n"
+
+
+def test_calls_on_records_of_maps_and_sets_are_shared(atonce):
+    source = """
+import qualified Data.Map as Map
+import qualified Data.Set as Set
+data Stock = Stock { left :: Map.Map Char Int, seen :: Set.Set Char }
+orders :: Num n => Stock -> n
+orders stock | Map.null (left stock) = fromIntegral (Set.size (seen stock))
+             | otherwise = sum [orders (use c stock) | c <- Map.keys (left stock)]
+use c stock = stock { left = Map.update fewer c (left stock), seen = Set.insert c (seen stock) }
+fewer n = if n > 1 then Just (n - 1) else Nothing
+main = print (orders (Stock (Map.fromList (zip "abc" [10, 10, 10])) Set.empty))
+"""
+    done = atonce("run", "-", "--max-steps", 2000000, stdin=source)
+    assert done.stdout == f"{3 * math.comb(30, 10) * math.comb(20, 10)}\n"

@@ -75,6 +75,19 @@ static void generalize(const HsTranslator *translator, HsKey *key)
     }
 }
 
+// Whether it combines two actions of a library monad whose actions are functions, such as StateT.
+static bool joins_functions(const HsTranslator *translator, const HsEntity *value)
+{
+    static const char *const names[] = {">>=", ">>", "<*>", "*>", "<*", "liftA2", "<|>", NULL};
+    if (!value->instance || !value->unit->is_library || !g_strv_contains(names, value->name->text))
+        return false;
+    const HsEntity *type = hs_instance_type(value->instance);
+    if (!type || type->count != 1 || !hs_is_newtype(type->children[0]))
+        return false;
+    const HsTree *inner = type->children[0]->declaration->items[0]->items[0];
+    return inner->kind == TREE_TYPE_APPLY && hs_is_base(translator, inner->items[0]->entity, "->");
+}
+
 // A selector is the library's, so that it is inlined and never shared.
 static Function *add_function(HsTranslator *translator, const HsEntity *value, uint32_t passed)
 {
@@ -85,6 +98,7 @@ static Function *add_function(HsTranslator *translator, const HsEntity *value, u
     Function *function = program_add_function(translator->program, value->name->text, passed + arity, origin,
                                               has_equations ? declaration->span : value->span);
     function->captured = passed;
+    function->joins_functions = joins_functions(translator, value);
     return function;
 }
 
