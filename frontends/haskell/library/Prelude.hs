@@ -11,7 +11,7 @@ module Prelude
   , RealFrac (..), RealFloat (..)
   , Semigroup ((<>)), Monoid (..), Functor (..), Applicative (pure, (<*>), (*>), (<*)), Monad (..), MonadFail (..)
   , Foldable (foldMap, foldr, foldl, foldr1, foldl1, null, length, elem, maximum, minimum, sum, product)
-  , Traversable (..)
+  , Traversable (traverse, sequenceA, mapM, sequence)
     -- Functions and errors
   , id, const, (.), flip, ($), ($!), seq, until, asTypeOf, error, errorWithoutStackTrace, undefined
   , (&&), (||), not, otherwise, maybe, either, fst, snd, curry, uncurry

@@ -42,6 +42,21 @@ class (Functor t, Foldable t) => Traversable t where
   mapM f items = traverse f items
   sequence items = sequenceA items
 
+  -- A method that is hidden from programs, so that a list can be walked directly.
+  _mapAccumL :: (s -> a -> (s, b)) -> s -> t a -> (s, t b)
+  _mapAccumL f state items = case traverse (\x -> Rightward (`f` x)) items of Rightward run -> run state
+
+-- Threads a state from the first element to the last.
+newtype Rightward s a = Rightward (s -> (s, a))
+
+instance Functor (Rightward s) where
+  fmap f (Rightward run) = Rightward (\state -> let (next, x) = run state in (next, f x))
+
+instance Applicative (Rightward s) where
+  pure x = Rightward (\state -> (state, x))
+  liftA2 f (Rightward first) (Rightward second) =
+    Rightward (\state -> let { (next, x) = first state; (final, y) = second next } in (final, f x y))
+
 -- The steps of a right fold and of a left fold, as monoids.
 newtype Steps a = Steps (a -> a)
 newtype Backward a = Backward (a -> a)
@@ -118,6 +133,12 @@ _smallest best (x : xs) = let next = min best x in next `seq` _smallest next xs
 instance Traversable [] where
   traverse _ [] = pure []
   traverse f (x : xs) = liftA2 (:) (f x) (traverse f xs)
+
+  _mapAccumL _ state [] = (state, [])
+  _mapAccumL f state (x : xs) = (final, y : ys)
+    where
+      (next, y) = f state x
+      (final, ys) = _mapAccumL f next xs
 
 instance Foldable Maybe where
   foldMap f m = maybe mempty f m

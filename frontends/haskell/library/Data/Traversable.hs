@@ -1,4 +1,6 @@
-module Data.Traversable (Traversable (..), for, forM, mapAccumL, mapAccumR, fmapDefault, foldMapDefault) where
+module Data.Traversable
+  ( Traversable (traverse, sequenceA, mapM, sequence), for, forM, mapAccumL, mapAccumR, fmapDefault, foldMapDefault
+  ) where
 
 import Base
 import Data.Functor.Const
@@ -17,19 +19,8 @@ foldMapDefault :: (Traversable t, Monoid m) => (a -> m) -> t a -> m
 foldMapDefault f items = getConst (traverse (Const . f) items)
 
 mapAccumL, mapAccumR :: Traversable t => (s -> a -> (s, b)) -> s -> t a -> (s, t b)
-mapAccumL f state items = case traverse (\x -> Rightward (`f` x)) items of Rightward run -> run state
+mapAccumL = _mapAccumL
 mapAccumR f state items = case traverse (\x -> Leftward (`f` x)) items of Leftward run -> run state
-
--- Threads a state from the first element to the last.
-newtype Rightward s a = Rightward (s -> (s, a))
-
-instance Functor (Rightward s) where
-  fmap f (Rightward run) = Rightward (\state -> let (next, x) = run state in (next, f x))
-
-instance Applicative (Rightward s) where
-  pure x = Rightward (\state -> (state, x))
-  liftA2 f (Rightward first) (Rightward second) =
-    Rightward (\state -> let { (next, x) = first state; (final, y) = second next } in (final, f x y))
 
 -- Threads a state from the last element to the first.
 newtype Leftward s a = Leftward (s -> (s, a))
