@@ -34,16 +34,17 @@ _upTo, _downTo :: Integer -> Integer -> Integer -> [Integer]
 _upTo n step end = if n > end then [] else n : _upTo (n + step) step end
 _downTo n step end = if n < end then [] else n : _downTo (n + step) step end
 
+-- The bounds of Int are too large to be held in one word, so comparing with them is slow, and is avoided.
 instance Enum Int where
   succ n
-    | n == 9223372036854775807 = errorWithoutStackTrace "Prelude.Enum.succ{Int}: tried to take `succ' of maxBound"
+    | n + 1 < n = errorWithoutStackTrace "Prelude.Enum.succ{Int}: tried to take `succ' of maxBound"
     | otherwise = n + 1
   pred n
-    | n == minBound = errorWithoutStackTrace "Prelude.Enum.pred{Int}: tried to take `pred' of minBound"
+    | n - 1 > n = errorWithoutStackTrace "Prelude.Enum.pred{Int}: tried to take `pred' of minBound"
     | otherwise = n - 1
   toEnum n = n
   fromEnum n = n
-  enumFrom x = enumFromTo x 9223372036854775807
+  enumFrom x = if x < 1000000000000000000 then x : enumFrom (x + 1) else enumFromTo x maxBound
   enumFromThen = _boundedFromThen
   enumFromTo x z = if x < z then x : enumFromTo (x + 1) z else if x == z then [x] else []
 
