@@ -21,21 +21,43 @@ static Symbol *add_copy(Symbols *symbols, const Symbol *model)
     return symbol;
 }
 
+static guint hash_look(gconstpointer symbol)
+{
+    return g_str_hash(((const Symbol *)symbol)->name);
+}
+
+static gboolean look_alike(gconstpointer first, gconstpointer second)
+{
+    const Symbol *left = first;
+    const Symbol *right = second;
+    return g_str_equal(left->name, right->name) && left->arity == right->arity && left->rank == right->rank &&
+           left->siblings == right->siblings;
+}
+
+void symbols_tell_apart(Symbols *symbols, Symbol *constructor)
+{
+    const Symbol *latest = g_hash_table_lookup(symbols->looks, constructor);
+    constructor->lookalikes = latest ? latest->lookalikes + 1 : 0;
+    g_hash_table_add(symbols->looks, constructor);
+}
+
 Symbols *symbols_new(void)
 {
     Symbols *symbols = g_new(Symbols, 1);
     *symbols = (Symbols){.arena = arena_new(),
                          .all = g_ptr_array_new(),
                          .tuples = g_hash_table_new(NULL, NULL),
+                         .looks = g_hash_table_new(hash_look, look_alike),
                          .selectors = heap_weak_array_new()};
     for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++)
-        add_copy(symbols, &built_in[i]);
+        symbols_tell_apart(symbols, add_copy(symbols, &built_in[i]));
     return symbols;
 }
 
 void symbols_free(Symbols *symbols)
 {
     g_hash_table_unref(symbols->tuples);
+    g_hash_table_unref(symbols->looks);
     heap_weak_array_free(symbols->selectors);
     g_ptr_array_unref(symbols->all);
     arena_free(symbols->arena);

@@ -27,6 +27,7 @@ typedef struct Symbol {
     Notation notation;
     uint32_t precedence;       // of an infix constructor
     uint32_t rank, siblings;   // a constructor's place among those of its type, and how many those are; 0 if unknown
+    uint32_t lookalikes;       // how many earlier constructors have its name, arity and place; see `symbols_tell_apart`
     bool reversed;             // a constructor whose fields compare the other way round
     uint8_t unsure;            // a bit for each field of an action that performing it may not evaluate in full
     struct Function *function; // of ROLE_FUNCTION and ROLE_PARTIAL
@@ -53,6 +54,7 @@ typedef struct {
     Arena *arena;
     GPtrArray *all;
     GHashTable *tuples;
+    GHashTable *looks;    // the latest constructor of each name, arity and place
     GPtrArray *selectors; // thunks of these symbols, held weakly; see graph/selectors.h
 } Symbols;
 
@@ -61,6 +63,10 @@ void symbols_free(Symbols *symbols);
 
 // Adds a symbol with the next number, and copies `name`. The caller fills in the rest.
 Symbol *symbols_add(Symbols *symbols, SymbolRole role, const char *name, uint32_t arity);
+
+// Sets `lookalikes` of a constructor that has been filled in. A store knows a constructor by what it looks like, so
+// this is needed wherever two may look the same, as those of two modules may.
+void symbols_tell_apart(Symbols *symbols, Symbol *constructor);
 
 // The constructor of tuples of `size`; unit for 0.
 Symbol *symbols_tuple(Symbols *symbols, uint32_t size);

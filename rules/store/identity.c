@@ -46,6 +46,8 @@ static void write_symbol(Writer *writer, const Symbol *symbol)
                               symbol->rank,  symbol->siblings, symbol->reversed};
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
         write_number(writer, facts[i]);
+    if (symbol->lookalikes > 0)
+        write_number(writer, (uint64_t)symbol->lookalikes << 32); // above any number that could stand here otherwise
     write_mention(writer, symbol->function, writer->functions);
 }
 

@@ -178,3 +178,13 @@ main = print (orders (Stock (Map.fromList (zip "abc" [10, 10, 10])) Set.empty))
 """
     done = atonce("run", "-", "--max-steps", 2000000, stdin=source)
     assert done.stdout == f"{3 * math.comb(30, 10) * math.comb(20, 10)}\n"
+
+
+def test_stored_rules_keep_apart_the_constructors_of_two_modules(atonce, write, tmp_path):
+    for name in "AB":
+        text = "data T = Leaf | Node T deriving Show\ntower 0 = Leaf\ntower n = Node (tower (n - 1))\n"
+        write(f"{name}.hs", f"module {name} where\n{text}")
+    path = write("main.hs", "import qualified A\nimport qualified B\nmain = print (A.tower 2, B.tower 2)\n")
+    for _ in range(2):
+        done = atonce("run", path, "-s", "memo", "--store", tmp_path / "rules.db")
+        assert done.stdout == "(Node (Node Leaf),Node (Node Leaf))\n"

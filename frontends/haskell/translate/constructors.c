@@ -47,6 +47,7 @@ static void add_symbols(HsTranslator *translator, const HsEntity *type)
         symbol->siblings = type->count;
         symbol->notation = form->kind == TREE_INFIX_FORM ? NOTATION_INFIX : NOTATION_PREFIX;
         symbol->precedence = constructor->fixity.precedence;
+        symbols_tell_apart(translator->program->symbols, symbol);
         hs_meaning(translator, constructor)->symbol = symbol;
     }
 }
