@@ -41,11 +41,11 @@ msum = asum
 maximumBy, minimumBy :: Foldable t => (a -> a -> Ordering) -> t a -> a
 maximumBy order items = case _nonEmpty "maximumBy" items of x : xs -> above x xs
   where
-    above best [] = best
+    above !best [] = best
     above best (x : xs) = case order best x of { GT -> above best xs; _ -> above x xs }
 minimumBy order items = case _nonEmpty "minimumBy" items of x : xs -> below x xs
   where
-    below best [] = best
+    below !best [] = best
     below best (x : xs) = case order best x of { GT -> below x xs; _ -> below best xs }
 
 find :: Foldable t => (a -> Bool) -> t a -> Maybe a
