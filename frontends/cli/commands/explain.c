@@ -8,8 +8,15 @@
 #include "frontends/cli/explain/steps.h"
 #include "frontends/cli/input.h"
 #include "frontends/cli/interrupt.h"
+#include "frontends/cli/python.h"
 #include "frontends/cli/terminal.h"
 #include "frontends/cli/traces/scratch.h"
+#include "frontends/cli/traces/wording.h"
+
+static bool asks_for_sharing(const Options *options)
+{
+    return options_given(options, "strategy") || options_given(options, "share");
+}
 
 // The program keeps the terminal, with its output on standard error. Ctrl-C ends it, and its trace is still explained.
 static bool run_program(Options *options, int *status, GError **error)
@@ -21,15 +28,29 @@ static bool run_program(Options *options, int *status, GError **error)
         return false;
     }
     if (child == 0) {
+        g_autofree char *report = asks_for_sharing(options) ? g_strdup_printf("%d", dup(STDOUT_FILENO)) : NULL;
         dup2(STDERR_FILENO, STDOUT_FILENO);
         GError *failure = NULL;
-        bool done = run_command.run(options, &failure);
+        bool done = python_exec(report ? "explain" : "run", options,
+                                (const char *[]){report ? "report-to" : NULL, report, NULL}, &failure);
         terminal_exit(done, failure);
     }
     interrupt_catch();
     while (waitpid(child, status, 0) < 0 && errno == EINTR)
         continue;
     return true;
+}
+
+// What the program's external calls waited for. After a report on sharing, that is left out if it made none.
+static bool explain_python_calls(const Options *options, GError **error)
+{
+    if (asks_for_sharing(options)) {
+        g_autoptr(Trace) trace = trace_load(options->trace, NULL);
+        if (!trace || trace->count == 0)
+            return true;
+        putchar('\n');
+    }
+    return explain_calls(options->trace, error);
 }
 
 static bool fail_like(int status, GError **error)
@@ -61,9 +82,9 @@ static bool run(Options *options, GError **error)
     if (!run_program(options, &status, error))
         return false;
     if (status == 0)
-        return explain_calls(options->trace, error);
+        return explain_python_calls(options, error);
     if (!WIFEXITED(status) || WEXITSTATUS(status) != STATUS_USAGE) // or it never began, and the trace may be an old one
-        explain_calls(options->trace, NULL);
+        explain_python_calls(options, NULL);
     return interrupt_check(error) && fail_like(status, error);
 }
 
@@ -72,10 +93,12 @@ const Command explain_command = {
     .operands = "FILE [-- ARGS]",
     .summary = "Say what is not shared or which calls waited, why, and what to do",
     .details = "Runs a program once, with its calls and effects; its output goes to standard\n"
-               "error. For .hs and .rec it says which functions take the steps and whether they\n"
-               "are shared, and stops a long run after a few seconds. For external calls it says\n"
-               "what they waited for. FILE may be a trace, named .jsonl; then nothing is run.",
+               "error. For .hs and .rec, and for .py with -s, it says which functions take the\n"
+               "time and whether they are shared, and stops a long run after a few seconds. For\n"
+               "external calls it says what they waited for. FILE may be a trace, named .jsonl;\n"
+               "then nothing is run.",
     .examples = "atonce explain knapsack.hs\n"
+                "atonce explain puzzle.py -s auto\n"
                 "atonce explain summarize.py -- report.txt\n"
                 "atonce explain run.jsonl",
     .fewest = 1,

@@ -6,6 +6,7 @@
 #include "frontends/cli/compare/sizes.h"
 #include "frontends/cli/figures.h"
 #include "frontends/cli/input.h"
+#include "frontends/cli/python.h"
 #include "frontends/cli/table.h"
 #include "frontends/cli/tune/search.h"
 
@@ -135,8 +136,10 @@ static void fill_size(Options *options)
 
 static bool run(Options *options, GError **error)
 {
-    if (!input_identify(options, error) || !input_refuse_python(options, "tune", error))
+    if (!input_identify(options, error))
         return false;
+    if (input_is_python(options))
+        return python_exec("tune", options, NULL, error);
     heap_enter();
     fill_size(options);
     g_autoptr(Tuning) tuning = tuning_search(options, error);
@@ -157,7 +160,8 @@ const Command tune_command = {
     .summary = "Search the strategy's parameters, and print the best flags",
     .details = "It runs main, or -e, many times and unseen, so give it a small input. To see how\n"
                "a gain grows, it multiplies the numbers that main or -e is written with. The\n"
-               "last line of its output is the flags, for 'atonce run'.",
+               "last line of its output is the flags, for 'atonce run'. A Python program runs\n"
+               "as it is, with ARGS and its effects, and may make no external call.",
     .examples = "atonce tune pda.hs\n"
                 "atonce run pda.hs -e 'bench 1000' $(atonce tune pda.hs -e 'bench 5' | tail -1)",
     .fewest = 1,

@@ -75,7 +75,7 @@ bool explain_calls(const char *path, GError **error)
     print_path(timing->path);
     if (trace->count == 0)
         puts("\nNo annotated call was made. In Python, put @unordered on the slow functions, or name them with "
-             "--unordered.");
+             "--unordered.\nTo see which functions are shared, add -s auto.");
     else if (timing->holdups->len == 0)
         puts("\nNo call waited for another.");
     for (guint i = 0; i < MIN(timing->holdups->len, HOLDUPS_SHOWN); i++)

@@ -8,9 +8,11 @@ STATUS_FAILED, STATUS_USAGE, STATUS_LIMIT = 1, 2, 3
 
 # Each module has `main(request)`.
 _MODULES = {
+    "explain": "atonce._explain",
     "rules": "atonce._rules",
     "run": "atonce._script",
     "show": "atonce._show",
+    "tune": "atonce._tune",
 }
 
 

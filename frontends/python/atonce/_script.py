@@ -22,6 +22,10 @@ _STDIN = "<stdin>"
 _ANNOTATIONS: tuple[Annotation, ...] = ("readonly", "unordered", "pure")
 _BOUNDS = ("depth", "max-level", "max-rules", "max-steps", "max-memory")
 _MEMORY_POLL_SECONDS = 0.02
+_LONG_RUN_SECONDS = 1  # of the processor
+
+# Given a run and the function that ends it, returns what a thread is to do beside the script.
+Watch = Callable[[_engine.Run, Callable[[], None]], Callable[[], None]]
 
 
 class Stop(BaseException):
@@ -131,8 +135,9 @@ def _hide_own_frames() -> None:
 class _Ending:
     """What follows the script, its threads and its exit handlers."""
 
-    def __init__(self, run: _engine.Run, stats: str | None) -> None:
-        self._run = run
+    def __init__(self, run: _engine.Run, request: Request) -> None:
+        self._run, self._request = run, request
+        stats = request.text("stats")
         self._stats = stats if stats is None or stats == "-" else os.path.abspath(stats)
         self._process = os.getpid()
         self.reported_limit = False
@@ -146,6 +151,15 @@ class _Ending:
             f"{name} {count:,}, " for name, count in counters.items() if count and name not in ("saved", "seconds")
         ]
         complain(f"interrupted ({''.join(counts)}{counters['seconds']:.1f} s)")
+
+    def _point_to_explain(self) -> None:
+        import shlex
+
+        request = self._request
+        shares = [word for item in request.all("share") for word in ("--share", item)]
+        arguments = ["--", *request.arguments] if request.arguments else []
+        words = ["atonce", "explain", request.file, "-s", request.text("strategy") or "auto", *shares, *arguments]
+        complain(f"to see what takes the time, and why it is not shared: {shlex.join(words)}")
 
     def _write_stats(self) -> None:
         if self._stats == "-":
@@ -170,6 +184,8 @@ class _Ending:
                 status = STATUS_FAILED
         if self.interrupted and os.isatty(2):
             self._show_counters()
+        if self.interrupted and self._request.command == "run" and time.process_time() >= _LONG_RUN_SECONDS:
+            self._point_to_explain()
         if self._run.tally()["refused"] and not self.reported_limit:
             complain("some calls were not made: the run had made all that it may")
             status = STATUS_LIMIT
@@ -210,17 +226,19 @@ def _limit_reached(error: BaseException) -> str | None:
     return str(error) if isinstance(error, Stop) else None
 
 
-def main(request: Request, after_run: Callable[[], None] | None = None) -> None:
+def main(request: Request, after_run: Callable[[], None] | None = None, watch: Watch | None = None) -> None:
     code = load(request.file)
     namespace = _become_main(request, code)
     _annotate_by_name(request, code)
     run = _start(request, code)
-    ending = _Ending(run, request.text("stats"))
+    ending = _Ending(run, request)
     if after_run:
         atexit.register(after_run)  # the last to be registered is the first to be called
     atexit.register(ending.finish)
     if (memory := request.number("max-memory")) is not None:
         _thread.start_new_thread(ending.watch_memory, (memory,))
+    if watch:
+        _thread.start_new_thread(watch(run, ending.finish), ())
     scope = run.scope(None)
     _engine.current.set(scope)
     try:

@@ -1,11 +1,14 @@
-"""Checks `share` against a program's functions, before it runs."""
+"""Checks `share` against a program's functions, before it runs, and warns when it cannot apply."""
 
 import dis
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
 from importlib.util import find_spec
 from inspect import CO_OPTIMIZED
 from types import CodeType, FunctionType
+
+from atonce import _sharing
 
 
 def functions_in(code: CodeType) -> dict[str, int]:
@@ -55,3 +58,9 @@ def check_share(share: Sequence[str], code: CodeType, namespace: Mapping[str, ob
     imported = {each.argval for each in dis.get_instructions(code) if each.opname in ("IMPORT_NAME", "IMPORT_FROM")}
     for item in share:
         _check_item(item, functions, imported)
+    _sharing.on_refusal = lambda account: warn_of_refusal(account.code, str(account.cause), account.file, account.line)
+
+
+def warn_of_refusal(code: CodeType, cause: str, file: str, line: int) -> None:
+    """Says that a function which `share` names has met a call that cannot be shared."""
+    warnings.warn_explicit(f"--share {code.co_name} cannot apply: {cause}", RuntimeWarning, file, line)

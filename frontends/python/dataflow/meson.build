@@ -21,6 +21,7 @@ python_sources += files(
   'lambda/survey.c',
   'lambda/terms.c',
   'lambda/variables.c',
+  'obstacles.c',
   'pure/calls.c',
   'pure/drafts.c',
   'pure/link.c',

@@ -3,6 +3,7 @@
 #include "frontends/python/dataflow/builtins.h"
 #include "frontends/python/dataflow/flow/flow.h"
 #include "frontends/python/dataflow/gate.h"
+#include "frontends/python/dataflow/obstacles.h"
 #include "frontends/python/dataflow/pure/link.h"
 #include "frontends/python/dataflow/pure/listing.h"
 #include "frontends/python/module.h"
@@ -59,7 +60,9 @@ const Schedule dataflow_schedule = {.name = "dataflow", .call = call, .run_scrip
 
 bool dataflow_init(PyObject *module)
 {
-    static PyMethodDef functions[] = {
-        {"show", dataflow_show, METH_VARARGS, NULL}, {"list_rules", listing_begin, METH_VARARGS, NULL}, {0}};
+    static PyMethodDef functions[] = {{"show", dataflow_show, METH_VARARGS, NULL},
+                                      {"list_rules", listing_begin, METH_VARARGS, NULL},
+                                      {"graph_obstacles", obstacles_list, METH_NOARGS, NULL},
+                                      {0}};
     return lambda_init() && builtins_init() && gate_init() && PyModule_AddFunctions(module, functions) == 0;
 }

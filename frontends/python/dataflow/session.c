@@ -1,6 +1,7 @@
 #include "frontends/python/dataflow/session.h"
 
 #include "frontends/python/dataflow/gate.h"
+#include "frontends/python/dataflow/obstacles.h"
 #include "frontends/python/module.h"
 #include "strategies/sharing/sharing.h"
 
@@ -16,6 +17,9 @@ static bool fall_back(Session *session, PyObject *code, int line, PyObject *name
 
 bool session_fall_back_on(Session *session, const Callee *callee)
 {
+    obstacle_meet(session, callee->function, (Obstacle){.text = callee->refusal, .line = callee->line});
+    if (PyErr_Occurred())
+        return false;
     return !g_hash_table_add(session->fallbacks, (void *)callee->refusal) ||
            fall_back(session, callee->function->func_code, callee->line, callee->function->func_qualname,
                      callee->refusal);

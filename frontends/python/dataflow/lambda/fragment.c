@@ -227,10 +227,17 @@ static bool is_effect(const BezoarInstruction *instruction, void *scope)
     }
 }
 
-bool fragment_may_be_pure(const BezoarScope *scope)
+const char *fragment_impurity(const BezoarScope *scope, int *line)
 {
-    return scope->parent && !scope->has_star && !scope->has_double_star &&
-           !fragment_search(scope->body, is_effect, (void *)scope);
+    const BezoarInstruction *effect = scope->parent ? fragment_search(scope->body, is_effect, (void *)scope) : NULL;
+    *line = effect ? effect->range.line : scope->range.line;
+    if (!effect)
+        return !scope->parent                              ? "a script's variables"
+               : scope->has_star || scope->has_double_star ? "a starred parameter"
+                                                           : NULL;
+    if (effect->opcode == BEZOAR_RUN)
+        return "a generator expression that is not compiled";
+    return effect->variable ? "an assignment to a variable from outside" : "an assignment to a part of an object";
 }
 
 static bool add_foreign(const BezoarInstruction *instruction, void *foreign)

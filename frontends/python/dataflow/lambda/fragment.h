@@ -26,8 +26,8 @@ const BezoarVariable *fragment_cell(const BezoarScope *scope, int index);
 // Names the construct that puts a function outside the fragment, and sets its line; or returns NULL.
 const char *fragment_refusal(const BezoarScope *scope, int *line);
 
-// Whether the function's own statements could be pure, whatever they call.
-bool fragment_may_be_pure(const BezoarScope *scope);
+// The same for what keeps the function's own statements from being pure, whatever they call.
+const char *fragment_impurity(const BezoarScope *scope, int *line);
 
 // The statements of a script that CPython must run: a new table from each to the name of the construct, which is NULL
 // for imports and classes.

@@ -154,8 +154,8 @@ static const Unit *unit_in(GHashTable *units, const BezoarScope *scope, const Be
     unit = ARENA_NEW(lasting, Unit, 1);
     *unit = (Unit){.scope = scope, .root = root};
     unit->construct = scope->parent ? fragment_refusal(scope, &unit->line) : NULL;
-    if (root && !unit->construct && !fragment_may_be_pure(scope))
-        unit->construct = "an effect";
+    if (root && !unit->construct)
+        unit->construct = fragment_impurity(scope, &unit->line);
     if (!unit->construct)
         translate(unit);
     g_hash_table_insert(units, (void *)scope, unit);

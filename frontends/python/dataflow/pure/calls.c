@@ -97,6 +97,13 @@ static Value enter(PureRules *rules, Target target, const BezoarInstruction *cal
     return value_of_node(thunk);
 }
 
+static Value give_up(Machine *machine, const LateCall *late, const Value *operands, Value missing)
+{
+    if (!missing)
+        late->rules->table->declined = late->call;
+    return pure_give_up(machine, late->host, operands, missing);
+}
+
 Value call_late(Machine *machine, void *data, const Value *operands)
 {
     const LateCall *late = data;
@@ -104,7 +111,7 @@ Value call_late(Machine *machine, void *data, const Value *operands)
     if (!target.function && !target.missing)
         return value_build(late->next->symbol, operands);
     Value thunk = enter(late->rules, target, late->call, late->call->operand_count - 1, operands);
-    return thunk ? thunk : pure_give_up(machine, late->host, operands, target.missing);
+    return thunk ? thunk : give_up(machine, late, operands, target.missing);
 }
 
 // A new reference to what `attribute` in atonce/_instances.py says, or NULL.
@@ -149,7 +156,7 @@ Value call_attribute(Machine *machine, void *data, const Value *operands)
         (entry->kind == ENTRY_CODE ? !PyType_Check(entry->object) : plain_kind(entry->object) != PLAIN_NOT))
         return value_build(late->next->symbol, operands);
     Value value = attribute_of_instance(late->rules, operands[0], late->call->constant);
-    return value ? value : pure_give_up(machine, late->host, operands, NO_VALUE);
+    return value ? value : give_up(machine, late, operands, NO_VALUE);
 }
 
 // A new list of what a call with a `key=` looks at.
@@ -194,11 +201,11 @@ Value call_keys(Machine *machine, void *data, const Value *operands)
     Value key = operands[bezoar_keyword_operand(late->call, "key")];
     Target target = target_of(late->rules, key);
     if (!target.function)
-        return target.missing ? pure_give_up(machine, late->host, operands, target.missing) : key;
+        return target.missing ? give_up(machine, late, operands, target.missing) : key;
     Export export = {0};
     PyObject *items = items_of(late, operands, &export);
     if (!items)
-        return pure_give_up(machine, late->host, operands, export.missing);
+        return give_up(machine, late, operands, export.missing);
 
     const Symbol *cons = symbols_get(table->program->symbols, SYMBOL_CONS);
     Value calls = VALUE_NIL;
@@ -208,5 +215,5 @@ Value call_keys(Machine *machine, void *data, const Value *operands)
         calls = thunk ? value_build(cons, (Value[]){thunk, calls}) : NO_VALUE;
     }
     Py_DECREF(items);
-    return calls ? next_key(late, VALUE_NIL, calls) : pure_give_up(machine, late->host, operands, NO_VALUE);
+    return calls ? next_key(late, VALUE_NIL, calls) : give_up(machine, late, operands, NO_VALUE);
 }

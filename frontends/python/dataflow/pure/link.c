@@ -34,6 +34,7 @@ typedef struct {
     uint64_t room;          // the bytes that the table may hold while sharing does not pay
     uint64_t deadline;      // of this attempt, in the machine's steps
     size_t deepest;         // its stack in bytes, as far as the ticker has seen
+    Obstacle obstacle;      // that the latest attempt met
     Session *session;
 } Link;
 
@@ -236,8 +237,24 @@ static bool add_wanted(Link *link)
     link->rules->wanted = (Callee){0};
     if (!wanted.unit || PyErr_Occurred())
         return false;
+    link->rules->table->declined = NULL;
     g_clear_pointer(&link->machine, machine_free);
     return pure_rules_add(link->rules, &wanted);
+}
+
+// Why the attempt has failed. It has no text if that was only for its size or its length.
+static Obstacle obstacle_of(const Link *link, const Callee *callee)
+{
+    const BezoarInstruction *declined = link->rules->table->declined;
+    if (link->rules->obstacle.text)
+        return link->rules->obstacle;
+    if (link->is_spoilt || link->resting > 0)
+        return (Obstacle){0};
+    if (declined)
+        return obstacle_at(
+            declined, "an operation there raises, changes an object or meets a value that rules cannot hold", NULL, "");
+    return (Obstacle){"it raises, or takes or returns a value that rules cannot hold", NULL,
+                      callee->unit->scope->range.line};
 }
 
 static Link *link_of(Session *session, const Unit *unit)
@@ -245,8 +262,8 @@ static Link *link_of(Session *session, const Unit *unit)
     Link *link = g_hash_table_lookup(session->links, unit);
     if (!link) {
         link = g_new(Link, 1);
-        *link = (Link){
-            .session = session, .patience = 1, .room = LEAST_ROOM, .resting = unit_may_be_pure(unit) ? 0 : UINT64_MAX};
+        *link = (Link){.session = session, .patience = 1, .room = LEAST_ROOM, .obstacle = unit_obstacle(unit)};
+        link->resting = link->obstacle.text ? UINT64_MAX : 0;
         g_hash_table_insert(session->links, (void *)unit, link);
     }
     return link;
@@ -259,6 +276,8 @@ PyObject *link_call(Session *session, const Callee *callee, PyObject *const *arg
         return NULL;
     if (link->resting > 0) {
         link->resting--;
+        if (callee->unit->scope->parent) // a script is no function
+            obstacle_meet(session, callee->function, link->obstacle);
         return NULL;
     }
     link->is_busy = true;
@@ -272,9 +291,13 @@ PyObject *link_call(Session *session, const Callee *callee, PyObject *const *arg
     }
     Table *table = link->rules->table;
     table->visited = 0;
+    table->declined = NULL;
     PyObject *result = attempt(link, callee->unit, arguments, &gain);
     for (; !result && add_wanted(link); cost += LINKING_COST)
         result = attempt(link, callee->unit, arguments, &gain);
+
+    link->obstacle = result ? (Obstacle){0} : obstacle_of(link, callee);
+    obstacle_meet(session, callee->function, link->obstacle);
 
     // Attempts that cost more than they gain are made ever more rarely.
     bool has_paid = result && gain >= cost + table->visited;

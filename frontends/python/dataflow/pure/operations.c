@@ -492,5 +492,7 @@ Value pure_operation(Machine *machine, void *data, const Value *operands)
     Value result = apply(&application);
     if (result)
         return site->is_boxed ? value_build(symbols_tuple(program->symbols, 1), &result) : result;
+    if (!application.export.missing)
+        site->table->declined = site->operation->instruction;
     return pure_give_up(machine, site->function, operands, application.export.missing);
 }

@@ -48,9 +48,15 @@ bool pure_rules_hold(const PureRules *rules)
     return true;
 }
 
-bool unit_may_be_pure(const Unit *unit)
+static Obstacle obstacle_of(const Unit *pure)
 {
-    return !pure_unit_of_scope(unit->scope, unit->scope)->construct;
+    g_autofree char *text = pure->construct ? g_strconcat("it uses ", pure->construct, NULL) : NULL;
+    return (Obstacle){g_intern_string(text), pure->scope, pure->line};
+}
+
+Obstacle unit_obstacle(const Unit *unit)
+{
+    return obstacle_of(pure_unit_of_scope(unit->scope, unit->scope));
 }
 
 PureRules *pure_rules_new(void)
@@ -364,6 +370,23 @@ static void mark_consumed(Lifter *lifter, const Statement *statement)
     }
 }
 
+// Of a statement that has made the rules impure.
+static Obstacle obstacle_in(const Operation *operation)
+{
+    const BezoarInstruction *instruction = operation->instruction;
+    if (instruction->variable)
+        return obstacle_at(instruction, "it uses ", instruction->variable->name,
+                           ", which is neither plain data nor known to be pure");
+    if (operation->action != ACTION_CALL)
+        return obstacle_at(instruction, "it reads a value that rules cannot hold", NULL, "");
+    const BezoarInstruction *callee = bezoar_operand_definition(instruction, 0);
+    PyObject *name = callee->variable                         ? callee->variable->name
+                     : callee->opcode == BEZOAR_GET_ATTRIBUTE ? callee->constant
+                                                              : NULL;
+    return obstacle_at(instruction, name ? "it calls " : "it calls a function", name,
+                       ", which is not known to be pure");
+}
+
 static void lift_operation(Lifter *lifter, const Statement *statement)
 {
     Writer *writer = lifter->data;
@@ -408,6 +431,8 @@ static void lift_operation(Lifter *lifter, const Statement *statement)
     default:
         lift_hosted(lifter, statement, operation->action == ACTION_NEXT);
     }
+    if (writer->rules->is_impure && !writer->rules->obstacle.text && operation->instruction)
+        writer->rules->obstacle = obstacle_in(operation);
 }
 
 static void guard_function(PureRules *rules, PyFunctionObject *function)
@@ -434,6 +459,8 @@ static void write_function(PureRules *rules, PureFunction *function)
 static PureFunction *add_function(PureRules *rules, PyFunctionObject *function, PyFunctionObject *root,
                                   const Unit *unit)
 {
+    if (unit->construct && !rules->is_impure)
+        rules->obstacle = obstacle_of(unit);
     rules->is_impure |= unit->construct || rules->functions->len == MOST_FUNCTIONS;
     if (rules->is_impure)
         return NULL;

@@ -3,6 +3,7 @@
 // Use it inside the gate.
 #pragma once
 #include "frontends/python/dataflow/callee.h"
+#include "frontends/python/dataflow/obstacles.h"
 #include "frontends/python/dataflow/pure/values.h"
 
 typedef struct {
@@ -21,10 +22,11 @@ typedef struct {
     GArray *guards;
     Callee wanted; // a function that evaluation has come to and that is not here, such as a method. The table has it
     bool is_impure, may_recurse;
+    Obstacle obstacle; // the first that made them impure, if it is known
 } PureRules;
 
-// Whether the statements of a unit's function could be pure, whatever they call.
-bool unit_may_be_pure(const Unit *unit);
+// What keeps the statements of a unit's function from being pure, whatever they call. It has no text if nothing does.
+Obstacle unit_obstacle(const Unit *unit);
 
 PureRules *pure_rules_new(void);
 void pure_rules_free(PureRules *rules);

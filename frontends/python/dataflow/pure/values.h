@@ -43,13 +43,14 @@ typedef struct {
     GArray *entries;
     PyObject *by_value; // a dict
     GHashTable *by_address;
-    PyObject *aliases;    // a list of the other objects in `by_address`
-    size_t bytes;         // that it keeps alive, roughly
-    uint64_t visited;     // objects looked at with no step to show for it, such as those from outside
-    PyObject *attributes; // a dict of what has been read from borrowed instances and classes
-    GHashTable *natures;  // by class, which it keeps alive
-    GHashTable *borrowed; // all that has come from outside and may change
-    bool has_nan;         // among that
+    PyObject *aliases;                 // a list of the other objects in `by_address`
+    size_t bytes;                      // that it keeps alive, roughly
+    uint64_t visited;                  // objects looked at with no step to show for it, such as those from outside
+    PyObject *attributes;              // a dict of what has been read from borrowed instances and classes
+    GHashTable *natures;               // by class, which it keeps alive
+    GHashTable *borrowed;              // all that has come from outside and may change
+    const BezoarInstruction *declined; // at which the latest evaluation was given up, or NULL
+    bool has_nan;                      // among what is borrowed
 
     Value none, done, unbound;
     const Symbol *slice;  // Slice start stop step
