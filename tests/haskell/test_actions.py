@@ -101,6 +101,7 @@ def test_a_flushed_prompt_comes_before_the_program_goes_on(write):
         "forM_ [1 .. 300000] (\\n -> when (n == 300000) (print n))",
         "newIORef 0 >>= \\r -> replicateM_ 300000 (modifyIORef' r (+ 1)) >> readIORef r >>= print",
         'writeFile "big" (unlines (replicate 300000 "ab")) >> readFile "big" >>= print . length . lines',
+        'writeFile "a" "ab" >> replicateM_ 3000 (readFile "a") >> print 300000',
         "let loop n = if n == 300000 then print n else evaluate (n + 1) >>= loop in loop 0",
     ],
 )

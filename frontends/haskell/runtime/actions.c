@@ -85,7 +85,7 @@ static G_GNUC_NO_INLINE void write_character(HsRun *run)
     else if (!run->error && !error)
         fail(run, not_text);
     if (error)
-        fail_on_stream(run, "hPutChar", run->target, error);
+        fail_on_stream(run, "commitBuffer", run->target, error);
 }
 
 static void interact(HsRun *run, Value function)

@@ -23,10 +23,13 @@ Value hs_fail_on_stream(HsRun *run, const char *location, const char *name, GErr
     };
     if (error->domain != HS_STREAM_ERROR)
         return hs_end_run(run, error);
-    Value parts[] = {value_of_small(error->code), hs_string_of_bytes(location), hs_string_of_bytes(error->message),
+    g_auto(GStrv) lines = g_strsplit(error->message, "\n", 2);
+    const char *description = lines[0] ? lines[0] : "";
+    Value parts[] = {value_of_small(error->code), hs_string_of_bytes(location), hs_string_of_bytes(description),
                      value_cons(hs_string_of_bytes(name), VALUE_NIL)};
-    g_autofree char *message = g_strdup_printf(*error->message ? "%s: %s: %s (%s)" : "%s: %s: %s%s", name, location,
-                                               kinds[error->code], error->message);
+    g_autofree char *message = lines[0] && lines[1] ? g_strdup_printf("%s (%s)", lines[1], name)
+                                                    : g_strdup_printf(*description ? "%s: %s: %s (%s)" : "%s: %s: %s%s",
+                                                                      name, location, kinds[error->code], description);
     g_autofree char *valid = g_utf8_make_valid(message, -1);
     g_error_free(error);
     return machine_raise(run->machine, (Fault){FAULT_SYSTEM, hs_tuple(run->machine, G_N_ELEMENTS(parts), parts)},

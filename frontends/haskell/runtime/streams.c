@@ -81,7 +81,7 @@ bool hs_stream_write(HsStream *stream, gunichar letter, GError **error)
     else if (g_unichar_validate(letter))
         length = (size_t)g_unichar_to_utf8(letter, stream->output + stream->used);
     else
-        return refuse(HS_STREAM_INVALID, "a surrogate character cannot be written as UTF-8", error);
+        return refuse(HS_STREAM_INVALID, "invalid character\na surrogate character cannot be written as UTF-8", error);
     stream->used += length;
     stream->unfinished += length;
     if (letter == '\n' && stream->buffering != HS_BUFFER_BLOCK)
@@ -165,7 +165,8 @@ int32_t hs_stream_read(HsStream *stream, bool takes, GError **error)
     if (failure)
         g_propagate_error(error, g_steal_pointer(&failure));
     else
-        g_set_error(error, HS_STREAM_ERROR, HS_STREAM_INVALID, "the input is not UTF-8 text: it holds the byte 0x%02x",
+        g_set_error(error, HS_STREAM_ERROR, HS_STREAM_INVALID,
+                    "invalid byte sequence\nthe input is not UTF-8 text: it holds the byte 0x%02x",
                     (unsigned char)stream->input[stream->next]);
     return HS_NO_CHARACTER;
 }

@@ -1,7 +1,8 @@
 // The open files and the three standard streams of one run, with the buffering, the encoding, the locks and the words
 // for failures that GHC gives its handles. Nothing here touches the graph.
 //
-// An error in the domain HS_STREAM_ERROR is one that the program may catch. Any other comes from the console.
+// An error in the domain HS_STREAM_ERROR is one that the program may catch. Its message is GHC's description; a second
+// line, if it has one, says more to the user whose program does not catch it. Any other error comes from the console.
 #pragma once
 #include "frontends/language.h"
 

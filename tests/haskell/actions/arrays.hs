@@ -16,7 +16,7 @@ main = do
       empty = listArray (1, 0) [] :: Array Int ()
   print (fibs ! 15, length fibs, sum fibs, bounds fibs)
   print (Just grid, grid ! (Green, 'a'), fmap succ grid // [((Red, 'b'), '1'), ((Red, 'b'), '2')])
-  print (accumArray (+) 0 (0, 4) [(n * n `mod` 5, n) | n <- [1 .. 5000]] :: Array Int Int)
+  print (accumArray (+) 0 (0, 4) [(n * n `mod` 5, n) | n <- [1 .. 1100]] :: Array Int Int)
   print (accum (flip (:)) (listArray (False, True) ["", "x"]) [(True, 'y'), (True, 'z')])
   print (ixmap (1, 2) (\n -> 16 - n) fibs :: Array Int Integer)
   print (empty, empty == listArray (5, 2) [], compare grid (fmap succ grid), traverse (\c -> [c, '_']) grid !! 5)

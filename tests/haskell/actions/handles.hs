@@ -50,7 +50,8 @@ main = do
   withBinaryFile "notes" WriteMode (`hPutStr` "a\195\169\255")
   withBinaryFile "notes" ReadMode hGetLine >>= print
   withFile "notes" ReadMode (replicateM 2 . hGetChar) >>= print
-  replicateM 3000 (take 1 <$> readFile "missing" `catchIOError` const (return "-")) >>= print . length
+  attempt (readFile "notes" >>= evaluate . length)
+  attempt (writeFile "other" "a\xD800")
 
   Left problem <- tryIOError (openFile "missing" ReadMode)
   print (isDoesNotExistError problem, isEOFError problem, ioeGetFileName problem, ioeGetErrorString problem)

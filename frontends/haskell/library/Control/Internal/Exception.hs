@@ -7,7 +7,8 @@ class Show e => Exception e where
   toException :: e -> SomeException
   fromException :: SomeException -> Maybe e
   displayException :: e -> String
-  toException e = SomeException (AnException (_instanceName e) (_coerce e) (`showsPrec` e) (displayException e) (_throw e))
+  toException e =
+    SomeException (AnException (_instanceName e) (_coerce e) (`showsPrec` e) (displayException e) (_throw e))
   fromException (SomeException (AnException name value _ _ _)) =
     case _coerce value of e -> if name == _instanceName e then Just e else Nothing
   displayException e = show e
