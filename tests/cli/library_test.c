@@ -98,6 +98,16 @@ static void a_failure_leaves_the_engine_usable(void)
     atonce_free(engine);
 }
 
+static void a_program_that_exits_ends_only_its_run(void)
+{
+    Atonce *engine = atonce_new();
+    CU_ASSERT_EQUAL(atonce_load(engine, "a.hs", "import System.Exit\n"), ATONCE_DONE);
+    CU_ASSERT_EQUAL(atonce_run(engine, "exitWith (ExitFailure 2) :: IO ()", NULL), ATONCE_FAILED);
+    CU_ASSERT_STRING_EQUAL(atonce_message(engine), "the program exited with status 2");
+    CU_ASSERT(prints(engine, "print 1 >> exitSuccess >> print 2", "1\n"));
+    atonce_free(engine);
+}
+
 static void endless_output_meets_the_limit_on_memory(void)
 {
     Atonce *engine = atonce_new();
@@ -176,6 +186,7 @@ int main(void)
         UNIT_TEST(rules_last_from_run_to_run),
         UNIT_TEST(a_program_reads_its_input),
         UNIT_TEST(a_failure_leaves_the_engine_usable),
+        UNIT_TEST(a_program_that_exits_ends_only_its_run),
         UNIT_TEST(endless_output_meets_the_limit_on_memory),
         UNIT_TEST(independent_calls_overlap_up_to_the_limit),
         UNIT_TEST(equal_calls_are_made_once_only_if_pure),
