@@ -81,6 +81,10 @@ def test_a_limit_is_no_exception(haskell, main):
     assert haskell(main, "--max-steps", "20000", status=3).stdout == ""
 
 
+def test_a_value_that_depends_on_itself_can_be_caught(haskell):
+    assert haskell("let n = n + 1 in print n `catch` \\NonTermination -> print NonTermination").stdout == "<<loop>>\n"
+
+
 def test_the_name_and_the_environment(haskell):
     done = haskell(
         'getProgName >>= putStr >> mapM lookupEnv ["SET", "UNSET"] >>= print', env={"SET": "a=é", "UNSET": None}

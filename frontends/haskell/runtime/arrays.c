@@ -86,7 +86,8 @@ static Value elements_from(Machine *machine, void *data, const Value *arguments)
     uint32_t first = (uint32_t)value_small(arguments[1]);
     uint32_t end = MIN(first + PART, node_number(value_node(arguments[0])));
     Value rest[] = {arguments[0], value_of_small(end)};
-    Value list = is_offset(rest[0], rest[1]) ? value_build(hs_primitive(data, "_elementsFrom")->symbol, rest) : VALUE_NIL;
+    Value list =
+        is_offset(rest[0], rest[1]) ? value_build(hs_primitive(data, "_elementsFrom")->symbol, rest) : VALUE_NIL;
     for (uint32_t i = end; i-- > first;)
         list = value_cons(hs_field(arguments[0], i), list);
     machine_spend(machine, end - first);

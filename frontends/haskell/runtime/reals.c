@@ -8,11 +8,11 @@
 enum { FARTHEST_EXPONENT = 1 << 30 };
 
 // The functions of one real that C has under Haskell's names.
-#define ELEMENTARY_FUNCTIONS(X)                                                                                     \
-    X(sqrt)                                                                                                         \
-    X(exp)                                                                                                          \
-    X(log) X(expm1) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) \
-        X(atanh)
+#define ELEMENTARY_FUNCTIONS(X) \
+    X(sqrt)                     \
+    X(exp)                      \
+    X(log)                      \
+    X(expm1) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh)
 
 static Value apply(Machine *machine, Value real, double (*on_double)(double), float (*on_float)(float))
 {

@@ -38,7 +38,6 @@ main = do
   mapM_ classify [partial 1, partial 2, minBound `div` (-1), throw (Other "o"), throw Underflow, undefined `const` 1]
   classify (1 % 0 :: Rational)
   classify (toEnum (-1) :: Char)
-  classify (let loop = loop + length (show loop) in loop)
 
   let twice = withdraw 5 6
   forM_ [1, 2] $ \n -> try (evaluate (twice + n)) >>= \(result :: Either Bank Int) -> print result
