@@ -27,12 +27,15 @@ def test_prints_what_ghc_prints(atonce, program, strategy):
     assert done.stdout == program.with_suffix(".out").read_bytes()
 
 
-def test_the_library_is_exactly_as_lazy_as_ghcs(atonce, write):
+@pytest.mark.parametrize("flags", [[], ["--untyped"]], ids=["typed", "untyped"])
+def test_the_library_is_exactly_as_lazy_as_ghcs(atonce, write, flags):
     empty = write("empty.hs", "")
     differences = {}
     for expression, expected in rows("library.txt"):
-        done = atonce("run", empty, "-e", expression, status=1 if expected.endswith(FAILS) else 0)
-        if done.stdout.rstrip("\n") != expected.removesuffix(FAILS):
+        done = atonce("run", empty, "-e", expression, *flags, status=None)
+        if (done.returncode == 1) != expected.endswith(FAILS):
+            differences[expression] = done.stderr
+        elif done.stdout.rstrip("\n") != expected.removesuffix(FAILS):
             differences[expression] = done.stdout
     assert differences == {}
 
@@ -54,16 +57,13 @@ def test_an_error_shows_its_line_and_a_caret(atonce):
 
 
 def test_every_function_of_the_prelude_compiles(atonce):
-    """A function is parsed only when it is used, so a fault in one would show nowhere else."""
+    """A function is translated only when it is used, so a fault in one would show nowhere else."""
     text = "".join(path.read_text() for path in (ROOT / "frontends/haskell/prelude").glob("*.hs"))
-    names = {line.split()[0] for line in text.splitlines() if line[:1] not in " -"}
+    names = {line.split()[0] for line in text.splitlines() if line[:1] not in " -" and "::" not in line}
     names -= {"data", "newtype", "infix", "infixl", "infixr"}
-    assert atonce("run", "-", stdin=f"main = print (length [{', '.join(names)}])").stdout == f"{len(names)}\n"
-
-
-def test_the_two_differences_from_ghc(atonce):
-    done = atonce("run", "-", stdin='main = print (2 ^ 64 :: Int, "", ["a", ""])')
-    assert done.stdout == '(18446744073709551616,[],["a",[]])\n'
+    assert (
+        atonce("run", "-", "--untyped", stdin=f"main = print (length [{', '.join(names)}])").stdout == f"{len(names)}\n"
+    )
 
 
 def test_output_before_a_failure_is_kept(atonce):
