@@ -40,6 +40,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RulePrinter, rule_printer_free)
 typedef char *HandleText(void *data, size_t handle);
 void rule_printer_set_handles(RulePrinter *printer, HandleText *text, void *data);
 
+// What the names mean in the file that the text is written for.
+typedef struct {
+    const char *(*spell)(void *data, const Symbol *symbol);          // its name there; NULL leaves that to the printer
+    const char *(*annotation)(void *data, const Function *function); // the type to write with each use, or NULL
+    bool (*is_taken)(void *data, const char *name);                  // whether a new function cannot have this name
+    void *data;
+} PrintScope;
+void rule_printer_set_scope(RulePrinter *printer, PrintScope scope);
+
 // The printer's own. A function that was lifted out of `f` may be called `f_go` or `f_lambda`.
 const char *print_name(RulePrinter *printer, const Function *function);
 

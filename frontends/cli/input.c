@@ -179,12 +179,37 @@ static Source *read_program(const char *path, GError **error)
     return source_read(path, error);
 }
 
+// Definitions as they must be written at the end of `file`: in a literate one, marked as its code is.
+static char *as_code(const Source *file, const char *definitions)
+{
+    const char *extension = strrchr(file->name, '.');
+    if (!extension || g_ascii_strcasecmp(extension, ".lhs") != 0)
+        return g_strdup(definitions);
+    if (strstr(file->text, "\\begin{code}"))
+        return g_strdup_printf("\n\\begin{code}%s\n\\end{code}\n", definitions);
+    g_autoptr(GRegex) marked = g_regex_new("^>[ \t]*(?=\\S)(?!module\\b|--|\\{-)", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *shortest = NULL;
+    for (g_regex_match(marked, file->text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *mark = g_match_info_fetch(match, 0);
+        if (!shortest || strlen(mark) < strlen(shortest)) {
+            g_free(shortest);
+            shortest = g_steal_pointer(&mark);
+        }
+    }
+    g_autofree char *line_start = g_strconcat("\n", shortest ? shortest : "> ", NULL);
+    GString *text = g_string_new(definitions);
+    g_string_replace(text, "\n", line_start, 0);
+    return g_string_free(g_string_prepend_c(text, '\n'), false);
+}
+
 Source *input_read(const Options *options, GError **error)
 {
     Source *source = read_program(options->operands[0], error);
     if (source && options->appendix) {
         g_autoptr(Source) file = source;
-        g_autofree char *text = g_strconcat(file->text, options->appendix, NULL);
+        g_autofree char *code = as_code(file, options->appendix);
+        g_autofree char *text = g_strconcat(file->text, code, NULL);
         source = source_new(file->name, text, strlen(text), error);
     }
     return source;

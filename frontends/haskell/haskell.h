@@ -1,9 +1,11 @@
 // Loading a Haskell program in other ways than `haskell_language.load` does.
 #pragma once
+#include "frontends/haskell/reading.h"
 #include "frontends/language.h"
 
 typedef struct {
     bool is_untyped; // whether to do without types even if the program has them
+    bool needs_types; // whether a program that has none is refused
 
     // Whether the program is to be rewritten and not run. Its external calls then do not know their lines, so equal
     // ones in different places are equal expressions.
@@ -18,6 +20,9 @@ Module *haskell_load_with(Source *source, const HaskellSettings *settings, GErro
 
 // Whether a loaded program runs with types.
 bool haskell_is_typed(const Module *module);
+
+// The reading of the program's file, which the module owns.
+HsReading *haskell_reading(const Module *module);
 
 // The type of an expression in the program's scope. Takes ownership of `source`; the caller frees the result.
 char *haskell_type_of(Module *module, Source *source, GError **error);

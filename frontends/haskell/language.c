@@ -79,11 +79,11 @@ static void note_untyped(Module *module, const char *what, const GError *cause)
                                    cause->message);
 }
 
-static bool read_file(HaskellModule *haskell, bool is_untyped, GError **error)
+static bool read_file(HaskellModule *haskell, const HaskellSettings *settings, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    haskell->reading = new_reading(haskell, !is_untyped);
-    if (!hs_reading_check(haskell->reading, haskell->source, &failure) && !is_untyped) {
+    haskell->reading = new_reading(haskell, !settings->is_untyped);
+    if (!hs_reading_check(haskell->reading, haskell->source, &failure) && !settings->is_untyped && !settings->needs_types) {
         hs_reading_free(haskell->reading);
         haskell->reading = new_reading(haskell, false);
         if (hs_reading_check(haskell->reading, haskell->source, NULL)) {
@@ -111,7 +111,7 @@ Module *haskell_load_with(Source *source, const HaskellSettings *settings, GErro
         .externals = g_ptr_array_new(),
     };
     haskell->runtime = (HsRuntime){.program = program, .broker = haskell->module.broker};
-    if (add_services(haskell, settings, error) && read_file(haskell, settings->is_untyped, error))
+    if (add_services(haskell, settings, error) && read_file(haskell, settings, error))
         return &haskell->module;
     free_module(&haskell->module);
     return NULL;
@@ -120,6 +120,11 @@ Module *haskell_load_with(Source *source, const HaskellSettings *settings, GErro
 static Module *load(Source *source, GError **error)
 {
     return haskell_load_with(source, &(HaskellSettings){0}, error);
+}
+
+HsReading *haskell_reading(const Module *module)
+{
+    return ((const HaskellModule *)module)->reading;
 }
 
 bool haskell_is_typed(const Module *module)

@@ -10,5 +10,7 @@ engine_sources += files(
   'reading.c',
   'target/outline.c',
   'target/script.c',
+  'target/verify.c',
+  'target/vocabulary.c',
   'target/write.c',
 )

@@ -21,6 +21,19 @@ static void write_name(RulePrinter *printer, const char *name)
     layout_text(printer->layout, brackets ? arena_printf(printer->arena, "(%s)", name) : name);
 }
 
+static const char *annotation_of(const RulePrinter *printer, const Function *function)
+{
+    return function && printer->file.annotation ? printer->file.annotation(printer->file.data, function) : NULL;
+}
+
+// `type` may be NULL.
+static void write_annotated(RulePrinter *printer, const char *name, const char *type)
+{
+    layout_text(printer->layout, type ? "(" : "");
+    write_name(printer, name);
+    layout_text(printer->layout, type ? arena_printf(printer->arena, " :: %s)", type) : "");
+}
+
 static void write_sequence(RulePrinter *printer, const char *brackets, uint32_t count, Expr *const *items)
 {
     Layout *layout = printer->layout;
@@ -112,16 +125,21 @@ void write_application(RulePrinter *printer, const Symbol *head, uint32_t count,
         count--;
     }
     Fixity fixity;
-    if ((head->id == SYMBOL_CONS && write_list(printer, arguments)) || write_range(printer, head, count, arguments))
+    const char *type = annotation_of(printer, head->function);
+    if ((head->id == SYMBOL_CONS && write_list(printer, arguments)) || (!type && write_range(printer, head, count, arguments)))
         return;
     if (head->notation == NOTATION_TUPLE && count == head->arity) {
         write_sequence(printer, "()", count, arguments);
-    } else if (count == 2 && symbol_fixity(printer, head, &fixity)) {
+    } else if (type && count == 2 && head->function->wraps && symbol_fixity(printer, head, &fixity)) {
+        layout_text(printer->layout, "("); // the result's type is that of the operands too
+        write_infix(printer, name, fixity, arguments, LOOSEST);
+        layout_text(printer->layout, arena_printf(printer->arena, " ::%s)", strrchr(type, ' ')));
+    } else if (!type && count == 2 && symbol_fixity(printer, head, &fixity)) {
         write_infix(printer, name, fixity, arguments, context);
     } else {
         bool brackets = context > APPLICATION && count > 0 && !writes_rec(printer);
         open_bracket(printer, brackets, 2);
-        write_name(printer, name);
+        write_annotated(printer, name, type);
         write_arguments(printer, count, arguments);
         close_bracket(printer, brackets);
     }
@@ -266,7 +284,7 @@ void write_expr(RulePrinter *printer, Expr *expr, int context)
         write_constant(printer, expr->constant, context);
         break;
     case EXPR_FUNCTION:
-        write_name(printer, print_name(printer, expr->function));
+        write_annotated(printer, print_name(printer, expr->function), annotation_of(printer, expr->function));
         break;
     case EXPR_APPLY:
         write_apply(printer, expr, context);

@@ -14,7 +14,7 @@ static const struct {
     {"+", {6, 6, 7}},    {"-", {6, 6, 7}},    {":", {5, 6, 5}},     {"++", {5, 6, 5}},   {"==", {4, 5, 5}},
     {"/=", {4, 5, 5}},   {"<", {4, 5, 5}},    {"<=", {4, 5, 5}},    {">", {4, 5, 5}},    {">=", {4, 5, 5}},
     {"elem", {4, 5, 5}}, {"&&", {3, 4, 3}},   {"||", {2, 3, 2}},    {">>", {1, 1, 2}},   {"$", {0, 1, 0}},
-    {"$!", {0, 1, 0}},   {"seq", {0, 1, 0}},  {"/", {7, 7, 8}},    {"**", {8, 9, 8}},
+    {"$!", {0, 1, 0}},   {"seq", {0, 1, 0}},  {"/", {7, 7, 8}},    {"**", {8, 9, 8}},   {">>=", {1, 1, 2}},
 };
 
 static const char *const keywords[] = {
@@ -61,6 +61,16 @@ void rule_printer_set_handles(RulePrinter *printer, HandleText *text, void *data
     printer->handle_data = data;
 }
 
+void rule_printer_set_scope(RulePrinter *printer, PrintScope scope)
+{
+    printer->file = scope;
+}
+
+static const char *name_in_file(const RulePrinter *printer, const Symbol *symbol)
+{
+    return printer->file.spell ? printer->file.spell(printer->file.data, symbol) : NULL;
+}
+
 static const char *give_name(RulePrinter *printer, const Function *function, const char *name)
 {
     g_hash_table_insert(printer->owners, (gpointer)name, (gpointer)function);
@@ -83,10 +93,16 @@ static void see_new_functions(RulePrinter *printer)
     }
 }
 
+static const char *unqualified(const char *name)
+{
+    for (const char *dot; g_unichar_isupper(g_utf8_get_char(name)) && (dot = strchr(name, '.')) && dot[1] != '\0';)
+        name = dot + 1;
+    return name;
+}
+
 bool is_operator(const char *name)
 {
-    if (g_str_has_prefix(name, "Prelude."))
-        name += strlen("Prelude.");
+    name = unqualified(name);
     return !g_unichar_isalnum(g_utf8_get_char(name)) && !strchr("_([", *name);
 }
 
@@ -101,7 +117,7 @@ const char *library_name(RulePrinter *printer, const char *name)
 static bool is_free(const RulePrinter *printer, const char *name)
 {
     return !g_hash_table_contains(printer->owners, name) && !g_hash_table_contains(printer->library_names, name) &&
-           !g_strv_contains(keywords, name);
+           !g_strv_contains(keywords, name) && !(printer->file.is_taken && printer->file.is_taken(printer->file.data, name));
 }
 
 static const char *as_word(const char *name)
@@ -112,7 +128,8 @@ static const char *as_word(const char *name)
 const char *print_name(RulePrinter *printer, const Function *function)
 {
     see_new_functions(printer);
-    const char *name = g_hash_table_lookup(printer->function_names, function);
+    const char *name = name_in_file(printer, function->symbol);
+    name = name ? name : g_hash_table_lookup(printer->function_names, function);
     if (name)
         return name;
     if (function->origin == ORIGIN_LIBRARY && !function->parent)
@@ -137,7 +154,8 @@ const char *symbol_name(RulePrinter *printer, const Symbol *symbol)
         g_autofree char *commas = g_strnfill(symbol->arity - 1, ',');
         return arena_printf(printer->arena, "(%s)", commas);
     }
-    return symbol->function ? print_name(printer, symbol->function) : symbol->name;
+    const char *name = symbol->function ? print_name(printer, symbol->function) : name_in_file(printer, symbol);
+    return name ? name : symbol->name;
 }
 
 bool symbol_fixity(const RulePrinter *printer, const Symbol *symbol, Fixity *fixity)
@@ -145,16 +163,18 @@ bool symbol_fixity(const RulePrinter *printer, const Symbol *symbol, Fixity *fix
     const Function *function = symbol->function;
     if (writes_rec(printer) && !(function && function->primitive))
         return false;
-    bool in_library = function ? function->origin == ORIGIN_LIBRARY && !function->parent : symbol->id == SYMBOL_CONS;
+    const char *spelt = name_in_file(printer, symbol);
+    const char *name = spelt ? unqualified(spelt) : symbol->name;
+    bool in_library = function ? function->origin == ORIGIN_LIBRARY && !function->parent : symbol->id == SYMBOL_CONS || strcmp(name, symbol->name) != 0;
     for (size_t i = 0; in_library && i < G_N_ELEMENTS(library_operators); i++) {
         *fixity = library_operators[i].fixity;
-        if (strcmp(symbol->name, library_operators[i].name) == 0)
+        if (strcmp(name, library_operators[i].name) == 0)
             return true;
     }
     // Whatever the fixity of another operator, it is safe with brackets around it and around its operands.
     int level = function ? LOOSEST : (int)symbol->precedence;
     *fixity = function ? (Fixity){level, APPLICATION, APPLICATION} : (Fixity){level, level + 1, level + 1};
-    return function ? is_operator(symbol->name) && !function->parent : symbol->notation == NOTATION_INFIX;
+    return function ? is_operator(name) && !function->parent : symbol->notation == NOTATION_INFIX;
 }
 
 void printer_begin(RulePrinter *printer, const Function *function)
@@ -217,7 +237,8 @@ void bind_variable(RulePrinter *printer, const Variable *variable)
 {
     static const char *const spare[2][8] = {{"x", "y", "z", "u", "v", "w"}, {"X", "Y", "Z", "U", "V", "W"}};
     const char *const *letters = spare[writes_rec(printer)];
-    const char *stem = variable->name ? as_word(variable->name) : NULL;
+    // The parser's own variables have names such as #1.
+    const char *stem = variable->name && *variable->name != '#' ? as_word(variable->name) : NULL;
     for (size_t i = 0; !stem && letters[i]; i++)
         stem = g_hash_table_contains(printer->taken, letters[i]) ? NULL : letters[i];
     bind_as(printer, variable, stem ? stem : letters[0]);

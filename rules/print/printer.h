@@ -17,6 +17,7 @@ struct RulePrinter {
     guint functions_seen;
     HandleText *handle_text;
     void *handle_data;
+    PrintScope file; // all NULL unless it has been set
 
     // These last for one call.
     Layout *layout;

@@ -24,6 +24,8 @@ void target_note(Target *target, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Whether a target may use a constructor or a function of the library, which also has helpers of its own.
 typedef struct {
     bool (*allows)(const void *data, const Symbol *symbol);
+    // Whether a function of the source cannot be given new rules under its name, as a method cannot. It may be NULL.
+    bool (*must_stay)(const void *data, const Function *function);
     const void *data;
 } Naming;
 

@@ -29,7 +29,7 @@ void fuzz_input(const char *bytes, size_t length)
         g_assert_error(error, ATONCE_ERROR, ERROR_SOURCE);
         return;
     }
-    g_autofree char *text = hs_write_revised(outline, module->program, target);
+    g_autofree char *text = hs_write_revised(module, outline, target, NULL);
     g_autoptr(Module) derived = haskell_language.load(source_new("target", text, strlen(text), NULL), &error);
     g_assert_no_error(error);
     g_assert_nonnull(derived);

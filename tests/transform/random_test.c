@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "frontends/haskell/target/script.h"
+#include "frontends/haskell/target/vocabulary.h"
 #include "frontends/haskell/target/write.h"
 #include "strategies/transform/specialize/specialize.h"
 #include "tests/engine/generator.h"
@@ -89,11 +90,13 @@ static char *residual_of(const char *program, const char *expression, bool marks
     }
     rules->effects.searched = 0;
     g_autoptr(HsOutline) outline = outline_of(program);
-    Function *entry = haskell_language.expression(run->module, expression_source(expression, NULL), true, NULL);
-    Specialization how = {versions, limits_default(), {hs_outline_can_name, outline}};
+    HsQuestion question;
+    CU_ASSERT_FATAL(hs_ask(run->module, expression, &question, NULL));
+    g_autoptr(HsVocabulary) vocabulary = hs_vocabulary_new(run->module, outline);
+    Specialization how = {versions, limits_default(), hs_vocabulary_naming(vocabulary), false};
     how.limits.steps = SOURCE_STEPS;
-    g_autoptr(Target) target = specialize(rules, entry, &how, NULL);
-    return hs_write_residual(outline, rules, target, entry, "return ()");
+    g_autoptr(Target) target = specialize(rules, question.entry, &how, NULL);
+    return hs_write_residual(run->module, outline, target, &question, "return ()", NULL);
 }
 
 static void residual_programs_agree_with_their_sources(void)
@@ -137,7 +140,7 @@ static char *transformed(const char *program, const char *steps)
     g_autoptr(Run) run = run_new(program, "0", strategy_default(STRATEGY_LAZY));
     g_autoptr(HsOutline) outline = outline_of(program);
     g_autoptr(Target) target = hs_run_script(run->module, outline, script, NULL, NULL);
-    return target ? hs_write_revised(outline, run->module->program, target) : NULL;
+    return target ? hs_write_revised(run->module, outline, target, NULL) : NULL;
 }
 
 static const char helpers[] = "add [] = 0\nadd (y : ys) = y + add ys\n"

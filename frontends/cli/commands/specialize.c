@@ -4,7 +4,8 @@
 #include "core/spelling.h"
 #include "frontends/cli/command.h"
 #include "frontends/cli/derive/original.h"
-#include "rules/print.h"
+#include "frontends/haskell/haskell.h"
+#include "frontends/haskell/target/verify.h"
 #include "strategies/transform/specialize/specialize.h"
 
 enum { SHORTEST_MISSPELT = 3 }; // a shorter name is near to too many
@@ -22,12 +23,12 @@ static const GOptionEntry entries[] = {
     {0},
 };
 
-// Whether a result can be shown is a matter of types, which are not known.
-static char *default_action(const Function *entry, const Definition *residual, const char *name)
+// `can_show` is whether to count on a Show instance for the result.
+static char *default_action(const Function *entry, const Definition *residual, const char *name, bool can_show)
 {
     if (entry->body->kind == EXPR_FUNCTION && strcmp(entry->body->function->name, "main") == 0)
         return g_strdup(name);
-    if (entry->arity == 0 && residual->body->kind == EXPR_CONSTANT)
+    if (can_show && entry->arity == 0 && residual->body && residual->body->kind == EXPR_CONSTANT)
         return g_strdup_printf("print %s", name);
     return g_strdup_printf("putStrLn \"Call %s%s from here, or with -e.\"", name,
                            entry->arity > 0 ? " with its arguments" : "");
@@ -52,40 +53,118 @@ static void note_near_misses(const Original *original, const Function *entry, co
         note_near_misses(original, entry, expr_child(expr, i), target);
 }
 
-static bool defines_main(const Target *target)
+static bool uses_main(const Expr *expr)
 {
-    for (guint i = 0; i < target->definitions->len; i++) {
-        const Function *function = g_array_index(target->definitions, Definition, i).function;
-        if (function->origin == ORIGIN_PROGRAM && strcmp(function->name, "main") == 0)
-            return true;
-    }
-    return false;
+    bool uses = expr->kind == EXPR_FUNCTION && expr->function->origin == ORIGIN_PROGRAM &&
+                strcmp(expr->function->name, "main") == 0;
+    for (uint32_t i = 0; !uses && i < expr_child_count(expr); i++)
+        uses = uses_main(expr_child(expr, i));
+    return uses;
 }
 
 // A mistake in --main is best found now.
-static bool check_program(const char *text, GError **error)
+static bool check_program(const Original *original, const char *text, GError **error)
 {
-    Source *source = source_new("<residual program>", text, strlen(text), error);
-    g_autoptr(Module) module = source ? haskell_language.load(source, error) : NULL;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Module) module = haskell_is_typed(original->module) ? hs_load_derived(original->module, text, &failure) : NULL;
+    Source *source = module ? NULL : source_new(HS_DERIVED_NAME, text, strlen(text), failure ? NULL : error);
+    if (source)
+        module = haskell_language.load(source, failure ? NULL : error);
+    if (!module && failure)
+        g_propagate_error(error, g_steal_pointer(&failure));
     return module;
 }
 
-static bool write_program(const Original *original, const Function *entry, Target *target, GError **error)
+// One try at a residual program. A program that has been specialized cannot be again, so each try loads its own.
+typedef struct {
+    Original *original;
+    HsQuestion question;
+    Target *target;
+} Attempt;
+
+static void attempt_clear(Attempt *attempt)
 {
-    if (given.action && defines_main(target)) {
-        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "--main cannot replace 'main', which the expression uses");
-        return false;
-    }
-    Program *program = original->module->program;
-    const Definition *residual = (Definition *)target->definitions->data;
-    g_autoptr(RulePrinter) printer = rule_printer_new(program, (PrintStyle){0});
+    g_clear_pointer(&attempt->target, target_free);
+    g_clear_pointer(&attempt->original, original_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
+
+static bool attempt_open(Attempt *attempt, const Options *options, bool is_untyped, GError **error)
+{
+    attempt_clear(attempt);
+    attempt->original = original_load(options, is_untyped, error);
+    return attempt->original && hs_ask(attempt->original->module, options->expression, &attempt->question, error);
+}
+
+static bool attempt_specialize(Attempt *attempt, Specialization how, GError **error)
+{
+    g_autoptr(HsVocabulary) vocabulary = hs_vocabulary_new(attempt->original->module, attempt->original->outline);
+    how.naming = hs_vocabulary_naming(vocabulary);
+    attempt->target = specialize(attempt->original->module->program, attempt->question.entry, &how, error);
+    return attempt->target;
+}
+
+static bool can_show(const Attempt *attempt)
+{
+    Module *module = attempt->original->module;
+    g_autofree char *text = g_strdup_printf("show (%s\n )", attempt->question.text);
+    return !attempt->question.type || hs_ask(module, text, &(HsQuestion){0}, NULL);
+}
+
+static char *attempt_write(const Attempt *attempt, GError **error)
+{
+    const Original *original = attempt->original;
+    const Function *entry = attempt->question.entry;
+    const Definition *residual = (Definition *)attempt->target->definitions->data;
+    g_autoptr(RulePrinter) printer = rule_printer_new(original->module->program, (PrintStyle){0});
     const char *name = print_name(printer, residual->function);
     if (strcmp(name, residual->function->name) != 0)
-        target_note(target, "named the new function '%s', since the source has a '%s'", name, residual->function->name);
-    note_near_misses(original, entry, entry->body, target);
-    g_autofree char *action = given.action ? g_strdup(given.action) : default_action(entry, residual, name);
-    g_autofree char *text = hs_write_residual(original->outline, program, target, entry, action);
-    return (!given.action || check_program(text, error)) && write_derived(target, text, given.output, error);
+        target_note(attempt->target, "named the new function '%s', since the source has a '%s'", name,
+                    residual->function->name);
+    note_near_misses(original, entry, entry->body, attempt->target);
+    g_autofree char *action = given.action ? g_strdup(given.action) : default_action(entry, residual, name, can_show(attempt));
+    return hs_write_residual(original->module, original->outline, attempt->target, &attempt->question, action, error);
+}
+
+// The target whose only definition is the expression as it was given.
+static void give_up(Attempt *attempt, const GError *cause)
+{
+    Function *residual = ((Definition *)attempt->target->definitions->data)->function;
+    target_free(attempt->target);
+    attempt->target = target_new();
+    target_define(attempt->target, residual, NULL, NULL);
+    target_note(attempt->target, "specialized nothing, because %s", cause->message);
+}
+
+// Unfolded code of the library may have no type, since the library's newtypes leave no trace in rules.
+static char *derive(Attempt *attempt, const Options *options, Specialization how, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (!attempt_open(attempt, options, options->untyped, &failure)) {
+        if (!attempt->original || !haskell_is_typed(attempt->original->module) || !attempt_open(attempt, options, true, NULL)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return NULL;
+        }
+    }
+    if (given.action && uses_main(attempt->question.entry->body)) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "--main cannot replace 'main', which the expression uses");
+        return NULL;
+    }
+    if (!attempt_specialize(attempt, how, error))
+        return NULL;
+    if (failure)
+        note_without_types(attempt->target, "expression", failure);
+    char *text = attempt_write(attempt, NULL);
+    if (text)
+        return text;
+    how.keeps_library = true;
+    if (!attempt_open(attempt, options, false, error) || !attempt_specialize(attempt, how, error))
+        return NULL;
+    g_autoptr(GError) cause = NULL;
+    if ((text = attempt_write(attempt, &cause)))
+        return text;
+    give_up(attempt, cause);
+    return attempt_write(attempt, error);
 }
 
 static bool run(Options *options, GError **error)
@@ -102,14 +181,12 @@ static bool run(Options *options, GError **error)
     if (!options_given(options, "max-steps"))
         how.limits.steps = SPECIALIZE_STEPS;
 
-    g_autoptr(Original) original = original_load(options, "specialize", error);
-    Source *expression = original ? expression_source(options->expression, error) : NULL;
-    Function *entry = expression ? haskell_language.expression(original->module, expression, true, error) : NULL;
-    if (!entry)
+    if (!input_identify(options, error) || !require_haskell(options, "specialize", error))
         return false;
-    how.naming = (Naming){hs_outline_can_name, original->outline};
-    g_autoptr(Target) target = specialize(original->module->program, entry, &how, error);
-    return target && write_program(original, entry, target, error);
+    g_auto(Attempt) attempt = {0};
+    g_autofree char *text = derive(&attempt, options, how, error);
+    return text && (!given.action || check_program(attempt.original, text, error)) &&
+           write_derived(attempt.target, text, given.output, error);
 }
 
 const Command specialize_command = {

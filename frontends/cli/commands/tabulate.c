@@ -8,6 +8,7 @@
 #include "frontends/cli/derive/original.h"
 #include "frontends/cli/figures.h"
 #include "frontends/cli/session.h"
+#include "frontends/haskell/target/vocabulary.h"
 #include "strategies/sharing/saved.h"
 #include "strategies/transform/tabulate.h"
 
@@ -181,10 +182,11 @@ static bool write_program(const Run *run, const GPtrArray *rules, GError **error
     g_autoptr(HsOutline) outline = hs_outline_new(program->sources->pdata[0], error);
     if (!outline)
         return false;
-    g_autoptr(Target) target =
-        tabulation_target(&run->tabulation, run->session->machine, rules, &(Naming){hs_outline_can_name, outline});
-    g_autofree char *text = hs_write_revised(outline, program, target);
-    return write_derived(target, text, given.output, error);
+    g_autoptr(HsVocabulary) vocabulary = hs_vocabulary_new(run->session->module, outline);
+    Naming naming = hs_vocabulary_naming(vocabulary);
+    g_autoptr(Target) target = tabulation_target(&run->tabulation, run->session->machine, rules, &naming);
+    g_autofree char *text = hs_write_revised(run->session->module, outline, target, error);
+    return text && write_derived(target, text, given.output, error);
 }
 
 // Returns the left sides of the rules.

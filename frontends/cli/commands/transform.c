@@ -4,6 +4,7 @@
 
 #include "frontends/cli/command.h"
 #include "frontends/cli/derive/original.h"
+#include "frontends/haskell/haskell.h"
 #include "frontends/haskell/target/script.h"
 
 static struct {
@@ -26,14 +27,27 @@ static bool run(Options *options, GError **error)
     if (!command_check_destination(&transform_command, options, given.output, error))
         return false;
     g_autoptr(Source) script = source_read(options->operands[1], error);
-    g_autoptr(Original) original = script ? original_load(options, "transform", error) : NULL;
-    if (!original)
+    if (!script || !input_identify(options, error) || !require_haskell(options, "transform", error))
+        return false;
+    g_autoptr(Original) typed = original_load(options, options->untyped, error);
+    if (!typed)
         return false;
     g_autoptr(GString) log = g_string_new(NULL);
-    g_autoptr(Target) target =
-        hs_run_script(original->module, original->outline, script, given.steps ? log : NULL, error);
-    fputs(log->str, stderr);
-    g_autofree char *text = target ? hs_write_revised(original->outline, original->module->program, target) : NULL;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Target) target = hs_run_script(typed->module, typed->outline, script, given.steps ? log : NULL, &failure);
+
+    // A script may have no type, or unfold a function as the untyped library defines it.
+    g_autoptr(Original) untyped = !target && haskell_is_typed(typed->module) ? original_load(options, true, NULL) : NULL;
+    g_autoptr(GString) second_log = g_string_new(NULL);
+    if (untyped && (target = hs_run_script(untyped->module, untyped->outline, script, given.steps ? second_log : NULL, NULL)))
+        note_without_types(target, "script", failure);
+    fputs(untyped && target ? second_log->str : log->str, stderr);
+    if (!target) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    const Original *original = untyped ? untyped : typed;
+    g_autofree char *text = hs_write_revised(original->module, original->outline, target, error);
     return text && write_derived(target, text, given.output, error);
 }
 

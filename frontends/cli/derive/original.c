@@ -12,14 +12,12 @@ bool require_haskell(const Options *options, const char *what, GError **error)
     return strcmp(options->language, "hs") == 0;
 }
 
-Original *original_load(Options *options, const char *what, GError **error)
+Original *original_load(const Options *options, bool is_untyped, GError **error)
 {
-    if (!input_identify(options, error) || !require_haskell(options, what, error))
-        return NULL;
     heap_enter();
     g_autoptr(Original) original = g_new0(Original, 1);
     Source *source = input_read(options, error);
-    const HaskellSettings settings = {.is_untyped = options->untyped, .for_deriving = true};
+    const HaskellSettings settings = {.is_untyped = is_untyped, .for_deriving = true};
     original->module = source ? haskell_load_with(source, &settings, error) : NULL;
     if (original->module)
         original->outline = hs_outline_new(original->module->program->sources->pdata[0], error);
@@ -32,6 +30,11 @@ void original_free(Original *original)
     g_clear_pointer(&original->module, module_free);
     g_free(original);
     heap_leave();
+}
+
+void note_without_types(Target *target, const char *what, const GError *cause)
+{
+    target_note(target, "took the %s without types, because of %.*s", what, (int)strcspn(cause->message, "\n"), cause->message);
 }
 
 bool write_derived(const Target *target, const char *text, const char *path, GError **error)

@@ -11,10 +11,13 @@ typedef struct {
 // Fails for another language, saying that the command `what` needs this one.
 bool require_haskell(const Options *options, const char *what, GError **error);
 
-// Identifies the input, and requires it to be Haskell.
-Original *original_load(Options *options, const char *what, GError **error);
+// Loads a Haskell program whose input has been identified.
+Original *original_load(const Options *options, bool is_untyped, GError **error);
 void original_free(Original *original);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Original, original_free)
+
+// Notes that `what` was taken without types, and why.
+void note_without_types(Target *target, const char *what, const GError *cause);
 
 // Tells the user the target's notes, and writes `text` to `path`, or if that is NULL to standard output.
 bool write_derived(const Target *target, const char *text, const char *path, GError **error);

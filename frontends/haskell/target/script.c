@@ -4,6 +4,7 @@
 
 #include "core/spelling.h"
 #include "frontends/haskell/syntax/token.h"
+#include "frontends/haskell/target/vocabulary.h"
 #include "rules/variables.h"
 #include "strategies/transform/unfold/derivation.h"
 
@@ -309,7 +310,8 @@ static void log_step(const Reader *reader, GString *log)
 
 Target *hs_run_script(Module *module, const HsOutline *outline, const Source *script, GString *log, GError **error)
 {
-    g_autoptr(Unfolding) derivation = derivation_new(module->program, (Naming){hs_outline_can_name, outline});
+    g_autoptr(HsVocabulary) vocabulary = hs_vocabulary_new(module, outline);
+    g_autoptr(Unfolding) derivation = derivation_new(module->program, hs_vocabulary_naming(vocabulary));
     Reader reader = {.module = module, .outline = outline, .script = script, .derivation = derivation, .line = 1};
     unsigned steps = 0;
     for (const char *text = script->text; *text != '\0';) {

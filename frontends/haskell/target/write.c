@@ -2,9 +2,12 @@
 
 #include <string.h>
 
-#include "rules/print.h"
+#include "frontends/haskell/haskell.h"
+#include "frontends/haskell/target/verify.h"
 
-// Which module has a name of the library that the Prelude has not.
+enum { MOST_DRAFTS = 4 }; // of one program, each with more annotations
+
+// Which module has a name of the untyped library that the Prelude has not.
 static const struct {
     const char *module, *names;
 } homes[] = {
@@ -22,10 +25,12 @@ typedef struct {
     const HsOutline *source;
     Program *program;
     const Target *target;
+    HsVocabulary *vocabulary; // NULL without types
     Arena *arena;
     GHashTable *texts;    // the name of each definition to its equations
     GPtrArray *names;     // of the definitions, in order
     GHashTable *mentions; // in those equations
+    bool keeps_main; // whether the source's `main` is copied
 } Writer;
 
 static const HsPart *part_at(const Writer *writer, guint index)
@@ -45,23 +50,30 @@ static char *comment_on(RulePrinter *brief, Program *program, const Definition *
     return g_strdup_printf("-- %s%s\n", start, strlen(start) < strlen(equation) ? PRINT_ELISION : "");
 }
 
-static Writer writer_new(const HsOutline *source, Program *program, const Target *target)
+static Writer writer_new(Module *module, const HsOutline *source, const Target *target, GHashTable *annotated)
 {
+    Program *program = module->program;
     Writer writer = {source,
                      program,
                      target,
+                     haskell_is_typed(module) ? hs_vocabulary_new(module, source) : NULL,
                      arena_new(),
                      g_hash_table_new(g_str_hash, g_str_equal),
                      g_ptr_array_new(),
-                     g_hash_table_new(g_str_hash, g_str_equal)};
+                     g_hash_table_new(g_str_hash, g_str_equal), false};
     g_autoptr(RulePrinter) printer = rule_printer_new(program, PRINT_AS_SOURCE);
     g_autoptr(RulePrinter) brief = rule_printer_new(program, (PrintStyle){.brief = 2 * PRINT_BRIEF});
+    g_autoptr(HsVocabulary) for_comments = hs_vocabulary_new(module, source); // what it names needs no import
+    if (writer.vocabulary) {
+        rule_printer_set_scope(printer, hs_vocabulary_scope(writer.vocabulary, annotated));
+        rule_printer_set_scope(brief, hs_vocabulary_scope(for_comments, NULL));
+    }
     const Definition *definitions = (Definition *)target->definitions->data;
     for (guint i = 0; i < target->definitions->len; i++) {
         print_name(brief, definitions[i].function); // both printers name them in one order, and so alike
         g_ptr_array_add(writer.names, arena_string(writer.arena, print_name(printer, definitions[i].function)));
     }
-    for (guint i = 0; i < target->definitions->len; i++) {
+    for (guint i = 0; i < target->definitions->len && definitions[i].body; i++) {
         g_autofree char *comment = definitions[i].meaning ? comment_on(brief, program, &definitions[i]) : g_strdup("");
         g_autofree char *equations = print_function(printer, definitions[i].function, definitions[i].body);
         hs_add_mentions(writer.arena, equations, writer.mentions);
@@ -73,6 +85,7 @@ static Writer writer_new(const HsOutline *source, Program *program, const Target
 
 static void writer_clear(Writer *writer)
 {
+    g_clear_pointer(&writer->vocabulary, hs_vocabulary_free);
     g_hash_table_unref(writer->texts);
     g_hash_table_unref(writer->mentions);
     g_ptr_array_unref(writer->names);
@@ -120,6 +133,11 @@ static void write_import(const Writer *writer, const char *name, GString *text)
 
 static void write_new_imports(const Writer *writer, GString *text)
 {
+    if (writer->vocabulary) {
+        hs_vocabulary_write_imports(writer->vocabulary, text);
+        write_import(writer, "listArray", text);
+        return;
+    }
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     static const char *const printers_own[] = {"error", "undefined", "otherwise", "listArray"};
     const GPtrArray *functions = writer->program->functions;
@@ -140,30 +158,30 @@ static void write_notes(const Writer *writer, GString *text)
     }
 }
 
-char *hs_write_revised(const HsOutline *source, Program *program, const Target *target)
+static char *revised_text(const Writer *writer)
 {
-    g_auto(Writer) writer = writer_new(source, program, target);
+    const HsOutline *source = writer->source;
     g_autoptr(GHashTable) placed = g_hash_table_new(g_str_hash, g_str_equal);
     GString *text = g_string_new(source->opening);
     bool imported = false;
     for (guint i = 0; i < source->parts->len; i++) {
-        const HsPart *part = part_at(&writer, i);
+        const HsPart *part = part_at(writer, i);
         const char *own =
-            part->kind == PART_FUNCTION ? g_hash_table_lookup(writer.texts, part->subjects->pdata[0]) : NULL;
+            part->kind == PART_FUNCTION ? g_hash_table_lookup(writer->texts, part->subjects->pdata[0]) : NULL;
         if (!imported && part->kind != PART_IMPORT)
-            write_new_imports(&writer, text);
+            write_new_imports(writer, text);
         imported |= part->kind != PART_IMPORT;
         if (own)
             g_hash_table_add(placed, part->subjects->pdata[0]);
         g_string_append_printf(text, "%s%s\n", part->comments, own ? own : part->text);
     }
     g_string_append(text, source->closing);
-    for (guint i = 0; i < writer.names->len; i++) {
-        if (!g_hash_table_contains(placed, writer.names->pdata[i]))
-            g_string_append_printf(text, "\n%s\n", (char *)g_hash_table_lookup(writer.texts, writer.names->pdata[i]));
+    for (guint i = 0; i < writer->names->len; i++) {
+        if (!g_hash_table_contains(placed, writer->names->pdata[i]))
+            g_string_append_printf(text, "\n%s\n", (char *)g_hash_table_lookup(writer->texts, writer->names->pdata[i]));
     }
-    g_string_append(text, target->notes->len > 0 ? "\n" : "");
-    write_notes(&writer, text);
+    g_string_append(text, writer->target->notes->len > 0 ? "\n" : "");
+    write_notes(writer, text);
     return g_string_free(text, false);
 }
 
@@ -193,7 +211,7 @@ static GPtrArray *monomorphic_parts(const char *type)
     }
 }
 
-// The entry's type can be read off if it calls a function that has a signature, and passes its parameters to that.
+// Without a checker, the entry's type can be read off if it calls a function that has a signature, and passes its parameters to that.
 static void write_entry_signature(const Writer *writer, const Function *entry, GString *text)
 {
     const Expr *call = entry->body;
@@ -237,26 +255,35 @@ static bool is_wanted(const Writer *writer, const HsPart *part, GHashTable *want
     for (guint i = 0; part->kind >= PART_FUNCTION && i < part->subjects->len; i++) {
         const char *name = part->subjects->pdata[i];
         if (g_hash_table_contains(wanted, name) && !g_hash_table_contains(writer->texts, name))
-            return strcmp(name, "main") != 0;
+            return strcmp(name, "main") != 0 || writer->keeps_main;
     }
     return false;
 }
 
-// The source's functions that the names in `wanted` lead to. It is added to.
+static void add_mentions_of(const HsPart *part, GHashTable *wanted)
+{
+    GHashTableIter mentions;
+    g_hash_table_iter_init(&mentions, part->mentions);
+    for (gpointer name; g_hash_table_iter_next(&mentions, &name, NULL);)
+        g_hash_table_add(wanted, name);
+}
+
+// The source's functions that its classes, its instances and the names in `wanted` lead to. It is added to.
 static void write_used_functions(const Writer *writer, GHashTable *wanted, GString *text)
 {
     guint count = writer->source->parts->len;
     g_autofree bool *used = g_new0(bool, count);
+    for (guint i = 0; writer->vocabulary && i < count; i++) {
+        if (part_at(writer, i)->kind == PART_TYPE)
+            add_mentions_of(part_at(writer, i), wanted);
+    }
     for (bool more = true; more;) {
         more = false;
         for (guint i = 0; i < count; i++) {
             if (used[i] || !is_wanted(writer, part_at(writer, i), wanted))
                 continue;
             more = used[i] = true;
-            GHashTableIter mentions;
-            g_hash_table_iter_init(&mentions, part_at(writer, i)->mentions);
-            for (gpointer name; g_hash_table_iter_next(&mentions, &name, NULL);)
-                g_hash_table_add(wanted, name);
+            add_mentions_of(part_at(writer, i), wanted);
         }
     }
     for (guint i = 0; i < count; i++) {
@@ -271,8 +298,10 @@ static void write_used_functions(const Writer *writer, GHashTable *wanted, GStri
 
 static void write_heading(const Writer *writer, GString *text)
 {
-    // Without the source's signatures, a constant such as [] may have no type that GHC can find.
-    g_string_append(text, "{-# LANGUAGE ExtendedDefaultRules #-}\n");
+    // Without the source's signatures, a constant such as [] may have no type that GHC can find. The pragma also makes
+    // atonce run the program without types, as it did the source.
+    if (!writer->vocabulary)
+        g_string_append(text, "{-# LANGUAGE ExtendedDefaultRules #-}\n");
     for (const char *at = writer->source->opening, *end; (at = strstr(at, "{-#")) && (end = strstr(at, "#-}"));
          at = end) {
         g_string_append_printf(text, "%.*s#-}\n", (int)(end - at), at);
@@ -289,7 +318,7 @@ static void write_heading(const Writer *writer, GString *text)
         }
         if (kind == PART_IMPORT)
             write_new_imports(writer, text);
-        if (text->len > start)
+        if (text->len > start && start > 0)
             g_string_insert_c(text, (gssize)start, '\n');
     }
 }
@@ -303,28 +332,123 @@ static void add_used(const Expr *expr, GHashTable *wanted)
         add_used(expr_child(expr, i), wanted);
 }
 
-char *hs_write_residual(const HsOutline *source, Program *program, const Target *target, const Function *entry,
-                        const char *action)
+bool hs_ask(Module *module, const char *text, HsQuestion *question, GError **error)
 {
-    g_auto(Writer) writer = writer_new(source, program, target);
-    g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
-    hs_add_mentions(writer.arena, action, wanted);
-    hs_add_mentions(writer.arena, action, writer.mentions);
-    GString *text = g_string_new(NULL);
-    write_notes(&writer, text);
-    write_heading(&writer, text);
-    for (guint i = 0; i < writer.names->len; i++) {
-        const Definition *definition = &g_array_index(target->definitions, Definition, i);
-        g_string_append_c(text, '\n');
-        if (i == 0)
-            write_entry_signature(&writer, entry, text);
-        else if (definition->function->origin == ORIGIN_PROGRAM)
-            write_declarations_of(&writer, writer.names->pdata[i], text);
-        g_string_append_printf(text, "%s\n", (char *)g_hash_table_lookup(writer.texts, writer.names->pdata[i]));
-        add_used(definition->body, wanted);
+    Source *source = expression_source(text, error);
+    if (!source)
+        return false;
+    HsReading *reading = haskell_reading(module);
+    HsEntity *value =
+        hs_reading_check_expression(reading, program_adopt_source(module->program, source), HS_OPEN_VALUE, error);
+    *question = (HsQuestion){value ? hs_reading_translate_expression(reading, value, HS_OPEN_VALUE, error) : NULL,
+                             source->text, NULL};
+    if (question->entry && reading->checker) {
+        g_autofree char *type = hs_type_text(reading->checker, value);
+        question->type = arena_string(module->program->arena, type);
     }
-    write_used_functions(&writer, wanted, text);
-    if (!g_hash_table_contains(writer.texts, "main"))
+    return question->entry;
+}
+
+// An unknown that only has to be compared or shown is given the type (), which no caller wants.
+static bool has_stand_in(const char *type)
+{
+    return g_regex_match_simple("(?<!IO )\\(\\).*->", type, 0, 0) &&
+           !g_regex_match_simple("\\b(Int|Integer|Double|Float)\\b", type, 0, 0);
+}
+
+// Makes the question itself the text of the first definition.
+static void define_as_asked(Writer *writer, const HsQuestion *question, GHashTable *wanted)
+{
+    g_autoptr(GString) text = g_string_new(question->text);
+    g_string_replace(text, "\n", "\n  ", 0);
+    g_string_prepend(text, strchr(text->str, '\n') ? " =\n  " : " = ");
+    for (uint32_t i = question->entry->arity; i-- > 0;)
+        g_string_prepend_c(g_string_prepend(text, in_prefix_form(writer->arena, question->entry->parameters[i]->name)), ' ');
+    g_string_prepend(text, writer->names->pdata[0]);
+    g_hash_table_insert(writer->texts, writer->names->pdata[0], arena_string(writer->arena, text->str));
+    hs_add_mentions(writer->arena, question->text, wanted);
+    writer->keeps_main = g_hash_table_contains(wanted, "main");
+}
+
+// `type` is the first definition's, or NULL.
+static char *residual_text(Writer *writer, const HsQuestion *question, const char *type, const char *action)
+{
+    const Definition *definitions = (Definition *)writer->target->definitions->data;
+    g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!definitions[0].body)
+        define_as_asked(writer, question, wanted);
+    hs_add_mentions(writer->arena, action, wanted);
+    hs_add_mentions(writer->arena, action, writer->mentions);
+    GString *text = g_string_new(NULL);
+    write_notes(writer, text);
+    write_heading(writer, text);
+    for (guint i = 0; i < writer->names->len; i++) {
+        const char *name = writer->names->pdata[i];
+        g_string_append(text, text->len > 0 ? "\n" : "");
+        if (i == 0 && !writer->vocabulary)
+            write_entry_signature(writer, question->entry, text);
+        else if (i == 0 && type && !has_stand_in(type))
+            g_string_append_printf(text, "%s :: %s\n", name, type);
+        else if (definitions[i].function->origin == ORIGIN_PROGRAM)
+            write_declarations_of(writer, name, text);
+        g_string_append_printf(text, "%s\n", (char *)g_hash_table_lookup(writer->texts, name));
+        if (definitions[i].body)
+            add_used(definitions[i].body, wanted);
+    }
+    write_used_functions(writer, wanted, text);
+    if (!g_hash_table_contains(writer->texts, "main") && !writer->keeps_main)
         g_string_append_printf(text, "\nmain = %s\n", action);
     return g_string_free(text, false);
+}
+
+// Writes a residual program if there is a question, and otherwise a revised one. The check leaves out `action`, which
+// is the user's.
+static char *draft(Module *module, Writer *writer, const HsQuestion *question, const char *action,
+                   GHashTable *annotated, GError **error)
+{
+    const char *type = question && question->type ? hs_vocabulary_type(writer->vocabulary, question->type) : NULL;
+    g_autofree char *text = question ? residual_text(writer, question, type, action) : revised_text(writer);
+    if (!writer->vocabulary || (question && !((Definition *)writer->target->definitions->data)->body))
+        return g_steal_pointer(&text);
+    g_autofree char *checked = question ? residual_text(writer, question, type, "undefined") : g_strdup(text);
+    HsClaim claim = {module, writer->vocabulary, writer->target, writer->names, NULL};
+    if (question)
+        claim.use = arena_printf(writer->arena, "%s%s%s", (char *)writer->names->pdata[0], type ? " :: " : "", type ? type : "");
+    return hs_verify(&claim, checked, annotated, error) ? g_steal_pointer(&text) : NULL;
+}
+
+// Annotations make a program harder to read, so it gets only those that a draft has shown to be needed.
+static char *write_program(Module *module, const HsOutline *source, const Target *target, const HsQuestion *question,
+                           const char *action, GError **error)
+{
+    g_autoptr(GHashTable) annotated = g_hash_table_new(NULL, NULL);
+    if (haskell_is_typed(module) && target->definitions->len > 0 && ((Definition *)target->definitions->data)->body) {
+        g_autoptr(HsVocabulary) vocabulary = hs_vocabulary_new(module, source);
+        hs_choose_annotations(vocabulary, target, false, annotated);
+    }
+    g_autoptr(GError) failure = NULL;
+    for (guint drafts = 0, known = G_MAXUINT; drafts < MOST_DRAFTS && known != g_hash_table_size(annotated); drafts++) {
+        known = g_hash_table_size(annotated);
+        g_clear_error(&failure);
+        g_auto(Writer) writer = writer_new(module, source, target, annotated);
+        char *text = draft(module, &writer, question, action, annotated, &failure);
+        if (text)
+            return text;
+    }
+    const char *place = strstr(failure->message, HS_DERIVED_NAME);
+    const char *cause = place && strstr(place, ": ") ? strstr(place, ": ") + strlen(": ") : failure->message;
+    g_set_error(error, ATONCE_ERROR, ERROR_SOURCE, "the derived rules cannot be written with the source's types: %.*s",
+                (int)strcspn(cause, "\n"), cause);
+    return NULL;
+}
+
+char *hs_write_revised(Module *module, const HsOutline *source, const Target *target, GError **error)
+{
+    return write_program(module, source, target, NULL, NULL, error);
+}
+
+char *hs_write_residual(Module *module, const HsOutline *source, const Target *target, const HsQuestion *question,
+                        const char *action, GError **error)
+{
+    return write_program(module, source, target, question, action, error);
 }

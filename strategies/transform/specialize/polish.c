@@ -181,7 +181,9 @@ static char *name_of(Polisher *polisher, const Version *version)
 static void give_function(Polisher *polisher, Version *version, Function *entry)
 {
     Function *source = version->source;
-    if (version->general && source != entry && !source->parent && source->origin == ORIGIN_PROGRAM) {
+    const Naming *naming = &polisher->specializer->how->naming;
+    if (version->general && source != entry && !source->parent && source->origin == ORIGIN_PROGRAM &&
+ !(naming->must_stay && naming->must_stay(naming->data, source))) {
         version->function = source;
         for (uint32_t i = 0; i < source->arity; i++) {
             version->stub.body = expr_substitute(polisher->program, version->stub.body, version->stub.parameters[i],

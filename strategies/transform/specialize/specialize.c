@@ -93,6 +93,7 @@ static void *work(void *data)
         .program = job->program,
         .how = job->how,
         .target = job->target,
+        .library_closed = job->how->keeps_library,
         .profiles = g_hash_table_new(NULL, NULL),
         .closures = g_hash_table_new(NULL, NULL),
         .slow = g_hash_table_new(NULL, NULL),
