@@ -4,7 +4,7 @@
 #include "frontends/language.h"
 
 typedef struct {
-    bool is_untyped; // whether to do without types even if the program has them
+    bool is_untyped;  // whether to do without types even if the program has them
     bool needs_types; // whether a program that has none is refused
 
     // Whether the program is to be rewritten and not run. Its external calls then do not know their lines, so equal

@@ -83,7 +83,8 @@ static bool read_file(HaskellModule *haskell, const HaskellSettings *settings, G
 {
     g_autoptr(GError) failure = NULL;
     haskell->reading = new_reading(haskell, !settings->is_untyped);
-    if (!hs_reading_check(haskell->reading, haskell->source, &failure) && !settings->is_untyped && !settings->needs_types) {
+    if (!hs_reading_check(haskell->reading, haskell->source, &failure) && !settings->is_untyped &&
+        !settings->needs_types) {
         hs_reading_free(haskell->reading);
         haskell->reading = new_reading(haskell, false);
         if (hs_reading_check(haskell->reading, haskell->source, NULL)) {

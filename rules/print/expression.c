@@ -126,7 +126,8 @@ void write_application(RulePrinter *printer, const Symbol *head, uint32_t count,
     }
     Fixity fixity;
     const char *type = annotation_of(printer, head->function);
-    if ((head->id == SYMBOL_CONS && write_list(printer, arguments)) || (!type && write_range(printer, head, count, arguments)))
+    if ((head->id == SYMBOL_CONS && write_list(printer, arguments)) ||
+        (!type && write_range(printer, head, count, arguments)))
         return;
     if (head->notation == NOTATION_TUPLE && count == head->arity) {
         write_sequence(printer, "()", count, arguments);

@@ -117,7 +117,8 @@ const char *library_name(RulePrinter *printer, const char *name)
 static bool is_free(const RulePrinter *printer, const char *name)
 {
     return !g_hash_table_contains(printer->owners, name) && !g_hash_table_contains(printer->library_names, name) &&
-           !g_strv_contains(keywords, name) && !(printer->file.is_taken && printer->file.is_taken(printer->file.data, name));
+           !g_strv_contains(keywords, name) &&
+           !(printer->file.is_taken && printer->file.is_taken(printer->file.data, name));
 }
 
 static const char *as_word(const char *name)
@@ -165,7 +166,8 @@ bool symbol_fixity(const RulePrinter *printer, const Symbol *symbol, Fixity *fix
         return false;
     const char *spelt = name_in_file(printer, symbol);
     const char *name = spelt ? unqualified(spelt) : symbol->name;
-    bool in_library = function ? function->origin == ORIGIN_LIBRARY && !function->parent : symbol->id == SYMBOL_CONS || strcmp(name, symbol->name) != 0;
+    bool in_library = function ? function->origin == ORIGIN_LIBRARY && !function->parent
+                               : symbol->id == SYMBOL_CONS || strcmp(name, symbol->name) != 0;
     for (size_t i = 0; in_library && i < G_N_ELEMENTS(library_operators); i++) {
         *fixity = library_operators[i].fixity;
         if (strcmp(name, library_operators[i].name) == 0)

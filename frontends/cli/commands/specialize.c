@@ -9,6 +9,7 @@
 #include "strategies/transform/specialize/specialize.h"
 
 enum { SHORTEST_MISSPELT = 3 }; // a shorter name is near to too many
+enum { MOST_KEPT = 6 };         // functions that are left as they are, each at the cost of another attempt
 
 static struct {
     char *versions, *action, *output;
@@ -66,7 +67,8 @@ static bool uses_main(const Expr *expr)
 static bool check_program(const Original *original, const char *text, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    g_autoptr(Module) module = haskell_is_typed(original->module) ? hs_load_derived(original->module, text, &failure) : NULL;
+    g_autoptr(Module) module =
+        haskell_is_typed(original->module) ? hs_load_derived(original->module, text, &failure) : NULL;
     Source *source = module ? NULL : source_new(HS_DERIVED_NAME, text, strlen(text), failure ? NULL : error);
     if (source)
         module = haskell_language.load(source, failure ? NULL : error);
@@ -111,7 +113,7 @@ static bool can_show(const Attempt *attempt)
     return !attempt->question.type || hs_ask(module, text, &(HsQuestion){0}, NULL);
 }
 
-static char *attempt_write(const Attempt *attempt, GError **error)
+static char *attempt_write(const Attempt *attempt, guint *blamed, GError **error)
 {
     const Original *original = attempt->original;
     const Function *entry = attempt->question.entry;
@@ -122,8 +124,10 @@ static char *attempt_write(const Attempt *attempt, GError **error)
         target_note(attempt->target, "named the new function '%s', since the source has a '%s'", name,
                     residual->function->name);
     note_near_misses(original, entry, entry->body, attempt->target);
-    g_autofree char *action = given.action ? g_strdup(given.action) : default_action(entry, residual, name, can_show(attempt));
-    return hs_write_residual(original->module, original->outline, attempt->target, &attempt->question, action, error);
+    g_autofree char *action =
+        given.action ? g_strdup(given.action) : default_action(entry, residual, name, can_show(attempt));
+    return hs_write_residual(original->module, original->outline, attempt->target, &attempt->question, action, blamed,
+                             error);
 }
 
 // The target whose only definition is the expression as it was given.
@@ -136,12 +140,50 @@ static void give_up(Attempt *attempt, const GError *cause)
     target_note(attempt->target, "specialized nothing, because %s", cause->message);
 }
 
-// Unfolded code of the library may have no type, since the library's newtypes leave no trace in rules.
+// The name of the source's function that a definition comes from, or NULL.
+static const char *origin_of(const Definition *definition)
+{
+    const Expr *meaning = definition->meaning;
+    const Expr *head = meaning && meaning->kind == EXPR_APPLY ? meaning->apply.head : meaning;
+    const Function *function = head && head->kind == EXPR_FUNCTION ? head->function : definition->function;
+    while (function->parent)
+        function = function->parent;
+    return function->origin == ORIGIN_PROGRAM ? function->name : NULL;
+}
+
+// Rules may have no type as text, since the library's newtypes leave no trace in them. So the library is first left
+// alone, then each function that is at fault, and at last everything.
+static char *derive_less(Attempt *attempt, const Options *options, Specialization how, GError **error)
+{
+    g_autoptr(GPtrArray) kept = g_ptr_array_new_null_terminated(1, g_free, true);
+    how.keeps_library = true;
+    for (;;) {
+        how.kept = (const char *const *)kept->pdata;
+        if (!attempt_open(attempt, options, false, error) || !attempt_specialize(attempt, how, error))
+            return NULL;
+        for (guint i = 0; i < kept->len; i++)
+            target_note(attempt->target, "left '%s' as it is, since its specialized rules cannot be given its types",
+                        (char *)kept->pdata[i]);
+        g_autoptr(GError) cause = NULL;
+        guint blamed = 0;
+        char *text = attempt_write(attempt, &blamed, &cause);
+        if (text)
+            return text;
+        const char *name = origin_of(&g_array_index(attempt->target->definitions, Definition, blamed));
+        if (!name || kept->len == MOST_KEPT || g_ptr_array_find_with_equal_func(kept, name, g_str_equal, NULL)) {
+            give_up(attempt, cause);
+            return attempt_write(attempt, &blamed, error);
+        }
+        g_ptr_array_add(kept, g_strdup(name));
+    }
+}
+
 static char *derive(Attempt *attempt, const Options *options, Specialization how, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     if (!attempt_open(attempt, options, options->untyped, &failure)) {
-        if (!attempt->original || !haskell_is_typed(attempt->original->module) || !attempt_open(attempt, options, true, NULL)) {
+        if (!attempt->original || !haskell_is_typed(attempt->original->module) ||
+            !attempt_open(attempt, options, true, NULL)) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return NULL;
         }
@@ -154,17 +196,8 @@ static char *derive(Attempt *attempt, const Options *options, Specialization how
         return NULL;
     if (failure)
         note_without_types(attempt->target, "expression", failure);
-    char *text = attempt_write(attempt, NULL);
-    if (text)
-        return text;
-    how.keeps_library = true;
-    if (!attempt_open(attempt, options, false, error) || !attempt_specialize(attempt, how, error))
-        return NULL;
-    g_autoptr(GError) cause = NULL;
-    if ((text = attempt_write(attempt, &cause)))
-        return text;
-    give_up(attempt, cause);
-    return attempt_write(attempt, error);
+    char *text = attempt_write(attempt, &(guint){0}, NULL);
+    return text ? text : derive_less(attempt, options, how, error);
 }
 
 static bool run(Options *options, GError **error)

@@ -8,6 +8,7 @@
 #include "frontends/cli/derive/original.h"
 #include "frontends/cli/figures.h"
 #include "frontends/cli/session.h"
+#include "frontends/haskell/haskell.h"
 #include "frontends/haskell/target/vocabulary.h"
 #include "strategies/sharing/saved.h"
 #include "strategies/transform/tabulate.h"
@@ -40,15 +41,68 @@ static void run_clear(Run *run)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
-static bool read_range(Run *run, const char *text, GError **error)
+// An operand as a list in Haskell.
+static char *list_for(const char *text)
 {
-    Module *module = run->session->module;
     bool is_bare = *text != '[' && *text != '"' && (strstr(text, "..") || strchr(text, ',') || g_ascii_isdigit(*text));
     g_auto(GStrv) ends = g_strsplit(text, "..", 2);
     g_autofree char *spaced = g_strjoinv(" .. ", ends); // `A..C` would be a qualified operator
-    g_autofree char *list = is_bare ? g_strdup_printf("[%s]", spaced) : g_strdup(text);
+    return is_bare ? g_strdup_printf("[%s]", spaced) : g_strdup(text);
+}
+
+static Function *function_called(const Expr *expr, const char *name)
+{
+    Function *found = expr->kind == EXPR_FUNCTION && strcmp(expr->function->name, name) == 0 ? expr->function : NULL;
+    for (uint32_t i = 0; !found && i < expr_child_count(expr); i++)
+        found = function_called(expr_child(expr, i), name);
+    return found;
+}
+
+// Translates one of the ranges in an expression that also passes an element of each to the function, so that it has the
+// type of its argument. Gives NULL if that has no type, or names something that is not in scope.
+static Function *typed_range(const Run *run, guint position)
+{
+    char **operands = run->options->operands;
+    g_autoptr(GString) patterns = g_string_new(NULL);
+    g_autoptr(GString) elements = g_string_new(NULL);
+    g_autoptr(GString) lists = g_string_new(NULL);
+    for (guint i = 0; operands[FIRST_RANGE + i]; i++) {
+        g_autofree char *list = list_for(operands[FIRST_RANGE + i]);
+        g_string_append_printf(patterns, " all'%u@(~(one'%u : _))", i, i);
+        g_string_append_printf(elements, " one'%u", i);
+        g_string_append_printf(lists, " (%s)", list);
+    }
+    g_autofree char *text = g_strdup_printf("(\\%s -> (\\range' _ -> range') all'%u ((%s)%s))%s", patterns->str,
+                                            position, operands[1], elements->str, lists->str);
+    HsQuestion question;
+    return hs_ask(run->session->module, text, &question, NULL) && question.entry->arity == 0 ? question.entry : NULL;
+}
+
+// An overloaded function that nothing uses gets its instances from the ranges.
+static bool check_types(Run *run, GError **error)
+{
+    Function *function = run->tabulation.function;
+    const Function *range = typed_range(run, 0);
+    if (!range && hs_world_value(haskell_reading(run->session->module)->world, function->name)) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "the ranges do not have the types of the arguments of '%s'",
+                    function->name);
+        return false;
+    }
+    g_autoptr(HsVocabulary) vocabulary = hs_vocabulary_new(run->session->module, NULL);
+    Function *called = range ? function_called(range->body, function->name) : NULL;
+    if (called && !hs_vocabulary_defined_name(vocabulary, function) && hs_vocabulary_defined_name(vocabulary, called))
+        run->tabulation.function = called;
+    return true;
+}
+
+static bool read_range(Run *run, const char *text, GError **error)
+{
+    Module *module = run->session->module;
+    g_autofree char *list = list_for(text);
     Source *source = expression_source(list, error);
     const Function *function = source ? module->language->expression(module, source, false, error) : NULL;
+    const Function *typed = function && haskell_is_typed(module) ? typed_range(run, run->tabulation.ranges->len) : NULL;
+    function = typed ? typed : function;
     g_autofree char *what = g_strdup_printf("'%s'", text);
     GArray *range =
         function ? tabulation_range(run->session->machine, value_build(function->symbol, NULL), what, error) : NULL;
@@ -105,7 +159,7 @@ static bool run_open(Run *run, const Options *options, const char *strategy, boo
     bool done = run->tabulation.function;
     for (char **range = operands + FIRST_RANGE; done && *range; range++)
         done = read_range(run, *range, error);
-    return done;
+    return done && (!haskell_is_typed(run->session->module) || check_types(run, error));
 }
 
 static bool derive(Run *run, uint64_t *failures, GError **error)

@@ -37,9 +37,11 @@ static bool run(Options *options, GError **error)
     g_autoptr(Target) target = hs_run_script(typed->module, typed->outline, script, given.steps ? log : NULL, &failure);
 
     // A script may have no type, or unfold a function as the untyped library defines it.
-    g_autoptr(Original) untyped = !target && haskell_is_typed(typed->module) ? original_load(options, true, NULL) : NULL;
+    g_autoptr(Original) untyped =
+        !target && haskell_is_typed(typed->module) ? original_load(options, true, NULL) : NULL;
     g_autoptr(GString) second_log = g_string_new(NULL);
-    if (untyped && (target = hs_run_script(untyped->module, untyped->outline, script, given.steps ? second_log : NULL, NULL)))
+    if (untyped &&
+        (target = hs_run_script(untyped->module, untyped->outline, script, given.steps ? second_log : NULL, NULL)))
         note_without_types(target, "script", failure);
     fputs(untyped && target ? second_log->str : log->str, stderr);
     if (!target) {

@@ -34,7 +34,8 @@ void original_free(Original *original)
 
 void note_without_types(Target *target, const char *what, const GError *cause)
 {
-    target_note(target, "took the %s without types, because of %.*s", what, (int)strcspn(cause->message, "\n"), cause->message);
+    target_note(target, "took the %s without types, because of %.*s", what, (int)strcspn(cause->message, "\n"),
+                cause->message);
 }
 
 bool write_derived(const Target *target, const char *text, const char *path, GError **error)

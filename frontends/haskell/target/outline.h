@@ -30,7 +30,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HsOutline, hs_outline_free)
 // The part of this kind that has `name` among its subjects, or NULL.
 const HsPart *hs_outline_find(const HsOutline *outline, HsPartKind kind, const char *name);
 
-// Whether an untyped program with these declarations can use a function or a constructor: it is not the library's own helper.
+// Whether an untyped program with these declarations can use a function or a constructor: it is not the library's own
+// helper.
 bool hs_outline_can_name(const void *outline, const Symbol *symbol);
 
 // Adds the names in a piece of source to a set of strings, which `arena` holds. A qualified name is added whole.

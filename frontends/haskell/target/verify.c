@@ -126,7 +126,7 @@ static const char *difference(const Comparison *comparison, const Function *func
     return stray;
 }
 
-static bool compare(const Comparison *comparison, GError **error)
+static bool compare(const Comparison *comparison, guint *blamed, GError **error)
 {
     const GPtrArray *functions = comparison->derived->program->functions;
     bool agrees = true;
@@ -135,18 +135,38 @@ static bool compare(const Comparison *comparison, GError **error)
         guint place = function->origin == ORIGIN_PROGRAM && function->body ? place_of(comparison, function) : 0;
         const char *stray =
             place ? difference(comparison, function, body_at(comparison->claim->target, place - 1)) : NULL;
-        if (stray && agrees)
-            g_set_error(error, ATONCE_ERROR, ERROR_SOURCE, "'%s' would use '%s' at another type", function->name, stray);
+        if (stray && agrees) {
+            *blamed = place - 1;
+            g_set_error(error, ATONCE_ERROR, ERROR_SOURCE, "'%s' would use '%s' at another type", function->name,
+                        stray);
+        }
         agrees &= !stray;
     }
     return agrees;
 }
 
-bool hs_verify(const HsClaim *claim, const char *text, GHashTable *annotated, GError **error)
+// The index of the definition that holds the place which an error's message starts with, or 0.
+static guint definition_at(const HsClaim *claim, const char *text, const GError *error)
 {
-    g_autoptr(Module) derived = hs_load_derived(claim->original, text, error);
+    const char *place = strstr(error->message, HS_DERIVED_NAME ":");
+    guint64 last = place ? g_ascii_strtoull(place + strlen(HS_DERIVED_NAME ":"), NULL, 10) : 0;
+    g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
+    guint line = (guint)MIN(last, g_strv_length(lines));
+    while (line > 0 && *lines[line - 1] == ' ')
+        line--;
+    g_autofree char *name = line > 0 ? g_strndup(lines[line - 1], strcspn(lines[line - 1], " ")) : g_strdup("");
+    guint index = 0;
+    return g_ptr_array_find_with_equal_func((GPtrArray *)claim->names, name, g_str_equal, &index) ? index : 0;
+}
+
+bool hs_verify(const HsClaim *claim, const char *text, GHashTable *annotated, guint *blamed, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Module) derived = hs_load_derived(claim->original, text, &failure);
     if (!derived ||
-        (claim->use && !haskell_language.expression(derived, expression_source(claim->use, NULL), false, error))) {
+        (claim->use && !haskell_language.expression(derived, expression_source(claim->use, NULL), false, &failure))) {
+        *blamed = definition_at(claim, text, failure);
+        g_propagate_error(error, g_steal_pointer(&failure));
         hs_choose_annotations(claim->vocabulary, claim->target, true, annotated);
         return false;
     }
@@ -154,5 +174,5 @@ bool hs_verify(const HsClaim *claim, const char *text, GHashTable *annotated, GE
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < claim->names->len; i++)
         g_hash_table_insert(places, claim->names->pdata[i], GUINT_TO_POINTER(i + 1));
-    return compare(&(Comparison){claim, derived, vocabulary, places, annotated}, error);
+    return compare(&(Comparison){claim, derived, vocabulary, places, annotated}, blamed, error);
 }

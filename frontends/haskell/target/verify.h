@@ -23,4 +23,5 @@ typedef struct {
 } HsClaim;
 
 // If it fails, it has added to `annotated` the functions that were lost, or all if the text has no type.
-bool hs_verify(const HsClaim *claim, const char *text, GHashTable *annotated, GError **error);
+// `*blamed` is then the index of a definition that is at fault, or 0 if none is known to be.
+bool hs_verify(const HsClaim *claim, const char *text, GHashTable *annotated, guint *blamed, GError **error);

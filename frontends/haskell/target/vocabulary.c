@@ -149,17 +149,17 @@ static void add_alias(HsVocabulary *vocabulary, HsEntity *alias)
     for (unsigned i = 0; helper && i < LONGEST_CHAIN && aliased_by(vocabulary, helper); i++)
         helper = aliased_by(vocabulary, helper);
     const HsMeaning *meaning = helper ? helper->meaning : NULL;
-    if (!meaning || !has_name(vocabulary, alias))
+    if (!helper || !has_name(vocabulary, alias))
         return;
-    if (meaning->symbol)
+    if (meaning && meaning->symbol)
         offer_alias(vocabulary, meaning->symbol, alias);
-    if (meaning->function)
+    if (meaning && meaning->function)
         offer_alias(vocabulary, meaning->function->symbol, alias);
     GHashTableIter versions;
     g_hash_table_iter_init(&versions, vocabulary->reading->translator->versions);
-    for (gpointer key; !meaning->function && g_hash_table_iter_next(&versions, &key, NULL);) {
+    for (gpointer key; !(meaning && meaning->function) && g_hash_table_iter_next(&versions, &key, NULL);) {
         const HsVersion *version = key;
-        if (version->value == helper)
+        if (named_by(version->value) == helper)
             offer_alias(vocabulary, version->function->symbol, alias);
     }
 }
@@ -292,16 +292,20 @@ static const char *instance_type(HsVocabulary *vocabulary, const HsInstance *ins
     const HsEntity *type = hs_instance_type(instance);
     if (!type || (head && written != count) || (count > 0 && !arguments))
         return NULL;
-    const char *text = type->name->text;
+    const char *name = type->name->text;
+    g_autoptr(GString) inside = g_string_new(NULL);
     for (uint32_t i = 0; i < count; i++) {
         const HsInstance *inner = hs_instance_of(arguments[i]);
         const char *argument = inner ? instance_type(vocabulary, inner, arguments[i]->key.arguments.items) : NULL;
         if (!argument)
             return NULL;
-        text = strcmp(text, "[]") == 0 ? arena_printf(vocabulary->arena, "[%s]", argument)
-                                       : arena_printf(vocabulary->arena, "%s %s", text, argument);
+        g_string_append_printf(inside, "%s%s", i == 0 ? "" : *name == '(' ? ", " : " ", argument);
     }
-    return count > 0 && *text != '[' ? arena_printf(vocabulary->arena, "(%s)", text) : text;
+    if (count == 0)
+        return name;
+    if (*name == '[' || *name == '(')
+        return arena_printf(vocabulary->arena, *name == '[' ? "[%s]" : "(%s)", inside->str);
+    return arena_printf(vocabulary->arena, "(%s %s)", name, inside->str);
 }
 
 // For each constraint in the type of `named_by(value)`, the type that meets it, or NULL.
@@ -352,8 +356,8 @@ static const char *annotation(void *data, const Function *function)
     }
     if (strcmp(type, sides[1]) == 0)
         return NULL;
-    return hs_vocabulary_type(vocabulary,
-                              context->len > 0 ? arena_printf(vocabulary->arena, "(%s) => %s", context->str, type) : type);
+    return hs_vocabulary_type(
+        vocabulary, context->len > 0 ? arena_printf(vocabulary->arena, "(%s) => %s", context->str, type) : type);
 }
 
 static const char *spell(void *data, const Symbol *symbol)

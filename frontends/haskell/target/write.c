@@ -30,7 +30,7 @@ typedef struct {
     GHashTable *texts;    // the name of each definition to its equations
     GPtrArray *names;     // of the definitions, in order
     GHashTable *mentions; // in those equations
-    bool keeps_main; // whether the source's `main` is copied
+    bool keeps_main;      // whether the source's `main` is copied
 } Writer;
 
 static const HsPart *part_at(const Writer *writer, guint index)
@@ -60,7 +60,8 @@ static Writer writer_new(Module *module, const HsOutline *source, const Target *
                      arena_new(),
                      g_hash_table_new(g_str_hash, g_str_equal),
                      g_ptr_array_new(),
-                     g_hash_table_new(g_str_hash, g_str_equal), false};
+                     g_hash_table_new(g_str_hash, g_str_equal),
+                     false};
     g_autoptr(RulePrinter) printer = rule_printer_new(program, PRINT_AS_SOURCE);
     g_autoptr(RulePrinter) brief = rule_printer_new(program, (PrintStyle){.brief = 2 * PRINT_BRIEF});
     g_autoptr(HsVocabulary) for_comments = hs_vocabulary_new(module, source); // what it names needs no import
@@ -211,7 +212,8 @@ static GPtrArray *monomorphic_parts(const char *type)
     }
 }
 
-// Without a checker, the entry's type can be read off if it calls a function that has a signature, and passes its parameters to that.
+// Without a checker, the entry's type can be read off if it calls a function that has a signature, and passes its
+// parameters to that.
 static void write_entry_signature(const Writer *writer, const Function *entry, GString *text)
 {
     const Expr *call = entry->body;
@@ -363,11 +365,11 @@ static void define_as_asked(Writer *writer, const HsQuestion *question, GHashTab
     g_string_replace(text, "\n", "\n  ", 0);
     g_string_prepend(text, strchr(text->str, '\n') ? " =\n  " : " = ");
     for (uint32_t i = question->entry->arity; i-- > 0;)
-        g_string_prepend_c(g_string_prepend(text, in_prefix_form(writer->arena, question->entry->parameters[i]->name)), ' ');
+        g_string_prepend_c(g_string_prepend(text, in_prefix_form(writer->arena, question->entry->parameters[i]->name)),
+                           ' ');
     g_string_prepend(text, writer->names->pdata[0]);
     g_hash_table_insert(writer->texts, writer->names->pdata[0], arena_string(writer->arena, text->str));
     hs_add_mentions(writer->arena, question->text, wanted);
-    writer->keeps_main = g_hash_table_contains(wanted, "main");
 }
 
 // `type` is the first definition's, or NULL.
@@ -377,6 +379,9 @@ static char *residual_text(Writer *writer, const HsQuestion *question, const cha
     g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
     if (!definitions[0].body)
         define_as_asked(writer, question, wanted);
+    for (guint i = 0; i < writer->names->len && definitions[i].body; i++)
+        add_used(definitions[i].body, wanted);
+    writer->keeps_main = g_hash_table_contains(wanted, "main");
     hs_add_mentions(writer->arena, action, wanted);
     hs_add_mentions(writer->arena, action, writer->mentions);
     GString *text = g_string_new(NULL);
@@ -392,8 +397,6 @@ static char *residual_text(Writer *writer, const HsQuestion *question, const cha
         else if (definitions[i].function->origin == ORIGIN_PROGRAM)
             write_declarations_of(writer, name, text);
         g_string_append_printf(text, "%s\n", (char *)g_hash_table_lookup(writer->texts, name));
-        if (definitions[i].body)
-            add_used(definitions[i].body, wanted);
     }
     write_used_functions(writer, wanted, text);
     if (!g_hash_table_contains(writer->texts, "main") && !writer->keeps_main)
@@ -404,7 +407,7 @@ static char *residual_text(Writer *writer, const HsQuestion *question, const cha
 // Writes a residual program if there is a question, and otherwise a revised one. The check leaves out `action`, which
 // is the user's.
 static char *draft(Module *module, Writer *writer, const HsQuestion *question, const char *action,
-                   GHashTable *annotated, GError **error)
+                   GHashTable *annotated, guint *blamed, GError **error)
 {
     const char *type = question && question->type ? hs_vocabulary_type(writer->vocabulary, question->type) : NULL;
     g_autofree char *text = question ? residual_text(writer, question, type, action) : revised_text(writer);
@@ -413,13 +416,14 @@ static char *draft(Module *module, Writer *writer, const HsQuestion *question, c
     g_autofree char *checked = question ? residual_text(writer, question, type, "undefined") : g_strdup(text);
     HsClaim claim = {module, writer->vocabulary, writer->target, writer->names, NULL};
     if (question)
-        claim.use = arena_printf(writer->arena, "%s%s%s", (char *)writer->names->pdata[0], type ? " :: " : "", type ? type : "");
-    return hs_verify(&claim, checked, annotated, error) ? g_steal_pointer(&text) : NULL;
+        claim.use = arena_printf(writer->arena, "%s%s%s", (char *)writer->names->pdata[0], type ? " :: " : "",
+                                 type ? type : "");
+    return hs_verify(&claim, checked, annotated, blamed, error) ? g_steal_pointer(&text) : NULL;
 }
 
 // Annotations make a program harder to read, so it gets only those that a draft has shown to be needed.
 static char *write_program(Module *module, const HsOutline *source, const Target *target, const HsQuestion *question,
-                           const char *action, GError **error)
+                           const char *action, guint *blamed, GError **error)
 {
     g_autoptr(GHashTable) annotated = g_hash_table_new(NULL, NULL);
     if (haskell_is_typed(module) && target->definitions->len > 0 && ((Definition *)target->definitions->data)->body) {
@@ -431,7 +435,7 @@ static char *write_program(Module *module, const HsOutline *source, const Target
         known = g_hash_table_size(annotated);
         g_clear_error(&failure);
         g_auto(Writer) writer = writer_new(module, source, target, annotated);
-        char *text = draft(module, &writer, question, action, annotated, &failure);
+        char *text = draft(module, &writer, question, action, annotated, blamed, &failure);
         if (text)
             return text;
     }
@@ -444,11 +448,11 @@ static char *write_program(Module *module, const HsOutline *source, const Target
 
 char *hs_write_revised(Module *module, const HsOutline *source, const Target *target, GError **error)
 {
-    return write_program(module, source, target, NULL, NULL, error);
+    return write_program(module, source, target, NULL, NULL, &(guint){0}, error);
 }
 
 char *hs_write_residual(Module *module, const HsOutline *source, const Target *target, const HsQuestion *question,
-                        const char *action, GError **error)
+                        const char *action, guint *blamed, GError **error)
 {
-    return write_program(module, source, target, question, action, error);
+    return write_program(module, source, target, question, action, blamed, error);
 }

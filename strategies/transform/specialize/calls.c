@@ -218,7 +218,9 @@ void drive_call(Path *path, Function *function, Term **arguments)
         return;
     if (computed.kind == COMPUTED_TOO_SLOW && !path->block->version->library_depth)
         g_hash_table_add(specializer->slow, function);
-    if (function->origin == ORIGIN_LIBRARY)
+    if (is_kept(specializer, function))
+        leave_library_call(path, function, known, one_result);
+    else if (function->origin == ORIGIN_LIBRARY)
         drive_library_call(path, function, known, closed);
     else
         drive_own_call(path, function, known, computed.kind == COMPUTED_PART ? SEE_PLAINLY : SEE_NOTHING);

@@ -183,7 +183,7 @@ static void give_function(Polisher *polisher, Version *version, Function *entry)
     Function *source = version->source;
     const Naming *naming = &polisher->specializer->how->naming;
     if (version->general && source != entry && !source->parent && source->origin == ORIGIN_PROGRAM &&
- !(naming->must_stay && naming->must_stay(naming->data, source))) {
+        !(naming->must_stay && naming->must_stay(naming->data, source))) {
         version->function = source;
         for (uint32_t i = 0; i < source->arity; i++) {
             version->stub.body = expr_substitute(polisher->program, version->stub.body, version->stub.parameters[i],

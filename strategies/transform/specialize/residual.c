@@ -6,7 +6,8 @@ enum { LARGEST_IN_PLACE = 200 }; // a larger constant gets a definition of its o
 void taint_version(Specializer *specializer, Version *version)
 {
     version->tainted = true;
-    specializer->leaked |= version->source->origin != ORIGIN_LIBRARY;
+    if (!specializer->leaked && version->source->origin != ORIGIN_LIBRARY)
+        specializer->leaked = version;
 }
 
 Expr *residual_source(Specializer *specializer, Version *user, Function *function)
@@ -43,7 +44,7 @@ static Expr *residual_constant(Specializer *specializer, const Term *term)
 static Expr *residual_partial(Specializer *specializer, Version *user, const Term *term)
 {
     Function *function = term->symbol->function;
-    if (function->origin == ORIGIN_LIBRARY)
+    if (function->origin == ORIGIN_LIBRARY || is_kept(specializer, function))
         return residual_call(specializer, user, residual_source(specializer, user, function), term->count,
                              term->fields);
     g_autofree Term **arguments = g_new(Term *, function->arity);

@@ -27,7 +27,7 @@ static Version *attempt(Specializer *specializer, Function *entry, uint64_t fuel
     specializer->terms.passing = arena_new();
     specializer->fuel = fuel;
     specializer->overflow = NULL;
-    specializer->leaked = false;
+    specializer->leaked = NULL;
     GHashTableIter profiles;
     g_hash_table_iter_init(&profiles, specializer->profiles);
     for (gpointer profile; g_hash_table_iter_next(&profiles, NULL, &profile);)
@@ -53,6 +53,22 @@ static void note_slow_calls(Specializer *specializer)
     }
 }
 
+// Leaves as it is the function whose version used something private, or else the nearest that called it.
+static bool keep_leaking(Specializer *specializer)
+{
+    for (const Version *version = specializer->leaked; version; version = version->caller) {
+        const Function *root = version->source;
+        while (root->parent)
+            root = root->parent;
+        if (root->origin == ORIGIN_PROGRAM && g_hash_table_add(specializer->kept, (gpointer)root->name)) {
+            target_note(specializer->target,
+                        "left '%s' as it is, since its rules use something that has no name in the source", root->name);
+            return true;
+        }
+    }
+    return false;
+}
+
 // Returns false if no attempt stayed within its bounds.
 static bool search(Specializer *specializer, Function *entry)
 {
@@ -68,7 +84,7 @@ static bool search(Specializer *specializer, Function *entry)
             return true;
         }
         if (specializer->leaked || !generalise_worst(specializer)) {
-            if (specializer->library_closed)
+            if (specializer->library_closed && !keep_leaking(specializer))
                 return false;
             specializer->library_closed = true;
         }
@@ -96,17 +112,20 @@ static void *work(void *data)
         .library_closed = job->how->keeps_library,
         .profiles = g_hash_table_new(NULL, NULL),
         .closures = g_hash_table_new(NULL, NULL),
+        .kept = g_hash_table_new(g_str_hash, g_str_equal),
         .slow = g_hash_table_new(NULL, NULL),
         .versions = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
         .tables = g_hash_table_new(NULL, NULL),
     };
+    for (const char *const *name = job->how->kept; name && *name; name++)
+        g_hash_table_add(specializer.kept, (gpointer)*name);
     terms_start(&specializer.terms, job->program, job->how);
     specializer.computer = computer_new(&specializer.terms);
     if (!search(&specializer, job->entry))
         give_up(job);
 
-    GHashTable *tables[] = {specializer.profiles, specializer.closures, specializer.slow, specializer.versions,
-                            specializer.tables};
+    GHashTable *tables[] = {specializer.profiles, specializer.closures, specializer.slow,
+                            specializer.versions, specializer.tables,   specializer.kept};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     computer_free(specializer.computer);

@@ -13,7 +13,8 @@ typedef struct {
     uint64_t versions; // of one function that test an unknown; at more, an argument is generalised
     Limits limits;     // `steps` is for one closed expression, which at more is left to run time
     Naming naming;
-    bool keeps_library; // no function of the library is unfolded
+    bool keeps_library;      // no function of the library is unfolded
+    const char *const *kept; // names of the source's functions whose calls stay calls, ending in NULL; or NULL
 } Specialization;
 
 // The first definition is `residual`, which has the parameters of `entry`. No machine may have run the program.

@@ -65,6 +65,7 @@ typedef struct {
     GHashTable *profiles; // by function
     GHashTable *closures; // an expression to the function of its free variables
     bool library_closed;  // no library function is unfolded
+    GHashTable *kept;     // names of the source's functions that are left as they are
     GHashTable *slow;     // functions with a closed call that ran out of steps
 
     // These last for one attempt.
@@ -73,7 +74,7 @@ typedef struct {
     uint64_t fuel;
     uint32_t nesting;
     Version *overflow; // what was being driven when a bound was reached
-    bool leaked;       // a version of the user's is tainted
+    Version *leaked;   // the first version of the user's that is tainted
 } Specializer;
 
 static inline Version *version_of(const Expr *expr)
@@ -84,6 +85,12 @@ static inline Version *version_of(const Expr *expr)
 static inline bool can_name(const Specializer *specializer, const Function *function)
 {
     return naming_allows(&specializer->how->naming, function->symbol);
+}
+
+static inline bool is_kept(const Specializer *specializer, const Function *function)
+{
+    return function->origin == ORIGIN_PROGRAM && !function->parent &&
+           g_hash_table_contains(specializer->kept, function->name);
 }
 
 enum { NODES_PER_STEP = 8 }; // visiting so many nodes of a term is charged as one step of driving
