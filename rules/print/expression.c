@@ -23,7 +23,8 @@ static void write_name(RulePrinter *printer, const char *name)
 
 static const char *annotation_of(const RulePrinter *printer, const Function *function)
 {
-    return function && printer->file.annotation ? printer->file.annotation(printer->file.data, function) : NULL;
+    bool may_have = function && function != printer->function; // the left side of an equation cannot
+    return may_have && printer->file.annotation ? printer->file.annotation(printer->file.data, function) : NULL;
 }
 
 // `type` may be NULL.

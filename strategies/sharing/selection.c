@@ -141,9 +141,26 @@ void selection_free(Selection *selection)
     g_free(selection);
 }
 
+// An expression that is translated later may add another version of an overloaded function, from the same place.
+static const bool *flags_of(const Selection *selection, const Function *function)
+{
+    const bool *flags = g_hash_table_lookup(selection->chosen, function);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, selection->chosen);
+    for (gpointer key, value; !flags && is_shareable(function) && g_hash_table_iter_next(&each, &key, &value);) {
+        const Function *chosen = key;
+        if (chosen->span.source == function->span.source && chosen->span.line == function->span.line &&
+            chosen->span.column == function->span.column && chosen->arity == function->arity &&
+            chosen->captured == function->captured && !chosen->parent == !function->parent &&
+            strcmp(chosen->name, function->name) == 0)
+            flags = value;
+    }
+    return flags;
+}
+
 bool selection_includes(const Selection *selection, Function *function, const bool **dynamic)
 {
-    *dynamic = selection->chosen ? g_hash_table_lookup(selection->chosen, function) : NULL;
+    *dynamic = selection->chosen ? flags_of(selection, function) : NULL;
     return (selection->chosen ? *dynamic != NULL : is_shareable(function)) &&
            !effects_possible(selection->program, function);
 }

@@ -101,9 +101,9 @@ def test_steps_go_to_a_folder(atonce, tmp_path):
 
 
 def test_a_failure_comes_after_the_pictures_before_it(atonce):
-    done = atonce("show", FIB, "--as", "dot", "-e", 'fib 1 + error "oops"', "--steps", "99", status=1)
+    done = atonce("show", FIB, "--as", "dot", "-e", "fib 1 `div` 0", "--steps", "99", status=1)
     assert "step 0" in pictures(done.stdout)
-    assert "oops" in done.stderr
+    assert "zero" in done.stderr
 
 
 def test_drawing_makes_no_external_call(atonce):

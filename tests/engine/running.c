@@ -3,6 +3,8 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "frontends/haskell/haskell.h"
+
 enum { STOPS_PER_WIDENING = 500 };
 
 static Value mark(Machine *machine G_GNUC_UNUSED, void *data, const Value *arguments)
@@ -15,7 +17,9 @@ static void load(Run *run, const char *program)
 {
     GError *error = NULL;
     g_autofree char *text = g_strconcat(program, "\nmark n = 0\n", NULL);
-    run->module = haskell_language.load(source_new("test.hs", text, strlen(text), NULL), &error);
+    // The typed language refuses this pragma, so no time is spent on trying it.
+    const HaskellSettings settings = {.is_untyped = strstr(program, "ExtendedDefaultRules")};
+    run->module = haskell_load_with(source_new("test.hs", text, strlen(text), NULL), &settings, &error);
     g_assert_no_error(error);
     Function *function = run_function(run, "mark");
     function->origin = ORIGIN_LIBRARY;

@@ -79,6 +79,20 @@ static HsOutline *outline_of(const char *program)
     return hs_outline_new(source, NULL);
 }
 
+// Takes `program`. Marks are counted only without types, and with them `mark` becomes an ordinary function.
+static char *in_dialect(char *program, bool is_typed)
+{
+    GString *text = g_string_new(program);
+    g_free(program);
+    if (is_typed) {
+        g_string_replace(text, "mark", "zero", 0);
+        g_string_append(text, "\nzero :: Integer -> Integer\nzero _ = 0\n");
+    } else {
+        g_string_prepend(text, "{-# LANGUAGE ExtendedDefaultRules #-}\n");
+    }
+    return g_string_free(text, false);
+}
+
 // A mark that has an effect is left to run time, and so counts there; one that has none lets the machine do more.
 static char *residual_of(const char *program, const char *expression, bool marks_stay, uint64_t versions)
 {
@@ -104,7 +118,8 @@ static void residual_programs_agree_with_their_sources(void)
     Tally tally = {0};
     for (guint32 seed = first_seed; seed < first_seed + programs; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autofree char *program = generate_program(random);
+        bool is_typed = seed % 4 == 0;
+        g_autofree char *program = in_dialect(generate_program(random), is_typed);
         int function = g_rand_int_range(random, 0, 2);
         const char *known[ARGUMENTS];
         g_autoptr(GString) expression = g_string_new(function == 0 ? "f0" : "f1");
@@ -112,7 +127,10 @@ static void residual_programs_agree_with_their_sources(void)
             known[i] = g_rand_boolean(random) ? pick(random, values[i]) : NULL;
             g_string_append_printf(expression, " %s", known[i] ? known[i] : names[i]);
         }
+        if (is_typed)
+            g_string_replace(expression, "mark", "zero", 0);
         g_autofree char *residual = residual_of(program, expression->str, seed % 2, seed % 3 ? 20 : 2);
+        CU_ASSERT_PTR_NOT_NULL_FATAL(residual);
         save("Residual", seed, residual);
         for (unsigned input = 0; input < INPUTS; input++) {
             g_autoptr(GString) call = g_string_new(NULL);
@@ -207,7 +225,8 @@ static void transformed_programs_agree_with_their_sources(void)
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autofree char *generated = generate_program(random);
         const char *body = pick(random, bodies);
-        g_autofree char *program = g_strdup_printf("%s%sold n x xs g = %s\n", generated, helpers, body);
+        g_autofree char *program =
+            in_dialect(g_strdup_printf("%s%sold n x xs g = %s\n", generated, helpers, body), false);
         g_autoptr(GString) script = g_string_new(NULL);
         g_string_printf(script, "define new n x xs g = %s\nselect old\nfold new\nselect %s\n", body,
                         seed % 5 ? "new" : "f0");
@@ -254,10 +273,11 @@ static void tupled_programs_agree_with_their_sources(void)
         const char *second = first;
         while (second == first)
             second = pick(random, components);
-        g_autofree char *program =
+        g_autofree char *program = in_dialect(
             g_strdup_printf("%ssize [] = 0\nsize (_ : ys) = 1 + size ys\n"
                             "zig [] = 0\nzig (y : ys) = zag ys - y * zig ys\nzag ys = zig ys + 1\nold xs = (%s, %s)\n",
-                            helpers, first, second);
+                            helpers, first, second),
+            seed % 8 == 0);
         g_autoptr(GString) script = g_string_new(NULL);
         g_string_printf(script, "define new xs = (%s, %s)\nselect old\nfold new\nselect new\n", first, second);
         g_autofree char *target = extend_script(random, program, script, steps, SCRIPT_TRIES, &folds);

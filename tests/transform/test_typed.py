@@ -86,8 +86,10 @@ def test_ghc_prints_the_same(atonce, write):
 
 
 def test_an_annotation_keeps_an_int_that_nothing_else_would(atonce, write):
-    text = atonce("specialize", write("a.hs", LIBRARY), "-e", "overflows u 1", "--max-versions", "20").stdout
+    source = write("a.hs", "f :: Int -> Int -> [a] -> Bool\nf _ n [] = n < 0\nf k n (_ : r) = f k (n * k + 1) r\n")
+    text = atonce("specialize", source, "-e", "f 1000003 1 u", "--max-versions", "20").stdout
     assert ":: Int)" in text
+    assert atonce("run", write("residual.hs", text), "-e", "any (residual . enumFromTo 1) [1 .. 20]").stdout == "True\n"
 
 
 def test_a_function_that_cannot_be_rewritten_is_left_with_a_note(atonce, write):
@@ -129,9 +131,9 @@ def test_rules_that_hold_for_one_of_two_instances_are_refused(atonce, write):
     source = write(
         "a.hs", "f :: Num a => Int -> a\nf 0 = 1\nf n = 2 * f (n - 1)\nmain = print (f 70 :: Int, f 70 :: Integer)\n"
     )
-    assert "at another type" in atonce("tabulate", source, "f", "0..70", status=2).stderr
+    assert "cannot be written with the source's types" in atonce("tabulate", source, "f", "0..70", status=2).stderr
 
 
 def test_the_prompt_adds_definitions_to_a_literate_file(atonce, write):
     for text in ("Prose.\n\n> f x = x + 1\n\nMore.", "\\begin{code}\nf x = x + 1\n\\end{code}\nMore."):
-        assert "42" in atonce("repl", write("a.lhs", text), input="g x = 2 * f x\ng 20\n").stdout
+        assert "42" in atonce("repl", write("a.lhs", text), stdin="g x = 2 * f x\ng 20\n").stdout

@@ -151,6 +151,18 @@ static const char *origin_of(const Definition *definition)
     return function->origin == ORIGIN_PROGRAM ? function->name : NULL;
 }
 
+// The name of a function of the source that `expr` uses and that is not among `kept`, or NULL.
+static const char *first_not_kept(const Expr *expr, GPtrArray *kept)
+{
+    const Function *function = expr->kind == EXPR_FUNCTION ? expr->function : NULL;
+    bool is_own = function && function->origin == ORIGIN_PROGRAM;
+    const char *name =
+        is_own && !g_ptr_array_find_with_equal_func(kept, function->name, g_str_equal, NULL) ? function->name : NULL;
+    for (uint32_t i = 0; !name && i < expr_child_count(expr); i++)
+        name = first_not_kept(expr_child(expr, i), kept);
+    return name;
+}
+
 // Rules may have no type as text, since the library's newtypes leave no trace in them. So the library is first left
 // alone, then each function that is at fault, and at last everything.
 static char *derive_less(Attempt *attempt, const Options *options, Specialization how, GError **error)
@@ -170,7 +182,9 @@ static char *derive_less(Attempt *attempt, const Options *options, Specializatio
         if (text)
             return text;
         const char *name = origin_of(&g_array_index(attempt->target->definitions, Definition, blamed));
-        if (!name || kept->len == MOST_KEPT || g_ptr_array_find_with_equal_func(kept, name, g_str_equal, NULL)) {
+        if (!name || g_ptr_array_find_with_equal_func(kept, name, g_str_equal, NULL))
+            name = first_not_kept(attempt->question.entry->body, kept);
+        if (!name || kept->len == MOST_KEPT) {
             give_up(attempt, cause);
             return attempt_write(attempt, &blamed, error);
         }

@@ -212,18 +212,28 @@ void drive_call(Path *path, Function *function, Term **arguments)
         known[i] = with_facts(path, arguments[i]);
         closed &= known[i]->value != NO_VALUE;
     }
+    if (is_kept(specializer, function)) {
+        leave_library_call(path, function, known, one_result);
+        return;
+    }
     Computed computed =
         closed ? compute_call(specializer->computer, function, known) : (Computed){.kind = COMPUTED_PART};
     if (deliver_computed(path, computed) || resume_first_need(path, function, known))
         return;
     if (computed.kind == COMPUTED_TOO_SLOW && !path->block->version->library_depth)
         g_hash_table_add(specializer->slow, function);
-    if (is_kept(specializer, function))
-        leave_library_call(path, function, known, one_result);
-    else if (function->origin == ORIGIN_LIBRARY)
+    if (function->origin == ORIGIN_LIBRARY)
         drive_library_call(path, function, known, closed);
     else
         drive_own_call(path, function, known, computed.kind == COMPUTED_PART ? SEE_PLAINLY : SEE_NOTHING);
+}
+
+static bool uses_kept(const Specializer *specializer, const Expr *expr)
+{
+    bool uses = expr->kind == EXPR_FUNCTION && is_kept(specializer, expr->function);
+    for (uint32_t i = 0; !uses && i < expr_child_count(expr); i++)
+        uses = uses_kept(specializer, expr_child(expr, i));
+    return uses;
 }
 
 // A closed expression may be finite although its parts are not, as `take 3 [1 ..]` is.
@@ -232,7 +242,7 @@ static bool compute_whole(Path *path, Expr *expr)
     bool flat = true;
     for (uint32_t i = 0; i < expr->count; i++)
         flat &= expr->apply.arguments[i]->kind == EXPR_VARIABLE || expr->apply.arguments[i]->kind == EXPR_CONSTANT;
-    if (flat)
+    if (flat || (g_hash_table_size(path->specializer->kept) > 0 && uses_kept(path->specializer, expr)))
         return false;
     Function *closure = closure_for(path->specializer, path->scope->owner, expr);
     g_autofree Term **arguments = g_new(Term *, closure->arity);
