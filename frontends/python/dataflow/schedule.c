@@ -7,6 +7,7 @@
 #include "frontends/python/dataflow/pure/link.h"
 #include "frontends/python/dataflow/pure/listing.h"
 #include "frontends/python/module.h"
+#include "frontends/python/sharing/sharing.h"
 
 static Session *session_of(Scope *scope)
 {
@@ -35,7 +36,8 @@ static PyObject *call_compiled(Scope *scope, const Callee *callee, PyObject *con
 {
     if (callee->refusal)
         session_fall_back_on(session_of(scope), callee);
-    return callee->unit ? flow_call(session_of(scope), callee, arguments, count, names) : NULL;
+    return callee->unit && !sharing_has_moved_stack() ? flow_call(session_of(scope), callee, arguments, count, names)
+                                                      : NULL;
 }
 
 static PyObject *call(Scope *scope, PyObject *function, PyObject *const *arguments, size_t count, PyObject *names)

@@ -7,7 +7,7 @@
 
 typedef int32_t Word; // odd for a small integer, and a multiple of 8 for a spelling
 
-enum { WORD_NONE = 2, WORD_FALSE = 4, WORD_TRUE = 6, WORD_ABSENT = 10, SMALL_BOUND = 1 << 30 };
+enum { WORD_NONE = 2, WORD_FALSE = 4, WORD_TRUE = 6, WORD_ABSENT = 10 };
 enum { RECENT_BITS = 10, MOST_PIECES = 256, MOST_OUTER_PLACES = 64, SHORT_TEXT = 32, DEEPEST_READ = 6 };
 
 typedef enum {

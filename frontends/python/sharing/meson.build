@@ -8,6 +8,8 @@ python_sources += files(
   'probe.c',
   'rest.c',
   'results.c',
+  'rules.c',
+  'session.c',
   'sharing.c',
   'stack.c',
   'world.c',

@@ -5,8 +5,7 @@
 #include "frontends/python/sharing/calm.h"
 #include "frontends/python/sharing/rest.h"
 #include "frontends/python/sharing/results.h"
-#include "frontends/python/sharing/world.h"
-#include "frontends/python/sharing/writes.h"
+#include "frontends/python/sharing/session.h"
 #include "strategies/sharing/report.h"
 
 static uint64_t steps_taken; // by `sharing_take_counters`
@@ -111,6 +110,11 @@ Counters sharing_take_counters(void)
     steps_taken = sharing.steps;
     sharing.counted = (Counters){0};
     return counted;
+}
+
+bool sharing_has_moved_stack(void)
+{
+    return this_thread.stack.is_segment;
 }
 
 static const char *verdict_on(const CodeAccount *account)

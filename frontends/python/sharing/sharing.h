@@ -19,4 +19,8 @@ void sharing_end(void);
 // What has been counted since this was last called. A step is a call of one of the user's functions that the hook saw.
 Counters sharing_take_counters(void);
 
+// Whether deep recursion has taken this thread off its own C stack, which is the only one that the collected heap
+// scans.
+bool sharing_has_moved_stack(void);
+
 bool sharing_init(PyObject *module);

@@ -152,10 +152,15 @@ bool world_accepts_type(World *world, PyTypeObject *type)
     return number_of(verdict_on_type(world, type)) == VERDICT_FINE;
 }
 
+static Growth growth_from_here(World *world)
+{
+    return (Growth){world, world->guards->len, world->states->len, world->held->len, world->places, NULL};
+}
+
 Growth growth_begin(World *world)
 {
     aside_begin();
-    return (Growth){world, world->guards->len, world->states->len, world->held->len, world->places, NULL};
+    return growth_from_here(world);
 }
 
 static void undo(const Growth *growth)
@@ -261,7 +266,7 @@ static bool add_class(Growth *growth, PyTypeObject *type)
     }
     PyObject *name, *member;
     for (Py_ssize_t at = 0; is_added && PyDict_Next(members, &at, &name, &member);) {
-        Growth inner = {world, world->guards->len, world->states->len, world->held->len, world->places, NULL};
+        Growth inner = growth_from_here(world);
         if (!growth_add(&inner, member)) {
             undo(&inner);
             is_added = PyDict_SetItem(world->forbidden, name, inner.objection ? inner.objection : Py_None) == 0;
@@ -311,7 +316,7 @@ static bool add_part(PyObject *part, PyObject *name, bool is_class, void *data)
         return true;
     if (is_class && (!PyType_Check(part) || !layout_of((PyTypeObject *)part)->is_users))
         return true;
-    Growth inner = {world, world->guards->len, world->states->len, world->held->len, world->places, NULL};
+    Growth inner = growth_from_here(world);
     if (add_code(&inner, part))
         return true;
     undo(&inner);

@@ -228,9 +228,9 @@ def review(function: FunctionType) -> Review:
 
 
 def _compares_identity(code: CodeType, namespace: dict[str, Any]) -> bool:
-    """Whether the code, or code inside it, may use `id` or `is` on two values that could be equal tuples."""
+    """Whether the code, or code inside it, may use `id`, `is` or `pickle` on two values that could be equal tuples."""
     if code not in _minding:
-        found = "id" in code.co_names
+        found = not {"id", "marshal", "pickle"}.isdisjoint(code.co_names)
         instructions = list(dis.get_instructions(code)) if dis.opmap["IS_OP"] in code.co_code[::2] else []
         for before, each in zip(instructions, instructions[1:], strict=False):
             if each.opname == "IS_OP" and before.opname not in ("LOAD_CONST", "LOAD_COMMON_CONSTANT"):
