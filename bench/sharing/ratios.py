@@ -1,12 +1,15 @@
 """Time naive programs beside what an expert would write: python3 -m bench.sharing.ratios [--runs N] [PART...]
 
 The parts are `tables` (`auto` beside programs memoised by hand, under ghc -O2), `automata` (the examples' simulator and
-matcher beside Cook's construction and Knuth-Morris-Pratt in CPython) and `overhead` (`auto` beside `lazy` on the
-programs of bench/haskell). It prints the Markdown tables of docs/performance.md.
+matcher beside Cook's construction and Knuth-Morris-Pratt in CPython), `overhead` (`auto` beside `lazy` on the
+programs of bench/haskell), `python` (`auto` beside functools.cache) and `unrepeated` (`auto` beside CPython, where no
+call can be shared). It prints the Markdown tables of docs/performance.md and docs/sharing.md.
 """
 
 import argparse
+import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -19,6 +22,7 @@ from bench.measure import ATONCE, ROOT, Cost, measure
 from bench.sharing.tapes import EXAMPLES, TAPES, simulator_input
 
 HERE = Path(__file__).parent
+PYTHON = os.environ.get("ATONCE_PYTHON", sys.executable)
 SYMBOLS = 150_000
 LETTERS = 3_000_000
 
@@ -61,10 +65,27 @@ def overhead() -> Iterator[Pair]:
         yield Pair(path.stem, [ATONCE, "run", path, "-s", "auto"], [ATONCE, "run", path, "-s", "lazy"])
 
 
+def python() -> Iterator[Pair]:
+    """Each naive Python program, and the same with a cache on the function that is marked for one."""
+    for path in sorted((HERE / "python" / "naive").glob("*.py")):
+        twin = re.sub(r"^( *)(def .*# cached)$", r"\1@cache\n\1\2", path.read_text(), flags=re.MULTILINE)
+        yield Pair(
+            path.stem, [ATONCE, "run", path, "-s", "auto"], [PYTHON, "-c", f"from functools import cache\n{twin}"]
+        )
+
+
+def unrepeated() -> Iterator[Pair]:
+    """Python programs in which there is nothing to share."""
+    for path in sorted((HERE / "python" / "unrepeated").glob("*.py")):
+        yield Pair(path.stem, [ATONCE, "run", path, "-s", "auto"], [PYTHON, path])
+
+
 PARTS = {
     "tables": (tables, "`auto`", "by hand, `ghc -O2`"),
     "automata": (automata, "atonce", "by hand, CPython"),
     "overhead": (overhead, "`auto`", "`lazy`"),
+    "python": (python, "`auto`", "`functools.cache`"),
+    "unrepeated": (unrepeated, "`auto`", "CPython"),
 }
 
 

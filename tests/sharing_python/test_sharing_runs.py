@@ -50,18 +50,17 @@ def test_max_rules_bounds_the_rules_that_are_kept(script):
     assert 0 < int(re.search(r"of (\d+) rules shown", printed)[1]) <= 8
 
 
-def test_rules_are_dropped_when_memory_runs_short(script):
+def test_rules_are_dropped_when_memory_runs_short(python):
     source = """
+        import tracemalloc
+        from atonce import _engine
         def padded(n):
-            return str(n) * 2000
-        print(sum(len(padded(n)) for n in range(20_000)))
+            return f"{n:1000}"
+        run = _engine.Run(strategy="memo", bounds={"max_memory": 4_000_000})
+        tracemalloc.start()
+        print(sum(len(padded(n)) for n in range(20_000)), tracemalloc.get_traced_memory()[1] < 10_000_000)
     """
-    assert (
-        script(
-            source, "-s", "memo", "--max-memory", "2G" if "asan" in open("/proc/self/maps").read() else "120M"
-        ).stdout
-        == "177780000\n"
-    )
+    assert python("-c", dedent(source)).stdout == "20000000 True\n"
 
 
 def test_rules_last_while_the_list_is_unchanged(script):

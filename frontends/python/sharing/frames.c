@@ -49,10 +49,35 @@ PyObject *ask(const char *function, const char *format, ...)
     return answer;
 }
 
+#if PY_VERSION_HEX >> 16 == 0x030D
+
+static PyObject *allocate_instance(PyTypeObject *type, Py_ssize_t items)
+{
+    return PyType_GenericAlloc(type, items);
+}
+
+// This version runs `__init__` past a hook, unless the class has an allocator of its own. A change to a class takes the
+// tags of those derived from it, so its bases come first.
+static void expose_constructor(const PyTypeObject *type)
+{
+    for (Py_ssize_t i = PyTuple_GET_SIZE(type->tp_mro); i-- > 0;) {
+        PyTypeObject *base = (PyTypeObject *)PyTuple_GET_ITEM(type->tp_mro, i);
+        if ((base->tp_flags & Py_TPFLAGS_INLINE_VALUES) && base->tp_alloc == PyType_GenericAlloc) {
+            base->tp_alloc = allocate_instance;
+            PyType_Modified(base);
+        }
+    }
+}
+
+#else
+#define expose_constructor(type)
+#endif
+
 // CPython 3.11 runs `__getitem__` past a hook, unless the function's version is too high for an instruction's cache.
 void hook_expose(PyTypeObject *type)
 {
     static PyObject *name;
+    expose_constructor(type);
     name = name ? name : PyUnicode_InternFromString("__getitem__");
     G_GNUC_UNUSED PyObject *method = name ? _PyType_Lookup(type, name) : NULL; // this gives the tag
 #if PY_VERSION_HEX < 0x030C0000

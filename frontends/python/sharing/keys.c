@@ -186,11 +186,12 @@ static Word word_of_identity(Words *words, PyObject *value)
     return word_of_bytes(words, TAG_IDENTITY, (const void *)&value, sizeof value);
 }
 
-static Word word_of_text(Words *words, PyObject *value)
+static Word word_of_text(Keying *keying, PyObject *value)
 {
     TextBytes text = text_bytes(value);
     Tag tag = PyBytes_CheckExact(value) ? TAG_BYTES : (Tag)(PyUnicode_KIND(value) / 2);
-    return word_of_bytes(words, tag, text.bytes, text.size);
+    keying->places += text.size / SHORT_TEXT;
+    return word_of_bytes(&keying->world->words, tag, text.bytes, text.size);
 }
 
 static Word word_of_other(Keying *keying, PyObject *value);
@@ -295,7 +296,7 @@ static bool may_spell(Keying *keying, PyObject *value, const ClassLayout *layout
         return false;
     if (keying->is_outer && layout->kind == OBJECT_INSTANCE)
         return false;
-    return !layout->is_users || world_knows(world, (PyObject *)Py_TYPE(value));
+    return !is_guarded_class(Py_TYPE(value), layout) || world_knows(world, (PyObject *)Py_TYPE(value));
 }
 
 static Word word_of_number(Words *words, PyObject *value)
@@ -329,7 +330,7 @@ static Word spell(Keying *keying, PyObject *value, bool *varies)
 {
     World *world = keying->world;
     if (PyUnicode_CheckExact(value) || PyBytes_CheckExact(value))
-        return word_of_text(&world->words, value);
+        return word_of_text(keying, value);
     if (!stack_has_room(keying->stack))
         return NO_WORD;
     bool is_frozen = PyTuple_CheckExact(value) || PyFrozenSet_CheckExact(value);

@@ -30,6 +30,12 @@ static inline bool is_constant_atom(PyObject *value)
     return PyLong_CheckExact(value) || PyUnicode_CheckExact(value) || (is_atom(value) && !is_nan(value));
 }
 
+// Whether a world must hold the class, since the user's code may be in it. That of an enumeration is such.
+static inline bool is_guarded_class(PyTypeObject *type, const ClassLayout *layout)
+{
+    return layout->is_users || (layout->kind == OBJECT_VALUE && !Py_IS_TYPE(type, &PyType_Type) && !layout->speller);
+}
+
 // The spellings of one world. It begins as zeros.
 typedef struct {
     char *spellings; // a word that is no integer is an offset in these

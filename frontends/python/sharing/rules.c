@@ -1,5 +1,6 @@
 #include "frontends/python/sharing/rules.h"
 
+#include "frontends/python/objects/texts.h"
 #include "frontends/python/sharing/results.h"
 #include "strategies/sharing/seek.h"
 
@@ -10,12 +11,21 @@ static Keying keying_for(Thread *thread, uint32_t first)
     return (Keying){thread->world, &thread->stack, &thread->pieces, thread->first_piece, .first = first};
 }
 
+static size_t bytes_in_atom(PyObject *value)
+{
+    if (PyLong_CheckExact(value))
+        return (size_t)_PyLong_NumBits(value) / CHAR_BIT;
+    return PyUnicode_CheckExact(value) || PyBytes_CheckExact(value) ? text_bytes(value).size : 0;
+}
+
 static bool make_room(Member *member)
 {
     if (sharing.kept_rules < sharing.max_rules)
         return true;
     member_thin(member);
     for (GList *link = sharing.worlds.head; link && sharing.kept_rules >= sharing.max_rules; link = link->next) {
+        if (((World *)link->data)->is_in_use && link->data != this_thread.world)
+            continue;
         GHashTableIter each;
         void *other;
         g_hash_table_iter_init(&each, ((World *)link->data)->members);
@@ -55,6 +65,7 @@ void rules_settle(Thread *thread, Member *member, uint32_t number, PyObject *res
         is_kept = !world_knows(world, thread->pieces.items[i].object);
     Keying keying = keying_for(thread, thread->first_piece);
     Answer answer = is_kept && make_room(member) ? answer_of(&keying, result) : 0;
+    keying.places += answer ? bytes_in_atom(result) / BYTES_IN_A_PLACE : 0;
     RuleRow *row = row_at(&member->table, number);
     if (row->state == ROW_READY) { // an equal call inside this one has ended, which a change must have let it do
         Py_XDECREF(answer_object(answer));
@@ -72,8 +83,7 @@ void rules_settle(Thread *thread, Member *member, uint32_t number, PyObject *res
     row->cost = (float)MIN(thread->steps, ROW_HIGHEST_COST);
     row->level = ++thread->level;
     member->table.settled++;
-    size_t text = PyUnicode_CheckExact(result) ? PyUnicode_GET_LENGTH(result) : 0;
-    world->result_bytes += BYTES_IN_A_RESULT + text + keying.places * BYTES_IN_A_PLACE;
+    world->result_bytes += BYTES_IN_A_RESULT + keying.places * BYTES_IN_A_PLACE;
     world->saving += COST_OF_RULE + account->step_time;
     account->rules++;
     sharing.kept_rules++;

@@ -314,7 +314,7 @@ static bool add_part(PyObject *part, PyObject *name, bool is_class, void *data)
         learn(world, part);
     if (is_atom(part) || is_bare_container(part) || world_knows(world, part))
         return true;
-    if (is_class && (!PyType_Check(part) || !layout_of((PyTypeObject *)part)->is_users))
+    if (is_class && (!PyType_Check(part) || !is_guarded_class((PyTypeObject *)part, layout_of((PyTypeObject *)part))))
         return true;
     Growth inner = growth_from_here(world);
     if (add_code(&inner, part))

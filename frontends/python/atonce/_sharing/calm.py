@@ -145,6 +145,8 @@ def _stretches_of(frame: FrameType) -> list[_Stretch]:
 def _is_harmless(value: Any, depth: int = 0) -> bool:
     """Whether calling the value, or going through it, changes a container only by way of Python code."""
     kind = type(value)
+    if sys.version_info[:2] == (3, 13) and isinstance(value, type) and is_users(value):
+        return False  # this version may run its `__init__` past the hook
     if kind in (FunctionType, GeneratorType, ModuleType) or (isinstance(value, type) and is_users(value)):
         return True
     if sys.version_info < (3, 12) and type(classes.member_of(kind, "__getitem__")) is FunctionType and is_users(kind):
