@@ -59,11 +59,11 @@ typedef struct {
 extern Sharing sharing;
 
 enum {
-    COST_OF_FRAME = 40,    // that goes through the hook
-    COST_OF_RULE = 120,    // to derive and keep
-    COST_OF_CHECK = 100,   // of a world, beside one for each four places in it
-    COST_OF_PLACE = 4,     // in a key or in a copy of a result
-    COST_OF_REVIEW = 30000 // of a function, beside `COST_OF_FRAME` for each place that it adds to a world
+    COST_OF_FRAME = 40,     // that goes through the hook
+    COST_OF_RULE = 120,     // to derive and keep
+    COST_OF_CHECK = 100,    // of a world, beside one for each four places in it
+    COST_OF_PLACE = 4,      // in a key or in a copy of a result
+    COST_OF_REVIEW = 100000 // of a function, beside `COST_OF_FRAME` for each place that it adds to a world
 };
 
 bool accounts_init(void);

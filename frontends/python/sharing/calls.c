@@ -8,9 +8,9 @@
 #include "frontends/python/sharing/rules.h"
 
 // In frames. The first window is long enough for most programs that repeat to show it.
-enum { FRAMES_IN_A_PERIOD = 2048, FIRST_WINDOW = 8 * FRAMES_IN_A_PERIOD, LONGEST_WINDOW = 8 * FRAMES_IN_A_PERIOD };
+enum { FRAMES_IN_A_PERIOD = 2048, FIRST_WINDOW = 8 * FRAMES_IN_A_PERIOD, LONGEST_WINDOW = 4 * FRAMES_IN_A_PERIOD };
 
-#define REST_FOR_A_FRAME 8e-6 // seconds for each frame of the last window
+#define REST_FOR_A_FRAME 8e-6 // seconds for each frame of the next window; after a few rests, three times as many
 #define HIGHEST_WORTH 5e7
 
 enum { RESTS_IN_A_DOUBLING = 32 };
@@ -57,7 +57,7 @@ static void rest(void)
     sharing.worth = 0;
     sharing.epoch++;
     calm_end();
-    rest_begin(see_frame, window_left * REST_FOR_A_FRAME);
+    rest_begin(see_frame, window_left * REST_FOR_A_FRAME * MIN(1 + rests / 2, 3));
     if (!sharing.runs) { // the run ended while this waited for the last rest's thread
         rest_end();
         hook_remove(see_frame);

@@ -10,6 +10,7 @@ static uint64_t salt;
 typedef struct {
     uint64_t hash;
     int places; // that may still be looked at
+    int depth;  // of the instance whose attributes are being added
 } Sketch;
 
 static void add(Sketch *sketch, uint64_t word)
@@ -44,7 +45,29 @@ static void add_dict(Sketch *sketch, PyObject *dict, int depth)
         add_items(sketch, pair, 2, depth);
 }
 
-// Any other object counts by its class alone. Its address would hide the repeats among equal objects.
+static int add_attribute(PyObject *value, void *data)
+{
+    Sketch *sketch = data;
+    int depth = sketch->depth;
+    if (!PyType_Check(value))
+        add_value(sketch, value, depth + 1);
+    sketch->depth = depth;
+    return sketch->places <= 0;
+}
+
+// An instance counts by its attributes, as the collector is shown them. Its address would hide the repeats among equal
+// ones, and would make a new one look like a dead one that had its place.
+static void add_instance(Sketch *sketch, PyObject *instance, int depth)
+{
+    PyTypeObject *type = Py_TYPE(instance);
+    add(sketch, (uintptr_t)type);
+    sketch->depth = depth;
+    if (depth < DEEPEST)
+        type->tp_traverse(instance, add_attribute, sketch);
+    else if (type->tp_hash == PyBaseObject_Type.tp_hash)
+        add(sketch, (uintptr_t)instance);
+}
+
 static void add_value(Sketch *sketch, PyObject *value, int depth)
 {
     PyTypeObject *type = Py_TYPE(value);
@@ -59,6 +82,8 @@ static void add_value(Sketch *sketch, PyObject *value, int depth)
         add_set(sketch, (PySetObject *)value);
     else if (depth < DEEPEST && PyDict_Check(value))
         add_dict(sketch, value, depth);
+    else if ((type->tp_flags & Py_TPFLAGS_HEAPTYPE) && PyObject_IS_GC(value))
+        add_instance(sketch, value, depth);
     else if (type->tp_hash == PyBaseObject_Type.tp_hash) // it equals only itself
         add(sketch, (uintptr_t)value);
     else
@@ -67,7 +92,7 @@ static void add_value(Sketch *sketch, PyObject *value, int depth)
 
 bool probe_is_repeat(PyFunctionObject *function, PyObject *const *arguments, int count)
 {
-    Sketch sketch = {keys_mix(salt, (uintptr_t)function->func_code), 0};
+    Sketch sketch = {keys_mix(salt, (uintptr_t)function->func_code), 0, 0};
     for (int i = 0; i < count; i++) {
         sketch.places = MOST_PLACES;
         add_value(&sketch, arguments[i], 0);

@@ -4,7 +4,7 @@
 #pragma once
 #include "frontends/python/sharing/world.h"
 
-enum { COST_OF_CHANGE = 3000000 }; // to a function that changes its world, so that few such calls suspend it
+enum { COST_OF_CHANGE = 8000000 }; // to a function that changes its world, so that few such calls suspend it
 
 typedef struct {
     Stack stack;

@@ -6,4 +6,4 @@ def leaves(low: int, high: int) -> int:
     return 1 if high - low == 1 else leaves(low, (low + high) // 2) + leaves((low + high) // 2, high)
 
 
-print(leaves(0, 10_000_000))
+print(leaves(0, 8_000_000))

@@ -23,4 +23,4 @@ def ordered(items: list[float]) -> list[float]:
 
 
 generator = Random(1)
-print(ordered([generator.random() for _ in range(600_000)])[1000])
+print(ordered([generator.random() for _ in range(400_000)])[1000])

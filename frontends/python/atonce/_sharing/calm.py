@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from atonce import _engine
 from atonce._objects import Kind, attributes_of, classes, is_users, kind_of
 from atonce._objects.usage import IS_FUNCTION
-from atonce._sharing.effects import ITEM, MADE, NEW, UNKNOWN, Effects, Origin, Role
+from atonce._sharing.effects import ITEM, MADE, NEW, UNKNOWN, Effects, Origin, Role, Value
 from atonce._sharing.library import CHANGING, Verdict, verdict_on
 from atonce._sharing.review import ABSENT, global_at, role_of
 
@@ -110,7 +110,7 @@ def _find_stretches(frame: FrameType) -> list[_Stretch]:
     ):
         first -= 1
     statement = offsets[first : last + 1]
-    stack = [frozenset({("slot", str(slot))}) for slot in range(whole.depths[offsets[first]])]
+    stack: list[Value] = [frozenset({("slot", str(slot))}) for slot in range(whole.depths[offsets[first]])]
 
     parts: list[tuple[set[int], int | None, CodeType | None]] = [
         (loop, slot, None) for loop, slot in _loops_through(site.offset, whole)

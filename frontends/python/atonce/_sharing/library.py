@@ -37,22 +37,16 @@ _PURE_STAND_INS = (
     "wrappers.keep_wrapper",
 )
 # The scout needs a result only to stay the same for a moment. These read the process's state or an object's address.
-_UNSTEADY = (
-    "builtins.id",
-    "contextvars.",
-    "_contextvars.",
-    "configparser.",
-    "decimal.",
-    "inspect.",
-    "_io.",
-    "io.",
-    "os.",
+_UNSTEADY = tuple(
+    """builtins.id contextvars. _contextvars. configparser. decimal. inspect. _io. io. os.
+    operator.methodcaller pathlib. posix. posixpath. random. uuid.""".split()  # noqa: SIM905
 )
-_UNSTEADY += ("operator.methodcaller", "pathlib.", "posix.", "posixpath.", "random.", "uuid.")
 # These are pure too, but the scout could not call or follow them.
 _ALSO_PURE = ("_functools.cmp_to_key", "heapq.merge", "itertools.tee", "sys.exit", "_operator.", "typing.")
-_ALSO_CHANGING = ("builtins.getattr", "builtins.setattr", "builtins.delattr", "_operator.setitem", "_operator.delitem")
-_ALSO_CHANGING += ("operator.attrgetter", "_operator.i")
+_ALSO_CHANGING = tuple(
+    """builtins.getattr builtins.setattr builtins.delattr _operator.setitem _operator.delitem
+    operator.attrgetter _operator.i""".split()  # noqa: SIM905
+)
 _ABSTRACT = ("abc.", "collections.abc.", "enum.", "numbers.", "typing.")
 
 # The modules whose Python code may run unseen: it serves the classes that are accepted here, and the user's.
@@ -64,8 +58,11 @@ _HOLDING_CODE = frozenset(
     """atonce._engine.Opportunistic builtins.classmethod builtins.method builtins.property builtins.staticmethod
     functools.partial operator.itemgetter""".split()  # noqa: SIM905
 )
-_INERT = ("builtins.object", "builtins.member_descriptor", "builtins.getset_descriptor", "_collections._tuplegetter")
-_INERT += ("collections._tuplegetter", "dataclasses.", "enum.property", "types.DynamicClassAttribute", "typing.")
+_INERT = tuple(
+    """builtins.object builtins.member_descriptor builtins.getset_descriptor
+    _collections._tuplegetter collections._tuplegetter dataclasses. enum.property
+    types.DynamicClassAttribute typing.""".split()  # noqa: SIM905
+)
 _OPERATORS = {name for name in dir(int) if name.startswith("__") and f"__r{name[2:]}" in dir(int)}
 _OPERATORS |= {f"__{side}{name[2:]}" for name in _OPERATORS for side in "ri"} | {"__getitem__", "__matmul__", "copy"}
 

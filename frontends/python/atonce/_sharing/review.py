@@ -5,7 +5,7 @@ import sys
 from abc import ABCMeta
 from collections import Counter, OrderedDict, defaultdict, deque
 from enum import Enum
-from types import CodeType, FrameType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -65,7 +65,7 @@ def global_at(origin: Origin, namespace: dict[str, Any], builtins: dict[str, Any
 
 
 def is_library_function(value: Any) -> bool:
-    return type(value) is type(len) or (type(value) in (FunctionType, type) and not is_users(value))
+    return type(value) is BuiltinFunctionType or (type(value) in (FunctionType, type) and not is_users(value))
 
 
 def role_of(value: Any) -> Role:
@@ -198,7 +198,7 @@ class _Reads:
 
 def _is_plain(function: Any) -> bool:
     """Whether it is no method, which would bring its object along."""
-    return type(function) is not type(len) or type(function.__self__) is ModuleType
+    return type(function) is not BuiltinFunctionType or type(function.__self__) is ModuleType
 
 
 def _review_librarys(function: FunctionType) -> Review:
