@@ -21,8 +21,8 @@ instance Num Integer where
   abs n = if n < 0 then 0 - n else n
   signum = _sign
   fromInteger n = n
-  _sum list = _sumFrom 0 list
-  _product list = _productFrom 1 list
+  _sum list = sumFrom 0 list
+  _product list = productFrom 1 list
 
 instance Real Integer where
   toRational n = n :% 1
@@ -59,8 +59,8 @@ instance Num Int where
   abs n = if n < 0 then 0 - n else n
   signum = _sign
   fromInteger = _toInt
-  _sum list = _sumFrom 0 list
-  _product list = _productFrom 1 list
+  _sum list = sumFrom 0 list
+  _product list = productFrom 1 list
 
 instance Real Int where
   toRational n = toInteger n :% 1
@@ -103,8 +103,8 @@ instance Width w => Num (Sized w) where
   abs (Sized n) = _wrap (abs n)
   signum (Sized n) = Sized (signum n)
   fromInteger = _wrap
-  _sum list = _sumFrom 0 list
-  _product list = _productFrom 1 list
+  _sum list = sumFrom 0 list
+  _product list = productFrom 1 list
 
 instance Width w => Real (Sized w) where
   toRational (Sized n) = n :% 1

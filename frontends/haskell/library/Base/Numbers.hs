@@ -92,13 +92,13 @@ class (RealFrac a, Floating a) => RealFloat a where
     | otherwise = if x < 0 || isNegativeZero x then pi else y
 
 -- For the types whose `+` and `*` need both operands, so that nothing is lost by adding at once.
-_sumFrom, _productFrom :: Num a => a -> [a] -> a
-_sumFrom total list = total `seq` case list of
+sumFrom, productFrom :: Num a => a -> [a] -> a
+sumFrom total list = total `seq` case list of
   [] -> total
-  x : xs -> _sumFrom (total + x) xs
-_productFrom total list = total `seq` case list of
+  x : xs -> sumFrom (total + x) xs
+productFrom total list = total `seq` case list of
   [] -> total
-  x : xs -> _productFrom (total * x) xs
+  x : xs -> productFrom (total * x) xs
 
 subtract :: Num a => a -> a -> a
 subtract m n = n - m

@@ -24,8 +24,8 @@ instance Integral a => Num (Ratio a) where
   abs (a :% b) = abs a :% b
   signum (a :% _) = signum a :% 1
   fromInteger n = fromInteger n :% 1
-  _sum list = _sumFrom 0 list
-  _product list = _productFrom 1 list
+  _sum list = sumFrom 0 list
+  _product list = productFrom 1 list
 
 instance Integral a => Real (Ratio a) where
   toRational (a :% b) = toInteger a :% toInteger b

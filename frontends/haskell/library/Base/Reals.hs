@@ -37,8 +37,8 @@ instance Num Double where
   abs = _absReal
   signum = _sign
   fromInteger = _toDouble
-  _sum list = _sumFrom 0 list
-  _product list = _productFrom 1 list
+  _sum list = sumFrom 0 list
+  _product list = productFrom 1 list
 
 instance Real Double where
   toRational = _realToRational
@@ -122,8 +122,8 @@ instance Num Float where
   abs = _absReal
   signum = _sign
   fromInteger = _toFloat
-  _sum list = _sumFrom 0 list
-  _product list = _productFrom 1 list
+  _sum list = sumFrom 0 list
+  _product list = productFrom 1 list
 
 instance Real Float where
   toRational = _realToRational
