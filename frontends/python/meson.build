@@ -23,6 +23,7 @@ install_subdir(
   install_tag: 'python-runtime',
   exclude_directories: [
     '__pycache__',
+    '_catalog/__pycache__',
     '_objects/__pycache__',
     '_objects/reads/__pycache__',
     '_sharing/__pycache__',

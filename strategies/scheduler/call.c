@@ -292,6 +292,14 @@ void call_hurry(Call *call)
     monitor_leave();
 }
 
+bool call_is_awaited(const Call *call)
+{
+    monitor_enter();
+    bool awaited = call->demanded || call->progress->hurried;
+    monitor_leave();
+    return awaited;
+}
+
 static bool is_open(const CallProgress *progress, uint32_t attempt)
 {
     return progress->attempt_open && progress->attempt == attempt;

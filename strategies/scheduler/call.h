@@ -34,6 +34,7 @@ typedef struct {
     Throttle *throttle;
     int64_t timeout;  // microseconds for each attempt, or 0
     uint32_t retries; // attempts after the first
+    bool limits_only_early; // a call that is `demanded` takes a place in flight without waiting for one
 } External;
 
 typedef enum {
@@ -53,6 +54,7 @@ struct Call {
     GBytes *key;       // the exact arguments, for a call that is to be claimed
     GBytes *merge_key; // pure calls with equal merge keys are made once; or NULL
     bool in_place;     // the thread that waits for it makes each attempt, and `begin` is not called
+    bool demanded;     // the program has come to it, so it does not run ahead
     bool nested;       // made inside another call: not counted, traced or bound by the calls in flight
     bool replayed;     // its result is already there, from the store
     bool on_credit;    // it is expected to cost nothing, so it needs only a place in flight; see `call_pay`
@@ -85,6 +87,8 @@ static inline bool call_is_over(const Call *call)
 // Moves a call that the program now waits for to the front of its queue. If it fails, it keeps its place until it is
 // committed or dropped.
 void call_hurry(Call *call);
+
+bool call_is_awaited(const Call *call); // it is demanded, or has been hurried
 
 // Whether this attempt is open, and somebody may still use its outcome.
 bool call_is_needed(const Call *call, uint32_t attempt);

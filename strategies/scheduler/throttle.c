@@ -94,7 +94,8 @@ static bool has_tokens_for(const Throttle *throttle, const Call *call)
 
 static bool has_place_for(const Throttle *throttle, const Call *call)
 {
-    return call->progress->needs_no_place || throttle->in_flight.length < throttle->bounds.in_flight;
+    bool passes = call->demanded && call->external->limits_only_early;
+    return passes || call->progress->needs_no_place || throttle->in_flight.length < throttle->bounds.in_flight;
 }
 
 // If the call must wait for time to pass, sets `*retry_at`.
@@ -207,7 +208,7 @@ static GQueue *line_for(const Call *call)
     Throttle *throttle = call->progress->throttle;
     if (is_on_credit(call))
         return &throttle->on_credit;
-    if (call->progress->needs_no_place)
+    if (call->progress->needs_no_place || (call->demanded && call->external->limits_only_early))
         return &throttle->placeless;
     return call->progress->hurried ? &throttle->hurried : &throttle->early;
 }

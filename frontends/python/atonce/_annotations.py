@@ -9,7 +9,7 @@ from functools import partial, update_wrapper
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, Unpack, get_args, overload
 
-from atonce import _engine
+from atonce import _catalog, _engine
 from atonce._limits import DEFAULT_IN_FLIGHT, Limit, check_timeout, whole_number
 
 if TYPE_CHECKING:
@@ -94,6 +94,20 @@ def configure(function: _engine.Annotated, annotation: str, options: Options) ->
     function.version = options.get("version")
 
 
+def without_catalog(function: Any) -> Any:
+    """The function or method as it would be if the catalog had not annotated it."""
+    if type(function) is MethodType and (inner := without_catalog(function.__func__)) is not function.__func__:
+        return MethodType(inner, function.__self__)
+    return function.__wrapped__ if type(function) is _engine.Annotated and function._entry else function
+
+
+def annotated_copy(function: Any, annotation: str, options: Options) -> _engine.Annotated:
+    annotated = _engine.Annotated(function, _name_of(function), bool(code_flags(function) & COROUTINE))
+    update_wrapper(annotated, function, updated=())
+    configure(annotated, annotation, options)
+    return annotated
+
+
 def wrap(function: Any, annotation: str, options: Options) -> Any:
     """A new annotated function. The options have been checked."""
     if isinstance(function, staticmethod | classmethod):
@@ -102,9 +116,9 @@ def wrap(function: Any, annotation: str, options: Options) -> Any:
         raise TypeError(f"{annotation} takes a function, not {function!r}; give options by name, as in limit=8")
     if type(function) is _engine.Annotated:
         function = function.__wrapped__
-    annotated = _engine.Annotated(function, _name_of(function), bool(code_flags(function) & COROUTINE))
-    update_wrapper(annotated, function, updated=())
-    configure(annotated, annotation, options)
+    annotated = annotated_copy(without_catalog(function), annotation, options)
+    if package := _catalog.package_of(annotated.name):
+        _catalog.taken_over[annotated.name] = package
     return annotated
 
 

@@ -18,6 +18,8 @@ class Annotated:
     is_async: bool
     version: object
     _always: bool
+    _entry: Any
+    _limits_only_early: bool
     __wrapped__: Callable[..., Any]
     def __new__(cls, function: Callable[..., Any], name: str, is_async: bool, /) -> Annotated: ...
     def __call__(self, *arguments: Any, **keywords: Any) -> Any: ...
@@ -53,6 +55,7 @@ class Run:
         max_calls: int | None = None,
         shuffle: int = 0,
         no_merge: bool = False,
+        catalog: bool | None = None,
         bounds: dict[str, int] = ...,
         limit_error: type[BaseException] | None = None,
     ) -> Run: ...
@@ -86,6 +89,13 @@ class Call:
 
     def is_needed(self) -> bool:
         """Whether anybody may still use the outcome of the attempt that this object was made for."""
+
+    def is_reached(self) -> bool:
+        """Whether the program has come to the call, and waits for it."""
+
+    def function(self) -> Annotated: ...
+    def defer(self, action: Callable[[], object], /) -> None:
+        """The program calls `action` when it takes the outcome of this attempt. If it never does, nobody calls it."""
 
     def count_tokens(self, count: int, /) -> None: ...
     def keep_place(self) -> None:

@@ -6,7 +6,7 @@ from types import MethodType, ModuleType
 from typing import Any, Unpack, cast
 
 from atonce import _engine
-from atonce._annotations import Annotation, Function, Options, check_options, configure, wrap
+from atonce._annotations import Annotation, Function, Options, check_options, configure, without_catalog, wrap
 from atonce._objects.classes import all_classes
 
 _LONE_REFERENCES = 2  # the bound method's, and that of the question itself
@@ -15,10 +15,14 @@ _LONE_REFERENCES = 2  # the bound method's, and that of the question itself
 def _replace_in_class(owner: type, function: object, annotated: Any) -> None:
     for name, member in list(vars(owner).items()):
         with suppress(TypeError):  # a built-in class cannot be changed
-            if member is function:
+            if without_catalog(member) is function:
                 type.__setattr__(owner, name, annotated)
             elif type(member) in (staticmethod, classmethod) and member.__func__ is function:
                 type.__setattr__(owner, name, type(member)(annotated))
+
+
+def _is_it(value: object, function: object) -> bool:
+    return value is function or (type(value) is _engine.Annotated and without_catalog(value) is function)
 
 
 def _replace_everywhere(function: object, annotated: Any) -> None:
@@ -26,7 +30,7 @@ def _replace_everywhere(function: object, annotated: Any) -> None:
     modules = [module for module in list(sys.modules.values()) if issubclass(type(module), ModuleType)]
     namespaces = [object.__getattribute__(module, "__dict__") for module in modules]
     for namespace in [*namespaces, getattr(function, "__globals__", {})]:
-        namespace.update({name: annotated for name, value in list(namespace.items()) if value is function})
+        namespace.update({name: annotated for name, value in list(namespace.items()) if _is_it(value, function)})
     if "." in getattr(function, "__qualname__", ""):
         for owner in all_classes():
             _replace_in_class(owner, function, annotated)
@@ -34,7 +38,7 @@ def _replace_everywhere(function: object, annotated: Any) -> None:
 
 def _annotate_method(method: MethodType, annotation: str, options: Options) -> Any:
     is_temporary = sys.getrefcount(method.__self__) <= _LONE_REFERENCES
-    receiver, function = method.__self__, method.__func__
+    receiver, function = method.__self__, without_catalog(method.__func__)
     owners = (receiver if isinstance(receiver, type) else type(receiver)).__mro__
     if is_temporary or isinstance(receiver, type) or not hasattr(receiver, "__dict__"):
         annotated = wrap(function, annotation, options)
@@ -43,15 +47,16 @@ def _annotate_method(method: MethodType, annotation: str, options: Options) -> A
         return MethodType(annotated, receiver)
 
     annotated = wrap(method, annotation, options)
-    names = {name for owner in owners for name, member in vars(owner).items() if member is function}
+    names = {name for owner in owners for name, member in vars(owner).items() if without_catalog(member) is function}
     vars(receiver).update({name: annotated for name in names if getattr(receiver, name) == method})
     _replace_everywhere(method, annotated)
     return annotated
 
 
 def annotated_in(function: object) -> _engine.Annotated | None:
+    """What the catalog has annotated does not count: the user's annotation takes its place."""
     inner = function.__func__ if isinstance(function, MethodType) else function
-    return inner if type(inner) is _engine.Annotated else None
+    return inner if type(inner) is _engine.Annotated and not inner._entry else None
 
 
 def annotate(function: Function, annotation: Annotation, /, **options: Unpack[Options]) -> Function:
@@ -69,5 +74,5 @@ def annotate(function: Function, annotation: Annotation, /, **options: Unpack[Op
     if isinstance(function, type):
         raise TypeError(f"{function.__qualname__} is a class; annotate one of its methods")
     annotated: Function = wrap(function, annotation, options)
-    _replace_everywhere(function, annotated)
+    _replace_everywhere(without_catalog(function), annotated)
     return annotated

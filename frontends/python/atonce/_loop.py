@@ -55,6 +55,8 @@ async def _attempt(call: _engine.Call, attempt: int) -> None:
         result = call.invoke()
         if isawaitable(result):  # not through _finished, which would show in tracebacks
             result = await result
+        if entry := call.function()._entry:
+            await entry.rules.finish_async(call, result)
     except GeneratorExit:
         raise
     except BaseException as error:

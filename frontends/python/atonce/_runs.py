@@ -30,6 +30,7 @@ class RunOptions(TypedDict, total=False):
     resume: bool
     trace: str | os.PathLike[str] | None
     max_calls: int | None
+    catalog: bool | None
 
 
 def _schedule_for(strategy: str, share: Iterable[str]) -> Schedule:
@@ -61,6 +62,8 @@ class Plan:
             raise ValueError("resume needs a store to resume from")
         if (max_calls := options.get("max_calls")) is not None:
             max_calls = whole_number("max_calls", max_calls, 0)
+        if not isinstance(catalog := options.get("catalog"), bool | None):
+            raise TypeError(f"catalog must be True or False, not {catalog!r}")
         self._max_calls = max_calls
         self._is_checked = False
         self._options = options
@@ -101,6 +104,7 @@ class Plan:
             store=store,
             trace=self._trace,
             max_calls=self._max_calls,
+            catalog=self._options.get("catalog"),
             **settings,
         )
 

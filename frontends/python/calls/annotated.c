@@ -39,7 +39,7 @@ static PyObject *call_in_scope(Scope *scope, Request *request)
 {
     if (ledger_is_traced(scope->run->ledger))
         request->at = calling_line();
-    if (request->function->is_async && caller_awaits())
+    if (request->function->is_async && (request->function->entry || caller_awaits()))
         return package_call("atonce._loop", "awaited", "(OOO(zI))", request->function, request->arguments,
                             request->keywords ? request->keywords : Py_None, request->at.file, request->at.line);
     return PyErr_Occurred() ? NULL : reach_and_wait(scope, request);
@@ -74,7 +74,9 @@ static PyObject *call_annotated(PyObject *self, PyObject *const *values, size_t 
     if (scope == Py_None)
         result = PyObject_Vectorcall(request.function->function, values, count, names);
     else if (scope && pack(&request, values, PyVectorcall_NARGS(count), names))
-        result = call_in_scope((Scope *)scope, &request);
+        result = catalog_admits((Scope *)scope, request.function, request.arguments, request.keywords)
+                     ? call_in_scope((Scope *)scope, &request)
+                     : PyObject_Vectorcall(request.function->function, values, count, names);
     Py_XDECREF(request.arguments);
     Py_XDECREF(request.keywords);
     Py_XDECREF(scope);
@@ -133,6 +135,7 @@ static int traverse(Annotated *self, visitproc visit, void *arg)
 {
     Py_VISIT(self->function);
     Py_VISIT(self->executor);
+    Py_VISIT(self->entry);
     Py_VISIT(self->dict);
     return 0;
 }
@@ -145,6 +148,7 @@ static void annotated_free(Annotated *self)
     throttle_unref(self->external.throttle);
     Py_DECREF(self->function);
     Py_XDECREF(self->executor);
+    Py_XDECREF(self->entry);
     Py_XDECREF(self->dict);
     Py_TYPE(self)->tp_free(self);
 }
@@ -190,6 +194,8 @@ static PyGetSetDef properties[] = {
 static PyMemberDef members[] = {
     {"name", T_STRING, offsetof(Annotated, external.name), READONLY, NULL},
     {"is_async", T_BOOL, offsetof(Annotated, is_async), READONLY, NULL},
+    {"_entry", T_OBJECT, offsetof(Annotated, entry), 0, NULL},
+    {"_limits_only_early", T_BOOL, offsetof(Annotated, external.limits_only_early), 0, NULL},
     {"_always", T_BOOL, offsetof(Annotated, always), 0, NULL},
     {0},
 };

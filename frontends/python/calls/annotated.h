@@ -11,6 +11,7 @@ typedef struct {
     External external;
     PyObject *function; // what was annotated
     PyObject *executor; // or NULL
+    PyObject *entry;    // its entry in the catalog (catalog.h), or NULL if the user annotated it
     bool is_async;
     bool counts_tokens; // its limit bounds tokens, so a result's `usage` is read
     bool has_rate;      // its limit bounds calls or tokens a minute

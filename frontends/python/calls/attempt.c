@@ -106,6 +106,7 @@ PyObject *attempt_invoke(PythonCall *call, PyObject **watching)
     if (stored || PyErr_Occurred())
         return stored;
     requests_before_attempt(call);
+    Py_CLEAR(call->extras->deferred);
 
     // A timed-out attempt goes on after the call has let go of these.
     PyObject *arguments = Py_NewRef(call->arguments);
@@ -116,6 +117,7 @@ PyObject *attempt_invoke(PythonCall *call, PyObject **watching)
                            ? package_call("atonce._executors", "call_on", "(OOOO)", function->executor, function,
                                           arguments, keywords ? keywords : Py_None)
                            : PyObject_Call(function->function, arguments, keywords);
+    result = catalog_finish(function, arguments, result);
     Py_DECREF(arguments);
     Py_XDECREF(keywords);
     return result;
@@ -205,7 +207,7 @@ static void release_all(PythonCall *call)
     given_clear(&extras->given);
     requests_clear(&extras->requests);
     PyObject *held[] = {call->arguments, call->keywords, call->outcome,   extras->context, extras->loop,
-                        extras->task,    extras->outer,  extras->reading, extras->parts};
+                        extras->task,    extras->outer,  extras->reading, extras->parts, extras->deferred};
     for (size_t i = 0; i < G_N_ELEMENTS(held); i++)
         Py_XDECREF(held[i]);
     Py_DECREF(call->function);

@@ -92,6 +92,7 @@ PythonCall *call_demand(Scope *scope, const Request *request, bool patient)
 {
     PythonCall *call = create(scope, request);
     call->base.in_place = can_be_in_place(request, patient);
+    call->base.demanded = true;
     if (!prepare(scope, call, 0)) {
         call_unref(&call->base);
         return NULL;
@@ -170,13 +171,22 @@ static PyObject *make_dropped_call(PythonCall *call, const Request *request)
     return PyObject_Call(request->function->function, request->arguments, request->keywords);
 }
 
+void call_run_deferred(PythonCall *call)
+{
+    PyObject *deferred = g_steal_pointer(&call->extras->deferred);
+    for (Py_ssize_t i = 0; deferred && i < PyList_GET_SIZE(deferred) && !PyErr_Occurred(); i++)
+        Py_XDECREF(PyObject_CallNoArgs(PyList_GET_ITEM(deferred, i)));
+    Py_XDECREF(deferred);
+}
+
 PyObject *call_deliver(Scope *scope, PythonCall *call, const Request *request)
 {
     const PythonCall *leader = (PythonCall *)call->base.leader;
     CallState state = call_state(&call->base);
     if (state == CALL_DONE && leader && !reading_suits_context(leader))
         state = CALL_DROPPED;
-    PyObject *result = state == CALL_DONE      ? given_result(call, request)
+    call_run_deferred(call);
+    PyObject *result = PyErr_Occurred() ? NULL : state == CALL_DONE      ? given_result(call, request)
                        : state == CALL_DROPPED ? make_dropped_call(call, request)
                                                : raise_failure(scope, call);
     PyObject *exception = exception_take();

@@ -57,6 +57,26 @@ static PyObject *is_needed(Handle *handle, G_GNUC_UNUSED PyObject *unused)
     return PyBool_FromLong(call_is_needed(&handle->call->base, handle->attempt));
 }
 
+static PyObject *is_reached(Handle *handle, G_GNUC_UNUSED PyObject *unused)
+{
+    return PyBool_FromLong(call_is_awaited(&handle->call->base));
+}
+
+static PyObject *function_of(Handle *handle, G_GNUC_UNUSED PyObject *unused)
+{
+    return Py_NewRef(handle->call->function);
+}
+
+static PyObject *defer(Handle *handle, PyObject *action)
+{
+    CallExtras *extras = handle->call->extras;
+    if (handle->attempt != call_attempt(&handle->call->base))
+        Py_RETURN_NONE;
+    if (!extras->deferred && !(extras->deferred = PyList_New(0)))
+        return NULL;
+    return PyList_Append(extras->deferred, action) == 0 ? Py_NewRef(Py_None) : NULL;
+}
+
 static PyObject *count_tokens(Handle *handle, PyObject *count)
 {
     uint64_t tokens = PyLong_AsUnsignedLongLong(count);
@@ -221,6 +241,9 @@ static PyMethodDef methods[] = {
     {"end_attempt", (PyCFunction)end_attempt, METH_VARARGS, NULL},
     {"set_task", (PyCFunction)set_task, METH_O, NULL},
     {"is_needed", (PyCFunction)is_needed, METH_NOARGS, NULL},
+    {"is_reached", (PyCFunction)is_reached, METH_NOARGS, NULL},
+    {"function", (PyCFunction)function_of, METH_NOARGS, NULL},
+    {"defer", (PyCFunction)defer, METH_O, NULL},
     {"count_tokens", (PyCFunction)count_tokens, METH_O, NULL},
     {"keep_place", (PyCFunction)keep_place, METH_NOARGS, NULL},
     {"leave_place", (PyCFunction)leave_place, METH_NOARGS, NULL},

@@ -2,6 +2,7 @@ python_sources += files(
   'annotated.c',
   'attempt.c',
   'call.c',
+  'catalog.c',
   'describe.c',
   'given.c',
   'handle.c',

@@ -1,6 +1,7 @@
 // What the files of this folder share. Everything needs the interpreter lock unless it says otherwise.
 #pragma once
 #include "frontends/python/calls/call.h"
+#include "frontends/python/calls/catalog.h"
 #include "frontends/python/calls/given.h"
 #include "frontends/python/calls/requests.h"
 #include "frontends/python/calls/stored.h"
@@ -17,6 +18,7 @@ typedef struct CallExtras {
     PyObject *task;    // the task of the latest attempt, or NULL
     PyObject *outer;   // the handle of the call that it is nested in, or NULL
     PyObject *parts;   // a list in which its attempts keep what they have got so far, or NULL
+    PyObject *deferred; // a list of what the latest attempt has left for the program to call on arrival, or NULL
     bool raised;       // `outcome` is an exception
     bool is_checked;   // START_CHECKED or START_EARLY
     bool tokens_counted;
@@ -59,6 +61,9 @@ PythonCall *call_demand(Scope *scope, const Request *request, bool patient);
 // Returns the result of a call that is over, for a caller whose arguments are `request`'s, or raises its exception.
 PyObject *call_deliver(Scope *scope, PythonCall *call, const Request *request);
 
+// Calls, once, what a call that is over has left for the program's arrival. If one raises, the exception stays set.
+void call_run_deferred(PythonCall *call);
+
 // Waits until the call is over, and makes its attempts if it is in place. False if a signal handler raised.
 bool call_see_through(Scope *scope, PythonCall *call, void (*arrived)(Scope *, PythonCall *));
 
@@ -77,6 +82,9 @@ void call_count_tokens_outward(PythonCall *call, uint64_t tokens);
 
 // For callbacks from the scheduler, on any thread. False once the interpreter is shutting down.
 bool interpreter_enter(PyGILState_STATE *state);
+
+// catalog.c: lets the entry act on a result, which is stolen and may be NULL, as the last part of an attempt.
+PyObject *catalog_finish(const Annotated *function, PyObject *arguments, PyObject *result);
 
 // reading.c
 PyObject *reading_begin(PythonCall *call); // on the attempt's thread; the result, which may be NULL, is for its end

@@ -125,6 +125,7 @@ PyObject *reach_pass(Scope *scope, PythonCall *call, const Request *request)
     }
     if (schedule->passed && !scope->closed)
         schedule->passed(scope, call);
+    call_run_deferred(call); // within the wait, so that what this changes counts as changed by a call
     if (PyErr_Occurred()) {
         reach_abandon(scope, call);
         return NULL;

@@ -28,7 +28,7 @@ static Run *allocate(const Schedule *schedule, const LedgerOptions *options)
 Run *run_new(const Schedule *schedule)
 {
     const Schedule *chosen = schedule ? schedule : schedule_named(NULL);
-    Run *run = chosen ? allocate(chosen, &(LedgerOptions){.max_calls = UNLIMITED}) : NULL;
+    Run *run = chosen && (schedule || catalog_install()) ? allocate(chosen, &(LedgerOptions){.max_calls = UNLIMITED}) : NULL;
     if (run)
         run->is_outermost = !schedule;
     return run;
@@ -46,6 +46,7 @@ static void inherit(Run *run, const Run *parent)
     run->strategy = parent->strategy;
     run->share = g_strdupv(parent->share);
     run->limits = parent->limits;
+    run->no_catalog = parent->no_catalog;
     run->store = Py_XNewRef(parent->store);
     Py_SETREF(run->limit_error, Py_NewRef(parent->limit_error));
 }
@@ -115,16 +116,16 @@ static bool begin_sharing(Run *run, const Run *parent)
 static PyObject *construct(G_GNUC_UNUSED PyTypeObject *type, PyObject *arguments, PyObject *keywords)
 {
     static char *names[] = {"schedule", "strategy", "share",  "store",       "trace", "max_calls",
-                            "shuffle",  "no_merge", "bounds", "limit_error", NULL};
+                            "shuffle",  "no_merge", "bounds", "limit_error", "catalog", NULL};
     const char *schedule_name = NULL, *strategy = NULL;
-    PyObject *share = NULL, *store = Py_None, *bounds = NULL, *limit_error = Py_None;
+    PyObject *share = NULL, *store = Py_None, *bounds = NULL, *limit_error = Py_None, *catalog = Py_None;
     int no_merge = 0;
     const Run *parent = scope_enclosing_run();
     LedgerOptions options = {.parent = parent ? parent->ledger : NULL, .max_calls = UNLIMITED};
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|$zzO!OO&O&IpO!O", names, &schedule_name, &strategy,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|$zzO!OO&O&IpO!OO", names, &schedule_name, &strategy,
                                      &PyTuple_Type, &share, &store, convert_trace, &options.trace, convert_bound,
                                      &options.max_calls, &options.shuffle, &no_merge, &PyDict_Type, &bounds,
-                                     &limit_error))
+                                     &limit_error, &catalog))
         return NULL;
 
     options.no_merge = no_merge;
@@ -140,7 +141,9 @@ static PyObject *construct(G_GNUC_UNUSED PyTypeObject *type, PyObject *arguments
         Py_XSETREF(run->store, Py_NewRef(store));
     if (limit_error != Py_None)
         Py_SETREF(run->limit_error, Py_NewRef(limit_error));
-    if ((strategy && !set_strategy(run, strategy, share)) || !set_bounds(run, bounds)) {
+    if (catalog != Py_None)
+        run->no_catalog = catalog == Py_False;
+    if ((!run->no_catalog && !catalog_install()) || (strategy && !set_strategy(run, strategy, share)) || !set_bounds(run, bounds)) {
         Py_DECREF(run);
         return NULL;
     }

@@ -184,8 +184,13 @@ PyObject *scope_surroundings(void)
 }
 
 // Whether the scheduler has anything to do for a call that no run counts.
-static bool has_own_needs(const Annotated *function)
+static bool has_own_needs(const Annotated *function, const Handle *outer)
 {
+    for (; function->entry && outer; outer = (Handle *)outer->call->extras->outer)
+        if (outer->call->base.external->throttle == function->external.throttle)
+            return false; // the options of the command line have been applied to that call
+    if (function->entry)
+        return function->has_rate || function->external.retries > 0;
     return function->is_async || function->has_rate || function->external.retries > 0 || function->external.timeout > 0;
 }
 
@@ -206,7 +211,7 @@ PyObject *scope_for_call(const Annotated *function)
     if (surroundings == Py_None && function->always)
         Py_SETREF(surroundings, private_scope(NULL));
     else if (surroundings && Py_IS_TYPE(surroundings, &handle_type))
-        Py_SETREF(surroundings, has_own_needs(function) ? private_scope(surroundings) : Py_NewRef(Py_None));
+        Py_SETREF(surroundings, has_own_needs(function, (Handle *)surroundings) ? private_scope(surroundings) : Py_NewRef(Py_None));
     return surroundings;
 }
 

@@ -55,6 +55,8 @@ static Callee resolve(PyObject *callable, PyObject *current, bool is_entry)
         is_entry = true;
     }
     callee.external = annotated_from(callable);
+    if (callee.external && callee.external->entry) // whether it is annotated depends on the arguments
+        callee.external = NULL;
     if (!PyFunction_Check(callable))
         return callee;
 

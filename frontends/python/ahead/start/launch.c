@@ -6,6 +6,7 @@
 #include "frontends/python/ahead/start/footprint.h"
 #include "frontends/python/ahead/start/forecast.h"
 #include "frontends/python/ahead/start/recipes.h"
+#include "frontends/python/calls/catalog.h"
 #include "frontends/python/module.h"
 #include "frontends/python/objects/copies.h"
 #include "frontends/python/objects/keys.h"
@@ -163,8 +164,27 @@ static GBytes *doubt_key(const Launch *launch)
     return g_byte_array_free_to_bytes(g_byte_array_append(bytes, (const guint8 *)&function, sizeof function));
 }
 
+// Whether the catalog's annotation holds for this call, as far as its arguments are known.
+static bool is_admitted(const Scout *scout, const Launch *launch)
+{
+    const Scope *scope = scout->forecast->scope;
+    if (launch->arguments)
+        return catalog_admits(scope, launch->plan.function, launch->arguments, launch->keywords);
+    PyObject *first = launch->given->count > 0 ? launch->given->items[0] : NULL;
+    return catalog_may_admit(scope, launch->plan.function, first && !is_token(first) ? first : NULL);
+}
+
+// A call for which the catalog's annotation does not hold is one of the library's function itself.
+static PyObject *pass_unannotated(Scout *scout, const Annotated *function, const Arguments *arguments, bool awaited)
+{
+    PyObject *result = invoke(scout, function->function, arguments);
+    return result && awaited ? run_await(scout, result) : result;
+}
+
 static PyObject *pass_undecided(Scout *scout, const Launch *launch)
 {
+    if (!is_admitted(scout, launch))
+        return pass_unannotated(scout, launch->plan.function, launch->given, launch->plan.flags & START_AWAITED);
     GBytes *key = doubt_key(launch);
     if (key)
         g_hash_table_insert(scout->doubtful, key, (void *)paths_cause(scout));
@@ -204,6 +224,8 @@ static PyObject *launch_call(Scout *scout, Launch *launch)
                             : python_call_find(scout->forecast->scope, function, launch->arguments, launch->keywords);
     if (found)
         return certain_result(scout, launch, forecast_track(scout->forecast, found));
+    if (!is_admitted(scout, launch))
+        return pass_unannotated(scout, function, launch->given, plan->flags & START_AWAITED);
 
     bool reads = function->external.annotation == ANNOTATION_READONLY;
     const Cause *barrier = reads ? read_barrier(scout, function->external.resource) : NULL;
@@ -266,9 +288,11 @@ static bool is_passed_on(Scout *scout)
 
 PyObject *invoke_annotated(Scout *scout, Annotated *function, const Arguments *arguments, bool awaited)
 {
+    if (function->entry && scout->descending && !frames_runs(scout, (PyObject *)function))
+        return pass_unannotated(scout, function, arguments, awaited);
     if (scout->descending)
         return frames_runs(scout, (PyObject *)function) ? frames_descend(scout) : scout_stop(scout, "a call from C");
-    if (function->is_async && !awaited && (is_in_async_def(scout) || is_passed_on(scout)))
+    if (function->is_async && !awaited && (function->entry || is_in_async_def(scout) || is_passed_on(scout)))
         return defer(scout, function, arguments);
     bool is_sequential = function->external.annotation == ANNOTATION_SEQUENTIAL;
     if (scout->elsewhere) // inside a sequential call, it is an ordinary function

@@ -1,6 +1,7 @@
 #include "frontends/python/ahead/start/recipes.h"
 
 #include "frontends/python/ahead/evaluate/evaluate.h"
+#include "frontends/python/calls/catalog.h"
 
 enum { LARGEST_RECIPE = 200 };
 
@@ -202,6 +203,8 @@ bool plan_carry_out(Scout *scout, Plan *plan)
         forecast_track(scout->forecast, found)->scan = scout->forecast->scans;
         strand_watch(scout->forecast->scope->strand, &found->base);
     }
+    if (!found && !catalog_admits(scout->forecast->scope, plan->function, arguments, keywords))
+        return false;
     Early *early = found ? found->base.tag : forecast_start(scout, plan, arguments, keywords);
     if (early)
         early->pending = &plan->result;

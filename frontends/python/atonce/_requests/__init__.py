@@ -42,6 +42,16 @@ def _watch(module: ModuleType) -> None:
 
 
 _finder = ImportWatcher(_WATCHED.fullmatch, _watch)
+_thread_finder = ImportWatcher("concurrent.futures.thread".__eq__, _watch)
+
+
+def follow_threads() -> None:
+    """Only finds out, from now on, which call a thread works for."""
+    if _thread_finder not in sys.meta_path:
+        sys.meta_path.insert(0, _thread_finder)
+        for name in ("threading", "concurrent.futures.thread"):
+            if sys.modules.get(name):
+                _watch(import_module(name))
 
 
 def install() -> None:

@@ -18,6 +18,11 @@ def owners() -> list[_engine.Call]:
     return [call for call in (_engine.running_call(), _employer.get()) if call and _engine.is_watched(call)]
 
 
+def employer() -> _engine.Call | None:
+    """The innermost call that is running here, whether or not it is watched."""
+    return _engine.running_call() or _employer.get()
+
+
 def _serves_a_pool(thread: threading.Thread) -> bool:
     return getattr(getattr(thread, "_target", None), "__module__", None) == "concurrent.futures.thread"
 
@@ -43,11 +48,11 @@ def _watch_threads() -> None:
 
     @wraps(original)
     def start(thread: threading.Thread) -> None:
-        if (calls := owners()) and not _serves_a_pool(thread) and "run" not in vars(thread):
+        if (call := employer()) and not _serves_a_pool(thread) and "run" not in vars(thread):
 
             def run() -> None:
                 del vars(thread)["run"]
-                _work_for(calls[0], thread.run)
+                _work_for(call, thread.run)
 
             vars(thread)["run"] = run
         original(thread)
@@ -60,8 +65,8 @@ def _watch_pools(pool_type: Any) -> None:
 
     @wraps(original)
     def submit(pool: Any, job: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
-        calls = owners() if type(pool).__name__ != "InterpreterPoolExecutor" else []  # which pickles its jobs
-        return original(pool, partial(_work_for, calls[0], job) if calls else job, *arguments, **keywords)
+        call = employer() if type(pool).__name__ != "InterpreterPoolExecutor" else None  # which pickles its jobs
+        return original(pool, partial(_work_for, call, job) if call else job, *arguments, **keywords)
 
     pool_type.submit = submit
 

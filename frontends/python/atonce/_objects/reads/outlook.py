@@ -99,7 +99,7 @@ class Outlook:
 
     def threat_of_call(self, callee: Any, reads_outside: bool) -> Threat:
         """Of a call, but for what it does to its arguments. `reads_outside` says that a change to a file matters."""
-        if type(callee) is _engine.Annotated and callee.annotation != "sequential":
+        if type(callee) is _engine.Annotated and callee.annotation != "sequential" and not callee._entry:
             return Threat.NONE
         if is_users(inner := steps.unwrapped(callee)) and type(inner) is FunctionType:
             if id(inner) not in self._threats:

@@ -1,0 +1,185 @@
+"""Puts the catalog's annotations in place, and decides for each call whether its annotation holds."""
+
+import os
+import sys
+from functools import cached_property
+from importlib import import_module
+from types import FunctionType, MethodType, ModuleType
+from typing import TYPE_CHECKING, Any
+
+from atonce import _catalog, _engine
+from atonce._annotations import annotated_copy
+from atonce._catalog import LAYERS, package_of
+from atonce._catalog.table import TABLE, Row, names_in
+from atonce._limits import Limit
+from atonce._objects import is_users_file
+from atonce._requests import follow_threads
+from atonce._requests.owners import employer
+
+if TYPE_CHECKING:
+    from atonce._catalog.inspection import Rules
+
+# These answer requests from a list or a recording, in the order in which they come.
+_MOCKING = ("betamax", "httpretty", "pytest_httpx", "requests_cache", "requests_mock", "responses", "respx", "vcr")
+
+_entries: dict[str, "Entry"] = {}
+_misfits: dict[str, str] = {}
+_limits: dict[str, Limit] = {}  # by package
+
+
+class Entry:
+    """One annotated function of a library, which `owner` has as its `attribute`."""
+
+    def __init__(self, module: str, name: str, row: Row, owner: Any, attribute: str) -> None:
+        self.package = package_of(module) or module
+        self.row, self.owner, self.attribute = row, owner, attribute
+        self.name = f"{module}.{name}"
+        self.is_method = isinstance(owner, type)
+        self.reason: str | None = None
+        # A method is taken through its class, since another kind of wrapper than a function may stand there.
+        self.function = getattr(owner, attribute)
+        limit = _limits.setdefault(self.package, Limit())
+        self.annotated = annotated_copy(self.function, "unordered", {"limit": limit, **_catalog.options})
+        self.annotated._entry = self
+        self.annotated._limits_only_early = "limit" not in _catalog.options
+
+    @cached_property
+    def rules(self) -> "Rules":
+        """They are loaded, and the function's parameters are checked, at its first call."""
+        from inspect import signature
+
+        if self.row.parameter not in signature(self.function).parameters:
+            raise LookupError(f"it has no parameter '{self.row.parameter}'")
+        module, _, name = self.row.rules.partition(".")
+        rules: Rules = getattr(import_module(f"atonce._catalog.for_{module}"), name)(self.function, self.is_method)
+        return rules
+
+    def _is_below(self, package: str) -> bool:
+        return LAYERS[package] < LAYERS[self.package]
+
+    def _interference(self) -> str | None:
+        """What the program has done to the functions that this one may call. Inside it they would run out of order."""
+        for name, package in list(_catalog.taken_over.items()):
+            is_beside = LAYERS[package] <= 2 and any(each.annotated.name == name for each in list(_entries.values()))
+            if self._is_below(package) or (package == self.package and not is_beside):
+                return f"you have annotated {name}, which it may call"
+        for name in _MOCKING:
+            if name in sys.modules:
+                return f"{name} may be answering its requests"
+        for other in list(_entries.values()):
+            current = vars(other.owner).get(other.attribute)
+            if current is not other.annotated and self._is_below(other.package) and is_replacement(current):
+                return f"the program has replaced {other.name}"
+        return None
+
+    def judge(self, arguments: tuple[Any, ...], keywords: dict[str, Any], is_whole: bool) -> bool:
+        if self.name in _misfits or (employer() and not _engine.running_call()):
+            return False  # the request of a thread that works for a call is part of that call
+        from atonce._catalog.inspection import InOrder, NoModelCall
+
+        try:
+            self.rules.check(arguments, keywords, is_whole)
+            if reason := self._interference():
+                raise InOrder(reason)
+            return True
+        except InOrder as refusal:
+            self.reason = str(refusal)
+        except NoModelCall:
+            pass
+        except (AttributeError, LookupError, ImportError, TypeError, ValueError) as error:
+            from atonce._signals import let_through
+
+            let_through(error)
+            _misfits[self.name] = f"this release is built otherwise: {error}"
+        return False
+
+
+def admits(entry: Entry, arguments: tuple[Any, ...], keywords: dict[str, Any] | None) -> bool:
+    return entry.judge(arguments, keywords or {}, True)
+
+
+def may_admit(entry: Entry, first: object) -> bool:
+    return entry.judge((first,), {}, False)
+
+
+def finish(entry: Entry, arguments: tuple[Any, ...], result: object) -> None:
+    if (call := _engine.running_call()) and entry.name not in _misfits:
+        entry.rules.finish(call, arguments, result)
+
+
+def is_replacement(member: object) -> bool:
+    """Whether it is a mock or a function of the user's. What they have annotated is seen to elsewhere."""
+    if type(member) is FunctionType:
+        return is_users_file(member.__code__.co_filename) or "mock" in vars(member)
+    return type(member).__module__ == "unittest.mock"
+
+
+def _is_librarys(member: object) -> bool:
+    """Whether nobody has annotated or replaced it. A decorator of another library's may lie around it."""
+    is_function = type(member) is not _engine.Annotated and isinstance(member, FunctionType)
+    return is_function and not is_replacement(member)
+
+
+def _annotate(module: ModuleType, name: str, row: Row) -> Entry | None:
+    kind, _, attribute = name.rpartition(".")
+    owner: Any = vars(module).get(kind) if kind else module
+    if owner is None or not hasattr(owner, attribute):
+        _misfits[f"{module.__name__}.{name}"] = "this release has no such function"
+        return None
+    if not _is_librarys(getattr(owner, attribute)):
+        return None
+    entry = Entry(module.__name__, name, row, owner, attribute)
+    setattr(owner, attribute, entry.annotated)
+    _entries[entry.name] = entry
+    return entry
+
+
+def annotate_module(module: ModuleType) -> list[Entry]:
+    """A file of the user's may have a library's name. It is left alone."""
+    package = sys.modules.get(package_of(module.__name__) or "")
+    if not _is_installed(package):
+        return []
+    made = (_annotate(module, name, row) for row in TABLE.get(module.__name__, ()) for name in names_in(row))
+    entries = [entry for entry in made if entry]
+    if entries:
+        follow_threads()
+    return entries
+
+
+def _is_installed(package: ModuleType | None) -> bool:
+    folders = list(getattr(package, "__path__", ()))
+    return bool(folders) and not is_users_file(folders[0] + os.sep)
+
+
+def annotate_loaded() -> None:
+    """Annotates what was imported before the catalog, and points the names that have been taken from it there."""
+    modules = [sys.modules[name] for name in TABLE if sys.modules.get(name)]
+    annotated = {id(entry.function): entry.annotated for module in modules for entry in annotate_module(module)}
+    for name, module in list(sys.modules.items()) if annotated else ():
+        # A library's inner modules keep their own functions, as they do when the catalog comes first.
+        if type(module) is ModuleType and package_of(name) in (None, name):
+            for variable, value in list(vars(module).items()):
+                if id(value) in annotated:
+                    vars(module)[variable] = annotated[id(value)]
+                elif type(value) is MethodType and id(value.__func__) in annotated:
+                    vars(module)[variable] = MethodType(annotated[id(value.__func__)], value.__self__)
+
+
+def _has_file(module: str, package: ModuleType) -> bool:
+    inner = module.split(".")[package.__name__.count(".") + 1 :]
+    paths = (os.path.join(folder, *inner) for folder in package.__path__)
+    return any(os.path.isdir(path) or os.path.exists(f"{path}.py") for path in paths)
+
+
+def skipped() -> dict[str, str]:
+    found = dict(_misfits)
+    for module, rows in TABLE.items():
+        package = sys.modules.get(package_of(module) or "")
+        is_optional = module.startswith("llama_index.llms.")  # it is a distribution of its own
+        if package and _is_installed(package) and not is_optional and not _has_file(module, package):
+            found |= {f"{module}.{name}": "this release has no such module" for row in rows for name in names_in(row)}
+    return found
+
+
+def kept_in_order() -> dict[str, str]:
+    return {entry.annotated.name: entry.reason for entry in _entries.values() if entry.reason}

@@ -1,0 +1,68 @@
+"""POSTs to the endpoints of models, through requests and httpx. Every other request is left alone."""
+
+import json
+from collections.abc import Mapping
+from functools import cached_property
+from inspect import signature
+from typing import Any
+
+from atonce._catalog.inspection import InOrder, Inspection, NoModelCall, Rules
+from atonce._catalog.provider import check_fields
+from atonce._requests import endpoints
+
+
+def _fields_of(given: dict[str, Any]) -> Mapping[str, Any]:
+    body = next((given[name] for name in ("data", "content", "json") if given.get(name) is not None), None)
+    if body is not given.get("json"):
+        try:
+            body = json.loads(body) if isinstance(body, str | bytes) else None
+        except (ValueError, RecursionError):
+            body = None
+    if type(body) is not dict or given.get("files"):
+        raise NoModelCall
+    return body
+
+
+class _Client(Rules):
+    @cached_property
+    def _parameters(self) -> list[str]:
+        return list(signature(self.function).parameters)
+
+    def check(self, arguments: tuple[Any, ...], keywords: dict[str, Any], is_whole: bool) -> None:
+        given = dict(zip(self._parameters, arguments, strict=False)) | keywords
+        method, url = given.get("method", "POST"), given.get("url")
+        if type(method) is not str or method.upper() != "POST":
+            raise NoModelCall
+        if is_whole or url is not None:
+            if type(url) is not str and not type(url).__module__.startswith("httpx"):
+                raise NoModelCall
+            url = self.whole_url(given.get("self"), str(url))
+            if not endpoints.may_be_for_model(method, url):
+                raise NoModelCall
+        if is_whole:
+            if not endpoints.is_for_model(str(url), fields := _fields_of(given)):
+                raise NoModelCall
+            check_fields(fields)
+            if given.get("stream"):
+                raise InOrder("its reply would hold a connection until it was read")
+        Inspection(self).run(given.values())
+
+    def whole_url(self, client: Any, url: str) -> str:
+        return url
+
+
+class Requests(_Client):
+    """A session's pool of connections and its jar of cookies have locks."""
+
+    def check_object(self, thing: Any, names: list[str]) -> bool:
+        if "requests.sessions.Session" in names:
+            kinds = [type(each) for each in (thing, *thing.adapters.values())]
+            if other := next((each for each in kinds if not each.__module__.startswith("requests.")), None):
+                raise InOrder(f"its session uses a {other.__name__}")
+        return "http.cookiejar.CookieJar" not in names
+
+
+class Httpx(_Client):
+    def whole_url(self, client: Any, url: str) -> str:
+        is_relative = client is not None and "://" not in url
+        return str(vars(client).get("_base_url", "")) + url.lstrip("/") if is_relative else url
