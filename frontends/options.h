@@ -9,7 +9,7 @@ typedef enum {
     OPTIONS_EXPRESSION = 1 << 1, // -e
     OPTIONS_STRATEGY = 1 << 2,   // -s, --share, --depth, --max-level, --max-rules
     OPTIONS_LIMITS = 1 << 3,     // --max-steps, --max-memory, --max-calls
-    OPTIONS_PYTHON = 1 << 4,     // --schedule, --unordered, --readonly, --pure, --shuffle, --no-merge
+    OPTIONS_PYTHON = 1 << 4,     // --schedule, the annotations and their options, --shuffle, --no-merge
     OPTIONS_STORE = 1 << 5,      // --store, --resume
     OPTIONS_RECORDS = 1 << 6,    // --trace, --stats
     OPTIONS_ARGUMENTS = 1 << 7,  // what follows --
@@ -27,6 +27,8 @@ typedef struct {
     Limits limits;
     char *schedule;
     char **unordered, **readonly, **pure;
+    bool no_catalog;
+    uint64_t in_flight, calls_per_minute, tokens_per_minute, retries;
     uint64_t shuffle;
     bool no_merge;
     char *store, *trace, *stats;

@@ -14,6 +14,7 @@ from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NamedTuple, NoReturn
 
+from atonce import _catalog
 from atonce._annotations import Annotation, wrap
 from atonce._foreign import annotate, annotated_in
 from atonce._imports import ImportWatcher
@@ -32,14 +33,15 @@ def _lacks(owner: str, name: str, known: Sequence[str]) -> str:
 
 
 def _annotate_member(owner: Any, name: str, annotation: Annotation) -> None:
+    options = _catalog.options
     if isinstance(owner, type) and not annotated_in(getattr(owner, name)):
-        setattr(owner, name, wrap(getattr_static(owner, name), annotation, {}))  # not the base class's, if inherited
+        setattr(owner, name, wrap(getattr_static(owner, name), annotation, options))  # not the base class's, if inherited
         return
     function = getattr(owner, name)
     if already := annotated_in(function):
         already.annotation = annotation  # its options stay
         return
-    annotated = annotate(function, annotation)
+    annotated = annotate(function, annotation, **options)
     if not annotated_in(getattr(owner, name)):
         setattr(owner, name, annotated)
 

@@ -12,9 +12,10 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType, ModuleType, TracebackType
 from typing import Any, NoReturn, cast
 
-from atonce import _engine
-from atonce._annotations import Annotation
+from atonce import _catalog, _engine
+from atonce._annotations import Annotation, Options
 from atonce._command import STATUS_FAILED, STATUS_LIMIT, STATUS_USAGE, Request, complain, refuse
+from atonce._limits import DEFAULT_IN_FLIGHT, Limit
 from atonce._own_imports import note_folder
 from atonce._runs import Plan, RunOptions
 
@@ -82,6 +83,7 @@ def _become_main(request: Request, code: CodeType) -> dict[str, Any]:
 def _start(request: Request, code: CodeType) -> _engine.Run:
     options = {name: request.text(name) for name in ("schedule", "strategy", "store", "trace")}
     more = {"share": request.all("share"), "resume": request.text("resume"), "max_calls": request.number("max-calls")}
+    more["catalog"] = not request.text("no-catalog")
     bounds = {name.replace("-", "_"): bound for name in _BOUNDS if (bound := request.number(name)) is not None}
     if request.text("expression") is not None:
         refuse("-e needs a .hs or .rec program, not a Python one")
@@ -202,7 +204,20 @@ class _Ending:
         os._exit(STATUS_LIMIT)
 
 
+def _call_options(request: Request) -> Options:
+    """For the functions of the catalog and those that the command line names. They then share one limit."""
+    bounds = {name: request.number(name) for name in ("limit", "calls-per-minute", "tokens-per-minute")}
+    for name in (name for name, bound in bounds.items() if bound == 0):
+        refuse(f"--{name} must be at least 1")
+    in_flight, calls, tokens = bounds.values()
+    retries = request.number("retries") or 0
+    if not (in_flight or calls or tokens or retries):
+        return {}
+    return {"limit": Limit(in_flight or DEFAULT_IN_FLIGHT, calls, tokens), "retries": retries}
+
+
 def _annotate_by_name(request: Request, code: CodeType) -> None:
+    _catalog.options = _call_options(request)
     if not any(map(request.all, _ANNOTATIONS)):
         return
     from atonce._names import Names, Wish

@@ -73,7 +73,7 @@ class Entry:
         return None
 
     def judge(self, arguments: tuple[Any, ...], keywords: dict[str, Any], is_whole: bool) -> bool:
-        if self.name in _misfits or (employer() and not _engine.running_call()):
+        if employer() and not _engine.running_call():
             return False  # the request of a thread that works for a call is part of that call
         from atonce._catalog.inspection import InOrder, NoModelCall
 
@@ -81,6 +81,7 @@ class Entry:
             self.rules.check(arguments, keywords, is_whole)
             if reason := self._interference():
                 raise InOrder(reason)
+            _misfits.pop(self.name, None)
             return True
         except InOrder as refusal:
             self.reason = str(refusal)
@@ -103,7 +104,7 @@ def may_admit(entry: Entry, first: object) -> bool:
 
 
 def finish(entry: Entry, arguments: tuple[Any, ...], result: object) -> None:
-    if (call := _engine.running_call()) and entry.name not in _misfits:
+    if call := _engine.running_call():
         entry.rules.finish(call, arguments, result)
 
 

@@ -11,7 +11,7 @@ from functools import cache, partial, wraps
 from typing import Any
 
 from atonce import _engine
-from atonce._catalog.inspection import InOrder, Inspection, Rules
+from atonce._catalog.inspection import InOrder, Inspection, Rules, option
 from atonce._catalog.provider import check_fields
 from atonce._objects.owners import full_name
 
@@ -94,7 +94,7 @@ class DSPy(Rules):
             raise InOrder(f"it holds a {type(thing).__name__}")
         elif own == _MODULES[1]:
             check_fields(thing.config)
-        if own and vars(thing).get("callbacks"):
+        if own and option(thing, "callbacks"):
             raise InOrder("it has callbacks")
         return not own.startswith(("dspy.clients.engines.", "dspy._vendor."))
 

@@ -40,7 +40,8 @@ def _check_settings() -> None:
     for name in ("verbose", "debug", "llm_cache") if settings else ():
         if vars(settings)[f"_{name}"] not in (None, False):
             raise InOrder(f"LangChain's {name} is set")
-    if context := sys.modules.get(f"{_CORE}tracers.context"):
+    context = sys.modules.get(f"{_CORE}tracers.context")
+    if context and not getattr(context.__spec__, "_initializing", False):  # the first call imports it, on its thread
         for variable, _, _, switch in list(context._configure_hooks):
             if variable.get() is not None or (switch and os.environ.get(switch)):
                 raise InOrder(f"a callback handler is set through {variable.name}")
