@@ -98,7 +98,9 @@ def test_stats_are_written_when_a_limit_stops_the_run(atonce, tmp_path):
 
 def test_output_comes_before_the_error_that_follows_it(write):
     program = write("a.hs", 'main = do\n  print 1\n  print (error "oops")')
-    assert re.fullmatch(r"(?s)1\n.*oops.*", run("sh", "-c", '"$0" run "$1" 2>&1', COMMAND, program, status=1).stdout)
+    assert re.fullmatch(
+        r"(?s)1\n.*oops.*", run("sh", "-c", '"$0" run --untyped "$1" 2>&1', COMMAND, program, status=1).stdout
+    )
 
 
 @pytest.mark.parametrize(
