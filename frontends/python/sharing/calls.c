@@ -53,7 +53,8 @@ static void keep_to_memory(void)
 
 static void rest(void)
 {
-    window_left = MIN(FRAMES_IN_A_PERIOD << MIN(rests++ / RESTS_IN_A_DOUBLING, 8), LONGEST_WINDOW);
+    rests++;
+    window_left = MIN(FRAMES_IN_A_PERIOD << MIN(rests / RESTS_IN_A_DOUBLING, 8), LONGEST_WINDOW);
     sharing.worth = 0;
     sharing.epoch++;
     calm_end();

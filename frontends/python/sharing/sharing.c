@@ -136,7 +136,7 @@ static PyObject *list_accounts(G_GNUC_UNUSED PyObject *module, G_GNUC_UNUSED PyO
             continue;
         PyObject *item =
             Py_BuildValue("(OKKKKddsO)", account->code, (unsigned long long)account->calls,
-                          (unsigned long long)(account->repeats + account->hits), (unsigned long long)account->hits,
+                          (unsigned long long)account->repeats + account->hits, (unsigned long long)account->hits,
                           (unsigned long long)account->rules, account->saved, account->seconds, verdict_on(account),
                           account->cause ? account->cause : Py_None);
         if (!item || PyList_Append(list, item) < 0)

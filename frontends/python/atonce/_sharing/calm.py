@@ -6,6 +6,7 @@ import dis
 import gc
 import io
 import sys
+from abc import ABCMeta
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Container, Iterable, Iterator
@@ -14,7 +15,7 @@ from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, Genera
 from typing import Any, NamedTuple
 
 from atonce import _engine
-from atonce._objects import Kind, attributes_of, classes, is_users, kind_of
+from atonce._objects import Kind, attributes_of, classes, is_users, kind_of, kind_of_type
 from atonce._objects.usage import IS_FUNCTION
 from atonce._sharing.effects import ITEM, MADE, NEW, UNKNOWN, Effects, Origin, Role, Value
 from atonce._sharing.library import CHANGING, Verdict, verdict_on
@@ -154,10 +155,28 @@ def _is_harmless(value: Any, depth: int = 0) -> bool:
     if kind in (MethodType, partial) or kind_of(value) is Kind.ITERATOR and not isinstance(value, io.IOBase):
         parts = [value.__func__] if kind is MethodType else gc.get_referents(value)
         parts = [each for part in parts for each in (part if type(part) is tuple and len(part) < 16 else (part,))]
-        return depth < _DEEPEST_ITERATOR and all(_is_harmless(part, depth + 1) for part in parts if part is not kind)
+        return depth < _DEEPEST_ITERATOR and _are_harmless([part for part in parts if part is not kind], depth + 1)
     if kind is BuiltinFunctionType or isinstance(value, type) or kind.__name__.endswith("_descriptor"):
         return verdict_on(value) in (Verdict.INERT, Verdict.PRINTS)
     return not callable(value) or is_users(kind)
+
+
+def _are_harmless(values: list[Any], depth: int = 0) -> bool:
+    """The same for all that these containers and instances hold. It goes level by level, at the speed of C."""
+    seen: set[int] = set()
+    while values:
+        kinds = {kind: kind_of_type(kind) for kind in set(map(type, values))}
+        samples = dict(zip(map(type, values), values, strict=True))
+        active = {kind for kind, sort in kinds.items() if sort in (Kind.CODE, Kind.ITERATOR)}
+        judged = [each for each in values if type(each) in active] if active else []
+        if not all(_is_harmless(each, depth) for each in [*samples.values(), *judged]):
+            return False
+        holders = {kind for kind, sort in kinds.items() if sort in (Kind.CONTAINER, Kind.RECORD, Kind.INSTANCE)}
+        inner = {id(each): each for each in values if type(each) in holders and id(each) not in seen}
+        seen.update(inner)
+        parts = filter(gc.is_tracked, gc.get_referents(*inner.values()))
+        values = [each for each in parts if type(each) not in (type, ABCMeta) or each not in kinds]
+    return True
 
 
 def _attribute(owner: Any, name: str) -> Any:
@@ -200,7 +219,7 @@ class _Judge:
             ):
                 continue
             found = None if ITEM in origin else self.objects_at(origin)
-            if found is not None and not all(map(_is_harmless, found)):
+            if found is not None and not _are_harmless(found):
                 return False
             if found is None and origin in direct and not (is_method and origin[-1] in _METHODS):
                 return False
@@ -269,7 +288,7 @@ def _calms_in(frame: FrameType) -> Iterator[Calm]:
             continue
         judge = _Judge(effects, root)
         slots = (_peek(frame, each) for each in range(next(iter(effects.depths.values()))))
-        if all(map(_is_harmless, slots)) and judge.calls_are_harmless() and (targets := judge.targets()) is not None:
+        if _are_harmless([*slots]) and judge.calls_are_harmless() and (targets := judge.targets()) is not None:
             assigned = (
                 each.argval
                 for each in effects.instructions
