@@ -1,4 +1,5 @@
 // Walking the stack: for the collector, and to turn its frames back into nodes. Also the frames of hooks.
+#include "graph/selectors.h"
 #include "strategies/machine/inline.h"
 #include "strategies/machine/state.h"
 
@@ -64,8 +65,16 @@ bool machine_grow_stack(Machine *machine)
     return true;
 }
 
+// Whether all that the frame still needs is its function's first argument.
+static bool waits_for_parameter(const Machine *machine, Waiting waiting)
+{
+    const Liveness *liveness = site_liveness(machine->program, waiting.site);
+    return waiting.retry && liveness->live_count == 1 && liveness->live[0] == 0 &&
+           liveness->variables[0] == waiting.site->function->parameters[0];
+}
+
 // The graph for what is left of the running frame. `awaited` is the call that it waits for, if not for a thunk.
-static Value suspend_frame(Machine *machine, Waiting waiting, Value awaited)
+static Value suspend_frame(Machine *machine, Waiting waiting, Value awaited, Stop stop)
 {
     if (waiting.retry == machine->pass || waiting.retry == machine->halt)
         return waiting.frame[0];
@@ -78,6 +87,15 @@ static Value suspend_frame(Machine *machine, Waiting waiting, Value awaited)
     bool is_sum = function->primitive == PRIMITIVE_ADD || function->primitive == PRIMITIVE_SUBTRACT;
     if (is_sum && !machine->program->by_name && !machine->program->calls_out)
         return value_build(function->symbol, waiting.frame);
+
+    // A selector that waits for its argument stays a selector, or it would hold the other fields when that has its
+    // value.
+    if (stop == STOP_RECALL && function->symbol->selects && function->origin != ORIGIN_PROGRAM &&
+        waits_for_parameter(machine, waiting)) {
+        Value selector = value_build(function->symbol, waiting.frame);
+        selectors_note(machine->program->symbols, value_node(selector));
+        return selector;
+    }
 
     const Function *continuation = site_continuation(machine->program, waiting.site);
     const Liveness *liveness = waiting.site->liveness;
@@ -151,7 +169,7 @@ const Word *machine_unwind(Machine *machine, const Word *retry, Value value, Sto
                 return take_step(machine, next);
             value = stop == STOP_FAILURE ? value : next.value;
         } else if (running && stop != STOP_FAILURE) {
-            value = suspend_frame(machine, waiting, value);
+            value = suspend_frame(machine, waiting, value, stop);
         }
         if (frame == machine->stack)
             return NULL;
