@@ -138,6 +138,14 @@ static bool hoards_memory(const Sharing *sharing, const Shared *shared)
            heap_survivors() > 2 * shared->survivors + BYTES_OF_NOISE + BYTES_PER_ROW * sharing->rows;
 }
 
+// A program that solves many problems in turn leaves rows that no call meets again. The collector would mark their
+// results over and over. Rules that are to be stored are all kept.
+static void age_tables(Sharing *sharing, const Shared *shared)
+{
+    for (RuleTable *table = shared->tables; table && !sharing->is_persistent; table = table->next)
+        sharing->rows -= rule_table_age(table);
+}
+
 void auto_tick(Sharing *sharing, bool collected)
 {
     double hoard = LEAST_CREDIT + HOARD * (double)machine_steps(sharing->machine);
@@ -146,6 +154,7 @@ void auto_tick(Sharing *sharing, bool collected)
         shared->balance = MIN(shared->balance, hoard) - (shared->holds_thunks ? RENT_OF_THUNKS : 0);
         shared->holds_thunks = false;
         if (shared->balance >= 0 && !(collected && hoards_memory(sharing, shared))) {
+            age_tables(sharing, shared);
             i++;
             continue;
         }

@@ -15,6 +15,15 @@ void rule_table_init(RuleTable *table, Mask mask)
         table->positions[i] = (uint8_t)__builtin_ctz(mask);
 }
 
+enum {
+    FIRST_AGEING = 1 << 17, // rows in the table
+    YOUNG_ROWS = 1 << 15,   // the latest, which are never forgotten
+    ROWS_PER_AGEING = 1 << 14,
+    FIRST_AGED = 1 << 12,
+    FORGOTTEN_PER_REGRET = 32,
+    FREE_REGRETS = 64,
+};
+
 RuleTable *rule_table_new(Mask mask)
 {
     RuleTable *table = heap_allocate(sizeof *table);
@@ -28,7 +37,8 @@ void rule_table_clear(RuleTable *table)
     g_clear_pointer(&table->slots, g_free);
     g_clear_pointer(&table->overuse, g_hash_table_unref);
     table->count = table->capacity = table->free = table->settled = table->slot_mask = 0;
-    table->kept = (Values){0};
+    table->aged = table->last_ageing = table->forgotten = table->regrets = 0;
+    table->kept = table->kept_aged = (Values){0};
 }
 
 size_t rule_table_bytes(const RuleTable *table)
@@ -167,7 +177,7 @@ uint32_t rule_table_add(RuleTable *table, const Key *keys, uint32_t hash)
 // Rows that are finished together share their body, which is then kept once.
 void rule_table_keep(RuleTable *table, const RuleRow *row)
 {
-    Values *kept = &table->kept;
+    Values *kept = row < row_at(table, table->aged) ? &table->kept_aged : &table->kept;
     if (value_is_node(row->body) && (kept->count == 0 || kept->items[kept->count - 1] != row->body))
         values_push(kept, row->body);
 }
@@ -218,6 +228,39 @@ static double middling_worth(const RuleTable *table)
     return sample->len > 0 ? g_array_index(sample, double, (sample->len - 1) / 2) : 0;
 }
 
+static void forget_row(RuleTable *table, uint32_t number)
+{
+    *row_at(table, number) = (RuleRow){.state = ROW_VACANT};
+    if (table->overuse)
+        g_hash_table_remove(table->overuse, GUINT_TO_POINTER(number));
+    table->settled--;
+    table->forgotten++;
+}
+
+// It starts with a few rows, and at most doubles their number each time, so that regrets show before much is lost.
+uint32_t rule_table_age(RuleTable *table)
+{
+    if (table->count < MAX(table->last_ageing + ROWS_PER_AGEING, FIRST_AGEING) || table->kept.count < ROWS_PER_AGEING ||
+        table->regrets > table->forgotten / FORGOTTEN_PER_REGRET + FREE_REGRETS)
+        return 0;
+    uint32_t before = table->forgotten;
+    uint32_t end = MIN(table->count - YOUNG_ROWS, 2 * table->aged + FIRST_AGED);
+    for (; table->aged < end; table->aged++) {
+        const RuleRow *row = row_at(table, table->aged);
+        if (row->state == ROW_READY && value_is_node(row->body))
+            forget_row(table, table->aged);
+    }
+    Values held = table->kept; // until those that stay are kept anew
+    table->kept = (Values){0};
+    for (uint32_t number = table->aged; number < table->count; number++) {
+        if (row_at(table, number)->state == ROW_READY)
+            rule_table_keep(table, row_at(table, number));
+    }
+    values_truncate(&held, 0);
+    table->last_ageing = table->count;
+    return table->forgotten - before;
+}
+
 void rule_table_drop(RuleTable *table, bool all)
 {
     if (table->count == 0 || (all && table->busy == 0)) {
@@ -225,8 +268,8 @@ void rule_table_drop(RuleTable *table, bool all)
         return;
     }
     double threshold = all ? INFINITY : middling_worth(table);
-    Values held = table->kept; // until those that stay are kept anew
-    table->kept = (Values){0};
+    Values held[] = {table->kept, table->kept_aged}; // until those that stay are kept anew
+    table->kept = table->kept_aged = (Values){0};
     for (uint32_t number = 0; number < table->count; number++) {
         RuleRow *row = row_at(table, number);
         if (row->state == ROW_READY && worth_of(table, number) > threshold) {
@@ -239,7 +282,8 @@ void rule_table_drop(RuleTable *table, bool all)
                 g_hash_table_remove(table->overuse, GUINT_TO_POINTER(number));
         }
     }
-    values_truncate(&held, 0);
+    values_truncate(&held[0], 0);
+    values_truncate(&held[1], 0);
     memset(table->slots, 0, ((size_t)table->slot_mask + 1) * sizeof(uint32_t));
     link_rows(table);
 }

@@ -61,11 +61,17 @@ typedef struct RuleTable {
     uint32_t slot_mask;  // one less than the number of slots
     Values kept;         // the bodies that are nodes
     GHashTable *overuse; // a row's number to how often its `uses` has wrapped around; NULL if none has
+
+    // See `rule_table_age`.
+    uint32_t aged;               // how many of the first rows have been looked at
+    uint32_t last_ageing;        // `count` when that was last done
+    uint32_t forgotten, regrets; // rows: made vacant by it, and among the aged ones derived since
+    Values kept_aged;            // like `kept`, which has those of the other rows
 } RuleTable;
 
 RuleTable *rule_table_new(Mask mask);
 void rule_table_init(RuleTable *table, Mask mask); // for one that may lie anywhere, since no body of it is a node
-void rule_table_clear(RuleTable *table); // no row may be busy
+void rule_table_clear(RuleTable *table);           // no row may be busy
 size_t rule_table_bytes(const RuleTable *table);
 
 static inline RuleRow *row_at(const RuleTable *table, uint32_t number)
@@ -93,6 +99,10 @@ static inline void row_count_use(RuleTable *table, RuleRow *row, uint32_t number
     if (G_UNLIKELY(++row->uses == 0))
         rule_table_count_overuse(table, number);
 }
+
+// Makes old rows vacant if their bodies are nodes, as long as few such rows have had to be derived again. A row keeps
+// its keys and is forgotten only once, so at worst it is derived twice. Returns how many it has forgotten.
+uint32_t rule_table_age(RuleTable *table);
 
 // Drops the rows that are not busy: all, or the half that save least.
 void rule_table_drop(RuleTable *table, bool all);

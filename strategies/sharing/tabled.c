@@ -398,6 +398,7 @@ G_GNUC_NO_INLINE static Step miss(Sharing *sharing, Request call, RuleTable *tab
     Shared *shared = call.shared;
     if (number == NO_ROW || row_at(table, number)->state != ROW_VACANT)
         return go_no_further(sharing, &call);
+    table->regrets += number < table->aged;
     // A new table may be filling with a long stretch of calls that are known to repeat, though none has in it yet.
     // Gains that are only presumed are not advanced as well.
     if (shared->balance < shared->grant && table->mask == shared->statics && shared->presumed <= shared->totals.saved &&

@@ -1,6 +1,7 @@
 """What `auto` finds to share, and that evaluating ahead of need shows in nothing but the count of steps."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -205,3 +206,22 @@ def test_a_rule_may_swap_arguments_and_leave_the_small_integers(atonce, write):
     program = write("turns.hs", source)
     assert atonce("run", program).stdout == atonce("run", program, "-s", "lazy").stdout
     assert counters(atonce, program)["hits"] > 50_000
+
+
+MANY_PROBLEMS = """
+odds :: Int -> Int -> Double
+odds k n | n < 2 = fromIntegral (k `mod` 2)
+         | otherwise = (odds k (n - 1) + odds k (n - 2)) / 2
+total :: Int -> Double
+total first = sum [odds k 50 | k <- [first .. 6000]]
+"""
+
+
+def test_old_rows_are_forgotten_and_derived_again_at_most_once(atonce, write):
+    path = write("many.hs", MANY_PROBLEMS)
+    once = atonce("rules", path, "-e", "total 1", "--top", 1, "--stats", "-")
+    derived = json.loads(once.stderr.splitlines()[-1])["rules"]
+    assert int(re.search(r"1 of (\d+) rules", once.stdout)[1]) < derived / 2
+    again = atonce("run", path, "-e", "map total [1, 3, 5]", "--stats", "-")
+    assert again.stdout == "[3000.0,2999.0,2998.0]\n"
+    assert json.loads(again.stderr)["rules"] < 2.1 * derived
