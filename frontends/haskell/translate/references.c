@@ -28,6 +28,16 @@ static Function *external_of(const HsTranslator *translator, const HsEntity *val
     return value->kind == ENTITY_PRIMITIVE ? g_hash_table_lookup(translator->externals, value->name->text) : NULL;
 }
 
+// The machine's operation that has the name of a method or a primitive of the base, or NULL.
+static Function *machine_primitive(const HsTranslator *translator, const HsEntity *value)
+{
+    for (Primitive primitive = PRIMITIVE_NONE + 1; primitive < PRIMITIVE_COUNT; primitive++) {
+        if (hs_is_base(translator, value, translator->program->primitives[primitive]->name))
+            return translator->program->primitives[primitive];
+    }
+    return NULL;
+}
+
 static Expr *apply_primitive(HsTranslator *translator, HsEntity *primitive, uint32_t count, Expr *const *arguments)
 {
     HsMeaning *meaning = hs_meaning(translator, primitive);
@@ -35,7 +45,7 @@ static Expr *apply_primitive(HsTranslator *translator, HsEntity *primitive, uint
     if (!meaning->function && external_of(translator, primitive))
         meaning->function = external_function(translator, external_of(translator, primitive));
     if (!meaning->function)
-        meaning->function = g_hash_table_lookup(translator->hosts, name);
+        meaning->function = machine_primitive(translator, primitive);
     if (!meaning->function && translator->find_host)
         meaning->function = translator->find_host(translator->find_data, name);
     if (meaning->function)
@@ -47,15 +57,6 @@ static Expr *apply_primitive(HsTranslator *translator, HsEntity *primitive, uint
 static Value fail_in_stub(Machine *machine, void *name, G_GNUC_UNUSED const Value *arguments)
 {
     return machine_fail(machine, ERROR_PROGRAM, "the type at which '%s' is used is not known", (const char *)name);
-}
-
-static Function *machine_primitive(const HsTranslator *translator, const HsEntity *method)
-{
-    for (Primitive primitive = PRIMITIVE_NONE + 1; primitive < PRIMITIVE_COUNT; primitive++) {
-        if (hs_is_base(translator, method, translator->program->primitives[primitive]->name))
-            return translator->program->primitives[primitive];
-    }
-    return NULL;
 }
 
 // With an abstract dictionary, a method or a function of the library is a stub: a function that has only the name.

@@ -79,7 +79,7 @@ struct HsTranslator {
     Program *program;
     bool for_deriving;
 
-    GHashTable *hosts, *externals; // names to functions
+    GHashTable *externals; // names to host functions
     HsFindHost *find_host;
     void *find_data;
 
@@ -91,7 +91,7 @@ struct HsTranslator {
     GHashTable *stubs;        // see references.c
 
     // A round is one call from outside, with all that it leads to. The rest lasts no longer than that.
-    guint round, open_calls;
+    guint round;
     guint first_function; // of the program, among those that this round added
     Arena *scratch;
     GHashTable *round_versions; // the local ones, and those that take dictionaries

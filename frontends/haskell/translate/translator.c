@@ -11,7 +11,6 @@ HsTranslator *hs_translator_new(HsWorld *world, HsChecker *checker, bool for_der
         .checker = checker,
         .program = world->context->program,
         .for_deriving = for_deriving,
-        .hosts = g_hash_table_new(g_str_hash, g_str_equal),
         .externals = g_hash_table_new(g_str_hash, g_str_equal),
         .abstract = {.kind = DICTIONARY_ABSTRACT},
         .dictionaries = hs_key_set_new(),
@@ -24,8 +23,6 @@ HsTranslator *hs_translator_new(HsWorld *world, HsChecker *checker, bool for_der
         .passed = g_ptr_array_new(),
         .bindings = g_array_new(false, false, sizeof(Binding)),
     };
-    for (Primitive primitive = PRIMITIVE_NONE + 1; primitive < PRIMITIVE_COUNT; primitive++)
-        hs_translator_add_host(translator, translator->program->primitives[primitive]);
     return translator;
 }
 
@@ -36,17 +33,12 @@ void hs_translator_free(HsTranslator *translator)
     g_array_unref(translator->bindings);
     g_ptr_array_unref(translator->passed);
     g_ptr_array_unref(translator->dispatchers);
-    GHashTable *tables[] = {translator->hosts,    translator->externals,     translator->dictionaries,
-                            translator->versions, translator->structural,    translator->tags,
-                            translator->stubs,    translator->round_versions};
+    GHashTable *tables[] = {translator->externals,     translator->dictionaries, translator->versions,
+                            translator->structural,    translator->tags,         translator->stubs,
+                            translator->round_versions};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     g_free(translator);
-}
-
-void hs_translator_add_host(HsTranslator *translator, Function *host)
-{
-    g_hash_table_insert(translator->hosts, (gpointer)host->name, host);
 }
 
 void hs_translator_find_hosts(HsTranslator *translator, HsFindHost *find, void *data)
@@ -106,11 +98,8 @@ static void check_depths(HsTranslator *translator)
     }
 }
 
-// Finding a host function may call the translator again, and that call is part of the same round.
 static void begin_round(HsTranslator *translator)
 {
-    if (translator->open_calls++ > 0)
-        return;
     translator->round++;
     translator->first_function = translator->program->functions->len;
     translator->scratch = arena_new();
@@ -136,14 +125,11 @@ static void define_wanted(HsTranslator *translator)
 // Returns false after an error.
 static bool end_round(HsTranslator *translator)
 {
-    if (translator->open_calls == 1) {
-        define_wanted(translator);
-        hs_close_dispatchers(translator);
-        check_depths(translator);
-        g_hash_table_remove_all(translator->round_versions);
-        g_clear_pointer(&translator->scratch, arena_free);
-    }
-    translator->open_calls--;
+    define_wanted(translator);
+    hs_close_dispatchers(translator);
+    check_depths(translator);
+    g_hash_table_remove_all(translator->round_versions);
+    g_clear_pointer(&translator->scratch, arena_free);
     return !translator->context->error;
 }
 
@@ -265,10 +251,4 @@ Symbol *hs_translator_symbol(HsTranslator *translator, const char *name)
     HsEntity *constructor = hs_base_value(translator->world, name);
     bool has_symbol = constructor && constructor->kind == ENTITY_CONSTRUCTOR && !hs_is_erased(translator, constructor);
     return has_symbol ? hs_constructor_symbol(translator, constructor) : NULL;
-}
-
-Function *hs_translator_function(HsTranslator *translator, const char *name)
-{
-    HsEntity *value = hs_base_value(translator->world, name);
-    return value ? hs_translate_value(translator, value) : g_hash_table_lookup(translator->hosts, name);
 }

@@ -13,10 +13,8 @@ typedef struct HsTranslator HsTranslator;
 HsTranslator *hs_translator_new(HsWorld *world, HsChecker *checker, bool for_deriving);
 void hs_translator_free(HsTranslator *translator);
 
-// Says what the library's primitive of the host function's name is. The machine's own are known from the start.
-void hs_translator_add_host(HsTranslator *translator, Function *host);
-
-// Says where to get any other primitive when it is first used. `find` returns NULL for a name that it does not know.
+// Says where to get a primitive that is not the machine's own, when it is first used. `find` returns NULL for a name
+// that it does not know.
 typedef Function *HsFindHost(void *data, const char *name);
 void hs_translator_find_hosts(HsTranslator *translator, HsFindHost *find, void *data);
 
@@ -35,6 +33,3 @@ Function *hs_translate_expression(HsTranslator *translator, HsEntity *value, con
 
 // The symbol of a constructor of the library's base; NULL if there is none, or if it is a newtype's that is erased.
 Symbol *hs_translator_symbol(HsTranslator *translator, const char *name);
-
-// A host function, or the function for a value of the library's base whose type has no constraint; or NULL.
-Function *hs_translator_function(HsTranslator *translator, const char *name);
