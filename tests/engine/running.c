@@ -16,7 +16,7 @@ static Value mark(Machine *machine G_GNUC_UNUSED, void *data, const Value *argum
 static void load(Run *run, const char *program)
 {
     GError *error = NULL;
-    g_autofree char *text = g_strconcat(program, "\nmark n = 0\n", NULL);
+    g_autofree char *text = g_strconcat(program, "\nmark :: a -> b\nmark n = mark n\n", NULL);
     // The typed language refuses this pragma, so no time is spent on trying it.
     const HaskellSettings settings = {.is_untyped = strstr(program, "ExtendedDefaultRules")};
     run->module = haskell_load_with(source_new("test.hs", text, strlen(text), NULL), &settings, &error);

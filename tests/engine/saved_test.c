@@ -8,7 +8,8 @@
 #include "tests/support/unit.h"
 
 #define SLOW "slow n = sum [1 .. n] + mark 0\n"
-#define USERS "data T = T Int [Int] deriving Show\ntwice f x = f (f x)\nwrap (n : _) x = T (slow n) [x, -(2 ^ 70)]\n"
+#define USERS \
+    "data T = T Integer [Integer] deriving Show\ntwice f x = f (f x)\nwrap (n : _) x = T (slow n) [x, -(2 ^ 70)]\n"
 
 // Returns how often `slow` ran.
 static uint64_t run_with(const Scratch *scratch, StrategyKind kind, const char *program, const char *expression,
