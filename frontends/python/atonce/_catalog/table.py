@@ -52,7 +52,7 @@ TABLE: dict[str, list[Row]] = {
     "langchain_core.runnables.fallbacks": [Row("langchain.LangChain", _INVOKE("RunnableWithFallbacks"), "config")],
     "dspy.primitives.module": [Row("dspy.DSPy", "Module.__call__", "kwargs")],
     "dspy.predict.predict": [Row("dspy.DSPy", "Predict.__call__", "kwargs")],
-    "dspy.clients.lm": [Row("dspy.DSPy", "LM.__call__", "prompt")],
+    "dspy.clients.base_lm": [Row("dspy.DSPy", "BaseLM.__call__", "prompt")],
     "pydantic_ai.agent.abstract": [
         Row("pydantic_ai.PydanticAI", "AbstractAgent.run_sync AbstractAgent.run", "message_history")
     ],
