@@ -19,7 +19,7 @@ from atonce._objects import Kind, attributes_of, classes, is_users, kind_of, kin
 from atonce._objects.usage import IS_FUNCTION
 from atonce._sharing.effects import ITEM, MADE, NEW, UNKNOWN, Effects, Origin, Role, Value
 from atonce._sharing.library import CHANGING, Verdict, verdict_on
-from atonce._sharing.review import ABSENT, global_at, role_of
+from atonce._sharing.review import ABSENT, builtins_of, global_at, role_of
 
 _METHODS = {name for kind in (str, bytes, int, float, list, dict, set, deque, io.TextIOWrapper) for name in dir(kind)}
 _STATEMENT_ENDS = ("STORE_", "POP_TOP", "POP_ITER", "END_FOR", "RESUME", "JUMP_BACKWARD", "DELETE_")
@@ -265,7 +265,7 @@ def _is_quiet(
 def is_quiet(function: FunctionType, rebound: Container[str]) -> bool:
     code = function.__code__
     cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
-    return _is_quiet(code, function.__globals__, function.__builtins__, lambda name: cells[name].cell_contents, rebound)
+    return _is_quiet(code, function.__globals__, builtins_of(function), lambda name: cells[name].cell_contents, rebound)
 
 
 def _peek(frame: FrameType, place: str | int) -> Any:

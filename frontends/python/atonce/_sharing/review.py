@@ -56,6 +56,11 @@ _minding: WeakKeyDictionary[CodeType, bool] = WeakKeyDictionary()  # see `_compa
 _programs: WeakKeyDictionary[CodeType, bool] = WeakKeyDictionary()  # see `minds_identity`
 
 
+def builtins_of(function: Any) -> dict[str, Any]:
+    builtins: dict[str, Any] = function.__builtins__
+    return builtins
+
+
 def global_at(origin: Origin, namespace: dict[str, Any], builtins: dict[str, Any]) -> Any:
     """The value of a global, or of an attribute of a module that is one."""
     value = namespace.get(origin[1], builtins.get(origin[1], ABSENT)) if origin[0] == "global" else ABSENT
@@ -107,7 +112,7 @@ def _examine(function: FunctionType) -> _Findings:
 
     def role(origin: Origin) -> Role:
         if origin[0] == "global" and origin not in roles:
-            roles[origin] = role_of(global_at(origin, function.__globals__, function.__builtins__))
+            roles[origin] = role_of(global_at(origin, function.__globals__, builtins_of(function)))
         return roles.get(origin, Role.OTHER)
 
     effects = Effects(code, role)
@@ -135,7 +140,7 @@ def _findings_on(function: FunctionType) -> _Findings:
     known = _findings.setdefault(code, {})  # code objects are equal though they lie in different files
     found = known.get((code.co_filename, code.co_firstlineno))
     if not found or any(
-        role_of(global_at(origin, function.__globals__, function.__builtins__)) is not role
+        role_of(global_at(origin, function.__globals__, builtins_of(function))) is not role
         for origin, role in found.roles.items()
     ):
         found = known[code.co_filename, code.co_firstlineno] = _examine(function)
@@ -155,7 +160,7 @@ class _Reads:
         for name, use in usage.globals.items():
             if name not in function.__globals__:
                 self.names.append((function.__globals__, name))
-            self._read(function.__globals__ if name in function.__globals__ else function.__builtins__, name, name, use)
+            self._read(function.__globals__ if name in function.__globals__ else builtins_of(function), name, name, use)
         for wanted, use in usage.imports.items():
             if wanted.level or wanted.name not in sys.modules:
                 self.cause = cause_at(self.code, wanted.name, f"it imports {wanted.name}")
