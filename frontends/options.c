@@ -31,6 +31,12 @@ const Option option_table[] = {
      "Stop with status 3 past this much memory, as 500M or 2G"},
     {"max-calls", 0, OPTIONS_LIMITS, TAKES_COUNT, FIELD(limits.calls), "N",
      "Stop with status 3 after this many external calls"},
+    {"max-tokens", 0, OPTIONS_PYTHON, TAKES_COUNT, FIELD(max_tokens), "N",
+     "Stop with status 3 once models have used this many tokens"},
+    {"max-cost", 0, OPTIONS_PYTHON, TAKES_DOLLARS, FIELD(max_cost), "DOLLARS",
+     "Stop with status 3 at this cost; needs genai-prices"},
+    {"module", 'm', OPTIONS_PYTHON, TAKES_NOTHING, FIELD(is_module), NULL,
+     "Take FILE for a module's name, as python -m does"},
     {"schedule", 0, OPTIONS_PYTHON, TAKES_CHOICE, FIELD(schedule), "ahead|dataflow|sequential",
      "How Python is run (default ahead; -s implies dataflow)"},
     {"unordered", 0, OPTIONS_PYTHON, TAKES_LIST, FIELD(unordered), "NAME",
@@ -70,9 +76,9 @@ static void *field_of(Options *options, const Option *option)
     return (char *)options + option->offset;
 }
 
-static uint32_t bit_of(const Option *option)
+static uint64_t bit_of(const Option *option)
 {
-    return 1U << (option - option_table);
+    return UINT64_C(1) << (option - option_table);
 }
 
 static Options defaults(void)
@@ -82,7 +88,7 @@ static Options defaults(void)
 
 static bool holds_text(const Option *option)
 {
-    return option->kind == TAKES_TEXT || option->kind == TAKES_CHOICE;
+    return option->kind == TAKES_TEXT || option->kind == TAKES_CHOICE || option->kind == TAKES_DOLLARS;
 }
 
 static void free_field(Options *options, const Option *option)
@@ -195,6 +201,14 @@ static bool read_size(const char *name, const char *text, uint64_t *bytes, GErro
     return true;
 }
 
+static bool check_dollars(const char *name, const char *text, GError **error)
+{
+    double number = 0;
+    char *rest = NULL;
+    return (read_number(text, &number, &rest) && !*rest && !strpbrk(text, "xX")) ||
+           refuse(name, "a number of dollars, such as 2.50", text, error);
+}
+
 bool option_read_choice(const char *name, const char *text, const char *choices, unsigned *index, GError **error)
 {
     g_auto(GStrv) names = g_strsplit(choices, "|", -1);
@@ -236,6 +250,8 @@ static bool read_value(const Option *option, const char *text, void *field, GErr
         return strategy_parse(text, field, error);
     default:
         if (option->kind == TAKES_CHOICE && !option_read_choice(option->name, text, option->placeholder, &index, error))
+            return false;
+        if (option->kind == TAKES_DOLLARS && !check_dollars(option->name, text, error))
             return false;
         g_free(*(char **)field);
         *(char **)field = g_strdup(text);

@@ -31,10 +31,13 @@ typedef struct {
     uint64_t in_flight, calls_per_minute, tokens_per_minute, retries;
     uint64_t shuffle;
     bool no_merge;
+    bool is_module; // the first operand names a Python module
+    uint64_t max_tokens;
+    char *max_cost; // a number, as it was written
     char *store, *trace, *stats;
     bool resume;
     bool is_trial;  // the run is only measured, so it writes none of the user's files
-    uint32_t given; // a bit for each row of the table
+    uint64_t given; // a bit for each row of the table
 } Options;
 
 typedef enum {
@@ -44,6 +47,7 @@ typedef enum {
     TAKES_LIST,
     TAKES_COUNT,
     TAKES_SIZE,
+    TAKES_DOLLARS,
     TAKES_STRATEGY
 } OptionKind;
 

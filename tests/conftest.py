@@ -16,6 +16,7 @@ pytest_plugins = ["support.races"]
 sys.path.insert(0, str(PACKAGES))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PACKAGES), os.environ.get("PYTHONPATH")]))
 os.environ["ATONCE_PYTHON"] = sys.executable
+os.environ["ATONCE_NOTICES"] = "0"  # whether a run gives one depends on the clock
 for setting in ("ATONCE_DISABLE", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
     os.environ.pop(setting, None)
 # A shell starts a background job with Ctrl-C ignored, and the programs under test would inherit that.

@@ -116,6 +116,10 @@ static const char *language_of_file(const char *path, GError **error)
 static bool settle_language(Options *options, GError **error)
 {
     char **path = &options->operands[0];
+    if (options->is_module && !options->language)
+        options->language = g_strdup("py");
+    if (options->is_module)
+        return true;
     if (g_strcmp0(*path, "/dev/stdin") == 0)
         g_strlcpy(*path, "-", sizeof "-");
     bool from_stdin = g_strcmp0(*path, "-") == 0;

@@ -27,6 +27,7 @@ install_subdir(
     '_objects/__pycache__',
     '_objects/reads/__pycache__',
     '_sharing/__pycache__',
+    '_spending/__pycache__',
     '_store/__pycache__',
     '_requests/__pycache__',
     '_store/version1/__pycache__',

@@ -367,6 +367,17 @@ int64_t call_pay(Call *call)
     return pause;
 }
 
+void call_refuse(Call *call, bool has_begun)
+{
+    monitor_enter();
+    if (call->progress->made && !has_begun) {
+        ledger_count_call(ledger_of(call), -1);
+        call->progress->made = false;
+    }
+    call->progress->over_cap = true;
+    monitor_leave();
+}
+
 void call_note_answered(Call *call)
 {
     monitor_enter();

@@ -32,8 +32,8 @@ typedef struct {
     Annotation annotation;
     const char *resource; // or NULL for every resource
     Throttle *throttle;
-    int64_t timeout;  // microseconds for each attempt, or 0
-    uint32_t retries; // attempts after the first
+    int64_t timeout;        // microseconds for each attempt, or 0
+    uint32_t retries;       // attempts after the first
     bool limits_only_early; // a call that is `demanded` takes a place in flight without waiting for one
 } External;
 
@@ -114,6 +114,9 @@ void call_finish(Call *call, CallOutcome outcome);
 // run has made all the calls that it may; the call then ends as CALL_REFUSED, whatever its outcome.
 int64_t call_pay(Call *call);
 enum { CALL_OVER_CAP = -1 };
+
+// A running call may not go on, and ends as CALL_REFUSED. Unless it `has_begun` to cost, it does not count as made.
+void call_refuse(Call *call, bool has_begun);
 
 // Before `call_finish`: the store had all that the call needed, so it counts as shared and not as made.
 void call_note_answered(Call *call);

@@ -31,6 +31,7 @@ static void clear_ledger(void *data)
     g_clear_pointer(&ledger->options.parent, ledger_unref);
     g_clear_pointer(&ledger->options.trace, trace_writer_unref);
     g_clear_pointer(&ledger->shuffle, g_rand_free);
+    g_free(ledger->findings);
     g_clear_pointer(&ledger->pure_calls, g_hash_table_unref);
 }
 
@@ -68,7 +69,13 @@ bool ledger_close(Ledger *ledger, GError **error)
 
     for (Strand *strand; (strand = first_open_strand(ledger));)
         strand_free(strand);
-    return !was_open || !ledger->options.trace || trace_writer_end(ledger->options.trace, error);
+    return !was_open || !ledger->options.trace || trace_writer_end(ledger->options.trace, ledger->findings, error);
+}
+
+void ledger_set_findings(Ledger *ledger, const char *members)
+{
+    g_free(ledger->findings);
+    ledger->findings = g_strdup(members);
 }
 
 bool ledger_is_traced(const Ledger *ledger)
@@ -157,6 +164,11 @@ void ledger_count_change(Ledger *ledger, const Call *call, CallState from, CallS
         tally->done += to == CALL_DONE && !is_answered_free(call);
         tally->shared += to == CALL_DONE && is_answered_free(call);
         tally->failed += to == CALL_FAILED || to == CALL_TIMED_OUT;
+        tally->overlapped += to == CALL_RUNNING && tally->in_flight > 1;
+        if (to == CALL_DONE && !is_answered_free(call) && call->external->annotation != ANNOTATION_SEQUENTIAL) {
+            tally->free++;
+            tally->busy += call->progress->resolved - call->progress->started;
+        }
     }
 }
 

@@ -23,6 +23,9 @@ void ledger_unref(Ledger *ledger);
 // Closes the strands that are still open, forgets the pure results and ends the trace, which may fail.
 bool ledger_close(Ledger *ledger, GError **error);
 
+// Copies members of a JSON object, for the line that ends the ledger's own trace. Call it before `ledger_close`.
+void ledger_set_findings(Ledger *ledger, const char *members);
+
 bool ledger_is_traced(const Ledger *ledger);
 bool ledger_merges(const Ledger *ledger);
 
@@ -35,6 +38,10 @@ void ledger_add_counters(Ledger *ledger, const Counters *counters);
 
 typedef struct {
     uint64_t done, in_flight, waiting, shared, failed, refused;
+
+    uint64_t overlapped; // attempts that began while another call was in flight
+    uint64_t free;       // calls that were made and done, and are not sequential
+    int64_t busy;        // the microseconds that those took
 } Tally;
 
 Tally ledger_tally(const Ledger *ledger);

@@ -107,6 +107,7 @@ struct Ledger {
     GHashTable *pure_calls; // from CallKey to a call that is under way or done; holds references
     Counters counters;
     Tally tally;
+    char *findings; // or NULL
     int64_t opened, closed;
 };
 

@@ -11,7 +11,9 @@
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define LONGEST_SECONDS 1e9 // about thirty years
+#define LARGEST_AMOUNT 1e18
 
+enum { MOST_FINDINGS = 10000 };
 enum { RECORD_OVERHEAD = 64 }; // bytes for each record in the tables that are made from a trace
 
 typedef struct {
@@ -28,19 +30,36 @@ typedef struct {
     const char *program, *schedule;
     bool ends;
     int64_t seconds;
+    ModelTokens tokens; // the row that is being read
+    Site site;
     uint32_t given; // a bit for each row of `fields`
 } Line;
 
 typedef struct {
     OwnedTrace *owned;
     TraceLimits limits;
-    uint64_t memory, line_number;
+    uint64_t memory, line_number, findings;
     GString *text, *name, *value;
+    GHashTable *models; // from a name to 1 + its index among the trace's tokens
     Line line;
     bool ended;
 } Reader;
 
-typedef enum { NAME, VALUE, COUNT, TIME, TRUTH, ANNOTATION, CAUSE, WAIT } FieldKind;
+typedef enum {
+    NAME,
+    VALUE,
+    COUNT,
+    AMOUNT,
+    TIME,
+    TRUTH,
+    ANNOTATION,
+    CAUSE,
+    WAIT,
+    TOKENS,
+    SLOW,
+    HANDLERS,
+    REMARKS
+} FieldKind;
 
 typedef struct {
     const char *name;
@@ -73,6 +92,10 @@ static const Field fields[] = {
     {"schedule", NAME, offsetof(Line, schedule), false},
     {"end", TRUTH, offsetof(Line, ends), false},
     {"seconds", TIME, offsetof(Line, seconds), false},
+    {"tokens", TOKENS, 0, false},
+    {"slow", SLOW, 0, false},
+    {"handlers", HANDLERS, 0, false},
+    {"remarks", REMARKS, 0, false},
     {0},
 };
 
@@ -82,6 +105,23 @@ static const Field wait_fields[] = {
     {"line", COUNT, offsetof(Line, call.wait.at.line), false},
     {"detail", NAME, offsetof(Line, call.wait.detail), false},
     {0},
+};
+
+#define AMOUNTS(X) \
+    X(requests) X(input) X(output) X(saved) X(wasted) X(unreported) X(dollars) X(dollars_saved) X(dollars_wasted)
+
+static const Field token_fields[] = {
+    {"model", NAME, offsetof(Line, tokens.model), false},
+#define X(name) {#name, AMOUNT, offsetof(Line, tokens.name), false},
+    AMOUNTS(X)
+#undef X
+        {0},
+};
+
+static const Field site_fields[] = {
+    {"function", NAME, offsetof(Line, site.name), false},   {"file", NAME, offsetof(Line, site.at.file), false},
+    {"line", COUNT, offsetof(Line, site.at.line), false},   {"last", COUNT, offsetof(Line, site.last), false},
+    {"seconds", TIME, offsetof(Line, site.seconds), false}, {0},
 };
 
 TraceLimits trace_limits(void)
@@ -95,10 +135,13 @@ static bool read_bounded(JsonScanner *scanner, double most, bool whole, double *
     if (scanner_number(scanner, number) && *number >= 0 && *number <= most && (!whole || *number == floor(*number)))
         return true;
     *scanner = before;
-    return scanner_fail(scanner, whole ? "expected a whole number from 0" : "expected a number of seconds from 0");
+    return scanner_fail(scanner, whole                     ? "expected a whole number from 0"
+                                 : most == LONGEST_SECONDS ? "expected a number of seconds from 0"
+                                                           : "expected a number from 0");
 }
 
 static bool read_wait_member(JsonScanner *scanner, const char *name, void *reader);
+static bool read_findings(Reader *reader, JsonScanner *scanner, FieldKind kind);
 
 static bool read_value(Reader *reader, JsonScanner *scanner, const Field *field)
 {
@@ -120,6 +163,8 @@ static bool read_value(Reader *reader, JsonScanner *scanner, const Field *field)
         if ((read = read_bounded(scanner, UINT32_MAX, true, &number)))
             *(uint32_t *)place = (uint32_t)number;
         break;
+    case AMOUNT:
+        return read_bounded(scanner, LARGEST_AMOUNT, false, place);
     case TIME:
         if ((read = read_bounded(scanner, LONGEST_SECONDS, false, &number)))
             *(int64_t *)place = llround(number * G_USEC_PER_SEC);
@@ -138,6 +183,8 @@ static bool read_value(Reader *reader, JsonScanner *scanner, const Field *field)
         break;
     case WAIT:
         return scanner_object(scanner, reader->name, read_wait_member, reader);
+    default:
+        return read_findings(reader, scanner, field->kind);
     }
     return read;
 }
@@ -160,6 +207,73 @@ static bool read_member_of(const Field *table, Reader *reader, JsonScanner *scan
 static bool read_wait_member(JsonScanner *scanner, const char *name, void *reader)
 {
     return read_member_of(wait_fields, reader, scanner, name);
+}
+
+static bool read_token_member(JsonScanner *scanner, const char *name, void *data)
+{
+    Reader *reader = data;
+    reader->line.tokens.is_priced |= g_str_equal(name, "dollars");
+    return read_member_of(token_fields, reader, scanner, name);
+}
+
+static bool read_site_member(JsonScanner *scanner, const char *name, void *reader)
+{
+    return read_member_of(site_fields, reader, scanner, name);
+}
+
+// The runs of one trace are added up.
+static bool read_tokens(Reader *reader, JsonScanner *scanner)
+{
+    ModelTokens *row = &reader->line.tokens;
+    *row = (ModelTokens){.model = "unknown"};
+    if (!scanner_object(scanner, reader->name, read_token_member, reader))
+        return false;
+    GArray *rows = reader->owned->trace.tokens;
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(reader->models, row->model));
+    if (number == 0) {
+        g_hash_table_insert(reader->models, (void *)row->model,
+                            GUINT_TO_POINTER(g_array_append_vals(rows, row, 1)->len));
+        return true;
+    }
+    ModelTokens *total = &g_array_index(rows, ModelTokens, number - 1);
+    total->is_priced |= row->is_priced;
+#define X(name) total->name += row->name;
+    AMOUNTS(X)
+#undef X
+    return true;
+}
+
+static bool read_finding(Reader *reader, JsonScanner *scanner, FieldKind kind)
+{
+    Trace *trace = &reader->owned->trace;
+    if (kind != TOKENS && ++reader->findings > MOST_FINDINGS)
+        return scanner_copy(scanner, g_string_truncate(reader->value, 0));
+    if (kind == TOKENS)
+        return trace->tokens->len < MOST_FINDINGS ? read_tokens(reader, scanner)
+                                                  : scanner_fail(scanner, "there are too many models");
+    if (kind == REMARKS) {
+        bool read = scanner_text(scanner, reader->value);
+        g_ptr_array_add(trace->remarks, g_string_chunk_insert_const(reader->owned->names, reader->value->str));
+        return read;
+    }
+    reader->line.site = (Site){0};
+    bool read = scanner_object(scanner, reader->name, read_site_member, reader);
+    g_array_append_val(kind == SLOW ? trace->slow : trace->handlers, reader->line.site);
+    return read;
+}
+
+// Reads one of the lists on the line that ends a run.
+static bool read_findings(Reader *reader, JsonScanner *scanner, FieldKind kind)
+{
+    if (!scanner_accept(scanner, "["))
+        return scanner_copy(scanner, g_string_truncate(reader->value, 0));
+    if (scanner_accept(scanner, "]"))
+        return true;
+    do {
+        if (!read_finding(reader, scanner, kind))
+            return false;
+    } while (scanner_accept(scanner, ","));
+    return scanner_accept(scanner, "]") || scanner_fail(scanner, "expected ',' or ']'");
 }
 
 static bool read_member(JsonScanner *scanner, const char *name, void *reader)
@@ -241,6 +355,7 @@ static bool take_line(Reader *reader, bool is_whole, GError **error)
         return fail(reader, NULL, ERROR_SOURCE, error, "a second trace begins here; keep each in a file of its own");
 
     reader->ended = reader->line.ends;
+    trace->runs += reader->ended;
     trace->duration = MAX(trace->duration, reader->line.seconds);
     return reader->ended || take_call(reader, error);
 }
@@ -286,10 +401,15 @@ Trace *trace_read(FILE *file, const char *name, TraceLimits limits, GError **err
     *owned = (OwnedTrace){.arena = arena_new(), .names = g_string_chunk_new(1024), .records = g_ptr_array_new()};
     g_autoptr(Trace) trace = &owned->trace;
     trace->name = arena_string(owned->arena, name);
+    trace->tokens = g_array_new(FALSE, FALSE, sizeof(ModelTokens));
+    trace->slow = g_array_new(FALSE, FALSE, sizeof(Site));
+    trace->handlers = g_array_new(FALSE, FALSE, sizeof(Site));
+    trace->remarks = g_ptr_array_new();
+    g_autoptr(GHashTable) models = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) member = g_string_new(NULL);
     g_autoptr(GString) value = g_string_new(NULL);
-    Reader reader = {.owned = owned, .limits = limits, .text = text, .name = member, .value = value};
+    Reader reader = {.owned = owned, .limits = limits, .text = text, .name = member, .value = value, .models = models};
     if (!take_lines(&reader, file, error))
         return NULL;
     trace->records = (TraceRecord **)owned->records->pdata;
@@ -314,6 +434,10 @@ Trace *trace_load(const char *path, GError **error)
 void trace_free(Trace *trace)
 {
     OwnedTrace *owned = (OwnedTrace *)trace;
+    g_array_unref(trace->tokens);
+    g_array_unref(trace->slow);
+    g_array_unref(trace->handlers);
+    g_ptr_array_unref(trace->remarks);
     arena_free(owned->arena);
     g_string_chunk_free(owned->names);
     g_ptr_array_unref(owned->records);

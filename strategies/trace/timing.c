@@ -1,6 +1,9 @@
 #include "strategies/trace/timing.h"
 
+#include "strategies/trace/evidence.h"
+
 enum { MOST_CANDIDATES = 256 }; // for the call that another waited for
+enum { HOLDUPS_WEIGHED = 64, STEPS_WEIGHED = 8 };
 
 static bool was_made(const TraceRecord *call)
 {
@@ -145,6 +148,8 @@ static int costliest_first(const void *left, const void *right)
 static void find_holdups(Timing *timing, const Trace *trace, int64_t first_end)
 {
     g_autoptr(GHashTable) places = g_hash_table_new_full(hash_wait, equal_waits, g_free, NULL);
+    // A sequential call and the reads behind it wait at one place, and have different cures.
+    g_autoptr(GHashTable) writes = g_hash_table_new_full(hash_wait, equal_waits, g_free, NULL);
     g_autoptr(GHashTable) steps = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < timing->path->len; i++) {
         PathStep *step = &g_array_index(timing->path, PathStep, i);
@@ -156,9 +161,44 @@ static void find_holdups(Timing *timing, const Trace *trace, int64_t first_end)
         bool came_late = call->started >= first_end && call->resolved > first_end;
         bool waited = stood_in_queue(call) || (came_late && (step || timing_wait_of(call).cause != WAIT_NONE));
         if (waited && was_made(call) && !call->wasted)
-            add_to_holdup(timing, places, call, step ? step->cost : 0);
+            add_to_holdup(timing, call->annotation == ANNOTATION_SEQUENTIAL ? writes : places, call,
+                          step ? step->cost : 0);
     }
     g_array_sort(timing->holdups, costliest_first);
+}
+
+static const TraceRecord *first_call_like(const Trace *trace, const TraceRecord *call)
+{
+    for (size_t i = 0;; i++) {
+        const TraceRecord *other = trace->records[i];
+        if (other->function == call->function && other->at.file == call->at.file && other->at.line == call->at.line)
+            return other;
+    }
+}
+
+// The scout reports a dependency wherever it cannot rule one out. A single one costs one round, and is believed.
+static bool is_doubtful(const Timing *timing, const Trace *trace, const Holdup *holdup)
+{
+    const PathStep *steps = (const PathStep *)timing->path->data;
+    unsigned weighed = 0, unfounded = 0;
+    for (guint i = 1; i < timing->path->len && weighed < STEPS_WEIGHED; i++) {
+        const TraceRecord *call = steps[i].call;
+        Wait wait = timing_wait_of(call);
+        const TraceRecord *first = equal_waits(&wait, &holdup->wait) ? first_call_like(trace, call) : NULL;
+        if (first && first != call) {
+            weighed++;
+            unfounded += !evidence_of_use(steps[i - 1].call, call, first);
+        }
+    }
+    return unfounded >= 2 && 2 * unfounded > weighed;
+}
+
+static void weigh_dependencies(Timing *timing, const Trace *trace)
+{
+    for (guint i = 0; i < MIN(timing->holdups->len, HOLDUPS_WEIGHED); i++) {
+        Holdup *holdup = &g_array_index(timing->holdups, Holdup, i);
+        holdup->is_doubtful = holdup->wait.cause == WAIT_DEPENDENCY && is_doubtful(timing, trace, holdup);
+    }
 }
 
 Timing *timing_new(const Trace *trace)
@@ -177,6 +217,7 @@ Timing *timing_new(const Trace *trace)
     timing->in_order += timing->own;
     find_path(timing, ended);
     find_holdups(timing, trace, ended->len > 0 ? ((const TraceRecord *)ended->pdata[0])->resolved : 0);
+    weigh_dependencies(timing, trace);
     return timing;
 }
 

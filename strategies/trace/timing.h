@@ -15,6 +15,9 @@ typedef struct {
     const TraceRecord *call; // the first of them
     uint64_t calls;
     int64_t cost; // of those on the critical path
+
+    // A dependency that holds up the critical path again and again, though no result shows in the next call.
+    bool is_doubtful;
 } Holdup;
 
 // Times are microseconds. It borrows from its trace.

@@ -140,13 +140,15 @@ void trace_writer_add(TraceWriter *writer, const TraceRecord *record)
     write_line(writer, line);
 }
 
-bool trace_writer_end(TraceWriter *writer, GError **error)
+bool trace_writer_end(TraceWriter *writer, const char *findings, GError **error)
 {
     if (getpid() != writer->process)
         return true;
     g_autoptr(GString) line = g_string_new("{\"end\": true");
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
     append_time(line, "seconds", g_get_monotonic_time() - writer->began);
+    if (findings && *findings)
+        g_string_append_printf(line, ", %s", findings);
     write_line(writer, g_string_append_c(line, '}'));
     return writer->failure == 0 || fail(writer->path, writer->failure, error);
 }

@@ -15,4 +15,5 @@ void trace_writer_unref(TraceWriter *writer);
 void trace_writer_add(TraceWriter *writer, const TraceRecord *record);
 
 // Marks the trace as whole; more records and another mark may follow. Fails if any write has failed.
-bool trace_writer_end(TraceWriter *writer, GError **error);
+// `findings` are further members of that line, as JSON; or NULL.
+bool trace_writer_end(TraceWriter *writer, const char *findings, GError **error);

@@ -3,6 +3,7 @@
 In a `console` block each `$ ` line is a command, and the lines after it are its output. In that output `...` stands
 for anything, a number with a decimal point for any such number, and a run of spaces for any other. A block whose first
 line is a comment that holds only a file's name is saved under that name. The blocks of a page share a folder.
+Model calls go to a server on loopback. A script on the `openai` package is not run where that is not installed.
 """
 
 import os
@@ -10,12 +11,14 @@ import re
 import shlex
 import shutil
 import sys
+from importlib.util import find_spec
 from textwrap import dedent
 
 import pytest
 
 from support.paths import BUILD, COMMAND, EXAMPLES, ROOT
 from support.process import run
+from support.provider import together
 
 BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"(?:--|#|//) ([\w./-]+\.\w+)\n")
@@ -57,19 +60,25 @@ def shell(tmp_path):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_page_shows_what_is_printed(page, shell):
+def test_page_shows_what_is_printed(page, shell, provider):
     folder, execute = shell
-    wrong = []
+    if page.name == "README.md":
+        provider.usual = together(3)  # as it says
+    wrong, unfit = [], set()
     for _, language, indented in BLOCK.findall(page.read_text()):
         text = dedent(indented)
         if language == "console":
             for command, shown in STEP.findall(text):
+                if unfit.intersection(command.split()):
+                    continue
                 printed = execute(command)
                 if not matches(shown, printed):
                     wrong.append(f"$ {command}\n--- shown\n{shown}--- printed\n{printed}")
         elif name := FILE_NAME.match(text):
             (folder / name[1]).parent.mkdir(parents=True, exist_ok=True)
             (folder / name[1]).write_text(text)
+            if re.search(r"^(from|import) openai", text, re.MULTILINE) and not find_spec("openai"):
+                unfit.add(name[1])
     assert not wrong, "\n".join(wrong)
 
 

@@ -49,7 +49,7 @@ static bool run(Options *options, GError **error)
     if (options->operands[1])
         return check_traces(options, error);
     uint64_t runs = 3;
-    if (input_names_trace(options->operands[0]))
+    if (!options->is_module && input_names_trace(options->operands[0]))
         return command_refuse("check needs a second trace to compare this one with", error);
     if ((given.runs && !option_read_count("runs", given.runs, &runs, error)) || !input_identify(options, error))
         return false;

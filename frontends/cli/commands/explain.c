@@ -31,8 +31,9 @@ static bool run_program(Options *options, int *status, GError **error)
         g_autofree char *report = asks_for_sharing(options) ? g_strdup_printf("%d", dup(STDOUT_FILENO)) : NULL;
         dup2(STDERR_FILENO, STDOUT_FILENO);
         GError *failure = NULL;
-        bool done = python_exec(report ? "explain" : "run", options,
-                                (const char *[]){report ? "report-to" : NULL, report, NULL}, &failure);
+        bool done =
+            python_exec(report ? "explain" : "run", options,
+                        (const char *[]){"watch-waits", "1", report ? "report-to" : NULL, report, NULL}, &failure);
         terminal_exit(done, failure);
     }
     interrupt_catch();
@@ -66,7 +67,7 @@ static bool fail_like(int status, GError **error)
 
 static bool run(Options *options, GError **error)
 {
-    if (!options->language && options->operands[0] && input_names_trace(options->operands[0])) {
+    if (!options->language && !options->is_module && options->operands[0] && input_names_trace(options->operands[0])) {
         if (options->given != 0 || options->arguments[0])
             return command_refuse("explain takes no option with a trace: nothing is run", error);
         return explain_calls(options->operands[0], error);

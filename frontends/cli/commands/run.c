@@ -18,7 +18,8 @@ const Command run_command = {
     .operands = "FILE [-- ARGS]",
     .summary = "Run a .hs, .rec or .py program",
     .details = "Standard output is the program's own and nothing else. FILE may be - for standard\n"
-               "input, and may be left out with -e. ARGS go to a Haskell or Python program.",
+               "input, and may be left out with -e. With -m it is the name of a Python module.\n"
+               "ARGS go to a Haskell or Python program.",
     .examples = "atonce run fib.hs -s memo -e 'fib 200' --stats -\n"
                 "atonce run summarize.py --unordered __main__.llm -- report.txt",
     .fewest = 1,

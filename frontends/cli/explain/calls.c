@@ -1,6 +1,9 @@
 #include "frontends/cli/explain/calls.h"
 
+#include "frontends/cli/table.h"
 #include "frontends/cli/terminal.h"
+#include "frontends/cli/traces/remedy.h"
+#include "frontends/cli/traces/spending.h"
 #include "frontends/cli/traces/wording.h"
 
 enum { STRETCHES_SHOWN = 12, HOLDUPS_SHOWN = 20 };
@@ -48,21 +51,63 @@ static void print_path(const GArray *path)
         printf("%29sand %u more\n", "", path->len - next);
 }
 
+static void print_tokens(const Trace *trace)
+{
+    g_autoptr(GPtrArray) rows = spending_rows(trace);
+    g_autoptr(Table) table = table_new();
+    for (guint i = 0; i < rows->len; i++) {
+        const GPtrArray *row = rows->pdata[i];
+        for (guint column = 0; column < row->len; column++) {
+            if (i == 0)
+                table_column(table, row->pdata[column], column == 0 ? ALIGN_LEFT : ALIGN_RIGHT);
+            else
+                table_cell(table, STYLE_PLAIN, g_strdup(row->pdata[column]));
+        }
+    }
+    if (rows->len > 0) {
+        putchar('\n');
+        table_print(table);
+    }
+}
+
+static void print_source_line(SourceLine at)
+{
+    g_autofree char *line = wording_source_line(at);
+    if (line)
+        terminal_print(stdout, STYLE_FAINT, "    | %s\n", line);
+}
+
+static void print_remedy(const Remedy *remedy)
+{
+    terminal_print_wrapped(remedy->advice);
+    if (remedy->paste)
+        terminal_print(stdout, STYLE_GOOD, "        %s\n", remedy->paste);
+}
+
+static void print_slow_call(const Site *call)
+{
+    g_autofree char *place = wording_place(call->at);
+    g_autofree char *time = wording_time(call->seconds);
+    g_auto(Remedy) remedy = remedy_for_slow_call(call);
+    terminal_print(stdout, STYLE_STRONG, "\n%s: %s", place, remedy.cause);
+    printf(" took about %s in all\n", time);
+    print_source_line(call->at);
+    print_remedy(&remedy);
+}
+
 static void print_holdup(const Trace *trace, const Holdup *holdup)
 {
     g_autofree char *place = wording_place(holdup->wait.at);
     g_autofree char *calls = wording_calls(holdup->calls);
     g_autofree char *cost = wording_time(holdup->cost);
-    g_autofree char *line = wording_source_line(holdup->wait.at);
     g_autofree char *site = wording_place(holdup->call->at);
-    g_autofree char *remedy = wording_remedy(trace, holdup);
-    terminal_print(stdout, STYLE_STRONG, "\n%s: %s", place, wording_cause(holdup->wait.cause));
+    g_auto(Remedy) remedy = remedy_for_holdup(trace, holdup);
+    terminal_print(stdout, STYLE_STRONG, "\n%s: %s", place, remedy.cause);
     printf(" held back %s, %s%s the critical path\n", calls, holdup->cost > 0 ? cost : "",
            holdup->cost > 0 ? " of" : "off");
-    if (line)
-        terminal_print(stdout, STYLE_FAINT, "    | %s\n", line);
+    print_source_line(holdup->wait.at);
     printf("    First to wait: %s at %s\n", holdup->call->function, site);
-    terminal_print_wrapped(remedy);
+    print_remedy(&remedy);
 }
 
 bool explain_calls(const char *path, GError **error)
@@ -73,14 +118,21 @@ bool explain_calls(const char *path, GError **error)
     g_autoptr(Timing) timing = timing_new(trace);
     print_summary(trace, timing);
     print_path(timing->path);
-    if (trace->count == 0)
+    print_tokens(trace);
+    if (trace->count == 0 && trace->slow->len > 0)
+        puts("\nNo annotated call was made.");
+    else if (trace->count == 0)
         puts("\nNo annotated call was made. In Python, put @unordered on the slow functions, or name them with "
              "--unordered.\nTo see which functions are shared, add -s auto.");
     else if (timing->holdups->len == 0)
         puts("\nNo call waited for another.");
+    for (guint i = 0; i < MIN(trace->slow->len, HOLDUPS_SHOWN); i++)
+        print_slow_call(&g_array_index(trace->slow, Site, i));
     for (guint i = 0; i < MIN(timing->holdups->len, HOLDUPS_SHOWN); i++)
         print_holdup(trace, &g_array_index(timing->holdups, Holdup, i));
     if (timing->holdups->len > HOLDUPS_SHOWN)
         printf("\nCalls also waited at %u cheaper places.\n", timing->holdups->len - HOLDUPS_SHOWN);
+    for (guint i = 0; i < MIN(trace->remarks->len, HOLDUPS_SHOWN); i++)
+        printf("%s%s\n", i == 0 ? "\n" : "", (const char *)trace->remarks->pdata[i]);
     return true;
 }

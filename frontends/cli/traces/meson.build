@@ -1,4 +1,4 @@
-cli_sources += files('page.c', 'perfetto.c', 'rehearsal.c', 'scratch.c', 'verdict.c', 'wording.c')
+cli_sources += files('page.c', 'perfetto.c', 'rehearsal.c', 'remedy.c', 'scratch.c', 'spending.c', 'verdict.c', 'wording.c')
 
 # The report's markup, style and script, as C strings.
 page_parts = configuration_data()

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "frontends/cli/traces/page_parts.h"
+#include "frontends/cli/traces/remedy.h"
+#include "frontends/cli/traces/spending.h"
 #include "frontends/cli/traces/wording.h"
 #include "strategies/trace/json.h"
 
@@ -79,6 +81,44 @@ static void add_calls(GString *json, const Trace *trace, const Timing *timing)
     close_with(json, "],");
 }
 
+static void add_remedy(GString *json, Remedy remedy)
+{
+    add_text(json, "cause", remedy.cause);
+    add_text(json, "remedy", remedy.advice);
+    add_text(json, "paste", remedy.paste);
+    remedy_clear(&remedy);
+}
+
+static void add_slow_calls(GString *json, const Trace *trace)
+{
+    g_string_append(json, "\"slow\":[");
+    for (guint i = 0; i < trace->slow->len; i++) {
+        const Site *call = &g_array_index(trace->slow, Site, i);
+        g_string_append_c(json, '{');
+        add_own_text(json, "at", wording_place(call->at));
+        add_remedy(json, remedy_for_slow_call(call));
+        add_number(json, "cost", call->seconds);
+        close_with(json, "},");
+    }
+    close_with(json, "],");
+}
+
+static void add_tokens(GString *json, const Trace *trace)
+{
+    g_autoptr(GPtrArray) rows = spending_rows(trace);
+    g_string_append(json, "\"tokens\":[");
+    for (guint i = 0; i < rows->len; i++) {
+        const GPtrArray *row = rows->pdata[i];
+        g_string_append_c(json, '[');
+        for (guint column = 0; column < row->len; column++) {
+            json_append_string(json, row->pdata[column]);
+            g_string_append_c(json, ',');
+        }
+        close_with(json, "],");
+    }
+    close_with(json, "],");
+}
+
 static void add_holdups(GString *json, const Trace *trace, const Timing *timing)
 {
     g_string_append(json, "\"holdups\":[");
@@ -86,9 +126,8 @@ static void add_holdups(GString *json, const Trace *trace, const Timing *timing)
         const Holdup *holdup = &g_array_index(timing->holdups, Holdup, i);
         g_string_append_c(json, '{');
         add_own_text(json, "at", wording_place(holdup->wait.at));
-        add_text(json, "cause", wording_cause(holdup->wait.cause));
         add_own_text(json, "calls", wording_calls(holdup->calls));
-        add_own_text(json, "remedy", wording_remedy(trace, holdup));
+        add_remedy(json, remedy_for_holdup(trace, holdup));
         add_number(json, "cost", holdup->cost);
         close_with(json, "},");
     }
@@ -105,6 +144,8 @@ static GString *data_of(const Trace *trace)
     add_number(json, "taken", trace->duration);
     add_number(json, "inOrder", timing->in_order);
     add_number(json, "critical", timing->critical);
+    add_tokens(json, trace);
+    add_slow_calls(json, trace);
     add_holdups(json, trace, timing);
     add_calls(json, trace, timing);
     close_with(json, "}");

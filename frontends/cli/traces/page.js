@@ -78,14 +78,34 @@ function showCall(panel, call) {
   if (call.result) showValue(panel, "Result", parse(call.result));
 }
 
+function showTokens(panel) {
+  const [titles, ...models] = trace.tokens;
+  if (titles) add(panel, "h2", "Tokens");
+  for (const [model, ...cells] of models) {
+    add(panel, "h3", model);
+    const list = add(panel, "dl");
+    for (const [index, cell] of cells.entries()) {
+      add(list, "dt", titles[index + 1]);
+      add(list, "dd", cell);
+    }
+  }
+}
+
+function showRemedy(panel, place, extent) {
+  add(panel, "h3", `${place.at}: ${place.cause}`);
+  add(panel, "p", extent);
+  add(panel, "p", place.remedy).className = "hint";
+  if (place.paste) add(panel, "pre", place.paste);
+}
+
 function showHoldups(panel) {
   add(panel, "h2", trace.holdups.length ? "Where calls waited" : "No call waited for another");
   add(panel, "p", "Click a call for its details, and again to come back. Drag across the timeline to zoom.").className = "hint";
+  for (const call of trace.slow.slice(0, HOLDUPS_SHOWN)) showRemedy(panel, call, `About ${time(call.cost)} in all.`);
   for (const holdup of trace.holdups.slice(0, HOLDUPS_SHOWN)) {
-    add(panel, "h3", `${holdup.at}: ${holdup.cause}`);
-    add(panel, "p", `${holdup.calls}, ${time(holdup.cost)} of the critical path.`);
-    add(panel, "p", holdup.remedy).className = "hint";
+    showRemedy(panel, holdup, `${holdup.calls}, ${time(holdup.cost)} of the critical path.`);
   }
+  showTokens(panel);
 }
 
 function select(call) {

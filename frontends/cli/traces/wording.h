@@ -20,4 +20,3 @@ char *wording_calls(uint64_t count); // "1 call", "1,200 calls"
 char *wording_counts(const Timing *timing);
 
 const char *wording_cause(WaitCause cause); // not to be freed
-char *wording_remedy(const Trace *trace, const Holdup *holdup);

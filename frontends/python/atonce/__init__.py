@@ -29,6 +29,16 @@ __all__ = [
     "unordered",
 ]
 
+
+def load_ipython_extension(shell: object) -> None:
+    """`%load_ext atonce` makes every later cell a run."""
+    import_module("atonce._notebook").load(shell)
+
+
+def unload_ipython_extension(shell: object) -> None:
+    import_module("atonce._notebook").unload(shell)
+
+
 if TYPE_CHECKING:
     from atonce import ai as ai
 else:

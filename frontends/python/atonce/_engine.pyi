@@ -58,6 +58,7 @@ class Run:
         catalog: bool | None = None,
         bounds: dict[str, int] = ...,
         limit_error: type[BaseException] | None = None,
+        spending: object = None,
     ) -> Run: ...
     def scope(self, boundary: FrameType | None, /) -> Scope: ...
     def close(self) -> None: ...
@@ -186,6 +187,18 @@ def exchanges_of(call: Call, /) -> tuple[Any, int, tuple[Any, ...], dict[str, An
 
 def pay_for_request(call: Call, /) -> float:
     """0 if a request may be sent, -1 if it never may, and otherwise the seconds after which to ask again."""
+
+def spending_here() -> Any:
+    """The `Spending` of the running call or of the enclosing run, or None if no tokens are counted here."""
+
+def tab_of(call: Call, /) -> Any:
+    """The `Tab` of the outermost call around this one, or None if its run counts no tokens."""
+
+def is_reached(call: Call, /) -> bool:
+    """Whether the program has come to the outermost call around this one."""
+
+def refuse_call(call: Call, has_begun: bool, /) -> None:
+    """Makes the outermost call end as a limit ends it. Unless it `has_begun` to cost, it does not count as made."""
 
 def note_stray_request() -> None:
     """A request was sent that may belong to any call that is running."""

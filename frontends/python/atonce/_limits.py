@@ -7,9 +7,13 @@ _LARGEST = 2**31 - 1
 
 
 class LimitReached(RuntimeError):
-    """The run has made all the calls, or taken all the steps, that it may."""
+    """The run has made all the calls, taken all the steps, or spent all that it may."""
 
     __module__ = "atonce"
+
+
+class Unsendable(BaseException):
+    """Ends a call that may not send its request. A library would take an `Exception` for a reason to retry."""
 
 
 def whole_number(name: str, value: object, least: int, most: int = 2**63) -> int:
@@ -69,6 +73,10 @@ def count_tokens(count: int) -> None:
     count = whole_number("count", count, 0, _LARGEST)
     if call := _engine.running_call():
         call.count_tokens(count)
+        if _engine.spending_here():
+            from atonce._spending import count_directly
+
+            count_directly(call, count)
 
 
 def _member(holder: object, name: str) -> object:

@@ -15,6 +15,7 @@ from typing import Any
 _folder = ""  # the script's
 _shadowed: set[str] = set()  # the standard modules that files in that folder hide
 _kept: dict[str, ModuleType] = {}  # the standard modules with those names, which `sys.modules` does not hold
+given_trees: dict[str, Any] = {}  # by file name, the syntax trees that were compiled in place of their sources
 
 
 def _package(name: object) -> str:

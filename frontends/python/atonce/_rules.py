@@ -10,7 +10,7 @@ from atonce._sharing.listing import report
 
 def main(request: Request) -> None:
     function = request.text("function")
-    if function is not None and request.file != "-":
+    if function is not None and request.file != "-" and not request.text("module"):
         code = _script.load(request.file)
         if function not in (functions := functions_in(code)) and function not in code.co_names:
             refuse(no_such_function(function, functions))

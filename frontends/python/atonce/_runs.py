@@ -9,12 +9,15 @@ from _thread import allocate_lock
 from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterable, Mapping
 from functools import partial, update_wrapper
 from types import CodeType, CoroutineType, GeneratorType
-from typing import Any, Literal, Self, TypedDict, Unpack, get_args, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack, get_args, overload
 
 from atonce import _engine
 from atonce._annotations import ASYNC_GENERATOR, COROUTINE, GENERATOR, Function, code_flags
-from atonce._limits import whole_number
+from atonce._limits import LimitReached, whole_number
 from atonce._shutdown import flush_files
+
+if TYPE_CHECKING:
+    from atonce._spending import Spending
 
 Schedule = Literal["ahead", "dataflow", "sequential"]
 NewRun = Callable[[], _engine.Run]
@@ -31,6 +34,8 @@ class RunOptions(TypedDict, total=False):
     trace: str | os.PathLike[str] | None
     max_calls: int | None
     catalog: bool | None
+    max_tokens: int | None
+    max_cost: float | None
 
 
 def _schedule_for(strategy: str, share: Iterable[str]) -> Schedule:
@@ -65,6 +70,12 @@ class Plan:
         if not isinstance(catalog := options.get("catalog"), bool | None):
             raise TypeError(f"catalog must be True or False, not {catalog!r}")
         self._max_calls = max_calls
+        if (max_tokens := options.get("max_tokens")) is not None:
+            whole_number("max_tokens", max_tokens, 0)
+        if (max_cost := options.get("max_cost")) is not None and not (
+            isinstance(max_cost, int | float) and max_cost >= 0
+        ):
+            raise ValueError(f"max_cost must be a number of dollars from 0, not {max_cost!r}")
         self._is_checked = False
         self._options = options
         self._program = program
@@ -82,7 +93,7 @@ class Plan:
     def start_for(self, function: Any) -> _engine.Run:
         if hasattr(function, "__globals__"):
             self.check_share(function.__code__, function.__globals__)
-        return self.start(continuing=True)
+        return self.start(continuing=True, spending=self.new_spending())
 
     def _open_store(self, continuing: bool) -> object:
         if (path := self._options.get("store")) is None:
@@ -90,6 +101,15 @@ class Plan:
         from atonce._store import open_store
 
         return open_store(os.fspath(path), bool(self._options.get("resume")), continuing)
+
+    def new_spending(self, limit_error: type[BaseException] = LimitReached, *, always: bool = False) -> Spending | None:
+        """Tokens are counted only for a run that bounds or records them, because that means watching HTTP clients."""
+        options = self._options
+        if not always and all(options.get(name) is None for name in ("max_tokens", "max_cost", "trace")):
+            return None
+        from atonce._spending import Spending
+
+        return Spending(options.get("max_tokens"), options.get("max_cost"), limit_error)
 
     def start(self, *, continuing: bool = False, **settings: Any) -> _engine.Run:
         """If `continuing`, a store numbers equal calls on from those of earlier runs."""
@@ -117,6 +137,7 @@ class Run:
     def __init__(self, **options: Unpack[RunOptions]) -> None:
         self._plan = Plan(options, sys._getframe(1).f_code.co_filename)
         self._run: _engine.Run | None = None
+        self._spending: Spending | None = None
         self._token: Any = None
 
     def __enter__(self) -> Self:
@@ -124,7 +145,8 @@ class Run:
             raise RuntimeError("this Run is under way already; make another")
         caller = sys._getframe(1)
         self._plan.check_share(caller.f_code, caller.f_globals)
-        self._run = self._plan.start()
+        self._spending = self._plan.new_spending()
+        self._run = self._plan.start(spending=self._spending)
         self._token = _engine.current.set(self._run.scope(caller.f_back))
         return self
 
@@ -141,8 +163,18 @@ class Run:
 
         if not self._run:
             raise RuntimeError("this Run has not begun; use it in a with statement")
-        counters: dict[str, Any] = json.loads(self._run.counters_json())
+        counters: dict[str, Any] = json.loads(counters_json(self._run, self._spending))
         return counters
+
+
+def counters_json(run: _engine.Run, spending: Spending | None) -> str:
+    """The counters, with the tokens by model if there are any."""
+    counters = run.counters_json()
+    if not (tokens := spending and spending.by_model()):
+        return counters
+    import json
+
+    return f'{counters[:-1]}, "tokens": {json.dumps(tokens)}}}'
 
 
 def _leave(token: Any) -> None:

@@ -1,4 +1,4 @@
-"""`atonce run FILE.py`: runs a script as the interpreter would, inside one run."""
+"""`atonce run FILE.py` or `-m MODULE`: runs a script as the interpreter would, inside one run."""
 
 import _thread
 import atexit
@@ -8,16 +8,20 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.machinery import SourceFileLoader
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import CodeType, ModuleType, TracebackType
-from typing import Any, NoReturn, cast
+from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 from atonce import _catalog, _engine
 from atonce._annotations import Annotation, Options
 from atonce._command import STATUS_FAILED, STATUS_LIMIT, STATUS_USAGE, Request, complain, refuse
 from atonce._limits import DEFAULT_IN_FLIGHT, Limit
+from atonce._notices import are_wanted, idle_seconds, notice_of, reads_input
 from atonce._own_imports import note_folder
-from atonce._runs import Plan, RunOptions
+from atonce._runs import Plan, RunOptions, counters_json
+
+if TYPE_CHECKING:
+    from atonce._spending import Spending
 
 _STDIN = "<stdin>"
 _ANNOTATIONS: tuple[Annotation, ...] = ("readonly", "unordered", "pure")
@@ -66,23 +70,55 @@ def load(file: str) -> CodeType:
     return code
 
 
-def _become_main(request: Request, code: CodeType) -> dict[str, Any]:
+def _put_on_path(folder: str) -> None:
+    if not sys.flags.safe_path:
+        sys.path.insert(0, folder)
+        if note_folder(folder):
+            _engine.divert_imports()
+
+
+def _load_module(request: Request) -> tuple[CodeType, ModuleSpec]:
+    from atonce._module import find_main
+
+    sys.argv[:] = ["-m", *request.arguments]
+    _put_on_path(os.getcwd())
+    spec = find_main(request.file)
+    try:
+        code = cast(Any, spec.loader).get_code(spec.name)
+    except SyntaxError as error:
+        _refuse_source(spec.origin or spec.name, error)
+    except (ImportError, OSError, ValueError) as error:
+        refuse(f"cannot read the module '{spec.name}': {error}")
+    if code is None:
+        refuse(f"the module '{spec.name}' is not written in Python")
+    return code, spec
+
+
+def _become_main(request: Request, code: CodeType, spec: ModuleSpec | None) -> dict[str, Any]:
     module = ModuleType("__main__")
     loader = SourceFileLoader("__main__", code.co_filename)
     vars(module).update(__file__=code.co_filename, __builtins__=builtins, __cached__=None, __loader__=loader)
     sys.modules["atonce._launch"] = sys.modules["__main__"]  # its frame is still running
     sys.modules["__main__"] = module
     sys.argv[:] = [request.file, *request.arguments]
-    if not sys.flags.safe_path:
-        sys.path.insert(0, "" if request.file == "-" else os.path.dirname(os.path.realpath(request.file)))
-        if note_folder(sys.path[0]):
-            _engine.divert_imports()
+    if spec:
+        sys.argv[0] = spec.origin or spec.name
+        vars(module).update(__file__=spec.origin, __cached__=spec.cached, __loader__=spec.loader)
+        vars(module).update(__spec__=spec, __package__=spec.parent)
+    else:
+        _put_on_path("" if request.file == "-" else os.path.dirname(os.path.realpath(request.file)))
     return vars(module)
 
 
-def _start(request: Request, code: CodeType) -> _engine.Run:
+def _start(request: Request, code: CodeType) -> tuple[_engine.Run, "Spending | None"]:
     options = {name: request.text(name) for name in ("schedule", "strategy", "store", "trace")}
-    more = {"share": request.all("share"), "resume": request.text("resume"), "max_calls": request.number("max-calls")}
+    more: dict[str, object] = {
+        "share": request.all("share"),
+        "resume": request.text("resume"),
+        "max_calls": request.number("max-calls"),
+    }
+    cost = request.text("max-cost")
+    more |= {"max_tokens": request.number("max-tokens"), "max_cost": None if cost is None else float(cost)}
     more["catalog"] = not request.text("no-catalog")
     bounds = {name.replace("-", "_"): bound for name in _BOUNDS if (bound := request.number(name)) is not None}
     if request.text("expression") is not None:
@@ -91,7 +127,13 @@ def _start(request: Request, code: CodeType) -> _engine.Run:
         plan = Plan(cast(RunOptions, options | more), request.file)
         plan.check_share(code, {})
         shuffle, no_merge = (request.number("shuffle") or 0) % 2**32, bool(request.text("no-merge"))
-        return plan.start(shuffle=shuffle, no_merge=no_merge, bounds=bounds, limit_error=Stop)
+        spending = plan.new_spending(Stop, always=request.text("stats") is not None)
+        if spending and request.command == "run" and request.text("watch-waits"):
+            from atonce._waits import Waits
+
+            spending.findings = Waits().findings
+        run = plan.start(shuffle=shuffle, no_merge=no_merge, bounds=bounds, limit_error=Stop, spending=spending)
+        return run, spending
     except (ValueError, OSError) as error:
         refuse(str(error))
 
@@ -137,12 +179,13 @@ def _hide_own_frames() -> None:
 class _Ending:
     """What follows the script, its threads and its exit handlers."""
 
-    def __init__(self, run: _engine.Run, request: Request) -> None:
-        self._run, self._request = run, request
+    def __init__(self, run: _engine.Run, spending: "Spending | None", request: Request, code: CodeType) -> None:
+        self._run, self._spending, self._request = run, spending, request
+        self._idle_before = None if reads_input(code) else idle_seconds()
         stats = request.text("stats")
         self._stats = stats if stats is None or stats == "-" else os.path.abspath(stats)
         self._process = os.getpid()
-        self.reported_limit = False
+        self._has_noticed = self.reported_limit = False
         self.interrupted = False
 
     def _show_counters(self) -> None:
@@ -154,22 +197,45 @@ class _Ending:
         ]
         complain(f"interrupted ({''.join(counts)}{counters['seconds']:.1f} s)")
 
-    def _point_to_explain(self) -> None:
+    def _explain_command(self, *words: str, repeating: tuple[str, ...]) -> str:
         import shlex
 
         request = self._request
-        shares = [word for item in request.all("share") for word in ("--share", item)]
+        program = ["-m", request.file] if request.text("module") else [request.file]
+        options = [word for name in repeating for item in request.all(name) for word in (f"--{name}", item)]
         arguments = ["--", *request.arguments] if request.arguments else []
-        words = ["atonce", "explain", request.file, "-s", request.text("strategy") or "auto", *shares, *arguments]
-        complain(f"to see what takes the time, and why it is not shared: {shlex.join(words)}")
+        return shlex.join(["atonce", "explain", *program, *words, *options, *arguments])
+
+    def _point_to_explain(self) -> None:
+        command = self._explain_command("-s", self._request.text("strategy") or "auto", repeating=("share",))
+        complain(f"to see what takes the time, and why it is not shared: {command}")
+
+    def give_notice(self) -> None:
+        request = self._request
+        is_plain = request.command == "run" and not request.text("watch-waits") and self._stats != "-"
+        is_in_order = request.text("schedule") == "sequential" or request.number("limit") == 1
+        if self._has_noticed or os.getpid() != self._process or not is_plain or is_in_order or not are_wanted():
+            return
+        self._has_noticed = True
+        idle = 0 if self._idle_before is None else idle_seconds() - self._idle_before
+        if notice := notice_of(self._run, idle):
+            _flush_output()
+            trace = request.text("trace")
+            if trace and trace.endswith(".jsonl") and self._run.tally()["made"]:
+                import shlex
+
+                command = shlex.join(["atonce", "explain", trace])
+            else:
+                command = self._explain_command(repeating=(*_ANNOTATIONS, "schedule"))
+            complain(f"{notice}; to see why: {command}")
 
     def _write_stats(self) -> None:
         if self._stats == "-":
-            os.write(2, self._run.counters_json().encode() + b"\n")
+            os.write(2, counters_json(self._run, self._spending).encode() + b"\n")
         elif self._stats:
             try:
                 with open(self._stats, "w") as file:
-                    print(self._run.counters_json(), file=file)
+                    print(counters_json(self._run, self._spending), file=file)
             except OSError as error:
                 raise OSError(f"cannot write {self._stats}: {error.strerror}") from None
 
@@ -188,9 +254,14 @@ class _Ending:
             self._show_counters()
         if self.interrupted and self._request.command == "run" and time.process_time() >= _LONG_RUN_SECONDS:
             self._point_to_explain()
-        if self._run.tally()["refused"] and not self.reported_limit:
-            complain("some calls were not made: the run had made all that it may")
+        spending = self._spending
+        if (self._run.tally()["refused"] or (spending and spending.has_refused)) and not self.reported_limit:
+            complain(
+                f"some calls were not made: {(spending and spending.refusal) or 'the run had made all that it may'}"
+            )
             status = STATUS_LIMIT
+        if status is None and not (self.interrupted or self.reported_limit):
+            self.give_notice()
         if status is not None:
             _engine.set_exit_status(status)
 
@@ -216,7 +287,7 @@ def _call_options(request: Request) -> Options:
     return {"limit": Limit(in_flight or DEFAULT_IN_FLIGHT, calls, tokens), "retries": retries}
 
 
-def _annotate_by_name(request: Request, code: CodeType) -> None:
+def _annotate_by_name(request: Request, code: CodeType, spec: ModuleSpec | None) -> None:
     _catalog.options = _call_options(request)
     if not any(map(request.all, _ANNOTATIONS)):
         return
@@ -226,7 +297,10 @@ def _annotate_by_name(request: Request, code: CodeType) -> None:
         for wish in names.unused():
             complain(f"--{wish.annotation} {wish.name} had no effect: the script did not define or import it")
 
-    names = Names([Wish(kind, name) for kind in _ANNOTATIONS for name in request.all(kind)], code, refuse)
+    def as_main(name: str) -> str:
+        return f"__main__{name.removeprefix(spec.name)}" if spec and name.startswith(f"{spec.name}.") else name
+
+    names = Names([Wish(kind, as_main(name)) for kind in _ANNOTATIONS for name in request.all(kind)], code, refuse)
     names.install()
     atexit.register(report_unused)
 
@@ -242,11 +316,11 @@ def _limit_reached(error: BaseException) -> str | None:
 
 
 def main(request: Request, after_run: Callable[[], None] | None = None, watch: Watch | None = None) -> None:
-    code = load(request.file)
-    namespace = _become_main(request, code)
-    _annotate_by_name(request, code)
-    run = _start(request, code)
-    ending = _Ending(run, request)
+    code, spec = _load_module(request) if request.text("module") else (load(request.file), None)
+    namespace = _become_main(request, code, spec)
+    _annotate_by_name(request, code, spec)
+    run, spending = _start(request, code)
+    ending = _Ending(run, spending, request, code)
     if after_run:
         atexit.register(after_run)  # the last to be registered is the first to be called
     atexit.register(ending.finish)
@@ -269,6 +343,8 @@ def main(request: Request, after_run: Callable[[], None] | None = None, watch: W
             sys.exit(STATUS_LIMIT)
         ending.interrupted = isinstance(error, KeyboardInterrupt)
         if not (isinstance(error, BrokenPipeError) and _output_is_closed()):
+            if isinstance(error, Exception):
+                ending.give_notice()  # now, so that the traceback comes last
             _hide_own_frames()
             raise
         _discard_output()

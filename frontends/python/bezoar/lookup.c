@@ -212,6 +212,19 @@ static const BezoarScope *search_source(const Search *search, PyObject *source, 
     return scope;
 }
 
+// A notebook's cell may have been compiled from a tree that atonce made of it.
+static const BezoarScope *search_given_tree(const Search *search)
+{
+    PyObject *trees = package_attribute("atonce._own_imports", "given_trees");
+    PyObject *tree = trees ? Py_XNewRef(PyDict_GetItem(trees, search->code->co_filename)) : NULL;
+    Search awaiting = *search;
+    awaiting.flags |= PyCF_ALLOW_TOP_LEVEL_AWAIT;
+    const BezoarScope *scope = try_tree(&awaiting, tree, "exec");
+    Py_XDECREF(tree);
+    Py_XDECREF(trees);
+    return scope;
+}
+
 // Empty also if the file is missing.
 static PyObject *read_source(PyObject *filename, PyObject *globals)
 {
@@ -268,6 +281,8 @@ static const BezoarScope *find_scope(PyCodeObject *code, PyObject *globals, GErr
 {
     Search search = {code, code->co_flags & PyCF_MASK, scopes_of_file(code->co_filename), error};
     const BezoarScope *scope = search.scopes ? known_scope(&search) : NULL;
+    if (search.scopes && !scope)
+        scope = search_given_tree(&search);
     PyObject *source = search.scopes && !scope ? read_source(code->co_filename, globals) : NULL;
     PyObject *part = source && is_library(globals) ? excerpt(source, code->co_firstlineno) : NULL;
     if (part)

@@ -70,6 +70,7 @@ static bool weigh(PythonCall *call, uint32_t attempt, PyObject *result, CallOutc
 {
     PyObject *value = result ? result : exception_take();
     requests_after_attempt(call, attempt, result ? NULL : value);
+    spending_after_attempt(call, result);
     bool current = call_end_attempt(&call->base, attempt) || call->base.in_place;
     if (!current && result && call_is_over(&call->base))
         stored_settle(call, result); // too late for this run, but paid for
@@ -105,6 +106,10 @@ PyObject *attempt_invoke(PythonCall *call, PyObject **watching)
     }
     if (stored || PyErr_Occurred())
         return stored;
+    if (!spending_before_attempt(call))
+        return NULL;
+    if (!call->arguments) // it was given up while it waited for the budget
+        return PyErr_Format(PyExc_TimeoutError, "the call was given up before it began");
     requests_before_attempt(call);
     Py_CLEAR(call->extras->deferred);
 
@@ -206,8 +211,9 @@ static void release_all(PythonCall *call)
     stored_clear(call);
     given_clear(&extras->given);
     requests_clear(&extras->requests);
+    spending_clear(&extras->spending);
     PyObject *held[] = {call->arguments, call->keywords, call->outcome,   extras->context, extras->loop,
-                        extras->task,    extras->outer,  extras->reading, extras->parts, extras->deferred};
+                        extras->task,    extras->outer,  extras->reading, extras->parts,   extras->deferred};
     for (size_t i = 0; i < G_N_ELEMENTS(held); i++)
         Py_XDECREF(held[i]);
     Py_DECREF(call->function);
@@ -237,6 +243,8 @@ static void drop(Call *base)
 {
     if (((PythonCall *)base)->extras->stored.entry)
         with_interpreter(stored_drop, base);
+    if (((PythonCall *)base)->extras->spending.account)
+        with_interpreter(spending_drop, base);
 }
 
 static void clear(Call *base)

@@ -45,6 +45,7 @@ static PythonCall *create(Scope *scope, const Request *request)
 static bool prepare(Scope *scope, PythonCall *call, StartFlags flags)
 {
     call->extras->is_checked = flags & (START_EARLY | START_CHECKED);
+    spending_prepare(scope->run, call);
     if (!given_prepare(call, flags & START_EARLY))
         return false;
     if (!call->base.in_place && !(call->extras->context = PyContext_CopyCurrent()))
@@ -128,9 +129,13 @@ static void chain_to_handled(PyObject *exception)
 static PyObject *raise_failure(Scope *scope, PythonCall *call)
 {
     const External *external = call->base.external;
-    if (call_state(&call->base) == CALL_REFUSED)
-        return PyErr_Format(scope->run->limit_error, "%s was not called: the run has made all the calls that it may",
-                            external->name);
+    if (call_state(&call->base) == CALL_REFUSED) {
+        PyObject *reason = spending_refusal(scope->run);
+        if (reason)
+            PyErr_Format(scope->run->limit_error, "%s was not called: %S", external->name, reason);
+        Py_XDECREF(reason);
+        return NULL;
+    }
     if (call_state(&call->base) == CALL_TIMED_OUT) {
         char seconds[G_ASCII_DTOSTR_BUF_SIZE];
         g_ascii_formatd(seconds, sizeof seconds, "%g", (double)external->timeout / G_USEC_PER_SEC);
@@ -186,7 +191,8 @@ PyObject *call_deliver(Scope *scope, PythonCall *call, const Request *request)
     if (state == CALL_DONE && leader && !reading_suits_context(leader))
         state = CALL_DROPPED;
     call_run_deferred(call);
-    PyObject *result = PyErr_Occurred() ? NULL : state == CALL_DONE      ? given_result(call, request)
+    PyObject *result = PyErr_Occurred()        ? NULL
+                       : state == CALL_DONE    ? given_result(call, request)
                        : state == CALL_DROPPED ? make_dropped_call(call, request)
                                                : raise_failure(scope, call);
     PyObject *exception = exception_take();

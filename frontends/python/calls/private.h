@@ -4,6 +4,7 @@
 #include "frontends/python/calls/catalog.h"
 #include "frontends/python/calls/given.h"
 #include "frontends/python/calls/requests.h"
+#include "frontends/python/calls/spending.h"
 #include "frontends/python/calls/stored.h"
 #include "frontends/python/module.h"
 
@@ -13,20 +14,21 @@ static inline PyObject *or_none(PyObject *object)
 }
 
 typedef struct CallExtras {
-    PyObject *context; // the caller's context variables
-    PyObject *loop;    // the event loop that awaits it, or NULL
-    PyObject *task;    // the task of the latest attempt, or NULL
-    PyObject *outer;   // the handle of the call that it is nested in, or NULL
-    PyObject *parts;   // a list in which its attempts keep what they have got so far, or NULL
+    PyObject *context;  // the caller's context variables
+    PyObject *loop;     // the event loop that awaits it, or NULL
+    PyObject *task;     // the task of the latest attempt, or NULL
+    PyObject *outer;    // the handle of the call that it is nested in, or NULL
+    PyObject *parts;    // a list in which its attempts keep what they have got so far, or NULL
     PyObject *deferred; // a list of what the latest attempt has left for the program to call on arrival, or NULL
-    bool raised;       // `outcome` is an exception
-    bool is_checked;   // START_CHECKED or START_EARLY
+    bool raised;        // `outcome` is an exception
+    bool is_checked;    // START_CHECKED or START_EARLY
     bool tokens_counted;
     bool is_waited_for, is_awaited; // by the program, which has reached it
 
     Given given;
     Stored stored;
     Requests requests;
+    CallSpending spending;
     PyObject *reading; // what the call has read (atonce._objects.reads), or NULL if nobody needs to know
 
     char *arguments_json, *result_json, *error_json;

@@ -28,7 +28,8 @@ static Run *allocate(const Schedule *schedule, const LedgerOptions *options)
 Run *run_new(const Schedule *schedule)
 {
     const Schedule *chosen = schedule ? schedule : schedule_named(NULL);
-    Run *run = chosen && (schedule || catalog_install()) ? allocate(chosen, &(LedgerOptions){.max_calls = UNLIMITED}) : NULL;
+    Run *run =
+        chosen && (schedule || catalog_install()) ? allocate(chosen, &(LedgerOptions){.max_calls = UNLIMITED}) : NULL;
     if (run)
         run->is_outermost = !schedule;
     return run;
@@ -48,6 +49,8 @@ static void inherit(Run *run, const Run *parent)
     run->limits = parent->limits;
     run->no_catalog = parent->no_catalog;
     run->store = Py_XNewRef(parent->store);
+    run->spending = Py_XNewRef(parent->spending);
+    run->has_budget = parent->has_budget;
     Py_SETREF(run->limit_error, Py_NewRef(parent->limit_error));
 }
 
@@ -115,17 +118,18 @@ static bool begin_sharing(Run *run, const Run *parent)
 
 static PyObject *construct(G_GNUC_UNUSED PyTypeObject *type, PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {"schedule", "strategy", "share",  "store",       "trace", "max_calls",
-                            "shuffle",  "no_merge", "bounds", "limit_error", "catalog", NULL};
+    static char *names[] = {"schedule", "strategy", "share",       "store",   "trace",    "max_calls", "shuffle",
+                            "no_merge", "bounds",   "limit_error", "catalog", "spending", NULL};
     const char *schedule_name = NULL, *strategy = NULL;
-    PyObject *share = NULL, *store = Py_None, *bounds = NULL, *limit_error = Py_None, *catalog = Py_None;
+    PyObject *share = NULL, *store = Py_None, *bounds = NULL, *limit_error = Py_None, *catalog = Py_None,
+             *spending = Py_None;
     int no_merge = 0;
     const Run *parent = scope_enclosing_run();
     LedgerOptions options = {.parent = parent ? parent->ledger : NULL, .max_calls = UNLIMITED};
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|$zzO!OO&O&IpO!OO", names, &schedule_name, &strategy,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|$zzO!OO&O&IpO!OOO", names, &schedule_name, &strategy,
                                      &PyTuple_Type, &share, &store, convert_trace, &options.trace, convert_bound,
                                      &options.max_calls, &options.shuffle, &no_merge, &PyDict_Type, &bounds,
-                                     &limit_error, &catalog))
+                                     &limit_error, &catalog, &spending))
         return NULL;
 
     options.no_merge = no_merge;
@@ -143,7 +147,8 @@ static PyObject *construct(G_GNUC_UNUSED PyTypeObject *type, PyObject *arguments
         Py_SETREF(run->limit_error, Py_NewRef(limit_error));
     if (catalog != Py_None)
         run->no_catalog = catalog == Py_False;
-    if ((!run->no_catalog && !catalog_install()) || (strategy && !set_strategy(run, strategy, share)) || !set_bounds(run, bounds)) {
+    if ((!run->no_catalog && !catalog_install()) || (strategy && !set_strategy(run, strategy, share)) ||
+        !set_bounds(run, bounds) || !spending_open(run, spending)) {
         Py_DECREF(run);
         return NULL;
     }
@@ -176,6 +181,7 @@ bool run_close(Run *run)
         sharing_end();
     run->is_sharing = false;
     close_scopes(run);
+    spending_close(run);
     GError *error = NULL;
     bool traced = ledger_close(run->ledger, &error);
     if (run->is_outermost)
@@ -199,6 +205,7 @@ static void run_free(Run *run)
     g_strfreev(run->share);
     Py_XDECREF(run->store);
     Py_XDECREF(run->replies);
+    Py_XDECREF(run->spending);
     Py_DECREF(run->limit_error);
     exception_restore(earlier);
     Py_TYPE(run)->tp_free(run);
@@ -228,8 +235,11 @@ static PyObject *counters_json(Run *run, G_GNUC_UNUSED PyObject *unused)
 static PyObject *tally(Run *run, G_GNUC_UNUSED PyObject *unused)
 {
     Tally now = ledger_tally(run->ledger);
-    return Py_BuildValue("{sKsKsKsKsKsK}", "done", now.done, "in_flight", now.in_flight, "waiting", now.waiting,
-                         "shared", now.shared, "failed", now.failed, "refused", now.refused);
+    Counters counters = ledger_counters(run->ledger);
+    return Py_BuildValue("{sKsKsKsKsKsKsKsKsLsKsK}", "done", now.done, "in_flight", now.in_flight, "waiting",
+                         now.waiting, "shared", now.shared, "failed", now.failed, "refused", now.refused, "free",
+                         now.free, "overlapped", now.overlapped, "microseconds", (long long)now.busy, "made",
+                         counters.calls, "wasted", counters.calls_wasted);
 }
 
 static PyMethodDef methods[] = {

@@ -48,10 +48,11 @@ typedef struct {
     Limits limits;
     PyObject *store;       // or NULL
     PyObject *replies;     // what models answered to its pure calls (requests.h), or NULL
+    PyObject *spending;    // what counts its tokens (spending.h), or NULL
     PyObject *limit_error; // the exception class for a limit that was reached
     GStrv share;           // what `strategy.share` points to
     bool no_catalog;       // only what the user has annotated counts
-    bool owns_store, is_outermost;
+    bool owns_store, owns_spending, has_budget, is_outermost;
     bool closed;
     GQueue scopes; // borrowed
 } Run;

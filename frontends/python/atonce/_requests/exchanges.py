@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self
 from weakref import WeakSet, WeakValueDictionary
 
 from atonce import _engine
+from atonce._limits import Unsendable
 from atonce._requests import endpoints
 from atonce._requests.identity import Headers, Request
 from atonce._requests.memory import MemoryTicket
@@ -20,19 +21,17 @@ from atonce._requests.replies import Reply, Transcript
 from atonce._signals import let_through
 
 if TYPE_CHECKING:
+    from atonce._spending import Bill
     from atonce._store.entry import Entry
     from atonce._store.replies import Ticket
 
 NONE, SENT, ANSWERED = range(3)  # as RequestsMade in calls/requests.h
+_COUNTING_ENDPOINTS = ("/count_tokens", "/input_tokens", ":countTokens")  # they report tokens, and use none
 _LONGEST_PAUSE = 0.25  # seconds between looks at whether a call that waits for its rate is still needed
 
 _unanswered: "WeakValueDictionary[bytes, Exchange]" = WeakValueDictionary()  # the pure requests on their way, by key
 _unread: "WeakSet[Exchange]" = WeakSet()  # those that outlived their calls, and go on only if the program reads them
 _exiting = threading.Event()
-
-
-class Unsendable(BaseException):
-    """Ends a call that may not send its request. A library would take an `Exception` for a reason to retry."""
 
 
 def _refuse(calls: list[_engine.Call]) -> NoReturn:
@@ -137,23 +136,27 @@ class Exchanges:
 
 
 class Exchange:
-    """One request of a call. As a context manager, it gives up if an exception passes.
+    """One request to a model, which is stored for its call, or billed to its run, or both.
 
     A watcher calls `look_up`. If that has no reply, it sends the request, and reports what comes back to `begin`, `add`
-    and `end`. Those may come on any thread, also after the call has returned, and they never raise.
+    and `end`. Those may come on any thread, also after the call has returned, and they never raise. As a context
+    manager, it gives up if an exception passes.
     """
 
     def __init__(self, calls: list[_engine.Call], request: Request, obstacle: str | None) -> None:
-        """`obstacle` says why the request cannot be answered from the store, if it cannot."""
+        """`calls` is empty if none is watched. `obstacle` says why the store cannot answer, if it cannot."""
         self.reads_itself = False  # a thread of atonce's reads the reply to its end
         self._calls, self._secrets, self._is_about_audio = calls, request.secrets, "/audio/" in request.path
-        self._owner, number, self._arguments, self._keywords = _engine.exchanges_of(calls[0])
-        self._digest = request.digest()
-        self._attempt = self._owner.attempt(number)
+        self._bill = _bill_for(request)
         self._ticket: Any = None
         self._transcript: Transcript | None = None
         self._reply: Reply | None = None
         self._may_wait = self.is_open = False
+        if not calls:
+            return
+        self._owner, number, self._arguments, self._keywords = _engine.exchanges_of(calls[0])
+        self._digest = request.digest()
+        self._attempt = self._owner.attempt(number)
         if obstacle:
             self._owner.warn("request", obstacle)
             return
@@ -177,7 +180,7 @@ class Exchange:
         """The stored reply; or None, once the call's limits allow the request to be sent."""
         if self._may_wait and self._ticket.reply is None:
             self._ticket.wait()
-        for seconds in self._decide():
+        for seconds in self._decide(blocks=True):
             time.sleep(seconds)
         return self._reply
 
@@ -186,18 +189,23 @@ class Exchange:
 
         if self._may_wait and self._ticket.reply is None:
             await self._ticket.wait_async()
-        for seconds in self._decide():
+        for seconds in self._decide(blocks=False):
             await asyncio.sleep(seconds)
         return self._reply
 
-    def _decide(self) -> Iterator[float]:
+    def _decide(self, blocks: bool) -> Iterator[float]:
         """Takes the stored reply, or else yields the pauses that come before sending."""
         self._reply = self._stored()
         if self._reply:
             self._attempt.unanswered.discard(self._digest)
             self._close()
+            if self._bill:
+                self._bill.save(self._reply.body)
         else:
-            yield from self._pay()
+            if self._calls:
+                yield from self._pay()
+            if self._bill:
+                yield from self._wait_for_budget(self._bill, blocks)
         _note(self._calls, ANSWERED if self._reply else SENT)
         self._calls, self._arguments, self._keywords = [], (), {}
 
@@ -228,14 +236,27 @@ class Exchange:
                 _refuse(self._calls)
             yield min(seconds, _LONGEST_PAUSE)
 
+    def _wait_for_budget(self, bill: "Bill", blocks: bool) -> Iterator[float]:
+        try:
+            yield from bill.wait(blocks)
+        except Unsendable:
+            _note(self._calls, ANSWERED)  # as in `_refuse`
+            raise
+        bill.note_sent()
+
     def begin(self, status: int, headers: Headers, *, is_decoded: bool = False) -> bool:
         """Returns whether the body is wanted. `is_decoded`: the client has undone its Content-Encoding."""
-        if self.is_open and status == 200:
+        if self._bill:
+            self._bill.note_status(status)
+        if (self.is_open or self._bill) and status == 200:
             try:
                 self._transcript = Transcript(headers, is_decoded, self._is_about_audio)
                 return True
             except ValueError as error:
-                self._owner.warn("reply", f"a reply cannot be read, for {error}")
+                if self.is_open:
+                    self._owner.warn("reply", f"a reply cannot be read, for {error}")
+                if self._bill:
+                    self._bill.settle(b"")
         self.give_up()
         return False
 
@@ -252,6 +273,10 @@ class Exchange:
     def end(self) -> None:
         if not (transcript := self._transcript):
             return
+        self._settle_bill()
+        if not self.is_open:
+            self._transcript = None
+            return
         reply = transcript.reply(self._secrets)
         if reply and any(secret.encode() in reply.body for secret in self._secrets):
             self._owner.warn("secret", "a reply repeats a credential of its request")
@@ -266,11 +291,17 @@ class Exchange:
 
     def give_up(self) -> None:
         """Does nothing once the reply has been kept."""
+        self._settle_bill()
         if self.is_open:
             self._attempt.unanswered.add(self._digest)
             self._attempt.keys.discard(self._key)
             self._ticket.release()
             self._close()
+
+    def _settle_bill(self) -> None:
+        bill, self._bill = self._bill, None
+        if bill:
+            bill.settle(self._transcript.body if self._transcript else None)
 
     def blame(self, failure: str) -> None:
         if self._reply:
@@ -281,6 +312,14 @@ class Exchange:
         self.is_open, self._transcript = False, None
         if _unanswered.get(self._key) is self:
             _unanswered.pop(self._key, None)
+
+
+def _bill_for(request: Request) -> "Bill | None":
+    if not _engine.spending_here() or request.path.endswith(_COUNTING_ENDPOINTS):
+        return None
+    from atonce._spending import open_bill
+
+    return open_bill(request.model, request.server, request.size)
 
 
 def _missing_keys() -> list[str]:
@@ -309,14 +348,16 @@ def is_wanted(method: str, url: object) -> bool:
         return False
     if may_serve_others():
         _engine.note_stray_request()
-    return bool(owners())
+    return bool(owners() or _engine.spending_here())
 
 
 def open_exchange(url: str, headers: Headers, body: bytes | None) -> Exchange | None:
     """None if the request is simply to be sent. `body` is None if only the client may read it."""
     request = Request(url, headers, body or b"")
-    if not (calls := owners()) or (body is not None and not endpoints.is_for_model(url, request.fields)):
+    if body is not None and not endpoints.is_for_model(url, request.fields):
         return None
+    if not (calls := owners()):
+        return Exchange([], request, None) if _engine.spending_here() else None
     if not _engine.is_call_needed(calls[0]):  # it must not take the sample of the call that is made in its place
         _refuse(calls)
     if body is None:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from atonce import _engine
 
@@ -25,6 +25,7 @@ _INCIDENTAL = re.compile(
     r"|x-ms-useragent|(.*-)?((request|correlation|invocation|call|trace|span)-?id|trace|retry-count|timeout)"
 )
 _INCIDENTAL_FIELDS = {"request_id", "litellm_call_id"}
+_MODEL_IN_PATH = re.compile(r"/(?:models?|deployments)/([^/:]+)")
 _BOUNDARY = re.compile(r'boundary="?([^";]+)')
 
 
@@ -61,7 +62,9 @@ class Request:
         self.fields = _json_object(body)
         self.parts: dict[str, bytes] = {}
         self.secrets: list[str] = []
-        self.path = urlsplit(url).path
+        address = urlsplit(url)
+        self.path, self.size = address.path, len(body)
+        self.server = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}"
         self._add_url(url)
         boundary = self._add_headers(headers)
         if not self.fields:
@@ -71,6 +74,14 @@ class Request:
                 self._add_secret(str(value))
             elif name not in _INCIDENTAL_FIELDS:
                 self.parts[f"the field {name}"] = _digest(json.dumps(value))
+
+    @property
+    def model(self) -> str:
+        """The model that is asked for, which some providers name in the path."""
+        if isinstance(model := self.fields.get("model"), str):
+            return model
+        named = _MODEL_IN_PATH.search(self.path)
+        return unquote(named[1]) if named else "unknown"
 
     def digest(self, *scope: object) -> bytes:
         """Equal requests have equal digests if their `scope`, which is made of plain values, is equal too."""

@@ -129,11 +129,16 @@ class Transcript:
             self._look_at_lines(self._body.rfind(b"\n", self._lines_end) + 1)
         return self._has_last_event or self._missing == 0
 
+    @property
+    def body(self) -> bytes:
+        """What has come so far."""
+        return bytes(self._body)
+
     def reply(self, secrets: list[str]) -> Reply | None:
         """What came, if that is a whole answer. A header that repeats one of the `secrets` is left out."""
         if not self._is_whole():
             return None
-        body = bytes(self._body)
+        body = self.body
         if "event-stream" in self._type and not body.endswith((b"\n\n", b"\r\n\r\n")):
             body = body.rstrip(b"\r\n") + b"\n\n"
         return Reply([each for each in self._headers if not any(secret in each[1] for secret in secrets)], body)

@@ -1,0 +1,249 @@
+"""Counts a run's tokens by model, and keeps it to `max_tokens` and `max_cost`. docs/spending.md is the manual.
+
+The counts are read from the replies that `atonce._requests` sees, so they hold for any library and any result.
+
+- `usage` reads a reply, `prices` turns tokens into dollars, and `budget` holds requests back near a bound.
+- A `Bill` is one request, a `Tab` is what the bills of one annotated call share, and a `Spending` is a run's bills.
+"""
+
+import json
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import Any, NoReturn
+
+from atonce import _engine, _requests
+from atonce._limits import Unsendable, reported_tokens
+from atonce._notices import remarks
+from atonce._spending.budget import Budget, Ticket
+from atonce._spending.prices import dollars, price_list
+from atonce._spending.usage import Usage, estimate, usage_in
+
+_PROBE_PAUSE_SECONDS = 0.005
+_COUNTS = ("requests", "input", "output", "saved", "wasted", "unreported")
+_outside_ranks = count(2**63)  # of the requests that no annotated call makes
+
+
+class Spending:
+    """Covers the runs inside its own, too."""
+
+    def __init__(self, max_tokens: int | None, max_cost: float | None, limit_error: type[BaseException]) -> None:
+        if max_cost is not None and not price_list():
+            raise ValueError("a limit on the cost needs prices: pip install genai-prices")
+        outer: Spending | None = _engine.spending_here()
+        self.accounts: list[list[Bill]] = [[], *(outer.accounts if outer else ())]
+        bounds = ((max_tokens, False), (max_cost, True))
+        self.budgets: list[Budget] = [Budget(most, is_cost) for most, is_cost in bounds if most is not None]
+        self.budgets += outer.budgets if outer else ()
+        self.limit_error = limit_error
+        self.has_refused = False
+        self.findings: Callable[[], dict[str, object]] | None = None  # more for the last line of the run's trace
+        # Under a budget: for each function, whether its calls count their tokens themselves, without a request that
+        # can be seen. Until that is known, it has the tab of the one call that finds out.
+        self.counts_itself: dict[str, bool | Tab] = {}
+        _requests.install()
+
+    @property
+    def refusal(self) -> str | None:
+        return next(filter(None, (budget.refusal() for budget in self.budgets)), None)
+
+    def by_model(self) -> dict[str, dict[str, float]]:
+        """The member `tokens` of the counters."""
+        table: dict[str, Counter[str]] = defaultdict(Counter)
+        costs: dict[str, dict[str, float]] = defaultdict(
+            lambda: {"dollars": 0, "dollars_saved": 0, "dollars_wasted": 0}
+        )
+        unpriced = set()
+        bills = list(self.accounts[0])
+        names = {bill.model: bill.usage.model for bill in bills if bill.usage}  # a reply may name its model in full
+        for bill in bills:
+            if bill.usage:
+                row = table[model := bill.usage.model]
+                price = bill.price()
+                row.update(bill.counts())
+                for name in bill.prices_under():
+                    costs[model][name] += price or 0
+                if price is None:
+                    unpriced.add(model)
+            elif not bill.is_saved and not bill.is_free:
+                table[names.get(bill.model, bill.model)].update(requests=1, unreported=1)
+        return {
+            model: {name: row[name] for name in _COUNTS}
+            | {name: round(cost, 9) for name, cost in costs.get(model, {}).items() if model not in unpriced}
+            for model, row in sorted(table.items())
+        }
+
+
+class Tab:
+    """`calls/spending.c` owns it."""
+
+    def __init__(self, spending: Spending, function: str, rank: int) -> None:
+        self.spending, self.function, self.rank = spending, function, rank
+        self.is_wasted = self.has_requests = self.has_sent = self.has_counted = False
+        self.bill: Bill | None = None  # of the attempt under way, if the function counts its tokens itself
+
+
+class Bill:
+    def __init__(self, spending: Spending, call: _engine.Call | None, model: str, server: str, size: int) -> None:
+        """`size` is that of the request, in bytes."""
+        self._tab: Tab | None = _engine.tab_of(call) if call else None
+        self._spending, self._call, self._server, self._size = spending, call, server, size
+        self._ticket: Ticket | None = None
+        self._is_open = False
+        self.model = model
+        self.usage: Usage | None = None
+        self.is_saved = self.is_free = False
+
+    def price(self) -> float | None:
+        return dollars(self.usage, self._server) if self.usage else None
+
+    def _is_wasted(self) -> bool:
+        return bool(self._tab and self._tab.is_wasted)
+
+    def counts(self) -> dict[str, int]:
+        usage = self.usage or Usage("")
+        if self.is_saved:
+            return {"saved": 0 if self._is_wasted() else usage.total}
+        return {"requests": 1, "input": usage.input, "output": usage.output, "wasted": usage.total * self._is_wasted()}
+
+    def prices_under(self) -> list[str]:
+        if self.is_saved:
+            return [] if self._is_wasted() else ["dollars_saved"]
+        return ["dollars", "dollars_wasted"] if self._is_wasted() else ["dollars"]
+
+    def _enter(self) -> None:
+        self._call = None
+        for bills in self._spending.accounts:
+            bills.append(self)
+
+    def _refuse(self, reason: str) -> NoReturn:
+        if not self._call:
+            self._spending.has_refused = True
+            raise self._spending.limit_error(f"a request to a model was not sent: {reason}")
+        _engine.refuse_call(self._call, bool(self._tab and self._tab.has_sent))
+        raise Unsendable
+
+    def wait(self, blocks: bool) -> Iterator[float]:
+        """Yields the pauses that come before the budget has room. Raises if it is spent."""
+        if not self._spending.budgets:
+            return
+        call, rank = self._call, self._tab.rank if self._tab else next(_outside_ranks)
+        self._ticket = Ticket(self.model, rank, lambda: not call or _engine.is_reached(call))
+        try:
+            for budget in self._spending.budgets:
+                while not (reason := self._spending.refusal) and (seconds := budget.pause(self._ticket, blocks)):
+                    if call and not _engine.is_call_needed(call):
+                        raise Unsendable
+                    yield seconds
+                if reason:
+                    self._refuse(reason)
+        except BaseException:
+            self.release()
+            raise
+
+    def release(self) -> None:
+        if ticket := self._ticket:
+            self._ticket = None
+            for budget in self._spending.budgets:
+                budget.release(ticket)
+
+    def note_request(self) -> None:
+        """Requests are the measure of this call from here on, and of its function."""
+        if tab := self._tab:
+            tab.has_requests = True
+            self._spending.counts_itself[tab.function] = False
+            if tab.bill:
+                tab.bill.release()
+
+    def note_sent(self) -> None:
+        self._is_open = True
+        if self._tab:
+            self._tab.has_sent = True
+        self._enter()
+
+    def note_status(self, status: int) -> None:
+        self.is_free = status != 200
+        if self._ticket:
+            self._ticket.is_answered = True
+
+    def save(self, body: bytes) -> None:
+        """The request was answered without being sent."""
+        self.is_saved, self.usage = True, usage_in(body, self.model)
+        self._enter()
+
+    def settle(self, body: bytes | None) -> None:
+        """Takes as much of the reply as came. Does nothing the second time."""
+        if self._is_open:
+            self._is_open = False
+            if body is None:
+                self.is_free = True
+            else:
+                self.usage = usage_in(body, self.model)
+                self.charge(self.usage or estimate(self._size, body, self.model))
+        self.release()
+
+    def charge(self, usage: Usage) -> None:
+        for budget in self._spending.budgets:
+            amount = dollars(usage, self._server) if budget.counts_dollars else usage.total
+            budget.charge(self._ticket, amount, usage.model)
+
+    def take_count(self, tokens: int) -> None:
+        """Enters tokens that a function has counted itself."""
+        self.usage = Usage(self.model, (self.usage.input if self.usage else 0) + tokens)
+        self.charge(Usage(self.model, tokens))
+        if self._call:
+            self._enter()
+
+
+def open_bill(model: str, server: str, size: int) -> Bill | None:
+    """For a request that is about to be made here. None if nobody counts tokens."""
+    if not (spending := _engine.spending_here()):
+        return None
+    bill = Bill(spending, _engine.running_call(), model, server, size)
+    bill.note_request()
+    return bill
+
+
+def count_directly(call: _engine.Call, tokens: int) -> None:
+    """`atonce.count_tokens`, which adds nothing to a call whose requests are seen."""
+    tab: Tab | None = _engine.tab_of(call)
+    if tab and not tab.has_requests:
+        tab.has_counted = True
+        (tab.bill or Bill(tab.spending, call, tab.function, "", 0)).take_count(tokens)
+
+
+def begin_call(call: _engine.Call, may_wait: bool) -> None:
+    """Under a budget, a function that counts its own tokens waits in the line as a request does."""
+    tab: Tab = _engine.tab_of(call)
+    known = tab.spending.counts_itself
+    while isinstance(probe := known.setdefault(tab.function, tab), Tab) and probe is not tab:
+        if not may_wait or _engine.is_reached(call):
+            break
+        time.sleep(_PROBE_PAUSE_SECONDS)
+    tab.bill = Bill(tab.spending, call, tab.function, "", 0)
+    if probe is True and (may_wait or tab.spending.refusal):
+        for seconds in tab.bill.wait(blocks=True):
+            time.sleep(seconds)
+
+
+def end_call(tab: Tab, result: Any) -> None:
+    bill, tab.bill = tab.bill, None
+    if not bill:
+        return
+    try:
+        if not tab.has_requests and not tab.has_counted and (tokens := reported_tokens(result)):
+            tab.has_counted = True
+            bill.take_count(tokens)
+    finally:
+        bill.release()
+        if tab.has_counted or tab.spending.counts_itself.get(tab.function) is tab:
+            tab.spending.counts_itself[tab.function] = tab.has_counted
+
+
+def trace_members(spending: Spending) -> str:
+    """What the run adds to the last line of its trace, as the members of a JSON object."""
+    members = spending.findings() if spending.findings else {}
+    members["remarks"] = remarks()
+    members["tokens"] = [{"model": model, **row} for model, row in spending.by_model().items()]
+    return json.dumps({name: value for name, value in members.items() if value})[1:-1]
