@@ -1,5 +1,6 @@
 // Bounds on a run. Reaching one is an ERROR_LIMIT.
 #pragma once
+#include <stdbool.h>
 #include <stdint.h>
 
 #define UNLIMITED UINT64_MAX
@@ -8,6 +9,7 @@ typedef struct {
     uint64_t steps;
     uint64_t memory; // bytes of heap and stack together
     uint64_t calls;
+    bool no_native; // nothing is compiled to machine code
 } Limits;
 
 // No bound on steps or calls. Memory is bounded somewhat below what the system would give this process, so that a

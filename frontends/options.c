@@ -37,6 +37,8 @@ const Option option_table[] = {
      "Stop with status 3 at this cost; needs genai-prices"},
     {"module", 'm', OPTIONS_PYTHON, TAKES_NOTHING, FIELD(is_module), NULL,
      "Take FILE for a module's name, as python -m does"},
+    {"no-native", 0, OPTIONS_LIMITS, TAKES_NOTHING, FIELD(limits.no_native), NULL,
+     "Only interpret; compile nothing to machine code"},
     {"schedule", 0, OPTIONS_PYTHON, TAKES_CHOICE, FIELD(schedule), "ahead|dataflow|sequential",
      "How Python is run (default ahead; -s implies dataflow)"},
     {"unordered", 0, OPTIONS_PYTHON, TAKES_LIST, FIELD(unordered), "NAME",

@@ -1,6 +1,7 @@
 engine_sources += files('strategy.c')
 
 subdir('machine')
+subdir('native')
 subdir('sharing')
 subdir('explain')
 subdir('transform')

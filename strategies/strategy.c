@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/spelling.h"
+#include "strategies/native/native.h"
 #include "strategies/sharing/sharing.h"
 
 static const char *const names[STRATEGY_COUNT] = {
@@ -43,5 +44,7 @@ Machine *strategy_machine(const Strategy *strategy, Program *program, const Limi
     program->in_source_order = strategy->kind == STRATEGY_NAME || strategy->kind == STRATEGY_MEMO ||
                                strategy->kind == STRATEGY_PARTIAL || strategy->kind == STRATEGY_ULTIMATE;
     g_autoptr(Machine) machine = machine_new(program, limits);
+    if (!limits->no_native)
+        native_attach(machine);
     return sharing_attach(machine, strategy, error) ? g_steal_pointer(&machine) : NULL;
 }

@@ -66,6 +66,7 @@ void emit_primitive(Emitter *emitter, EmitScope *scope, const Expr *call, Expr *
     }
     emit_number(emitter, left);
     emit_word(emitter, operand);
+    emit_number(emitter, 0);
     if (primitive_is_arithmetic(primitive))
         emit_word(emitter, (Word){.function = expr_callee(call)});
 }

@@ -1,5 +1,15 @@
 #include "rules/bytecode/emitter.h"
 
+const char *opcode_operands(Opcode opcode)
+{
+    static const char *const operands[OP_COUNT] = {
+#define X(name, letters) letters,
+        INSTRUCTIONS(X)
+#undef X
+    };
+    return operands[opcode];
+}
+
 void emit_word(Emitter *emitter, Word word)
 {
     g_array_append_val(emitter->words, word);

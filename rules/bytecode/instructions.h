@@ -6,8 +6,8 @@
 //
 // Operands: `r` a register, `k` the first free register, `v` a value, `h` a node's head, `f` a function, `g` a
 // constant function's value, `j` a jump, `s` a site, `n` a number, `m` a message, `a` an account, `p` a primitive;
-// `*` a count and as many registers, `#` a count and as many jumps, `%` the same followed by as many values in rising
-// order.
+// `o` what a machine has observed there; `*` a count and as many registers, `#` a count and as many jumps, `%` the same
+// followed by as many values in rising order.
 //
 // An instruction that starts with "sk" evaluates its operands itself: it enters a thunk, and runs again when that is
 // updated. One that ends with "sk" is a call, whose return address is the next instruction.
@@ -16,12 +16,15 @@
 
 enum { WIDEST_NEW = 4, WIDEST_RETURN_NEW = 3, WIDEST_OPEN = 6, WIDEST_CALL = 6 };
 
+// The bits of an `o` operand: what the instruction has met besides small integers and other values that are no nodes.
+enum { SAW_DOUBLES = 1, SAW_FLOATS = 2, SAW_DELAY = 4, SAW_STRUCTURES = 8 };
+
 // k = r op r, or r op v, where p is the primitive's function, which may be one that wraps. With no site it is delayed:
 // unless both are small integers or reals already, k is a thunk.
-#define ARITHMETIC_INSTRUCTIONS(X, name) X(name, "skrrp") X(name##_CONSTANT, "skrvp")
+#define ARITHMETIC_INSTRUCTIONS(X, name) X(name, "skrrop") X(name##_CONSTANT, "skrvop")
 
 // Jump unless r op r, or r op v. On small integers it skips the DECIDE that follows; on others it calls a comparison.
-#define TEST_INSTRUCTIONS(X, name) X(IF_##name, "skrrjsk") X(IF_##name##_CONSTANT, "skrvjsk")
+#define TEST_INSTRUCTIONS(X, name) X(IF_##name, "skrrojsk") X(IF_##name##_CONSTANT, "skrvojsk")
 
 // clang-format off
 #define INSTRUCTIONS(X)                                                                                          \
@@ -87,6 +90,11 @@ enum { WIDEST_NEW = 4, WIDEST_RETURN_NEW = 3, WIDEST_OPEN = 6, WIDEST_CALL = 6 }
     X(FAIL,        "m")                                                                                          \
     /* The rest are never emitted: they are the machine's own stubs. */                                          \
     X(LOAD,        "f")        /* compile f, at its first call                                                */ \
+    X(ENTER,       "f")        /* start a call of f, whose arguments are in place                             */ \
+    X(WARM,        "f")        /* count a call of f, and have it compiled once it is hot                      */ \
+    X(NATIVE,      "fc")       /* run f's machine code, which starts at c                                     */ \
+    X(RESUME,      "skrcnj")   /* evaluate r; go on at c with the frame n higher, or failing that at j        */ \
+    X(FAILED,      "")         /* fail with the error that is set                                             */ \
     X(HOST,        "skf")      /* evaluate f's strict arguments and call it                                   */ \
     X(INTERCEPT,   "f")        /* hand a call of f to the strategy                                            */ \
     X(HOOK,        "sk")       /* evaluate a value for the strategy, and hand it over                         */ \
@@ -101,6 +109,9 @@ typedef enum {
 #undef X
         OP_COUNT,
 } Opcode;
+
+// The letters of an instruction's operands.
+const char *opcode_operands(Opcode opcode);
 
 // An opcode or an operand. A machine loads a copy of the code in which opcodes are labels, jumps are addresses,
 // functions are its routines and constant functions are their nodes.

@@ -22,6 +22,9 @@ static const void *const *labels;
         goto * pc->label; \
     } while (0)
 
+// Notes, in the machine's own copy of an instruction of arithmetic or a test, what it has met.
+#define OBSERVE(bits) (((Word *)pc)[5].number |= (bits))
+
 // Around a call out of the interpreter, in which the collector may run or the stack move.
 #define SAVE(registers) (machine->frame = frame, machine->top = frame + (registers), machine->fuel = fuel)
 #define RESTORE() (frame = machine->frame, fuel = machine->fuel)
@@ -149,7 +152,7 @@ static const void *const *labels;
     if (G_LIKELY(compute(R(3), second, &value))) {            \
         R(2) = value;                                         \
         fuel--;                                               \
-        NEXT(6);                                              \
+        NEXT(7);                                              \
     }                                                         \
     operand = (in_register) ? &R(4) : NULL;                   \
     goto arithmetic
@@ -164,8 +167,8 @@ static const void *const *labels;
     if (G_LIKELY(!value_is_node(R(3)) && (!(in_register) || !value_is_node(second)))) { \
         fuel--;                                                                         \
         if ((intptr_t)R(3) relation(intptr_t)(second))                                  \
-            NEXT(9);                                                                    \
-        GO(pc[5].target);                                                               \
+            NEXT(10);                                                                   \
+        GO(pc[6].target);                                                               \
     }                                                                                   \
     primitive = PRIMITIVE_##name;                                                       \
     operand = (in_register) ? &R(4) : NULL;                                             \
@@ -188,7 +191,7 @@ Reduction machine_run(Machine *machine, Value *result)
         return REDUCTION_DONE;
     }
 
-    const Word *pc = machine->halt;
+    const Word *pc = g_steal_pointer(&machine->next);
     Value *frame = machine->frame;
     int64_t fuel = machine->fuel;
     void **const free_lists = heap_free_lists;
@@ -344,8 +347,9 @@ UPDATE:
     DO_ARITHMETIC(DIV, small_div);
     DO_ARITHMETIC(MOD, small_mod);
 arithmetic:
-    primitive = pc[5].function->primitive;
+    primitive = pc[6].function->primitive;
     if (operand && are_reals(R(3), *operand) && primitive <= PRIMITIVE_DIVIDE) {
+        OBSERVE(SAW_DOUBLES << real_kind(R(3)));
         TAKE_NODE(1, pc[2].number);
         value = real_fill(node, real_kind(R(3)), real_compute(primitive, real_of(R(3)), real_of(*operand)));
         fuel--;
@@ -356,7 +360,7 @@ arithmetic:
         if (is_ahead(machine) && (is_large(R(3)) || (operand && is_large(*operand))))
             goto too_far_ahead;
         SAVE(pc[2].number);
-        value = operation_arithmetic(machine, pc[1].site, pc[5].function, R(3), operand ? *operand : pc[4].value);
+        value = operation_arithmetic(machine, pc[1].site, pc[6].function, R(3), operand ? *operand : pc[4].value);
         fuel = machine->fuel - 1;
         if (!value)
             goto fail;
@@ -364,14 +368,15 @@ arithmetic:
         operand = value_is(R(3), NODE_INDIRECTION) ? &R(3) : operand;
         goto evaluate;
     } else {
+        OBSERVE(SAW_DELAY);
         SAVE(pc[2].number);
-        node = node_new(NODE_THUNK, pc[5].function->symbol->id, 2);
+        node = node_new(NODE_THUNK, pc[6].function->symbol->id, 2);
         node->fields[0] = R(3);
         node->fields[1] = operand ? *operand : pc[4].value;
         value = value_of_node(node);
     }
     R(2) = value;
-    NEXT(6);
+    NEXT(7);
 
     DO_TEST(EQUAL, ==);
     DO_TEST(NOT_EQUAL, !=);
@@ -384,13 +389,15 @@ test : {
     if (operand)
         EVALUATE(*operand);
     if (operand && are_reals(R(3), *operand)) {
+        OBSERVE(SAW_DOUBLES << real_kind(R(3)));
         fuel--;
-        GO(real_test(primitive, real_of(R(3)), real_of(*operand)) ? pc + 9 : pc[5].target);
+        GO(real_test(primitive, real_of(R(3)), real_of(*operand)) ? pc + 10 : pc[6].target);
     }
+    OBSERVE(SAW_STRUCTURES);
     Value *callee = &R(2) + 1;
     callee[0] = R(3);
     callee[1] = operand ? *operand : pc[4].value;
-    callee[-1] = (Value)(pc + 8);
+    callee[-1] = (Value)(pc + 9);
     frame = callee;
     routine = machine->comparisons[primitive];
     ENTER_ABOVE();
@@ -410,6 +417,24 @@ LOAD:
         goto fail;
     RESTORE();
     GO(routine->own);
+
+ENTER:
+    routine = pc[1].routine;
+    ENTER_ABOVE();
+FAILED:
+    goto fail;
+
+WARM:
+    if (pc[1].routine->calls++ < pc[1].routine->hot_at)
+        GO(pc[1].routine->code);
+    goto hand_over;
+RESUME:
+    EVALUATE(R(3));
+NATIVE:
+hand_over:
+    SAVE(0);
+    machine->next = pc;
+    return REDUCTION_DONE;
 
 HOST : { // its step is counted last, since a call that is stopped in an argument starts again
     const Function *function = pc[3].routine->function;

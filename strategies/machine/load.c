@@ -4,12 +4,6 @@
 #include "graph/template.h"
 #include "strategies/machine/state.h"
 
-static const char *const operands_of[OP_COUNT] = {
-#define X(name, operands) operands,
-    INSTRUCTIONS(X)
-#undef X
-};
-
 static Word label_of(Opcode opcode)
 {
     return (Word){.label = machine_labels()[opcode]};
@@ -21,6 +15,7 @@ void machine_prepare_stubs(Machine *machine)
     machine->pass[0] = label_of(OP_PASS);
     machine->hook[0] = label_of(OP_HOOK);
     machine->halt[0] = label_of(OP_HALT);
+    machine->failed[0] = label_of(OP_FAILED);
     machine->pass[2].number = machine->halt[2].number = 1;
     machine->hook[2].number = HOOK_REGISTERS;
     for (Primitive primitive = PRIMITIVE_EQUAL; primitive <= PRIMITIVE_COMPARE; primitive++)
@@ -50,6 +45,32 @@ static void set_routine(Machine *machine, uint32_t symbol, Routine *routine)
     machine->routines[symbol] = routine;
 }
 
+void routine_set_own(Routine *routine, const Word *own)
+{
+    if (routine->entry == routine->own)
+        routine->entry = own;
+    routine->own = own;
+}
+
+static void set_code(const Machine *machine, Routine *routine, const Word *code, uint32_t length)
+{
+    routine->code = code;
+    routine->native[0] = label_of(OP_WARM);
+    routine->native[1].routine = routine;
+    routine->hot_at = machine->back_end ? machine->back_end->patience(machine->back_end, length) : 0;
+    routine_set_own(routine, machine->back_end ? routine->native : code);
+}
+
+void machine_set_back_end(Machine *machine, BackEnd *back_end)
+{
+    machine->back_end = back_end;
+    for (size_t i = 0; i < machine->routine_count; i++) {
+        Routine *routine = machine->routines[i];
+        if (routine && routine->code)
+            set_code(machine, routine, routine->code, 0);
+    }
+}
+
 Routine *machine_routine(Machine *machine, Function *function)
 {
     uint32_t symbol = function->symbol->id;
@@ -67,12 +88,14 @@ Routine *machine_routine(Machine *machine, Function *function)
         routine->stub[0] = label_of(OP_HOST);
         routine->stub[2].number = function->arity;
         routine->stub[3].routine = routine;
+        set_code(machine, routine, routine->stub, 0);
     } else {
         routine->stub[0] = label_of(OP_LOAD);
         routine->stub[1].routine = routine;
     }
     routine->intercept[0] = label_of(OP_INTERCEPT);
-    routine->intercept[1].routine = routine;
+    routine->enter[0] = label_of(OP_ENTER);
+    routine->intercept[1].routine = routine->enter[1].routine = routine;
     routine->claim = machine->extension ? machine->extension->claim(machine->extension, function) : NULL;
     if (routine->claim)
         routine->entry = routine->intercept;
@@ -93,6 +116,8 @@ void machine_intercept(Machine *machine, Function *function, bool intercepted)
 {
     Routine *routine = machine_routine(machine, function);
     routine->entry = intercepted ? routine->intercept : routine->own;
+    if (machine->back_end)
+        machine->back_end->reroute(machine->back_end, routine);
 }
 
 const Hook *machine_hook_beneath(const Machine *machine)
@@ -148,11 +173,9 @@ void machine_load(Machine *machine, Routine *routine)
     for (Word *word = start; word < start + code->length;) {
         Opcode opcode = (Opcode)word->number;
         *word++ = label_of(opcode);
-        for (const char *kind = operands_of[opcode]; *kind; kind++)
+        for (const char *kind = opcode_operands(opcode); *kind; kind++)
             word = load_operand(machine, start, word, *kind);
     }
     reserve_slack(machine, code->frame);
-    if (routine->entry == routine->own)
-        routine->entry = start;
-    routine->own = start;
+    set_code(machine, routine, start, code->length);
 }

@@ -58,6 +58,8 @@ void machine_free(Machine *machine)
         return;
     if (machine->extension)
         machine->extension->free(machine->extension);
+    if (machine->back_end)
+        machine->back_end->free(machine->back_end);
     heap_remove_scanner(&machine->scanner);
     heap_free_root(machine->kept);
     heap_free_root(machine->fault);
@@ -213,7 +215,13 @@ bool machine_tick(Machine *machine, uint32_t cost, Stop *stop)
 G_GNUC_NO_INLINE static Reduction run_below_callers(Machine *machine, Value *result)
 {
     machine->callers = __builtin_frame_address(0);
+    machine->next = machine->halt;
     Reduction reduction = machine_run(machine, result);
+    // The interpreter has returned while machine code runs, so nothing stale in its C frame keeps a node alive.
+    while (machine->next) {
+        machine->next = machine->back_end->run(machine->back_end, machine->next);
+        reduction = machine_run(machine, result);
+    }
     machine->callers = NULL;
     return reduction;
 }

@@ -28,8 +28,25 @@ typedef struct Routine {
     const Word *own; // its code, or a stub that loads it
     Value constant;  // of a function without parameters, once it is named
     void *claim;     // the extension's
-    Word stub[4], intercept[2];
+    Word stub[4], intercept[2], enter[2];
+
+    // With a back end, `own` is `native`, which counts calls until they pass `hot_at`, and then runs machine code.
+    const Word *code; // what the interpreter runs
+    uint64_t calls, hot_at;
+    Word native[3];
+    const void *door, *own_door; // the back end's: where its calls go, and where they do unless intercepted
 } Routine;
+
+// What turns hot routines into machine code, and runs that. It keeps frames as the interpreter does, so either can go
+// on where the other has stopped.
+typedef struct BackEnd {
+    // Does `instruction`, a WARM, NATIVE or RESUME, and as much after it as it can. Returns the interpreter's next.
+    const Word *(*run)(struct BackEnd *back_end, const Word *instruction);
+    // How many calls of a routine whose code has `length` words are interpreted.
+    uint64_t (*patience)(const struct BackEnd *back_end, uint32_t length);
+    void (*reroute)(struct BackEnd *back_end, Routine *routine); // its `entry` has changed
+    void (*free)(struct BackEnd *back_end);
+} BackEnd;
 
 struct Machine {
     HeapScanner scanner; // first, so that it leads back here
@@ -53,7 +70,10 @@ struct Machine {
     Values *kept;
 
     // UPDATE twice, for a narrow thunk and a wide one.
-    Word update[2], pass[3], hook[3], halt[3];
+    Word update[2], pass[3], hook[3], halt[3], failed[1];
+
+    BackEnd *back_end; // NULL if it only interprets
+    const Word *next;  // the instruction at which the interpreter and the back end take over from each other
 
     Account *account; // of a profiled program: the one that is open, and the step at which it was opened
     int64_t opened;
@@ -74,7 +94,8 @@ static inline bool is_update(const Machine *machine, Value return_address)
     return return_address - (Value)machine->update < sizeof machine->update;
 }
 
-// interpret.c. Runs from the HALT frame at the bottom of the stack. The labels are in the order of opcodes.
+// interpret.c. Runs from `next` until the evaluation ends, or until it has set `next` for the back end. The labels are
+// in the order of opcodes.
 Reduction machine_run(Machine *machine, Value *result);
 const void *const *machine_labels(void);
 
@@ -83,6 +104,8 @@ void machine_prepare_stubs(Machine *machine);
 Routine *machine_routine(Machine *machine, Function *function);
 Routine *machine_find_routine(Machine *machine, uint32_t symbol); // NULL for a constructor's symbol
 void machine_load(Machine *machine, Routine *routine);
+void machine_set_back_end(Machine *machine, BackEnd *back_end); // which it then owns; before it evaluates anything
+void routine_set_own(Routine *routine, const Word *own);
 
 // stack.c
 void machine_scan_stack(HeapScanner *scanner);

@@ -4,3 +4,4 @@ foreach name : ['graph', 'real', 'derived', 'machine', 'saved']
   test(name, executable(name + '_test', name + '_test.c', link_with: running, dependencies: unit))
 endforeach
 test('random programs', executable('random_test', 'random_test.c', 'generator.c', link_with: running, dependencies: unit))
+test('native code', executable('native_test', 'native_test.c', 'generator.c', link_with: running, dependencies: unit))

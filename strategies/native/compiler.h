@@ -1,0 +1,140 @@
+// The state of compiling one function.
+//
+// One pass goes through the instructions, and keeps a *layout*: where each slot's value is, and what is known of it. A
+// slot is written to the frame only when a call or a lack of registers needs that. Uncommon cases go to the cold section,
+// and come back with the same layout; or they take an Exit.
+#pragma once
+#include "strategies/native/flow.h"
+#include "strategies/native/state.h"
+
+typedef struct {
+    int32_t spent; // steps that are not yet taken from FUEL
+    Place places[];
+} Layout;
+
+#define NOWHERE ((Place){.name = NO_REGISTER})
+
+// A jump to an instruction that is still to come.
+typedef struct Edge {
+    Mark mark;
+    Layout *layout;
+    struct Edge *next;
+} Edge;
+
+// A copy of the function's code, for a call of itself that knows something of its arguments. So a loop tests the tag
+// of a number once, and keeps a real unboxed.
+typedef struct {
+    Mark mark;
+    Layout *layout;
+} Version;
+
+enum { MOST_VERSIONS = 4 };
+
+typedef struct {
+    Native *native;
+    Routine *routine;
+    Assembler *code;
+    Arena *arena; // for the compilation alone
+    Flow *flow;
+    Edge **edges; // by instruction
+    Mark door;
+    Version versions[MOST_VERSIONS];
+    uint32_t version_count;
+
+    const Instruction *instruction;
+    Layout *layout;  // NULL where no path leads
+    uint32_t pinned; // a bit for each register that the instruction is using
+    Exit *last_exit;
+    Mark last_exit_mark;
+} Compiler;
+
+static inline Place *place_of(const Compiler *compiler, intptr_t slot)
+{
+    return &compiler->layout->places[slot];
+}
+
+static inline bool place_is(const Place *place, unsigned facts)
+{
+    return (place->facts & facts) == facts;
+}
+
+static inline bool is_unboxed(const Place *place)
+{
+    return place->name >= XMM0;
+}
+
+static inline bool is_somewhere(const Place *place)
+{
+    return place->in_frame || place->name != NO_REGISTER || place->constant;
+}
+
+// places.c: keeping values in registers.
+Layout *layout_blank(const Compiler *compiler);
+Layout *layout_copy(const Compiler *compiler, const Layout *layout);
+void keep_only(const Compiler *compiler, Layout *layout, const Slots *slots);
+Place place_of_constant(Value value);
+
+Mark exit_to(Compiler *compiler, const Word *pc, Opcode opcode); // with the layout as it is now
+Mark exit_here(Compiler *compiler);                              // before the instruction has changed anything
+void settle_fuel(Compiler *compiler, int32_t spent);             // until that is the layout's; leaves the flags alone
+
+// Takes a node from its free list into RAX, and uses RCX.
+void put_allocation(Compiler *compiler, uint32_t fields, uint64_t header);
+uint64_t real_header(unsigned facts);
+
+// These use RAX and RCX if the slot is unboxed, and may take an Exit then. `store_slot` and `spill` use RDX.
+void box(Compiler *compiler, intptr_t slot);
+Register use(Compiler *compiler, intptr_t slot); // in a register until the instruction ends
+void spill(Compiler *compiler, intptr_t slot);
+void spill_all(Compiler *compiler, const Slots *slots);
+
+// The slot is boxed.
+void load_slot(const Compiler *compiler, Register to, intptr_t slot);
+void store_slot(const Compiler *compiler, Operand to, intptr_t slot);
+
+void reload(const Compiler *compiler, intptr_t except); // every register of the layout, from the frame
+void forget_registers(const Compiler *compiler);
+
+// Call it before an instruction that has a real for its result can no longer take an Exit.
+void make_room_for_real(Compiler *compiler);
+
+// Lets go of the operands that are not needed after the instruction; then `define` chooses a register for a result.
+void release_operands(Compiler *compiler);
+Register define(Compiler *compiler, intptr_t slot, unsigned facts, bool unboxed);
+void define_from(Compiler *compiler, intptr_t slot, unsigned facts, Register from); // does both, and moves
+
+// Loads registers from slots as if all at once; it uses RDX and XMM0. A real is unboxed in both or in neither.
+typedef struct {
+    Register to;
+    uint32_t slot;
+} Move;
+
+void put_moves(const Compiler *compiler, Move *moves, size_t count);
+
+// function.c. Returns where to jump for an instruction, with the layout as it is now.
+Mark edge_to(Compiler *compiler, const Word *target);
+
+// match.c: evaluating and taking apart.
+void evaluate(Compiler *compiler, intptr_t slot);
+void expect(Compiler *compiler, intptr_t slot, unsigned facts); // evaluates it if there is a site; exits if it is not so
+void put_resolving(Compiler *compiler, intptr_t slot);          // in its register, where it is an indirection
+void put_comparison(const Compiler *compiler, Register name, Value value); // may use RDX
+void compile_test(Compiler *compiler);
+void compile_open(Compiler *compiler);
+void compile_switch(Compiler *compiler);
+void compile_element(Compiler *compiler);
+
+// numbers.c
+void compile_arithmetic(Compiler *compiler);
+void compile_comparison(Compiler *compiler);
+
+// calls.c. `resumption` makes the instruction with which a frame waits at a site; `put_resumption` goes on from it.
+Word *resumption(const Compiler *compiler, const Word *site, intptr_t slot, intptr_t rise, const Word *bytecode);
+void put_resumption(const Compiler *compiler, Word *resume);
+void put_call(Compiler *compiler, Routine *callee, const uint32_t *arguments, const Slots *kept);
+void compile_call(Compiler *compiler);
+void compile_tail_call(Compiler *compiler);
+void compile_apply(Compiler *compiler);
+void compile_return(Compiler *compiler);
+void compile_new(Compiler *compiler);
+void compile_return_new(Compiler *compiler);

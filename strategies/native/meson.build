@@ -1,0 +1,13 @@
+engine_sources += files(
+  'calls.c',
+  'flow.c',
+  'function.c',
+  'gates.c',
+  'match.c',
+  'native.c',
+  'numbers.c',
+  'pages.c',
+  'places.c',
+  'stubs.c',
+  'x86.c',
+)

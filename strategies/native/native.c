@@ -1,0 +1,149 @@
+// When to compile, and the way between the interpreter and machine code.
+#include "strategies/native/native.h"
+
+#include "graph/real.h"
+#include "strategies/native/flow.h"
+#include "strategies/native/state.h"
+
+#if defined(__x86_64__) && defined(__LP64__) && !defined(_WIN32)
+enum { IS_SUPPORTED = true };
+#else
+enum { IS_SUPPORTED = false };
+#endif
+
+enum {
+    // A function is compiled when interpreting it has cost about as much as that will. Finding the slots that each of
+    // its sites needs takes time quadratic in its length.
+    LEAST_PATIENCE = 1000,
+    SQUARED_WORDS_PER_CALL = 100,
+    PATIENCE_PER_SURPRISE = 4, // for compiling it again
+};
+
+static uint64_t patience(const BackEnd *back_end, uint32_t length)
+{
+    const Native *native = (const Native *)back_end;
+    return native->patience + (native->is_patience_fixed ? 0 : (uint64_t)length * length / SQUARED_WORDS_PER_CALL);
+}
+
+static void reroute(BackEnd *back_end, Routine *routine)
+{
+    door_update((Native *)back_end, routine);
+}
+
+static bool compile(Native *native, Routine *routine)
+{
+    if (native->pages.is_refused || (!native->stubs.start && !stubs_make(native)))
+        return false;
+    if (!(routine->function->host ? compile_host : compile_function)(native, routine))
+        return false;
+    native->compilations++;
+    routine->native[0].label = machine_labels()[OP_NATIVE];
+    door_update(native, routine);
+    return true;
+}
+
+// Code is made for what the interpreter has seen so far. When that has often been wrong it is made again, and the old
+// code, which frames and direct calls may still lead to, starts with a jump to the new.
+static void note_surprise(Native *native, Exit *exit)
+{
+    Routine *routine = exit->routine;
+    if (exit->pc[5].number == exit->observed || exit->door != routine->own_door ||
+        exit->surprises++ != routine->hot_at / PATIENCE_PER_SURPRISE || !compile(native, routine))
+        return;
+    g_autoptr(Assembler) code = x86_new();
+    jump_to(code, ALWAYS, routine->own_door);
+    pages_patch(&native->pages, code, exit->door);
+}
+
+// Slots that are not needed are cleared: machine code may never have written them, and the collector will look there.
+static void fill_frame(Native *native, const Exit *exit)
+{
+    Machine *machine = native->machine;
+    Value *frame = machine->frame;
+    bool has_unboxed = false;
+    for (uint32_t i = 0; i < exit->count; i++) {
+        const Place *place = &exit->places[i];
+        has_unboxed |= place->name >= XMM0;
+        if (!place->in_frame)
+            frame[i] = place->name != NO_REGISTER && place->name < XMM0 ? native->saved[place->name] : place->constant;
+    }
+    machine->fuel -= exit->spent;
+    machine->top = frame + exit->count;
+    for (uint32_t i = 0; has_unboxed && i < exit->count; i++) {
+        const Place *place = &exit->places[i];
+        if (place->name >= XMM0)
+            frame[i] = real_of_bits(place->facts == IS_FLOAT ? REAL_FLOAT : REAL_DOUBLE, native->saved[place->name]);
+    }
+}
+
+static const Word *take_exit(Native *native, Exit *exit)
+{
+    fill_frame(native, exit);
+    if (exit->opcode == OP_APPLY)
+        gate_note_closure(native, native->machine->frame[exit->pc[3].number]);
+    else if (opcode_within(exit->opcode, OP_ADD, OP_IF_GREATER_EQUAL_CONSTANT))
+        note_surprise(native, exit);
+    return exit->pc;
+}
+
+static const Word *run_code(Native *native, const void *code, intptr_t rise, Value value)
+{
+    Machine *machine = native->machine;
+    Departure departure = ((Start *)native->stubs.start)(machine, machine->frame + rise, code, value);
+    if (departure.exit)
+        return take_exit(native, departure.exit);
+    if (departure.thunk)
+        gate_note_thunk(native, departure.thunk);
+    return machine->next;
+}
+
+static const Word *run(BackEnd *back_end, const Word *instruction)
+{
+    Native *native = (Native *)back_end;
+    if (instruction->label == machine_labels()[OP_RESUME]) {
+        if (native->pages.is_refused)
+            return instruction[RESUME_BYTECODE].target;
+        return run_code(native, instruction[RESUME_CODE].label, instruction[RESUME_RISE].number,
+                        native->machine->frame[instruction[RESUME_SLOT].number]);
+    }
+    Routine *routine = instruction[1].routine;
+    if (native->pages.is_refused || (!routine->own_door && !compile(native, routine))) {
+        routine_set_own(routine, routine->code);
+        return routine->code;
+    }
+    return run_code(native, routine->native[NATIVE_CODE].label, 0, NO_VALUE);
+}
+
+static void free_native(BackEnd *back_end)
+{
+    Native *native = (Native *)back_end;
+    pages_clear(&native->pages);
+    g_free(native->gates);
+    g_free(native);
+}
+
+void native_attach(Machine *machine)
+{
+    if (!IS_SUPPORTED)
+        return;
+    Native *native = g_new0(Native, 1);
+    native->back_end = (BackEnd){run, patience, reroute, free_native};
+    native->machine = machine;
+    native->patience = LEAST_PATIENCE;
+    machine_set_back_end(machine, &native->back_end);
+}
+
+void native_set_patience(Machine *machine, uint64_t calls)
+{
+    Native *native = (Native *)machine->back_end;
+    if (!native)
+        return;
+    native->patience = calls;
+    native->is_patience_fixed = true;
+    machine_set_back_end(machine, &native->back_end);
+}
+
+size_t native_compilations(const Machine *machine)
+{
+    return machine->back_end ? ((const Native *)machine->back_end)->compilations : 0;
+}
