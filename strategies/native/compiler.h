@@ -1,8 +1,8 @@
 // The state of compiling one function.
 //
 // One pass goes through the instructions, and keeps a *layout*: where each slot's value is, and what is known of it. A
-// slot is written to the frame only when a call or a lack of registers needs that. Uncommon cases go to the cold section,
-// and come back with the same layout; or they take an Exit.
+// slot is written to the frame only when a call or a lack of registers needs that. Uncommon cases go to the cold
+// section, and come back with the same layout; or they take an Exit.
 #pragma once
 #include "strategies/native/flow.h"
 #include "strategies/native/state.h"
@@ -116,8 +116,9 @@ Mark edge_to(Compiler *compiler, const Word *target);
 
 // match.c: evaluating and taking apart.
 void evaluate(Compiler *compiler, intptr_t slot);
-void expect(Compiler *compiler, intptr_t slot, unsigned facts); // evaluates it if there is a site; exits if it is not so
-void put_resolving(Compiler *compiler, intptr_t slot);          // in its register, where it is an indirection
+void expect(Compiler *compiler, intptr_t slot,
+            unsigned facts);                           // evaluates it if there is a site; exits if it is not so
+void put_resolving(Compiler *compiler, intptr_t slot); // in its register, where it is an indirection
 void put_comparison(const Compiler *compiler, Register name, Value value); // may use RDX
 void compile_test(Compiler *compiler);
 void compile_open(Compiler *compiler);

@@ -380,7 +380,8 @@ static void compile_any_comparison(Compiler *compiler, const Operation *operatio
     x86_jump(code, IF_EQUAL, exit_here(compiler));
     x86_bind(code, call);
     spill_all(compiler, &instruction->before);
-    uint32_t arguments[] = {(uint32_t)slots[0], (uint32_t)(operation->right >= 0 ? slots[1] : instruction->pc[2].number)};
+    uint32_t arguments[] = {(uint32_t)slots[0],
+                            (uint32_t)(operation->right >= 0 ? slots[1] : instruction->pc[2].number)};
     if (operation->right < 0)
         *place_of(compiler, arguments[1]) = place_of_constant(operation->constant);
     put_call(compiler, compiler->native->machine->comparisons[operation->primitive], arguments, &instruction->before);

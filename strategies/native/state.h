@@ -122,13 +122,13 @@ static inline void jump_to(Assembler *code, Condition condition, const void *add
 
 // stubs.c: the shared code, and pieces that routines have too.
 bool stubs_make(Native *native);
-void put_opcode_test(Assembler *code, Register instruction, Opcode opcode);     // sets the zero flag if it is one
-void put_kind_test(Assembler *code, Register node);                             // "below" if evaluated; uses RCX
-void put_update_test(Assembler *code, bool needs_wide, Mark otherwise);         // of this frame; uses RCX and RDX
-void put_resume(Assembler *code, intptr_t slot, Mark otherwise);                // by the instruction in `slot`
-void put_gate_jump(Assembler *code, size_t member, Mark otherwise);             // for the unevaluated node in RAX
-void put_c_call(Assembler *code, uintptr_t function, uint32_t slots);           // with the machine as first argument
-void put_argument_moves(Assembler *code, Mnemonic direction, uint32_t count);   // X86_LOAD or X86_STORE
+void put_opcode_test(Assembler *code, Register instruction, Opcode opcode);   // sets the zero flag if it is one
+void put_kind_test(Assembler *code, Register node);                           // "below" if evaluated; uses RCX
+void put_update_test(Assembler *code, bool needs_wide, Mark otherwise);       // of this frame; uses RCX and RDX
+void put_resume(Assembler *code, intptr_t slot, Mark otherwise);              // by the instruction in `slot`
+void put_gate_jump(Assembler *code, size_t member, Mark otherwise);           // for the unevaluated node in RAX
+void put_c_call(Assembler *code, uintptr_t function, uint32_t slots);         // with the machine as first argument
+void put_argument_moves(Assembler *code, Mnemonic direction, uint32_t count); // X86_LOAD or X86_STORE
 
 // gates.c: the ways into a routine.
 void door_update(const Native *native, Routine *routine);
