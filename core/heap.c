@@ -24,6 +24,7 @@ enum {
     TIGHT_DIVISOR = 12,  // once it is half of what is allowed
     VAST_HEAP_BYTES = 1 << 30,
     PAGE_BYTES = 4 << 10, // the collector's, from one of which it makes a free list
+    SHUNNED_MARKS = 1 << 13,
     HUGE_PAGE_BYTES = 2 << 20,
     LARGE_HEAP_BYTES = 16 << 20, // from here on the heap grows by huge pages
 };
@@ -36,7 +37,10 @@ static _Thread_local struct GC_stack_base stack_base; // cached: on the main thr
 
 static HeapScanner *scanners;
 static GPtrArray *weak_arrays;
-static GHashTable *shunned; // numbers of pages
+static struct {
+    GArray *pages;                 // their numbers
+    uint8_t hashed[SHUNNED_MARKS]; // set for each of those, so that most other pages need no search
+} shunned;
 static void
     *innermost_holder; // the lowest address of the C stack that may hold a block, during a call of the collector
 static size_t marked_outside;
@@ -55,17 +59,27 @@ static bool exhausted;
 __attribute__((no_sanitize_address)) static void shun_pages_on_stack(void *from)
 {
     memset(heap_free_lists, 0, HEAP_SIZE_CLASSES * sizeof(void *));
-    g_hash_table_remove_all(shunned);
+    memset(shunned.hashed, 0, sizeof shunned.hashed);
+    g_array_set_size(shunned.pages, (guint)((uintptr_t *)stack_base.mem_base - (uintptr_t *)from));
+    uintptr_t *pages = (uintptr_t *)shunned.pages->data;
+    guint count = 0;
     for (const uintptr_t *word = from; word < (uintptr_t *)stack_base.mem_base; word++) {
-        if (*word >= PAGE_BYTES)
-            g_hash_table_add(shunned, (gpointer)(*word / PAGE_BYTES));
+        if (*word >= PAGE_BYTES) {
+            pages[count] = *word / PAGE_BYTES;
+            shunned.hashed[pages[count++] % SHUNNED_MARKS] = true;
+        }
     }
+    g_array_set_size(shunned.pages, count);
 }
 
 static bool is_shunned(const void *block)
 {
-    return (uint32_t)(uintptr_t)block < PAGE_BYTES ||
-           g_hash_table_contains(shunned, (gpointer)((uintptr_t)block / PAGE_BYTES));
+    uintptr_t page = (uintptr_t)block / PAGE_BYTES;
+    for (guint i = 0; shunned.hashed[page % SHUNNED_MARKS] && i < shunned.pages->len; i++) {
+        if (g_array_index(shunned.pages, uintptr_t, i) == page)
+            return true;
+    }
+    return (uint32_t)(uintptr_t)block < PAGE_BYTES;
 }
 
 // Decides how much is allocated before the next collection.
@@ -155,7 +169,7 @@ static void start_collector(void)
     GC_allow_register_threads();
     GC_expand_hp(FIRST_HEAP_BYTES);
     heap_free_lists = GC_malloc_uncollectable(HEAP_SIZE_CLASSES * sizeof(void *));
-    shunned = g_hash_table_new(NULL, NULL);
+    shunned.pages = g_array_new(FALSE, FALSE, sizeof(uintptr_t));
     weak_arrays = g_ptr_array_new();
     GC_set_push_other_roots(mark_other_roots);
     GC_set_on_collection_event(on_collection_event);
