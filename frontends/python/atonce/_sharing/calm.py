@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from atonce import _engine
 from atonce._objects import Kind, attributes_of, classes, is_users, kind_of, kind_of_type
 from atonce._objects.usage import IS_FUNCTION
-from atonce._sharing.effects import ITEM, MADE, NEW, UNKNOWN, Effects, Origin, Role, Value
+from atonce._sharing.effects import ITEM, ITERATOR_SLOTS, MADE, NEW, UNKNOWN, Effects, Origin, Role, Value
 from atonce._sharing.library import CHANGING, Verdict, verdict_on
 from atonce._sharing.review import ABSENT, builtins_of, global_at, role_of
 
@@ -88,7 +88,7 @@ def _loops_through(site: int, whole: Effects) -> Iterator[tuple[set[int], int | 
     heads = [
         each.offset for each in whole.instructions if each.opname == "FOR_ITER" and each.offset < site < each.argval
     ]
-    for slot in (None, *(whole.depths[head] - 1 for head in heads)):
+    for slot in (None, *(whole.depths[head] - ITERATOR_SLOTS for head in heads)):
         within = {offset for offset, depth in whole.depths.items() if slot is None or depth > slot}
         yield _reached(site, after, within) & _reached(site, before, within), slot
 

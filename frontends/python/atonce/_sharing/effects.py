@@ -20,6 +20,7 @@ Origin = tuple[str, ...]
 Value = frozenset[Origin]
 
 ITEM = "[]"
+ITERATOR_SLOTS = 1 + dis.stack_effect(dis.opmap["GET_ITER"])  # from 3.15 on, an index lies above a loop's iterator
 NEW: Origin = ("new",)  # made by this frame, or a constant
 MADE: Origin = ("made",)  # made by an operator, a slice or `copy`, and so new unless one of those is the user's
 UNKNOWN: Origin = ("unknown",)
@@ -127,7 +128,8 @@ class Effects:
                 self.depths[self.at.offset] = len(self.stack)
                 for handler in self.handlers:
                     if handler.start <= self.at.offset < handler.end:
-                        arrive(handler.target, [*self.stack[: handler.depth], *[_UNKNOWN] * (1 + handler.lasti)])
+                        kept = self.stack[: handler.depth]  # on 3.15 a handler may cover a shallower stack
+                        arrive(handler.target, kept + [_UNKNOWN] * (handler.depth - len(kept) + 1 + handler.lasti))
                 if self.at.opcode in _JUMPING:
                     arrive(self.at.argval, self.after_jump(True))
                     self.stack = self.after_jump(False)
@@ -152,7 +154,7 @@ class Effects:
     def after_jump(self, jumps: bool) -> list[Value]:
         effect = dis.stack_effect(self.at.opcode, self.at.arg, jump=jumps)
         if self.at.opname == "FOR_ITER" and effect > 0:
-            return [*self.stack, self.item_from(self.stack[-1])]
+            return [*self.stack, self.item_from(self.stack[-ITERATOR_SLOTS])]
         if self.at.opname == "SEND":
             return [*self.stack[: -1 + effect], _UNKNOWN]
         return self.stack[: len(self.stack) + effect]
@@ -218,6 +220,7 @@ class Effects:
 
     def get_iter(self) -> None:
         """An iterator stands for what it goes through."""
+        self.stack += [_NEW] * (ITERATOR_SLOTS - 1)
 
     def unpack_sequence(self) -> None:
         self.stack += [self.item_from(self.stack.pop())] * self.at.argval
