@@ -40,7 +40,7 @@ const Option option_table[] = {
     {"no-native", 0, OPTIONS_LIMITS, TAKES_NOTHING, FIELD(limits.no_native), NULL,
      "Only interpret; compile nothing to machine code"},
     {"schedule", 0, OPTIONS_PYTHON, TAKES_CHOICE, FIELD(schedule), "ahead|dataflow|sequential",
-     "How Python is run (default ahead; -s implies dataflow)"},
+     "How Python is run (default ahead; -s may imply dataflow)"},
     {"unordered", 0, OPTIONS_PYTHON, TAKES_LIST, FIELD(unordered), "NAME",
      "Annotate package.module.function as unordered; repeatable"},
     {"readonly", 0, OPTIONS_PYTHON, TAKES_LIST, FIELD(readonly), "NAME",

@@ -101,6 +101,11 @@ def test_the_limit_of_steps_stops_a_function_that_is_not_shared(script):
     assert (done.stdout, "limit of 1000 steps" in done.stderr) == (FIB_90, True)
 
 
+@pytest.mark.parametrize("loop", ["def spin(n):\n    while n: n += 1\nspin(1)", "while True:\n    fib\n    len('')"])
+def test_the_limit_of_steps_stops_a_loop_that_calls_nothing(script, loop):
+    assert "limit of 1000 steps" in script(loop, "-s", "auto", "--max-steps", 1000, status=3).stderr
+
+
 def test_annotated_calls_overlap_and_see_changes(script, tmp_path):
     source = """
         import threading

@@ -6,6 +6,7 @@
 #include "frontends/python/sharing/probe.h"
 #include "frontends/python/sharing/rest.h"
 #include "frontends/python/sharing/rules.h"
+#include "frontends/python/sharing/turns.h"
 
 // In frames. The first window is long enough for most programs that repeat to show it.
 enum { FRAMES_IN_A_PERIOD = 2048, FIRST_WINDOW = 8 * FRAMES_IN_A_PERIOD, LONGEST_WINDOW = 4 * FRAMES_IN_A_PERIOD };
@@ -272,8 +273,7 @@ G_GNUC_NO_INLINE static PyObject *stop_at_limit(Thread *thread, PyThreadState *s
     if (thread->world)
         end_session(thread);
     frame_skip(state, frame);
-    return PyErr_Format(sharing.limit_error, "stopped at the limit of %llu steps; --max-steps sets it",
-                        (unsigned long long)sharing.max_steps);
+    return turns_raise_limit();
 }
 
 // Without more stack the hook must go, so that calls nest in C no further.

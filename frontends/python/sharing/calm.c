@@ -1,4 +1,5 @@
 #include "frontends/python/sharing/calm.h"
+#include "frontends/python/sharing/turns.h"
 
 #include "frontends/python/exceptions.h"
 #include "frontends/python/objects/layout.h"
@@ -39,7 +40,7 @@ static bool anchor_holds(void)
 static bool has_company(void)
 {
     const PyThreadState *state = PyThreadState_Get();
-    return has_other_threads(state) || state->c_tracefunc || state->c_profilefunc;
+    return has_other_threads(state) || turns_has_rival(state) || state->c_profilefunc;
 }
 
 bool calm_covers(const World *world)

@@ -12,6 +12,7 @@ python_sources += files(
   'session.c',
   'sharing.c',
   'stack.c',
+  'turns.c',
   'world.c',
   'writes.c',
 )

@@ -6,6 +6,7 @@
 #include "frontends/python/sharing/rest.h"
 #include "frontends/python/sharing/results.h"
 #include "frontends/python/sharing/session.h"
+#include "frontends/python/sharing/turns.h"
 #include "strategies/sharing/report.h"
 
 static uint64_t steps_taken; // by `sharing_take_counters`
@@ -46,6 +47,8 @@ bool sharing_begin(const Strategy *strategy, const Limits *limits, PyObject *lim
     accounts_restart(keeps_stages);
     if (accounts_init())
         calls_begin();
+    if (limits->steps != UNLIMITED)
+        turns_begin();
     return true;
 }
 
@@ -98,6 +101,7 @@ void sharing_end(void)
     if (--sharing.runs > 0)
         return;
     PyObject *pending = exception_take();
+    turns_end();
     calls_end();
     empty_worlds();
     exception_restore(pending);
