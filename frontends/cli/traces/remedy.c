@@ -14,7 +14,7 @@ enum { SHORT_CALL = 5 * G_TIME_SPAN_MILLISECOND };
 static const struct {
     const char *phrase, *cure;
 } limits[] = {
-    {"a long computation", "Do it before the first call, or keep its results in a list and loop over that."},
+    {"a long computation", "If there is one here, do it before the first call. If not, the scout went a long way without finding a call that it could start: cure the other places first."},
     {"a setting that the program keeps changing", "Pass the setting to the call as an argument."},
     {"a class that is yet to be defined", "Define the class before the first call."},
     {"another run", "Put one run around all of the calls."},

@@ -31,8 +31,16 @@ def idle_seconds() -> float:
 
 
 def remarks() -> list[str]:
+    """Entries of one package that were skipped for one reason share a sentence."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for name, reason in _catalog.skipped().items():
+        groups.setdefault((name.partition(".")[0], reason), []).append(name)
+    skipped = []
+    for (package, reason), (first, *rest) in groups.items():
+        more = f", and {len(rest)} more for {package}, were" if rest else " was"
+        skipped.append(f"The catalog's entry for {first}{more} skipped: {reason}.")
     return [
-        *(f"The catalog's entry for {name} was skipped: {reason}." for name, reason in _catalog.skipped().items()),
+        *skipped,
         *(f"A call of {name} was made in order: {reason}." for name, reason in _catalog.kept_in_order().items()),
     ]
 

@@ -6,11 +6,13 @@ that *handles an item*. Either is given by a name that `--unordered` takes.
 """
 
 import dis
+import os
 import sys
 import time
-from _thread import get_ident, start_new_thread
+from _thread import get_ident, get_native_id, start_new_thread
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
@@ -22,6 +24,7 @@ _INTERVAL_SECONDS = 0.004
 _MOST_BUSY = 0.05  # of the time between two looks
 _LEAST_SECONDS, _LEAST_PART = 0.1, 0.05  # for a slow call to be listed
 _MOST_LISTED = 8
+_STATUS_BYTES = 64  # enough for a thread's number, name and state
 # A wait inside one of these is for an import, or for work that goes on elsewhere in the process.
 _NO_CALLS = ("importlib", "threading", "queue", "concurrent", "multiprocessing", "asyncio", "atonce", "getpass")
 _STORES = {"STORE_GLOBAL", "STORE_SUBSCR", "DELETE_SUBSCR", "DELETE_ATTR"}
@@ -90,6 +93,7 @@ class Waits:
     def __init__(self) -> None:
         self._thread = get_ident()
         self._clock = time.pthread_getcpuclockid(self._thread)
+        self._status = os.open(f"/proc/self/task/{get_native_id()}/stat", os.O_RDONLY)  # once: hooks see each opening
         self._began = time.monotonic()
         self._is_over = False
         self._slow: dict[tuple[Step, ...], float] = {}  # seconds, by the stack from the user's innermost frame on
@@ -102,9 +106,15 @@ class Waits:
         while not self._is_over:
             time.sleep(_INTERVAL_SECONDS)
             now, has_used = time.monotonic(), time.clock_gettime(self._clock)
-            if has_used - used < _MOST_BUSY * min(now - then, _INTERVAL_SECONDS) and not self._is_over:
+            if has_used - used < _MOST_BUSY * min(now - then, _INTERVAL_SECONDS) and self._is_asleep():
                 self._look(now - then)
             then, used = now, has_used
+
+    def _is_asleep(self) -> bool:
+        """On a busy machine, a thread that is ready to run may get no processor time either."""
+        with suppress(OSError):  # the program may close every descriptor
+            return not os.pread(self._status, _STATUS_BYTES, 0).rpartition(b")")[2].startswith(b" R")
+        return True
 
     def _look(self, seconds: float) -> None:
         is_for_call = _engine.current_wait() != 0
