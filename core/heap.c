@@ -17,6 +17,10 @@ enum {
     NURSERY_PER_LIVE = 8,
     SMALLEST_NURSERY_BYTES = 3 << 19,
     LARGEST_NURSERY_BYTES = 3 << 20,
+    // A run that has allocated much has marked its live data many times over, and may have a larger one.
+    ALLOCATED_PER_NURSERY = 32,
+    AIM_PER_NURSERY = 16,
+    VAST_NURSERY_BYTES = 128 << 20,
     RESERVE_BYTES = 16 << 20,
     SCRUBBED_BYTES = 16 << 10,
     RELAXED_DIVISOR = 2, // the collector runs after allocating 2 / divisor times the live data
@@ -85,7 +89,9 @@ static bool is_shunned(const void *block)
 // Decides how much is allocated before the next collection.
 static void pace(void)
 {
-    size_t nursery = CLAMP(NURSERY_PER_LIVE * heap_survivors(), SMALLEST_NURSERY_BYTES, LARGEST_NURSERY_BYTES);
+    size_t earned = MIN(heap_allocated() / ALLOCATED_PER_NURSERY, MIN(aim / AIM_PER_NURSERY, VAST_NURSERY_BYTES));
+    size_t largest = MAX(earned, LARGEST_NURSERY_BYTES);
+    size_t nursery = CLAMP(NURSERY_PER_LIVE * heap_survivors(), SMALLEST_NURSERY_BYTES, largest);
     // The collector paces itself by the heap alone, so a deep stack would be scanned far too often.
     GC_set_min_bytes_allocd(MAX(nursery, marked_outside));
     size_t size = heap_size();

@@ -41,11 +41,21 @@ static intptr_t rank_of(Value value)
 
 static int compare_heads(Value left, Value right)
 {
+    if (!value_is_node(left) && !value_is_node(right))
+        return ((intptr_t)left > (intptr_t)right) - ((intptr_t)left < (intptr_t)right);
     if (value_is_real(left) && value_is_real(right)) // with a NaN the first is the greater, as `compare` has it
         return real_of(left) < real_of(right) ? -1 : real_of(left) != real_of(right);
     if (value_is(left, NODE_BIGNUM) ? value_is_integer(right) : value_is(right, NODE_BIGNUM) && value_is_integer(left))
         return integer_compare(left, right);
     return (rank_of(left) > rank_of(right)) - (rank_of(left) < rank_of(right));
+}
+
+// Of an evaluated value, or NULL.
+static const Symbol *symbol_of(const Symbols *symbols, Value value)
+{
+    if (value_is_atom(value))
+        return symbols_get(symbols, (uint32_t)(value >> TAG_BITS));
+    return value_is(value, NODE_CONSTRUCTOR) ? symbols_get(symbols, node_number(value_node(value))) : NULL;
 }
 
 static bool same_atom(Value left, Value right)
@@ -80,16 +90,17 @@ static Value compare_rest(Machine *machine, void *data, const Value *arguments)
         if (!identical && (!value_is_evaluated(left) || !value_is_evaluated(right)))
             break;
         machine->fuel -= pairs > 0;
-        const Symbol *symbol = identical ? NULL : value_symbol(program->symbols, left);
+        const Symbol *symbol = identical ? NULL : symbol_of(program->symbols, left);
         if (symbol && symbol->role == ROLE_PARTIAL)
             return machine_fail(machine, ERROR_PROGRAM, "functions cannot be compared, and '%s' is one", symbol->name);
-        int order = identical ? 0 : compare_heads(left, right);
+        bool is_alike = symbol && value_is_node(left | right) && value_node(left)->head == value_node(right)->head;
+        int order = identical || is_alike ? 0 : compare_heads(left, right);
         if (order != 0)
             return verdict(comparison->primitive, order);
 
-        uint32_t size = !identical && value_is_node(left) && value_is_node(right)
-                            ? node_size(program->symbols, value_node(left))
-                            : 0;
+        uint32_t size = is_alike ? symbol->arity : 0;
+        if (!is_alike && !identical && value_is_node(left | right))
+            size = node_size(program->symbols, value_node(left));
         if (size > 0) {
             descend(state, size, symbol && symbol->reversed);
         } else if (state[2] == VALUE_NIL) {

@@ -204,7 +204,22 @@ void compile_tail_call(Compiler *compiler)
     compiler->layout = NULL;
 }
 
-// The interpreter has every application but that of a closure with a gate to just the arguments that it lacks.
+// The closure in RAX is given too few arguments or too many, which makes a closure or a thunk.
+static void put_uneven_application(const Compiler *compiler, const uint32_t *arguments, uint32_t count)
+{
+    Assembler *code = compiler->code;
+    put_arguments(compiler, arguments, count);
+    put_argument_moves(code, X86_STORE, count);
+    x86(code, X86_STORE, RAX, slot_at(count));
+    x86_move(code, RSI, RAX);
+    x86_set(code, RDX, count);
+    x86_move(code, RCX, FRAME);
+    x86(code, X86_LEA, FUEL, at(FUEL, -compiler->layout->spent));
+    put_c_call(code, (uintptr_t)operation_apply, count + 1);
+    jump_to(code, ALWAYS, compiler->native->stubs.finish);
+}
+
+// The interpreter applies whatever has no gate.
 void compile_apply(Compiler *compiler)
 {
     Assembler *code = compiler->code;
@@ -234,7 +249,15 @@ void compile_apply(Compiler *compiler)
     x86(code, X86_ADD, RCX, direct(RCX));
     x86(code, X86_ADD, RCX, at(RSP, GATES_AT));
     x86_immediate(code, X86_CMP32, at(RCX, offsetof(Gate, missing)), (int32_t)count);
-    x86_jump(code, IF_NOT_EQUAL, exit);
+    Mark uneven = x86_mark(code);
+    x86_jump(code, IF_NOT_EQUAL, count <= PASSED_IN_REGISTERS ? uneven : exit);
+
+    code->section = SECTION_COLD;
+    x86_bind(code, uneven);
+    x86_immediate(code, X86_CMP32, at(RCX, offsetof(Gate, missing)), 0);
+    x86_jump(code, IF_EQUAL, exit);
+    put_uneven_application(compiler, arguments, MIN(count, PASSED_IN_REGISTERS));
+    code->section = SECTION_HOT;
     put_arguments(compiler, arguments, count);
     settle_fuel(compiler, 0);
     x86_jump_through(code, at(RCX, offsetof(Gate, apply)));

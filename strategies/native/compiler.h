@@ -78,11 +78,11 @@ Mark exit_to(Compiler *compiler, const Word *pc, Opcode opcode); // with the lay
 Mark exit_here(Compiler *compiler);                              // before the instruction has changed anything
 void settle_fuel(Compiler *compiler, int32_t spent);             // until that is the layout's; leaves the flags alone
 
-// Takes a node from its free list into RAX, and uses RCX.
+// Takes a node from its free list into RAX, and uses RCX and RDX.
 void put_allocation(Compiler *compiler, uint32_t fields, uint64_t header);
 uint64_t real_header(unsigned facts);
 
-// These use RAX and RCX if the slot is unboxed, and may take an Exit then. `store_slot` and `spill` use RDX.
+// These use RAX, RCX and RDX.
 void box(Compiler *compiler, intptr_t slot);
 Register use(Compiler *compiler, intptr_t slot); // in a register until the instruction ends
 void spill(Compiler *compiler, intptr_t slot);
@@ -95,7 +95,7 @@ void store_slot(const Compiler *compiler, Operand to, intptr_t slot);
 void reload(const Compiler *compiler, intptr_t except); // every register of the layout, from the frame
 void forget_registers(const Compiler *compiler);
 
-// Call it before an instruction that has a real for its result can no longer take an Exit.
+// Call it before computing a real, since it may box another.
 void make_room_for_real(Compiler *compiler);
 
 // Lets go of the operands that are not needed after the instruction; then `define` chooses a register for a result.

@@ -55,8 +55,9 @@ static void note_surprise(Native *native, Exit *exit)
     pages_patch(&native->pages, code, exit->door);
 }
 
-// Slots that are not needed are cleared: machine code may never have written them, and the collector will look there.
-static void fill_frame(Native *native, const Exit *exit)
+// Shows the collector all that the frame needs. Slots that are not needed are cleared, since machine code may never
+// have written them, and so are those of unboxed reals. Returns whether there are any of those.
+static bool fill_frame(const Native *native, const Exit *exit)
 {
     Machine *machine = native->machine;
     Value *frame = machine->frame;
@@ -67,8 +68,22 @@ static void fill_frame(Native *native, const Exit *exit)
         if (!place->in_frame)
             frame[i] = place->name != NO_REGISTER && place->name < XMM0 ? native->saved[place->name] : place->constant;
     }
-    machine->fuel -= exit->spent;
     machine->top = frame + exit->count;
+    return has_unboxed;
+}
+
+void refill_free_list(Machine *machine, const Exit *exit, size_t granules)
+{
+    fill_frame((const Native *)machine->back_end, exit);
+    void *list = heap_refill_above(granules, machine->callers);
+    heap_free_lists[granules] = list;
+}
+
+static void restore_frame(const Native *native, const Exit *exit)
+{
+    Value *frame = native->machine->frame;
+    bool has_unboxed = fill_frame(native, exit);
+    native->machine->fuel -= exit->spent;
     for (uint32_t i = 0; has_unboxed && i < exit->count; i++) {
         const Place *place = &exit->places[i];
         if (place->name >= XMM0)
@@ -78,7 +93,7 @@ static void fill_frame(Native *native, const Exit *exit)
 
 static const Word *take_exit(Native *native, Exit *exit)
 {
-    fill_frame(native, exit);
+    restore_frame(native, exit);
     if (exit->opcode == OP_APPLY)
         gate_note_closure(native, native->machine->frame[exit->pc[3].number]);
     else if (opcode_within(exit->opcode, OP_ADD, OP_IF_GREATER_EQUAL_CONSTANT))
@@ -141,6 +156,11 @@ void native_set_patience(Machine *machine, uint64_t calls)
     native->patience = calls;
     native->is_patience_fixed = true;
     machine_set_back_end(machine, &native->back_end);
+}
+
+uint64_t native_patience(const Machine *machine)
+{
+    return machine->back_end ? ((const Native *)machine->back_end)->patience : UNLIMITED;
 }
 
 size_t native_compilations(const Machine *machine)

@@ -11,5 +11,8 @@ void native_attach(Machine *machine);
 // Has each function compiled after `calls` calls, whatever its size. Call it before the machine evaluates anything.
 void native_set_patience(Machine *machine, uint64_t calls);
 
+// After how many calls a small function is compiled; UNLIMITED if none ever is.
+uint64_t native_patience(const Machine *machine);
+
 // How many times a function has been compiled.
 size_t native_compilations(const Machine *machine);

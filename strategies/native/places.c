@@ -55,20 +55,25 @@ static bool is_same_exit(const Exit *exit, const Word *pc, const Layout *layout)
     return is_same;
 }
 
-Mark exit_to(Compiler *compiler, const Word *pc, Opcode opcode)
+static Exit *exit_new(const Compiler *compiler, const Word *pc, Opcode opcode)
 {
     const Layout *layout = compiler->layout;
-    if (is_same_exit(compiler->last_exit, pc, layout))
-        return compiler->last_exit_mark;
     uint32_t count = compiler->flow->slots;
     Exit *exit = (Exit *)ARENA_NEW(compiler->native->machine->arena, char, sizeof(Exit) + count * sizeof(Place));
     *exit = (Exit){.pc = pc, .opcode = opcode, .routine = compiler->routine, .spent = layout->spent, .count = count};
     exit->observed = opcode_within(opcode, OP_ADD, OP_IF_GREATER_EQUAL_CONSTANT) ? pc[5].number : 0;
+    memcpy(exit->places, layout->places, count * sizeof(Place));
+    return exit;
+}
+
+Mark exit_to(Compiler *compiler, const Word *pc, Opcode opcode)
+{
+    if (is_same_exit(compiler->last_exit, pc, compiler->layout))
+        return compiler->last_exit_mark;
+    Exit *exit = exit_new(compiler, pc, opcode);
     bool has_unboxed = false;
-    for (uint32_t i = 0; i < count; i++) {
-        exit->places[i] = layout->places[i];
-        has_unboxed |= is_unboxed(&layout->places[i]);
-    }
+    for (uint32_t i = 0; i < exit->count; i++)
+        has_unboxed |= is_unboxed(&exit->places[i]);
 
     Assembler *code = compiler->code;
     const Stubs *stubs = &compiler->native->stubs;
@@ -95,7 +100,7 @@ void settle_fuel(Compiler *compiler, int32_t spent)
     compiler->layout->spent = spent;
 }
 
-// The interpreter fills an empty list again, and allocates what is too large for one.
+// The interpreter allocates what is too large for a free list.
 void put_allocation(Compiler *compiler, uint32_t fields, uint64_t header)
 {
     Assembler *code = compiler->code;
@@ -105,12 +110,23 @@ void put_allocation(Compiler *compiler, uint32_t fields, uint64_t header)
         return;
     }
     Operand list = at(FREE_LISTS, granules * (intptr_t)sizeof(void *));
+    Mark empty = x86_mark(code);
+    Mark again = x86_here(code);
     x86(code, X86_LOAD, RAX, list);
     x86(code, X86_TEST, RAX, direct(RAX));
-    x86_jump(code, IF_EQUAL, exit_here(compiler));
+    x86_jump(code, IF_EQUAL, empty);
     x86(code, X86_LOAD, RCX, at(RAX, 0));
     x86(code, X86_STORE, RCX, list);
     x86_store_number(code, at(RAX, 0), header, RCX);
+
+    Section section = code->section;
+    code->section = SECTION_EXITS;
+    x86_bind(code, empty);
+    x86_set(code, RAX, (uintptr_t)exit_new(compiler, compiler->instruction->pc, compiler->instruction->opcode));
+    x86_set(code, RDX, granules);
+    x86_call(code, x86_mark_of(code, compiler->native->stubs.refill));
+    x86_jump(code, ALWAYS, again);
+    code->section = section;
 }
 
 uint64_t real_header(unsigned facts)

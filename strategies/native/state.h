@@ -36,6 +36,7 @@ typedef struct {
     const void *leave;         // RCX is the interpreter's next instruction
     const void *exit;          // RAX is an Exit
     const void *exit_unboxed;  // the same, with reals in registers
+    const void *refill;        // a subroutine: RAX is an Exit, and RDX the granules of an empty free list
     const void *resolve;       // a subroutine: RAX is an indirection, and becomes its end
     const void *interpret;     // a door: RAX is a routine, whose arguments are passed as in any call
     const void *intercept;     // a door
@@ -137,6 +138,9 @@ Mark put_entry(const Native *native, Assembler *code, Routine *routine); // retu
 void gate_note_thunk(Native *native, Value thunk);
 void gate_note_closure(Native *native, Value closure);
 bool compile_host(Native *native, Routine *routine);
+
+// native.c. The registers are in `saved`; nodes never move, so the code goes on with them afterwards.
+void refill_free_list(Machine *machine, const Exit *exit, size_t granules);
 
 // function.c
 bool compile_function(Native *native, Routine *routine);

@@ -108,19 +108,41 @@ static void put_start(const StubWriter *writer)
     x86_jump_through(code, direct(RDX));
 }
 
+// Moves the XMM registers, or those that hold values, to or from `saved`.
+static void put_saving(const StubWriter *writer, Mnemonic move)
+{
+    bool is_real = move == X86_STORESD || move == X86_LOADSD;
+    x86_set(writer->code, RCX, (uintptr_t)writer->native->saved);
+    for (int i = 0; i < (is_real ? REGISTER_COUNT - XMM0 : VALUE_REGISTERS); i++) {
+        Register name = is_real ? XMM0 + i : value_registers[i];
+        x86(writer->code, move, name, at(RCX, name * (intptr_t)sizeof(uint64_t)));
+    }
+}
+
+static void put_refill(const StubWriter *writer)
+{
+    Assembler *code = writer->code;
+    begin(writer, 0, &writer->native->stubs.refill);
+    put_saving(writer, X86_STORESD);
+    put_saving(writer, X86_STORE);
+    x86_move(code, RSI, RAX);
+    x86_push(code, RSI); // aligns the C stack
+    put_c_call(code, (uintptr_t)refill_free_list, 0);
+    x86_pop(code, RSI);
+    put_saving(writer, X86_LOADSD);
+    put_saving(writer, X86_LOAD);
+    x86_return(code);
+}
+
 // At `depart`, RAX and RDX are the Departure.
 static void put_ways_out(const StubWriter *writer)
 {
     Assembler *code = writer->code;
     Stubs *stubs = &writer->native->stubs;
     begin(writer, 0, &stubs->exit_unboxed);
-    x86_set(code, RCX, (uintptr_t)writer->native->saved);
-    for (Register name = XMM2; name < REGISTER_COUNT; name++)
-        x86(code, X86_STORESD, name, at(RCX, name * (intptr_t)sizeof(uint64_t)));
+    put_saving(writer, X86_STORESD);
     begin(writer, 0, &stubs->exit);
-    x86_set(code, RCX, (uintptr_t)writer->native->saved);
-    for (size_t i = 0; i < VALUE_REGISTERS; i++)
-        x86(code, X86_STORE, value_registers[i], at(RCX, value_registers[i] * (intptr_t)sizeof(uint64_t)));
+    put_saving(writer, X86_STORE);
     x86_set(code, RDX, 0);
     x86_jump(code, ALWAYS, writer->depart);
 
@@ -314,6 +336,7 @@ bool stubs_make(Native *native)
         *marks[i] = x86_mark(code);
     put_ways_out(&writer);
     put_start(&writer);
+    put_refill(&writer);
     put_resolve(&writer);
     put_returns(&writer);
     put_doors(&writer);

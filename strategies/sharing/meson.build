@@ -1,6 +1,7 @@
 engine_sources += files(
   'auto.c',
   'call.c',
+  'compiled.c',
   'gather.c',
   'memo.c',
   'observe.c',

@@ -1,5 +1,6 @@
 // Setting a machine up to share, and what it reports.
 #include "rules/lower.h"
+#include "strategies/native/native.h"
 #include "strategies/sharing/state.h"
 
 // Unless told otherwise, rules and derivations in progress may each fill a part of the memory allowed.
@@ -16,6 +17,8 @@ static void *claim(Extension *extension, Function *function)
 
     Shared *shared = heap_allocate(sizeof *shared + function->arity * sizeof(ArgumentNotes));
     values_push(&sharing->shared, value_of_record(shared));
+    if (sharing->shared.count == 1) // evaluation has begun, so the back end is set up
+        sharing->hits_before_compiling = native_patience(sharing->machine);
     g_hash_table_insert(sharing->claims, function, shared);
     shared->totals.function = function;
     shared->plain = lower_plain_twin(sharing->program, function)->symbol;
@@ -95,6 +98,7 @@ static void free_sharing(Extension *extension)
         for (RuleTable *table = shared_at(sharing, i)->tables; table; table = table->next)
             rule_table_clear(table);
     }
+    pages_clear(&sharing->pages);
     g_free(sharing->pending);
     g_free(sharing->observer.prints);
     selection_free(sharing->selection);

@@ -9,6 +9,7 @@
 #pragma once
 #include "rules/passes/strictness.h"
 #include "strategies/machine/extension.h"
+#include "strategies/native/pages.h"
 #include "strategies/sharing/selection.h"
 #include "strategies/sharing/sharing.h"
 #include "strategies/sharing/table.h"
@@ -212,6 +213,8 @@ struct Sharing {
     uint64_t rows, most_rows; // ready or refused
     uint64_t billed_work;
     Ahead ahead;
+    Pages pages;                    // see compiled.c
+    uint64_t hits_before_compiling; // of one function, beyond its rules; UNLIMITED if nothing is compiled
 
     Function *watch; // see memo.c and observe.c
     Observer observer;
@@ -325,6 +328,10 @@ void ahead_tick(Sharing *sharing);
 
 // tabled.c
 Step tabled_call(Sharing *sharing, Shared *shared, const Value *arguments);
+
+// compiled.c. Sets the `seek` of a table that has from 1 to WIDEST_QUICK keys, if the system allows.
+void compile_seek(Sharing *sharing, RuleTable *table);
+
 Step tabled_answer(Sharing *sharing, Lookup *lookup); // whose arguments are gathered
 void tables_drop(Sharing *sharing, Shared *shared, bool all);
 size_t tables_bytes(const Sharing *sharing);

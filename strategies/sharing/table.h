@@ -29,6 +29,8 @@ typedef enum {
     ROW_FREE,    // dropped; its level is the number of the next such row
 } RowState;
 
+struct RuleTable;
+
 typedef struct __attribute__((packed, aligned(4))) {
     Value body; // see `template_to_word`
     float cost; // the level-0 steps that it stands for
@@ -41,6 +43,9 @@ typedef struct __attribute__((packed, aligned(4))) {
     uint32_t uses : 19;     // the calls that it has answered, modulo 2^19; see `row_uses`
     uint32_t keys[];
 } RuleRow;
+
+// Machine code that gives the number of a call's row. It may give NO_ROW, and then nothing is known.
+typedef uint32_t CompiledSeek(const Value *arguments, const struct RuleTable *table);
 
 typedef struct RuleTable {
     struct Shared *owner;
@@ -67,6 +72,9 @@ typedef struct RuleTable {
     uint32_t last_ageing;        // `count` when that was last done
     uint32_t forgotten, regrets; // rows: made vacant by it, and among the aged ones derived since
     Values kept_aged;            // like `kept`, which has those of the other rows
+
+    CompiledSeek *seek; // NULL until it is hot; good while `along` is `compiled_along`, and the table is not wide
+    uint32_t compiled_along;
 } RuleTable;
 
 RuleTable *rule_table_new(Mask mask);

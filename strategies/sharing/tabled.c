@@ -516,6 +516,17 @@ static inline bool keys_all_statics(const Shared *shared, const Value *arguments
     return true;
 }
 
+// A call that finds no rule by the compiled code seeks twice, so that is for functions whose calls mostly find one.
+ALWAYS_INLINE uint32_t seek_compiled(Sharing *sharing, RuleTable *table, const Value *arguments)
+{
+    const SharingTotals *totals = &table->owner->totals;
+    if (totals->hits < totals->rules || totals->hits - totals->rules < sharing->hits_before_compiling)
+        return NO_ROW;
+    if (G_UNLIKELY(!table->seek || table->compiled_along != table->along))
+        compile_seek(sharing, table);
+    return table->seek ? table->seek(arguments, table) : NO_ROW;
+}
+
 // Most calls have a few ripe arguments, which the first table keys. Each width has its own code for them.
 Step tabled_call(Sharing *sharing, Shared *shared, const Value *arguments)
 {
@@ -523,7 +534,11 @@ Step tabled_call(Sharing *sharing, Shared *shared, const Value *arguments)
     Key keys[WIDEST_QUICK];
     uint32_t number = NO_ROW;
     bool is_sought = false;
-    switch (keys_all_statics(shared, arguments) ? table->width : 0) {
+    uint32_t width = keys_all_statics(shared, arguments) ? table->width : 0;
+    if (width > 0 && width <= WIDEST_QUICK && (number = seek_compiled(sharing, table, arguments)) != NO_ROW &&
+        row_at(table, number)->state == ROW_READY)
+        return answer_by_row(sharing, &(Request){shared, arguments, &no_stem, true}, table, number, NULL);
+    switch (width) {
     case 1:
         is_sought = seek_at_once(table, arguments, 1, keys, &number);
         break;

@@ -121,6 +121,8 @@ def _start(request: Request, code: CodeType) -> tuple[_engine.Run, "Spending | N
     more |= {"max_tokens": request.number("max-tokens"), "max_cost": None if cost is None else float(cost)}
     more["catalog"] = not request.text("no-catalog")
     bounds = {name.replace("-", "_"): bound for name in _BOUNDS if (bound := request.number(name)) is not None}
+    if request.text("no-native"):
+        bounds["no_native"] = 1
     if request.text("expression") is not None:
         refuse("-e needs a .hs or .rec program, not a Python one")
     try:

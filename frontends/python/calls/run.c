@@ -89,6 +89,7 @@ static bool set_bounds(Run *run, PyObject *bounds)
         if (value && !convert_bound(value, table[i].bound))
             return false;
     }
+    run->limits.no_native |= bounds && PyDict_GetItemString(bounds, "no_native");
     return true;
 }
 
