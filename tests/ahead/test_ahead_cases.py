@@ -11,7 +11,7 @@ PROGRAMS = Path(__file__).parent / "programs"
 PACKAGE_CASES = cases_in(PROGRAMS / "packages.py")
 CASES = [
     case
-    for name in ("hosts", "language", "libraries", "safety", "unseen")
+    for name in ("hosts", "installed", "language", "libraries", "output", "safety", "unseen")
     for case in cases_in(PROGRAMS / f"{name}.py")
 ]
 

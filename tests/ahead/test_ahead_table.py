@@ -23,7 +23,7 @@ SECTIONS = {**_table.TABLE, **_table_packages.TABLE}
 # Only some versions, or some of the classes that share a list of names, have these.
 OPTIONAL = """_ZeroSentinel _walk batched sumprod fromtimestamp as_integer_ratio is_integer __contains__ astimezone date
     dst time timestamp exit quit fatal __ior__ _from_parsed_string _make_child_relpath _remove_leading_dot
-    _remove_trailing_slash"""
+    _remove_trailing_slash fma"""
 PRELUDE = """
 import ast, base64, bisect, collections, copy, csv, dataclasses, datetime, difflib, functools, hashlib, heapq, inspect
 import io, itertools, json, math, operator, os, pathlib, random, re, statistics, string, textwrap, time, urllib.parse
@@ -123,7 +123,7 @@ def installed(write, tmp_path, monkeypatch, request):
     name = "".join(filter(str.isalnum, request.node.name))
     write(
         f"site-packages/{name}.py",
-        "def tidy(words): return ' '.join(words)\ndef send(words, text): pass\n"
+        "import os\ndef tidy(words): return os.getppid() and ' '.join(words)\ndef send(words, text): os.getppid()\n"
         "class Version:\n    def __init__(self, text): self.text = text\n    def __repr__(self): return self.text\n",
     )
     monkeypatch.syspath_prepend(tmp_path / "site-packages")

@@ -209,6 +209,7 @@ static void release_all(PythonCall *call)
 {
     CallExtras *extras = call->extras;
     stored_clear(call);
+    transcript_clear(call);
     given_clear(&extras->given);
     requests_clear(&extras->requests);
     spending_clear(&extras->spending);

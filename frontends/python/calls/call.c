@@ -74,7 +74,7 @@ PythonCall *python_call_start(Scope *scope, Annotated *function, PyObject *argum
     PythonCall *call = create(scope, &(Request){function, arguments, keywords, at, awaited});
     call->extras->given.has_records = flags & START_RECORDS;
     scope->has_offered_records |= call->extras->given.has_records;
-    bool started = prepare(scope, call, flags) && !scope->closed;
+    bool started = prepare(scope, call, flags) && (!early || transcript_begin(call)) && !scope->closed;
     if (started)
         (early ? strand_offer : strand_submit)(scope->strand, &call->base);
     call_unref(&call->base);

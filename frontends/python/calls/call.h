@@ -45,6 +45,9 @@ PythonCall *python_call_find(Scope *scope, Annotated *function, PyObject *argume
 // there is none yet, if the call failed, or if the result holds pieces of the snapshot.
 PyObject *python_call_peek(PythonCall *call);
 
+// Such a result, if an equal pure call has made it: a new copy like the one that the program will get, or NULL.
+PyObject *python_call_peek_copy(const PythonCall *call);
+
 // Whether a call that was started early would read now what it has read so far. Sets no exception.
 bool python_call_holds(const PythonCall *call);
 

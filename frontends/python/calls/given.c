@@ -118,6 +118,11 @@ static PyObject *copy_master(const Given *leader, const Pieces *pieces)
     return copy;
 }
 
+PyObject *python_call_peek_copy(const PythonCall *call)
+{
+    return copy_master(&((PythonCall *)call->base.leader)->extras->given, NULL);
+}
+
 PyObject *given_result(PythonCall *call, const Request *request)
 {
     const Given *given = &call->extras->given;

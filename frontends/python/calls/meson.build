@@ -16,6 +16,7 @@ python_sources += files(
   'scope.c',
   'spending.c',
   'stored.c',
+  'transcript.c',
   'workers.c',
   'wrapper.c',
 )

@@ -6,6 +6,7 @@
 #include "frontends/python/calls/requests.h"
 #include "frontends/python/calls/spending.h"
 #include "frontends/python/calls/stored.h"
+#include "frontends/python/calls/transcript.h"
 #include "frontends/python/module.h"
 
 static inline PyObject *or_none(PyObject *object)
@@ -30,6 +31,8 @@ typedef struct CallExtras {
     Requests requests;
     CallSpending spending;
     PyObject *reading; // what the call has read (atonce._objects.reads), or NULL if nobody needs to know
+
+    PyObject *transcript; // a list, while its output is kept back; see transcript.h
 
     char *arguments_json, *result_json, *error_json;
 } CallExtras;

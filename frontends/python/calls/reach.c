@@ -97,7 +97,7 @@ PythonCall *reach_call(Scope *scope, const Request *request)
     }
     call->extras->is_waited_for = is_wait;
     call->extras->is_awaited = request->awaited;
-    if (schedule->reached && !scope->closed)
+    if (transcript_release(call) && schedule->reached && !scope->closed)
         schedule->reached(scope, call, predicted);
     if (PyErr_Occurred()) {
         reach_abandon(scope, call);

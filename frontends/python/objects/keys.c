@@ -137,6 +137,25 @@ static bool encode_sequence(Encoder *encoder, char tag, PyObject *sequence)
     return encoded;
 }
 
+static bool is_random_id(PyTypeObject *owner, PyObject *name, PyObject *value)
+{
+    enum { LENGTH = sizeof "lc_00000000-0000-0000-0000-000000000000" - 1 };
+    return PyUnicode_CheckExact(value) && PyUnicode_IS_ASCII(value) && PyUnicode_GET_LENGTH(value) == LENGTH &&
+           g_str_has_prefix(PyUnicode_DATA(value), "lc_") && PyUnicode_CheckExact(name) &&
+           PyUnicode_CompareWithASCIIString(name, "id") == 0 && g_str_has_suffix(owner->tp_name, "Message");
+}
+
+bool has_random_id(PyObject *record)
+{
+    PyObject *attributes = is_record(record) ? PyObject_GenericGetDict(record, NULL) : NULL, *name, *value;
+    bool found = false;
+    for (Py_ssize_t at = 0; attributes && !found && PyDict_Next(attributes, &at, &name, &value);)
+        found = is_random_id(Py_TYPE(record), name, value);
+    Py_XDECREF(attributes);
+    exception_discard();
+    return found;
+}
+
 // With `owner`, the dict holds the attributes of an instance of that class.
 static bool encode_dict(Encoder *encoder, PyObject *dict, PyTypeObject *owner)
 {
@@ -145,7 +164,9 @@ static bool encode_dict(Encoder *encoder, PyObject *dict, PyTypeObject *owner)
     for (Py_ssize_t at = 0; dict && encoded && PyDict_Next(dict, &at, &name, &value);) {
         Py_INCREF(name);
         Py_INCREF(value);
-        if (!owner || attribute_role(owner, name) != ATTRIBUTE_IGNORED)
+        bool is_random =
+            owner && encoder->mode == KEY_RECORDS && encoder->numbers_texts && is_random_id(owner, name, value);
+        if (!is_random && (!owner || attribute_role(owner, name) != ATTRIBUTE_IGNORED))
             encoded = encode(encoder, name) && encode(encoder, value);
         Py_DECREF(value);
         Py_DECREF(name);

@@ -42,6 +42,10 @@ ArgumentKey key_of_contents(PyObject *value);
 void key_clear(ArgumentKey *key);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ArgumentKey, key_clear)
 
+// Whether it is a LangChain message whose `id` was drawn at random when it was made. The library's own equality passes
+// over such an id, and so does a key of arguments by KEY_RECORDS.
+bool has_random_id(PyObject *record);
+
 // Whether an object that is not plain data has the same key as an equal one that is made elsewhere.
 bool is_keyed_by_value(PyObject *object);
 

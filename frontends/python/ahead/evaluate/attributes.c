@@ -52,8 +52,9 @@ PyObject *followed_method(Scout *scout, PyObject *object, const char *name)
         return method;
     if (!PyFunction_Check(method)) // such as a `staticmethod`, a `singledispatchmethod` or an object that is callable
         return is_unusual_method(method) && kind_of_object(scout, object)->is_users ? method : NULL;
-    Behaviour behaviour = description_of(scout, method)->behaviour;
-    return behaviour == DOES_FOLLOW || behaviour == DOES_STAND_IN ? method : NULL;
+    const Description *description = description_of(scout, method);
+    bool is_tried = (description->traits & TRAIT_ASKS) && kind_of_object(scout, object)->shape != SHAPE_VALUE;
+    return description->behaviour == DOES_FOLLOW || description->behaviour == DOES_STAND_IN || is_tried ? method : NULL;
 }
 
 static PyObject *bind_natively(Scout *scout, PyObject *descriptor, PyObject *instance, PyTypeObject *owner)
@@ -130,6 +131,8 @@ PyObject *get_plain_attribute(Scout *scout, PyObject *object, PyObject *name)
 
     PyObject *dict = shared && Py_TYPE(shared)->tp_descr_set ? NULL : attribute_dict(scout, object);
     PyObject *own = dict ? overlay_get(scout, dict, name) : NULL;
+    if (own && shadow && is_named(name, "id") && has_wrong_id(scout, object))
+        return unknown_because(scout, "the random id of a message", NULL);
     if (own && !(may_be_absent(own) && is_code))
         return own;
     return shared ? bind_attribute(scout, shared, object, type) : missing(scout, object);
@@ -234,7 +237,7 @@ static PyObject *set_through(Scout *scout, PyObject *descriptor, PyObject *objec
     if (Py_IS_TYPE(descriptor, &PyProperty_Type))
         return invoke(scout, field_of(scout, descriptor, value ? "fset" : "fdel"), arguments);
     if (PyFunction_Check(object)) // its code or its defaults
-        return scout_stop(scout, name_text(name));
+        return stop_or_give_up(scout, name_text(name));
     if (PyExceptionInstance_Check(object))
         return Py_None;
     return invoke_special(scout, descriptor, value ? "__set__" : "__delete__", arguments);
@@ -262,7 +265,7 @@ PyObject *set_attribute(Scout *scout, PyObject *object, PyObject *name, PyObject
     // Any call might depend on a library's settings, but a program may well set one again before each call.
     if ((PyModule_Check(object) || PyType_Check(object)) && scout_ask(scout, "is_users", object) != Py_True) {
         PyObject *former = PyModule_Check(object) ? overlay_get(scout, PyModule_GetDict(object), name) : NULL;
-        return former && value && are_equal(former, value) ? Py_None : scout_stop(scout, name_text(name));
+        return former && value && are_equal(former, value) ? Py_None : stop_or_give_up(scout, name_text(name));
     }
     const char *hook = value ? "__setattr__" : "__delattr__";
     PyObject *setter = class_attribute(scout, Py_TYPE(object), name_of(hook));

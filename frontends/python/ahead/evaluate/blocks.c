@@ -13,6 +13,7 @@ Activation *activation_new(Scout *scout, const BezoarScope *scope, PyObject *glo
         .variables = ARENA_NEW(scout->arena, Cell *, scope->variables->len + 1),
         .registers = ARENA_NEW(scout->arena, Cell, scope->definitions->len + 1),
         .born = scout->era,
+        .trial = scout->trial,
         .is_undecided = paths_cause(scout) != NULL,
         .place = cell_new(scout, scope->is_generator || scope->is_async ? Py_False : NULL),
     };
@@ -207,6 +208,8 @@ PyObject *run_block(Scout *scout, const BezoarBlock *block)
         const BezoarInstruction *instruction = activation->at = block->instructions[i];
         if (!scout_spend(scout, 1))
             return scout_stop(scout, NULL);
+        if (scout->trial && trial_is_over(scout))
+            return trial_give_up(scout);
         PyObject *value = instruction == activation->resume ? resume_instruction(scout, instruction)
                                                             : run_statement(scout, instruction);
         if (!value || scout_has_stopped(scout))

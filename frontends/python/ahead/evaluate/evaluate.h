@@ -88,7 +88,8 @@ PyObject *set_attribute(Scout *scout, PyObject *object, PyObject *name, PyObject
 PyObject *set_plain_attribute(Scout *scout, PyObject *object, PyObject *name, PyObject *value); // as `object` does
 PyObject *bind_attribute(Scout *scout, PyObject *attribute, PyObject *instance, PyTypeObject *owner);
 
-// The special method of that name, if it is the user's, or the scout can follow it or has a stand-in; otherwise NULL.
+// The special method of that name, if it is the user's, or the scout can follow it, try to, or has a stand-in;
+// otherwise NULL.
 PyObject *followed_method(Scout *scout, PyObject *object, const char *name);
 
 // matches.c
@@ -100,6 +101,7 @@ PyObject *invoke_external(Scout *scout, Annotated *function, const Arguments *ar
 PyObject *invoke_aside(Scout *scout, PyObject *callee, const Arguments *arguments); // it leads to no real frame
 PyObject *invoke_special(Scout *scout, PyObject *object, const char *name, const Arguments *arguments);
 PyObject *invoke_stand_in(Scout *scout, PyObject *stand_in, PyObject *replaced, const Arguments *arguments);
+PyObject *follow_function(Scout *scout, PyObject *function, PyObject *replaced, const Arguments *arguments);
 PyObject *closure_new(Scout *scout, const BezoarInstruction *instruction);
 PyObject *run_comprehension(Scout *scout, const BezoarInstruction *instruction);
 
@@ -114,6 +116,7 @@ PyObject *allocate_instance(Scout *scout, PyTypeObject *class, const Arguments *
 
 // natives.c
 PyObject *invoke_library(Scout *scout, PyObject *callee, const Description *description, const Arguments *arguments);
+bool is_for_effect(const Scout *scout); // whether the result of the current instruction goes unused, but by a `with`
 
 // Takes over what real code has returned, as `overlay_own_parts` does. If the guard has aborted that code, gives an
 // unknown, having followed the user's function that it was about to call.
@@ -121,6 +124,13 @@ PyObject *library_result(Scout *scout, PyObject *result, const Arguments *source
 
 // primitives.c
 PyObject *invoke_primitive(Scout *scout, const Description *description, const Arguments *arguments);
+
+// trials.c
+// For a function or a class that the table lacks. Gives NotImplemented if it has to be taken for unknown code.
+PyObject *try_to_follow(Scout *scout, PyObject *callee, const Description *description, const Arguments *arguments);
+PyObject *trial_give_up(Scout *scout); // leaves the trial that is under way
+bool trial_is_over(const Scout *scout);
+PyObject *stop_or_give_up(Scout *scout, const char *detail); // at a change of a setting that any call may depend on
 
 // unknowns.c
 PyObject *run_unknown_code(Scout *scout, const char *name, const Arguments *arguments);

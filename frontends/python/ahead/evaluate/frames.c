@@ -44,7 +44,7 @@ const BezoarScope *frames_scope(Scout *scout, PyObject *code, PyObject *globals)
     bool was_armed = guard_arm(scout->guard, false); // a failure to read the source would be remembered
     const BezoarScope *scope = bezoar_of_code(code, globals, &error);
     guard_arm(scout->guard, was_armed);
-    if (!scope && !(scout->activation && scout->activation->is_library))
+    if (!scope && !scout->trial && !(scout->activation && scout->activation->is_library))
         scout->launcher->count_fallback(scout, code);
     return scope;
 }
@@ -395,6 +395,11 @@ static PyObject *passed_on(Scout *scout, PyObject *generator, PyFrameObject *fra
 static PyObject *other_generator(Scout *scout, PyObject *generator, PyFrameObject *frame,
                                  const Description *description)
 {
+    // The end of a context manager undoes what its start has done to the settings.
+    if (description->behaviour == DOES_STOP)
+        return scout_stop(scout, description->name);
+    if ((description->traits & TRAIT_SETS) && description->package)
+        overlay_note_write(scout, description->package, NULL, scout_cause(scout, WAIT_UNKNOWN_CODE, description->name));
     if (description->traits & TRAIT_PASSES_ON)
         return passed_on(scout, generator, frame);
     if (!description->twin) // those of Python's own library are followed too, such as the one behind `Path.glob`

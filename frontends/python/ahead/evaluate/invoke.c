@@ -2,6 +2,7 @@
 #include "frontends/python/ahead/evaluate/evaluate.h"
 #include "frontends/python/ahead/evaluate/frames.h"
 #include "frontends/python/calls/opportunistic.h"
+#include "frontends/python/calls/transcript.h"
 
 PyObject *closure_new(Scout *scout, const BezoarInstruction *instruction)
 {
@@ -39,6 +40,8 @@ static PyObject *enter(Scout *scout, Activation *activation, const Arguments *ar
 {
     if (scout->descending && !activation->is_library)
         return scout_stop(scout, "a call from C");
+    if (scout->trial && !activation->is_library)
+        return trial_give_up(scout);
     if (recurs_undecided(scout, activation->scope))
         return unknown_new(scout, paths_cause(scout), arguments);
     if (!bind_parameters(scout, activation, arguments, defaults, keyword_defaults))
@@ -62,7 +65,7 @@ PyObject *run_comprehension(Scout *scout, const BezoarInstruction *instruction)
     return enter(scout, inner_activation(scout, instruction->scope, scout->activation), &arguments, NULL, NULL);
 }
 
-static PyObject *follow(Scout *scout, PyObject *function, PyObject *replaced, const Arguments *arguments)
+PyObject *follow_function(Scout *scout, PyObject *function, PyObject *replaced, const Arguments *arguments)
 {
     if (!replaced && frames_runs(scout, function))
         return frames_descend(scout);
@@ -70,7 +73,7 @@ static PyObject *follow(Scout *scout, PyObject *function, PyObject *replaced, co
     PyObject *globals = PyFunction_GET_GLOBALS(function);
     const BezoarScope *scope = frames_scope(scout, PyFunction_GET_CODE(function), globals);
     if (!scope)
-        return scout_stop(scout, description->name);
+        return scout->trial ? trial_give_up(scout) : scout_stop(scout, description->name);
     Activation *activation = activation_new(scout, scope, globals);
     activation->function = function;
     activation->replaces = replaced;
@@ -82,7 +85,7 @@ static PyObject *follow(Scout *scout, PyObject *function, PyObject *replaced, co
 PyObject *invoke_stand_in(Scout *scout, PyObject *stand_in, PyObject *replaced, const Arguments *arguments)
 {
     if (!PyMethod_Check(stand_in))
-        return PyFunction_Check(stand_in) ? follow(scout, stand_in, replaced, arguments)
+        return PyFunction_Check(stand_in) ? follow_function(scout, stand_in, replaced, arguments)
                                           : invoke(scout, stand_in, arguments);
     Arguments all = arguments_with(scout, PyMethod_GET_SELF(stand_in), arguments);
     return invoke_stand_in(scout, PyMethod_GET_FUNCTION(stand_in), replaced, &all);
@@ -138,6 +141,8 @@ static PyObject *invoke_built_in_method(Scout *scout, PyObject *method, PyObject
 
 PyObject *invoke_external(Scout *scout, Annotated *function, const Arguments *arguments, bool awaited)
 {
+    if (scout->trial)
+        return trial_give_up(scout);
     bool was_armed = guard_arm(scout->guard, false);
     PyObject *result = scout->launcher->invoke(scout, function, arguments, awaited);
     guard_arm(scout->guard, was_armed);
@@ -155,6 +160,8 @@ static PyObject *dispatch(Scout *scout, PyObject *callee, const Arguments *argum
         return enter(scout, inner_activation(scout, closure->scope, closure->outer), arguments, closure->defaults,
                      closure->keyword_defaults);
     }
+    if (outlet_method(callee))
+        return invoke(scout, outlet_method(callee), arguments);
     if (annotated_from(callee))
         return invoke_external(scout, (Annotated *)callee, arguments, false);
     const Opportunistic *covered = opportunistic_from(callee);
@@ -175,7 +182,7 @@ static PyObject *dispatch(Scout *scout, PyObject *callee, const Arguments *argum
     if (description->behaviour != DOES_FOLLOW && !is_helper)
         return invoke_library(scout, callee, description, arguments);
     if (PyFunction_Check(callee))
-        return follow(scout, callee, NULL, arguments);
+        return follow_function(scout, callee, NULL, arguments);
     return PyType_Check(callee) ? construct(scout, (PyTypeObject *)callee, arguments)
                                 : invoke_special(scout, callee, "__call__", arguments);
 }

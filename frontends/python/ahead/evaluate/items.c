@@ -44,12 +44,19 @@ static PyObject *known_index(Scout *scout, PyObject *list, PyObject *key)
     return index >= 0 && index < PyList_GET_SIZE(known) ? scout_need(scout, PyLong_FromSsize_t(index)) : NULL;
 }
 
+// A subclass of dict may change how it is written to, and leave that method of reading it as it is.
+static bool reads_as_dict(Scout *scout, PyObject *container, const char *method)
+{
+    return PyDict_Check(container) && class_attribute(scout, Py_TYPE(container), name_of(method)) ==
+                                          class_attribute(scout, &PyDict_Type, name_of(method));
+}
+
 PyObject *get_item(Scout *scout, PyObject *container, PyObject *key)
 {
     if (is_unknown(container))
         return blocked(scout, container, container);
     const Treatment *kind = kind_of_object(scout, container);
-    if (kind->shape == SHAPE_DICT)
+    if (kind->shape == SHAPE_DICT || reads_as_dict(scout, container, "__getitem__"))
         return get_entry(scout, container, key);
     PyObject *index = kind->shape == SHAPE_LIST ? known_index(scout, container, key) : NULL;
     if (index)
@@ -121,7 +128,7 @@ PyObject *contains(Scout *scout, PyObject *container, PyObject *item)
     if (PyDictKeys_Check(container))
         container = viewed_dict(container);
     const Treatment *kind = kind_of_object(scout, container);
-    if (kind->shape == SHAPE_DICT || kind->shape == SHAPE_SET) {
+    if (kind->shape == SHAPE_DICT || kind->shape == SHAPE_SET || reads_as_dict(scout, container, "__contains__")) {
         PyObject *key = settle_key(scout, item);
         if (is_unavailable(key))
             return blocked(scout, key, NULL);

@@ -37,8 +37,11 @@ PyObject *twin_of(Scout *scout, PyObject *object)
     Shadow *shadow = shadow_of(scout, object);
     if (shadow->lost.value)
         return shadow->lost.value;
-    if (!shadow->twin)
+    if (!shadow->twin) { // it outlasts any trial
+        Trial *trial = g_steal_pointer(&scout->trial);
         shadow->twin = paths_before_all(scout, make_twin, object);
+        scout->trial = trial;
+    }
     return shadow->twin;
 }
 
@@ -69,7 +72,7 @@ PyObject *iterate(Scout *scout, PyObject *iterable, bool is_async)
     const char *name = is_async ? "__aiter__" : "__iter__";
     if (kind->twin || class_attribute(scout, Py_TYPE(iterable), name_of(name)))
         return invoke_special(scout, iterable, name, &(Arguments){0});
-    if (followed_method(scout, iterable, "__getitem__"))
+    if (kind->is_users && followed_method(scout, iterable, "__getitem__"))
         return invoke(scout, library_function(scout, "by_index"), ARGUMENTS(iterable));
     return unknown_because(scout, Py_TYPE(iterable)->tp_name, ARGUMENTS(iterable));
 }
@@ -150,6 +153,8 @@ PyObject *for_each(Scout *scout, PyObject *iterator, Sink *sink)
     PyObject *twin = twin_of(scout, iterator);
     if (!twin)
         return NULL;
+    if (Py_IS_TYPE(twin, &generator_type) && scout->trial && ((Generator *)twin)->activation->trial != scout->trial)
+        return trial_give_up(scout); // the trial could not be left from inside it
     if (Py_IS_TYPE(twin, &generator_type))
         return generator_run(scout, (Generator *)twin, sink);
     if (twin != iterator && scout->descending && Py_IS_TYPE(twin, &cursor_type)) // it cannot be what is running

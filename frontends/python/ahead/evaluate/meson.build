@@ -15,6 +15,7 @@ python_sources += files(
   'operations.c',
   'parameters.c',
   'primitives.c',
+  'trials.c',
   'unknowns.c',
   'variables.c',
 )

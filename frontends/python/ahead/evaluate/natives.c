@@ -62,7 +62,7 @@ static PyObject *prepare(Preparing *preparing, PyObject *value, bool is_first)
         return refuse(preparing, "a very large value");
     if (is_scalar(value))
         return value;
-    if (PyCallable_Check(value)) {
+    if (PyCallable_Check(value) && !PyUnicode_Check(value)) {
         bool is_receiver = is_first && (PyType_Check(value) || !kind_of_object(scout, value)->is_active);
         return is_receiver || only_computes(scout, value) ? value : refuse(preparing, description->name);
     }
@@ -288,6 +288,7 @@ static PyObject *compute(Scout *scout, PyObject *callee, const Description *desc
         return run_unknown_code(scout, description->name, &arguments);
 
     Preparing preparing = {.settling = settling_begin(scout, description->depth), .description = description};
+    preparing.settling.only_passes = description->traits & TRAIT_SHARES;
     Arguments prepared = arguments_with(scout, NULL, &arguments);
     if ((description->traits & TRAIT_GROWS) && paths_cause(scout)) // the program may never come here
         preparing.blocker = unknown_new(scout, paths_cause(scout), NULL);
@@ -325,17 +326,34 @@ static PyObject *inspect(Scout *scout, const Description *description, const Arg
     return result == Py_NotImplemented ? unknown_because(scout, description->name, arguments) : result;
 }
 
-static bool is_for_effect(const Scout *scout)
+bool is_for_effect(const Scout *scout)
 {
     const BezoarInstruction *call = scout->activation ? scout->activation->at : NULL;
-    if (!call || call->opcode != BEZOAR_CALL)
+    if (!call)
         return true;
+    if (call->opcode != BEZOAR_CALL)
+        return call->opcode != BEZOAR_GET_ATTRIBUTE && call->opcode != BEZOAR_GET_ITEM &&
+               call->opcode != BEZOAR_ITERATE && call->opcode != BEZOAR_TRUTH;
     const BezoarBlock *block = call->block;
     for (uint32_t i = call->index + 1; i < block->count; i++)
         for (uint32_t j = 0; j < block->instructions[i]->operand_count; j++)
             if (block->instructions[i]->operands[j].source == call->result)
                 return block->instructions[i]->opcode == BEZOAR_WITH;
     return block->result != call->result;
+}
+
+static PyObject *pass_unknown_code(Scout *scout, PyObject *callee, const Description *description,
+                                   const Arguments *arguments)
+{
+    if (description->traits & TRAIT_ASKS)
+        return unknown_because(scout, description->name, arguments);
+    // A call such as `library.configure(...)` changes what the library does for later calls.
+    if (description->package && (is_for_effect(scout) || (description->traits & TRAIT_SETS)))
+        overlay_note_write(scout, description->package, NULL, scout_cause(scout, WAIT_UNKNOWN_CODE, description->name));
+    if (PyFunction_Check(callee) || PyType_Check(callee))
+        return run_unknown_code(scout, description->name, arguments);
+    Arguments all = arguments_with(scout, callee, arguments);
+    return run_unknown_code(scout, description->name, &all);
 }
 
 PyObject *invoke_library(Scout *scout, PyObject *callee, const Description *description, const Arguments *arguments)
@@ -351,6 +369,11 @@ PyObject *invoke_library(Scout *scout, PyObject *callee, const Description *desc
         return compute(scout, callee, description, arguments);
     if (behaviour == DOES_INSPECT)
         return inspect(scout, description, arguments);
+    if (behaviour == DOES_ANYTHING) {
+        PyObject *result = try_to_follow(scout, callee, description, arguments);
+        if (result != Py_NotImplemented || scout->trial)
+            return result;
+    }
     if (scout->descending) {
         PyObject *result = frames_finish(scout, NULL);
         if (!result || behaviour == DOES_OUTPUT || (description->traits & TRAIT_PASSES_ON))
@@ -367,15 +390,8 @@ PyObject *invoke_library(Scout *scout, PyObject *callee, const Description *desc
     case DOES_VARY:
         return unknown_new(scout, scout_cause(scout, WAIT_UNKNOWN_CODE, description->name), NULL);
     case DOES_STOP:
-        return scout_stop(scout, description->name);
+        return stop_or_give_up(scout, description->name);
     default:
-        // A call such as `library.configure(...)` changes what the library does for later calls.
-        if (description->package && is_for_effect(scout))
-            overlay_note_write(scout, description->package, NULL,
-                               scout_cause(scout, WAIT_UNKNOWN_CODE, description->name));
-        if (PyFunction_Check(callee) || PyType_Check(callee))
-            return run_unknown_code(scout, description->name, arguments);
-        Arguments all = arguments_with(scout, callee, arguments);
-        return run_unknown_code(scout, description->name, &all);
+        return pass_unknown_code(scout, callee, description, arguments);
     }
 }

@@ -47,7 +47,8 @@ static void explore(Search *search, PyObject *value)
         g_ptr_array_add(search->found, value);
     if (Py_IS_TYPE(value, &cursor_type))
         meet(((Cursor *)value)->sequence, search);
-    if (kind->is_users || kind->shape == SHAPE_RECORD) {
+    const Shadow *shadow = shadow_find(scout, value);
+    if (kind->is_users || kind->shape == SHAPE_RECORD || (shadow && (shadow->born || shadow->is_entered))) {
         meet_contents(search, attribute_dict(scout, value));
         meet_contents(search, slot_dict(scout, value));
     }
@@ -120,7 +121,7 @@ PyObject *may_call(Scout *scout, const Cause *cause, PyObject *callee, const Arg
     return outcome;
 }
 
-PyObject *run_unknown_code(Scout *scout, const char *name, const Arguments *arguments)
+static PyObject *lose_arguments(Scout *scout, const char *name, const Arguments *arguments)
 {
     const Cause *cause = scout_cause(scout, WAIT_UNKNOWN_CODE, name);
     scout_pass_effect(scout, cause, true);
@@ -142,6 +143,11 @@ PyObject *run_unknown_code(Scout *scout, const char *name, const Arguments *argu
     }
     scout_assume(scout, cause);
     return unknown_new(scout, cause, arguments);
+}
+
+PyObject *run_unknown_code(Scout *scout, const char *name, const Arguments *arguments)
+{
+    return scout->trial ? trial_give_up(scout) : lose_arguments(scout, name, arguments);
 }
 
 static bool has_attribute(Scout *scout, PyObject *object, PyObject *name)
@@ -183,6 +189,8 @@ PyObject *invoke_unknown(Scout *scout, PyObject *callee, const Arguments *argume
 {
     PyObject *name = ((Unknown *)callee)->attribute;
     const Cause *cause = cause_of(callee);
+    if (scout->trial && cause->wait.cause != WAIT_DEPENDENCY)
+        return trial_give_up(scout);
     MethodUse use = name ? method_use(scout, name) : METHOD_UNKNOWN;
     Arguments all = arguments_with(scout, callee, arguments);
     scout->trusted = scout->trusted ? scout->trusted : cause;
@@ -199,7 +207,7 @@ PyObject *invoke_unknown(Scout *scout, PyObject *callee, const Arguments *argume
     int count = attempt_on_each(scout, callee, can_be_called, attempt_call,
                                 &(Attempt){.target = NULL, .arguments = arguments, .key = name});
     if (count < 0 || (count == 0 && use == METHOD_UNKNOWN &&
-                      !run_unknown_code(scout, name ? name_text(name) : "a function that is not known yet", arguments)))
+                      !lose_arguments(scout, name ? name_text(name) : "a function that is not known yet", arguments)))
         return NULL;
     if (use == METHOD_UNKNOWN) // what it does is known once the callee is
         scout_await(scout, cause);

@@ -58,6 +58,10 @@ enum {
     TRAIT_DRAINS = 1 << 8,
     TRAIT_OUTPUTS = 1 << 9,
     TRAIT_TRUSTED = 1 << 10,
+    TRAIT_READABLE = 1 << 11,
+    TRAIT_TRIED = 1 << 12,
+    TRAIT_ASKS = 1 << 13,
+    TRAIT_SETS = 1 << 14,
 };
 
 typedef struct {

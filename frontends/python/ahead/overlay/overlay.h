@@ -23,7 +23,7 @@ typedef struct {
     PyObject *settled; // see settle.h
     uint32_t settled_in;
     guint plain_while; // it is plain data, as the program has it, while one less than this many objects are written to
-    bool is_double;    // the program will have a copy of it, not the object itself
+    bool is_entered;   // a trial has changed its parts, which may now hold objects of the user's
 } Shadow;
 
 // A change to an object of the program's, which the scout only pretended to make.

@@ -18,6 +18,7 @@ typedef struct Forecast Forecast;
 typedef struct Pending Pending;
 typedef struct RealFrame RealFrame;
 typedef struct Sink Sink;
+typedef struct Trial Trial;
 typedef struct Unknown Unknown;
 
 // Why a value is not known, or a call cannot start.
@@ -59,6 +60,7 @@ struct Activation {
     const Landing *returning, *breaking, *continuing;
     PyObject *handling; // the exception that a bare `raise` means
     PyObject *replaces; // the library function that it stands in for, or NULL
+    const Trial *trial; // the one in which it was made, or NULL
     bool is_library;    // its lines mean nothing to the user
     bool is_undecided;  // it began under a test whose outcome is unknown
 
@@ -108,6 +110,7 @@ struct Scout {
     unsigned callbacks;    // functions around it that unknown code may call
     unsigned elsewhere;    // bodies around it whose annotated calls are not this scope's to claim
     const char *resource;  // of the sequential call whose body that is
+    Trial *trial;          // under way, or NULL; see evaluate/trials.c
 
     // The program's frames, outermost first. Until `descending` ends, the scout is on its way to the awaited call.
     GPtrArray *frames;
@@ -141,8 +144,8 @@ struct Scout {
     bool met_failure;     // one of them has failed
     GHashTable *doubtful; // the arguments of calls that the program may or may not make -> why
 
-    Guard *guard;             // it is armed while the scout evaluates, and not while the launcher works
-    GHashTable *slow;         // the instructions whose library calls have been aborted for their length
+    Guard *guard;     // it is armed while the scout evaluates, and not while the launcher works
+    GHashTable *slow; // the instructions whose library calls have been aborted, and functions not to be tried again
     uint64_t doubtful_effort; // spent on library calls that the program may never make
 
     Arena *arena;

@@ -154,9 +154,17 @@ static PyObject *settle_dict(Settling *settling, PyObject *dict)
     return blocker ? blocker : copy ? copy : dict;
 }
 
+bool has_wrong_id(Scout *scout, PyObject *object)
+{
+    const Shadow *shadow = shadow_find(scout, object);
+    return shadow && shadow->born && has_random_id(object);
+}
+
 static PyObject *settle_record(Settling *settling, PyObject *record)
 {
     Scout *scout = settling->scout;
+    if (!settling->objects && !settling->only_passes && has_wrong_id(scout, record))
+        return unknown_because(scout, "the random id of a message", NULL);
     PyObject *parts[] = {attribute_dict(scout, record), slot_dict(scout, record)};
     bool differs = false;
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
@@ -226,7 +234,7 @@ static PyObject *pass_object(Settling *settling, PyObject *object, const Shadow 
     Scout *scout = settling->scout;
     if (kind_of_object(scout, object)->is_stand_in)
         return real_table(settling, object);
-    bool is_the_scouts = (shadow && (shadow->born || shadow->is_double)) || PyMethod_Check(object) || is_token(object);
+    bool is_the_scouts = (shadow && shadow->born) || PyMethod_Check(object) || is_token(object);
     if (is_the_scouts)
         return !is_token(object) && is_keyed_by_value(object) ? contents_of(scout, object) : obstacle(settling, object);
     for (PyObject *each = object; each; each = overlay_base(scout, each))

@@ -11,6 +11,7 @@ typedef struct {
     // plain data. Otherwise NULL.
     GPtrArray *objects;
     GPtrArray *records; // if it takes records by their contents: collects those. Otherwise NULL
+    bool only_passes;   // the function puts its arguments into its result, and makes no text of them
     bool met_code;      // the unknown that was returned stands for an object whose own code would have run
     unsigned nesting;
 } Settling;
@@ -20,7 +21,10 @@ Settling settling_begin(Scout *scout, Depth depth);
 // Returns the object or an unknown; NULL if the scan has stopped.
 PyObject *settle(Settling *settling, PyObject *value);
 
-// The same for a key of a dict or a member of a set.
+// Whether the scout made this message, which then has another random id than the program's will have.
+bool has_wrong_id(Scout *scout, PyObject *object);
+
+// As `settle`, for a key of a dict or a member of a set.
 PyObject *settle_key(Scout *scout, PyObject *key);
 
 // As `overlay_contents`, but also for a view of a dict or of an array.

@@ -2,6 +2,7 @@
 
 #include "frontends/python/ahead/overlay/overlay.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/keys.h"
 #include "frontends/python/objects/kinds.h"
 #include "frontends/python/objects/reads/watch.h"
 
@@ -138,6 +139,8 @@ const Cause *footprint_check_copies(Scout *scout, Annotated *function, const GPt
     const char *name = dot ? dot + 1 : function->external.name;
     for (guint i = 0; i < records->len && look_out(scout, own); i++) {
         PyObject *record = g_ptr_array_index(records, i);
+        if (!function->entry && has_random_id(record)) // only a model is known to make nothing of that
+            return scout_cause(scout, WAIT_UNKNOWN_CODE, "the random id of a message");
         if (scout_need(scout, PyObject_CallMethod(own->outlook, "may_change", "Os", record, name)) != Py_False)
             return scout_cause(scout, WAIT_UNKNOWN_CODE, Py_TYPE(record)->tp_name);
     }

@@ -8,7 +8,6 @@
 #include "frontends/python/ahead/start/recipes.h"
 #include "frontends/python/calls/catalog.h"
 #include "frontends/python/module.h"
-#include "frontends/python/objects/copies.h"
 #include "frontends/python/objects/keys.h"
 
 enum { MOST_CALLS = 1 << 17, MOST_BLOCKED = 512 };
@@ -37,10 +36,7 @@ static PyObject *arrived_result(Scout *scout, PythonCall *call, PyObject *result
 {
     if (!call->base.leader || is_atom(result))
         return scout_hold(scout, result);
-    if (is_plain_data(result))
-        return overlay_own_parts(scout, copy_plain_data(result));
-    shadow_of(scout, result)->is_double = true;
-    return result;
+    return overlay_own_parts(scout, python_call_peek_copy(call));
 }
 
 static PyObject *result_of(Scout *scout, Early *early, const Arguments *arguments)

@@ -30,6 +30,21 @@ def get(table: Any, key: Any, default: Any = None, /) -> Any:
     return table[key] if key in table else default  # noqa: SIM401
 
 
+def get_or_default(table: Any, key: Any, default: Any = None) -> Any:
+    try:
+        return table[key]
+    except KeyError:
+        return default
+
+
+def has_key(table: Any, key: Any) -> Any:
+    try:
+        value = table[key]
+    except KeyError:
+        return False
+    return True if is_known(value) else unknown(value)
+
+
 def get_item(container: Any, key: Any, /) -> Any:
     return container[key] if has_plain_items(container) else unknown(container)
 

@@ -26,6 +26,10 @@ A function's words:
     fills         Its first argument is a template, and its result begins with what stands before the first `{`.
     resumes       Its stand-in can take over a call that is under way.
     passes        It hands on the results, or the items, of what it is given.
+    readable      The table lacks it, and a trial that is under way follows its source.
+    tried         With that: a trial may begin at it.
+    asks          With that: it is a special method that changes nothing, even if the trial is given up.
+    sets          It makes a context manager, which may change the settings of its package.
     drives        The frames outside it belong to another thread, task or run.
 
 A type's words are `type`, then its shape, or `twin=M.F`, and `family` if they hold for subclasses too. The shapes are

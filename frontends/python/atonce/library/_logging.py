@@ -18,7 +18,7 @@ class Record:
         return (lambda: unknown()) if name == "getMessage" else unknown()
 
 
-def _hooks_in(thing: Any, *names: str) -> list[Any]:
+def hooks_in(thing: Any, *names: str) -> list[Any]:
     """The user's methods of these names, or the thing itself if it is the user's function."""
     if type(thing).__name__ in ("function", "method"):
         return [thing] if counts_as_users(getattr(thing, "__func__", thing)) else []
@@ -36,19 +36,19 @@ def _routes(given: tuple[Any]) -> Any:
     logger = given[0] if issubclass(type(given[0]), logging.Logger) else logging.root
     handlers = [each for reference in logging._handlerList if (each := reference()) is not None]
     filters = [each for owner in (logger, *handlers) for each in vars(owner).get("filters", ())]
-    hooks = [hook for each in filters for hook in _hooks_in(each, "filter", "__call__")]
-    hooks += _hooks_in(logger, "handle", "filter", "callHandlers")
+    hooks = [hook for each in filters for hook in hooks_in(each, "filter", "__call__")]
+    hooks += hooks_in(logger, "handle", "filter", "callHandlers")
     streams, files, others = [], [], []
     for handler in handlers:
-        state, own = vars(handler), _hooks_in(handler, "handle", "filter", "format", "emit")
-        hooks += own + _hooks_in(state.get("formatter"), "format")
+        state, own = vars(handler), hooks_in(handler, "handle", "filter", "format", "emit")
+        hooks += own + hooks_in(state.get("formatter"), "format")
         if "baseFilename" in state and type(handler).__name__ not in _QUIET:
             files.append(state["baseFilename"])
         elif "stream" in state:
             streams += [] if type(handler).__name__ in _QUIET or is_console(state["stream"]) else [state["stream"]]
         elif type(handler).__name__ not in _QUIET and not counts_as_users(member_of(type(handler), "emit")):
             others.append(state.get("buffer", state.get("queue")))
-    return hooks, _hooks_in(logging._logRecordFactory), streams, files, others, not logging.root.handlers
+    return hooks, hooks_in(logging._logRecordFactory), streams, files, others, not logging.root.handlers
 
 
 def log(logger: Any = None, /, *arguments: Any, **options: Any) -> None:
@@ -76,7 +76,7 @@ def log_through(adapter: Any, /, *arguments: Any, **options: Any) -> None:
 
 @native("inspects")
 def _hooks_of_adapter(adapter: Any) -> bool:
-    return bool(_hooks_in(adapter, "process"))
+    return bool(hooks_in(adapter, "process"))
 
 
 def logger_named(name: Any = None) -> Any:

@@ -16,10 +16,11 @@ from types import (
 from typing import Any
 
 from atonce import _objects
+from atonce._engine import Annotated
 from atonce._objects import Kind, class_name, classes
 from atonce._objects.classes import ancestry, members
 from atonce._objects.owners import full_name
-from atonce.library import _entries, _table, _table_packages
+from atonce.library import _entries, _installed, _table, _table_packages
 from atonce.library._code import (
     counts_as_users,
     is_followed,
@@ -34,7 +35,7 @@ from atonce.library._entries import ANSWERS, FUNCTIONS, TYPES, Entry, member_of
 _SHAPES = "opaque value tuple view array record instance exception list dict set state".split()  # noqa: SIM905
 _DEPTHS = ("holds", "arranges", "compares", "reads")
 _BEHAVIOURS = "anything follow computes changes inspects output effect varies stops primitive use".split()  # noqa: SIM905
-_TRAITS = ("grows", "shares", "resumes", "users", "passes", "drives", "front", "fills", "drains", "outputs", "trusted")
+_TRAITS = "grows shares resumes users passes drives front fills drains outputs trusted readable tried asks sets".split()  # noqa: SIM905
 _CHANGING = {*_objects.UPDATING_METHODS, *_table.CHANGING_FUNCTIONS.split()}
 METHOD_USES = {
     name: use
@@ -225,10 +226,12 @@ def _class_entry(kind: type) -> Entry | None:
         return Entry(kind, "reads")
     if classes.is_model(kind):
         return Entry(kind, "reads shares" if shape_of(kind) == "record" else "")
-    return Entry(kind, "follow") if is_followed(kind) or shape_of(kind) == "tuple" else None
+    if is_followed(kind) or shape_of(kind) == "tuple":
+        return Entry(kind, "follow")
+    return None if _inherited(TYPES, kind) else Entry(kind, _installed.words_for_class(kind))
 
 
-def _function_entry(function: FunctionType) -> Entry | None:
+def _function_entry(function: FunctionType) -> Entry:
     name = full_name(function)
     if name.startswith("namedtuple_"):
         return Entry(function, "holds")
@@ -237,7 +240,8 @@ def _function_entry(function: FunctionType) -> Entry | None:
         return Entry(function, words.get(function.__name__, "compares"))
     if is_followed(function):
         return Entry(function, "follow users" if counts_as_users(function) else "follow")
-    return next((entry for prefix, entry in _by_name.items() if f"{name}.".startswith(prefix)), None)
+    named = next((entry for prefix, entry in _by_name.items() if f"{name}.".startswith(prefix)), None)
+    return named or Entry(function, _installed.words_for_function(function))
 
 
 def _entry_of(thing: Any) -> Entry | None:
@@ -251,7 +255,9 @@ def _entry_of(thing: Any) -> Entry | None:
         return FUNCTIONS.get((id(thing.__self__), thing.__name__))
     if type(thing).__name__ == "wrapper_descriptor" and issubclass(thing.__objclass__, BaseException):
         return Entry(thing, "primitive=initialize" if thing.__name__ == "__init__" else "reads")
-    return Entry(thing, "follow") if id(member_of(type(thing), "__call__")) in FUNCTIONS else None
+    method = member_of(type(thing), "__call__")
+    is_tried = type(method) is FunctionType and "tried" in _function_entry(method).words
+    return Entry(thing, "follow") if is_tried or id(method) in FUNCTIONS or type(method) is Annotated else None
 
 
 def entry_of(thing: Any) -> Entry | None:
@@ -308,6 +314,7 @@ def function_named(name: str) -> object:
 
 
 is_users = counts_as_users
+is_held_by_library = _installed.is_held_by_library
 
 
 def drains(method: str) -> bool:

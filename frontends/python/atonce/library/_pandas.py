@@ -1,5 +1,6 @@
 """Twins for pandas. pandas itself reads the program's tables; a twin remembers what the scout pretended to write."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -253,4 +254,41 @@ def of_rows(generator: Any, pairs: Any) -> Any:
 def of_array(generator: Any, places: Any) -> Iterator[Any]:
     array = variables_of(generator)["self"]
     for place in range(_ask(array, "__len__")) if places is None else places:
+        yield _ask(array, "__getitem__", place)
+
+
+def _holdings(generator: object) -> tuple[object, list[Any]]:
+    """The object in which a generator written in Cython has its variables, and the objects among those."""
+    scope = next((each for each in gc.get_referents(generator) if "_scope_" in type(each).__name__), None)
+    return scope, gc.get_referents(scope)
+
+
+def _place_in_chunk(scope: object, chunk: Any) -> int | None:
+    """A loop's counter is no object. It is found if the variables are just the array, and it and the length twice."""
+    import ctypes
+
+    words = memoryview(ctypes.string_at(id(scope), type(scope).__basicsize__)).cast("q").tolist()[2:]
+    place = min(words, default=0)
+    return place if sorted(words) == sorted([place, place, len(chunk), len(chunk), id(chunk)]) else None
+
+
+@native("inspects")
+def _taken_from(items: object, column: Any) -> Any:
+    """How many items pyarrow's iterator over a column has given. It goes through the chunks, and the items of each."""
+    chunks_left = place = None
+    for scope, held in (_holdings(each) for each in _holdings(items)[1] if type(each) is type(items)):
+        for each in held:
+            if type(each) is type(iter(range(0))):
+                chunks_left = each.__length_hint__()
+            elif isinstance(each, sys.modules["pyarrow"].Array):
+                place = _place_in_chunk(scope, each)
+    if chunks_left is None or place is None:
+        return NotImplemented
+    return sum(map(len, column.chunks[: column.num_chunks - chunks_left - 1])) + place + 1
+
+
+def of_arrow_array(generator: Any, items: Any) -> Iterator[Any]:
+    array = variables_of(generator)["self"]
+    first = 0 if items is None else _taken_from(items, _attribute(array, "_pa_array"))
+    for place in range(first, _ask(array, "__len__")):
         yield _ask(array, "__getitem__", place)

@@ -5,9 +5,10 @@ from functools import lru_cache
 from types import FunctionType, MethodType
 from typing import Any
 
-from atonce.library._code import counts_as_users
+from atonce.library._code import counts_as_users, is_named
 from atonce.library._entries import member_of, native
 from atonce.library._primitives import descending, finish, unknown, unknown_code
+from atonce.library._table_packages import MESSAGE_MODELS
 
 
 @native("inspects")
@@ -83,6 +84,8 @@ def _runs_code(schema: Any) -> bool:
 @lru_cache(maxsize=256)
 def is_plain_model(kind: type) -> bool:
     """Whether pydantic validates and dumps the model with no code of the user's."""
+    if is_named(kind, MESSAGE_MODELS):
+        return True
     schema = member_of(kind, "__pydantic_core_schema__")
     decorators = member_of(kind, "__pydantic_decorators__")
     return type(schema) is dict and not _runs_code(schema) and not decorators.computed_fields
@@ -95,6 +98,19 @@ def on_plain_model(method: Any, kind: type, /, *arguments: object, **options: ob
 def on_plain_adapter(method: Any, adapter: object, /, *arguments: object, **options: object) -> Any:
     schema = vars(adapter).get("core_schema")
     return method(adapter, *arguments, **options) if type(schema) is dict and not _runs_code(schema) else NotImplemented
+
+
+def get_hidden(model: Any, name: str) -> Any:
+    """A model keeps its private attributes and its extra fields outside its dict."""
+    if name in ("__pydantic_private__", "__pydantic_extra__"):  # it is not yet initialized
+        return unknown(model)
+    is_private = name in type(model).__private_attributes__
+    values = model.__pydantic_private__ if is_private else model.__pydantic_extra__
+    if values is not None and name in values:
+        return values[name]
+    if is_private:
+        return unknown(model)
+    raise AttributeError(name)
 
 
 def seeded_by(maker: Any, seed: object = None) -> Any:

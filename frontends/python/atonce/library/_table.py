@@ -113,6 +113,7 @@ TABLE: dict[str, dict[str, str]] = {
         "reads grows": _PADDING,
         "reads fills via=text.format_simply use=text.format_fields": "format",
         "use=text.format_mapping": "format_map",
+        "reads via=text.new_text": "__new__",
     },
     "builtins:bytes": {"reads": f"{_TEXT} decode fromhex hex", "reads drains": "join", "reads grows": _PADDING},
     "builtins:bytearray": {"reads": "decode hex", "changes reads": "append __iadd__", "changes reads drains": "extend"},
@@ -181,6 +182,7 @@ TABLE: dict[str, dict[str, str]] = {
         "use=containers.new_ordered_dict resumes": "OrderedDict",
         "holds": "_tuplegetter",
     },
+    "collections.abc:Mapping": {"use=containers.get_or_default": "get", "use=containers.has_key": "__contains__"},
     "collections:_tuplegetter": {"holds": "__get__"},
     "collections:Counter": {
         "compares": "copy elements most_common total",
@@ -416,6 +418,8 @@ TABLE: dict[str, dict[str, str]] = {
             multimode pstdev pvariance quantiles stdev variance""",
     },
     "string": {"type value": "Template", "reads": "Template capwords"},
+    "_string": {"reads": "formatter_parser"},
+    "string:Formatter": {"use=text.format_with": "format"},
     "string:Template": {"reads": "safe_substitute substitute"},
     "sys": {"use=text.leave": "exit", "use=wrappers.first_argument": "intern", "varies": "exc_info exception"},
     "textwrap": {"reads": "dedent fill indent shorten wrap"},
@@ -464,6 +468,9 @@ BY_NAME = {
 
 # Code that is simple enough for the scout to follow as if it were the user's.
 FOLLOWED = ("atonce.library.", "contextlib.", "csv.DictReader.", "csv.DictWriter.")
+
+# The parts of Python's library at which a trial may begin, as it may in any installed package.
+TRIED = ("collections.UserDict.", "collections.ChainMap.")
 
 # Library code that the guard keeps the scout out of, as it does the user's: it counts its calls, or shows something.
 FORBIDDEN = ("unittest.mock.", "mock.", "logging.Logger._log.", "re._parser.SubPattern.dump.")

@@ -7,12 +7,30 @@ _REDUCTIONS = "all any argmax argmin argsort clip cumsum dot max mean min nonzer
 TABLE: dict[str, dict[str, str]] = {
     "click.termui": {"reads": "style unstyle", "use=output.echo": "secho", "use=wrappers.ProgressBar": "progressbar"},
     "click.utils": {"use=output.echo": "echo"},
+    "datasets.arrow_dataset:Column": {
+        "use=rows.read_dataset bound": "__getitem__ __len__",
+        "use=rows.column_values twin=rows.of_column": "__iter__",
+    },
+    "datasets.arrow_dataset:Dataset": {
+        "use=rows.read_dataset bound": "__getitem__ __len__ column_names num_rows shape",
+        "use=rows.examples twin=rows.of_examples": "__iter__",
+        "use=rows.mapped resumes": "map",
+    },
+    "datasets.dataset_dict": {"type dict": "DatasetDict"},
+    "dspy.dsp.utils.settings:Settings": {"stops": "configure"},
+    "httpx._models:Response": {"use=text.text_of_reply": "text"},
+    "httpx2._models:Response": {"use=text.text_of_reply": "text"},
     "jinja2.environment": {"type value": "Environment Template", "reads via=formats.template bound": "Template"},
     "jinja2.environment:Environment": {
         "reads via=formats.template_in bound": "from_string",
         "use=formats.load_template": "get_template",
     },
     "jinja2.environment:Template": {"reads via=formats.render": "render"},
+    "langchain_core.output_parsers.base:BaseOutputParser": {"use=langchain.parse": "invoke"},
+    "langchain_core.prompts.base:BasePromptTemplate": {"use=langchain.fill_prompt": "invoke"},
+    "loguru._logger:Logger": {
+        "use=loggers.log_with_loguru": "critical debug error exception info log success trace warning"
+    },
     "numpy": {
         "type array family": "generic",
         "type array": "ndarray",
@@ -37,14 +55,25 @@ TABLE: dict[str, dict[str, str]] = {
         "type twin=pandas.Table family": "Index",
         "reads": "isna notna",
     },
+    "pandas.core.arrays.arrow.array:ArrowExtensionArray": {"twin=pandas.of_arrow_array": "__iter__"},
     "pandas.core.arrays.base:ExtensionArray": {"twin=pandas.of_array": "__iter__"},
     "pandas.core.indexes.range:RangeIndex": {"passes": "__iter__"},
     "pandas:DataFrame": {"twin=pandas.of_rows": "iterrows", "use=pandas.resume_apply bound resumes": "apply"},
     "pandas:Series": {"use=pandas.resume_apply bound resumes": "apply map"},
+    "polars.dataframe.frame:DataFrame": {
+        "use=rows.read_polars bound": """__contains__ __getitem__ __len__ columns get_column head height item row rows
+            shape slice tail to_dicts width""",
+        "use=rows.polars_rows twin=rows.of_polars_rows": "iter_rows",
+    },
+    "polars.series.series:Series": {
+        "use=rows.read_polars bound": "__getitem__ __len__ head item len name slice tail to_list",
+        "use=rows.polars_items twin=rows.of_polars_items": "__iter__",
+    },
     "pydantic.main:BaseModel": {
         "reads shares via=records.on_plain_model bound": "model_json_schema model_validate model_validate_json",
         "reads shares": "model_copy",
         "reads": "model_dump model_dump_json",
+        "use=records.get_hidden": "__getattr__",
         "primitive=set_plainly": "__setattr__",
     },
     "pydantic.type_adapter": {"type value": "TypeAdapter"},
@@ -55,6 +84,16 @@ TABLE: dict[str, dict[str, str]] = {
     "rich.console:Console": {"use=output.log_to_console": "log print print_json rule"},
     "rich.progress": {"use=wrappers.tracked passes": "track"},
     "rich.progress:Progress": {"use=wrappers.tracked_by passes": "track", "use=wrappers.nothing": "advance update"},
+    "sqlalchemy.engine.row": {"type twin=rows.Row": "Row RowMapping"},
+    "sqlalchemy.orm.attributes:InstrumentedAttribute": {
+        "use=rows.get_mapped": "__get__",
+        "use=rows.set_mapped": "__set__",
+    },
+    "structlog._base": {"type twin=loggers.Structured family": "BoundLoggerBase"},
+    "structlog._config": {
+        "type twin=loggers.Structured": "BoundLoggerLazyProxy",
+        "use=loggers.new_logger": "get_logger",
+    },
     "tiktoken.core": {"type value": "Encoding"},
     "tiktoken.core:Encoding": {"reads": "decode encode encode_ordinary"},
     "tqdm.std": {
@@ -70,6 +109,11 @@ TABLE: dict[str, dict[str, str]] = {
 BY_NAME = {
     "_pytest.assertion.rewrite.": "varies",
     "_pytest._io.saferepr.": "varies",
+    "anthropic._streaming.": "primitive=unknown_code",
+    "openai._streaming.": "primitive=unknown_code",
+    "dspy.utils.usage_tracker.track_usage.": "stops",
+    "loguru._logger.Logger.catch.<locals>.Catcher.__call__.<locals>.": "use=wrappers.call_retried bound resumes passes",
+    "structlog.contextvars.": "stops",
     "click._termui_impl.ProgressBar.generator.": "passes",
     "tqdm.std.tqdm.pandas.<locals>.inner_generator.<locals>.inner.": "use=pandas.resume_with_progress resumes",
     "tqdm.std.tqdm.__iter__.": "passes",
@@ -80,3 +124,25 @@ BY_NAME = {
     "backoff._sync.retry_exception.": "use=wrappers.call_retried bound resumes passes",
     "backoff._async.retry_exception.": "use=wrappers.await_retried bound passes",
 }
+
+# Packages that no trial enters. Their work is done in C, so parsing their source would gain nothing.
+UNREAD = tuple(
+    f"{name}."
+    for name in """_pytest datasets jinja2 matplotlib numpy pandas polars pyarrow rich scipy sklearn sqlalchemy
+        tensorflow torch tqdm""".split()  # noqa: SIM905
+)
+
+# Pydantic models for messages, prompts and replies. Their constructors and validators only compute.
+MESSAGE_MODELS = (
+    "anthropic.types.",
+    "google.genai.types.",
+    "langchain_core.documents.",
+    "langchain_core.messages.",
+    "langchain_core.outputs.",
+    "langchain_core.prompt_values.",
+    "langchain_core.prompts.",
+    "litellm.types.utils.",
+    "llama_index.core.base.llms.types.",
+    "ollama._types.",
+    "openai.types.",
+)

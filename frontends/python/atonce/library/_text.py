@@ -2,18 +2,23 @@
 
 import sys
 from _string import formatter_field_name_split, formatter_parser  # type: ignore[import-not-found]
+from types import FunctionType
 from typing import Any
 
+from atonce._objects import class_name
 from atonce.library._entries import member_of, native
+from atonce.library._installed import words_for_function
 from atonce.library._lookup import hooks_of
-from atonce.library._primitives import descending, finish, running_argument, unknown
+from atonce.library._primitives import descending, finish, running_argument, unknown, unknown_code
 
 
 @native("inspects")
 def _own_method(kind: type, names: tuple[str, ...]) -> Any:
-    """The first of these methods that the class does not leave to `object`, if that is the user's; otherwise None."""
+    """The first of these methods that the class does not leave to `object`, if the scout can follow it; or None."""
     name = next((name for name in names if member_of(kind, name) is not vars(object)[name]), None)
-    return member_of(kind, name) if name and name in hooks_of(kind) else None
+    method = member_of(kind, name) if name else None
+    is_tried = type(method) is FunctionType and "asks" in words_for_function(method)
+    return method if is_tried or name in hooks_of(kind) else None
 
 
 def as_string(value: Any, /) -> Any:
@@ -80,6 +85,27 @@ def format_fields(template: Any, /, *arguments: Any, **keywords: Any) -> Any:
 
 def format_mapping(template: Any, mapping: Any, /) -> Any:
     return _fill(template, (), mapping)
+
+
+@native("inspects")
+def _formats_plainly(formatter: object) -> bool:
+    """LangChain's strict formatter only refuses some of what `str.format` takes."""
+    return class_name(type(formatter)) in ("string.Formatter", "langchain_core.utils.formatting.StrictFormatter")
+
+
+def format_with(formatter: Any, template: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    if _formats_plainly(formatter):
+        return template.format(*arguments, **keywords)
+    return unknown_code(formatter, arguments, keywords)
+
+
+def text_of_reply(reply: Any) -> Any:
+    """httpx decodes piece by piece, in C."""
+    return reply._text if "_text" in reply.__dict__ else reply.content.decode(reply.encoding or "utf-8", "replace")
+
+
+def new_text(kind: Any, /, *arguments: object) -> Any:
+    return NotImplemented if member_of(kind, "__del__") else str.__new__(kind, *arguments)
 
 
 @native("reads grows")

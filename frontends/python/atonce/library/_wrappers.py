@@ -4,9 +4,10 @@ import gc
 import sys
 from typing import Any
 
+from atonce.library._code import package_of
 from atonce.library._containers import items_from, running_arguments
 from atonce.library._entries import native
-from atonce.library._lookup import hooks_of
+from atonce.library._lookup import hooks_of, shape_of
 from atonce.library._output import output, write_to
 from atonce.library._primitives import descending, effect, finish, unknown, unknown_code
 
@@ -47,9 +48,17 @@ def fold(function: Any, items: Any, /, *initial: Any) -> Any:
     raise TypeError("reduce() of empty iterable with no initial value")
 
 
+@native("inspects")
+def _is_librarys_own(function: object, kind: type) -> bool:
+    """What a client caches, such as a group of its methods, is of use to a call only as the very object."""
+    return package_of(function) is not None and shape_of(kind) != "record"
+
+
 def get_cached(descriptor: Any, instance: Any, owner: Any = None) -> Any:
     if instance is None:
         return descriptor
+    if _is_librarys_own(descriptor.func, type(instance)):
+        return unknown(instance)
     instance.__dict__[descriptor.attrname] = value = descriptor.func(instance)
     return value
 
