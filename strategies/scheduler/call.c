@@ -89,6 +89,10 @@ static void settle(Call *call, CallState state)
     membership_end(&progress->line);
     membership_end(&progress->active);
     shuffle_forget(call);
+    bool was_answered = state == CALL_DONE && progress->attempt > 0 && !call->replayed;
+    crowd_forget(call, was_answered);
+    if (was_answered && !call->nested)
+        throttle_note_success(progress->throttle);
     set_state(call, state);
     if (progress->place_holds == 0)
         throttle_release(call);
@@ -205,20 +209,20 @@ static void queue_again(void *data)
     throttle_admit(call->progress->throttle);
 }
 
-static bool has_takers(const CallProgress *progress)
+bool call_has_takers(const Call *call)
 {
-    return progress->pending.queue || progress->followers.length > 0;
+    return call->progress->pending.queue || call->progress->followers.length > 0;
 }
 
 // The call keeps its place during the pause, so that a failing server is not given new calls instead.
 static bool retry(Call *call, double retry_after)
 {
     CallProgress *progress = call->progress;
-    if (progress->state != CALL_RUNNING || progress->attempt > call->external->retries || !has_takers(progress) ||
+    if (progress->state != CALL_RUNNING || progress->attempt - progress->sender.refusals > call->external->retries || !call_has_takers(call) ||
         progress->over_cap)
         return false;
 
-    int64_t due = g_get_monotonic_time() + (int64_t)(backoff_seconds(progress->attempt, retry_after) * G_USEC_PER_SEC);
+    int64_t due = g_get_monotonic_time() + (int64_t)(backoff_seconds(progress->attempt - progress->sender.refusals, retry_after) * G_USEC_PER_SEC);
     if (retry_after > 0)
         throttle_pause(call->progress->throttle, due);
     set_state(call, CALL_WAITING);
@@ -230,6 +234,7 @@ static void time_out(void *data)
 {
     Call *call = data;
     call->progress->attempt_open = false;
+    crowd_leave(call);
     if (call->external->methods->abort)
         monitor_defer(abort_now, call_ref(call), 0);
     if (!retry(call, 0))
@@ -241,6 +246,8 @@ static void begin_attempt(Call *call)
     CallProgress *progress = call->progress;
     progress->attempt++;
     progress->attempt_open = true;
+    progress->is_spoilt = false;
+    crowd_join(call);
     set_state(call, CALL_RUNNING);
     if (call->in_place) {
         strand_notify(progress->strand, call);
@@ -279,6 +286,7 @@ void calls_abandon_all(void)
         settle(call, CALL_DROPPED);
         stop_leading(call);
     }
+    crowd_reset();
 }
 
 void call_hurry(Call *call)
@@ -287,6 +295,7 @@ void call_hurry(Call *call)
     Call *needed = call->leader ? call->leader : call;
     bool moves = !needed->progress->hurried && needed->progress->line.queue;
     call->progress->hurried = needed->progress->hurried = call->progress->awaited = true;
+    crowd_leave(needed);
     if (moves)
         throttle_enqueue(needed);
     monitor_leave();
@@ -308,7 +317,7 @@ static bool is_open(const CallProgress *progress, uint32_t attempt)
 bool call_is_needed(const Call *call, uint32_t attempt)
 {
     monitor_enter();
-    bool needed = is_open(call->progress, attempt) && has_takers(call->progress);
+    bool needed = is_open(call->progress, attempt) && call_has_takers(call);
     monitor_leave();
     return needed;
 }
@@ -321,9 +330,38 @@ bool call_end_attempt(Call *call, uint32_t attempt)
     if (current) {
         progress->attempt_open = false;
         timer_clear(&progress->timer);
+        crowd_leave(call);
     }
     monitor_leave();
     return current;
+}
+
+static void queue_last(void *call)
+{
+    throttle_enqueue(call);
+}
+
+bool call_spare(Call *call, Refusal refusal, double seconds)
+{
+    CallProgress *progress = call->progress;
+    monitor_enter();
+    if (progress->is_spoilt)
+        refusal = MAX(refusal, REFUSAL_FOR_LOAD);
+    bool spared = refusal != REFUSAL_NONE && progress->state == CALL_RUNNING && !call->nested && !progress->over_cap &&
+                  call->external->annotation != ANNOTATION_SEQUENTIAL && call_has_takers(call) &&
+                  crowd_takes_blame(&progress->sender, refusal, seconds);
+    if (spared) {
+        set_state(call, CALL_WAITING);
+        throttle_release(call);
+        if (progress->sender.due > g_get_monotonic_time() && progress->sender.is_alone) {
+            timer_set(&progress->timer, progress->sender.due, queue_last, call);
+            throttle_admit(progress->throttle);
+        } else {
+            throttle_enqueue(call);
+        }
+    }
+    monitor_leave();
+    return spared;
 }
 
 bool call_retry(Call *call, double seconds)
@@ -341,7 +379,7 @@ void call_finish(Call *call, CallOutcome outcome)
     if (progress->over_cap && !call_is_over(call)) {
         conclude(call, CALL_REFUSED, false);
     } else if (!call_is_over(call)) {
-        if (!progress->made && !call->replayed && has_takers(progress)) {
+        if (!progress->made && !call->replayed && call_has_takers(call)) {
             progress->made = true;
             ledger_count_call(ledger_of(call), 1);
         }

@@ -1,1 +1,12 @@
-engine_sources += files('backoff.c', 'call.c', 'ledger.c', 'monitor.c', 'offers.c', 'shuffle.c', 'strand.c', 'throttle.c')
+engine_sources += files(
+  'backoff.c',
+  'call.c',
+  'crowd.c',
+  'ledger.c',
+  'monitor.c',
+  'offers.c',
+  'shuffle.c',
+  'strand.c',
+  'throttle.c',
+  'width.c',
+)

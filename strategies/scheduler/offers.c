@@ -59,6 +59,7 @@ void offers_remove(Strand *strand, Call *call)
 
 void strand_offer(Strand *strand, Call *call)
 {
+    call->progress->is_offered = true;
     strand_submit(strand, call);
     monitor_enter();
     if (call->progress->pending.queue)

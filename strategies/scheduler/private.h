@@ -1,5 +1,6 @@
 // What the scheduler's files share. The monitor guards every field, and these functions are called inside it.
 #pragma once
+#include "strategies/scheduler/crowd.h"
 #include "strategies/scheduler/monitor.h"
 #include "strategies/scheduler/strand.h"
 
@@ -64,6 +65,13 @@ typedef struct CallProgress {
     void (*next_step)(Call *call);
     bool submitting;
 
+    // For refusals (crowd.h).
+    Sender sender;    // of its attempts as a whole
+    bool is_offered;  // it was started for the program to claim
+    bool runs_early;  // it counts among the early attempts in flight
+    bool stands_back; // it has its place, but waits to send a request again
+    bool is_spoilt;   // a request of this attempt was refused and not sent again, which the outcome may not show
+
     Timer timer;
     _Atomic uint32_t attempt;
     bool attempt_open;
@@ -114,12 +122,28 @@ struct Ledger {
 // call.c
 void call_submit(Call *call);
 void call_admit(Call *call); // its throttle has given it a place
+bool call_has_takers(const Call *call); // somebody may still use its outcome
 void call_withdraw(Call *call);
 void call_give_up_place(Call *call); // ends one hold on its place
 void call_unref_later(Call *call);
 void calls_abandon_all(void);
 
+// crowd.c
+void crowd_join(Call *call);                   // an attempt begins
+void crowd_leave(Call *call);                  // it ends, or the program has come to it
+void crowd_forget(Call *call, bool succeeded); // the call is over
+void crowd_reset(void);                        // in the child of a fork
+bool crowd_is_empty(void);                     // no early attempt is in flight
+bool crowd_takes_blame(Sender *sender, Refusal refusal, double seconds);
+bool crowd_leaves_to_program(const Sender *sender); // it is not to be sent again before the program comes to it
+bool crowd_allows(const Sender *sender, const Call *call, int64_t *retry_at);
+
 // throttle.c
+void throttles_wake(void); // those that the crowd holds back look again, once the monitor has been left
+void throttle_narrow(Throttle *throttle, int64_t pause, bool halts); // `halts`: early calls also wait for a success
+void throttle_note_success(Throttle *throttle);
+void throttle_step_back(Call *call, bool stands_back);
+bool throttle_lets_resume(const Throttle *throttle, const Call *call);
 void throttle_enqueue(Call *call);
 void throttle_requeue(Call *call); // at the front, without admitting anything yet
 void throttle_admit(Throttle *throttle);

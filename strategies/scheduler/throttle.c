@@ -1,6 +1,8 @@
 #include "strategies/scheduler/throttle.h"
 
+#include "strategies/scheduler/backoff.h"
 #include "strategies/scheduler/private.h"
+#include "strategies/scheduler/width.h"
 
 typedef struct {
     int64_t time;
@@ -15,7 +17,8 @@ typedef struct {
 
 struct Throttle {
     ThrottleBounds bounds;
-    GQueue placeless, hurried, early; // served in this order
+    GQueue placeless, hurried, refused, early; // served in this order
+    GQueue aside; // early calls that were refused so often that they wait for the program
     GQueue on_credit;                 // served first, since the rates do not hold them
     GQueue in_flight;
     unsigned unpaid; // of those in flight
@@ -24,7 +27,15 @@ struct Throttle {
     uint64_t stalls; // times that there was no room for the first in line, which holds back all behind it too
     int64_t paused_until;
     Timer timer;
+
+    Width width;
+    unsigned standing_back; // of those in flight
+    unsigned halts;         // early calls that were refused though they had no company, since the last success
+    int64_t halted_until;
+    bool is_held; // it is in `held`
 };
+
+static GSList *held; // references to the throttles whose first call waits for a change in the crowd
 
 static void window_add(Window *window, uint64_t amount)
 {
@@ -55,6 +66,7 @@ Throttle *throttle_new(ThrottleBounds bounds)
 {
     Throttle *throttle = g_atomic_rc_box_new0(Throttle);
     throttle->bounds = bounds;
+    throttle->width = width_new(bounds.in_flight);
     return throttle;
 }
 
@@ -92,10 +104,99 @@ static bool has_tokens_for(const Throttle *throttle, const Call *call)
     return spent + (paying + 1) * mean <= throttle->bounds.tokens;
 }
 
+static bool is_narrowed(const Throttle *throttle)
+{
+    return throttle->width.now < throttle->bounds.in_flight;
+}
+
+static uint64_t calls_sending(const Throttle *throttle)
+{
+    return throttle->in_flight.length - throttle->standing_back;
+}
+
+// The calls that the program itself makes at once are not held to a narrowed width, unless early ones are among them.
 static bool has_place_for(const Throttle *throttle, const Call *call)
 {
-    bool passes = call->demanded && call->external->limits_only_early;
-    return passes || call->progress->needs_no_place || throttle->in_flight.length < throttle->bounds.in_flight;
+    const CallProgress *progress = call->progress;
+    if (progress->needs_no_place)
+        return true;
+    if (call->demanded && (crowd_is_empty() || !is_narrowed(throttle)))
+        return call->external->limits_only_early || calls_sending(throttle) < throttle->bounds.in_flight;
+    bool goes_first = call->demanded || progress->hurried || progress->sender.is_alone;
+    return (goes_first ? calls_sending(throttle) : throttle->in_flight.length) < throttle->width.now;
+}
+
+static bool is_halted_for(const Throttle *throttle, const Call *call)
+{
+    return call->progress->is_offered && !call->progress->hurried && g_get_monotonic_time() < throttle->halted_until;
+}
+
+// If the call must wait for time to pass, sets `*retry_at`.
+static bool refusals_allow(const Throttle *throttle, const Call *call, int64_t *retry_at)
+{
+    if (call->nested)
+        return true;
+    if (!is_halted_for(throttle, call))
+        return crowd_allows(&call->progress->sender, call, retry_at);
+    *retry_at = throttle->halted_until;
+    return false;
+}
+
+static void admit_and_release(void *data, G_GNUC_UNUSED uint32_t unused)
+{
+    Throttle *throttle = data;
+    monitor_enter();
+    throttle_admit(throttle);
+    monitor_leave();
+    throttle_unref(throttle);
+}
+
+void throttles_wake(void)
+{
+    for (; held; held = g_slist_delete_link(held, held)) {
+        ((Throttle *)held->data)->is_held = false;
+        monitor_defer(admit_and_release, held->data, 0);
+    }
+}
+
+static void wait_for_crowd(Throttle *throttle)
+{
+    if (!throttle->is_held)
+        held = g_slist_prepend(held, throttle_ref(throttle));
+    throttle->is_held = true;
+}
+
+void throttle_narrow(Throttle *throttle, int64_t pause, bool halts)
+{
+    width_narrow(&throttle->width, MAX(calls_sending(throttle), 1) - 1, pause);
+    if (halts)
+        throttle->halted_until =
+            g_get_monotonic_time() + (int64_t)(backoff_seconds(++throttle->halts, 0) * G_USEC_PER_SEC);
+}
+
+void throttle_note_success(Throttle *throttle)
+{
+    width_note_success(&throttle->width);
+    throttle->halts = 0;
+    throttle->halted_until = 0;
+}
+
+void throttle_step_back(Call *call, bool stands_back)
+{
+    CallProgress *progress = call->progress;
+    stands_back &= progress->place.queue != NULL;
+    progress->throttle->standing_back += stands_back - progress->stands_back;
+    progress->stands_back = stands_back;
+}
+
+bool throttle_lets_resume(const Throttle *throttle, const Call *call)
+{
+    if (g_get_monotonic_time() < throttle->paused_until)
+        return false;
+    if (!call || !call->progress->stands_back)
+        return true;
+    return !is_halted_for(throttle, call) &&
+           (calls_sending(throttle) < throttle->width.now || (call->demanded && crowd_is_empty()));
 }
 
 // If the call must wait for time to pass, sets `*retry_at`.
@@ -147,11 +248,16 @@ static bool is_on_credit(const Call *call)
 static Call *first_in_line(Throttle *throttle)
 {
     Call *on_credit = g_queue_peek_head(&throttle->on_credit);
-    if (on_credit && has_place_for(throttle, on_credit))
+    int64_t unused;
+    if (on_credit && !refusals_allow(throttle, on_credit, &unused))
+        wait_for_crowd(throttle);
+    else if (on_credit && has_place_for(throttle, on_credit))
         return on_credit;
     if (!g_queue_is_empty(&throttle->placeless))
         return g_queue_peek_head(&throttle->placeless);
-    return g_queue_peek_head(g_queue_is_empty(&throttle->hurried) ? &throttle->early : &throttle->hurried);
+    if (!g_queue_is_empty(&throttle->hurried))
+        return g_queue_peek_head(&throttle->hurried);
+    return g_queue_peek_head(g_queue_is_empty(&throttle->refused) ? &throttle->early : &throttle->refused);
 }
 
 // Another strand may be waiting for a call that has followers.
@@ -184,7 +290,10 @@ void throttle_admit(Throttle *throttle)
             continue;
         }
         int64_t retry_at = 0;
-        if (!has_place_for(throttle, call) || !(is_on_credit(call) || rates_allow(throttle, call, &retry_at))) {
+        bool is_allowed = refusals_allow(throttle, call, &retry_at);
+        if (!is_allowed || !has_place_for(throttle, call) || !(is_on_credit(call) || rates_allow(throttle, call, &retry_at))) {
+            if (!is_allowed || (call->demanded && is_narrowed(throttle)))
+                wait_for_crowd(throttle);
             throttle->stalls++;
             if (retry_at != 0)
                 timer_set(&throttle->timer, retry_at, admit_later, throttle);
@@ -206,11 +315,14 @@ void throttle_admit(Throttle *throttle)
 static GQueue *line_for(const Call *call)
 {
     Throttle *throttle = call->progress->throttle;
-    if (is_on_credit(call))
+    if (is_on_credit(call) && call->progress->sender.refusals == 0)
         return &throttle->on_credit;
     if (call->progress->needs_no_place || (call->demanded && call->external->limits_only_early))
         return &throttle->placeless;
-    return call->progress->hurried ? &throttle->hurried : &throttle->early;
+    const Sender *sender = &call->progress->sender;
+    if (call->progress->hurried || call->demanded || sender->is_alone)
+        return &throttle->hurried;
+    return crowd_leaves_to_program(sender) ? &throttle->aside : sender->refusals > 0 ? &throttle->refused : &throttle->early;
 }
 
 void throttle_enqueue(Call *call)
@@ -231,6 +343,7 @@ void throttle_release(Call *call)
 {
     if (!call->progress->place.queue)
         return;
+    throttle_step_back(call, false);
     membership_end(&call->progress->place);
     call_unref_later(call);
     call->progress->throttle->calls_ended += call_state(call) == CALL_DONE && !call->progress->unpaid;
