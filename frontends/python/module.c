@@ -10,9 +10,9 @@
 
 // Each part adds its own types and functions to the module.
 static bool (*const parts[])(PyObject *module) = {
-    own_imports_init, objects_init, watch_init,   requests_init,      spending_init, annotated_init,
-    dataflow_init,    handle_init,  limit_init,   opportunistic_init, run_init,      scope_init,
-    workers_init,     codec_init,   results_init, transfer_init,      sharing_init,
+    own_imports_init, objects_init,  watch_init,  requests_init, spending_init,      annotated_init,
+    sender_init,      dataflow_init, handle_init, limit_init,    opportunistic_init, run_init,
+    scope_init,       workers_init,  codec_init,  results_init,  transfer_init,      sharing_init,
 };
 
 PyObject *package_attribute(const char *module, const char *name)

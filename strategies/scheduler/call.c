@@ -218,11 +218,13 @@ bool call_has_takers(const Call *call)
 static bool retry(Call *call, double retry_after)
 {
     CallProgress *progress = call->progress;
-    if (progress->state != CALL_RUNNING || progress->attempt - progress->sender.refusals > call->external->retries || !call_has_takers(call) ||
-        progress->over_cap)
+    if (progress->state != CALL_RUNNING || progress->attempt - progress->sender.refusals > call->external->retries ||
+        !call_has_takers(call) || progress->over_cap)
         return false;
 
-    int64_t due = g_get_monotonic_time() + (int64_t)(backoff_seconds(progress->attempt - progress->sender.refusals, retry_after) * G_USEC_PER_SEC);
+    int64_t due =
+        g_get_monotonic_time() +
+        (int64_t)(backoff_seconds(progress->attempt - progress->sender.refusals, retry_after) * G_USEC_PER_SEC);
     if (retry_after > 0)
         throttle_pause(call->progress->throttle, due);
     set_state(call, CALL_WAITING);
@@ -246,7 +248,7 @@ static void begin_attempt(Call *call)
     CallProgress *progress = call->progress;
     progress->attempt++;
     progress->attempt_open = true;
-    progress->is_spoilt = false;
+    progress->is_spoilt = progress->refusal_stands = false;
     crowd_join(call);
     set_state(call, CALL_RUNNING);
     if (call->in_place) {
@@ -341,13 +343,16 @@ static void queue_last(void *call)
     throttle_enqueue(call);
 }
 
-bool call_spare(Call *call, Refusal refusal, double seconds)
+bool call_spare(Call *call, Overload refusal, double seconds)
 {
     CallProgress *progress = call->progress;
     monitor_enter();
+    progress->sender.was_early |= progress->is_spoilt;
     if (progress->is_spoilt)
-        refusal = MAX(refusal, REFUSAL_FOR_LOAD);
-    bool spared = refusal != REFUSAL_NONE && progress->state == CALL_RUNNING && !call->nested && !progress->over_cap &&
+        refusal = MAX(refusal, OVERLOAD_BUSY);
+    else if (progress->refusal_stands)
+        refusal = OVERLOAD_NONE;
+    bool spared = refusal != OVERLOAD_NONE && progress->state == CALL_RUNNING && !call->nested && !progress->over_cap &&
                   call->external->annotation != ANNOTATION_SEQUENTIAL && call_has_takers(call) &&
                   crowd_takes_blame(&progress->sender, refusal, seconds);
     if (spared) {

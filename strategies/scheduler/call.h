@@ -101,14 +101,14 @@ bool call_end_attempt(Call *call, uint32_t attempt);
 bool call_retry(Call *call, double seconds);
 
 typedef enum {
-    REFUSAL_NONE,
-    REFUSAL_FOR_LOAD, // the server is busy, or the connection failed
-    REFUSAL_FOR_RATE, // that, or too much has been asked of it lately
-} Refusal;
+    OVERLOAD_NONE,
+    OVERLOAD_BUSY, // the server is busy, or the connection failed
+    OVERLOAD_RATE, // that, or too much has been asked of it lately
+} Overload;
 
 // After any attempt, before `call_retry`: if running ahead may be to blame for how it ended, arranges another that uses
 // up no retry, and returns true. `seconds` is as there. See crowd.h.
-bool call_spare(Call *call, Refusal refusal, double seconds);
+bool call_spare(Call *call, Overload refusal, double seconds);
 
 typedef enum {
     OUTCOME_FAILURE,

@@ -106,13 +106,13 @@ static bool may_have_spent_allowance(Sender *sender, int64_t now)
     return sender->sent < sender->patient_until;
 }
 
-bool crowd_takes_blame(Sender *sender, Refusal refusal, double seconds)
+bool crowd_takes_blame(Sender *sender, Overload refusal, double seconds)
 {
     int64_t now = g_get_monotonic_time();
     bool is_crowded = had_company(sender);
     // Once it has gone alone, the company was a call that outlasted its patience.
     bool is_in_order = !sender->was_early && (!is_crowded || sender->is_alone);
-    if (is_in_order && !(refusal == REFUSAL_FOR_RATE && may_have_spent_allowance(sender, now)))
+    if (is_in_order && !(refusal == OVERLOAD_RATE && may_have_spent_allowance(sender, now)))
         return false;
 
     sender->refusals++;
@@ -148,14 +148,19 @@ void sender_begin(Sender *sender, Call *call, Throttle *throttle)
     monitor_enter();
     *sender = (Sender){.call = call, .throttle = call ? call->progress->throttle : throttle};
     note_sending(sender);
+    if (call)
+        call->progress->refusal_stands = false;
     monitor_leave();
 }
 
-bool sender_step_back(Sender *sender, Refusal refusal, double seconds)
+bool sender_step_back(Sender *sender, Overload refusal, double seconds)
 {
     Call *call = sender->call;
     monitor_enter();
-    bool again = !(call && call_is_over(call)) && crowd_takes_blame(sender, refusal, seconds);
+    bool is_decided = call && (call_is_over(call) || call->progress->refusal_stands || call->progress->is_spoilt);
+    bool again = !is_decided && crowd_takes_blame(sender, refusal, seconds);
+    if (call && !is_decided && !again)
+        call->progress->refusal_stands = true;
     if (again && call && crowd_leaves_to_program(sender)) {
         call->progress->is_spoilt = true;
         again = false;

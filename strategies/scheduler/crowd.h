@@ -26,7 +26,7 @@ typedef struct {
 void sender_begin(Sender *sender, Call *call, Throttle *throttle);
 
 // The request was refused, and the server asked for a pause of `seconds`, or 0. Returns whether to send it again.
-bool sender_step_back(Sender *sender, Refusal refusal, double seconds);
+bool sender_step_back(Sender *sender, Overload refusal, double seconds);
 
 // Then: returns 0 if it may be sent now, or the microseconds after which to ask again, or SENDER_UNNEEDED.
 int64_t sender_pause(Sender *sender);

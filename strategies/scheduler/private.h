@@ -66,11 +66,12 @@ typedef struct CallProgress {
     bool submitting;
 
     // For refusals (crowd.h).
-    Sender sender;    // of its attempts as a whole
-    bool is_offered;  // it was started for the program to claim
-    bool runs_early;  // it counts among the early attempts in flight
-    bool stands_back; // it has its place, but waits to send a request again
-    bool is_spoilt;   // a request of this attempt was refused and not sent again, which the outcome may not show
+    Sender sender;       // of its attempts as a whole
+    bool is_offered;     // it was started for the program to claim
+    bool runs_early;     // it counts among the early attempts in flight
+    bool stands_back;    // it has its place, but waits to send a request again
+    bool refusal_stands; // the latest request of this attempt was refused, and running ahead was not to blame
+    bool is_spoilt;      // a request of this attempt was refused and not sent again, which the outcome may not show
 
     Timer timer;
     _Atomic uint32_t attempt;
@@ -121,7 +122,7 @@ struct Ledger {
 
 // call.c
 void call_submit(Call *call);
-void call_admit(Call *call); // its throttle has given it a place
+void call_admit(Call *call);            // its throttle has given it a place
 bool call_has_takers(const Call *call); // somebody may still use its outcome
 void call_withdraw(Call *call);
 void call_give_up_place(Call *call); // ends one hold on its place
@@ -134,7 +135,7 @@ void crowd_leave(Call *call);                  // it ends, or the program has co
 void crowd_forget(Call *call, bool succeeded); // the call is over
 void crowd_reset(void);                        // in the child of a fork
 bool crowd_is_empty(void);                     // no early attempt is in flight
-bool crowd_takes_blame(Sender *sender, Refusal refusal, double seconds);
+bool crowd_takes_blame(Sender *sender, Overload refusal, double seconds);
 bool crowd_leaves_to_program(const Sender *sender); // it is not to be sent again before the program comes to it
 bool crowd_allows(const Sender *sender, const Call *call, int64_t *retry_at);
 

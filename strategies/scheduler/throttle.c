@@ -18,8 +18,8 @@ typedef struct {
 struct Throttle {
     ThrottleBounds bounds;
     GQueue placeless, hurried, refused, early; // served in this order
-    GQueue aside; // early calls that were refused so often that they wait for the program
-    GQueue on_credit;                 // served first, since the rates do not hold them
+    GQueue aside;                              // early calls that were refused so often that they wait for the program
+    GQueue on_credit;                          // served first, since the rates do not hold them
     GQueue in_flight;
     unsigned unpaid; // of those in flight
     Window calls, tokens;
@@ -291,7 +291,8 @@ void throttle_admit(Throttle *throttle)
         }
         int64_t retry_at = 0;
         bool is_allowed = refusals_allow(throttle, call, &retry_at);
-        if (!is_allowed || !has_place_for(throttle, call) || !(is_on_credit(call) || rates_allow(throttle, call, &retry_at))) {
+        if (!is_allowed || !has_place_for(throttle, call) ||
+            !(is_on_credit(call) || rates_allow(throttle, call, &retry_at))) {
             if (!is_allowed || (call->demanded && is_narrowed(throttle)))
                 wait_for_crowd(throttle);
             throttle->stalls++;
@@ -322,7 +323,9 @@ static GQueue *line_for(const Call *call)
     const Sender *sender = &call->progress->sender;
     if (call->progress->hurried || call->demanded || sender->is_alone)
         return &throttle->hurried;
-    return crowd_leaves_to_program(sender) ? &throttle->aside : sender->refusals > 0 ? &throttle->refused : &throttle->early;
+    return crowd_leaves_to_program(sender) ? &throttle->aside
+           : sender->refusals > 0          ? &throttle->refused
+                                           : &throttle->early;
 }
 
 void throttle_enqueue(Call *call)

@@ -35,6 +35,19 @@ def configure(
 ) -> None: ...
 
 @final
+class Sender:
+    """One request of `function`, which may be part of a call `around` it. See strategies/scheduler/crowd.h."""
+
+    def __new__(cls, function: Annotated, around: Call | None, /) -> Sender: ...
+    def step_back(self, refusal: int, seconds: float, /) -> bool:
+        """Whether running ahead is to blame for the refusal, so that the request is to be sent again."""
+
+    def pause(self) -> float:
+        """0: send it now. Less: nobody needs it any more. Otherwise the seconds after which to ask again."""
+
+    def end(self) -> None: ...
+
+@final
 class Opportunistic:
     __wrapped__: Callable[..., Any]
     def __new__(

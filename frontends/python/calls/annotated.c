@@ -64,6 +64,16 @@ static bool pack(Request *request, PyObject *const *values, Py_ssize_t count, Py
 
 bool (*annotated_gate)(Annotated *function);
 
+// Whether the scheduler has no part in the call. It has one in a catalog's function that is nested in another call.
+static bool is_only_called(const Annotated *function, PyObject *scope)
+{
+    if (scope != Py_None)
+        return function->entry && ((Scope *)scope)->run->no_catalog;
+    PyObject *outer = function->entry && Py_IsInitialized() ? handle_running() : NULL;
+    Py_XDECREF(outer);
+    return !outer;
+}
+
 static PyObject *call_annotated(PyObject *self, PyObject *const *values, size_t count, PyObject *names)
 {
     if (annotated_gate && !annotated_gate((Annotated *)self))
@@ -71,12 +81,13 @@ static PyObject *call_annotated(PyObject *self, PyObject *const *values, size_t 
     Request request = {.function = (Annotated *)self};
     PyObject *scope = scope_for_call(request.function);
     PyObject *result = NULL;
-    if (scope == Py_None)
+    if (scope && is_only_called(request.function, scope))
         result = PyObject_Vectorcall(request.function->function, values, count, names);
     else if (scope && pack(&request, values, PyVectorcall_NARGS(count), names))
-        result = catalog_admits((Scope *)scope, request.function, request.arguments, request.keywords)
-                     ? call_in_scope((Scope *)scope, &request)
-                     : PyObject_Vectorcall(request.function->function, values, count, names);
+        result =
+            scope != Py_None && catalog_admits((Scope *)scope, request.function, request.arguments, request.keywords)
+                ? call_in_scope((Scope *)scope, &request)
+                : catalog_call_plainly(&request);
     Py_XDECREF(request.arguments);
     Py_XDECREF(request.keywords);
     Py_XDECREF(scope);

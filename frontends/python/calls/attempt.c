@@ -65,6 +65,22 @@ static bool retry(PythonCall *call, PyObject *exception)
     return retried;
 }
 
+// `value` is the attempt's exception or its result. A result may hide a refusal that the scheduler knows of.
+static bool spare(PythonCall *call, PyObject *value, bool raised)
+{
+    if (raised && call->base.in_place && is_interruption(value))
+        return false;
+    int refusal = OVERLOAD_NONE;
+    double pause = 0;
+    if (raised || call->function->entry) {
+        PyObject *found = package_insist("atonce._retry", "refusal_in", "(O)", value);
+        if (found && found != Py_None)
+            PyArg_ParseTuple(found, "id", &refusal, &pause);
+        report_failure(found, value);
+    }
+    return call_spare(&call->base, (Overload)refusal, pause);
+}
+
 // Returns whether the call is now to be finished, with `*outcome`.
 static bool weigh(PythonCall *call, uint32_t attempt, PyObject *result, CallOutcome *outcome)
 {
@@ -74,8 +90,8 @@ static bool weigh(PythonCall *call, uint32_t attempt, PyObject *result, CallOutc
     bool current = call_end_attempt(&call->base, attempt) || call->base.in_place;
     if (!current && result && call_is_over(&call->base))
         stored_settle(call, result); // too late for this run, but paid for
-    if (!current || (!result && retry(call, value))) {
-        if (!result)
+    if (!current || spare(call, value, !result) || (!result && retry(call, value))) {
+        if (!result || current)
             stored_end_attempt(call);
         Py_DECREF(value);
         return false;

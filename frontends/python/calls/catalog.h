@@ -11,5 +11,5 @@ bool catalog_install(void);
 // `keywords` may be NULL. An entry runs none of the user's code, and changes nothing.
 bool catalog_admits(const Scope *scope, const Annotated *function, PyObject *arguments, PyObject *keywords);
 
-// The same for a call whose arguments are not all known. `first` is the first of them, or NULL if that is unknown too.
-bool catalog_may_admit(const Scope *scope, const Annotated *function, PyObject *first);
+// The same for a call whose arguments are not all known. `known` is a tuple of the leading ones that are.
+bool catalog_may_admit(const Scope *scope, const Annotated *function, PyObject *known);

@@ -14,6 +14,7 @@ python_sources += files(
   'requests.c',
   'run.c',
   'scope.c',
+  'sender.c',
   'spending.c',
   'stored.c',
   'transcript.c',

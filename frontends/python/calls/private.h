@@ -91,6 +91,12 @@ bool interpreter_enter(PyGILState_STATE *state);
 // catalog.c: lets the entry act on a result, which is stolen and may be NULL, as the last part of an attempt.
 PyObject *catalog_finish(const Annotated *function, PyObject *arguments, PyObject *result);
 
+// The arguments with a twin in place of the program's client (atonce/_catalog/twins.py), or NULL. Sets no exception.
+PyObject *catalog_twin_arguments(const Request *request);
+
+// Calls the function here and now. Its request is sent again if running ahead is to blame for a refusal.
+PyObject *catalog_call_plainly(const Request *request);
+
 // reading.c
 PyObject *reading_begin(PythonCall *call); // on the attempt's thread; the result, which may be NULL, is for its end
 void reading_end(PythonCall *call, PyObject *begun);
@@ -167,4 +173,5 @@ bool limit_init(PyObject *module);
 bool opportunistic_init(PyObject *module);
 bool run_init(PyObject *module);
 bool scope_init(PyObject *module);
+bool sender_init(PyObject *module);
 bool workers_init(PyObject *module);

@@ -51,6 +51,11 @@ static PythonCall *claim(Scope *scope, const Request *request)
     if (!strand_has_offers(scope->strand))
         return NULL;
     Call *base = (Call *)call_look_up(scope, request, strand_claim);
+    Request on_twin = *request;
+    if (!base && (on_twin.arguments = catalog_twin_arguments(request))) {
+        base = (Call *)call_look_up(scope, &on_twin, strand_claim);
+        Py_DECREF(on_twin.arguments);
+    }
     if (!base)
         return NULL;
 

@@ -161,13 +161,19 @@ static GBytes *doubt_key(const Launch *launch)
 }
 
 // Whether the catalog's annotation holds for this call, as far as its arguments are known.
-static bool is_admitted(const Scout *scout, const Launch *launch)
+static bool is_admitted(Scout *scout, const Launch *launch)
 {
     const Scope *scope = scout->forecast->scope;
     if (launch->arguments)
         return catalog_admits(scope, launch->plan.function, launch->arguments, launch->keywords);
-    PyObject *first = launch->given->count > 0 ? launch->given->items[0] : NULL;
-    return catalog_may_admit(scope, launch->plan.function, first && !is_token(first) ? first : NULL);
+    if (!launch->plan.function->entry)
+        return true;
+    Arguments known = {.items = launch->given->items};
+    while (known.count < launch->given->count &&
+           (known.count == 0 ? !is_token(known.items[0]) : is_atom(known.items[known.count])))
+        known.count++;
+    PyObject *tuple = arguments_tuple(scout, &known);
+    return tuple && catalog_may_admit(scope, launch->plan.function, tuple);
 }
 
 // A call for which the catalog's annotation does not hold is one of the library's function itself.

@@ -10,17 +10,20 @@ from typing import TYPE_CHECKING, Any
 from atonce import _catalog, _engine
 from atonce._annotations import annotated_copy
 from atonce._catalog import LAYERS, package_of
+from atonce._catalog.resending import Resender
 from atonce._catalog.table import TABLE, Row, names_in
 from atonce._limits import Limit
 from atonce._objects import is_users_file
 from atonce._requests import follow_threads
 from atonce._requests.owners import employer
+from atonce._signals import let_through
 
 if TYPE_CHECKING:
     from atonce._catalog.inspection import Rules
 
 # These answer requests from a list or a recording, in the order in which they come.
 _MOCKING = ("betamax", "httpretty", "pytest_httpx", "requests_cache", "requests_mock", "responses", "respx", "vcr")
+_MISFITTING = (AttributeError, LookupError, ImportError, TypeError, ValueError)  # from looking inside a library
 
 _entries: dict[str, "Entry"] = {}
 _misfits: dict[str, str] = {}
@@ -35,6 +38,7 @@ class Entry:
         self.row, self.owner, self.attribute = row, owner, attribute
         self.name = f"{module}.{name}"
         self.is_method = isinstance(owner, type)
+        self.returns_refusals = LAYERS[self.package] == 0  # as responses, where the others raise
         self.reason: str | None = None
         # A method is taken through its class, since another kind of wrapper than a function may stand there.
         self.function = getattr(owner, attribute)
@@ -72,35 +76,56 @@ class Entry:
                 return f"the program has replaced {other.name}"
         return None
 
-    def judge(self, arguments: tuple[Any, ...], keywords: dict[str, Any], is_whole: bool) -> bool:
-        if employer() and not _engine.running_call():
-            return False  # the request of a thread that works for a call is part of that call
+    def objection(self, arguments: tuple[Any, ...], keywords: dict[str, Any], is_whole: bool) -> type | None:
+        """None if the annotation holds for the call, and otherwise the class of the exception that says why not."""
         from atonce._catalog.inspection import InOrder, NoModelCall
 
         try:
             self.rules.check(arguments, keywords, is_whole)
             if reason := self._interference():
                 raise InOrder(reason)
-            _misfits.pop(self.name, None)
-            return True
-        except InOrder as refusal:
-            self.reason = str(refusal)
+        except InOrder as objection:
+            self.reason = str(objection)
+            return type(objection)
         except NoModelCall:
-            pass
-        except (AttributeError, LookupError, ImportError, TypeError, ValueError) as error:
-            from atonce._signals import let_through
+            return NoModelCall
+        except _MISFITTING as error:
+            self.note_misfit(error)
+            return type(error)
+        _misfits.pop(self.name, None)
+        return None
 
-            let_through(error)
-            _misfits[self.name] = f"this release is built otherwise: {error}"
-        return False
+    def note_misfit(self, error: Exception) -> None:
+        let_through(error)
+        _misfits[self.name] = f"this release is built otherwise: {error}"
+
+
+# calls/catalog.c calls the next five.
 
 
 def admits(entry: Entry, arguments: tuple[Any, ...], keywords: dict[str, Any] | None) -> bool:
-    return entry.judge(arguments, keywords or {}, True)
+    """The request of a thread that works for a call is part of that call."""
+    is_employed = employer() and not _engine.running_call()
+    return not is_employed and not entry.objection(arguments, keywords or {}, True)
 
 
-def may_admit(entry: Entry, first: object) -> bool:
-    return entry.judge((first,), {}, False)
+def may_admit(entry: Entry, known: tuple[Any, ...]) -> bool:
+    return not known or not entry.objection(known, {}, False)
+
+
+def resender(entry: Entry, arguments: tuple[Any, ...], keywords: dict[str, Any] | None) -> Resender | None:
+    """For a call that is not scheduled. Only the layers that send one request for each call can repeat it."""
+    try:
+        if LAYERS[entry.package] <= 2 and entry.rules.may_be_for_model(arguments, keywords or {}):
+            return Resender(entry, employer(), arguments, keywords or {})
+    except _MISFITTING as error:
+        entry.note_misfit(error)
+    return None
+
+
+def with_twin(entry: Entry, arguments: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    twin = entry.rules.twin_of(arguments[0]) if arguments else None
+    return None if twin is None else (twin, *arguments[1:])
 
 
 def finish(entry: Entry, arguments: tuple[Any, ...], result: object) -> None:

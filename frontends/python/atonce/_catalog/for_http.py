@@ -28,23 +28,29 @@ class _Client(Rules):
     def _parameters(self) -> list[str]:
         return list(signature(self.function).parameters)
 
-    def check(self, arguments: tuple[Any, ...], keywords: dict[str, Any], is_whole: bool) -> None:
-        given = dict(zip(self._parameters, arguments, strict=False)) | keywords
+    def _given(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
+        return dict(zip(self._parameters, arguments, strict=False)) | keywords
+
+    def _url_of_post(self, given: dict[str, Any]) -> str:
+        """It is empty for any other method, and for a URL that only the user's code could spell."""
         method, url = given.get("method", "POST"), given.get("url")
-        if type(method) is not str or method.upper() != "POST":
+        is_text = type(url) is str or type(url).__module__.startswith("httpx")
+        is_post = type(method) is str and method.upper() == "POST"
+        return self.whole_url(given.get("self"), str(url)) if is_post and is_text else ""
+
+    def may_be_for_model(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
+        return endpoints.may_be_for_model("POST", self._url_of_post(self._given(arguments, keywords)))
+
+    def check(self, arguments: tuple[Any, ...], keywords: dict[str, Any], is_whole: bool) -> None:
+        given = self._given(arguments, keywords)
+        if (is_whole or "url" in given) and not self.may_be_for_model(arguments, keywords):
             raise NoModelCall
-        if is_whole or url is not None:
-            if type(url) is not str and not type(url).__module__.startswith("httpx"):
-                raise NoModelCall
-            url = self.whole_url(given.get("self"), str(url))
-            if not endpoints.may_be_for_model(method, url):
-                raise NoModelCall
         if is_whole:
-            if not endpoints.is_for_model(str(url), fields := _fields_of(given)):
+            if not endpoints.is_for_model(self._url_of_post(given), fields := _fields_of(given)):
                 raise NoModelCall
-            check_fields(fields)
             if given.get("stream"):
                 raise InOrder("its reply would hold a connection until it was read")
+            check_fields(fields)
         Inspection(self).run(given.values())
 
     def whole_url(self, client: Any, url: str) -> str:

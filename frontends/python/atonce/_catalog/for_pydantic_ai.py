@@ -26,6 +26,11 @@ _TOOLSETS = ("pydantic_ai.agent.", "pydantic_ai._output.", "pydantic_ai.toolsets
 _local = threading.local()
 
 
+def _is_in_run_sync() -> bool:
+    entry = (call := _engine.running_call()) and call.function()._entry
+    return bool(entry and entry.attribute == "run_sync")
+
+
 def _own_pool(pool: Any) -> Any:
     loop = asyncio.get_running_loop()
     if getattr(_local, "loop", None) is not loop:
@@ -44,10 +49,21 @@ def _keep_loops_apart(pool_type: Any) -> None:
 
     @wraps(handle)
     def handle_async_request(pool: Any, request: Any) -> Any:
-        entry = (call := _engine.running_call()) and call.function()._entry
-        return handle(_own_pool(pool) if entry and entry.attribute == "run_sync" else pool, request)
+        return handle(_own_pool(pool) if _is_in_run_sync() else pool, request)
 
     pool_type.handle_async_request = handle_async_request
+
+
+@cache
+def _keep_clients(provider_type: Any) -> None:
+    """A provider replaces its client when it sees another loop, which the pools of their own make needless."""
+    has_moved = provider_type._moved_to_another_event_loop
+
+    @wraps(has_moved)
+    def _moved_to_another_event_loop(provider: Any) -> bool:
+        return not _is_in_run_sync() and bool(has_moved(provider))
+
+    provider_type._moved_to_another_event_loop = _moved_to_another_event_loop
 
 
 def _name_agent(agent: Any) -> None:
@@ -60,6 +76,7 @@ class PydanticAI(Rules):
     def __init__(self, function: Callable[..., Any], is_method: bool) -> None:
         super().__init__(function, is_method)
         self._blocks = function.__name__ == "run_sync"
+        _keep_clients(sys.modules["pydantic_ai.providers"].Provider)
 
     def check_call(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         if arguments and type(arguments[0]).__module__ != "pydantic_ai.agent":

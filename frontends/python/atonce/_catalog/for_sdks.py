@@ -1,17 +1,25 @@
 """The providers' own packages, and the two thin layers over them."""
 
 import sys
+from collections.abc import Callable
 from inspect import signature
 from typing import Any
 
 from atonce import _engine
-from atonce._catalog import streams
+from atonce._catalog import streams, twins
 from atonce._catalog.inspection import InOrder, Inspection, Rules, option
 from atonce._catalog.provider import check_fields
 
 
 class Stainless(Rules):
     """openai and anthropic, which one generator writes. A client is made for use by many threads."""
+
+    def __init__(self, function: Callable[..., Any], is_method: bool) -> None:
+        super().__init__(function, is_method)
+        twins.describe_clients(function.__module__.partition(".")[0])
+
+    def twin_of(self, receiver: Any) -> Any:
+        return twins.twin_of(receiver)
 
     def check_call(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         check_fields(keywords)

@@ -24,6 +24,10 @@ class InOrder(Exception):
     """The annotation does not hold for this call. The message says why, as in "it has store=True"."""
 
 
+class UsesProvider(InOrder):
+    """The request changes what the provider holds, or goes on from something there."""
+
+
 class NoModelCall(Exception):
     """The call is of no interest, so that there is nothing to explain."""
 
@@ -37,9 +41,16 @@ class Rules:
         self.function, self.is_method = function, is_method
 
     def check(self, arguments: tuple[Any, ...], keywords: dict[str, Any], is_whole: bool) -> None:
-        """Raises unless the annotation holds. If the call is not `is_whole`, only its first argument is given."""
+        """Raises unless the annotation holds. If the call is not `is_whole`, only its first arguments are given."""
         self.check_call(arguments, keywords)
         Inspection(self).run((*arguments, *keywords.values()))
+
+    def may_be_for_model(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
+        """A quick test that rules out most other calls."""
+        return True
+
+    def twin_of(self, receiver: Any) -> Any:
+        """What the scout may have used in place of an object that the program has made since; or None."""
 
     def check_call(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         """Looks at the options of the call and at the library's settings."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from atonce._catalog.inspection import InOrder
+from atonce._catalog.inspection import UsesProvider
 from atonce._requests.endpoints import state_used
 
 # The store may keep the replies to these, but the order of such requests can be seen at the provider.
@@ -17,12 +17,12 @@ def check_fields(fields: Mapping[Any, Any]) -> None:
     for name in _LEAVING_TRACES:
         for spelling in (name, *(prefix + name for prefix in _PREFIXES)):
             if fields.get(spelling):
-                raise InOrder(f"it has the option {spelling}, which uses what the provider holds")
+                raise UsesProvider(f"it has the option {spelling}, which uses what the provider holds")
     tools = fields.get("tools")
     # In a request for an image, `background` is a colour.
     plain = {**fields, "tools": list(tools) if isinstance(tools, tuple) else tools}
     if state := state_used(plain | ({"background": None} if isinstance(fields.get("background"), str) else {})):
-        raise InOrder(f"it has {state}, which uses what the provider holds")
+        raise UsesProvider(f"it has {state}, which uses what the provider holds")
     for name in _NESTED:
         if isinstance(inner := fields.get(name), Mapping):
             check_fields(inner)

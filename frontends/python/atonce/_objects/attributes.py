@@ -38,6 +38,19 @@ _DERIVED = {
     "pydantic.type_adapter.TypeAdapter": ("core_schema", "serializer", "validator"),
     "tiktoken.core.Encoding": ("_core_bpe",),
 }
+# What a library notes about its calls, in objects of these classes and their subclasses. No later request depends on it.
+_NOTES = {
+    "dspy.clients.base_lm.BaseLM": ("history",),
+    "dspy.primitives.module.Module": ("history",),
+    "llama_index.core.callbacks.base.CallbackManager": ("_trace_map",),
+    "pydantic_ai.agent.abstract.AbstractAgent": ("_name",),
+    # The cookies of a provider's own client are those of a load balancer.
+    **{
+        f"{package}._base_client._Default{kind}HttpxClient": ("_cookies",)
+        for package in ("anthropic", "openai")
+        for kind in ("", "Async")
+    },
+}
 _CLIENT = re.compile(r".*Client|.*\.(Client)?Session")
 # The attributes of a client that only say how its connections stand, or which release it is of.
 _CONNECTION = re.compile(r"_(state|platform|transport|mounts|connector|loop|source_traceback|cookie_jar|version)")
@@ -81,6 +94,8 @@ def role_of(kind: type, name: str) -> Role:
     if issubclass(kind, type | ModuleType):
         is_text_of_module = name == "__doc__" and issubclass(kind, ModuleType)
         return Role.IGNORED if is_bookkeeping(name) and not is_text_of_module else Role.COUNTS
+    if any(name in _NOTES.get(class_name(base), ()) for base in ancestry(kind)):
+        return Role.IGNORED
     if is_users(kind) or class_name(kind) in ("argparse.Namespace", "types.SimpleNamespace"):
         return Role.WATCHED if name == "api_key" else Role.COUNTS
     if _is_derived(kind, name):
