@@ -20,11 +20,20 @@ static struct {
 
     // Twice the time that the successful early calls took: the program in order would be at most that far behind.
     int64_t lead, last_success;
+    int64_t leading_run; // the outermost run of the last of them, by the time at which it was opened
 } crowd;
 
 static bool is_awaited(const Call *call)
 {
     return !call || call->demanded || call->progress->hurried;
+}
+
+static int64_t run_of(const Call *call)
+{
+    const Ledger *ledger = call->progress->strand->ledger;
+    while (ledger->options.parent)
+        ledger = ledger->options.parent;
+    return ledger->opened;
 }
 
 static void note_sending(Sender *sender)
@@ -80,6 +89,7 @@ void crowd_forget(Call *call, bool succeeded)
         int64_t now = g_get_monotonic_time();
         crowd.lead = MIN((now - crowd.last_success < MEMORY ? crowd.lead : 0) + 2 * (now - sender->sent), MEMORY);
         crowd.last_success = now;
+        crowd.leading_run = run_of(call);
     }
     crowd_leave(call);
     set_alone(sender, false);
@@ -99,7 +109,8 @@ bool crowd_is_empty(void)
 // Whether a refusal for rate may be due to the allowance that early calls have used.
 static bool may_have_spent_allowance(Sender *sender, int64_t now)
 {
-    if (!sender->patient_until && crowd.lead > 0)
+    bool has_run_ahead = !sender->call || sender->refusals > 0 || run_of(sender->call) == crowd.leading_run;
+    if (!sender->patient_until && crowd.lead > 0 && has_run_ahead)
         sender->patient_until = MIN(now + crowd.lead, crowd.last_success + MEMORY);
     if (sender->patient_until && sender->sent >= sender->patient_until)
         crowd.lead = 0; // the wait was in vain, and later calls need not repeat it

@@ -17,7 +17,7 @@ def _replace_in_class(owner: type, function: object, annotated: Any) -> None:
         with suppress(TypeError):  # a built-in class cannot be changed
             if without_catalog(member) is function:
                 type.__setattr__(owner, name, annotated)
-            elif type(member) in (staticmethod, classmethod) and member.__func__ is function:
+            elif type(member) in (staticmethod, classmethod) and without_catalog(member.__func__) is function:
                 type.__setattr__(owner, name, type(member)(annotated))
 
 

@@ -11,7 +11,7 @@ from atonce import _catalog, _engine
 from atonce._annotations import annotated_copy
 from atonce._catalog import LAYERS, package_of
 from atonce._catalog.resending import Resender
-from atonce._catalog.table import TABLE, Row, names_in
+from atonce._catalog.table import OPTIONAL, TABLE, Row, names_in
 from atonce._limits import Limit
 from atonce._objects import is_users_file
 from atonce._requests import follow_threads
@@ -30,6 +30,12 @@ _misfits: dict[str, str] = {}
 _limits: dict[str, Limit] = {}  # by package
 
 
+def _function_at(owner: Any, attribute: str) -> Any:
+    """A method is taken through its class, since another kind of wrapper than a function may stand there."""
+    member = getattr(owner, attribute)
+    return member.__func__ if type(member) is MethodType else member
+
+
 class Entry:
     """One annotated function of a library, which `owner` has as its `attribute`."""
 
@@ -40,8 +46,7 @@ class Entry:
         self.is_method = isinstance(owner, type)
         self.returns_refusals = LAYERS[self.package] == 0  # as responses, where the others raise
         self.reason: str | None = None
-        # A method is taken through its class, since another kind of wrapper than a function may stand there.
-        self.function = getattr(owner, attribute)
+        self.function = _function_at(owner, attribute)
         limit = _limits.setdefault(self.package, Limit())
         self.annotated = annotated_copy(self.function, "unordered", {"limit": limit, **_catalog.options})
         self.annotated._entry = self
@@ -152,10 +157,11 @@ def _annotate(module: ModuleType, name: str, row: Row) -> Entry | None:
     if owner is None or not hasattr(owner, attribute):
         _misfits[f"{module.__name__}.{name}"] = "this release has no such function"
         return None
-    if not _is_librarys(getattr(owner, attribute)):
+    if not _is_librarys(_function_at(owner, attribute)):
         return None
     entry = Entry(module.__name__, name, row, owner, attribute)
-    setattr(owner, attribute, entry.annotated)
+    is_of_class = type(vars(owner).get(attribute)) is classmethod
+    setattr(owner, attribute, classmethod(entry.annotated) if is_of_class else entry.annotated)
     _entries[entry.name] = entry
     return entry
 
@@ -201,7 +207,9 @@ def skipped() -> dict[str, str]:
     found = dict(_misfits)
     for module, rows in TABLE.items():
         package = sys.modules.get(package_of(module) or "")
-        is_optional = module.startswith("llama_index.llms.")  # it is a distribution of its own
+        is_optional = module.startswith(OPTIONAL) or any(
+            name.startswith(OPTIONAL[0]) and module.startswith("openai.") for name in _entries
+        )
         if package and _is_installed(package) and not is_optional and not _has_file(module, package):
             found |= {f"{module}.{name}": "this release has no such module" for row in rows for name in names_in(row)}
     return found

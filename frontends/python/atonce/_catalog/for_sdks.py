@@ -26,7 +26,9 @@ class Stainless(Rules):
 
     def check_object(self, thing: Any, names: list[str]) -> bool:
         if names[0] == "openai._ModuleClient":  # its settings are the module's variables
-            Inspection(self).run(vars(sys.modules["openai"]).get(name) for name in ("api_key", "azure_ad_token_provider"))
+            Inspection(self).run(
+                vars(sys.modules["openai"]).get(name) for name in ("api_key", "azure_ad_token_provider")
+            )
         return not names[0].endswith(("WithRawResponse", "WithStreamingResponse"))
 
     def finish(self, call: _engine.Call, arguments: tuple[Any, ...], result: Any) -> None:
@@ -34,6 +36,19 @@ class Stainless(Rules):
 
     async def finish_async(self, call: _engine.Call, result: Any) -> None:
         await streams.read_ahead_async(call, result)
+
+
+class EarlyOpenAI(Rules):
+    """The releases of openai before 1, which keep a session for each thread."""
+
+    def check_call(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+        check_fields(keywords)
+        if keywords.get("stream"):
+            raise InOrder("its stream would hold a connection until it was read")
+        settings = vars(sys.modules["openai"])
+        if settings.get("log") or settings.get("debug"):
+            raise InOrder("openai prints its requests")
+        Inspection(self).run([settings.get("requestssession")])
 
 
 class Gemini(Rules):
@@ -71,7 +86,9 @@ class LiteLLM(Rules):
         for name in (*self._HOOKS.split(), "cache", "max_budget", "set_verbose"):
             if settings.get(name) or keywords.get(name):
                 raise InOrder(f"litellm's {name} is set")
-        if any(keywords.get(name) for name in ("acompletion", "aembedding", "atext_completion", "aresponses", "arerank")):
+        if any(
+            keywords.get(name) for name in ("acompletion", "aembedding", "atext_completion", "aresponses", "arerank")
+        ):
             raise InOrder("it only makes a coroutine")
         if keywords.get("metadata") is not None:
             raise InOrder("litellm writes to its metadata")

@@ -166,7 +166,12 @@ class Inspection:
                     self._add(functions, True)
                 elif functions:
                     self._idle.setdefault(name, []).extend(functions)
-                if not is_data and not name.startswith("_") and not callable(member) and member in _functions_in(member):
+                if (
+                    not is_data
+                    and not name.startswith("_")
+                    and not callable(member)
+                    and member in _functions_in(member)
+                ):
                     self._add([member], True)
         if is_model(kind):  # its validators and serializers, and the classes of its fields
             self._add([member_of(kind, "__pydantic_core_schema__")], False)

@@ -24,6 +24,11 @@ TABLE: dict[str, list[Row]] = {
     "openai.resources.embeddings": _resource("Embeddings", "create", "input"),
     "openai.resources.moderations": _resource("Moderations", "create", "input"),
     "openai.resources.images": _resource("Images", "generate", "prompt"),
+    "openai.api_resources.chat_completion": [
+        Row("sdks.EarlyOpenAI", "ChatCompletion.create ChatCompletion.acreate", "kwargs")
+    ],
+    "openai.api_resources.completion": [Row("sdks.EarlyOpenAI", "Completion.create Completion.acreate", "kwargs")],
+    "openai.api_resources.embedding": [Row("sdks.EarlyOpenAI", "Embedding.create Embedding.acreate", "kwargs")],
     "anthropic.resources.messages.messages": _resource("Messages", "create parse count_tokens", "messages"),
     "anthropic.resources.beta.messages.messages": _resource("Messages", "create parse count_tokens", "messages"),
     "google.genai.models": [
@@ -34,7 +39,9 @@ TABLE: dict[str, list[Row]] = {
         )
     ],
     "ollama._client": [
-        Row("sdks.Ollama", "Async:Client.chat Async:Client.generate Async:Client.embed Async:Client.embeddings", "model")
+        Row(
+            "sdks.Ollama", "Async:Client.chat Async:Client.generate Async:Client.embed Async:Client.embeddings", "model"
+        )
     ],
     "litellm": [
         Row("sdks.LiteLLM", "completion acompletion embedding text_completion responses aresponses rerank", "model")
@@ -68,6 +75,9 @@ TABLE: dict[str, list[Row]] = {
     "httpx": _HTTPX,
     "httpx2": _HTTPX,
 }
+
+# A package need not have these modules: they are openai's before its release 1, and a distribution of its own.
+OPTIONAL = ("openai.api_resources.", "llama_index.llms.")
 
 
 def names_in(row: Row) -> list[str]:

@@ -32,6 +32,8 @@ def _spelt(value: Any) -> object:
         return tuple((name, _spelt(each)) for name, each in list(value.items()))
     if type(value) in (list, tuple):
         return type(value), *map(_spelt, value)
+    if type(value) is frozenset and all(type(each) is str for each in value):
+        return value
     is_librarys = type(value).__module__.startswith(("httpx", *_CLIENTS))
     return (str(value), repr(value)) if is_librarys and type(value).__name__ in _SPELT_WHOLE else id(value)
 

@@ -58,7 +58,9 @@ def reads_of(function: FunctionType) -> Reads | None:
             return None
         reads.values.extend(value for _, value in found.values)
         reads.names.update(found.mentioned)
-    return reads if reads.names.isdisjoint(_RECORDS_OF_CALLS) and not any(each is print for each in reads.values) else None
+    return (
+        reads if reads.names.isdisjoint(_RECORDS_OF_CALLS) and not any(each is print for each in reads.values) else None
+    )
 
 
 def only_computes(code: Any) -> bool:

@@ -42,13 +42,14 @@ _DERIVED = {
 _NOTES = {
     "dspy.clients.base_lm.BaseLM": ("history",),
     "dspy.primitives.module.Module": ("history",),
+    "http.cookiejar.CookieJar": ("_cookies", "_now", "_policy"),  # readers.py gives the cookies that count
     "llama_index.core.callbacks.base.CallbackManager": ("_trace_map",),
     "pydantic_ai.agent.abstract.AbstractAgent": ("_name",),
     # The cookies of a provider's own client are those of a load balancer.
     **{
-        f"{package}._base_client._Default{kind}HttpxClient": ("_cookies",)
+        f"{package}._base_client.{kind}HttpxClientWrapper": ("_cookies",)
         for package in ("anthropic", "openai")
-        for kind in ("", "Async")
+        for kind in ("Sync", "Async")
     },
 }
 _CLIENT = re.compile(r".*Client|.*\.(Client)?Session")

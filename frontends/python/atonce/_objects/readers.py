@@ -191,6 +191,17 @@ def _of_wrapper(wrapper: object) -> Parts:
     return state["__wrapped__"], state.get("version")
 
 
+# A load balancer sets these anew with any reply. They choose a machine, and not an answer.
+_ROUTING_COOKIES = ("__cf", "_cfuvid", "ARRAffinity", "AWSALB", "AWSELB", "GCLB", "INGRESSCOOKIE")
+
+
+def _of_cookie_jar(jar: object) -> Parts:
+    domains = list(object.__getattribute__(jar, "__dict__").get("_cookies", {}).values())
+    cookies = [each for paths in domains for names in list(paths.values()) for each in list(names.values())]
+    counted = (each for each in cookies if not each.name.startswith(_ROUTING_COOKIES))
+    return tuple(part for each in counted for part in (each.domain, each.path, each.name, each.value))
+
+
 def _order_of(table: OrderedDict[Any, Any]) -> Parts:
     """Iterating would hash the keys, which may run their code. The collector is shown them in order."""
     keys = set(map(id, dict.keys(table)))
@@ -388,6 +399,7 @@ CODE: dict[str, Reader] = {
 }
 
 OTHERS: dict[str, Reader] = {
+    "http.cookiejar.CookieJar": _of_cookie_jar,
     "_contextvars.ContextVar": _of_variable,
     "_io._IOBase": _of_file,
     "_random.Random": _of_generator,
