@@ -348,6 +348,77 @@ static void whatever_happens_the_limit_holds_and_every_call_ends(void)
     }
 }
 
+static bool refuse(Call *call)
+{
+    call_end_attempt(call, call_attempt(call));
+    bool spared = call_spare(call, OVERLOAD_BUSY, 0);
+    if (!spared)
+        call_finish(call, OUTCOME_FAILURE);
+    return spared;
+}
+
+static void a_refusal_narrows_the_limit_and_successes_widen_it(void)
+{
+    open_run(ANNOTATION_UNORDERED, throttle_bounds(8), UNLIMITED);
+    for (int i = 0; i < MOST_CALLS; i++)
+        offer("a");
+    for (guint i = 2; i < 8; i++)
+        CU_ASSERT(refuse(calls->pdata[i]));
+    CU_ASSERT_EQUAL(ledger_tally(ledger).in_flight, 2);
+    end(calls->pdata[0], OUTCOME_RESULT);
+    CU_ASSERT(runs(calls->pdata[2]) && ledger_tally(ledger).in_flight == 2);
+    for (guint i = 1; i < 20; i++)
+        end(calls->pdata[i], OUTCOME_RESULT);
+    CU_ASSERT_EQUAL(ledger_tally(ledger).in_flight, 8);
+    CU_ASSERT_EQUAL(close_run().calls, 28); // a call counts once, however often it is refused
+}
+
+static void a_refusal_stands_only_if_the_call_was_awaited_and_alone(void)
+{
+    open_run(ANNOTATION_UNORDERED, throttle_bounds(4), UNLIMITED);
+    Call *first = offer("a"), *second = offer("b"), *third = offer("c");
+    call_hurry(first);
+    CU_ASSERT(refuse(first) && !runs(first));
+    end(second, OUTCOME_RESULT);
+    CU_ASSERT(runs(first) && refuse(first));
+    Call *fourth = offer("d");
+    CU_ASSERT(!runs(first) && !runs(fourth));
+    end(third, OUTCOME_RESULT);
+    CU_ASSERT(runs(first) && !runs(fourth));
+    CU_ASSERT_FALSE(refuse(first));
+    strand_commit(strand, first);
+    CU_ASSERT(runs(fourth));
+    close_run();
+}
+
+// The server takes `capacity` calls at once, and never takes the call `rejected`.
+static void whatever_is_refused_only_the_calls_that_fail_in_order_fail(void)
+{
+    for (guint32 seed = 0; seed < 200; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        open_run(ANNOTATION_UNORDERED, throttle_bounds(g_rand_int_range(random, 1, 20)), UNLIMITED);
+        uint64_t capacity = g_rand_int_range(random, 1, 6);
+        for (int i = 0; i < MOST_CALLS; i++)
+            offer("a");
+        const Call *rejected = calls->pdata[g_rand_int_range(random, 0, MOST_CALLS)];
+        for (guint next = 0; next < calls->len; next++) {
+            Call *awaited = calls->pdata[next];
+            call_hurry(awaited);
+            while (!call_is_over(awaited)) {
+                CU_ASSERT_FATAL(ledger_tally(ledger).in_flight > 0);
+                Call *call = calls->pdata[g_rand_int_range(random, (gint32)next, MOST_CALLS)];
+                if (runs(call) && (call == rejected || ledger_tally(ledger).in_flight > capacity))
+                    refuse(call);
+                else if (runs(call))
+                    end(call, OUTCOME_RESULT);
+            }
+            CU_ASSERT_EQUAL(call_state(awaited), awaited == rejected ? CALL_FAILED : CALL_DONE);
+            strand_commit(strand, awaited);
+        }
+        close_run();
+    }
+}
+
 int main(void)
 {
     CU_TestInfo tests[] = {
@@ -366,6 +437,9 @@ int main(void)
         UNIT_TEST(a_shuffled_run_reverses_a_pair_of_calls_whatever_its_seed),
         UNIT_TEST(pauses_grow_and_are_jittered),
         UNIT_TEST(whatever_happens_the_limit_holds_and_every_call_ends),
+        UNIT_TEST(a_refusal_narrows_the_limit_and_successes_widen_it),
+        UNIT_TEST(a_refusal_stands_only_if_the_call_was_awaited_and_alone),
+        UNIT_TEST(whatever_is_refused_only_the_calls_that_fail_in_order_fail),
         CU_TEST_INFO_NULL,
     };
     return unit_run("scheduler", tests);
