@@ -63,6 +63,7 @@ struct HsInstance {
     Span span;
     HsTree *head;       // NULL if a `deriving` clause made it, and then its context must be inferred
     HsEntity *derived;  // the type that it is derived for, or NULL
+    HsTree *clause;     // in a `deriving` clause, the class: its name, perhaps applied to all but its last argument
     HsEntity **methods; // by the methods' indices; NULL where it has no definition, or none has been derived yet
     HsInstance *next;   // of the same class
 

@@ -166,9 +166,12 @@ static void resolve_data(HsResolver *resolver, HsTree *declaration)
     hs_resolve_type(resolver, declaration);
     const HsTree *classes = declaration->items[1];
     for (uint32_t i = 0; i < classes->count; i++) {
-        HsInstance *instance = add_instance(resolver, classes->items[i], classes->items[i]->span);
-        if (instance)
+        HsTree *clause = classes->items[i];
+        HsInstance *instance = add_instance(resolver, clause->count > 0 ? clause->items[0] : clause, clause->span);
+        if (instance) {
             instance->derived = declaration->entity;
+            instance->clause = clause;
+        }
     }
 }
 

@@ -38,7 +38,7 @@ typedef enum {
     TREE_TYPE_NAME,     // name of a type or a class; the built-in ones are "->", "[]", "()", "(,)" and so on
     TREE_TYPE_VARIABLE, // name
     TREE_TYPE_APPLY,    // type, argument...; so `a -> b` is "->" applied to two
-    TREE_QUALIFIED,     // assertion..., type. An assertion is the TYPE_APPLY of a class to one type
+    TREE_QUALIFIED,     // assertion..., type. An assertion is the TYPE_APPLY of a class to its types
     TREE_FORALL,        // type variable..., type
 
     TREE_DECLARATIONS, // declaration...
@@ -53,7 +53,7 @@ typedef enum {
     // A head is a QUALIFIED, perhaps with no assertion, whose type is a TYPE_APPLY, perhaps with no argument.
     TREE_DATA,         // name: head, deriving, form...
     TREE_NEWTYPE,      // name: head, deriving, form
-    TREE_DERIVING,     // type name...
+    TREE_DERIVING,     // class...: each a type name, or the TYPE_APPLY of one
     TREE_PREFIX_FORM,  // name: field...
     TREE_INFIX_FORM,   // name: field, field
     TREE_RECORD_FORM,  // name: field...

@@ -165,18 +165,23 @@ static HsTree *parse_form(HsParser *parser)
 }
 
 // An untyped program's types have every instance already, so its classes leave no tree.
-static void push_derived_class(HsParser *parser, bool has_fields)
+static void push_derived_class(HsParser *parser, bool has_fields, bool is_in_brackets)
 {
     if (hs_peek(parser) != HS_CONSTRUCTOR) {
         hs_expected(parser, "the name of a class");
         return;
     }
+    HsMark mark = hs_mark(parser);
     HsToken token = hs_take(parser);
     HsTree *class = hs_leaf(parser, TREE_TYPE_NAME, token.span, token.name);
-    if (hs_is_typed(parser))
-        hs_push(parser, class);
-    else
+    if (!hs_is_typed(parser)) {
         hs_check_untyped_deriving(parser, class, has_fields);
+        return;
+    }
+    hs_push(parser, class);
+    while (is_in_brackets && hs_is_at_type_atom(parser))
+        hs_push(parser, hs_parse_type_atom(parser));
+    hs_push(parser, hs_finish_type_application(parser, mark));
 }
 
 // [deriving (Class | (Class, ...))]
@@ -189,14 +194,11 @@ static HsTree *parse_deriving(HsParser *parser, bool has_fields)
     if (hs_is_at(parser, "stock") || hs_is_at(parser, "anyclass") || hs_peek(parser) == HS_NEWTYPE)
         hs_refuse(parser, opener.span, "strategies for deriving", "DerivingStrategies", "leave this word out");
     if (!hs_accept(parser, HS_OPEN)) {
-        push_derived_class(parser, has_fields);
+        push_derived_class(parser, has_fields, false);
         return hs_finish(parser, mark, TREE_DERIVING);
     }
     for (bool more = hs_peek(parser) != HS_CLOSE; more; more = hs_accept(parser, HS_COMMA))
-        push_derived_class(parser, has_fields);
-    if (hs_is_at_type_atom(parser))
-        hs_refuse(parser, hs_here(parser), "classes of several types", "MultiParamTypeClasses",
-                  "if these are two classes, put a comma between them");
+        push_derived_class(parser, has_fields, true);
     hs_expect_closer(parser, opener);
     return hs_finish(parser, mark, TREE_DERIVING);
 }
@@ -246,7 +248,7 @@ static void check_one_parameter(HsParser *parser, const HsTree *head, const char
     const HsTree *name = type->items[0];
     if (name->kind != TREE_TYPE_NAME || name->name->kind != HS_CONSTRUCTOR || type->count < 2)
         hs_fail(parser->context, type->span, "expected a class and one type, as in '%s'", example);
-    else if (type->count > 2)
+    else if (type->count > 2 && parser->layout.lexer.dialect != HS_LIBRARY)
         hs_refuse(parser, type->span, "classes of several types", "MultiParamTypeClasses",
                   "if this is one type, put brackets around it");
 }

@@ -140,9 +140,6 @@ static void push_assertions(HsParser *parser, HsTree *context)
             push_assertions(parser, context->items[i]);
     } else if (head->kind != TREE_TYPE_NAME || head->name->kind != HS_CONSTRUCTOR || context->count < 2) {
         hs_fail(parser->context, context->span, "what stands before '=>' is a class and a type, such as 'Eq a'");
-    } else if (context->count > 2) {
-        hs_refuse(parser, context->span, "classes of several types", "MultiParamTypeClasses",
-                  "if this is one type, put brackets around it");
     } else {
         hs_push(parser, context);
     }

@@ -2,6 +2,7 @@
 
 #include "frontends/haskell/types/deriving.h"
 #include "frontends/haskell/types/infer.h"
+#include "frontends/haskell/types/predicates.h"
 #include "frontends/haskell/types/solver.h"
 #include "frontends/haskell/types/written.h"
 
@@ -30,7 +31,8 @@ void hs_check_instance_head(HsChecker *checker, HsInstance *instance)
     hs_refuel(&checker->types, instance->span);
     instance->parameters = hs_new_parameters(checker, &typing->scheme);
     HsAssumption assumption = hs_assume(checker, &typing->scheme, instance->parameters);
-    hs_instantiate(checker, hs_scheme_of(checker, instance->class), &typing->scheme.type, origin, &instance->supers);
+    HsClassArguments arguments = hs_class_arguments((HsPredicate){instance->class, typing->scheme.type});
+    hs_instantiate(checker, hs_scheme_of(checker, instance->class), arguments.items, origin, &instance->supers);
     if (instance->derived)
         want_derived_needs(checker, instance, origin);
     hs_discharge(checker, assumption);
@@ -53,8 +55,10 @@ static HsScheme scheme_in_instance(HsChecker *checker, const HsScheme *method, c
         scheme.predicates[scheme.predicate_count++] = instance->predicates[i];
 
     g_autofree HsType **arguments = g_new(HsType *, method->variable_count);
-    arguments[0] = instance->type;
-    for (uint32_t i = 1; i < method->variable_count; i++)
+    HsClassArguments given = hs_class_arguments((HsPredicate){method->predicates[0].class, instance->type});
+    for (uint32_t i = 0; i < given.count; i++)
+        arguments[i] = given.items[i];
+    for (uint32_t i = given.count; i < method->variable_count; i++)
         scheme.variables[scheme.variable_count++] = arguments[i] =
             hs_type_variable(types, method->variables[i]->name, NULL);
     for (uint32_t i = 1; i < method->predicate_count; i++)

@@ -1,6 +1,7 @@
 #include "frontends/haskell/types/deriving.h"
 
 #include "frontends/haskell/derive/derive.h"
+#include "frontends/haskell/types/predicates.h"
 #include "frontends/haskell/types/print.h"
 #include "frontends/haskell/types/written.h"
 
@@ -96,9 +97,10 @@ void hs_derived_needs(HsChecker *checker, HsInstanceTyping *typing, GArray *need
     // A head that is written out has variables of its own, in place of the type's first parameters.
     g_autofree HsType **arguments = g_memdup2(data->variables, data->variable_count * sizeof(HsType *));
     uint32_t kept = 0;
-    for (const HsType *type = typing->scheme.type; type->tag == TYPE_APPLY; type = type->left)
+    HsPredicate head = {typing->class, typing->scheme.type};
+    for (const HsType *type = hs_subject(head); type->tag == TYPE_APPLY; type = type->left)
         kept++;
-    const HsType *rest = typing->scheme.type;
+    const HsType *rest = hs_subject(head);
     for (uint32_t i = kept; i-- > 0; rest = rest->left)
         arguments[i] = rest->right;
 
@@ -108,7 +110,7 @@ void hs_derived_needs(HsChecker *checker, HsInstanceTyping *typing, GArray *need
         inner = inner_type(checker, data, kept, derived->children[0]);
     if (inner) {
         typing->representation = hs_substitute(types, data, arguments, inner);
-        need(needs, typing->class, typing->representation);
+        need(needs, typing->class, hs_with_subject(types, head, typing->representation).type);
     } else if (!hs_is_trusted(checker)) {
         check_derivable(checker, instance);
     }
@@ -191,7 +193,7 @@ static void reduce(Inference *inference, HsInstanceTyping *typing, HsPredicate p
         return;
     HsLookup lookup = hs_find_instance(checker, predicate);
     if (lookup.likeness != HS_SAME) {
-        if (suits_context(&checker->types, predicate.type))
+        if (suits_context(&checker->types, hs_subject(predicate)))
             add_to_context(checker, &typing->scheme, predicate);
         return;
     }
@@ -210,9 +212,10 @@ static void extend_context(Inference *inference, HsInstanceTyping *typing)
     g_autoptr(GArray) needs = g_array_new(false, false, sizeof(HsPredicate));
     hs_derived_needs(checker, typing, needs);
     const HsScheme *class = hs_scheme_of(checker, typing->class);
+    HsClassArguments arguments = hs_class_arguments((HsPredicate){typing->class, typing->scheme.type});
     for (uint32_t i = 0; i < class->predicate_count; i++)
         need(needs, class->predicates[i].class,
-             hs_substitute(&checker->types, class, &typing->scheme.type, class->predicates[i].type));
+             hs_substitute(&checker->types, class, arguments.items, class->predicates[i].type));
 
     uint32_t before = typing->scheme.predicate_count;
     for (guint i = 0; i < needs->len; i++) {

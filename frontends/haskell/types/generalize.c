@@ -2,6 +2,7 @@
 
 #include "frontends/haskell/types/instances.h"
 #include "frontends/haskell/types/messages.h"
+#include "frontends/haskell/types/predicates.h"
 #include "frontends/haskell/types/solver.h"
 #include "frontends/haskell/types/written.h"
 
@@ -36,6 +37,19 @@ static void generalize_type(HsChecker *checker, HsType *type)
 static bool is_generalized(const HsChecker *checker, const HsType *leaf)
 {
     return leaf->tag == TYPE_VARIABLE && leaf->level == checker->level + 1;
+}
+
+// What a generalized subject determines is generalized with it, even if no value's type mentions it.
+static void generalize_determined(HsChecker *checker, const HsBindingGroup *group)
+{
+    for (guint i = group->wanteds; i < checker->wanteds->len; i++) {
+        const HsConstraint *wanted = &g_array_index(checker->wanteds, HsConstraint, i);
+        if (hs_subject_determines(wanted->predicate.class) &&
+            is_generalized(checker, hs_type_head(hs_subject(wanted->predicate)))) {
+            hs_refuel(&checker->types, wanted->origin->span);
+            generalize_type(checker, wanted->predicate.type);
+        }
+    }
 }
 
 // A predicate goes into the context if it is about the group's variables and none from further inside. One that no
@@ -134,7 +148,15 @@ static const HsEvidences *take_context(HsChecker *checker, HsTree *member, const
 {
     HsTyping *typing = member->entity->typing;
     HsScheme own = quantify(checker, (HsScheme){0}, typing->inferred);
-    own.predicates = ARENA_NEW(checker->context->arena, HsPredicate, context->predicate_count);
+    HsPredicate *predicates = ARENA_NEW(checker->context->arena, HsPredicate, context->predicate_count);
+    HsScheme determining = {.predicates = predicates};
+    for (uint32_t i = 0; i < context->predicate_count; i++)
+        if (hs_subject_determines(context->predicates[i].class) && is_about(checker, context->predicates[i], &own))
+            predicates[determining.predicate_count++] = context->predicates[i];
+    if (determining.predicate_count > 0)
+        own = quantify(checker, determining, own.type);
+    own.predicates = predicates;
+    own.predicate_count = 0;
     for (uint32_t i = 0; i < context->predicate_count; i++)
         if (is_about(checker, context->predicates[i], &own))
             own.predicates[own.predicate_count++] = context->predicates[i];
@@ -210,6 +232,7 @@ void hs_generalize(HsChecker *checker, const HsBindingGroup *group)
         hs_refuel(&checker->types, value->span);
         generalize_type(checker, value->typing->inferred);
     }
+    generalize_determined(checker, group);
     HsScheme context = group->is_restricted ? (HsScheme){0} : infer_context(checker, group);
     if (context.predicate_count > 0)
         share_context(checker, group, &context);

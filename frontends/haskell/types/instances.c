@@ -2,6 +2,7 @@
 #include "frontends/haskell/types/instances.h"
 
 #include "frontends/haskell/types/kinds.h"
+#include "frontends/haskell/types/predicates.h"
 #include "frontends/haskell/types/print.h"
 #include "frontends/haskell/types/written.h"
 
@@ -32,13 +33,15 @@ static HsEntity *outermost_name(HsChecker *checker, HsInstance *instance)
 {
     if (instance->derived)
         return instance->derived;
-    const HsTree *type = hs_tree_last(hs_split_signature(instance->head).type);
+    if (!hs_check_class_arity(checker, instance->class, hs_tree_last(instance->head)->count - 1, instance->span))
+        return NULL;
+    const HsTree *type = hs_split_signature(instance->head).type->items[1 + hs_subject_position(instance->class)];
     if (type->kind == TREE_TYPE_APPLY)
         type = type->items[0];
     if (type->kind == TREE_TYPE_NAME && type->entity->kind == ENTITY_DATA)
         return type->entity;
     const HsInstanceTyping *typing = hs_read_instance(checker, instance);
-    return typing ? hs_type_entity(typing->scheme.type) : NULL;
+    return typing ? hs_type_entity(hs_subject((HsPredicate){typing->class, typing->scheme.type})) : NULL;
 }
 
 void hs_index_instances(HsChecker *checker, const HsUnit *unit)
@@ -100,7 +103,7 @@ static HsScheme read_head(HsChecker *checker, const HsTree *head)
             hs_check_assertion(checker, signature.context[i]);
     }
     hs_read_context(checker, head, &scheme);
-    scheme.type = hs_read_type(checker, hs_tree_last(signature.type));
+    scheme.type = hs_read_assertion(checker, signature.type).type;
     if (!checker->unit->is_library && !hs_failed(checker))
         check_head(checker, &scheme, hs_tree_last(signature.type)->span);
     return scheme;
@@ -120,7 +123,7 @@ static uint32_t left_out(HsChecker *checker, const HsInstance *instance)
         return 1;
     if (HS_IS_ONE_OF(class, "Eq", "Ord", "Show", "Read", "Enum", "Bounded", "Ix"))
         return 0;
-    HsType *expected = hs_kind_of(checker, class);
+    HsType *expected = hs_parameter_kind(checker, class, hs_parameter_count(class) - 1);
     HsType *whole = hs_kind_of(checker, instance->derived);
     HsType *rest = whole;
     uint32_t count = hs_type_arity(types, expected);
@@ -138,9 +141,24 @@ static uint32_t left_out(HsChecker *checker, const HsInstance *instance)
 static HsScheme derived_head(HsChecker *checker, const HsInstance *instance)
 {
     HsScheme scheme = *hs_scheme_of(checker, instance->derived);
+    const HsTree *clause = instance->clause;
+    uint32_t given = clause ? MAX(clause->count, 1) : 1;
+    if (given > 1 && !hs_has_several_parameters(instance->class))
+        hs_fail(checker->context, clause->items[1]->span, "%s takes no type here; put a comma between two classes",
+                instance->class->name->text);
+    if (!hs_check_class_arity(checker, instance->class, given, instance->span))
+        return scheme;
+    if (given > 1 && !hs_subject_determines(instance->class))
+        hs_fail(checker->context, instance->span, "%s cannot be derived", instance->class->name->text);
     for (uint32_t count = left_out(checker, instance); count > 0 && !hs_failed(checker); count--) {
         scheme.type = scheme.type->left;
         scheme.variable_count--;
+    }
+    if (given > 1 && !hs_failed(checker)) {
+        hs_scope_add_all(checker, &scheme);
+        hs_check_kind(checker, clause->items[1], hs_parameter_kind(checker, instance->class, 0));
+        HsType *arguments[] = {hs_read_type(checker, clause->items[1]), scheme.type};
+        scheme.type = hs_predicate_new(&checker->types, instance->class, arguments).type;
     }
     return scheme;
 }
@@ -200,9 +218,30 @@ static void search_chain(HsChecker *checker, HsInstanceTyping *typing, HsType *t
     }
 }
 
+HsType *hs_determined_by_instance(HsChecker *checker, HsPredicate predicate)
+{
+    HsTypes *types = &checker->types;
+    HsType *subject = hs_subject(predicate);
+    HsInstanceTyping *typing = chain_of(checker, predicate.class, hs_type_entity(subject));
+    for (; typing && hs_read_instance(checker, typing->instance); typing = typing->next) {
+        HsPredicate head = {typing->class, typing->scheme.type};
+        HsScheme pattern = typing->scheme;
+        pattern.type = hs_subject(head);
+        g_autofree HsType **arguments = g_new(HsType *, pattern.variable_count);
+        if (hs_match(types, &pattern, subject, arguments) != HS_SAME)
+            continue;
+        // A variable that the subject lacks is determined by the instance's context.
+        for (uint32_t i = 0; i < pattern.variable_count; i++)
+            if (!arguments[i])
+                return NULL;
+        return hs_substitute(types, &pattern, arguments, hs_class_arguments(head).items[0]);
+    }
+    return NULL;
+}
+
 HsLookup hs_find_instance(HsChecker *checker, HsPredicate predicate)
 {
-    HsType *head = hs_type_head(predicate.type);
+    HsType *head = hs_type_head(hs_subject(predicate));
     HsLookup lookup = {.likeness = head->tag == TYPE_NAME      ? HS_APART
                                    : head->tag == TYPE_UNKNOWN ? HS_UNSURE
                                                                : HS_DISTINCT};

@@ -35,3 +35,6 @@ typedef struct {
 } HsLookup;
 
 HsLookup hs_find_instance(HsChecker *checker, HsPredicate predicate);
+
+// What an instance for the predicate's subject says that its first argument is, or NULL. See predicates.h.
+HsType *hs_determined_by_instance(HsChecker *checker, HsPredicate predicate);

@@ -1,6 +1,7 @@
 #include "frontends/haskell/types/kinds.h"
 
 #include "frontends/haskell/types/order.h"
+#include "frontends/haskell/types/predicates.h"
 #include "frontends/haskell/types/print.h"
 #include "frontends/haskell/types/unify.h"
 
@@ -135,13 +136,32 @@ void hs_check_kind(HsChecker *checker, const HsTree *type, HsType *kind)
         fail_kind(checker, head, given, kind, found);
 }
 
+bool hs_check_class_arity(HsChecker *checker, const HsEntity *class, uint32_t given, Span at)
+{
+    uint32_t count = hs_parameter_count(class);
+    if (given != count)
+        hs_fail(checker->context, at, "the class '%s' takes %u type%s, but is given %u%s", class->name->text, count,
+                count == 1 ? "" : "s", given, given > count ? "; a type of several words needs brackets" : "");
+    return given == count;
+}
+
+HsType *hs_parameter_kind(HsChecker *checker, HsEntity *class, uint32_t index)
+{
+    HsType *rest = hs_kind_of(checker, class);
+    HsType *kind = rest;
+    for (uint32_t i = 0; hs_has_several_parameters(class) && i <= index; i++)
+        hs_type_is_function(&checker->types, rest, &kind, &rest);
+    return kind;
+}
+
 void hs_check_assertion(HsChecker *checker, const HsTree *assertion)
 {
     const HsTree *class = assertion->items[0];
-    if (class->entity->kind == ENTITY_CLASS)
-        hs_check_kind(checker, assertion->items[1], hs_kind_of(checker, class->entity));
-    else
+    if (class->entity->kind != ENTITY_CLASS)
         hs_fail(checker->context, class->span, "expected a class, but found the type '%s'", class->name->text);
+    else if (hs_check_class_arity(checker, class->entity, assertion->count - 1, assertion->span))
+        for (uint32_t i = 1; i < assertion->count; i++)
+            hs_check_kind(checker, assertion->items[i], hs_parameter_kind(checker, class->entity, i - 1));
 }
 
 void hs_check_signature_kinds(HsChecker *checker, const HsTree *tree)
@@ -173,8 +193,9 @@ static bool has_no_kind(const HsEntity *entity)
 // A kind with the shape that the head of the declaration gives it.
 static HsType *outline_kind(HsChecker *checker, const HsEntity *entity)
 {
-    HsType *kind = entity->kind == ENTITY_DATA ? checker->known.star : unknown_kind(checker);
-    for (uint32_t i = 0; entity->kind != ENTITY_CLASS && i < hs_parameter_count(entity); i++)
+    bool is_like_data = entity->kind == ENTITY_DATA || hs_has_several_parameters(entity);
+    HsType *kind = is_like_data ? checker->known.star : unknown_kind(checker);
+    for (uint32_t i = 0; (is_like_data || entity->kind == ENTITY_SYNONYM) && i < hs_parameter_count(entity); i++)
         kind = hs_type_function(&checker->types, unknown_kind(checker), kind);
     return kind;
 }
@@ -185,7 +206,7 @@ static void check_declaration(HsChecker *checker, HsEntity *entity)
     HsScheme parameters = hs_declare_parameters(checker, entity);
     HsType *kind = entity->typing->kind;
     for (uint32_t i = 0; i < parameters.variable_count; i++) {
-        if (entity->kind == ENTITY_CLASS)
+        if (entity->kind == ENTITY_CLASS && parameters.variable_count == 1)
             parameters.variables[i]->kind = kind;
         else
             hs_type_is_function(&checker->types, kind, &parameters.variables[i]->kind, &kind);

@@ -2,12 +2,19 @@
 #pragma once
 #include "frontends/haskell/types/state.h"
 
-// The kind of a data type or a synonym, or of a class's variable. Finding it checks the declaration.
+// The kind of a data type or a synonym, or of a class's variable. A class of several variables has the kind of a data
+// type with those. Finding it checks the declaration.
 HsType *hs_kind_of(HsChecker *checker, HsEntity *entity);
 
 // The type's variables must be in scope.
 void hs_check_kind(HsChecker *checker, const HsTree *type, HsType *kind);
 void hs_check_assertion(HsChecker *checker, const HsTree *assertion);
+
+// Fails unless the class has that many parameters.
+bool hs_check_class_arity(HsChecker *checker, const HsEntity *class, uint32_t given, Span at);
+
+// The kind of a class's parameter.
+HsType *hs_parameter_kind(HsChecker *checker, HsEntity *class, uint32_t index);
 
 // A signature is `[forall variable... .] [context =>] type`.
 typedef struct {

@@ -10,6 +10,7 @@ engine_sources += files(
   'messages.c',
   'order.c',
   'patterns.c',
+  'predicates.c',
   'print.c',
   'solver.c',
   'state.c',

@@ -1,6 +1,7 @@
 #include "frontends/haskell/types/messages.h"
 
 #include "frontends/haskell/types/instances.h"
+#include "frontends/haskell/types/predicates.h"
 #include "frontends/haskell/types/print.h"
 #include "graph/integer.h"
 
@@ -222,7 +223,7 @@ void hs_fail_patterns(HsChecker *checker, const HsTree *function, HsExpected exp
 
 static void explain_ambiguity(GString *text, HsPrinter *printer, const HsConstraint *wanteds, guint count)
 {
-    HsType *unknown = hs_type_head(wanteds->predicate.type);
+    HsType *unknown = hs_type_head(hs_subject(wanteds->predicate));
     g_autoptr(GPtrArray) classes = g_ptr_array_new();
     g_string_append(text, "the type of ");
     describe(text, wanteds->origin, false);
@@ -254,7 +255,7 @@ static void append_instance(GString *text, HsPrinter *printer, const HsInstanceT
 static void suggest_instance(HsChecker *checker, GString *text, HsPrinter *printer, const HsConstraint *wanted)
 {
     HsPredicate predicate = wanted->predicate;
-    HsType *head = hs_type_head(predicate.type);
+    HsType *head = hs_type_head(hs_subject(predicate));
     const HsEntity *name = hs_type_entity(head);
     if (is_state_thread(head) || wanted->origin->kind == TREE_FRACTION)
         return;
@@ -277,6 +278,15 @@ static void suggest_instance(HsChecker *checker, GString *text, HsPrinter *print
     }
 }
 
+static void explain_determined(HsChecker *checker, GString *text, HsPrinter *printer, HsPredicate predicate)
+{
+    HsType *expected = hs_subject_determines(predicate.class) ? hs_determined_by_instance(checker, predicate) : NULL;
+    if (!expected)
+        return;
+    g_string_append_printf(text, ": expected %s in this monad", hs_print_type(printer, expected));
+    g_string_append_printf(text, ", but found %s", hs_print_type(printer, hs_class_arguments(predicate).items[0]));
+}
+
 void hs_fail_wanted(HsChecker *checker, const HsConstraint *wanteds, guint count)
 {
     HsPredicate predicate = wanteds->predicate;
@@ -284,7 +294,7 @@ void hs_fail_wanted(HsChecker *checker, const HsConstraint *wanteds, guint count
     HsLookup lookup = hs_find_instance(checker, predicate);
     g_autoptr(HsPrinter) printer = hs_printer_new(&checker->types, HS_BRIEF);
     g_autoptr(GString) text = g_string_new(NULL);
-    if (lookup.chosen && lookup.rival && hs_type_head(predicate.type)->tag != TYPE_UNKNOWN) {
+    if (lookup.chosen && lookup.rival && hs_type_head(hs_subject(predicate))->tag != TYPE_UNKNOWN) {
         g_string_printf(text, "two instances could give %s: ", hs_print_predicate(printer, predicate));
         append_instance(text, printer, lookup.rival);
         g_string_append(text, " and ");
@@ -301,6 +311,11 @@ void hs_fail_wanted(HsChecker *checker, const HsConstraint *wanteds, guint count
         } else if (origin->kind == TREE_INSTANCE || origin->kind == TREE_DERIVED) {
             g_string_printf(text, "%s needs an instance %s, and there is none", noun_for(origin),
                             hs_print_predicate(printer, predicate));
+        } else if (hs_has_several_parameters(predicate.class)) {
+            describe(text, origin, false);
+            g_string_append_printf(text, " needs an instance %s, and there is none",
+                                   hs_print_predicate(printer, predicate));
+            explain_determined(checker, text, printer, predicate);
         } else {
             g_string_printf(text, "expected a type with an instance of %s for ", class);
             describe(text, origin, false);

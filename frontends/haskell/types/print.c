@@ -1,5 +1,7 @@
 #include "frontends/haskell/types/print.h"
 
+#include "frontends/haskell/types/predicates.h"
+
 #include <string.h>
 
 struct HsPrinter {
@@ -131,8 +133,12 @@ static void print(HsPrinter *printer, HsType *type, Position position, unsigned 
 
 static void print_predicate(HsPrinter *printer, HsPredicate predicate)
 {
-    g_string_append_printf(printer->text, "%s ", predicate.class->name->text);
-    print(printer, predicate.type, AS_ARGUMENT, 0);
+    HsClassArguments arguments = hs_class_arguments(predicate);
+    g_string_append(printer->text, predicate.class->name->text);
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        g_string_append_c(printer->text, ' ');
+        print(printer, arguments.items[i], AS_ARGUMENT, 0);
+    }
 }
 
 static const char *finish(HsPrinter *printer)

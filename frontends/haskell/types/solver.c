@@ -2,6 +2,7 @@
 
 #include "frontends/haskell/types/deriving.h"
 #include "frontends/haskell/types/messages.h"
+#include "frontends/haskell/types/predicates.h"
 #include "frontends/haskell/types/written.h"
 
 static HsEvidence *new_evidence(HsChecker *checker, HsEntity *class)
@@ -68,12 +69,13 @@ static const HsGiven *add_given(HsChecker *checker, const HsGiven *givens, HsPre
     *given = (HsGiven){predicate, evidence, givens};
     givens = given;
     const HsScheme *class = hs_scheme_of(checker, predicate.class);
+    HsClassArguments arguments = hs_class_arguments(predicate);
     for (uint32_t i = 0; i < class->predicate_count; i++) {
         HsEvidence *super = new_evidence(checker, class->predicates[i].class);
         super->kind = EVIDENCE_SUPER;
         super->index = i;
         super->other = evidence;
-        givens = add_given(checker, givens, predicate_at(checker, class, &predicate.type, i), super, depth + 1);
+        givens = add_given(checker, givens, predicate_at(checker, class, arguments.items, i), super, depth + 1);
     }
     return givens;
 }
@@ -112,12 +114,56 @@ static void improve(HsChecker *checker, HsPredicate predicate)
         hs_unify(&checker->types, type->right, checker->known.unit);
 }
 
+static void determine(HsChecker *checker, HsPredicate predicate, HsType *type)
+{
+    HsType *first = hs_class_arguments(predicate).items[0];
+    if (type && hs_compare(&checker->types, first, type) == HS_UNSURE)
+        checker->has_improved |= hs_unify(&checker->types, first, type) == HS_UNIFIED && !hs_failed(checker);
+}
+
+// If the two have one class and one subject, which determines the rest, makes them equal and returns true.
+static bool agree(HsChecker *checker, HsPredicate predicate, HsPredicate other)
+{
+    if (predicate.class != other.class ||
+        hs_compare(&checker->types, hs_subject(predicate), hs_subject(other)) != HS_SAME)
+        return false;
+    determine(checker, predicate, hs_class_arguments(other).items[0]);
+    return true;
+}
+
+// Makes the wanteds agree with each other.
+static void reconcile(HsChecker *checker, guint from)
+{
+    g_autoptr(GHashTable) by_head = NULL; // for what each subject applies, the first wanteds of each class about it
+    for (guint i = from; i < checker->wanteds->len; i++) {
+        HsConstraint *wanted = &g_array_index(checker->wanteds, HsConstraint, i);
+        if (!hs_subject_determines(wanted->predicate.class))
+            continue;
+        hs_refuel(&checker->types, wanted->origin->span);
+        by_head = by_head ? by_head : g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+        HsType *head = hs_type_head(hs_subject(wanted->predicate));
+        GPtrArray *earlier = g_hash_table_lookup(by_head, head);
+        if (!earlier)
+            g_hash_table_insert(by_head, head, earlier = g_ptr_array_new());
+        guint j = 0;
+        while (j < earlier->len && !agree(checker, wanted->predicate, ((HsConstraint *)earlier->pdata[j])->predicate))
+            j++;
+        if (j == earlier->len)
+            g_ptr_array_add(earlier, wanted);
+    }
+}
+
 // Appends what cannot be solved yet to the checker's wanteds.
 static void solve(HsChecker *checker, const HsConstraint *wanted)
 {
     if (!hs_spend(&checker->types, 3 * wanted->depth))
         return;
     HsEvidence *evidence = wanted->evidence;
+    if (hs_subject_determines(wanted->predicate.class)) {
+        for (const HsGiven *given = wanted->givens; given; given = given->next)
+            agree(checker, wanted->predicate, given->predicate);
+        determine(checker, wanted->predicate, hs_determined_by_instance(checker, wanted->predicate));
+    }
     bool is_unsure = false;
     const HsGiven *given = find_given(checker, wanted->givens, wanted->predicate, &is_unsure);
     if (given) {
@@ -146,7 +192,7 @@ static void solve(HsChecker *checker, const HsConstraint *wanted)
     }
 }
 
-void hs_simplify(HsChecker *checker, guint from)
+static void solve_each(HsChecker *checker, guint from)
 {
     guint end = checker->wanteds->len;
     for (guint i = from; i < end; i++) {
@@ -156,6 +202,15 @@ void hs_simplify(HsChecker *checker, guint from)
     }
     if (end > from)
         g_array_remove_range(checker->wanteds, from, end - from);
+}
+
+void hs_simplify(HsChecker *checker, guint from)
+{
+    do {
+        checker->has_improved = false;
+        solve_each(checker, from);
+        reconcile(checker, from);
+    } while (checker->has_improved);
 }
 
 // Whether the predicate holds, or if `is_hopeful`, whether no part of it is sure to fail.
@@ -300,7 +355,7 @@ void hs_settle(HsChecker *checker, guint from, HsSettling settling)
         hs_refuel(&checker->types, wanted->origin->span);
         if (settling == SETTLE_BINDING && awaits_module(checker, wanted->predicate.type))
             continue;
-        bool is_missing = hs_type_head(wanted->predicate.type)->tag != TYPE_UNKNOWN;
+        bool is_missing = hs_type_head(hs_subject(wanted->predicate))->tag != TYPE_UNKNOWN;
         if (is_missing || culprit == wanteds->len)
             culprit = i;
         if (is_missing)

@@ -67,6 +67,7 @@ struct HsChecker {
     uint32_t level; // 0 at the top of a module
     const HsGiven *givens;
     GArray *wanteds;   // of HsConstraint, in the order of the source
+    bool has_improved; // solving has told more about an unknown
     GArray *arguments; // of the applications that are being checked
 
     // The type variables in scope. Those below `floor` belong to a place that has been left for the moment.

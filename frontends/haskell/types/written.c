@@ -2,6 +2,7 @@
 
 #include "frontends/haskell/types/kinds.h"
 #include "frontends/haskell/types/order.h"
+#include "frontends/haskell/types/predicates.h"
 #include "frontends/haskell/types/print.h"
 
 static bool has_no_scheme(const HsEntity *entity)
@@ -67,6 +68,12 @@ HsType *hs_read_type(HsChecker *checker, const HsTree *tree)
     return apply_all(checker, hs_type_name(&checker->types, head->entity), arguments, count);
 }
 
+HsPredicate hs_read_assertion(HsChecker *checker, const HsTree *assertion)
+{
+    HsEntity *class = assertion->items[0]->entity;
+    return (HsPredicate){class, hs_read_type(checker, assertion->count > 2 ? assertion : assertion->items[1])};
+}
+
 void hs_read_context(HsChecker *checker, const HsTree *tree, HsScheme *scheme)
 {
     HsSignature signature = hs_split_signature(tree);
@@ -77,11 +84,29 @@ void hs_read_context(HsChecker *checker, const HsTree *tree, HsScheme *scheme)
     scheme->predicate_count = count;
     for (uint32_t i = 0; i < count; i++) {
         const HsTree *assertion = signature.context[i];
-        scheme->predicates[i] = (HsPredicate){assertion->items[0]->entity, hs_read_type(checker, assertion->items[1])};
-        if (hs_type_entity(scheme->predicates[i].type))
-            hs_need_extension(checker->context, checker->unit->extensions, HS_FLEXIBLE_CONTEXTS, assertion->span,
-                              "constraints on types that are not variables");
+        scheme->predicates[i] = hs_read_assertion(checker, assertion);
+        HsClassArguments arguments = hs_class_arguments(scheme->predicates[i]);
+        for (uint32_t j = 0; j < arguments.count; j++)
+            if (hs_type_entity(arguments.items[j]))
+                hs_need_extension(checker->context, checker->unit->extensions, HS_FLEXIBLE_CONTEXTS, assertion->span,
+                                  "constraints on types that are not variables");
     }
+}
+
+// Takes out the variables that a predicate determines from those that are not absent. Returns whether there were any.
+static bool remove_determined(HsChecker *checker, HsPredicate predicate, GHashTable *absent)
+{
+    if (!hs_subject_determines(predicate.class))
+        return false;
+    const GPtrArray *leaves = hs_type_leaves(&checker->types, hs_subject(predicate));
+    for (guint i = 0; i < leaves->len; i++)
+        if (g_hash_table_contains(absent, leaves->pdata[i]))
+            return false;
+    bool any = false;
+    leaves = hs_type_leaves(&checker->types, predicate.type);
+    for (guint i = 0; i < leaves->len; i++)
+        any |= g_hash_table_remove(absent, leaves->pdata[i]);
+    return any;
 }
 
 void hs_check_unambiguous(HsChecker *checker, const HsScheme *scheme, Span at)
@@ -94,6 +119,8 @@ void hs_check_unambiguous(HsChecker *checker, const HsScheme *scheme, Span at)
     const GPtrArray *leaves = hs_type_leaves(&checker->types, scheme->type);
     for (guint i = 0; i < leaves->len; i++)
         g_hash_table_remove(absent, leaves->pdata[i]);
+    for (uint32_t i = 0; i < scheme->predicate_count;)
+        i = remove_determined(checker, scheme->predicates[i], absent) ? 0 : i + 1;
     for (uint32_t i = 0; i < scheme->predicate_count; i++) {
         leaves = hs_type_leaves(&checker->types, scheme->predicates[i].type);
         for (guint j = 0; j < leaves->len; j++) {
@@ -161,8 +188,9 @@ static void read_declaration(HsChecker *checker, HsEntity *entity)
     } else if (entity->kind == ENTITY_SYNONYM) {
         scheme.type = hs_read_type(checker, entity->declaration->items[1]);
     } else if (!hs_failed(checker)) {
-        scheme.type = scheme.variables[0];
-        scheme.type->kind = kind;
+        scheme.type = hs_predicate_new(&checker->types, entity, scheme.variables).type;
+        for (uint32_t i = 0; kind && i < scheme.variable_count; i++)
+            scheme.variables[i]->kind = hs_parameter_kind(checker, entity, i);
         hs_read_context(checker, entity->declaration->items[0], &scheme);
     }
     keep(checker, entity, scheme);
@@ -199,15 +227,16 @@ static HsScheme read_method(HsChecker *checker, const HsEntity *method)
     HsScheme own = hs_read_signature(checker, method->signature);
     HsScheme scheme = {
         .type = own.type,
-        .variables = ARENA_NEW(checker->context->arena, HsType *, own.variable_count + 1),
+        .variables = ARENA_NEW(checker->context->arena, HsType *, own.variable_count + class->variable_count),
         .predicates = ARENA_NEW(checker->context->arena, HsPredicate, own.predicate_count + 1),
-        .variable_count = own.variable_count + 1,
+        .variable_count = own.variable_count + class->variable_count,
         .predicate_count = own.predicate_count + 1,
     };
-    scheme.variables[0] = class->type;
+    for (uint32_t i = 0; i < class->variable_count; i++)
+        scheme.variables[i] = class->variables[i];
     scheme.predicates[0] = (HsPredicate){method->parent, class->type};
     for (uint32_t i = 0; i < own.variable_count; i++)
-        scheme.variables[i + 1] = own.variables[i];
+        scheme.variables[class->variable_count + i] = own.variables[i];
     for (uint32_t i = 0; i < own.predicate_count; i++)
         scheme.predicates[i + 1] = own.predicates[i];
     if (!hs_failed(checker))

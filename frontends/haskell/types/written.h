@@ -20,3 +20,6 @@ HsType *hs_read_pattern_signature(HsChecker *checker, const HsTree *signature);
 
 // Fails if a predicate is about a variable that the scheme's type lacks, since no use could then choose an instance.
 void hs_check_unambiguous(HsChecker *checker, const HsScheme *scheme, Span at);
+
+// Reads a class that is applied to types.
+HsPredicate hs_read_assertion(HsChecker *checker, const HsTree *assertion);

@@ -1,6 +1,6 @@
 -- The functions on mutable arrays.
 module Data.Array.MArray
-  ( module Data.Ix, newArray, newArray_, newListArray, readArray, writeArray
+  ( module Data.Ix, MArray, newArray, newArray_, newListArray, readArray, writeArray
   , getBounds, getElems, getAssocs, mapArray, mapIndices, freeze, thaw
   ) where
 

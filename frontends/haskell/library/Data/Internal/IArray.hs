@@ -1,5 +1,4 @@
 -- The functions on arrays, for boxed and unboxed ones alike. An unboxed array is an array whose elements are evaluated.
--- A class has only one parameter here, so that is a whole array type: `IArray (a i e)` stands for GHC's `IArray a e`.
 module Data.Internal.IArray where
 
 import Base
@@ -35,15 +34,15 @@ instance Unboxed Word32 where zero = 0
 instance Unboxed Word64 where zero = 0
 
 -- Every instance is an Array once newtypes are erased. The methods do not look at their argument.
-class IArray t where
-  _blank :: t -> Opaque'
-  _isStrict :: t -> Bool
+class IArray a e where
+  _blank :: a i e -> Opaque'
+  _isStrict :: a i e -> Bool
 
-instance IArray (Array i e) where
+instance IArray Array e where
   _blank _ = missing
   _isStrict _ = False
 
-instance Unboxed e => IArray (UArray i e) where
+instance Unboxed e => IArray UArray e where
   _blank _ = _coerce (zero :: e)
   _isStrict _ = True
 
@@ -51,51 +50,51 @@ boxed :: a i e -> Array i e
 boxed table = _coerce table
 
 -- From a function that makes an array, given the value for what is left out.
-made :: forall a i e. IArray (a i e) => (e -> Array i e) -> a i e
+made :: forall a i e. IArray a e => (e -> Array i e) -> a i e
 made make = _coerce (if _isStrict model then foldr seq table (Boxed.elems table) else table)
   where
     model = undefined :: a i e
     table = make (_coerce (_blank model))
 
-array :: (IArray (a i e), Ix i) => (i, i) -> [(i, e)] -> a i e
+array :: (IArray a e, Ix i) => (i, i) -> [(i, e)] -> a i e
 array limits changes = made (\blank -> filled limits blank Boxed.// changes)
 
-listArray :: (IArray (a i e), Ix i) => (i, i) -> [e] -> a i e
+listArray :: (IArray a e, Ix i) => (i, i) -> [e] -> a i e
 listArray limits list = made (\blank -> listOr blank limits list)
 
-accumArray :: (IArray (a i e), Ix i) => (e -> x -> e) -> e -> (i, i) -> [(i, x)] -> a i e
+accumArray :: (IArray a e, Ix i) => (e -> x -> e) -> e -> (i, i) -> [(i, x)] -> a i e
 accumArray f z limits changes = made (\_ -> Boxed.accumArray f z limits changes)
 
-amap :: (IArray (a i x), IArray (a i e)) => (x -> e) -> a i x -> a i e
+amap :: (IArray a x, IArray a e) => (x -> e) -> a i x -> a i e
 amap f table = made (\_ -> fmap f (boxed table))
 
-ixmap :: (IArray (a i e), Ix i, Ix j) => (i, i) -> (i -> j) -> a j e -> a i e
+ixmap :: (IArray a e, Ix i, Ix j) => (i, i) -> (i -> j) -> a j e -> a i e
 ixmap limits f table = made (\_ -> Boxed.ixmap limits f (boxed table))
 
-(//) :: (IArray (a i e), Ix i) => a i e -> [(i, e)] -> a i e
+(//) :: (IArray a e, Ix i) => a i e -> [(i, e)] -> a i e
 table // changes = _coerce (boxed table Boxed.// if _isStrict table then map evaluated changes else changes)
   where evaluated change@(_, x) = x `seq` change
 
-accum :: (IArray (a i e), Ix i) => (e -> x -> e) -> a i e -> [(i, x)] -> a i e
+accum :: (IArray a e, Ix i) => (e -> x -> e) -> a i e -> [(i, x)] -> a i e
 accum f table changes = _coerce (Boxed.accum f (boxed table) changes)
 
-(!) :: (IArray (a i e), Ix i) => a i e -> i -> e
+(!) :: (IArray a e, Ix i) => a i e -> i -> e
 table ! i = boxed table Boxed.! i
 
-bounds :: IArray (a i e) => a i e -> (i, i)
+bounds :: IArray a e => a i e -> (i, i)
 bounds table = Boxed.bounds (boxed table)
 
-indices :: (IArray (a i e), Ix i) => a i e -> [i]
+indices :: (IArray a e, Ix i) => a i e -> [i]
 indices table = Boxed.indices (boxed table)
 
-elems :: IArray (a i e) => a i e -> [e]
+elems :: IArray a e => a i e -> [e]
 elems table = Boxed.elems (boxed table)
 
-assocs :: (IArray (a i e), Ix i) => a i e -> [(i, e)]
+assocs :: (IArray a e, Ix i) => a i e -> [(i, e)]
 assocs table = Boxed.assocs (boxed table)
 
-unsafeAt :: IArray (a i e) => a i e -> Int -> e
+unsafeAt :: IArray a e => a i e -> Int -> e
 unsafeAt table offset = case boxed table of Array _ _ store -> _element store offset
 
-numElements :: IArray (a i e) => a i e -> Int
+numElements :: IArray a e => a i e -> Int
 numElements table = length (boxed table)

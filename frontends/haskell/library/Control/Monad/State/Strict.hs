@@ -1,9 +1,10 @@
 module Control.Monad.State.Strict
-  ( module Control.Monad, module Control.Monad.Fix, module Control.Monad.Trans
-  , module Control.Monad.Trans.State.Strict
+  ( module Control.Monad, module Control.Monad.Fix, module Control.Monad.State.Class
+  , module Control.Monad.Trans, module Control.Monad.Trans.State.Strict
   ) where
 
 import Control.Monad
 import Control.Monad.Fix
+import Control.Monad.State.Class
 import Control.Monad.Trans
-import Control.Monad.Trans.State.Strict
+import Control.Monad.Trans.State.Strict hiding (get, gets, modify, modify', put, state)
