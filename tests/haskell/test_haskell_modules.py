@@ -136,3 +136,9 @@ def test_each_expression_at_the_prompt_has_types_if_it_can(atonce, write):
     done = atonce("repl", write("a.hs", "data T = T\n"), stdin="\n".join([":stats", *lines]), status=None)
     assert done.stdout.splitlines() == ["T", "[1.0,2.5]", "[T,T]", "fromList [(1,'a')]", "(T, fst) :: (T, (a, b) -> a)"]
     assert done.stderr.count("the expression runs without types") == 2
+
+
+def test_a_module_inside_a_hierarchy_finds_the_others(atonce, write):
+    write("Data/Queue.hs", QUEUE)
+    path = write("Data/Use/Two.hs", "module Data.Use.Two where\nimport Data.Queue\nn = back (stats (push empty 1))")
+    assert atonce("run", path, "-e", "n").stdout == "1\n"

@@ -9,7 +9,7 @@ typedef struct {
     HsWorld world;
     GHashTable *library, *own; // names to units; one that is still being loaded is not yet in `world.units`
     GPtrArray *all;            // every unit, to free it
-    const Source *source;      // of the program's file
+    char *root;                // the folder of the program's own modules
 } Loader;
 
 static void load_file(Loader *loader, HsUnit *unit, const HsFile *file);
@@ -77,6 +77,7 @@ void hs_world_free(HsWorld *world)
     g_hash_table_unref(loader->library);
     g_hash_table_unref(loader->own);
     g_ptr_array_unref(loader->all);
+    g_free(loader->root);
     g_free(loader);
 }
 
@@ -103,10 +104,26 @@ static bool is_internal(const char *module)
     return strcmp(module, "Base") == 0 || strstr(module, "Internal");
 }
 
-// Where the module would lie beside the program's file, without an extension.
+// The folder of the program's file; but if that is A/B/C.hs and holds the module B.C, then A.
+static char *root_of(const Source *source, const HsName *module)
+{
+    g_autofree char *folder = g_path_get_dirname(source->name);
+    g_autofree char *root = g_canonicalize_filename(folder, NULL);
+    g_auto(GStrv) parts = g_strsplit(module->text, ".", -1);
+    guint count = g_strv_length(parts);
+    for (guint i = count - 1; i-- > 0;) {
+        char *last = strrchr(root, G_DIR_SEPARATOR);
+        if (!last || last == root || strcmp(last + 1, parts[i]) != 0)
+            return g_steal_pointer(&folder);
+        *last = '\0';
+    }
+    return count > 1 ? g_steal_pointer(&root) : g_steal_pointer(&folder);
+}
+
+// Where the module would lie, without an extension.
 static char *path_beside(const Loader *loader, const HsName *module)
 {
-    g_autofree char *folder = g_path_get_dirname(loader->source->name);
+    const char *folder = loader->root;
     g_autofree char *relative = g_strdelimit(g_strdup(module->text), ".", G_DIR_SEPARATOR);
     return strcmp(folder, ".") == 0 ? g_steal_pointer(&relative) : g_build_filename(folder, relative, NULL);
 }
@@ -231,9 +248,9 @@ static void answer_to_main(HsContext *context, HsUnit *unit)
 void hs_world_load(HsWorld *world, const Source *source)
 {
     Loader *loader = (Loader *)world;
-    loader->source = source;
     const HsFile *file = parse(world, source, false);
     world->main = add_unit(loader, file->name ? file->name : hs_name(world->context, "Main"), false);
+    loader->root = root_of(source, world->main->name);
     if (!world->is_typed)
         answer_to_main(world->context, world->main);
     load_file(loader, world->main, file);
