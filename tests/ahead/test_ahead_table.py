@@ -123,7 +123,7 @@ def installed(write, tmp_path, monkeypatch, request):
     name = "".join(filter(str.isalnum, request.node.name))
     write(
         f"site-packages/{name}.py",
-        "import os\ndef tidy(words): return os.getppid() and ' '.join(words)\ndef send(words, text): os.getppid()\n"
+        "import os\ndef tidy(words): return ' '.join(words)\ndef send(words, text): os.getppid()\n"
         "class Version:\n    def __init__(self, text): self.text = text\n    def __repr__(self): return self.text\n",
     )
     monkeypatch.syspath_prepend(tmp_path / "site-packages")

@@ -22,11 +22,24 @@ typedef struct {
     bool met_object;              // the blocker stands for one that the scout made
 } Launch;
 
+// A result may hold parts of the arguments. That of a catalog's function is taken to leave its client or model alone,
+// which unknown code that is given the result would otherwise count as changing.
+static PyObject *unknown_answer(Scout *scout, const Cause *cause, const Annotated *function, const Arguments *arguments)
+{
+    Arguments sources = *arguments;
+    if (function->entry && sources.count > 0 && !is_changeable(kind_of_object(scout, sources.items[0])->shape) &&
+        !kind_of_object(scout, sources.items[0])->is_users) {
+        sources.items++;
+        sources.count--;
+    }
+    return unknown_new(scout, cause, &sources);
+}
+
 static PyObject *awaited_result(Scout *scout, Pending *pending, const Annotated *function, const Arguments *arguments)
 {
     Cause *cause = scout_cause(scout, WAIT_DEPENDENCY, function->external.name);
     cause->awaited = pending;
-    Unknown *result = (Unknown *)unknown_new(scout, cause, arguments);
+    Unknown *result = (Unknown *)unknown_answer(scout, cause, function, arguments);
     result->recipe = pending ? recipe_of_result(scout, pending) : NULL;
     return &result->ob_base;
 }
@@ -128,7 +141,7 @@ static PyObject *pass_blocked(Scout *scout, const Launch *launch, const Cause *c
         return scout_stop(scout, "many calls that cannot start");
     Cause *result = scout_cause(scout, WAIT_DEPENDENCY, launch->plan.function->external.name);
     result->awaited = cause->awaited;
-    return unknown_new(scout, result, launch->given);
+    return unknown_answer(scout, result, launch->plan.function, launch->given);
 }
 
 static const Cause *read_barrier(Scout *scout, const char *resource)

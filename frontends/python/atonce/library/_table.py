@@ -470,7 +470,7 @@ BY_NAME = {
 FOLLOWED = ("atonce.library.", "contextlib.", "csv.DictReader.", "csv.DictWriter.")
 
 # The parts of Python's library at which a trial may begin, as it may in any installed package.
-TRIED = ("collections.UserDict.", "collections.ChainMap.")
+TRIED = ("collections.UserDict.",)
 
 # Library code that the guard keeps the scout out of, as it does the user's: it counts its calls, or shows something.
 FORBIDDEN = ("unittest.mock.", "mock.", "logging.Logger._log.", "re._parser.SubPattern.dump.")

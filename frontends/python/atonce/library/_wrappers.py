@@ -58,7 +58,7 @@ def get_cached(descriptor: Any, instance: Any, owner: Any = None) -> Any:
     if instance is None:
         return descriptor
     if _is_librarys_own(descriptor.func, type(instance)):
-        return unknown(instance)
+        return unknown()
     instance.__dict__[descriptor.attrname] = value = descriptor.func(instance)
     return value
 
