@@ -33,7 +33,7 @@ def follow(atonce, write, tmp_path):
     """Explains a script, and checks the advice. Then makes the `edit`, or pastes the flag, and runs that."""
     library = {"PYTHONPATH": write("site-packages/outside.py", LIBRARY).parent}
 
-    def check(source, cause, advice, edit=None, flags=()):
+    def check(source, cause, advice, edit=None, flags=(), cured_flags=()):
         write("a.py", source)
         explained = atonce("explain", "a.py", *flags, cwd=tmp_path, env=library)
         places = re.split(r"\n\n(?=\S+:\d+: )", explained.stdout)[1:]
@@ -41,7 +41,7 @@ def follow(atonce, write, tmp_path):
         assert len(fitting) == 1 and (SLOW in explained.stdout) == (cause == SLOW), explained.stdout
         pasted = re.findall(r"^ {8}(--\S+) (\S+)$", fitting[0], re.MULTILINE)
         write("a.py", source.replace(*edit) if edit else source)
-        cured = atonce("run", "a.py", *(flags if edit else pasted[0]), cwd=tmp_path, env=library | {"CURED": 1})
+        cured = atonce("run", "a.py", *(cured_flags if edit else pasted[0]), cwd=tmp_path, env=library | {"CURED": 1})
         assert cured.stdout == explained.stderr != ""
 
     return check
@@ -111,6 +111,35 @@ def test_an_iterator_that_cannot_be_seen_into(follow):
     follow(source, "unknown code", "Put list(...) around", (rows, f"list({rows})"))
 
 
+SQUARES = "sum(i * i for i in range(n))"
+
+
+@pytest.mark.parametrize(
+    ("before", "advice", "after"),
+    [
+        (
+            "a = ask('a')\nclass C: b = 'bb'\nprint(a, ask(C.b), ask(C.b + 'c'))",
+            "Define the class before",
+            "class C: b = 'bb'\nprint(ask('a'), ask(C.b), ask(C.b + 'c'))",
+        ),
+        (
+            f"for n in range(400_000, 400_003): print(ask(str({SQUARES})))",
+            "do it before the first call",
+            f"for text in [str({SQUARES}) for n in range(400_000, 400_003)]: print(ask(text))",
+        ),
+        (f"items = {ITEMS}\nitems.sort(key=ask)\nprint(items)", "use sorted", f"print(sorted({ITEMS}, key=ask))"),
+        (
+            f"for item in {ITEMS}:\n    os.environ['ITEM'] = item\n    print(ask(os.environ['ITEM']))",
+            "as an argument",
+            f"for item in {ITEMS}: print(ask(item))",
+        ),
+    ],
+    ids=["class", "computation", "sort", "environment"],
+)
+def test_what_the_scout_does_not_look_past(follow, before, advice, after):
+    follow(ASK + before, "unknown code", advice, (before, after))
+
+
 def test_independent_items_are_not_called_a_true_dependency(follow):
     source = (
         ASK
@@ -140,6 +169,12 @@ def test_a_branch(follow):
 def test_a_limit(follow):
     source = ASK.replace("unordered", "unordered(limit=1)") + f"for item in {ITEMS}: print(ask(item))"
     follow(source, "a limit", "raise the limit=", ("limit=1", "limit=3"))
+
+
+def test_a_limit_on_the_command_line(follow):
+    source = HEAD + f"for item in {ITEMS}: print(server(item))"
+    flags = ("--unordered", "__main__.server", "--limit")
+    follow(source, "a limit", "or --limit", ("", ""), flags=(*flags, 1), cured_flags=(*flags, 3))
 
 
 def test_a_sequential_function(follow):
@@ -174,6 +209,12 @@ def test_calls_in_different_runs(atonce, python, write, tmp_path):
     assert "in different runs" in shown and "ahead" not in shown
     cured = ASK + "handle = lambda item: ask(item)\n@atonce.opportunistic\n" + loop
     python(write("a.py", cured), env={"CURED": 1})
+
+
+def test_entries_of_the_catalog_that_were_skipped_are_named_once(atonce, write):
+    site = write("site-packages/openai/__init__.py", "").parents[1]
+    shown = atonce("explain", write("a.py", "import openai"), env={"PYTHONPATH": site}).stdout
+    assert shown.count("skipped") == 1 and "more for openai, were skipped" in shown
 
 
 def test_only_a_name_is_offered_for_pasting(atonce, write):

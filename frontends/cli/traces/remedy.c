@@ -14,14 +14,14 @@ enum { SHORT_CALL = 5 * G_TIME_SPAN_MILLISECOND };
 static const struct {
     const char *phrase, *cure;
 } limits[] = {
-    {"a long computation", "If there is one here, do it before the first call. If not, the scout went a long way without finding a call that it could start: cure the other places first."},
+    {"a long computation", "If there is one here, do it before the first call. If not, the scout went a long way "
+                           "without finding a call that it could start: cure the other places first."},
     {"a setting that the program keeps changing", "Pass the setting to the call as an argument."},
     {"a class that is yet to be defined", "Define the class before the first call."},
-    {"another run", "Put one run around all of the calls."},
-    {"the end of the run", "Put one run around all of the calls."},
     {"a collection that CPython is filling", "Gather the results with a list comprehension, and pass that list on."},
     {"a value that CPython hides", "Gather the results with a list comprehension, and pass that list on."},
-    {"the limit on calls", "Raise the limit."},
+    {"a function written in C", "Make the calls in a comprehension first. In place of list.sort, use sorted."},
+    {"Environment.__setitem__", "Pass the setting to the call as an argument."},
 };
 
 void remedy_clear(Remedy *remedy)
@@ -64,10 +64,10 @@ static Remedy with_way_out(const Trace *trace, const Holdup *holdup, const char 
     return (Remedy){cause, advice, flag_for(handler->name)};
 }
 
-static bool is_head_of_loop(SourceLine at)
+static bool line_matches(SourceLine at, const char *pattern)
 {
     g_autofree char *line = wording_source_line(at);
-    return line && g_regex_match_simple("^for .* in (?!list\\()", line, 0, 0);
+    return line && g_regex_match_simple(pattern, line, 0, 0);
 }
 
 static Remedy for_unknown_code(const Trace *trace, const Holdup *holdup, const char *cause)
@@ -78,7 +78,7 @@ static Remedy for_unknown_code(const Trace *trace, const Holdup *holdup, const c
             return (Remedy){cause, g_strdup_printf("The scout does not look past %s. %s", what, limits[i].cure), NULL};
     g_autofree char *problem = g_strdup_printf(
         is_name(what) ? "Nothing is known of what %s returns or changes." : "The scout does not look past %s.", what);
-    if (!handler_around(trace, holdup->wait.at) && is_head_of_loop(holdup->wait.at))
+    if (!handler_around(trace, holdup->wait.at) && line_matches(holdup->wait.at, "^for .* in (?!list\\()"))
         return (Remedy){cause,
                         g_strconcat(problem,
                                     " Put list(...) around what the loop goes through, so that all its "
@@ -125,14 +125,16 @@ static Remedy for_order(const Trace *trace, const Holdup *holdup, const char *ca
         paste = "--schedule ahead";
     } else if (holdup->call->resolved - holdup->call->started < SHORT_CALL) {
         advice = "The calls end before atonce has looked ahead. They are too quick for overlapping to pay.";
-    } else if (holdup->calls == 1 && holdup->call->place == 2 && trace->count > 2 && trace->runs == 1) {
+    } else if (holdup->calls == 1 && trace->count > 2 && trace->runs == 1 &&
+               holdup->call->queued < trace->records[1]->resolved) {
         advice = "The first call ended before atonce had loaded what it needs to look ahead. That happens once in a "
                  "process, and needs no cure.";
     } else if (trace->runs > 1) {
         advice = "The calls are in different runs. Put @opportunistic on the function that holds the loop, or start "
                  "the script with atonce run.";
     } else {
-        return with_way_out(trace, holdup, cause, "The call was not foreseen with these arguments.");
+        return with_way_out(trace, holdup, cause,
+                            "The call was not foreseen. If each item has a run of its own, take those away.");
     }
     return (Remedy){cause, g_strdup(advice), g_strdup(paste)};
 }
@@ -190,6 +192,13 @@ Remedy remedy_for_holdup(const Trace *trace, const Holdup *holdup)
 Remedy remedy_for_slow_call(const Site *call)
 {
     static const char cause[] = "a slow call that is not annotated";
+    if (!is_name(call->name) && line_matches(call->at, "\\bsleep\\("))
+        return (Remedy){
+            cause,
+            g_strdup(
+                "If this pause only spares a server, take it out and give --calls-per-minute. If it stands for a slow "
+                "answer, move it into a function that only returns that, and put @atonce.unordered on the function."),
+            NULL};
     if (!is_name(call->name))
         return (Remedy){cause,
                         g_strdup("If this line waits for an answer, move it into a function that only returns that, "
