@@ -410,13 +410,25 @@ int64_t call_pay(Call *call)
     return pause;
 }
 
-void call_refuse(Call *call, bool has_begun)
+void call_hold(Call *call, bool is_held)
 {
     monitor_enter();
-    if (call->progress->made && !has_begun) {
+    call->progress->is_held = is_held;
+    monitor_leave();
+}
+
+void call_uncount_if_held(Call *call)
+{
+    if (call->progress->made && call->progress->is_held) {
         ledger_count_call(ledger_of(call), -1);
         call->progress->made = false;
     }
+}
+
+void call_refuse(Call *call)
+{
+    monitor_enter();
+    call_uncount_if_held(call);
     call->progress->over_cap = true;
     monitor_leave();
 }

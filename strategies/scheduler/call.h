@@ -125,8 +125,11 @@ void call_finish(Call *call, CallOutcome outcome);
 int64_t call_pay(Call *call);
 enum { CALL_OVER_CAP = -1 };
 
-// A running call may not go on, and ends as CALL_REFUSED. Unless it `has_begun` to cost, it does not count as made.
-void call_refuse(Call *call, bool has_begun);
+// A running call that has cost nothing yet is held back. If it is dropped or refused meanwhile, it was never made.
+void call_hold(Call *call, bool is_held);
+
+// A running call may not go on, and ends as CALL_REFUSED.
+void call_refuse(Call *call);
 
 // Before `call_finish`: the store had all that the call needed, so it counts as shared and not as made.
 void call_note_answered(Call *call);

@@ -78,7 +78,7 @@ typedef struct CallProgress {
     bool attempt_open;
     bool made;   // counted in `calls`
     bool unpaid; // it was let in on credit, and has not been charged since
-    bool over_cap, kept_replies;
+    bool is_held, over_cap, kept_replies;
     bool hurried; // the program waits for it, or for a call that follows it
     bool awaited, watched;
     bool needs_no_place;
@@ -126,6 +126,7 @@ void call_admit(Call *call);            // its throttle has given it a place
 bool call_has_takers(const Call *call); // somebody may still use its outcome
 void call_withdraw(Call *call);
 void call_give_up_place(Call *call); // ends one hold on its place
+void call_uncount_if_held(Call *call);
 void call_unref_later(Call *call);
 void calls_abandon_all(void);
 

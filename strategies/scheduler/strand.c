@@ -138,6 +138,8 @@ static void release(Strand *strand, Call *call, bool wasted)
     call_withdraw(call);
     if (progress->keeps_failed_place)
         call_give_up_place(call);
+    if (wasted)
+        call_uncount_if_held(call);
     ledger_count_use(strand->ledger, call, wasted);
     bool happened = progress->made || (!wasted && call_state(call) == CALL_DONE);
     TraceRecord record = record_of(call, wasted);

@@ -213,6 +213,7 @@ def test_calls_in_different_runs(atonce, python, write, tmp_path):
 
 def test_entries_of_the_catalog_that_were_skipped_are_named_once(atonce, write):
     site = write("site-packages/openai/__init__.py", "").parents[1]
+    write("site-packages/openai-0.1.dist-info/METADATA", "Name: openai")
     shown = atonce("explain", write("a.py", "import openai"), env={"PYTHONPATH": site}).stdout
     assert shown.count("skipped") == 1 and "more for openai, were skipped" in shown
 

@@ -210,8 +210,11 @@ def tab_of(call: Call, /) -> Any:
 def is_reached(call: Call, /) -> bool:
     """Whether the program has come to the outermost call around this one."""
 
-def refuse_call(call: Call, has_begun: bool, /) -> None:
-    """Makes the outermost call end as a limit ends it. Unless it `has_begun` to cost, it does not count as made."""
+def hold_call(call: Call, is_held: bool, /) -> None:
+    """If the outermost call is dropped or refused while it is held, it does not count as made."""
+
+def refuse_call(call: Call, /) -> None:
+    """Makes the outermost call end as a limit ends it."""
 
 def note_stray_request() -> None:
     """A request was sent that may belong to any call that is running."""

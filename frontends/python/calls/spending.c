@@ -135,14 +135,23 @@ static PyObject *is_reached(G_GNUC_UNUSED PyObject *module, PyObject *handle)
     return call ? PyBool_FromLong(!call->extras->is_checked || call->extras->is_waited_for) : NULL;
 }
 
-static PyObject *refuse_call(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
+static PyObject *hold_call(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
 {
     PyObject *handle;
-    int has_begun;
-    PythonCall *call = PyArg_ParseTuple(arguments, "Op", &handle, &has_begun) ? outermost_call(handle) : NULL;
+    int is_held;
+    PythonCall *call = PyArg_ParseTuple(arguments, "Op", &handle, &is_held) ? outermost_call(handle) : NULL;
     if (!call)
         return NULL;
-    call_refuse(&call->base, has_begun);
+    call_hold(&call->base, is_held);
+    Py_RETURN_NONE;
+}
+
+static PyObject *refuse_call(G_GNUC_UNUSED PyObject *module, PyObject *handle)
+{
+    PythonCall *call = outermost_call(handle);
+    if (!call)
+        return NULL;
+    call_refuse(&call->base);
     Py_RETURN_NONE;
 }
 
@@ -151,7 +160,8 @@ static PyMethodDef functions[] = {
     {"spending_here", spending_here, METH_NOARGS, NULL},
     {"tab_of", tab_of, METH_O, NULL},
     {"is_reached", is_reached, METH_O, NULL},
-    {"refuse_call", refuse_call, METH_VARARGS, NULL},
+    {"hold_call", hold_call, METH_VARARGS, NULL},
+    {"refuse_call", refuse_call, METH_O, NULL},
     {0},
 };
 

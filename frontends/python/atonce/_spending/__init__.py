@@ -121,7 +121,7 @@ class Bill:
         if not self._call:
             self._spending.has_refused = True
             raise self._spending.limit_error(f"a request to a model was not sent: {reason}")
-        _engine.refuse_call(self._call, bool(self._tab and self._tab.has_sent))
+        _engine.refuse_call(self._call)
         raise Unsendable
 
     def wait(self, blocks: bool) -> Iterator[float]:
@@ -130,6 +130,8 @@ class Bill:
             return
         call, rank = self._call, self._tab.rank if self._tab else next(_outside_ranks)
         self._ticket = Ticket(self.model, rank, lambda: not call or _engine.is_reached(call))
+        if call:
+            _engine.hold_call(call, not (self._tab and self._tab.has_sent))
         try:
             for budget in self._spending.budgets:
                 while not (reason := self._spending.refusal) and (seconds := budget.pause(self._ticket, blocks)):
@@ -141,6 +143,8 @@ class Bill:
         except BaseException:
             self.release()
             raise
+        if call:
+            _engine.hold_call(call, False)
 
     def release(self) -> None:
         if ticket := self._ticket:
@@ -220,6 +224,8 @@ def begin_call(call: _engine.Call, may_wait: bool) -> None:
     while isinstance(probe := known.setdefault(tab.function, tab), Tab) and probe is not tab:
         if not may_wait or _engine.is_reached(call):
             break
+        if not _engine.is_call_needed(call):
+            raise Unsendable
         time.sleep(_PROBE_PAUSE_SECONDS)
     tab.bill = Bill(tab.spending, call, tab.function, "", 0)
     if probe is True and (may_wait or tab.spending.refusal):
