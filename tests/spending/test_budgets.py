@@ -59,9 +59,9 @@ def test_a_run_in_a_program_raises_limit_reached(python, write, provider):
     with atonce.Run(max_tokens=20) as run:
         [ask(str(n)) for n in range(9)]
 except atonce.LimitReached:
-    print(run.stats["calls"] - run.stats["calls_wasted"], run.stats["tokens"]["m"]["input"])
+    print(run.stats["tokens"]["m"]["wasted"], run.stats["tokens"]["m"]["input"])
 """
-    assert python(write("a.py", ASK + body)).stdout == "2 14\n"
+    assert python(write("a.py", ASK + body)).stdout == "0 14\n"
 
 
 @pytest.fixture

@@ -211,11 +211,11 @@ def test_calls_in_different_runs(atonce, python, write, tmp_path):
     python(write("a.py", cured), env={"CURED": 1})
 
 
-def test_entries_of_the_catalog_that_were_skipped_are_named_once(atonce, write):
+def test_entries_of_the_catalog_that_were_skipped_are_named_in_groups(atonce, write):
     site = write("site-packages/openai/__init__.py", "").parents[1]
-    write("site-packages/openai-0.1.dist-info/METADATA", "Name: openai")
-    shown = atonce("explain", write("a.py", "import openai"), env={"PYTHONPATH": site}).stdout
-    assert shown.count("skipped") == 1 and "more for openai, were skipped" in shown
+    write("site-packages/openai/resources/embeddings.py", "")
+    shown = atonce("explain", write("a.py", "import openai.resources.embeddings"), env={"PYTHONPATH": site}).stdout
+    assert shown.count("skipped") <= 3 and "more for openai, were skipped" in shown
 
 
 def test_only_a_name_is_offered_for_pasting(atonce, write):

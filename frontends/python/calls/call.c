@@ -45,8 +45,7 @@ static PythonCall *create(Scope *scope, const Request *request)
 static bool prepare(Scope *scope, PythonCall *call, StartFlags flags)
 {
     call->extras->is_checked = flags & (START_EARLY | START_CHECKED);
-    spending_prepare(scope->run, call);
-    if (!given_prepare(call, flags & START_EARLY))
+    if (!spending_prepare(scope->run, call) || !given_prepare(call, flags & START_EARLY))
         return false;
     if (!call->base.in_place && !(call->extras->context = PyContext_CopyCurrent()))
         return false;

@@ -18,14 +18,6 @@ bool spending_open(Run *run, PyObject *spending)
     return true;
 }
 
-void spending_prepare(const Run *run, PythonCall *call)
-{
-    static uint64_t started;
-    if (run->spending && !call->base.nested)
-        call->extras->spending =
-            (CallSpending){.account = Py_NewRef(run->spending), .rank = ++started, .has_budget = run->has_budget};
-}
-
 // Borrowed, or NULL with an exception set.
 static PyObject *tab_for(const PythonCall *call)
 {
@@ -46,6 +38,15 @@ static PyObject *tab_for(const PythonCall *call)
 static bool comes_under_budget(const PythonCall *call)
 {
     return call->extras->spending.has_budget && call->base.external->annotation != ANNOTATION_SEQUENTIAL;
+}
+
+bool spending_prepare(const Run *run, PythonCall *call)
+{
+    static uint64_t started;
+    if (run->spending && !call->base.nested)
+        call->extras->spending =
+            (CallSpending){.account = Py_NewRef(run->spending), .rank = ++started, .has_budget = run->has_budget};
+    return !comes_under_budget(call) || tab_for(call); // which keeps room for it
 }
 
 bool spending_before_attempt(PythonCall *call)

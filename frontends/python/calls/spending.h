@@ -13,7 +13,8 @@ typedef struct {
 // `spending` becomes the run's own, unless it is None. False with an exception set.
 bool spending_open(Run *run, PyObject *spending);
 
-void spending_prepare(const Run *run, PythonCall *call);
+// False with an exception set.
+bool spending_prepare(const Run *run, PythonCall *call);
 
 // Called on the attempt's own thread. It may wait for room in the budget. False, with an exception set, if there is
 // none.

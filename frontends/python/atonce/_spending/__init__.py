@@ -10,7 +10,7 @@ import json
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import count, takewhile
 from typing import Any, NoReturn
 
 from atonce import _engine, _requests
@@ -42,6 +42,8 @@ class Spending:
         # Under a budget: for each function, whether its calls count their tokens themselves, without a request that
         # can be seen. Until that is known, it has the tab of the one call that finds out.
         self.counts_itself: dict[str, bool | Tab] = {}
+        # Under a budget: the ranks, in order, of the calls that have been started and have not yet asked for room.
+        self.coming: dict[int, None] = {}
         _requests.install()
 
     @property
@@ -82,6 +84,14 @@ class Tab:
         self.spending, self.function, self.rank = spending, function, rank
         self.is_wasted = self.has_requests = self.has_sent = self.has_counted = False
         self.bill: Bill | None = None  # of the attempt under way, if the function counts its tokens itself
+        if spending.budgets:
+            spending.coming[rank] = None
+
+    def arrive(self) -> None:
+        """The call needs no more room kept for it."""
+        self.spending.coming.pop(self.rank, None)
+
+    __del__ = arrive
 
 
 class Bill:
@@ -134,7 +144,7 @@ class Bill:
             _engine.hold_call(call, not (self._tab and self._tab.has_sent))
         try:
             for budget in self._spending.budgets:
-                while not (reason := self._spending.refusal) and (seconds := budget.pause(self._ticket, blocks)):
+                while not (reason := self._spending.refusal) and (seconds := self._pause(budget, self._ticket, blocks)):
                     if call and not _engine.is_call_needed(call):
                         raise Unsendable
                     yield seconds
@@ -145,6 +155,13 @@ class Bill:
             raise
         if call:
             _engine.hold_call(call, False)
+
+    def _pause(self, budget: Budget, ticket: Ticket, blocks: bool) -> float:
+        earlier = [] if ticket.is_reached() else list(takewhile(ticket.rank.__gt__, self._spending.coming))
+        seconds = budget.pause(ticket, blocks, len(earlier))
+        if self._tab:
+            self._tab.arrive()
+        return seconds
 
     def release(self) -> None:
         if ticket := self._ticket:
@@ -173,6 +190,8 @@ class Bill:
 
     def save(self, body: bytes) -> None:
         """The request was answered without being sent."""
+        if self._tab:
+            self._tab.arrive()
         self.is_saved, self.usage = True, usage_in(body, self.model)
         self._enter()
 
@@ -235,6 +254,7 @@ def begin_call(call: _engine.Call, may_wait: bool) -> None:
 
 def end_call(tab: Tab, result: Any) -> None:
     bill, tab.bill = tab.bill, None
+    tab.arrive()
     if not bill:
         return
     try:

@@ -20,7 +20,7 @@ _PAUSE_SECONDS, _PAUSE_PER_WAITER = 0.005, 0.0002
 class Ticket:
     """A request's place in the line. It lapses when nothing refers to it."""
 
-    def __init__(self, model: str, rank: float, is_reached: Callable[[], bool]) -> None:
+    def __init__(self, model: str, rank: int, is_reached: Callable[[], bool]) -> None:
         """`is_reached` tells whether the program itself waits for the request."""
         self.model, self.rank, self.is_reached = model, rank, is_reached
         self.thread = get_ident()
@@ -51,15 +51,18 @@ class Budget:
             return f"the run has spent ${self._spent:.6g}, and may spend ${self._most:g}"
         return f"the run has used {self._spent:,.0f} tokens, and may use {self._most:,.0f}"
 
-    def pause(self, ticket: Ticket, blocks: bool) -> float:
-        """0 if the request may go now. If its wait `blocks` the thread, others on that thread cannot end first."""
+    def pause(self, ticket: Ticket, blocks: bool, coming: int) -> float:
+        """0 if the request may go now. If its wait `blocks` the thread, others on that thread cannot end first.
+
+        `coming` is how many earlier calls have yet to ask. Room is kept for them.
+        """
         with self._lock:
             if not self._waiting and not self._sent:
                 self._moved = time.monotonic()
             self._waiting.add(ticket)
             order = ticket.order()
             ahead, sent = [each for each in self._waiting if each.order() < order], list(self._sent)
-            expected = sum(self._dearest.get(each.model, math.inf) for each in (ticket, *ahead, *sent))
+            expected = sum(self._dearest.get(each.model, math.inf) for each in [ticket] * (1 + coming) + ahead + sent)
             is_behind = any(
                 not (each.is_answered or (blocks and each.thread == ticket.thread)) for each in ahead + sent
             )
