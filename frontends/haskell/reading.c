@@ -84,7 +84,8 @@ Function *hs_reading_main(HsReading *reading, const Source *source, GError **err
         return NULL;
     }
     // As an expression, `main` is given the type of an action wherever it is defined, and however general it is.
-    bool is_plain = main->unit == reading->world->main && hs_evidence_count(main->parameters) == 0;
+    bool is_checked = !reading->checker || g_str_equal(main->unit->name->text, "Main");
+    bool is_plain = is_checked && main->unit == reading->world->main && hs_evidence_count(main->parameters) == 0;
     if (!is_plain) {
         const Source *name = program_adopt_source(reading->context->program, source_new("main", "main", 4, NULL));
         HsEntity *expression = hs_reading_check_expression(reading, name, HS_ACTION, error);

@@ -142,3 +142,10 @@ def test_a_module_inside_a_hierarchy_finds_the_others(atonce, write):
     write("Data/Queue.hs", QUEUE)
     path = write("Data/Use/Two.hs", "module Data.Use.Two where\nimport Data.Queue\nn = back (stats (push empty 1))")
     assert atonce("run", path, "-e", "n").stdout == "1\n"
+
+
+def test_main_need_be_an_action_only_in_the_module_main(atonce, write):
+    done = atonce("run", write("Road.hs", 'module Road where\nmain = "High Street"'), "-e", "length main")
+    assert (done.stdout, done.stderr) == ("11\n", "")
+    done = atonce("run", write("Road.hs", "module Road where\nmain = print 0.5"))
+    assert (done.stdout, done.stderr) == ("0.5\n", "")

@@ -11,7 +11,7 @@ static HsExpected definition(const HsTree *function, HsType *type)
 static bool is_main(const HsChecker *checker, const HsEntity *value)
 {
     return value->unit && value->unit == checker->world->main && !value->parent && value->name &&
-           g_str_equal(value->name->text, "main");
+           g_str_equal(value->name->text, "main") && g_str_equal(value->unit->name->text, "Main");
 }
 
 static HsType *any_action(HsChecker *checker)
