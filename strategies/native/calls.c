@@ -294,6 +294,12 @@ void compile_return(Compiler *compiler)
         jump_to(code, IF_NOT_BELOW, compiler->native->stubs.finish);
         x86_bind(code, ready);
     }
+    if (compiler->routine->function->origin == ORIGIN_INTERNAL) { // mostly the code of a thunk
+        Mark called = x86_mark(code);
+        put_update_test(code, false, called);
+        put_update(code, x86_mark_of(code, compiler->native->stubs.retry_slowly));
+        x86_bind(code, called);
+    }
     put_return(compiler);
 }
 

@@ -24,8 +24,13 @@ static void replace_by_result(const Compiler *compiler, intptr_t slot)
 
 void put_resolving(Compiler *compiler, intptr_t slot)
 {
+    Assembler *code = compiler->code;
+    Mark resolved = x86_mark(code);
+    x86(code, X86_LOAD, RAX, field_at(place_of(compiler, slot)->name, 0));
+    put_unless_indirection(code, resolved);
     load_slot(compiler, RAX, slot);
-    x86_call(compiler->code, x86_mark_of(compiler->code, compiler->native->stubs.resolve));
+    x86_call(code, x86_mark_of(code, compiler->native->stubs.resolve));
+    x86_bind(code, resolved);
     replace_by_result(compiler, slot);
 }
 

@@ -43,8 +43,8 @@ typedef struct {
     const void *force_slowly;  // a gate
     const void *pass_slowly;   // a gate
     const void *finish;        // RAX is the frame's result, which may be a thunk
-    const void *return_slowly; // RAX is the result, and RCX a return address that is no RESUME
-    const void *retry_slowly;  // RAX is the value of the thunk beneath, and RCX the instruction that needs it, likewise
+    const void *return_slowly; // RAX is the result, and the return address is no RESUME
+    const void *retry_slowly;  // RAX is the value of the thunk beneath, and RCX the instruction that needs it
 } Stubs;
 
 typedef struct {
@@ -127,6 +127,8 @@ void put_opcode_test(Assembler *code, Register instruction, Opcode opcode);   //
 void put_kind_test(Assembler *code, Register node);                           // "below" if evaluated; uses RCX
 void put_update_test(Assembler *code, bool needs_wide, Mark otherwise);       // of this frame; uses RCX and RDX
 void put_resume(Assembler *code, intptr_t slot, Mark otherwise);              // by the instruction in `slot`
+void put_update(Assembler *code, Mark retry_slowly);                          // of the thunk beneath, with RAX
+void put_unless_indirection(Assembler *code, Mark otherwise);                 // in RAX
 void put_gate_jump(Assembler *code, size_t member, Mark otherwise);           // for the unevaluated node in RAX
 void put_c_call(Assembler *code, uintptr_t function, uint32_t slots);         // with the machine as first argument
 void put_argument_moves(Assembler *code, Mnemonic direction, uint32_t count); // X86_LOAD or X86_STORE

@@ -38,6 +38,14 @@ void put_resume(Assembler *code, intptr_t slot, Mark otherwise)
     x86_jump_through(code, at(RCX, RESUME_CODE * sizeof(Word)));
 }
 
+void put_update(Assembler *code, Mark retry_slowly)
+{
+    x86(code, X86_LOAD, RCX, slot_at(-2));
+    x86_store32(code, at(RCX, 0), NODE_HEAD(NODE_INDIRECTION, 0));
+    x86(code, X86_STORE, RAX, field_at(RCX, 0));
+    put_resume(code, -UPDATE_FRAME, retry_slowly);
+}
+
 // Without its kind, a head is half the offset of its symbol's gate.
 void put_gate_jump(Assembler *code, size_t member, Mark otherwise)
 {
@@ -174,7 +182,7 @@ static void put_ways_out(const StubWriter *writer)
     x86_jump(code, ALWAYS, with_thunk);
 }
 
-static void put_unless_indirection(Assembler *code, Mark otherwise)
+void put_unless_indirection(Assembler *code, Mark otherwise)
 {
     x86_test_byte(code, direct(RAX), TAG_MASK);
     x86_jump(code, IF_NOT_EQUAL, otherwise);
@@ -254,12 +262,8 @@ static void put_returns(const StubWriter *writer)
     x86_bind(code, writer->give);
     put_resume(code, -1, writer->return_slowly);
     begin(writer, writer->return_slowly, &stubs->return_slowly);
-    put_opcode_test(code, RCX, OP_UPDATE);
-    x86_jump(code, IF_NOT_EQUAL, writer->pass_slowly);
-    x86(code, X86_LOAD, RCX, slot_at(-2));
-    x86_store32(code, at(RCX, 0), NODE_HEAD(NODE_INDIRECTION, 0));
-    x86(code, X86_STORE, RAX, field_at(RCX, 0));
-    put_resume(code, -UPDATE_FRAME, writer->retry_slowly);
+    put_update_test(code, false, writer->pass_slowly);
+    put_update(code, writer->retry_slowly);
 
     Mark not_pass = x86_mark(code);
     begin(writer, writer->retry_slowly, &stubs->retry_slowly);
