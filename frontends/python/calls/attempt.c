@@ -78,7 +78,11 @@ static bool spare(PythonCall *call, PyObject *value, bool raised)
             PyArg_ParseTuple(found, "id", &refusal, &pause);
         report_failure(found, value);
     }
-    return call_spare(&call->base, (Overload)refusal, pause);
+    // The next attempt cannot print before this thread has let go of the interpreter lock.
+    bool spared = call_spare(&call->base, (Overload)refusal, pause);
+    if (spared)
+        transcript_discard(call);
+    return spared;
 }
 
 // Returns whether the call is now to be finished, with `*outcome`.

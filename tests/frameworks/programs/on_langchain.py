@@ -96,7 +96,7 @@ def refused_in_the_middle_of_a_chain():
     return [chain.invoke({"text": f"{n}"}) for n in ITEMS]
 
 
-@stays_in_order("you have annotated")
+@stays_in_order("Completions.create")
 def annotation_of_the_users_below():
     atonce.annotate(Completions.create, "sequential")
     own = ChatOpenAI(model="m")

@@ -26,6 +26,7 @@ _STEPS = (
     f"{_CORE}language_models.chat_models._ChatModelBinding",
     f"{_CORE}language_models.chat_models._ChatModelRunnableBinding",
 )
+_ACTING = (f"{_CORE}retrievers.", f"{_CORE}tools.")
 _STATEFUL = {
     f"{_CORE}callbacks.base.BaseCallbackHandler": "a callback handler",
     f"{_CORE}callbacks.base.BaseCallbackManager": "a callback manager",
@@ -79,7 +80,9 @@ class _Walk(Rules):
             self.has_model = True
         elif _RUNNABLE in names:
             own = next(name for name in names if name.startswith("langchain"))
-            if not own.startswith(_STEPS):
+            # A provider's package has steps of its own for structured output.
+            is_providers = own.startswith(_PROVIDERS) and not any(name.startswith(_ACTING) for name in names)
+            if not (own.startswith(_STEPS) or is_providers):
                 raise InOrder(f"it holds a {type(thing).__name__}")
             if type(bound := option(thing, "kwargs")) is dict:
                 check_fields(bound)

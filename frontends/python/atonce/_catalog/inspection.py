@@ -181,7 +181,7 @@ class Inspection:
         names = [class_name(base) for base in ancestry(kind)]
         if "unittest.mock.NonCallableMock" in names:
             raise InOrder("it holds a mock")
-        if sort is Kind.ITERATOR:
+        if sort is Kind.ITERATOR and not names[0].startswith("tenacity."):  # a policy for retries can be iterated
             raise InOrder(f"it holds a {kind.__name__}, which changes as it is read")
         is_own = is_users(kind)
         if is_own:

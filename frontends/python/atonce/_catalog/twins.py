@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Callable
 from functools import cache, cached_property
+from operator import attrgetter
 from typing import Any
 
 from atonce import library
@@ -16,6 +17,10 @@ from atonce._objects.classes import member_of
 _CLIENTS = {
     "openai": ("OpenAI", "AsyncOpenAI", "AzureOpenAI", "AsyncAzureOpenAI"),
     "anthropic": ("Anthropic", "AsyncAnthropic"),
+}
+_RESOURCES = {
+    "openai": ("chat.completions", "completions", "embeddings", "images", "moderations", "responses"),
+    "anthropic": ("beta.messages", "messages"),
 }
 _MOST_TWINS = 64
 _ATOMS = (str, int, float, bool, type(None))
@@ -48,12 +53,20 @@ def _settings_of(client: Any) -> object:
     return kind, own, is_default or id(http), http.is_closed, http.headers.multi_items(), routes
 
 
+def _resources_in_use(kind: type) -> list[str]:
+    """A client makes each of its resources on first use, which the scout cannot do."""
+    package = kind.__module__.partition(".")[0]
+    return [path for path in _RESOURCES[package] if f"{package}.resources.{path}" in sys.modules]
+
+
 def twin_client(kind: type, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     key = kind, _spelt(arguments), _spelt(keywords), tuple(os.environ.items())
     if key not in _twins:
         if len(_twins) >= _MOST_TWINS:
             raise ValueError("there are too many different clients")
         _twins[key] = kind(*arguments, **keywords)
+    for path in _resources_in_use(kind):
+        attrgetter(path)(_twins[key])
     return _twins[key]
 
 
