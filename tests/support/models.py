@@ -42,8 +42,13 @@ def chat_reply(body, text):
         function = {"name": tool["name"], "arguments": json.dumps(instance_of(tool["parameters"], text))}
         calls = [{"id": text, "type": "function", "function": function}]
         return completion(None, finish_reason="tool_calls", tool_calls=calls)
-    fields = dict.fromkeys(re.findall(r"<(\w+)>\\n\{\w+\}", json.dumps(body)))  # as DSPy asks for them
-    return completion("\n".join(f"<{name}>\n{text}\n</{name}>" for name in fields) or text)
+    return completion(as_asked(body, text))
+
+
+def as_asked(body, text):
+    """DSPy asks for its fields between tags."""
+    fields = dict.fromkeys(re.findall(r"<(\w+)>\\n\{\w+\}", json.dumps(body)))
+    return "\n".join(f"<{name}>\n{text}\n</{name}>" for name in fields) or text
 
 
 def reply_to(path, body):
@@ -53,7 +58,7 @@ def reply_to(path, body):
     if path.endswith("/embeddings"):
         return {"data": [{"index": 0, "embedding": [int(text, 16) % 97, 0.5]}], "model": "m", "usage": USAGE}
     if path.endswith("/responses"):
-        content = [{"type": "output_text", "annotations": [], "text": text}]
+        content = [{"type": "output_text", "annotations": [], "text": as_asked(body, text)}]
         output = [{"type": "message", "id": text, "role": "assistant", "status": "completed", "content": content}]
         return {"id": text, "object": "response", "model": "m", "status": "completed", "output": output}
     if path.endswith("/messages"):
@@ -99,7 +104,7 @@ class Models(Provider):
         plan, number = self._plan, len(self.asked)
         if plan.rounds and number >= self._gated + plan.rounds[0]:
             self._gated += plan.rounds.pop(0)
-        elif not self._changed.wait_for(lambda: self._gated >= number or not plan.rounds, PATIENCE / 6):
+        elif not self._changed.wait_for(lambda: self._gated >= number or not plan.rounds, PATIENCE / 2):
             plan.rounds.clear()
         self._changed.notify_all()
 

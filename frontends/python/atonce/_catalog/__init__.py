@@ -61,8 +61,11 @@ def install() -> None:
 
 def skipped() -> dict[str, str]:
     """The entries that do not fit the libraries that have been imported, each with the reason."""
-    entries = sys.modules.get("atonce._catalog.entries")
-    return entries.skipped() if entries else {}
+    if sys.modules.keys().isdisjoint(LAYERS):
+        return {}
+    from atonce._catalog import entries
+
+    return entries.skipped()
 
 
 def kept_in_order() -> dict[str, str]:

@@ -26,7 +26,7 @@ _PARTS: dict[str, tuple[str, ...]] = {
     f"{_CORE}postprocessor.types.BaseNodePostprocessor": (f"{_CORE}postprocessor.node.",),
     f"{_CORE}vector_stores.types.BasePydanticVectorStore": (f"{_CORE}vector_stores.simple.",),
     f"{_CORE}storage.docstore.types.BaseDocumentStore": (f"{_CORE}storage.docstore.simple_docstore.",),
-    f"{_CORE}callbacks.base_handler.BaseCallbackHandler": (),
+    f"{_CORE}callbacks.base_handler.BaseCallbackHandler": (f"{_CORE}callbacks.base.CallbackManager",),
 }
 # These hold the documents, which are many and are only read.
 _STORES = (f"{_CORE}data_structs.", f"{_CORE}storage.", f"{_CORE}vector_stores.", f"{_CORE}node_parser.")

@@ -68,8 +68,7 @@ TABLE: dict[str, list[Row]] = {
     ],
     "llama_index.core.llms.llm": [Row("llama_index.LlamaIndex", "LLM.predict LLM.structured_predict", "prompt")],
     "llama_index.llms.openai.base": [
-        Row("llama_index.LlamaIndex", "OpenAI.chat OpenAI.achat", "messages"),
-        Row("llama_index.LlamaIndex", "OpenAI.complete OpenAI.acomplete", "prompt"),
+        Row("llama_index.LlamaIndex", "OpenAI.chat OpenAI.achat OpenAI.complete OpenAI.acomplete", "kwargs")
     ],
     "requests": [Row("http.Requests", "post request Session.post Session.request", "url")],
     "httpx": _HTTPX,

@@ -53,6 +53,13 @@ def _settings_of(client: Any) -> object:
     return kind, own, is_default or id(http), http.is_closed, http.headers.multi_items(), routes
 
 
+def _copied(value: Any) -> Any:
+    """A client keeps the containers that it is given, and the scout empties its own when a scan ends."""
+    if type(value) is dict:
+        return {name: _copied(each) for name, each in value.items()}
+    return type(value)(map(_copied, value)) if type(value) in (list, tuple) else value
+
+
 def _resources_in_use(kind: type) -> list[str]:
     """A client makes each of its resources on first use, which the scout cannot do."""
     package = kind.__module__.partition(".")[0]
@@ -64,7 +71,7 @@ def twin_client(kind: type, arguments: tuple[Any, ...], keywords: dict[str, Any]
     if key not in _twins:
         if len(_twins) >= _MOST_TWINS:
             raise ValueError("there are too many different clients")
-        _twins[key] = kind(*arguments, **keywords)
+        _twins[key] = kind(*_copied(arguments), **_copied(keywords))
     for path in _resources_in_use(kind):
         attrgetter(path)(_twins[key])
     return _twins[key]
