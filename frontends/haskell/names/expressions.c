@@ -135,13 +135,30 @@ static HsTree *let(HsResolver *resolver, HsTree *tree)
     return tree;
 }
 
+// There are no existential types. So where GHC has a constructor `C` with a constraint, the library has a function
+// `_makeC`, which takes its place in an expression of a program.
+static HsTree *constructor(HsResolver *resolver, HsTree *tree)
+{
+    const HsEntity *entity = hs_resolve_name(resolver, tree);
+    if (!entity || resolver->unit->is_library || !entity->unit->is_library)
+        return tree;
+    g_autofree char *name = g_strconcat("_make", entity->name->text, NULL);
+    HsEntity *maker = hs_unit_find(entity->unit, HS_VALUES, hs_name(resolver->context, name), true).entity;
+    if (maker) {
+        tree->kind = TREE_VARIABLE;
+        tree->entity = maker;
+    }
+    return tree;
+}
+
 static HsTree *expression(HsResolver *resolver, HsTree *tree)
 {
     switch (tree->kind) {
     case TREE_VARIABLE:
-    case TREE_CONSTRUCTOR:
         hs_resolve_name(resolver, tree);
         return tree;
+    case TREE_CONSTRUCTOR:
+        return constructor(resolver, tree);
     case TREE_LITERAL:
     case TREE_FRACTION:
         return tree;

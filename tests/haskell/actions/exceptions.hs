@@ -53,6 +53,10 @@ main = do
     print (1 `mod` 0 :: Integer) `catch` \(e :: SomeException) -> throwIO e
   (throwIO Frozen `seq` putStrLn "an action is only a value") `finally` putStrLn "done"
   foldl (>>=) (return 0) (replicate 20000 (return . (+ 1))) >>= print
+  let handlers = [Handler (\(e :: ArithException) -> print e), Handler (\(e :: Bank) -> print e >> throwIO Overflow)]
+      rewrapped = case SomeException (Overdrawn 1) of SomeException e -> SomeException e
+  forM_ [print (1 `div` 0 :: Int), throwIO rewrapped, throwIO (ErrorCall "neither")] $ \action ->
+    (action `catches` handlers) `catch` \(e :: SomeException) -> putStrLn ("passed on: " ++ show e)
 
   forM_ [exitSuccess, exitWith (ExitFailure 4), exitWith (ExitFailure 0)] $ \leave ->
     leave `catch` (\(code :: ExitCode) -> print code) `catch` \(e :: IOException) -> print e

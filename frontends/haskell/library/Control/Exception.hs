@@ -2,7 +2,7 @@
 module Control.Exception
   ( Exception (toException, fromException, displayException), SomeException (..), IOException
   , ErrorCall (..), ArithException (..), ArrayException (..), AssertionFailed (..), PatternMatchFail (..)
-  , NonTermination (..)
+  , NonTermination (..), Handler (..), catches
   , throw, throwIO, ioError, evaluate, assert, catch, catchJust, handle, handleJust, try, tryJust
   , bracket, bracket_, bracketOnError, finally, onException
   ) where
@@ -98,6 +98,19 @@ catch action handler = catchJust Just action handler
 catchJust :: Exception e => (e -> Maybe b) -> IO a -> (b -> IO a) -> IO a
 catchJust select action handler = _catch action $ \fault message value ->
   maybe (_fail value fault message) handler (fromException (caught fault message value) >>= select)
+
+newtype Handler a = Handler (SomeException -> Maybe (IO a))
+
+instance Functor Handler where
+  fmap f (Handler select) = Handler (fmap (fmap f) . select)
+
+-- What a program's expression `Handler` means; see names/expressions.c.
+_makeHandler :: Exception e => (e -> IO a) -> Handler a
+_makeHandler handler = Handler (fmap handler . fromException)
+
+catches :: IO a -> [Handler a] -> IO a
+catches action handlers = catchJust (\e -> foldr (choose e) Nothing handlers) action id
+  where choose e (Handler select) later = maybe later Just (select e)
 
 handle :: Exception e => (e -> IO a) -> IO a -> IO a
 handle handler action = catch action handler

@@ -7,11 +7,14 @@ class Show e => Exception e where
   toException :: e -> SomeException
   fromException :: SomeException -> Maybe e
   displayException :: e -> String
-  toException e =
-    SomeException (AnException (_instanceName e) (_coerce e) (`showsPrec` e) (displayException e) (_throw e))
+  toException e = _wrap e
   fromException (SomeException (AnException name value _ _ _)) =
     case _coerce value of e -> if name == _instanceName e then Just e else Nothing
   displayException e = show e
+
+  -- Not `toException`, which an instance may define by the constructor.
+  _wrap :: e -> SomeException
+  _wrap e = SomeException (AnException (_instanceName e) (_coerce e) (`showsPrec` e) (displayException e) (_throw e))
 
   -- The translator gives each instance its own, which does not look at the argument.
   _instanceName :: e -> String
@@ -29,11 +32,15 @@ data AnException = AnException String Opaque' (Int -> ShowS) String (() -> Opaqu
 
 data SomeException = SomeException AnException
 
+-- What a program's expression `SomeException` means; see names/expressions.c.
+_makeSomeException :: Exception e => e -> SomeException
+_makeSomeException e = _wrap e
+
 instance Show AnException where
   showsPrec context (AnException _ _ shown _ _) = shown context
 
 instance Exception AnException where
-  toException e = SomeException e
+  _wrap e = SomeException e
   fromException (SomeException e) = Just e
   displayException (AnException _ _ _ text _) = text
 
