@@ -26,15 +26,21 @@ def program(atonce, write):
 @pytest.mark.parametrize(
     ("text", "printed"),
     [
-        ("import Data.Queue\nmain = print (stats (empty `push` 1 `push` 2), toUpper 'a')", "(Stats {front = 0, back = 2},'A')"),
-        ("import qualified Data.Queue as Q\nmain = print (Q.stats Q.empty) {Q.back = 7}", "Stats {front = 0, back = 7}"),
+        (
+            "import Data.Queue\nmain = print (stats (empty `push` 1 `push` 2), toUpper 'a')",
+            "(Stats {front = 0, back = 2},'A')",
+        ),
+        (
+            "import qualified Data.Queue as Q\nmain = print (Q.stats Q.empty) {Q.back = 7}",
+            "Stats {front = 0, back = 7}",
+        ),
         ("import Data.Queue (Stats (Stats, back))\nmain = print (back (Stats 1 2))", "2"),
         ("import Data.Queue hiding (empty)\nempty = 3\nmain = print empty", "3"),
         ("import Prelude hiding (lookup)\nimport Data.Queue ()\nlookup = 4\nmain = print lookup", "4"),
         ("import qualified Prelude as P\nmain = P.print (1 P.+ 2 P.* 3)", "7"),
         ("import Data.Queue ()\nmap = 5\nmain = print (Prelude.map (+ Main.map) [1])", "[6]"),
     ],
-)  # fmt: skip
+)
 def test_imports_give_what_they_name(program, text, printed):
     done = program(text)
     assert (done.stdout, done.stderr) == (printed + "\n", "")
@@ -47,7 +53,10 @@ def test_imports_give_what_they_name(program, text, printed):
         ("import Data.Queue\nf (Queue _ _) = 1", "2:4: the constructor 'Queue' is not defined"),
         ("import Data.Queue (psuh)", "1:20: the module Data.Queue does not export 'psuh'; did you mean 'push'?"),
         ("import Data.Queue (Queue (Queue))", "1:27: the module Data.Queue does not export 'Queue'"),
-        ("import Data.Queue\nempty = 1\nx = empty", "3:5: 'empty' is ambiguous: it could be Main.empty or Data.Queue.empty"),
+        (
+            "import Data.Queue\nempty = 1\nx = empty",
+            "3:5: 'empty' is ambiguous: it could be Main.empty or Data.Queue.empty",
+        ),
         ("import Data.Queue\nmain = when True (print 1)", "2:8: 'when' is not defined; import it from Control.Monad"),
         ("import qualified Data.Queue as Q\nx = Q.emtpy", "2:5: 'Q.emtpy' is not defined; did you mean 'empty'?"),
         ("import Data.Qeue", "1:8: the module Data.Qeue is not available"),
@@ -64,7 +73,7 @@ def test_imports_give_what_they_name(program, text, printed):
         ("data T = A {a :: Int} | B {b :: Int}\nf t = t {a = 1, b = 1}", "no constructor has all the fields"),
         ("data T = T {a :: Int}\nf t = t {f = 1}", "2:10: 'f' is not a field of any record"),
     ],
-)  # fmt: skip
+)
 def test_a_wrong_name_is_refused_at_its_place(program, text, message):
     assert message in program(text + "\n", status=2).stderr.splitlines()[0]
 
