@@ -2,7 +2,7 @@
 
     PYTHONPATH=build/python python3 bench/frameworks/rounds.py [LIBRARY...]
 
-It needs the packages of .ci/frameworks.txt. Each item takes two calls, of which the second needs the first one's answer.
+It needs the packages of .ci/frameworks.txt. Each item takes two calls, and the second needs the first's answer.
 """
 
 import argparse
@@ -12,9 +12,13 @@ import subprocess
 import sys
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import atonce
+
+libraries = import_module("libraries")  # it lies beside this file
 HERE = Path(__file__).resolve().parent
 ITEMS = [f"report {n}" for n in range(8)]
 
@@ -27,10 +31,6 @@ def plan(latency: float) -> int:
 
 
 def measure(library: str, latency: float) -> None:
-    import libraries
-
-    import atonce
-
     ask, batch = libraries.MAKERS[library]()
 
     def item(text: str) -> Any:
@@ -57,8 +57,6 @@ def measure(library: str, latency: float) -> None:
 
 
 def main() -> None:
-    import libraries
-
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("library", nargs="*", help=", ".join(libraries.MAKERS))
     parser.add_argument("--latency", type=float, default=2, help="seconds for each request")
@@ -68,13 +66,13 @@ def main() -> None:
         measure(options.library[0], options.latency)
         return
     sys.path.append(str(HERE.parents[1] / "tests"))
-    from support.models import Models
+    server_type = import_module("support.models").Models
 
     print(
         "| library | in order | atonce | `ThreadPoolExecutor` | its own batching |\n|---|---|---|---|---|", flush=True
     )
     for library in options.library or libraries.MAKERS:
-        with Models() as server:
+        with server_type() as server:
             command = [sys.executable, __file__, library, "--inside", f"--latency={options.latency}"]
             subprocess.run(command, env=server.environment(), check=True)
 

@@ -86,7 +86,7 @@ def _comes_of_crowding(error: BaseException) -> bool:
 
 
 def refusal_in(outcome: object) -> tuple[int, float] | None:
-    """The kind of refusal for load and the pause that was asked for, in an exception, its causes or an HTTP response."""
+    """The kind of overload and the pause that was asked for, in an exception, its causes or an HTTP response."""
     if not isinstance(outcome, BaseException):
         is_response = type(outcome).__module__.startswith(("httpx", "requests."))
         return _refusal_by_status(outcome, status_of(outcome) or 0) if is_response else None

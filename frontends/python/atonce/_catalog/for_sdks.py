@@ -5,7 +5,7 @@ from collections.abc import Callable
 from inspect import signature
 from typing import Any
 
-from atonce import _engine
+from atonce import _engine, library
 from atonce._catalog import streams, twins
 from atonce._catalog.inspection import InOrder, Inspection, Rules, option
 from atonce._catalog.provider import check_fields
@@ -51,8 +51,21 @@ class EarlyOpenAI(Rules):
         Inspection(self).run([settings.get("requestssession")])
 
 
+def _text_of(response: Any) -> Any:
+    """Stands in for the property `text`, which logs a warning for any other shape of reply."""
+    candidates = response.candidates
+    parts = candidates[0].content.parts if candidates and len(candidates) == 1 and candidates[0].content else None
+    if parts and len(parts) == 1 and parts[0].text and not parts[0].thought:
+        return parts[0].text
+    return library.unknown(response)
+
+
 class Gemini(Rules):
     """The SDK itself runs the functions and MCP sessions among the tools, and adds their results to `contents`."""
+
+    def __init__(self, function: Callable[..., Any], is_method: bool) -> None:
+        super().__init__(function, is_method)
+        library.stand_in(sys.modules["google.genai.types"].GenerateContentResponse.text.fget)(_text_of)
 
     def check_call(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         config = keywords.get("config")

@@ -200,7 +200,7 @@ class Inspection:
             self._add(dict.values(value), inside)
         for base in (list, tuple, set, frozenset, deque):
             if issubclass(kind, base):
-                self._add(base.__iter__(value), inside)  # type: ignore[attr-defined]
+                self._add(base.__iter__(value), inside)
         if sort is not Kind.LIBRARY or not is_pythons_own:
             attributes = attributes_of(value)
             self._add((attributes[name] for name in attributes.keys() - self._rules.unread), inside)

@@ -61,7 +61,7 @@ def _accepted_by(package: str, body: type, base: str) -> Any:
 def _unread_response(result: object) -> Any:
     """The SDKs keep it as `response` in a stream, and as `http_response` in a raw reply."""
     attributes = getattr(result, "__dict__", {})
-    response = attributes.get("response") or attributes.get("http_response")
+    response: Any = attributes.get("response") or attributes.get("http_response")
     is_open = type(response).__module__.startswith("httpx") and not response.is_closed
     return response if is_open and not response.is_stream_consumed else None
 

@@ -12,7 +12,7 @@ from operator import attrgetter
 from typing import Any
 
 from atonce import library
-from atonce._objects.classes import member_of
+from atonce._objects.classes import attributes_of, member_of
 
 _CLIENTS = {
     "openai": ("OpenAI", "AsyncOpenAI", "AzureOpenAI", "AsyncAzureOpenAI"),
@@ -22,6 +22,7 @@ _RESOURCES = {
     "openai": ("chat.completions", "completions", "embeddings", "images", "moderations", "responses"),
     "anthropic": ("beta.messages", "messages"),
 }
+_DERIVED = ("_client", "_lazy_tracer", "_platform")  # the attributes of a client that are no settings
 _MOST_TWINS = 64
 _ATOMS = (str, int, float, bool, type(None))
 _SPELT_WHOLE = ("URL", "Timeout", "NotGiven", "Omit")  # the classes whose `repr` tells all about an instance
@@ -40,13 +41,15 @@ def _spelt(value: Any) -> object:
     if type(value) is frozenset and all(type(each) is str for each in value):
         return value
     is_librarys = type(value).__module__.startswith(("httpx", *_CLIENTS))
+    if is_librarys and type(value).__name__.endswith("Config"):
+        return type(value), _spelt(attributes_of(value))
     return (str(value), repr(value)) if is_librarys and type(value).__name__ in _SPELT_WHOLE else id(value)
 
 
 def _settings_of(client: Any) -> object:
     kind, http = type(client), client._client
     names = [name for name in list(vars(client)) if not isinstance(member_of(kind, name), cached_property)]
-    own = {name: _spelt(vars(client)[name]) for name in names if name not in ("_client", "_platform")}
+    own = {name: _spelt(vars(client)[name]) for name in names if name not in _DERIVED}
     # The SDK makes a client of this class for itself, from its other settings and the environment's proxies.
     is_default = type(http).__name__.endswith("HttpxClientWrapper")
     routes = sorted(pattern.pattern for pattern in http._mounts)

@@ -38,9 +38,9 @@ _DERIVED = {
     "pydantic.type_adapter.TypeAdapter": ("core_schema", "serializer", "validator"),
     "tiktoken.core.Encoding": ("_core_bpe",),
 }
-# What a library notes about its calls, in objects of these classes and their subclasses. No later request depends on it.
+# What a library notes about its calls, in these classes and their subclasses. No later request depends on it.
 _NOTES = {
-    "dspy.clients.base_lm.BaseLM": ("history",),
+    "dspy.clients.base_lm.BaseLM": ("history", "_engine_store"),
     "dspy.primitives.module.Module": ("history",),
     "http.cookiejar.CookieJar": ("_cookies", "_now", "_policy"),  # readers.py gives the cookies that count
     "llama_index.core.callbacks.base.CallbackManager": ("_trace_map",),
