@@ -62,6 +62,20 @@ typedef struct Machine Machine;
 // `machine_fail`'s NO_VALUE. It never evaluates on the machine that called it. `arguments` lasts until it returns.
 typedef Value HostFunction(Machine *machine, void *data, const Value *arguments);
 
+// What a harmless host function does with small integers, a character or a Double, so that machine code need not call
+// it.
+typedef enum {
+    MEANS_OTHER,
+    MEANS_TO_INT, // a small integer stays as it is
+    MEANS_TO_DOUBLE,
+    MEANS_SQUARE_ROOT,
+    MEANS_ORD,
+    MEANS_CHR,
+    MEANS_AND,
+    MEANS_OR,
+    MEANS_XOR,
+} HostMeaning;
+
 struct Function {
     const char *name;
     uint32_t arity;
@@ -82,6 +96,7 @@ struct Function {
     // Set on a harmless host function whose first arguments are an array, its two bounds and an index, and that gives
     // the element when those three are small integers in order. The machine then mostly does without the call.
     bool host_indexes;
+    HostMeaning host_meaning;
 
     // Set on a host function whose equal calls must all be made. No function that may call it is shared.
     bool effectful;

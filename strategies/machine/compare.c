@@ -78,14 +78,64 @@ static void descend(Value *state, uint32_t size, bool reversed)
     state[1] = right[first];
 }
 
+static bool is_word(Value value)
+{
+    return value_is_small(value) || value_is_character(value);
+}
+
+// The commonest case, without allocating: constructors of two fields whose first are numbers or characters, as in
+// strings, and those of one field, as in numerals. Counts the pairs that it passes, and returns an order if it finds
+// one.
+static int walk_chains(const Program *program, Value *state, unsigned *pairs)
+{
+    Value left = value_resolve(state[0]);
+    Value right = value_resolve(state[1]);
+    uint32_t known = 0; // the head that `arity` is of
+    uint32_t arity = 0;
+    unsigned count = *pairs;
+    int order = 0;
+    while (count + 2 < PAIRS_AT_A_TIME && value_is_node(left | right) && left != right &&
+           value_node(left)->head == value_node(right)->head) {
+        if (value_node(left)->head != known) {
+            const Symbol *symbol = symbol_of(program->symbols, left);
+            if (!symbol || symbol->role != ROLE_CONSTRUCTOR || symbol->reversed || symbol->arity > 2)
+                break;
+            known = value_node(left)->head;
+            arity = symbol->arity;
+        }
+        Value first = value_resolve(value_node(left)->fields[0]);
+        Value other = value_resolve(value_node(right)->fields[0]);
+        if (arity == 2 && !(is_word(first) && is_word(other)))
+            break;
+        count++;
+        if (arity == 2 && first != other) {
+            order = (intptr_t)first < (intptr_t)other ? -1 : 1;
+            count++;
+            break;
+        }
+        left = arity == 2 ? value_resolve(value_node(left)->fields[1]) : first;
+        right = arity == 2 ? value_resolve(value_node(right)->fields[1]) : other;
+    }
+    state[0] = left;
+    state[1] = right;
+    *pairs = count;
+    return order;
+}
+
 static Value compare_rest(Machine *machine, void *data, const Value *arguments)
 {
     const Comparison *comparison = data;
     const Program *program = machine->program;
     Value state[] = {arguments[0], arguments[1], arguments[2]};
     for (unsigned pairs = 0; pairs < PAIRS_AT_A_TIME; pairs++) {
-        Value left = state[0] = value_resolve(state[0]);
-        Value right = state[1] = value_resolve(state[1]);
+        unsigned before = MAX(pairs, 1); // the first pair's step is the call's own
+        int order = walk_chains(program, state, &pairs);
+        machine->fuel -= MAX(pairs, 1) - before;
+        if (order != 0)
+            return verdict(comparison->primitive, order);
+
+        Value left = state[0];
+        Value right = state[1];
         bool identical = program->total && left == right;
         if (!identical && (!value_is_evaluated(left) || !value_is_evaluated(right)))
             break;
@@ -94,7 +144,7 @@ static Value compare_rest(Machine *machine, void *data, const Value *arguments)
         if (symbol && symbol->role == ROLE_PARTIAL)
             return machine_fail(machine, ERROR_PROGRAM, "functions cannot be compared, and '%s' is one", symbol->name);
         bool is_alike = symbol && value_is_node(left | right) && value_node(left)->head == value_node(right)->head;
-        int order = identical || is_alike ? 0 : compare_heads(left, right);
+        order = identical || is_alike ? 0 : compare_heads(left, right);
         if (order != 0)
             return verdict(comparison->primitive, order);
 

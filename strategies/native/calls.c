@@ -84,6 +84,8 @@ static Routine *read_call(const Instruction *call, uint32_t *arguments)
 void compile_call(Compiler *compiler)
 {
     const Instruction *instruction = compiler->instruction;
+    if (compile_known_host(compiler))
+        return;
     uint32_t arguments[MOST_SLOTS] = {0};
     Routine *callee = read_call(instruction, arguments);
     put_call(compiler, callee, arguments, &instruction->after);

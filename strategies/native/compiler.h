@@ -125,7 +125,11 @@ void compile_open(Compiler *compiler);
 void compile_switch(Compiler *compiler);
 void compile_element(Compiler *compiler);
 
+// hosts.c. Returns false if the call has to be made.
+bool compile_known_host(Compiler *compiler);
+
 // numbers.c
+Operand real_operand(Compiler *compiler, intptr_t slot); // which is known to be a real
 void compile_arithmetic(Compiler *compiler);
 void compile_comparison(Compiler *compiler);
 

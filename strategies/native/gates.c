@@ -48,11 +48,12 @@ Mark put_entry(const Native *native, Assembler *code, Routine *routine)
     return body;
 }
 
-// Leaves for the interpreter unless the argument is a value, or an indirection to one.
-static void put_host_argument(const Native *native, Assembler *code, uint32_t slot, Mark interpret)
+// After a thunk the call starts again, as it does in the interpreter.
+static void put_host_argument(const Native *native, Assembler *code, const Routine *routine, uint32_t slot)
 {
     Mark ready = x86_mark(code);
     Mark other = x86_mark(code);
+    Mark thunk = x86_mark(code);
     x86(code, X86_LOAD, RAX, slot_at(slot));
     Mark again = x86_here(code);
     x86_test_byte(code, direct(RAX), TAG_MASK);
@@ -64,10 +65,14 @@ static void put_host_argument(const Native *native, Assembler *code, uint32_t sl
     code->section = SECTION_COLD;
     x86_bind(code, other);
     x86_immediate(code, X86_CMP32, direct(RCX), NODE_INDIRECTION);
-    x86_jump(code, IF_NOT_EQUAL, interpret);
+    x86_jump(code, IF_NOT_EQUAL, thunk);
     x86_call(code, x86_mark_of(code, native->stubs.resolve));
     x86(code, X86_STORE, RAX, slot_at(slot));
     x86_jump(code, ALWAYS, again);
+    x86_bind(code, thunk);
+    x86_store_number(code, slot_at(routine->arity), (uintptr_t)routine->code, RCX);
+    x86(code, X86_LEA, FRAME, slot_at(routine->arity + UPDATE_FRAME));
+    put_gate_jump(code, offsetof(Gate, force), x86_mark_of(code, native->stubs.force_slowly));
     code->section = SECTION_HOT;
 }
 
@@ -81,7 +86,7 @@ bool compile_host(Native *native, Routine *routine)
     put_entry(native, code, routine);
     put_argument_moves(code, X86_STORE, routine->arity);
     for (uint32_t i = 0; i < function->host_strict; i++)
-        put_host_argument(native, code, i, interpret);
+        put_host_argument(native, code, routine, i);
     if (!function->harmless && native->machine->extension) {
         x86_set(code, RAX, (uintptr_t)&native->machine->extension->ahead);
         x86_immediate(code, X86_CMP32, at(RAX, 0), 0);

@@ -3,6 +3,7 @@ engine_sources += files(
   'flow.c',
   'function.c',
   'gates.c',
+  'hosts.c',
   'match.c',
   'native.c',
   'numbers.c',

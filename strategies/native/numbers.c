@@ -47,7 +47,7 @@ static Register second_operand(Compiler *compiler, const Operation *operation)
     return RCX;
 }
 
-static Operand real_operand(Compiler *compiler, intptr_t slot)
+Operand real_operand(Compiler *compiler, intptr_t slot)
 {
     const Place *place = place_of(compiler, slot);
     return is_unboxed(place) ? direct(place->name) : field_at(use(compiler, slot), 0);

@@ -142,6 +142,15 @@ static void put_refill(const StubWriter *writer)
     x86_return(code);
 }
 
+// From a thunk's frame to that of the instruction in RCX, which needs the thunk.
+static void put_descent(Assembler *code)
+{
+    x86(code, X86_LOAD, RDX, at(RCX, 2 * sizeof(Word)));
+    x86_shift(code, X86_SHL, RDX, 3);
+    x86(code, X86_SUB, FRAME, direct(RDX));
+    x86(code, X86_LEA, FRAME, slot_at(-UPDATE_FRAME));
+}
+
 // At `depart`, RAX and RDX are the Departure.
 static void put_ways_out(const StubWriter *writer)
 {
@@ -175,10 +184,7 @@ static void put_ways_out(const StubWriter *writer)
 
     begin(writer, writer->force_slowly, &stubs->force_slowly);
     x86(code, X86_LOAD, RCX, slot_at(-UPDATE_FRAME));
-    x86(code, X86_LOAD, RDX, at(RCX, 2 * sizeof(Word)));
-    x86_shift(code, X86_SHL, RDX, 3);
-    x86(code, X86_SUB, FRAME, direct(RDX));
-    x86(code, X86_LEA, FRAME, slot_at(-UPDATE_FRAME));
+    put_descent(code);
     x86_jump(code, ALWAYS, with_thunk);
 }
 
@@ -271,9 +277,20 @@ static void put_returns(const StubWriter *writer)
     x86(code, X86_LEA, FRAME, slot_at(-1 - UPDATE_FRAME));
     x86_jump(code, ALWAYS, writer->give);
     x86_bind(code, not_pass);
-    put_unless_at(code, IN_MACHINE(hook), writer->force_slowly);
+    Mark not_hook = x86_mark(code);
+    put_unless_at(code, IN_MACHINE(hook), not_hook);
     x86(code, X86_LEA, FRAME, slot_at(-HOOK_REGISTERS - UPDATE_FRAME));
     x86_jump(code, ALWAYS, writer->hook);
+
+    x86_bind(code, not_hook);
+    put_opcode_test(code, RCX, OP_HOST);
+    x86_jump(code, IF_NOT_EQUAL, writer->force_slowly);
+    x86(code, X86_LOAD, RSI, at(RCX, 3 * sizeof(Word)));
+    x86(code, X86_LOAD, RSI, at(RSI, offsetof(Routine, native[NATIVE_CODE])));
+    x86(code, X86_TEST, RSI, direct(RSI));
+    x86_jump(code, IF_EQUAL, writer->force_slowly);
+    put_descent(code);
+    x86_jump_through(code, direct(RSI));
 }
 
 static const Word *call_extension(Machine *machine, const Routine *routine)

@@ -106,6 +106,19 @@ static void reals_agree_unboxed_and_boxed(void)
                   "          take 40 (scanl (\\a b -> a * 0.5 + b) 0 (iterate (+ 0.25) (1 :: Double))))\n");
 }
 
+static void simple_host_functions_agree(void)
+{
+    check_written("import Data.Bits\n"
+                  "import Data.Char\n"
+                  "mix :: Int -> Int -> Double -> (Int, Double)\n"
+                  "mix n h r | n == 0 = (h, r)\n"
+                  "          | h /= 0 && r > 0 = (mix (n - 1) $! (h * 5 `xor` n) .|. (h .&. 12))\n"
+                  "              $! sqrt (r + fromIntegral (n * n)) + fromIntegral (h + 1) * 0\n"
+                  "next :: Char -> Char\n"
+                  "next c | c > 'a' = let d = chr (ord c + 1) in d `seq` if d > 'z' then 'b' else d\n"
+                  "result = (mix 200 (-7) 1, take 60 (iterate next 'b'), map (ord . next) ['x' .. '\\300'])\n");
+}
+
 static void wide_calls_and_nodes_agree(void)
 {
     check_written("data Wide = Wide Int Int Int Int Int Int Int Int Int Int Int Int Int Int Int Int Int\n"
@@ -130,6 +143,7 @@ int main(int count, char **arguments)
     }
     heap_enter();
     CU_TestInfo tests[] = {UNIT_TEST(integers_agree_at_their_edges), UNIT_TEST(reals_agree_unboxed_and_boxed),
-                           UNIT_TEST(wide_calls_and_nodes_agree), UNIT_TEST(random_programs_agree), CU_TEST_INFO_NULL};
+                           UNIT_TEST(simple_host_functions_agree),   UNIT_TEST(wide_calls_and_nodes_agree),
+                           UNIT_TEST(random_programs_agree),         CU_TEST_INFO_NULL};
     return unit_run("native code", tests);
 }

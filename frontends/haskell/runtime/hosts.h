@@ -12,6 +12,7 @@ typedef struct {
     bool harmless;
     const char *shown; // the name that Haskell has for it, if that is another; no two have the same
     bool prepends, indexes, needs_closed;
+    HostMeaning meaning;
 } HsHost;
 
 // Each ends with an entry without a name.

@@ -141,13 +141,13 @@ static Value bit_length(Machine *machine, G_GNUC_UNUSED void *data, const Value 
 }
 
 const HsHost hs_integer_hosts[] = {
-    {"_toInt", 1, 1, to_int, .harmless = true},
+    {"_toInt", 1, 1, to_int, .harmless = true, .meaning = MEANS_TO_INT},
     {"_narrowSigned", 2, 2, narrow_signed, .harmless = true},
     {"_narrowUnsigned", 2, 2, narrow_unsigned, .harmless = true},
     {"_gcd", 2, 2, common_divisor, .harmless = true, .shown = "gcd"},
-    {"_and", 2, 2, bits_and, .harmless = true},
-    {"_or", 2, 2, bits_or, .harmless = true},
-    {"_xor", 2, 2, bits_xor, .harmless = true},
+    {"_and", 2, 2, bits_and, .harmless = true, .meaning = MEANS_AND},
+    {"_or", 2, 2, bits_or, .harmless = true, .meaning = MEANS_OR},
+    {"_xor", 2, 2, bits_xor, .harmless = true, .meaning = MEANS_XOR},
     {"_shiftLeft", 2, 2, shift_left, .harmless = true},
     {"_shiftLeftFar", 2, 2, shift_left_far, .harmless = false},
     {"_shiftRight", 2, 2, shift_right, .harmless = true},

@@ -41,6 +41,7 @@ static Function *add_host(HsRuntime *runtime, const HsHost *host)
     function->harmless = host->harmless;
     function->host_prepends = host->prepends;
     function->host_indexes = host->indexes;
+    function->host_meaning = host->meaning;
     function->needs_closed = host->needs_closed;
     return function;
 }

@@ -9,7 +9,6 @@ enum { FARTHEST_EXPONENT = 1 << 30 };
 
 // The functions of one real that C has under Haskell's names.
 #define ELEMENTARY_FUNCTIONS(X) \
-    X(sqrt)                     \
     X(exp)                      \
     X(log)                      \
     X(expm1) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh)
@@ -29,6 +28,7 @@ static Value apply(Machine *machine, Value real, double (*on_double)(double), fl
     }
 ELEMENTARY_FUNCTIONS(X)
 X(fabs)
+X(sqrt)
 #undef X
 
 static Value negate(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
@@ -172,10 +172,11 @@ const HsHost hs_real_hosts[] = {
 #define X(name) {"_" #name, 1, 1, apply_##name, .harmless = true, .shown = #name},
     ELEMENTARY_FUNCTIONS(X)
 #undef X
+    {"_sqrt", 1, 1, apply_sqrt, .harmless = true, .shown = "sqrt", .meaning = MEANS_SQUARE_ROOT},
     {"_absReal", 1, 1, apply_fabs, .harmless = true, .shown = "abs"},
     {"_negateReal", 1, 1, negate, .harmless = true, .shown = "negate"},
     {"_power", 2, 2, power, .harmless = true, .shown = "**"},
-    {"_toDouble", 1, 1, to_double, .harmless = true},
+    {"_toDouble", 1, 1, to_double, .harmless = true, .meaning = MEANS_TO_DOUBLE},
     {"_toFloat", 1, 1, to_float, .harmless = true},
     {"_ratioToDouble", 2, 2, ratio_to_double, .harmless = true},
     {"_ratioToFloat", 2, 2, ratio_to_float, .harmless = true},

@@ -153,8 +153,8 @@ static Value raise_fault(Machine *machine, G_GNUC_UNUSED void *data, const Value
 
 // clang-format off
 const HsHost hs_text_hosts[] = {
-    {"ord", 1, 1, code, .harmless = true},
-    {"_chr", 1, 1, character, .harmless = true},
+    {"ord", 1, 1, code, .harmless = true, .meaning = MEANS_ORD},
+    {"_chr", 1, 1, character, .harmless = true, .meaning = MEANS_CHR},
     {"_category", 1, 1, category, .harmless = true},
     {"toUpper", 1, 1, to_upper, .harmless = true},
     {"toLower", 1, 1, to_lower, .harmless = true},
