@@ -201,11 +201,47 @@ static void weigh_dependencies(Timing *timing, const Trace *trace)
     }
 }
 
+static guint hash_call(const void *key)
+{
+    const TraceRecord *call = key;
+    return g_direct_hash(call->function) ^ g_str_hash(call->arguments);
+}
+
+static gboolean equal_calls(const void *left, const void *right)
+{
+    const TraceRecord *a = left, *b = right;
+    return a->function == b->function && g_str_equal(a->arguments, b->arguments);
+}
+
+static void find_wastes(Timing *timing, const Trace *trace)
+{
+    g_autoptr(GHashTable) used = g_hash_table_new(hash_call, equal_calls);
+    g_autoptr(GHashTable) places = g_hash_table_new_full(hash_wait, equal_waits, g_free, NULL);
+    for (size_t i = trace->count; timing->wasted > 0 && i-- > 0;) // a wasted call is written before its repetition
+        if (!trace->records[i]->wasted && !g_hash_table_contains(used, trace->records[i]))
+            g_hash_table_insert(used, trace->records[i], GSIZE_TO_POINTER(i));
+    for (size_t i = 0; i < trace->count; i++) {
+        const TraceRecord *call = trace->records[i];
+        if (!call->wasted)
+            continue;
+        Wait place = {.at = call->at};
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(places, &place));
+        if (number == 0) {
+            number = g_array_append_vals(timing->wastes, &(Waste){.call = call}, 1)->len;
+            g_hash_table_insert(places, g_memdup2(&place, sizeof place), GUINT_TO_POINTER(number));
+        }
+        Waste *waste = &g_array_index(timing->wastes, Waste, number - 1);
+        waste->calls++;
+        waste->repeated += GPOINTER_TO_SIZE(g_hash_table_lookup(used, call)) > i;
+    }
+}
+
 Timing *timing_new(const Trace *trace)
 {
     Timing *timing = g_new0(Timing, 1);
     timing->path = g_array_new(FALSE, FALSE, sizeof(PathStep));
     timing->holdups = g_array_new(FALSE, FALSE, sizeof(Holdup));
+    timing->wastes = g_array_new(FALSE, FALSE, sizeof(Waste));
     g_autoptr(GPtrArray) ended = g_ptr_array_new();
     for (size_t i = 0; i < trace->count; i++)
         if (was_made(trace->records[i]))
@@ -218,6 +254,7 @@ Timing *timing_new(const Trace *trace)
     find_path(timing, ended);
     find_holdups(timing, trace, ended->len > 0 ? ((const TraceRecord *)ended->pdata[0])->resolved : 0);
     weigh_dependencies(timing, trace);
+    find_wastes(timing, trace);
     return timing;
 }
 
@@ -225,5 +262,6 @@ void timing_free(Timing *timing)
 {
     g_array_unref(timing->path);
     g_array_unref(timing->holdups);
+    g_array_unref(timing->wastes);
     g_free(timing);
 }

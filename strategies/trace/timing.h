@@ -20,6 +20,13 @@ typedef struct {
     bool is_doubtful;
 } Holdup;
 
+// The calls from one place that were started early and never used.
+typedef struct {
+    const TraceRecord *call; // the first of them
+    uint64_t calls;
+    uint64_t repeated; // those that the program then made again, with the same arguments
+} Waste;
+
 // Times are microseconds. It borrows from its trace.
 typedef struct {
     uint64_t made, shared, replayed, wasted, failed; // `made` leaves out the three after it
@@ -28,6 +35,7 @@ typedef struct {
     int64_t critical;
     GArray *path;    // of PathStep, in the order of time
     GArray *holdups; // of Holdup, costliest first
+    GArray *wastes;  // of Waste, in the order of the trace
 } Timing;
 
 // What held a call back last: as the trace says, or as its annotation shows.

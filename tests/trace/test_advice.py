@@ -223,6 +223,20 @@ def test_only_a_name_is_offered_for_pasting(atonce, write):
     assert "reboot" not in atonce("explain", write("t.jsonl", f'{{"atonce_trace": 1}}\n{end}\n')).stdout
 
 
+def test_calls_that_are_wasted_by_an_exception(atonce, write):
+    loop = f"for item in {ITEMS}:\n    try: int(ask(item))\n    except {{}}: pass"
+    shown = atonce("explain", write("a.py", ASK + loop.format("KeyError")), status=1, env={"CURED": 1}).stdout
+    assert "an unforeseen turn wasted 2 calls" in shown and "Catch the exception" in " ".join(shown.split())
+    assert " wasted" not in atonce("explain", write("a.py", ASK + loop.format("ValueError")), env={"CURED": 1}).stdout
+
+
+def test_calls_that_are_made_again(atonce, write):
+    call = '"function": "f", "annotation": "unordered", "arguments": [], "queued": 0, "started": 0, "resolved": 1'
+    calls = f'{{{call}, "wasted": true}}\n{{{call}}}\n'
+    shown = atonce("explain", write("t.jsonl", f'{{"atonce_trace": 1}}\n{calls}{{"end": true}}\n')).stdout
+    assert "a change wasted 1 call" in shown
+
+
 CHAIN = ASK.replace("0.08", "0.1") + "text = 'a'\nfor _ in 'abc': text = ask(text)"
 WASTE = ASK + f"for item in {ITEMS}:\n    int(ask(item))"
 

@@ -95,6 +95,17 @@ static void print_slow_call(const Site *call)
     print_remedy(&remedy);
 }
 
+static void print_waste(const Waste *waste)
+{
+    g_autofree char *place = wording_place(waste->call->at);
+    g_autofree char *calls = wording_calls(waste->calls);
+    g_auto(Remedy) remedy = remedy_for_waste(waste);
+    terminal_print(stdout, STYLE_STRONG, "\n%s: %s", place, remedy.cause);
+    printf(" wasted %s\n", calls);
+    print_source_line(waste->call->at);
+    print_remedy(&remedy);
+}
+
 static void print_holdup(const Trace *trace, const Holdup *holdup)
 {
     g_autofree char *place = wording_place(holdup->wait.at);
@@ -128,6 +139,8 @@ bool explain_calls(const char *path, GError **error)
         puts("\nNo call waited for another.");
     for (guint i = 0; i < MIN(trace->slow->len, HOLDUPS_SHOWN); i++)
         print_slow_call(&g_array_index(trace->slow, Site, i));
+    for (guint i = 0; i < MIN(timing->wastes->len, HOLDUPS_SHOWN); i++)
+        print_waste(&g_array_index(timing->wastes, Waste, i));
     for (guint i = 0; i < MIN(timing->holdups->len, HOLDUPS_SHOWN); i++)
         print_holdup(trace, &g_array_index(timing->holdups, Holdup, i));
     if (timing->holdups->len > HOLDUPS_SHOWN)

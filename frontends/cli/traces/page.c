@@ -103,6 +103,20 @@ static void add_slow_calls(GString *json, const Trace *trace)
     close_with(json, "],");
 }
 
+static void add_wastes(GString *json, const Timing *timing)
+{
+    g_string_append(json, "\"wastes\":[");
+    for (guint i = 0; i < timing->wastes->len; i++) {
+        const Waste *waste = &g_array_index(timing->wastes, Waste, i);
+        g_string_append_c(json, '{');
+        add_own_text(json, "at", wording_place(waste->call->at));
+        add_own_text(json, "calls", wording_calls(waste->calls));
+        add_remedy(json, remedy_for_waste(waste));
+        close_with(json, "},");
+    }
+    close_with(json, "],");
+}
+
 static void add_tokens(GString *json, const Trace *trace)
 {
     g_autoptr(GPtrArray) rows = spending_rows(trace);
@@ -146,6 +160,7 @@ static GString *data_of(const Trace *trace)
     add_number(json, "critical", timing->critical);
     add_tokens(json, trace);
     add_slow_calls(json, trace);
+    add_wastes(json, timing);
     add_holdups(json, trace, timing);
     add_calls(json, trace, timing);
     close_with(json, "}");

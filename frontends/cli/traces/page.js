@@ -102,6 +102,7 @@ function showHoldups(panel) {
   add(panel, "h2", trace.holdups.length ? "Where calls waited" : "No call waited for another");
   add(panel, "p", "Click a call for its details, and again to come back. Drag across the timeline to zoom.").className = "hint";
   for (const call of trace.slow.slice(0, HOLDUPS_SHOWN)) showRemedy(panel, call, `About ${time(call.cost)} in all.`);
+  for (const waste of trace.wastes.slice(0, HOLDUPS_SHOWN)) showRemedy(panel, waste, `${waste.calls} wasted.`);
   for (const holdup of trace.holdups.slice(0, HOLDUPS_SHOWN)) {
     showRemedy(panel, holdup, `${holdup.calls}, ${time(holdup.cost)} of the critical path.`);
   }

@@ -189,6 +189,23 @@ Remedy remedy_for_holdup(const Trace *trace, const Holdup *holdup)
     }
 }
 
+Remedy remedy_for_waste(const Waste *waste)
+{
+    const char *function = waste->call->function;
+    if (2 * waste->repeated > waste->calls)
+        return (Remedy){"a change",
+                        g_strdup_printf("Something that %s reads was changed after these calls had started, so they "
+                                        "were made again. Pass it as an argument, or set it before the first call.",
+                                        function),
+                        NULL};
+    return (Remedy){
+        "an unforeseen turn",
+        g_strdup(
+            "The program never came to these calls: an exception or an exit ended the loop, or their arguments "
+            "changed. Catch the exception inside the loop; or lower limit= or --limit, which bounds what is lost."),
+        NULL};
+}
+
 Remedy remedy_for_slow_call(const Site *call)
 {
     static const char cause[] = "a slow call that is not annotated";

@@ -9,6 +9,7 @@ typedef struct {
 } Remedy;
 
 Remedy remedy_for_holdup(const Trace *trace, const Holdup *holdup);
+Remedy remedy_for_waste(const Waste *waste);
 Remedy remedy_for_slow_call(const Site *call);
 
 void remedy_clear(Remedy *remedy);
