@@ -17,8 +17,8 @@ enum {
     NURSERY_PER_LIVE = 8,
     SMALLEST_NURSERY_BYTES = 3 << 19,
     LARGEST_NURSERY_BYTES = 3 << 20,
-    // A run that has allocated much has marked its live data many times over, and may have a larger one.
-    ALLOCATED_PER_NURSERY = 32,
+    // A run that has marked its live data many times over may have a larger one.
+    MARKED_PER_NURSERY = 8,
     AIM_PER_NURSERY = 16,
     VAST_NURSERY_BYTES = 128 << 20,
     RESERVE_BYTES = 16 << 20,
@@ -48,6 +48,7 @@ static struct {
 static void
     *innermost_holder; // the lowest address of the C stack that may hold a block, during a call of the collector
 static size_t marked_outside;
+static size_t marked_so_far; // bytes, in all collections
 static size_t aim = SIZE_MAX;
 static void *reserve;
 static bool exhausted;
@@ -89,7 +90,8 @@ static bool is_shunned(const void *block)
 // Decides how much is allocated before the next collection.
 static void pace(void)
 {
-    size_t earned = MIN(heap_allocated() / ALLOCATED_PER_NURSERY, MIN(aim / AIM_PER_NURSERY, VAST_NURSERY_BYTES));
+    marked_so_far += heap_survivors();
+    size_t earned = MIN(marked_so_far / MARKED_PER_NURSERY, MIN(aim / AIM_PER_NURSERY, VAST_NURSERY_BYTES));
     size_t largest = MAX(earned, LARGEST_NURSERY_BYTES);
     size_t nursery = CLAMP(NURSERY_PER_LIVE * heap_survivors(), SMALLEST_NURSERY_BYTES, largest);
     // The collector paces itself by the heap alone, so a deep stack would be scanned far too often.

@@ -114,7 +114,7 @@ static Layout *layout_for(const Compiler *compiler, const uint32_t *arguments)
         else
             parameter->facts = argument->facts & IS_SMALL;
         if (is_unboxed(argument) && XMM2 + i < REGISTER_COUNT)
-            *parameter = (Place){.name = (int8_t)(XMM2 + i), .facts = argument->facts};
+            *parameter = (Place){.name = (int16_t)(XMM2 + i), .facts = argument->facts};
     }
     return layout;
 }

@@ -93,7 +93,7 @@ static void compile_move(Compiler *compiler, intptr_t to, intptr_t from)
     if (slots_have(&compiler->instruction->after, from)) {
         Register copy = define(compiler, to, 0, false);
         x86_move(compiler->code, copy, source.name);
-        source.name = (int8_t)copy;
+        source.name = (int16_t)copy;
     }
     *place_of(compiler, to) = source;
 }
@@ -237,7 +237,7 @@ bool compile_function(Native *native, Routine *routine)
     Layout *layout = layout_blank(&compiler);
     for (uint32_t i = 0; i < routine->arity; i++) {
         if (i < PASSED_IN_REGISTERS)
-            layout->places[i].name = (int8_t)value_registers[i];
+            layout->places[i].name = (int16_t)value_registers[i];
         else
             layout->places[i].in_frame = true;
     }

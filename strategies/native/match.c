@@ -124,7 +124,7 @@ void expect(Compiler *compiler, intptr_t slot, unsigned facts)
         x86_jump(code, IF_NOT_EQUAL, exit);
         put_cold_forcing(compiler, slot, x86_mark(code), exit, again);
     }
-    *place = (Place){.name = place->name, .in_frame = place->in_frame, .facts = (uint16_t)facts};
+    *place = (Place){.name = place->name, .in_frame = place->in_frame, .facts = (uint8_t)facts};
 }
 
 void put_comparison(const Compiler *compiler, Register name, Value value)
@@ -141,7 +141,7 @@ void put_comparison(const Compiler *compiler, Register name, Value value)
 static Mark edge_with_value(Compiler *compiler, intptr_t slot, const Word *target)
 {
     Place *place = place_of(compiler, slot);
-    uint16_t facts = place->facts;
+    uint8_t facts = place->facts;
     place->facts |= IS_EVALUATED;
     Mark edge = edge_to(compiler, target);
     place->facts = facts;

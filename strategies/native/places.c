@@ -267,7 +267,7 @@ Register use(Compiler *compiler, intptr_t slot)
     if (place->name == NO_REGISTER) {
         Register name = take_register(compiler, slot);
         load_slot(compiler, name, slot);
-        place->name = (int8_t)name;
+        place->name = (int16_t)name;
     }
     compiler->pinned |= 1U << place->name;
     return place->name;
@@ -295,7 +295,7 @@ Register define(Compiler *compiler, intptr_t slot, unsigned facts, bool unboxed)
 {
     *place_of(compiler, slot) = NOWHERE;
     Register name = unboxed ? free_real_register(compiler) : take_register(compiler, slot);
-    *place_of(compiler, slot) = (Place){.name = (int8_t)name, .facts = (uint16_t)facts};
+    *place_of(compiler, slot) = (Place){.name = (int16_t)name, .facts = (uint8_t)facts};
     return name;
 }
 

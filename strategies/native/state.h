@@ -75,9 +75,9 @@ enum {
 typedef struct {
     Value constant; // or NO_VALUE
     uint32_t head;  // of its node if that is known, or 0
-    int8_t name;    // a Register
+    int16_t name;   // a Register
     bool in_frame;
-    uint16_t facts;
+    uint8_t facts;
 } Place;
 
 // A point at which the code gives up, and has the interpreter do an instruction and the rest of the call.
