@@ -1,8 +1,8 @@
 """Time REC specifications beside Maude and ghc -O2: python3 -m bench.rec.peers FILE.rec...
 
 Each specification is rewritten as a Maude module and as a Haskell program, whose compile time is not counted. Times
-are wall times of whole processes, the best of up to 60. It reads the spelling with `#` comments and `REC-SPEC A : B`.
-Needs Debian's maude and ghc.
+are processor times of whole processes, the best of up to 60. It reads the spelling with `#` comments and
+`REC-SPEC A : B`. Needs Debian's maude and ghc.
 """
 
 import re
@@ -17,8 +17,14 @@ from statistics import geometric_mean
 from bench.measure import ATONCE, row
 from bench.rec.translate import Specification
 
-SYSTEMS = ["maude", "ghc -O2", "lazy", "auto"]
-SECONDS_EACH, MOST_ROUNDS = 5, 60
+SYSTEMS = ["maude", "ghc -O2", "lazy", "auto", "--no-native"]
+SECONDS_EACH, MOST_ROUNDS = 3, 60
+
+
+def spent_by_children() -> float:
+    """Seconds of the processor."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def fastest(*commands: list[str | Path]) -> list[tuple[float, bytes]]:
@@ -27,9 +33,9 @@ def fastest(*commands: list[str | Path]) -> list[tuple[float, bytes]]:
     until = time.perf_counter() + SECONDS_EACH * len(commands)
     while time.perf_counter() < until and len(runs[0]) < MOST_ROUNDS:
         for own, command in zip(runs, commands, strict=True):
-            began = time.perf_counter()
+            began = spent_by_children()
             done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
-            own.append((time.perf_counter() - began, done.stdout))
+            own.append((spent_by_children() - began, done.stdout))
     return [min(own) for own in runs]
 
 
@@ -40,7 +46,8 @@ def seconds(path: Path, folder: Path) -> list[float]:
     (folder / "spec.hs").write_text(specification.as_haskell())
     subprocess.run(["ghc", "-O2", "-v0", "-o", folder / "spec", folder / "spec.hs"], check=True)
     [maude] = fastest(["maude", "-no-banner", "-no-advise", "-no-wrap", folder / "spec.maude"])
-    others = fastest([folder / "spec"], [ATONCE, "run", path, "-s", "lazy"], [ATONCE, "run", path, "-s", "auto"])
+    run: list[str | Path] = [ATONCE, "run", path, "-s"]
+    others = fastest([folder / "spec"], [*run, "lazy"], [*run, "auto"], [*run, "lazy", "--no-native"])
     if len({output for _, output in others}) != 1 or not re.search(rb"^result ", maude[1], re.MULTILINE):
         sys.exit(f"the systems do not agree on {path}")
     return [spent for spent, _ in [maude, *others]]
@@ -56,8 +63,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             table.append(seconds(path, Path(folder)))
         row(path.stem, *(f"{spent:.3f}" for spent in table[-1]), f"{table[-1][2] / table[-1][3]:.2f}")
-    maude, ghc, lazy, auto = map(geometric_mean, zip(*table, strict=True))
+    maude, ghc, lazy, auto, interpreted = map(geometric_mean, zip(*table, strict=True))
     print(f"maude / lazy {maude / lazy:.2f}, ghc / lazy {ghc / lazy:.2f}, ghc / auto {ghc / auto:.2f}")
+    print(f"--no-native / lazy {interpreted / lazy:.2f}")
 
 
 if __name__ == "__main__":
