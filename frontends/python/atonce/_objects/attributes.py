@@ -40,9 +40,11 @@ _DERIVED = {
 }
 # What a library notes about its calls, in these classes and their subclasses. No later request depends on it.
 _NOTES = {
+    "anthropic._base_client.BaseClient": ("_lazy_tracer",),
     "dspy.clients.base_lm.BaseLM": ("history", "_engine_store"),
     "dspy.primitives.module.Module": ("history",),
     "http.cookiejar.CookieJar": ("_cookies", "_now", "_policy"),  # readers.py gives the cookies that count
+    "instructor.v2.core.hooks.Hooks": ("_handlers",),  # it gains an empty list for each kind of event
     "llama_index.core.callbacks.base.CallbackManager": ("_trace_map",),
     "pydantic_ai.agent.abstract.AbstractAgent": ("_name",),
     # The cookies of a provider's own client are those of a load balancer.
