@@ -3,6 +3,7 @@
 import gc
 import sys
 from collections.abc import Iterator
+from operator import length_hint
 from typing import Any
 
 from atonce.library._containers import items_from
@@ -279,7 +280,7 @@ def _taken_from(items: object, column: Any) -> Any:
     for scope, held in (_holdings(each) for each in _holdings(items)[1] if type(each) is type(items)):
         for each in held:
             if type(each) is type(iter(range(0))):
-                chunks_left = each.__length_hint__()
+                chunks_left = length_hint(each)
             elif isinstance(each, sys.modules["pyarrow"].Array):
                 place = _place_in_chunk(scope, each)
     if chunks_left is None or place is None:
