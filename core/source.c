@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/stray.h"
-
 enum { EXCERPT_BEFORE = 70, EXCERPT_AFTER = 40 }; // characters of a long line shown around the caret
 
 static char *with_plain_line_ends(const char *bytes, size_t *length)
@@ -22,27 +20,6 @@ static char *with_plain_line_ends(const char *bytes, size_t *length)
     text[used] = '\0';
     *length = used;
     return text;
-}
-
-static bool may_have_stray_bytes(const Source *source)
-{
-    const char *extension = strrchr(source->name, '.');
-    return extension && (g_ascii_strcasecmp(extension, ".hs") == 0 || g_ascii_strcasecmp(extension, ".lhs") == 0) &&
-           strlen(source->text) == source->length;
-}
-
-static void mark_stray_bytes(Source *source)
-{
-    GString *text = g_string_new(NULL);
-    const char *rest = source->text;
-    for (const char *bad = NULL; !g_utf8_validate(rest, -1, &bad); rest = bad + 1) {
-        g_string_append_len(text, rest, bad - rest);
-        g_string_append_unichar(text, SOURCE_STRAY_BYTE);
-    }
-    g_string_append(text, rest);
-    g_free(source->text);
-    source->length = text->len;
-    source->text = g_string_free(text, false);
 }
 
 static bool check_encoding(const Source *source, GError **error)
@@ -81,8 +58,6 @@ Source *source_new(const char *name, const char *bytes, size_t length, GError **
     source->name = g_strdup(name);
     source->text = with_plain_line_ends(bytes, &length);
     source->length = length;
-    if (may_have_stray_bytes(source))
-        mark_stray_bytes(source);
     return check_encoding(source, error) ? g_steal_pointer(&source) : NULL;
 }
 
@@ -145,7 +120,6 @@ static void append_excerpt(GString *message, Span at)
             break;
         }
         gunichar letter = g_utf8_get_char(cursor);
-        letter = letter == SOURCE_STRAY_BYTE ? '?' : letter;
         g_string_append_unichar(message, letter != '\t' && g_unichar_iscntrl(letter) ? ' ' : letter);
         if (column < at.column && !g_unichar_iszerowidth(letter))
             g_string_append(padding, letter == '\t' ? "\t" : g_unichar_iswide(letter) ? "  " : " ");

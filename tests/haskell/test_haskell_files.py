@@ -45,19 +45,6 @@ def test_another_encoding_is_named(atonce, write, encoding):
     assert "not UTF-8" in atonce("run", path, status=2).stderr
 
 
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [("a.hs", "-- Jürgen\nmain = {- © -} print 1 -- é"), ("a.lhs", "By Jürgen.\n\n> main = print 1\n")],
-)
-def test_a_comment_may_be_in_latin_1(atonce, write, name, text):
-    assert atonce("run", write(name, text.encode("latin-1"))).stdout == "1\n"
-
-
-def test_a_name_in_latin_1_is_refused_at_its_place(atonce, write):
-    path = write("a.hs", "-- é\ncafé = 1".encode("latin-1"))
-    assert ":2:4: this is not UTF-8" in atonce("run", path, status=2).stderr
-
-
 def each(count, template, between="\n"):
     return between.join(template.format(i=i, next=i + 1) for i in range(count))
 

@@ -233,7 +233,6 @@ void hs_lexer_next(HsLexer *lexer, HsToken *token)
         token->name = hs_intern(lexer->context, at, 1);
         hs_lexer_move(lexer, at + 1);
     } else {
-        hs_refuse_stray_byte(lexer);
         hs_fail(lexer->context, lexer->at, "the character U+%04X cannot stand here%s", g_utf8_get_char(at),
                 is_typographic_quote(at) ? "; use the straight quotes \" and '" : "");
     }

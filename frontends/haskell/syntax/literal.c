@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "core/stray.h"
-
 #include "graph/integer.h"
 
 enum { DELETE = 127, NO_CHARACTER = -1 };
@@ -139,17 +137,10 @@ static int read_escape(HsLexer *lexer)
     return code;
 }
 
-void hs_refuse_stray_byte(HsLexer *lexer)
-{
-    if (g_utf8_get_char(lexer->cursor) == SOURCE_STRAY_BYTE)
-        hs_fail(lexer->context, lexer->at, "this is not UTF-8 text; save the file as UTF-8");
-}
-
 static int read_character(HsLexer *lexer)
 {
     if (*lexer->cursor == '\\')
         return read_escape(lexer);
-    hs_refuse_stray_byte(lexer);
     gunichar letter = g_utf8_get_char(lexer->cursor);
     hs_lexer_move(lexer, g_utf8_next_char(lexer->cursor));
     return (int)letter;

@@ -4,6 +4,3 @@
 
 // The cursor is at a digit or a quote. Sets `exponent` only for a fraction, which is the result * 10^`exponent`.
 Value hs_read_literal(HsLexer *lexer, Value *exponent);
-
-// Fails if the byte at the cursor was not UTF-8; see core/stray.h.
-void hs_refuse_stray_byte(HsLexer *lexer);
