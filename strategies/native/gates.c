@@ -146,7 +146,7 @@ void gate_note_thunk(Native *native, Value thunk)
 {
     uint32_t symbol = value_is(thunk, NODE_THUNK) ? node_number(value_node(thunk)) : SYMBOL_UNIT;
     Routine *routine = routine_at(native->machine, symbol);
-    if (!routine)
+    if (!routine || native->pages.is_full)
         return;
     Gate *gate = gate_of(native, symbol);
     if (gate->force != native->stubs.force_slowly ||
@@ -177,7 +177,7 @@ void gate_note_closure(Native *native, Value closure)
 {
     const Symbol *symbol = value_symbol(native->machine->program->symbols, closure);
     Routine *routine = symbol && symbol->role == ROLE_PARTIAL ? routine_at(native->machine, symbol->id) : NULL;
-    if (!routine)
+    if (!routine || native->pages.is_full)
         return;
     Gate *gate = gate_of(native, symbol->id);
     uint32_t held = symbol->arity;

@@ -32,7 +32,7 @@ static void reroute(BackEnd *back_end, Routine *routine)
 
 static bool compile(Native *native, Routine *routine)
 {
-    if (native->pages.is_refused || (!native->stubs.start && !stubs_make(native)))
+    if (native->pages.is_refused || native->pages.is_full || (!native->stubs.start && !stubs_make(native)))
         return false;
     if (!(routine->function->host ? compile_host : compile_function)(native, routine))
         return false;

@@ -43,7 +43,8 @@ bool pages_add(Pages *pages, const Assembler *code, const char *name)
         pages->start = pages->is_refused ? NULL : start;
     }
     size_t size = x86_size(code);
-    if (pages->is_refused || size > RESERVED_BYTES - pages->used || !write_code(pages, code, pages->used))
+    pages->is_full |= size > RESERVED_BYTES - pages->used;
+    if (pages->is_refused || pages->is_full || !write_code(pages, code, pages->used))
         return false;
     name_for_perf(pages->start + pages->used, size, name);
     pages->used += (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;

@@ -7,6 +7,7 @@
 typedef struct {
     uint8_t *start;
     size_t used;
+    bool is_full;
     bool is_refused; // the system has refused a change of protection, so no code here may be run any more
 } Pages;
 
