@@ -35,7 +35,8 @@ def _lacks(owner: str, name: str, known: Sequence[str]) -> str:
 def _annotate_member(owner: Any, name: str, annotation: Annotation) -> None:
     options = _catalog.options
     if isinstance(owner, type) and not annotated_in(getattr(owner, name)):
-        setattr(owner, name, wrap(getattr_static(owner, name), annotation, options))  # not the base class's, if inherited
+        # An inherited method is annotated here, and not in its base class.
+        setattr(owner, name, wrap(getattr_static(owner, name), annotation, options))
         return
     function = getattr(owner, name)
     if already := annotated_in(function):

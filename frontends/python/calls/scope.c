@@ -211,7 +211,8 @@ PyObject *scope_for_call(const Annotated *function)
     if (surroundings == Py_None && function->always)
         Py_SETREF(surroundings, private_scope(NULL));
     else if (surroundings && Py_IS_TYPE(surroundings, &handle_type))
-        Py_SETREF(surroundings, has_own_needs(function, (Handle *)surroundings) ? private_scope(surroundings) : Py_NewRef(Py_None));
+        Py_SETREF(surroundings,
+                  has_own_needs(function, (Handle *)surroundings) ? private_scope(surroundings) : Py_NewRef(Py_None));
     return surroundings;
 }
 
