@@ -39,6 +39,8 @@ const Option option_table[] = {
      "Take FILE for a module's name, as python -m does"},
     {"no-native", 0, OPTIONS_LIMITS, TAKES_NOTHING, FIELD(limits.no_native), NULL,
      "Only interpret; compile nothing to machine code"},
+    {"no-optimize", 0, OPTIONS_LIMITS, TAKES_NOTHING, FIELD(no_optimize), NULL,
+     "Run the rules as written; fuse and specialize nothing"},
     {"schedule", 0, OPTIONS_PYTHON, TAKES_CHOICE, FIELD(schedule), "ahead|dataflow|sequential",
      "How Python is run (default ahead; -s may imply dataflow)"},
     {"unordered", 0, OPTIONS_PYTHON, TAKES_LIST, FIELD(unordered), "NAME",

@@ -8,7 +8,7 @@ typedef enum {
     OPTIONS_LANGUAGE = 1 << 0,   // --language, --untyped
     OPTIONS_EXPRESSION = 1 << 1, // -e
     OPTIONS_STRATEGY = 1 << 2,   // -s, --share, --depth, --max-level, --max-rules
-    OPTIONS_LIMITS = 1 << 3,     // --max-steps, --max-memory, --max-calls, --no-native
+    OPTIONS_LIMITS = 1 << 3,     // --max-steps, --max-memory, --max-calls, --no-native, --no-optimize
     OPTIONS_PYTHON = 1 << 4,     // --schedule, the annotations and their options, --shuffle, --no-merge
     OPTIONS_STORE = 1 << 5,      // --store, --resume
     OPTIONS_RECORDS = 1 << 6,    // --trace, --stats
@@ -25,6 +25,7 @@ typedef struct {
     bool untyped;
     Strategy strategy;
     Limits limits;
+    bool no_optimize;
     char *schedule;
     char **unordered, **readonly, **pure;
     bool no_catalog;

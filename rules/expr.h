@@ -14,7 +14,8 @@ typedef struct Function Function;
 typedef struct Expr Expr;
 
 typedef struct {
-    const char *name; // for people; may be NULL
+    const char *name;  // for people; may be NULL
+    bool is_selection; // lowering has found that it names a field of a value that may not be evaluated yet
 } Variable;
 
 typedef enum {

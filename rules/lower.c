@@ -1,7 +1,7 @@
 #include "rules/lower.h"
 
 #include "rules/effects.h"
-#include "rules/passes/passes.h"
+#include "rules/optimize/optimize.h"
 
 Lowered *lowered_of(Program *program, Function *function)
 {
@@ -49,13 +49,24 @@ Expr *lower_simplified(Program *program, Function *function)
     return lowered->simplified;
 }
 
+// A total program has no library and no function values, so the optimizer would find nothing to do.
+Expr *lower_optimized(Program *program, Function *function)
+{
+    if (!program->optimizes || program->total || function->primitive)
+        return lower_simplified(program, function);
+    Lowered *lowered = lowered_of(program, function);
+    if (!lowered->optimized)
+        lowered->optimized = pass_versions(program, lower_reduced(program, function));
+    return lowered->optimized;
+}
+
 Expr *lower_normal(Program *program, Function *function)
 {
     Lowered *lowered = lowered_of(program, function);
     if (lowered->original)
         return lower_normal(program, lowered->original);
     if (!lowered->normal)
-        lowered->normal = pass_normal(program, function, lower_simplified(program, function));
+        lowered->normal = pass_normal(program, function, lower_optimized(program, function));
     return lowered->normal;
 }
 
@@ -64,7 +75,7 @@ Function *lower_add_normal(Program *program, Function *parent, uint32_t arity, V
     Function *function = program_add_part(program, parent, parent->name, ORIGIN_INTERNAL, arity, parameters);
     Lowered *lowered = lowered_of(program, function);
     lowered->born_lifted = true;
-    function->body = lowered->simplified = lowered->normal = body;
+    function->body = lowered->simplified = lowered->optimized = lowered->normal = body;
     return function;
 }
 

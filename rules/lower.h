@@ -16,6 +16,9 @@ Expr *lower_lifted(Program *program, Function *function);
 // Also with small library functions inlined, and each binding as near its uses as it goes.
 Expr *lower_simplified(Program *program, Function *function);
 
+// Also through the optimizer, if the program `optimizes`. Makes the versions that it calls.
+Expr *lower_optimized(Program *program, Function *function);
+
 // In A-normal form. Makes an internal function for each delayed expression that is more than a call.
 Expr *lower_normal(Program *program, Function *function);
 

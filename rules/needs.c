@@ -45,9 +45,9 @@ static bool needs_in_call(Solver *solver, const Expr *call, const Variable *vari
     Function *function = call->apply.head->function;
     if (function->arity > call->count)
         return false;
-    const bool *needed = assumed_needs(solver, function);
+    // The function is looked into last, since that lowers it.
     for (uint32_t i = 0; i < function->arity; i++) {
-        if (needed[i] && needs(solver, call->apply.arguments[i], variable))
+        if (needs(solver, call->apply.arguments[i], variable) && assumed_needs(solver, function)[i])
             return true;
     }
     return false;
@@ -57,7 +57,8 @@ static bool needs_in_case(Solver *solver, const Expr *select, const Variable *va
 {
     if (needs(solver, select->select.subject, variable))
         return true;
-    uint32_t branches = select->count + !(solver->program->total && expr_is_exhaustive(select));
+    uint32_t branches =
+        select->count + !((solver->program->total || solver->program->optimizes) && expr_is_exhaustive(select));
     for (uint32_t i = 0; i < branches; i++) {
         if (!needs(solver, expr_child(select, i + 1), variable))
             return false;
@@ -90,12 +91,15 @@ static bool needs(Solver *solver, const Expr *expr, const Variable *variable)
         remember(solver, expr->attempt.label, needs(solver, expr->attempt.second, variable));
         return needs(solver, expr->attempt.first, variable);
     default:
-        return expr->kind == EXPR_FAIL;
+        // Evaluation that is moved before a failed match might never end, and so hide the failure.
+        return expr->kind == EXPR_FAIL && (solver->program->total || !solver->program->optimizes);
     }
 }
 
 static bool ask(Solver *solver, const Expr *expr, const Variable *variable)
 {
+    if (!solver->program->total && solver->program->optimizes && expr_size(expr, LARGEST_OPTIMISED) > LARGEST_OPTIMISED)
+        return false;
     g_hash_table_remove_all(solver->answers);
     return needs(solver, expr, variable);
 }
@@ -103,7 +107,7 @@ static bool ask(Solver *solver, const Expr *expr, const Variable *variable)
 static void revise(Solver *solver, Function *function)
 {
     bool *needed = function->lowered->needs;
-    const Expr *body = lower_simplified(solver->program, function);
+    const Expr *body = lower_optimized(solver->program, function);
     bool changed = false;
     solver->current = function;
     for (uint32_t i = 0; i < function->arity; i++) {

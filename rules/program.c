@@ -154,6 +154,23 @@ bool expr_may_divide_by_zero(const Expr *expr)
            (divisor->constant == value_of_small(-1) && expr_callee(expr)->wraps);
 }
 
+static bool fails_within(const Expr *expr, uint32_t calls)
+{
+    while (expr->kind == EXPR_LET || expr_primitive(expr) == PRIMITIVE_SEQ)
+        expr = expr_child(expr, expr_child_count(expr) - 1);
+    const Function *callee =
+        expr->kind == EXPR_FUNCTION && expr->function->arity == 0 ? expr->function : expr_callee(expr);
+    if (!callee || callee->origin != ORIGIN_LIBRARY || callee->primitive)
+        return expr->kind == EXPR_FAIL;
+    return callee->body ? calls > 0 && fails_within(callee->body, calls - 1) : callee->raises;
+}
+
+bool expr_fails(const Expr *expr)
+{
+    enum { LONGEST_CHAIN = 4 };
+    return fails_within(expr, LONGEST_CHAIN);
+}
+
 Function *function_in_source(Function *function)
 {
     while (function->origin == ORIGIN_INTERNAL && function->parent)

@@ -105,10 +105,16 @@ struct Function {
     // Set on a host function that hides its first argument, or parts of it, where no template sees them. It is called
     // only once that argument holds no variable of a derivation.
     bool needs_closed;
+    // Set on a host function that never returns a value.
+    bool raises;
 
     // Set on a library function that joins the user's functions into one, as `>>=` of a state monad does. The lambdas
     // that stand directly in it count as the user's own, since their calls are the ones that repeat.
     bool joins_functions;
+
+    // Set on the library function that performs the action that it is given. The optimizer fuses it with any function
+    // that makes an action, also one of the user's.
+    bool performs;
 
     // Set by lowering.
     Function *parent;  // the function that it was lifted out of
@@ -141,11 +147,14 @@ struct Program {
     bool shares_subterms;
     // Whether it names an external call. Operands are then thunks, which can be evaluated while another one waits.
     bool calls_out;
+    // Whether it names a function that shows in which order things are evaluated, as `trace` does.
+    bool shows_order;
 
     // How it is lowered; a strategy sets these before anything is. One program serves one strategy.
     bool by_name;         // a thunk is copied before it is evaluated
     bool fully_lazy;      // what a lambda's parameters do not affect is computed outside it
     bool in_source_order; // no argument is evaluated before its call, and each nested call is a node of its own
+    bool optimizes;       // only results count, and calls of the user's functions; see rules/optimize/optimize.h
 
     GPtrArray *accounts; // NULL unless it is profiled, which is also decided before anything is compiled
 
@@ -193,6 +202,9 @@ Function *program_add_part(Program *program, Function *parent, const char *name,
 // The primitive that `expr` applies to both its arguments, or PRIMITIVE_NONE.
 Primitive expr_primitive(const Expr *expr);
 bool expr_may_divide_by_zero(const Expr *expr); // or overflow in dividing
+
+// Whether `expr` is sure to fail: a FAIL, or a call of a library function such as `error`.
+bool expr_fails(const Expr *expr);
 
 // Whether the function, or one that it was lifted out of, has this name.
 bool function_belongs_to(const Function *function, const char *name);

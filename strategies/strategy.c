@@ -37,6 +37,12 @@ bool strategy_parse(const char *name, StrategyKind *kind, GError **error)
     return false;
 }
 
+void strategy_optimize(const Strategy *strategy, Program *program)
+{
+    program->optimizes = (strategy->kind == STRATEGY_LAZY || strategy->kind == STRATEGY_AUTO) &&
+                         !(strategy->share && *strategy->share) && !program->calls_out && !program->accounts;
+}
+
 Machine *strategy_machine(const Strategy *strategy, Program *program, const Limits *limits, GError **error)
 {
     program->by_name = strategy->kind == STRATEGY_NAME;

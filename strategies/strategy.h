@@ -34,3 +34,8 @@ bool strategy_parse(const char *name, StrategyKind *kind, GError **error);
 
 // Makes a machine for a program that no machine has run yet. Fails with an ERROR_USAGE if `share` is wrong.
 Machine *strategy_machine(const Strategy *strategy, Program *program, const Limits *limits, GError **error);
+
+// Turns on the optimizer, unless the strategy counts on each call or the program makes external calls. Call it before
+// anything is evaluated, and only if no rule or graph will be shown or stored: those would name functions that the
+// source does not have.
+void strategy_optimize(const Strategy *strategy, Program *program);

@@ -212,6 +212,8 @@ bool session_run(Session *session, const char *expression, GError **error)
     remark(session, g_steal_pointer(&session->module->note));
     if (!entry || (!session->has_run && !start_broker(session, error)))
         return false;
+    if (session->optimizes)
+        strategy_optimize(&session->options->strategy, session->module->program);
 
     const Console console = {
         .write = write_output,

@@ -17,6 +17,7 @@ typedef struct {
     // A command may set these. A run that passes the processor time fails with an ERROR_LIMIT, and sets `cut_short`.
     void (*overhear)(const char *bytes, size_t length); // the input
     bool spares_files;                                  // see FILES_SPARED
+    bool optimizes;                                     // see strategy_optimize
     double most_seconds;
     bool cut_short;
 } Session;

@@ -12,6 +12,11 @@ typedef struct {
     bool strict;
 } Step;
 
+typedef struct {
+    Expr *subject;
+    const Alternative *alternative;
+} Opened;
+
 // Facts and aliases hold from where they are learnt to the end of the enclosing body.
 typedef struct {
     Program *program;
@@ -20,6 +25,7 @@ typedef struct {
     GHashTable *aliases;   // a variable to the atom that stands for it
     GHashTable *evaluated; // variables that hold a value
     GPtrArray *learnt;     // keys of both, in order
+    GHashTable *opened;    // the first field of an alternative to its Opened
 } Normalizer;
 
 static Expr *normal_body(Normalizer *normalizer, Expr *expr);
@@ -122,6 +128,12 @@ static Expr **delayed_atoms(Normalizer *normalizer, uint32_t count, Expr *const 
     return atoms;
 }
 
+static bool is_partial(const Expr *expr)
+{
+    return expr->kind == EXPR_APPLY && expr->apply.head->kind == EXPR_FUNCTION &&
+           expr->count < expr->apply.head->function->arity;
+}
+
 static Expr *normal_call(Normalizer *normalizer, Function *function, Expr *const *arguments)
 {
     Program *program = normalizer->program;
@@ -137,15 +149,33 @@ static Expr *normal_call(Normalizer *normalizer, Function *function, Expr *const
         if (!program->total || !expr_is_atom(argument))
             atoms[demand->arguments[i]] = evaluated_atom(normalizer, argument, NULL);
     }
+    for (uint32_t i = 0; i < function->arity; i++) {
+        const Expr *argument = arguments[i];
+        if (!atoms[i] && !expr_is_atom(argument) && argument->kind != EXPR_CONSTRUCT && !is_partial(argument) &&
+            demands_later(program, function, i, argument))
+            atoms[i] = evaluated_atom(normalizer, arguments[i], NULL);
+    }
     for (uint32_t i = 0; i < function->arity; i++)
         atoms[i] = atoms[i] ? atoms[i] : delayed_atom(normalizer, arguments[i]);
     return expr_call(program, function, atoms);
 }
 
-static bool is_partial(const Expr *expr)
+// The variable that a CASE around `expr` has opened, if `expr` only builds its value again. Otherwise `expr`.
+static Expr *unless_rebuilt(Normalizer *normalizer, Expr *expr)
 {
-    return expr->kind == EXPR_APPLY && expr->apply.head->kind == EXPR_FUNCTION &&
-           expr->count < expr->apply.head->function->arity;
+    if (expr->kind != EXPR_CONSTRUCT)
+        return expr;
+    const Expr *first = resolve_atom(normalizer, expr->construct.fields[0]);
+    const Opened *opened =
+        first->kind == EXPR_VARIABLE ? g_hash_table_lookup(normalizer->opened, first->variable) : NULL;
+    if (!opened || opened->alternative->symbol != expr->construct.symbol)
+        return expr;
+    for (uint32_t i = 1; i < expr->count; i++) {
+        const Expr *field = resolve_atom(normalizer, unless_rebuilt(normalizer, expr->construct.fields[i]));
+        if (field->kind != EXPR_VARIABLE || field->variable != opened->alternative->fields[i])
+            return expr;
+    }
+    return opened->subject;
 }
 
 static Expr *normal_construct(Normalizer *normalizer, const Expr *expr)
@@ -206,7 +236,7 @@ static Expr *closure_of(Normalizer *normalizer, Expr *expr)
     }
     Function *function =
         add_lifted(program, normalizer->function, normalizer->function->name, ORIGIN_INTERNAL, used->order);
-    function->body = function->lowered->simplified = expr;
+    function->body = function->lowered->simplified = function->lowered->optimized = expr;
     return expr_call(program, function, delayed_atoms(normalizer, function->arity, arguments));
 }
 
@@ -246,6 +276,7 @@ static Expr *allocation_of(Normalizer *normalizer, Expr *expr)
 
 static Expr *named_delayed_atom(Normalizer *normalizer, Expr *expr, Variable *name)
 {
+    expr = unless_rebuilt(normalizer, expr);
     if (expr_is_atom(expr))
         return resolve_atom(normalizer, expr);
     expr = allocation_of(normalizer, expr);
@@ -267,7 +298,9 @@ static void normal_bindings(Normalizer *normalizer, const Expr *let)
 {
     const Binding *bindings = let->let.bindings;
     if (is_plain_let(let)) {
-        bool strict = demands_variable(normalizer->program, let->let.body, bindings->variable);
+        bool strict = demands_binding(normalizer->program, let);
+        bindings->variable->is_selection |=
+            !strict && normalizer->program->optimizes && binds_selection(normalizer->program, let);
         bind_atom(normalizer, bindings->variable,
                   (strict ? evaluated_atom : named_delayed_atom)(normalizer, bindings->value, bindings->variable));
         return;
@@ -326,6 +359,12 @@ static Expr *normal_case(Normalizer *normalizer, Expr *select)
         subject = add_step(normalizer, NULL, subject, true);
     guint known = normalizer->learnt->len;
     learn_evaluated(normalizer, subject->variable);
+    for (uint32_t i = 0; normalizer->program->optimizes && i < select->count; i++) {
+        const Alternative *alternative = &select->select.alternatives[i];
+        if (alternative->symbol && alternative->symbol->arity > 0)
+            g_hash_table_insert(normalizer->opened, alternative->fields[0],
+                                g_memdup2(&(Opened){subject, alternative}, sizeof(Opened)));
+    }
     select =
         expr_map(normalizer->program, expr_with_child(normalizer->program, select, 0, subject), map_body, normalizer);
     forget(normalizer, known);
@@ -336,6 +375,7 @@ static Expr *normal_case(Normalizer *normalizer, Expr *select)
 static Expr *normal_rest(Normalizer *normalizer, Expr *expr)
 {
     for (;;) {
+        expr = unless_rebuilt(normalizer, expr);
         switch (expr->kind) {
         case EXPR_LET:
             normal_bindings(normalizer, expr);
@@ -396,5 +436,6 @@ Expr *pass_normal(Program *program, Function *function, Expr *body)
     g_autoptr(GHashTable) aliases = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) evaluated = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) learnt = g_ptr_array_new();
-    return normal_body(&(Normalizer){program, function, steps, aliases, evaluated, learnt}, body);
+    g_autoptr(GHashTable) opened = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    return normal_body(&(Normalizer){program, function, steps, aliases, evaluated, learnt, opened}, body);
 }

@@ -14,7 +14,7 @@ typedef struct {
 
 // What the passes have made of one function and learnt about it. Each part is filled in when it is first asked for.
 typedef struct Lowered {
-    Expr *lifted, *simplified, *normal;
+    Expr *lifted, *simplified, *reduced, *optimized, *normal;
     bool born_lifted;    // its own body has no MATCH or LAMBDA
     bool runs_once;      // see constants.c
     bool simplifying;    // so that it is not inlined into itself
@@ -22,6 +22,9 @@ typedef struct Lowered {
     Demand demand;
     bool *needs;      // see rules/needs.h
     Function *staged; // see hoist.c
+    bool is_judged;   // `inlined` is known: the body that stands for each call, or NULL
+    Expr *inlined;
+    struct Recipe *recipe, *versions; // how it is made if it is a version, and the list of its own versions
     Function *twin;
     Function *original; // of a twin
     struct Code *code;
@@ -68,6 +71,10 @@ bool is_selector(Program *program, Function *function);
 // Whether a LET's one binding gives a name to a field of a variable. It stays where it is: moved into a larger thunk or
 // past a call, it would have that hold the variable's other fields too.
 bool binds_selection(Program *program, const Expr *let);
+
+// Whether `expr` may take one part of a lazy pair. Evaluated out of turn, it could run through a stream while the other
+// part still holds the start.
+bool reads_selection(Program *program, const Expr *expr);
 
 // Binds a call that every outcome of a choice makes before the choice, in a program that calls out.
 Expr *pass_common(Program *program, Expr *body);

@@ -40,3 +40,24 @@ bool binds_selection(Program *program, const Expr *let)
     uint32_t place;
     return selection_of(binding->value, &place);
 }
+
+static bool uses_one_field(const Alternative *alternative)
+{
+    uint32_t used = 0;
+    for (uint32_t i = 0; i < alternative->symbol->arity; i++)
+        used += expr_uses(alternative->body, alternative->fields[i]) > 0;
+    return used == 1;
+}
+
+bool reads_selection(Program *program, const Expr *expr)
+{
+    if (expr->kind == EXPR_VARIABLE)
+        return expr->variable->is_selection;
+    if (expr->kind == EXPR_FUNCTION)
+        return is_selector(program, expr->function);
+    const Symbol *only = expr->kind == EXPR_CASE && expr->count == 1 ? expr->select.alternatives->symbol : NULL;
+    bool reads = only && only->siblings == 1 && only->arity > 1 && uses_one_field(expr->select.alternatives);
+    for (uint32_t i = 0, count = expr_child_count(expr); i < count && !reads; i++)
+        reads = reads_selection(program, expr_child(expr, i));
+    return reads;
+}

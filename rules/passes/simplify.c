@@ -21,7 +21,7 @@ static bool mentions(const Expr *expr, const Function *function)
 static Expr *inline_body(Program *program, Function *function)
 {
     if (function->origin != ORIGIN_LIBRARY || !function->body || function->primitive ||
-        lowered_of(program, function)->simplifying ||
+        lowered_of(program, function)->simplifying || (program->optimizes && expr_fails(function->body)) ||
         expr_size(function->body, 2 * LARGEST_INLINED) > 2 * LARGEST_INLINED)
         return NULL;
     Expr *body = lower_simplified(program, function);

@@ -181,7 +181,7 @@ static const Demand *ordered_demand(Analysis *analysis, Function *function)
         for (uint32_t count = function->host ? function->host_strict : 2; demand->count < count; demand->count++)
             demand->arguments[demand->count] = demand->count;
     } else if (function->arity > 0) {
-        Prefix prefix = prefix_of(analysis, lower_simplified(program, function));
+        Prefix prefix = prefix_of(analysis, lower_optimized(program, function));
         for (uint32_t i = 0; i < prefix.count; i++) {
             while (function->parameters[demand->arguments[i]] != prefix.variables[i])
                 demand->arguments[i]++;
@@ -215,8 +215,21 @@ const Demand *demand_of(Program *program, Function *function)
     return program->in_source_order || program->calls_out ? &none : demand_proven(program, function);
 }
 
-bool demands_variable(Program *program, const Expr *expr, const Variable *variable)
+static bool may_reorder(Program *program, const Expr *early)
 {
+    return program->optimizes && !program->total && !program->shows_order &&
+           expr_size(early, LARGEST_OPTIMISED) <= LARGEST_OPTIMISED && !reads_selection(program, early);
+}
+
+bool demands_later(Program *program, Function *function, uint32_t position, const Expr *argument)
+{
+    return may_reorder(program, argument) && needs_argument(program, function, position);
+}
+
+bool demands_binding(Program *program, const Expr *let)
+{
+    const Expr *expr = let->let.body;
+    const Variable *variable = let->let.bindings->variable;
     if (program->calls_out)
         return false;
     if (program->in_source_order) { // `seq` has it evaluated first in the source too
@@ -226,5 +239,6 @@ bool demands_variable(Program *program, const Expr *expr, const Variable *variab
     if (program->total)
         return needs_variable(program, expr, variable);
     Prefix prefix = prefix_of(&(Analysis){program, 0}, expr);
-    return prefix.count > 0 && prefix.variables[0] == variable;
+    return (prefix.count > 0 && prefix.variables[0] == variable) ||
+           (may_reorder(program, let->let.bindings->value) && needs_variable(program, expr, variable));
 }

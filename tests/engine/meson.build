@@ -5,3 +5,4 @@ foreach name : ['graph', 'real', 'derived', 'machine', 'saved']
 endforeach
 test('random programs', executable('random_test', 'random_test.c', 'generator.c', link_with: running, dependencies: unit))
 test('native code', executable('native_test', 'native_test.c', 'generator.c', link_with: running, dependencies: unit))
+test('optimizer', executable('optimize_test', 'optimize_test.c', 'generator.c', link_with: running, dependencies: unit))

@@ -191,7 +191,7 @@ def test_calls_that_wait_within_each_other_are_not_all_observed(atonce, write):
 
 def test_a_table_is_not_kept_for_gains_that_are_only_presumed(atonce):
     program = Path(__file__).parents[2] / "bench" / "haskell" / "programs" / "satisfy.hs"
-    run = counters(atonce, program)
+    run = counters(atonce, program, "--no-optimize")
     assert run["rules"] < 40_000
     assert run["saved"] > run["steps"]
 

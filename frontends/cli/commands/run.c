@@ -10,6 +10,8 @@ static bool run(Options *options, GError **error)
     if (input_is_python(options))
         return python_exec("run", options, NULL, error);
     g_autoptr(Session) session = session_open(options, error);
+    if (session)
+        session->optimizes = !options->no_optimize && !session->store;
     return session && session_run_program(session, error);
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     HostFunction *function;
     bool harmless;
     const char *shown; // the name that Haskell has for it, if that is another; no two have the same
-    bool prepends, indexes, needs_closed;
+    bool prepends, indexes, needs_closed, raises;
     HostMeaning meaning;
 } HsHost;
 

@@ -43,6 +43,7 @@ static Function *add_host(HsRuntime *runtime, const HsHost *host)
     function->host_indexes = host->indexes;
     function->host_meaning = host->meaning;
     function->needs_closed = host->needs_closed;
+    function->raises = host->raises;
     return function;
 }
 

@@ -161,7 +161,7 @@ const HsHost hs_text_hosts[] = {
     {"toTitle", 1, 1, to_title, .harmless = true},
     {"_digits", 2, 1, digits, .harmless = true, .prepends = true},
     {"_raise", 1, 1, raise_error, .harmless = true},
-    {"_fail", 3, 3, raise_fault, .harmless = true, .needs_closed = true},
+    {"_fail", 3, 3, raise_fault, .harmless = true, .needs_closed = true, .raises = true},
     {0},
 };
 // clang-format on

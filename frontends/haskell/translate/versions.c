@@ -99,6 +99,10 @@ static Function *add_function(HsTranslator *translator, const HsEntity *value, u
                                               has_equations ? declaration->span : value->span);
     function->captured = passed;
     function->joins_functions = joins_functions(translator, value);
+    function->performs =
+        origin == ORIGIN_LIBRARY && hs_is_library_code(value) && g_str_equal(function->name, "_perform");
+    if (hs_is_library_code(value) && g_str_equal(function->name, "trace"))
+        translator->program->shows_order = true;
     return function;
 }
 

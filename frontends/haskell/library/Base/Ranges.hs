@@ -45,11 +45,18 @@ instance Enum Int where
   toEnum n = n
   fromEnum n = n
   enumFrom x = if x < 1000000000000000000 then x : enumFrom (x + 1) else enumFromTo x maxBound
-  enumFromThen = _boundedFromThen
-  enumFromTo x z = if x < z then x : enumFromTo (x + 1) z else if x == z then [x] else []
+  enumFromThen x y = _intsFrom x (_subtract y x)
 
   -- The step, and the first number past the end, may not fit an Int.
+  enumFromTo x z = if x > z then [] else x : enumFromTo (_add x 1) z
   enumFromThenTo x y z = _coerce [toInteger x, toInteger y .. toInteger z]
+
+-- The number and the step are taken as Integers.
+_intsFrom :: Int -> Int -> [Int]
+_intsFrom n step
+  | step `seq` (n < 1000000000000000000 && n > -1000000000000000000 || n <= maxBound && n >= minBound) =
+      n : _intsFrom (_add n step) step
+  | otherwise = []
 
 instance Enum Char where
   succ c = if c == maxBound then errorWithoutStackTrace "Prelude.Enum.Char.succ: bad argument" else _chr (ord c + 1)

@@ -1,5 +1,5 @@
--- State threads and the cells that they change. An ST action is an IO action of the few kinds that `perform` knows.
--- Only `perform` and the driver of IO ever change a cell. Neither is a function of the program, so neither is shared.
+-- State threads and the cells that they change. An ST action is an IO action of the few kinds that `_perform` knows.
+-- Only `_perform` and the driver of IO ever change a cell. Neither is a function of the program, so neither is shared.
 module Control.Internal.ST where
 
 import Base
@@ -32,19 +32,17 @@ runST :: ST s a -> a
 runST (ST action) = _runST action outcome
 
 outcome :: IO a -> a
-outcome action = case perform (_coerce action) of Return' x -> _coerce x
+outcome action = case _perform (_coerce action) of Return' x -> _coerce x
 
--- Gives a Return'.
-perform :: IO Opaque' -> IO Opaque'
-perform action = case action of
-  Bind' (Get' cells offset) next -> case _get cells offset of Return' x -> perform (next x)
-  Bind' first next -> case perform first of Return' x -> perform (next x)
-  Then' (Set' cells offset x) second -> case _set cells offset x of () -> perform second
-  Then' first second -> case perform first of Return' _ -> perform second
+-- Gives a Return'. The optimizer knows it by name, and fuses it with actions since it uses each variable once.
+_perform :: IO Opaque' -> IO Opaque'
+_perform action = case action of
+  Bind' first next -> case _perform first of Return' x -> _perform (next x)
+  Then' first second -> case _perform first of Return' _ -> _perform second
   Get' cells offset -> _get cells offset
   Set' cells offset x -> case _set cells offset x of () -> Return' (_coerce ())
-  Effect' effect -> perform (effect ())
-  _ -> action
+  Effect' effect -> _perform (effect ())
+  Return' x -> Return' x
 
 stToIO :: ST RealWorld a -> IO a
 stToIO (ST action) = action

@@ -1,0 +1,68 @@
+// Which functions the optimizer inlines: the library's small ones that do not recur, and the user's light lambdas.
+#include "rules/optimize/optimize.h"
+
+enum {
+    LARGEST_INLINED = 36,
+    LARGEST_LAMBDA = 80,
+    LARGEST_SOURCE = 250, // of a function that is lowered to see whether it is small
+    DEEPEST_SEARCH = 3,   // through the functions that one names
+};
+
+Expr *small_body(Program *program, Function *function, uint32_t largest)
+{
+    if (!function->body || function->primitive || function->arity == 0 || function->origin == ORIGIN_INTERNAL ||
+        lowered_of(program, function)->recipe || expr_size(function->body, LARGEST_SOURCE) > LARGEST_SOURCE)
+        return NULL;
+    Expr *body = lower_simplified(program, function);
+    return expr_size(body, largest) <= largest ? body : NULL;
+}
+
+static bool leads_to(Program *program, const Expr *expr, const Function *function, uint32_t depth)
+{
+    if (expr->kind == EXPR_FUNCTION) {
+        const Expr *body = depth > 0 && expr->function->origin == ORIGIN_LIBRARY
+                               ? small_body(program, expr->function, LARGEST_INLINED)
+                               : NULL;
+        return expr->function == function || (body && leads_to(program, body, function, depth - 1));
+    }
+    for (uint32_t i = 0, count = expr_child_count(expr); i < count; i++) {
+        if (leads_to(program, expr_child(expr, i), function, depth))
+            return true;
+    }
+    return false;
+}
+
+// Whether `expr` does little work but in the functions that the user has named, or that it is given. Then nothing is
+// lost if its own evaluation cannot be shared.
+static bool is_light(Program *program, const Expr *expr, uint32_t depth)
+{
+    if (expr_fails(expr))
+        return true;
+    Function *function = expr->kind == EXPR_FUNCTION ? expr->function : NULL;
+    if (function && function->body && !function->primitive && function->arity > 0 &&
+        (function->origin == ORIGIN_LIBRARY || function->form != FORM_NAMED)) {
+        const Expr *body = depth > 0 ? small_body(program, function, LARGEST_LAMBDA) : NULL;
+        return body && is_light(program, body, depth - 1);
+    }
+    for (uint32_t i = 0, count = expr_child_count(expr); i < count; i++) {
+        if (!is_light(program, expr_child(expr, i), depth))
+            return false;
+    }
+    return true;
+}
+
+Expr *inlined_body(Program *program, Function *function)
+{
+    Lowered *lowered = lowered_of(program, function);
+    if (!lowered->is_judged) {
+        bool is_library = function->origin == ORIGIN_LIBRARY;
+        Expr *body = is_library || function->form == FORM_LAMBDA || function->form == FORM_SECTION
+                         ? small_body(program, function, is_library ? LARGEST_INLINED : LARGEST_LAMBDA)
+                         : NULL;
+        if (body && !leads_to(program, body, function, DEEPEST_SEARCH) &&
+            (is_library || is_light(program, body, DEEPEST_SEARCH)))
+            lowered->inlined = body;
+        lowered->is_judged = true;
+    }
+    return lowered->inlined;
+}

@@ -1,0 +1,69 @@
+// The optimizer, which stands between `lower_simplified` and A-normal form in a program that `optimizes`. It has two
+// stages, each run on a function when that is first asked for:
+//
+//     reduce    inlines, and does the tests and applications whose outcome is known
+//     versions  replaces a call by a call of a *version*: a copy of the callee for the shape of one argument
+//
+// Neither repeats work, or evaluates anything earlier. Each call of a function that the user has named is still a
+// step. A function's result depends only on the first stage of others, so not on the order in which they are asked for.
+#pragma once
+#include "rules/passes/passes.h"
+
+// A larger body is left as it is, since substitution takes time in proportion to it.
+enum { LARGEST_REDUCED = 1500 };
+
+// reduce.c
+
+// `body` is that of `function`, or one that it is being given. It has no MATCH or LAMBDA.
+Expr *pass_reduce(Program *program, Function *function, Expr *body);
+
+// `let variable = value in body`, or `body` with the value in place if that repeats no work.
+Expr *bind_or_place(Program *program, Variable *variable, Expr *value, Expr *body);
+
+// A copy of `body`, which is `function`'s, that uses `parameters` for the function's own.
+Expr *body_over(Program *program, const Function *function, Expr *body, Variable *const *parameters);
+
+// inlining.c
+
+// The simplified body of a function that has one of at most this size, or NULL.
+Expr *small_body(Program *program, Function *function, uint32_t largest);
+
+// The body that may stand for any call of `function`, or NULL.
+Expr *inlined_body(Program *program, Function *function);
+
+// versions.c
+
+// The function's body after the first stage.
+Expr *lower_reduced(Program *program, Function *function);
+
+Expr *pass_versions(Program *program, Expr *body);
+
+// shapes.c
+
+// The most times that one evaluation of `expr` can reach a use of `variable`.
+uint32_t uses_on_a_path(const Expr *expr, const Variable *variable);
+
+// Returns `expr` with `rewrite` applied to each *result*: a place where it has its value, and does not fail or jump.
+Expr *map_results(Program *program, Expr *expr, ExprRewrite *rewrite, void *context);
+
+// The CASE that is the one use of `variable` in `body`, if what comes before it is cheap enough to do again; or NULL.
+Expr *opening_of(Expr *body, const Variable *variable);
+
+// Whether a CASE tells the cells of a list apart.
+bool opens_list(const Expr *select);
+
+// The function of which `expr` is a partial application, perhaps to no argument; or NULL.
+Function *partial_of(const Expr *expr);
+
+// The top-level function of the user's that `function` is part of, or NULL.
+Function *owner_of(Function *function);
+
+// Whether `body`, which is `function`'s, may stand in a part of `owner`. A division by zero names the function in which
+// it is met.
+bool may_move_to(const Function *owner, Function *function, const Expr *body);
+
+static inline Expr *expr_fresh_copy(Program *program, Expr *expr)
+{
+    g_autoptr(GHashTable) renaming = g_hash_table_new(NULL, NULL);
+    return expr_refresh(program, expr, renaming);
+}
