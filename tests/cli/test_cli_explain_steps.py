@@ -143,7 +143,7 @@ def measured(atonce, write):
     """Returns a program's output and its steps."""
 
     def start(name, source, *flags):
-        done = atonce("run", write(name, source), *flags, "--stats", "-")
+        done = atonce("run", write(name, source), *flags, "--no-optimize", "--stats", "-")
         return done.stdout, json.loads(done.stderr)["steps"]
 
     return start
