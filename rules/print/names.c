@@ -78,7 +78,7 @@ static const char *give_name(RulePrinter *printer, const Function *function, con
     return name;
 }
 
-// What the source defines at the top has first claim to its name.
+// What the source defines at the top has first claim to its name. A listing need not be a program, so names may repeat.
 static void see_new_functions(RulePrinter *printer)
 {
     const GPtrArray *functions = printer->program->functions;
@@ -90,6 +90,8 @@ static void see_new_functions(RulePrinter *printer)
             g_hash_table_add(printer->library_names, (gpointer)function->name);
         else if (function->origin == ORIGIN_PROGRAM && !g_hash_table_contains(printer->owners, function->name))
             give_name(printer, function, function->name);
+        else if (function->origin == ORIGIN_PROGRAM && printer->style.brief) // another version of an overloaded one
+            g_hash_table_insert(printer->function_names, (gpointer)function, (gpointer)function->name);
     }
 }
 

@@ -52,7 +52,7 @@ def test_version_is_the_projects(atonce):
         (["run", FIB, "--max-memory", "lots"], "--max-memory takes a size"),
         (["run", FIB, "--schedule", "ahaed"], "did you mean 'ahead'?"),
         (["run", FIB, "--schedule", "ahead"], "--schedule is for Python"),
-        (["run", FIB, "--language", "rec", "--", "a"], "arguments after -- are for"),
+        (["run", FIB, "--language", "rec", "--", "a"], "arguments after -- are for Haskell and Python"),
         (["run", FIB, "--resume"], "--resume needs the --store"),
         (["run", FIB, "--trace", "-"], "--trace needs a file"),
         (["run", FIB, "--trace", "new", "--stats", "./new"], "it is the trace"),

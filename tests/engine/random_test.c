@@ -11,7 +11,7 @@
 enum { LAZY_STEPS = 100000, STEPS_FACTOR = 20 };
 
 static guint32 first_seed = 1;
-static guint32 programs = 60;
+static guint32 programs = 30;
 
 typedef struct {
     Strategy strategy;

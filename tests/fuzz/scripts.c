@@ -1,6 +1,7 @@
 // Runs the bytes as an unfold/fold script. A refusal must be an error in the source, and a target must be a program.
 #include <string.h>
 
+#include "frontends/haskell/haskell.h"
 #include "frontends/haskell/target/script.h"
 #include "frontends/haskell/target/write.h"
 #include "tests/fuzz/fuzz.h"
@@ -21,7 +22,9 @@ void fuzz_input(const char *bytes, size_t length)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Source) script = source_new("script", bytes, length, &error);
-    g_autoptr(Module) module = haskell_language.load(source_new("program", program, strlen(program), NULL), NULL);
+    const HaskellSettings settings = {.is_untyped = length % 2, .for_deriving = true};
+    g_autoptr(Module) module =
+        haskell_load_with(source_new("program", program, strlen(program), NULL), &settings, NULL);
     g_autoptr(HsOutline) outline = hs_outline_new(module->program->sources->pdata[0], NULL);
     g_autoptr(GString) log = g_string_new(NULL);
     g_autoptr(Target) target = script ? hs_run_script(module, outline, script, log, &error) : NULL;
@@ -29,7 +32,11 @@ void fuzz_input(const char *bytes, size_t length)
         g_assert_error(error, ATONCE_ERROR, ERROR_SOURCE);
         return;
     }
-    g_autofree char *text = hs_write_revised(module, outline, target, NULL);
+    g_autofree char *text = hs_write_revised(module, outline, target, &error);
+    if (!text && haskell_is_typed(module)) { // it cannot be given the source's types
+        g_assert_nonnull(error);
+        return;
+    }
     g_autoptr(Module) derived = haskell_language.load(source_new("target", text, strlen(text), NULL), &error);
     g_assert_no_error(error);
     g_assert_nonnull(derived);

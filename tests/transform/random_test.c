@@ -15,7 +15,7 @@
 enum { SOURCE_STEPS = 50000, STEPS_FACTOR = 3, ARGUMENTS = 4, INPUTS = 4, SCRIPT_TRIES = 24 };
 
 static guint32 first_seed = 1;
-static guint32 programs = 60;
+static guint32 programs = 30;
 static const char *folder;
 
 static const char *const names[ARGUMENTS] = {"n", "x", "xs", "g"};

@@ -12,7 +12,9 @@ DEFINE = "define g x = f (f x)\n"
 
 
 def steps(atonce, path, expression):
-    return json.loads(atonce("run", path, "-s", "lazy", "-e", expression, "--stats", "-").stderr)["steps"]
+    return json.loads(atonce("run", path, "-s", "lazy", "--no-optimize", "-e", expression, "--stats", "-").stderr)[
+        "steps"
+    ]
 
 
 def test_the_thesis_example_gives_four_rules_and_half_the_steps(atonce, write):
