@@ -31,8 +31,10 @@ typedef enum {
     PL_NUMBER_VARS = 4,     // writes '$VAR'(1) as B
     PL_SPACED = 8,          // puts a space after the comma between arguments
     PL_NAME_VARIABLES = 16, // writes variables as A, B and so on, and as _ if they occur once
+    PL_U_ESCAPES = 32,      // writes an unprintable character as \u001B rather than \x1B\ in quotes
     PL_WRITE = PL_NUMBER_VARS,
-    PL_WRITEQ = PL_QUOTED | PL_NUMBER_VARS, // also print/1
+    PL_WRITEQ = PL_QUOTED | PL_NUMBER_VARS,
+    PL_PRINT = PL_WRITEQ | PL_U_ESCAPES,
     PL_WRITE_CANONICAL = PL_QUOTED | PL_IGNORE_OPS | PL_NAME_VARIABLES,
 } PlStyle;
 
