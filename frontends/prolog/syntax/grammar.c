@@ -122,7 +122,9 @@ bool pl_translate_grammar(Arena *arena, PlSentence *sentence, GError **error)
 
     const char **names = ARENA_NEW(arena, const char *, translation.variable_count);
     for (uint32_t i = 0; i < translation.variable_count; i++)
-        names[i] = i < sentence->variable_count ? sentence->variable_names[i] : g_intern_static_string("_");
-    *sentence = (PlSentence){pl_make(arena, rule->at, ":-", 2, head, body), translation.variable_count, names};
+        names[i] = i < sentence->variable_count ? sentence->variable_names[i] : pl_intern("_");
+    sentence->term = pl_make(arena, rule->at, ":-", 2, head, body);
+    sentence->variable_count = translation.variable_count;
+    sentence->variable_names = names;
     return true;
 }

@@ -296,9 +296,10 @@ bool pl_lex(PlLexer *lexer, PlToken *token, GError **error)
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
     token->at = lexer->at;
+    token->start = lexer->rest;
     if (!read_token(lexer, token, text, error))
         return false;
-    token->text = g_intern_string(text->str);
+    token->text = pl_intern(text->str);
     token->next = *lexer->rest;
     return true;
 }

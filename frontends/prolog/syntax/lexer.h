@@ -19,7 +19,8 @@ typedef struct {
     PlTokenKind kind;
     const char *text; // interned; without quotes and escapes, and in decimal for an integer
     Span at;
-    char next; // the byte that follows the token
+    const char *start; // in the source's text
+    char next;         // the byte that follows the token
 } PlToken;
 
 typedef struct {

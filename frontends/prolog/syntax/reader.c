@@ -400,8 +400,10 @@ static bool start_sentence(PlReader *reader, PlSentence *sentence, GError **erro
 
 static bool read_sentence(PlReader *reader, PlSentence *sentence)
 {
+    sentence->start = reader->token.start;
     if (!read_term(reader, IN_BRACKETS))
         return false;
+    sentence->end = reader->lexer.rest;
     if (reader->token.kind == PL_TOKEN_PUNCTUATION)
         return FAIL(reader, reader->token.at, "syntax error: this '%s' closes nothing; delete it", reader->token.text);
     sentence->term = last_operands(reader, 1)->term;

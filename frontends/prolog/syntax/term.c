@@ -2,12 +2,25 @@
 
 #include <string.h>
 
+// GLib's own interning abandons its old table whenever that grows, which a leak checker reports.
+const char *pl_intern(const char *name)
+{
+    static GMutex lock;
+    static GStringChunk *names;
+    g_mutex_lock(&lock);
+    if (!names)
+        names = g_string_chunk_new(4096);
+    const char *copy = g_string_chunk_insert_const(names, name);
+    g_mutex_unlock(&lock);
+    return copy;
+}
+
 PlTerm *pl_term_new(Arena *arena, PlKind kind, const char *name, uint32_t arity, Span at)
 {
     PlTerm *term = arena_allocate(arena, sizeof(PlTerm) + arity * sizeof(PlTerm *));
     term->kind = kind;
     term->arity = arity;
-    term->name = g_intern_string(name);
+    term->name = pl_intern(name);
     term->at = at;
     return term;
 }

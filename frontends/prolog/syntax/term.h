@@ -20,7 +20,7 @@ struct PlTerm {
     uint32_t arity;  // 0 unless the term is a compound
     uint32_t number; // of a variable, counted from 0 within its clause
     // The name of an atom, functor or variable, an integer in decimal with an optional '-', a float as it was written,
-    // or the text of a string. It is interned by GLib, so equal names are the same pointer.
+    // or the text of a string. It comes from `pl_intern`, so equal names are the same pointer.
     const char *name;
     Span at; // where the term starts
     PlTerm *arguments[];
@@ -31,7 +31,11 @@ typedef struct {
     PlTerm *term;
     uint32_t variable_count;
     const char **variable_names; // by number; each "_" is a variable of its own
+    const char *start, *end;     // its text in the source, with the full stop
 } PlSentence;
+
+// Returns the one copy of `name`, which lasts as long as the process.
+const char *pl_intern(const char *name);
 
 // Returns a term whose arguments, if it has any, the caller fills in.
 PlTerm *pl_term_new(Arena *arena, PlKind kind, const char *name, uint32_t arity, Span at);
