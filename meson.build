@@ -35,6 +35,7 @@ subdir('strategies')
 subdir('externals')
 subdir('frontends/haskell')
 subdir('frontends/rec')
+subdir('frontends/prolog')
 engine_sources += files('frontends/language.c', 'frontends/options.c')
 
 engine_archive = static_library(

@@ -4,7 +4,7 @@
 
 const Language *language_of_path(const char *path)
 {
-    static const Language *const languages[] = {&haskell_language, &rec_language};
+    static const Language *const languages[] = {&haskell_language, &rec_language, &prolog_language};
     const char *extension = strrchr(path, '.');
     if (extension && g_ascii_strcasecmp(extension, ".lhs") == 0)
         return &haskell_language;

@@ -56,6 +56,7 @@ typedef struct Language {
 
 extern const Language haskell_language;
 extern const Language rec_language;
+extern const Language prolog_language;
 
 // The language of a file, by its extension in either case; or NULL.
 const Language *language_of_path(const char *path);

@@ -11,7 +11,7 @@
 const Option option_table[] = {
     {"expression", 'e', OPTIONS_EXPRESSION, TAKES_TEXT, FIELD(expression), "EXPR",
      "Take this expression in place of main"},
-    {"language", 0, OPTIONS_LANGUAGE, TAKES_CHOICE, FIELD(language), "hs|rec|py",
+    {"language", 0, OPTIONS_LANGUAGE, TAKES_CHOICE, FIELD(language), "hs|rec|pl|py",
      "The language of FILE, where its name does not tell"},
     {"untyped", 0, OPTIONS_LANGUAGE, TAKES_NOTHING, FIELD(untyped), NULL,
      "Run a .hs program without checking or using its types"},

@@ -132,6 +132,8 @@ struct Program {
     bool fully_lazy;      // what a lambda's parameters do not affect is computed outside it
     bool in_source_order; // no argument is evaluated before its call, and each nested call is a node of its own
 
+    struct OwnSharing *own_sharing; // NULL, or see strategies/sharing/own.h
+
     GPtrArray *accounts; // NULL unless it is profiled, which is also decided before anything is compiled
 
     Function *primitives[PRIMITIVE_COUNT];

@@ -38,7 +38,8 @@ static bool has_line(const char *pattern, const char *text)
     return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
-// REC has its header, Python a first line or a statement that Haskell cannot have; anything else is taken as Haskell.
+// REC has its header, and Prolog and Python a first line or a statement that Haskell cannot have. Anything else is
+// taken as Haskell.
 static const char *language_by_content(int descriptor)
 {
     char text[GUESS_BYTES + 1] = "";
@@ -46,6 +47,8 @@ static const char *language_by_content(int descriptor)
         return NULL;
     if (has_line("^(\xef\xbb\xbf)?\\s*REC-SPEC\\b", text))
         return "rec";
+    if (has_line("\\A#!.*swipl|^(\xef\xbb\xbf)?(:- |[a-z]\\w*\\(.*\\)( *:-|\\.\\s*$))", text))
+        return "pl";
     if (has_line("\\A#!.*python|^(\xef\xbb\xbf)?((async )?def \\w+\\(.*[(,:]\\s*$|from [\\w.]+ import |"
                  "import (?!qualified)[a-z_]|print\\(|@\\w|(class|for|if|while|with) .*:\\s*$)",
                  text))
@@ -109,7 +112,7 @@ static const char *language_of_file(const char *path, GError **error)
         close(descriptor);
     if (!language)
         g_set_error(error, ATONCE_ERROR, ERROR_USAGE,
-                    "cannot tell the language of %s: name it .hs, .rec or .py, or give --language", path);
+                    "cannot tell the language of %s: name it .hs, .rec, .pl or .py, or give --language", path);
     return language;
 }
 

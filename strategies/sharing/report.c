@@ -4,6 +4,7 @@
 
 #include "rules/listing.h"
 #include "strategies/machine/extension.h"
+#include "strategies/sharing/own.h"
 #include "strategies/sharing/selection.h"
 #include "strategies/sharing/sharing.h"
 
@@ -75,6 +76,8 @@ static void append_rules(GString *text, RulePrinter *printer, Program *program, 
 
 char *sharing_report(const Machine *machine, RulePrinter *printer, const ReportOptions *options)
 {
+    if (own_sharing(machine))
+        return own_sharing(machine)->report(own_sharing(machine), options);
     const RuleStore *store = sharing_rules(machine);
     if (!store || store->count == 0)
         return g_strdup("No rule was derived. -s memo and -s ultimate derive them for every function.\n");
@@ -94,7 +97,7 @@ char *sharing_idle_share(const Machine *machine, const Strategy *strategy, const
 {
     Program *program = machine_program(machine);
     g_autofree char *objection = selection_objection(program, strategy, item);
-    if (objection)
+    if (objection || program->own_sharing)
         return NULL;
     g_autoptr(GPtrArray) named = selection_named(program, item);
     g_autoptr(GArray) totals = sharing_totals(machine);

@@ -4,6 +4,7 @@
 
 #include "rules/store/identity.h"
 #include "rules/store/packed.h"
+#include "strategies/sharing/own.h"
 #include "strategies/sharing/state.h"
 
 static EntryKey key_for(const Sharing *sharing, const Function *function)
@@ -15,6 +16,8 @@ static EntryKey key_for(const Sharing *sharing, const Function *function)
 
 bool sharing_load(Machine *machine, Store *store, GError **error)
 {
+    if (own_sharing(machine))
+        return own_sharing(machine)->load(own_sharing(machine), store, error);
     Sharing *sharing = (Sharing *)machine_extension(machine);
     if (!sharing)
         return true;
@@ -46,6 +49,8 @@ bool sharing_load(Machine *machine, Store *store, GError **error)
 
 bool sharing_save(Machine *machine, Store *store, GError **error)
 {
+    if (own_sharing(machine))
+        return own_sharing(machine)->save(own_sharing(machine), store, error);
     const Sharing *sharing = (Sharing *)machine_extension(machine);
     if (!sharing)
         return true;

@@ -190,6 +190,8 @@ char *selection_objection(Program *program, const Strategy *strategy, const char
     if (strategy->kind < STRATEGY_MEMO)
         return g_strdup_printf("--share %s has no effect: the strategy '%s' derives no rules; use -s partial", item,
                                kind);
+    if (program->own_sharing)
+        return NULL;
     g_autoptr(GPtrArray) named = selection_named(program, item);
     for (guint i = 0; i < named->len; i++) {
         Function *function = named->pdata[i];

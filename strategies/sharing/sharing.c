@@ -1,6 +1,7 @@
 // Setting a machine up to share, and what it reports.
 #include "rules/lower.h"
 #include "strategies/native/native.h"
+#include "strategies/sharing/own.h"
 #include "strategies/sharing/state.h"
 
 // Unless told otherwise, rules and derivations in progress may each fill a part of the memory allowed.
@@ -117,6 +118,8 @@ static uint32_t head_of(const Function *function)
 bool sharing_attach(Machine *machine, const Strategy *strategy, GError **error)
 {
     Program *program = machine_program(machine);
+    if (program->own_sharing)
+        return program->own_sharing->attach(program->own_sharing, machine, strategy, error);
     Selection *selection = selection_new(program, strategy, error);
     if (!selection)
         return false;
@@ -162,7 +165,7 @@ bool sharing_attach(Machine *machine, const Strategy *strategy, GError **error)
 const RuleStore *sharing_rules(const Machine *machine)
 {
     Sharing *sharing = (Sharing *)machine_extension(machine);
-    if (!sharing)
+    if (!sharing || own_sharing(machine))
         return NULL;
     rows_export(sharing);
     return sharing->store;
@@ -172,7 +175,7 @@ GArray *sharing_totals(const Machine *machine)
 {
     const Sharing *sharing = (Sharing *)machine_extension(machine);
     GArray *totals = g_array_new(FALSE, FALSE, sizeof(SharingTotals));
-    for (size_t i = 0; sharing && i < sharing->shared.count; i++) {
+    for (size_t i = 0; sharing && !own_sharing(machine) && i < sharing->shared.count; i++) {
         const Shared *shared = value_record(sharing->shared.items[i]);
         SharingTotals total = shared->totals;
         total.verdict = sharing->strategy.kind == STRATEGY_AUTO ? auto_verdict(shared) : VERDICT_SHARED;
@@ -184,6 +187,8 @@ GArray *sharing_totals(const Machine *machine)
 
 double sharing_saved(const Machine *machine)
 {
+    if (own_sharing(machine))
+        return own_sharing(machine)->saved(own_sharing(machine));
     const Sharing *sharing = (Sharing *)machine_extension(machine);
     return sharing ? sharing->saved : 0;
 }

@@ -94,7 +94,7 @@ const Command explain_command = {
     .operands = "FILE [-- ARGS]",
     .summary = "Say what is not shared or which calls waited, why, and what to do",
     .details = "Runs a program once, with its calls and effects; its output goes to standard\n"
-               "error. For .hs and .rec, and for .py with -s, it says which functions take the\n"
+               "error. For .hs, .rec, .pl, and .py with -s, it says which functions take the\n"
                "time and whether they are shared, and stops a long run after a few seconds. For\n"
                "external calls it says what they waited for. FILE may be a trace, named .jsonl;\n"
                "then nothing is run.",

@@ -16,7 +16,7 @@ static bool run(Options *options, GError **error)
 const Command run_command = {
     .name = "run",
     .operands = "FILE [-- ARGS]",
-    .summary = "Run a .hs, .rec or .py program",
+    .summary = "Run a .hs, .rec, .pl or .py program",
     .details = "Standard output is the program's own and nothing else. FILE may be - for standard\n"
                "input, and may be left out with -e. With -m it is the name of a Python module.\n"
                "ARGS go to a Haskell or Python program.",

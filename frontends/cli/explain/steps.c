@@ -10,6 +10,7 @@
 #include "frontends/cli/interrupt.h"
 #include "frontends/cli/session.h"
 #include "frontends/cli/table.h"
+#include "strategies/sharing/own.h"
 
 enum {
     MOST_ROWS = 8,
@@ -133,7 +134,8 @@ static void print_heading(const Profile *profile)
     puts(".");
 }
 
-static void print_table(const Profile *profile, const Diagnosis *diagnoses)
+// Frees the `verdicts`, of which there is one for each row.
+static void print_table(const Profile *profile, char **verdicts)
 {
     g_autoptr(Table) table = table_new();
     table_column(table, "steps", ALIGN_RIGHT);
@@ -147,7 +149,7 @@ static void print_table(const Profile *profile, const Diagnosis *diagnoses)
         table_cell(table, STYLE_PLAIN, g_strdup_printf("%u%%", (unsigned)percent_of(profile, row)));
         table_cell(table, STYLE_STRONG, function_describe(row->function));
         table_cell(table, STYLE_PLAIN, advice_place(row->function->span));
-        table_cell(table, STYLE_PLAIN, advice_summary(row, diagnoses[i]));
+        table_cell(table, STYLE_PLAIN, verdicts[i]);
     }
     putchar('\n');
     table_print(table);
@@ -166,10 +168,13 @@ static bool explain_rows(const Profile *profile, GError **error)
 
     Diagnosis diagnoses[MOST_ROWS];
     const ProfileRow *rows = (ProfileRow *)profile->rows->data;
-    for (guint i = 0; i < functions->len; i++)
+    char *verdicts[MOST_ROWS];
+    for (guint i = 0; i < functions->len; i++) {
         diagnoses[i] =
             diagnose(profile->program, &profile->options->strategy, &rows[i], census_count(census.machine, i));
-    print_table(profile, diagnoses);
+        verdicts[i] = advice_summary(&rows[i], diagnoses[i]);
+    }
+    print_table(profile, verdicts);
     if (profile->ended && profile->cost.steps < FEW_STEPS) {
         puts("\nThe run is too short for more sharing to matter.");
         return true;
@@ -182,6 +187,27 @@ static bool explain_rows(const Profile *profile, GError **error)
     rerun_clear(&census);
     try_strategies(profile);
     return true;
+}
+
+// For a program whose front end shares its calls, and so knows why it has not.
+static void explain_own_rows(const Profile *profile, OwnSharing *own)
+{
+    const ProfileRow *rows = (ProfileRow *)profile->rows->data;
+    char *verdicts[MOST_ROWS];
+    g_autoptr(GString) paragraphs = g_string_new(NULL);
+    for (guint i = 0; i < profile->rows->len; i++) {
+        g_autofree char *advice = NULL;
+        g_autofree char *place = advice_place(rows[i].function->span);
+        verdicts[i] = own->verdict(own, rows[i].function, &advice);
+        if (advice && percent_of(profile, &rows[i]) >= PERCENT_ADVISED)
+            g_string_append_printf(paragraphs, "\n'%s' at %s is not shared. %s\n", rows[i].function->name, place,
+                                   advice);
+    }
+    print_table(profile, verdicts);
+    bool is_short = profile->ended && profile->cost.steps < FEW_STEPS;
+    fputs(is_short ? "\nThe run is too short for more sharing to matter.\n" : paragraphs->str, stdout);
+    if (!is_short)
+        try_strategies(profile);
 }
 
 // The program's output goes to standard error, so that the explanation stands alone.
@@ -228,7 +254,9 @@ bool explain_steps(const Options *options, GError **error)
         putchar('\n');
     print_heading(&profile);
     interrupt_forget();
-    if (listed > 0 && !explain_rows(&profile, error))
+    if (listed > 0 && program->own_sharing)
+        explain_own_rows(&profile, program->own_sharing);
+    else if (listed > 0 && !explain_rows(&profile, error))
         return false;
     if (ended || session->cut_short)
         return interrupt_check(error);

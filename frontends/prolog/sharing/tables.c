@@ -1,0 +1,227 @@
+#include "frontends/prolog/sharing/tables.h"
+
+#include "frontends/prolog/runtime/copy.h"
+
+typedef struct {
+    Answers answers;
+    size_t place;      // among the open tables
+    size_t height;     // of the choices with its own, or 0 once that is gone
+    size_t agenda;     // how long that was when the table was opened
+    GHashTable *found; // its answers, while it is open
+    Values waiters;
+    bool is_abandoned;
+} Table;
+
+typedef struct {
+    Record record;
+    Table *table;
+    Value frozen; // a pair of the call's variables and its continuation
+    size_t taken; // answers
+    bool is_due;
+} Waiter;
+
+// It lives in the collected heap.
+typedef struct Tables {
+    RuleStore *store;
+    Values open;    // tables that are not complete, oldest first
+    Values leaders; // those of them that wait for no older one
+    Values agenda;  // waiters that are due, because they have answers to take
+    Function *add, *schedule, *next;
+} Tables;
+
+static Table *last_of(const Values *tables)
+{
+    return value_record(tables->items[tables->count - 1]);
+}
+
+static Value give_up(Logic *logic, const char *what)
+{
+    logic_refuse(logic, what);
+    return control_raise(logic, 0);
+}
+
+static Value give_answer(Logic *logic, Table *table, size_t index, Value variables, Value continuation)
+{
+    if (index == table->answers.terms.count)
+        return control_fail(logic);
+    if (index + 1 < table->answers.terms.count) {
+        Value rest[] = {value_of_record(table), value_of_small((intptr_t)index + 1), variables, continuation};
+        choices_push(logic, value_build(logic->tables->next->symbol, rest));
+    }
+    answers_apply(logic, &table->answers, index, variables);
+    return control_proceed(logic, continuation);
+}
+
+LOGIC_HOST(next_answer)
+{
+    return give_answer(data, value_record(a[0]), value_small(a[1]), a[2], a[3]);
+}
+
+static void make_due(Tables *tables, Waiter *waiter)
+{
+    if (!waiter->is_due && waiter->taken < waiter->table->answers.terms.count) {
+        waiter->is_due = true;
+        values_push(&tables->agenda, value_of_record(waiter));
+    }
+}
+
+static Value wait_for(Logic *logic, Table *table, Value variables, Value continuation)
+{
+    Tables *tables = logic->tables;
+    bool collects;
+    Value frozen = term_copy_continuation(logic, value_cons(variables, continuation), &collects);
+    if (!frozen || collects)
+        return give_up(logic,
+                       frozen ? "findall/3 or '*->' over a table that is still being evaluated" : "cyclic terms");
+    while (last_of(&tables->leaders)->place > table->place)
+        values_pop(&tables->leaders);
+    Waiter *waiter = record_new(sizeof *waiter);
+    waiter->table = table;
+    waiter->frozen = frozen;
+    values_push(&table->waiters, value_of_record(waiter));
+    make_due(tables, waiter);
+    return control_fail(logic);
+}
+
+// The continuation of a tabled predicate's clauses. It takes a table and the call's variables.
+LOGIC_HOST(add_answer)
+{
+    Logic *logic = data;
+    Table *table = value_record(a[0]);
+    size_t budget = SIZE_MAX;
+    Value answer = term_variant(logic, a[1], &budget);
+    if (!answer)
+        return give_up(logic, "cyclic terms");
+    machine_counters(machine)->work += SIZE_MAX - budget;
+    if (table->found && g_hash_table_add(table->found, (gpointer)answer)) {
+        values_push(&table->answers.terms, answer);
+        for (size_t i = 0; i < table->waiters.count; i++)
+            make_due(logic->tables, value_record(table->waiters.items[i]));
+    }
+    return control_fail(logic);
+}
+
+static void close_last(Tables *tables, bool is_complete)
+{
+    Table *table = value_record(values_pop(&tables->open));
+    if (tables->leaders.count > 0 && last_of(&tables->leaders) == table)
+        values_pop(&tables->leaders);
+    g_clear_pointer(&table->found, g_hash_table_unref);
+    table->waiters = (Values){0};
+    table->answers.is_complete = is_complete;
+    table->is_abandoned = !is_complete;
+}
+
+// The choice beneath the clauses of a table. It takes the table, the call's variables and its continuation.
+LOGIC_HOST(schedule)
+{
+    Logic *logic = data;
+    Tables *tables = logic->tables;
+    Table *table = value_record(a[0]);
+    if (last_of(&tables->leaders) != table) {
+        table->height = 0; // its choice is gone, and it now stands or falls with an older table
+        return wait_for(logic, table, a[1], a[2]);
+    }
+    while (tables->agenda.count > table->agenda) {
+        Waiter *waiter = value_record(tables->agenda.items[tables->agenda.count - 1]);
+        if (waiter->table->is_abandoned || waiter->taken == waiter->table->answers.terms.count) {
+            waiter->is_due = false;
+            values_pop(&tables->agenda);
+            continue;
+        }
+        choices_push(logic, value_build(tables->schedule->symbol, a));
+        bool collects;
+        const Node *pair = value_node(term_copy_continuation(logic, waiter->frozen, &collects));
+        answers_apply(logic, &waiter->table->answers, waiter->taken++, pair->fields[0]);
+        return control_proceed(logic, pair->fields[1]);
+    }
+    while (tables->open.count > table->place)
+        close_last(tables, true);
+    return give_answer(logic, table, 0, a[1], a[2]);
+}
+
+// Takes a call and its continuation.
+LOGIC_HOST(call_tabled)
+{
+    Logic *logic = data;
+    Tables *tables = logic->tables;
+    const Predicate *predicate = term_functor(logic, a[0])->user;
+    size_t budget = SIZE_MAX;
+    Value call = term_variant(logic, a[0], &budget);
+    if (!call)
+        return give_up(logic, "cyclic terms");
+    Value variables = term_of_seen(logic);
+    Counters *counters = machine_counters(machine);
+    counters->work += SIZE_MAX - budget;
+    logic->effects++;
+    Table *table = (Table *)answers_find(tables->store, predicate, call);
+    if (table && !table->is_abandoned) {
+        counters->hits++;
+        table->answers.rule->uses++;
+        return table->answers.is_complete ? give_answer(logic, table, 0, variables, a[1])
+                                          : wait_for(logic, table, variables, a[1]);
+    }
+    if (table) { // waiters of the abandoned evaluation may still hold it
+        Rule *rule = table->answers.rule;
+        table = record_new(sizeof *table);
+        table->answers.rule = rule;
+        rule->body = template_of_closed(value_of_record(table));
+    } else {
+        table = answers_add(tables->store, predicate, call, sizeof *table);
+        counters->rules++;
+        counters->levels = MAX(counters->levels, 1);
+    }
+    table->place = tables->open.count;
+    table->agenda = tables->agenda.count;
+    table->found = g_hash_table_new(NULL, NULL);
+    values_push(&tables->open, value_of_record(table));
+    values_push(&tables->leaders, value_of_record(table));
+    Value state[] = {value_of_record(table), variables, a[1]};
+    choices_push(logic, value_build(tables->schedule->symbol, state));
+    table->height = logic->height;
+    return control_enter(predicate->worker, a[0], value_build(program_partial(logic->program, tables->add, 2), state));
+}
+
+static void abandon(Logic *logic, size_t height)
+{
+    Tables *tables = logic->tables;
+    size_t kept = tables->open.count;
+    for (size_t i = kept; i-- > 0;) {
+        const Table *table = value_record(tables->open.items[i]);
+        if (table->height > 0 && table->height <= height)
+            break;
+        kept = table->height > 0 ? i : kept;
+    }
+    while (tables->open.count > kept)
+        close_last(tables, false);
+    if (kept == 0)
+        values_truncate(&tables->agenda, 0);
+}
+
+LOGIC_HOST(abolish)
+{
+    Logic *logic = data;
+    logic->effects++;
+    if (logic->tables->open.count == 0)
+        logic->tables->store = rule_store_new(UNLIMITED);
+    return logic->tables->open.count == 0 ? VALUE_TRUE
+                                          : logic_refuse(logic, "a way to abolish tables under evaluation");
+}
+
+void tables_install(Logic *logic)
+{
+    static const Builtin builtin = {"abolish_all_tables", 0, BUILTIN_TEST, abolish};
+    Tables *tables = logic->tables = heap_allocate(sizeof *tables);
+    tables->store = rule_store_new(UNLIMITED);
+    tables->add = logic_add_host(logic, "add answer", 3, add_answer);
+    tables->schedule = logic_add_host(logic, "schedule", 3, schedule);
+    tables->next = logic_add_host(logic, "next answer", 4, next_answer);
+    logic->hosts.tabled = logic_add_host(logic, "tabled", 2, call_tabled);
+    logic->abandon = abandon;
+    logic_add_builtins(logic, &builtin, 1);
+}
+
+const RuleStore *tables_rules(const Logic *logic)
+{
+    return logic->tables->store;
+}
