@@ -4,6 +4,6 @@ unit = declare_dependency(
   dependencies: [engine, dependency('cunit', include_type: 'system')],
 )
 
-foreach area : ['core', 'engine', 'cli', 'scheduler', 'externals', 'store', 'trace', 'transform', 'types', 'fuzz']
+foreach area : ['core', 'engine', 'cli', 'scheduler', 'externals', 'store', 'trace', 'transform', 'types', 'logic', 'fuzz']
   subdir(area)
 endforeach

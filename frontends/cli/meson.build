@@ -18,6 +18,7 @@ cli_sources = files(
   'compare/readable.c',
   'compare/records.c',
   'compare/sizes.c',
+  'derive/clauses.c',
   'derive/original.c',
   'derive/dry_run.c',
   'explain/advice.c',

@@ -1,4 +1,5 @@
 subdir('syntax')
+subdir('transform')
 
 engine_sources += custom_target(
   'prolog-library',

@@ -3,6 +3,7 @@ fuzz_targets = [
   'events',
   'haskell',
   'haskell_syntax',
+  'prolog_syntax',
   'rec',
   'replies',
   'store_pages',

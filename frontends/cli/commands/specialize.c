@@ -3,6 +3,7 @@
 
 #include "core/spelling.h"
 #include "frontends/cli/command.h"
+#include "frontends/cli/derive/clauses.h"
 #include "frontends/cli/derive/original.h"
 #include "frontends/haskell/haskell.h"
 #include "frontends/haskell/target/verify.h"
@@ -228,7 +229,11 @@ static bool run(Options *options, GError **error)
     if (!options_given(options, "max-steps"))
         how.limits.steps = SPECIALIZE_STEPS;
 
-    if (!input_identify(options, error) || !require_haskell(options, "specialize", error))
+    if (!input_identify(options, error))
+        return false;
+    if (has_clauses(options))
+        return specialize_clauses(options, given.action, how.versions, how.limits.steps, given.output, error);
+    if (!require_haskell(options, "specialize", true, error))
         return false;
     g_auto(Attempt) attempt = {0};
     g_autofree char *text = derive(&attempt, options, how, error);
@@ -244,8 +249,10 @@ const Command specialize_command = {
                "function 'residual' takes them in order of first use, and atonce and GHC both\n"
                "run it. It repeats no work, and ends or fails just when the source does.\n\n"
                "An argument that keeps growing is generalised, with a note on standard error.\n"
-               "So is a known call that takes more than --max-steps (default 20000000).",
+               "So is a known call that takes more than --max-steps (default 20000000).\n\n"
+               "For a .pl program, EXPR is a goal and its variables are the unknowns.",
     .examples = "atonce specialize ack.hs -e 'ack 2 n'\n"
+                "atonce specialize matcher.pl -e 'occurs([a,a,b], Text)'\n"
                 "atonce specialize power.hs -e 'power 13 x' --main 'print (residual 2)' -o p.hs",
     .fewest = 1,
     .most = 1,

@@ -258,7 +258,7 @@ static GPtrArray *make_table(const Options *options, bool as_program, FILE *stre
 
 static bool run(Options *options, GError **error)
 {
-    if (!input_identify(options, error) || !require_haskell(options, "tabulate", error) ||
+    if (!input_identify(options, error) || !require_haskell(options, "tabulate", false, error) ||
         !check_function(options, error) || !command_check_destination(&tabulate_command, options, given.output, error))
         return false;
     bool as_program = given.output || !options->store;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "frontends/cli/command.h"
+#include "frontends/cli/derive/clauses.h"
 #include "frontends/cli/derive/original.h"
 #include "frontends/haskell/haskell.h"
 #include "frontends/haskell/target/script.h"
@@ -27,7 +28,11 @@ static bool run(Options *options, GError **error)
     if (!command_check_destination(&transform_command, options, given.output, error))
         return false;
     g_autoptr(Source) script = source_read(options->operands[1], error);
-    if (!script || !input_identify(options, error) || !require_haskell(options, "transform", error))
+    if (!script || !input_identify(options, error))
+        return false;
+    if (has_clauses(options))
+        return transform_clauses(options, script, given.steps, given.output, error);
+    if (!require_haskell(options, "transform", true, error))
         return false;
     g_autoptr(Original) typed = original_load(options, options->untyped, error);
     if (!typed)
@@ -64,7 +69,9 @@ const Command transform_command = {
                "  instantiate [in RULE] x = [] | A : x\n"
                "  unfold NAME [at CALL] [in RULE]\n"
                "  fold NAME [in RULE]\n\n"
-               "A step that could change a result, or make the program loop, is refused.",
+               "A step that could change a result, or make the program loop, is refused.\n"
+               "A .pl program has no 'instantiate', and its definitions are clauses:\n\n"
+               "  define g(X, Z) :- f(X, Y), f(Y, Z)",
     .examples = "atonce transform rotate.hs rotate.steps --steps -o target.hs",
     .fewest = 2,
     .most = 2,

@@ -5,10 +5,11 @@
 #include "frontends/cli/terminal.h"
 #include "frontends/haskell/haskell.h"
 
-bool require_haskell(const Options *options, const char *what, GError **error)
+bool require_haskell(const Options *options, const char *what, bool takes_clauses, GError **error)
 {
     if (strcmp(options->language, "hs") != 0)
-        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s needs a .hs program, not a .%s one", what, options->language);
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s needs a .hs program%s, not a .%s one", what,
+                    takes_clauses ? " or a .pl one" : "", options->language);
     return strcmp(options->language, "hs") == 0;
 }
 

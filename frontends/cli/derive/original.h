@@ -8,8 +8,8 @@ typedef struct {
     HsOutline *outline;
 } Original;
 
-// Fails for another language, saying that the command `what` needs this one.
-bool require_haskell(const Options *options, const char *what, GError **error);
+// Fails for another language, saying that the command `what` needs this one or, if it `takes_clauses`, Prolog.
+bool require_haskell(const Options *options, const char *what, bool takes_clauses, GError **error);
 
 // Loads a Haskell program whose input has been identified.
 Original *original_load(const Options *options, bool is_untyped, GError **error);

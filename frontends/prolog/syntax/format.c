@@ -123,16 +123,24 @@ static void insert_repeated(GString *text, size_t offset, gunichar c, size_t cou
     g_string_insert_len(text, (gssize)offset, run->str, (gssize)run->len);
 }
 
-// Pads the text since the last stop up to `column`. What cannot be shared out evenly goes to the last fills.
+// The padding that cannot be shared out evenly goes to the middle fill, and then to those 1 after it, 2 before it, 3
+// after it and so on.
+static size_t share_of(size_t padding, unsigned index, unsigned count)
+{
+    unsigned middle = count / 2, distance = index > middle ? index - middle : middle - index;
+    return padding / count + (distance < padding % count && distance % 2 == (index > middle));
+}
+
+// Pads the text since the last stop up to `column`.
 static void column_stop(Formatter *formatter, size_t column)
 {
     size_t now = current_column(formatter), padding = column > now ? column - now : 0;
     GArray *fills = formatter->fills;
     if (fills->len == 0)
         insert_repeated(formatter->text, formatter->text->len, ' ', padding);
-    for (unsigned i = 0; i < fills->len; i++) {
-        Fill fill = g_array_index(fills, Fill, fills->len - 1 - i);
-        insert_repeated(formatter->text, fill.offset, fill.with, padding / fills->len + (i < padding % fills->len));
+    for (unsigned i = fills->len; i-- > 0;) {
+        Fill fill = g_array_index(fills, Fill, i);
+        insert_repeated(formatter->text, fill.offset, fill.with, share_of(padding, i, fills->len));
     }
     g_array_set_size(fills, 0);
     formatter->measured = formatter->text->len;
