@@ -122,7 +122,7 @@ succ(X, Y) :-
     ;   '$natural'(Y), Y > 0, X is Y - 1
     ).
 
-'$natural'(X) :- must_be(integer, X), ( X >= 0 -> true ; type_error(not_less_than_zero, X) ).
+'$natural'(X) :- must_be(integer, X), ( X >= 0 -> true ; domain_error(not_less_than_zero, X) ).
 
 plus(X, Y, Z) :- ( var(X) -> X is Z - Y ; var(Y) -> Y is Z - X ; Z is X + Y ).
 
@@ -147,7 +147,8 @@ bagof(Template, Goal, List) :-
 
 % Makes keys that are variants of each other equal.
 '$align'([], _).
-'$align'([Key-_|Pairs], Shared) :- term_variables(Key, Variables), append(Variables, _, Shared), '$align'(Pairs, Shared).
+'$align'([Key-_|Pairs], Shared) :-
+    term_variables(Key, Variables), append(Variables, _, Shared), '$align'(Pairs, Shared).
 
 setof(Template, Goal, Set) :- bagof(Template, Goal, List), sort(List, Set).
 
@@ -157,10 +158,8 @@ aggregate_all(count(_), Goal, Count) :- !, aggregate_all(count, Goal, Count).
 aggregate_all(sum(E), Goal, Sum) :- !, findall(E, Goal, Es), sum_list(Es, Sum).
 aggregate_all(bag(E), Goal, Bag) :- !, findall(E, Goal, Bag).
 aggregate_all(set(E), Goal, Set) :- !, findall(E, Goal, Es), sort(Es, Set).
-aggregate_all(max(E), Goal, Max) :- !,
-    findall(E, Goal, Es), catch(max_list(Es, Most), error(_, _), max_member(Most, Es)), Max = Most.
-aggregate_all(min(E), Goal, Min) :- !,
-    findall(E, Goal, Es), catch(min_list(Es, Least), error(_, _), min_member(Least, Es)), Min = Least.
+aggregate_all(max(E), Goal, Max) :- !, findall(E, Goal, Es), max_list(Es, Max).
+aggregate_all(min(E), Goal, Min) :- !, findall(E, Goal, Es), min_list(Es, Min).
 aggregate_all(max(E, W), Goal, max(Max, Witness)) :- !,
     findall(V-W, (Goal, V is E), Pairs), sort(1, @>=, Pairs, [Max-Witness|_]).
 aggregate_all(min(E, W), Goal, min(Min, Witness)) :- !,
@@ -245,7 +244,7 @@ nth1(Index, List, X, Rest) :- '$nth'(1, Index, List, X, rest(Rest)).
 '$nth'(Base, Index, List, X, Wanted) :-
     (   var(Index)
     ->  ( var(Wanted) -> '$places'(List, X, Base, Index) ; Wanted = rest(Rest), '$places'(List, X, Rest, Base, Index) )
-    ;   must_be(nonneg, Index), Skipped is Index - Base, Skipped >= 0,
+    ;   must_be(integer, Index), Skipped is Index - Base, Skipped >= 0,
         ( var(Wanted) -> '$at'(Skipped, List, X) ; Wanted = rest(Rest), '$at'(Skipped, List, X, Rest) )
     ).
 
@@ -452,7 +451,9 @@ sub_atom(Atom, Before, Length, After, Part) :-
     '$codes'(Atom, Codes), length(Codes, Total),
     ( nonvar(Part) -> '$codes'(Part, Own), length(Own, Length) ; true ),
     ( nonvar(Length), nonvar(After) -> Before is Total - Length - After ; true ),
-    ( nonvar(Before) -> Before >= 0, length(Skipped, Before), append(Skipped, Rest, Codes) ; '$tails'(Codes, 0, Before, Rest) ),
+    (   nonvar(Before) -> Before >= 0, length(Skipped, Before), append(Skipped, Rest, Codes)
+    ;   '$tails'(Codes, 0, Before, Rest)
+    ),
     Left is Total - Before,
     ( nonvar(After) -> Length is Left - After, Length >= 0 ; between(0, Left, Length), After is Left - Length ),
     length(Own, Length), append(Own, _, Rest), atom_codes(Part, Own).

@@ -200,25 +200,49 @@ static Expr *unifying(ClauseWriter *writer, Expr *atom, Expr *other)
     return expr_call(writer->program, writer->logic->hosts.unify, (Expr *[]){atom, other});
 }
 
+// Inside an expression whose value is False unless the two unify.
+static void write_agreement(ClauseWriter *writer, Expr *atom, Expr *other)
+{
+    Alternative agreed = atom_alternative(writer, VALUE_TRUE, NULL);
+    write_case(writer, write_strict(writer, unifying(writer, atom, other)), 1, &agreed,
+               write_value(writer, VALUE_FALSE));
+}
+
+// Unifies the fields of an opened compound with those arguments of its pattern that are constants or used variables,
+// and takes them out of the pattern. Its value is `atom`, or False.
+static Expr *unifying_leaves(ClauseWriter inner, Expr *atom, Variable *const *fields, PlTerm *pattern)
+{
+    Expr *body = NULL;
+    inner.hole = &body;
+    for (uint32_t i = 0; i < pattern->arity; i++) {
+        const PlTerm *leaf = pattern->arguments[i];
+        if (leaf->arity > 0 || (leaf->kind == PL_VARIABLE && !inner.slots[leaf->number]))
+            continue;
+        write_agreement(&inner, expr_variable(inner.program, fields[i]), write_term(&inner, leaf));
+        pattern->arguments[i] = NULL;
+    }
+    *inner.hole = atom;
+    return body;
+}
+
 // The value of `atom` if that has the pattern's functor. Otherwise the pattern is built and unified with it, and the
 // value is what was built, or False. Native code may take a variable that has been bound since it was first looked at
-// for something else than it is bound to, which only leads to the second way.
-static Expr *write_opened(ClauseWriter *writer, Expr *atom, const PlTerm *pattern, const GArray *unused)
+// for something else than it is bound to, which only leads to the second way. The pattern loses what is done with.
+static Expr *write_opened(ClauseWriter *writer, Expr *atom, PlTerm *pattern, const GArray *unused)
 {
     atom = subject_of(writer, atom);
     ClauseWriter inner = *writer;
     Expr *otherwise = NULL;
     inner.hole = &otherwise;
     Expr *built = write_term(&inner, pattern);
-    Alternative agreed = atom_alternative(writer, VALUE_TRUE, built);
-    write_case(&inner, write_strict(&inner, unifying(writer, atom, built)), 1, &agreed,
-               write_value(writer, VALUE_FALSE));
+    write_agreement(&inner, atom, built);
+    *inner.hole = built;
     for (guint i = 0; i < unused->len; i++)
         writer->slots[g_array_index(unused, uint32_t, i)] = NULL;
 
     Alternative same;
     pattern_head(writer->logic, pattern, &same);
-    same.body = atom;
+    same.body = unifying_leaves(*writer, atom, same.fields, pattern);
     return write_strict(writer, expr_case(writer->program, atom, 1, &same, otherwise));
 }
 
@@ -252,9 +276,11 @@ static void write_passive(ClauseWriter *writer, Match match, bool is_bound, GArr
         writer->slots[pattern->number] = match.atom;
     } else if (is_bound && pattern_head(writer->logic, pattern, &alternative)) {
         write_case(writer, subject_of(writer, match.atom), 1, &alternative, write_failure(writer));
-        for (uint32_t i = 0; i < pattern->arity; i++)
-            write_passive(writer, (Match){expr_variable(writer->program, alternative.fields[i]), pattern->arguments[i]},
-                          false, later);
+        for (uint32_t i = 0; i < pattern->arity; i++) {
+            Match field = {expr_variable(writer->program, alternative.fields[i]), pattern->arguments[i]};
+            if (field.pattern)
+                write_passive(writer, field, false, later);
+        }
     } else {
         g_array_append_val(later, match);
     }
@@ -265,8 +291,7 @@ void write_unifications(ClauseWriter *writer, uint32_t count, Expr *const *atoms
 {
     g_autoptr(GArray) later = g_array_new(FALSE, FALSE, sizeof(Match));
     for (uint32_t i = 0; i < count; i++, bound >>= 1)
-        write_passive(writer, (Match){atoms[i], patterns[i]}, (bound & 1) && patterns[i]->arity <= MOST_ARGUMENTS,
-                      later);
+        write_passive(writer, (Match){atoms[i], patterns[i]}, bound & 1, later);
     for (guint i = 0; writer->pending.function && i < MIN(later->len, LARGEST_OPENED); i++)
         write_filter(writer, g_array_index(later, Match, i).atom, g_array_index(later, Match, i).pattern);
     for (guint i = 0; i < later->len; i++) {
@@ -275,8 +300,9 @@ void write_unifications(ClauseWriter *writer, uint32_t count, Expr *const *atoms
         uint32_t room = LARGEST_OPENED;
         write_choice(writer);
         if (match.pattern->arity > 0 && find_unused(writer, match.pattern, &room, unused) && unused->len > 0) {
-            match.atom = write_opened(writer, match.atom, match.pattern, unused);
-            write_passive(writer, match, true, later);
+            g_autofree PlTerm *rest = g_memdup2(match.pattern, sizeof *rest + match.pattern->arity * sizeof(PlTerm *));
+            Expr *opened = write_opened(writer, match.atom, rest, unused);
+            write_passive(writer, (Match){opened, rest}, true, later);
         } else {
             write_check(writer, unifying(writer, match.atom, write_term(writer, match.pattern)), NULL);
         }

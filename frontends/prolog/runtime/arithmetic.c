@@ -8,7 +8,7 @@
     X(DIV, "div", 2) X(MOD, "mod", 2) X(MIN, "min", 2) X(MAX, "max", 2) X(GCD, "gcd", 2) X(LCM, "lcm", 2)          \
     X(POWER, "^", 2) X(STARS, "**", 2) X(LEFT, "<<", 2) X(RIGHT, ">>", 2) X(AND, "/\\", 2) X(OR, "\\/", 2)         \
     X(XOR, "xor", 2) X(NEGATE, "-", 1) X(PLUS, "+", 1) X(ABS, "abs", 1) X(SIGN, "sign", 1) X(NOT, "\\", 1)         \
-    X(SUCC, "succ", 1) X(MSB, "msb", 1) X(POPCOUNT, "popcount", 1) X(TRUNCATE, "truncate", 1)                      \
+     X(MSB, "msb", 1) X(POPCOUNT, "popcount", 1) X(TRUNCATE, "truncate", 1)                      \
     X(INTEGER, "integer", 1) X(FLOOR, "floor", 1) X(CEILING, "ceiling", 1) X(ROUND, "round", 1)                    \
     X(MOST, "max_integer", 0) X(LEAST, "min_integer", 0)
 // clang-format on
@@ -59,7 +59,7 @@ static Value scaled(void (*operation)(mpz_ptr, mpz_srcptr, unsigned long), mpz_s
     return value;
 }
 
-static Value power(Logic *logic, Operation operation, Value left, Value right)
+static Value power(Logic *logic, Value left, Value right)
 {
     IntegerView views[2];
     mpz_srcptr base = integer_view(&views[0], left);
@@ -69,7 +69,7 @@ static Value power(Logic *logic, Operation operation, Value left, Value right)
     if (mpz_sgn(base) == 0)
         return mpz_sgn(exponent) > 0 ? left : evaluation_error(logic, "zero_divisor");
     if (mpz_sgn(exponent) < 0)
-        return operation == OPERATION_POWER ? logic_type_error(logic, "float", left) : logic_refuse(logic, "floats");
+        return logic_refuse(logic, "floats, which a negative power gives");
     double times = value_is_small(right) ? (double)value_small(right) : (double)SMALL_MAX;
     if (!has_room(logic, times * (double)mpz_sizeinbase(base, 2)))
         return NO_VALUE;
@@ -133,7 +133,7 @@ static Value compute(Logic *logic, Operation operation, Value left, Value right)
     if (quick)
         return quick;
     if (operation >= OPERATION_DIVIDE && operation <= OPERATION_MOD && right == value_of_small(0))
-        return evaluation_error(logic, operation == OPERATION_DIVIDE && left == right ? "undefined" : "zero_divisor");
+        return evaluation_error(logic, "zero_divisor");
     IntegerView view;
     switch (operation) {
     case OPERATION_MIN:
@@ -141,7 +141,7 @@ static Value compute(Logic *logic, Operation operation, Value left, Value right)
         return (integer_compare(left, right) < 0) == (operation == OPERATION_MIN) ? left : right;
     case OPERATION_POWER:
     case OPERATION_STARS:
-        return power(logic, operation, left, right);
+        return power(logic, left, right);
     case OPERATION_LEFT:
     case OPERATION_RIGHT:
         return shift(logic, operation == OPERATION_LEFT, left, right);
@@ -152,8 +152,7 @@ static Value compute(Logic *logic, Operation operation, Value left, Value right)
         return value_of_small((sign_of(left) > 0) - (sign_of(left) < 0));
     case OPERATION_NOT:
         return integer_compute(mpz_sub, value_of_small(-1), left);
-    case OPERATION_SUCC:
-        return integer_compute(mpz_add, left, value_of_small(1));
+
     case OPERATION_MSB:
         return sign_of(left) > 0 ? value_of_small((intptr_t)mpz_sizeinbase(integer_view(&view, left), 2) - 1)
                                  : logic_type_error(logic, "not_less_than_one", left);
@@ -195,7 +194,7 @@ static Value visit(Logic *logic, Values *work, Values *operands)
         value_is_integer(term_argument(logic, term, 0)))
         return term_argument(logic, term, 0);
     if (!functor->operation)
-        return logic_type_error(logic, "evaluable", logic_indicator(functor, logic));
+        return logic_type_error(logic, "evaluable", term == VALUE_NIL ? term : logic_indicator(functor, logic));
     if (is_ready || arity == 0) {
         Value right = arity > 1 ? values_pop(operands) : value_of_small(0);
         return compute(logic, functor->operation, arity > 0 ? values_pop(operands) : right, right);

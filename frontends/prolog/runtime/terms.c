@@ -98,19 +98,35 @@ static inline bool bind_either(Logic *logic, Value left, Value right)
     return true;
 }
 
-static bool unify_structures(Logic *logic, Value left, Value right)
+// Takes two nodes that are no variables. It leaves such pairs of arguments on the work stack, and unifies the others.
+static inline bool unify_arguments(Logic *logic, Pairs *pairs, Value left, Value right)
+{
+    if (value_is(left, NODE_BIGNUM))
+        return value_is(right, NODE_BIGNUM) && integer_compare(left, right) == 0;
+    if (value_node(left)->head != value_node(right)->head || !value_is(left, NODE_CONSTRUCTOR))
+        return false;
+    if (G_UNLIKELY(++pairs->met > PAIRS_UNREMEMBERED) && !is_new_pair(pairs, left, right))
+        return true;
+    for (uint32_t i = 0, arity = term_arity(logic, left); i < arity; i++) {
+        Value first = term_argument(logic, left, i);
+        Value second = term_argument(logic, right, i);
+        if (first == second || bind_either(logic, first, second))
+            continue;
+        if (!value_is_node(first) || !value_is_node(second))
+            return false;
+        values_push(&logic->work, second);
+        values_push(&logic->work, first);
+    }
+    return true;
+}
+
+G_GNUC_NO_INLINE static bool unify_structures(Logic *logic, Value left, Value right)
 {
     Pairs pairs = {0};
-    bool agree = true;
-    do {
-        if (left == right || bind_either(logic, left, right))
-            continue;
-        if (value_is(left, NODE_BIGNUM))
-            agree = value_is(right, NODE_BIGNUM) && integer_compare(left, right) == 0;
-        else if ((agree = value_is(left, NODE_CONSTRUCTOR) && value_is_node(right) &&
-                          value_node(left)->head == value_node(right)->head))
-            push_arguments(logic, &pairs, left, right);
-    } while (agree && pop_pair(logic, &left, &right));
+    bool agree;
+    do
+        agree = unify_arguments(logic, &pairs, left, right);
+    while (agree && pop_pair(logic, &left, &right));
     end_walk(logic, &pairs);
     return agree;
 }
@@ -137,7 +153,9 @@ bool term_unifiable(Logic *logic, Value left, Value right)
 
 static int rank_of(const Logic *logic, Value term)
 {
-    return term_is_unbound(logic, term) ? 0 : value_is_integer(term) ? 1 : value_is_atom(term) ? 2 : 3;
+    if (value_is_atom(term))
+        return term == VALUE_NIL ? 2 : 3; // [] is no atom, and comes before them all
+    return term_is_unbound(logic, term) ? 0 : value_is_integer(term) ? 1 : 4;
 }
 
 // Compares two different words, without their arguments.

@@ -13,7 +13,7 @@ enum {
     CALL_COST = 16,
     RUN_COST = 48,
     ANSWER_COST = 16,
-    NODE_COST = 6,
+    NODE_COST = 10,
     MOST_EARNED = 1 << 16, // by one replay
     MOST_CREDIT = 1 << 24,
     FIRST_ALLOWANCE = 1 << 12,
@@ -60,7 +60,7 @@ static void charge(Memo *memo, Sharer *sharer, int64_t steps)
 // Returns NO_VALUE if that would cost too much.
 static Value key_for(Memo *memo, Sharer *sharer, Value term)
 {
-    size_t most = FEWEST_KEYED + (MAX(sharer->credit, 0) + sharer->rest / 4) / NODE_COST;
+    size_t most = FEWEST_KEYED + (MAX(sharer->credit, 0) + sharer->rest / 32) / NODE_COST;
     size_t budget = most;
     Value canonical = term_variant(memo->logic, term, &budget);
     machine_counters(memo->logic->machine)->work += most - budget;
