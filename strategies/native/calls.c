@@ -84,6 +84,8 @@ static Routine *read_call(const Instruction *call, uint32_t *arguments)
 void compile_call(Compiler *compiler)
 {
     const Instruction *instruction = compiler->instruction;
+    if (compile_known_host(compiler))
+        return;
     uint32_t arguments[MOST_SLOTS] = {0};
     Routine *callee = read_call(instruction, arguments);
     put_call(compiler, callee, arguments, &instruction->after);
@@ -112,7 +114,7 @@ static Layout *layout_for(const Compiler *compiler, const uint32_t *arguments)
         else
             parameter->facts = argument->facts & IS_SMALL;
         if (is_unboxed(argument) && XMM2 + i < REGISTER_COUNT)
-            *parameter = (Place){.name = (int8_t)(XMM2 + i), .facts = argument->facts};
+            *parameter = (Place){.name = (int16_t)(XMM2 + i), .facts = argument->facts};
     }
     return layout;
 }

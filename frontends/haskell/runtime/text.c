@@ -153,15 +153,15 @@ static Value raise_fault(Machine *machine, G_GNUC_UNUSED void *data, const Value
 
 // clang-format off
 const HsHost hs_text_hosts[] = {
-    {"ord", 1, 1, code, .harmless = true},
-    {"_chr", 1, 1, character, .harmless = true},
+    {"ord", 1, 1, code, .harmless = true, .meaning = MEANS_ORD},
+    {"_chr", 1, 1, character, .harmless = true, .meaning = MEANS_CHR},
     {"_category", 1, 1, category, .harmless = true},
     {"toUpper", 1, 1, to_upper, .harmless = true},
     {"toLower", 1, 1, to_lower, .harmless = true},
     {"toTitle", 1, 1, to_title, .harmless = true},
     {"_digits", 2, 1, digits, .harmless = true, .prepends = true},
     {"_raise", 1, 1, raise_error, .harmless = true},
-    {"_fail", 3, 3, raise_fault, .harmless = true, .needs_closed = true},
+    {"_fail", 3, 3, raise_fault, .harmless = true, .needs_closed = true, .raises = true},
     {0},
 };
 // clang-format on
