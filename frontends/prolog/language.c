@@ -202,7 +202,7 @@ static void say_aside(const Console *console, const GError *trouble)
 }
 
 // As in SWI-Prolog, a directive that fails or throws does not keep the next from running. The run then fails with the
-// last of those errors, and the others go to standard error.
+// last error, and the others go to standard error. So does the failure of a plain directive, which is only a warning.
 static bool run_directives(const PlModule *prolog, GError **error)
 {
     Logic *logic = prolog->logic;
@@ -214,8 +214,13 @@ static bool run_directives(const PlModule *prolog, GError **error)
         Value continuation[1];
         GError *trouble = NULL;
         Value search = first_answer(logic, loader_compile_goal(loader, clause, NULL), continuation);
-        if (solve(logic, search, clause->head->at, &trouble) == VALUE_FALSE)
+        Value result = solve(logic, search, clause->head->at, &trouble);
+        if (result == VALUE_FALSE)
             span_error(&trouble, ERROR_PROGRAM, clause->head->at, "this goal has failed");
+        if (trouble && i < early && result == VALUE_FALSE) {
+            say_aside(logic->console, trouble);
+            g_clear_error(&trouble);
+        }
         if (!trouble)
             continue;
         if (last)

@@ -21,7 +21,7 @@ from support.process import run
 from support.provider import together
 
 BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
-FILE_NAME = re.compile(r"(?:--|#|//) ([\w./-]+\.\w+)\n")
+FILE_NAME = re.compile(r"(?:--|#|//|%) ([\w./-]+\.\w+)\n")
 STEP = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 PAGES = [
     page for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))] if "```console" in page.read_text()

@@ -18,7 +18,7 @@ Expr **function_begin(Program *program, Function *function)
 
 void function_end(Function *function)
 {
-    function->lowered->simplified = function->lowered->normal = function->body;
+    function->lowered->simplified = function->lowered->optimized = function->lowered->normal = function->body;
 }
 
 Expr *write_value(const ClauseWriter *writer, Value value)
