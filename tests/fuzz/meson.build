@@ -3,6 +3,7 @@ fuzz_targets = [
   'events',
   'haskell',
   'haskell_syntax',
+  'prolog_deriving',
   'prolog_syntax',
   'rec',
   'replies',

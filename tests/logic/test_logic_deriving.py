@@ -166,6 +166,20 @@ def test_a_step_is_refused_with_its_reason(atonce, write, script, reason):
     assert done.stdout == ""
 
 
+@pytest.mark.parametrize(
+    ("program", "reason"),
+    [
+        (":- module(m, []).", "1:4: no program can be derived from one that has modules"),
+        (":- consult(other).", "loads another file"),
+        ("p(X) :- X = f(a), setarg(1, X, b).", "1:19: no program can be derived from one that uses setarg/3"),
+        ("X is X.", "a clause cannot define 'is', which is built in"),
+        ("p(a, b).", "the program has no p/1; did you mean p/2?"),
+    ],
+)
+def test_a_program_that_cannot_be_specialized_is_refused(atonce, write, program, reason):
+    assert reason in atonce("specialize", write("a.pl", program), "-e", "p(X)", status=2).stderr
+
+
 def test_a_binding_does_not_pass_a_test_or_an_effect(atonce, write):
     script = "define g(X) :- var(X), % not yet bound\n  write(X), same(X, a)\nunfold same -- stays behind\n"
     done = atonce("transform", write("rules.pl", RULES), "-", "--steps", stdin=script)

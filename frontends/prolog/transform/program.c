@@ -188,6 +188,38 @@ static bool read_items(ClProgram *program, GError **error)
     }
 }
 
+// Returns a goal with this name in a clause, a directive or a body, or NULL.
+static const PlTerm *find_call(const PlTerm *term, const char *name)
+{
+    for (; term->arity > 0; term = term->arguments[term->arity - 1]) {
+        if (cl_builtin(term) != CL_CONTROL && strcmp(term->name, ":-") != 0 && !pl_is(term, "forall", 2))
+            return term->name == name ? term : NULL;
+        for (uint32_t i = 0; i + 1 < term->arity; i++) {
+            const PlTerm *call = find_call(term->arguments[i], name);
+            if (call)
+                return call;
+        }
+    }
+    return NULL;
+}
+
+// After one of these, a term may change or a binding may have an effect, and no step here allows for that.
+static bool check_terms_are_values(const ClProgram *program, GError **error)
+{
+    static const char *const names[] = {"setarg", "nb_setarg", "freeze", "when", "put_attr"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *name = pl_intern(names[i]);
+        if (!g_hash_table_contains(program->names, name) || g_hash_table_contains(program->by_name, name))
+            continue;
+        for (unsigned j = 0; j < program->items->len; j++) {
+            const PlTerm *call = find_call(g_array_index(program->items, ClItem, j).sentence.term, name);
+            if (call)
+                return refuse(call, arena_printf(program->arena, "uses %s/%u", name, call->arity), error);
+        }
+    }
+    return true;
+}
+
 static void add_library(ClProgram *program)
 {
     static const Source source = {"library", (char *)library, sizeof library - 1};
@@ -237,7 +269,7 @@ ClProgram *cl_program_read(const Source *source, GError **error)
                            .predicates = g_ptr_array_new(),
                            .by_name = g_hash_table_new(NULL, NULL),
                            .names = g_hash_table_new(g_str_hash, g_str_equal)};
-    if (!read_items(program, error))
+    if (!read_items(program, error) || !check_terms_are_values(program, error))
         return NULL;
     add_library(program);
     find_pure_predicates(program);
