@@ -1,6 +1,6 @@
 """Time ten classic Prolog programs beside SWI-Prolog: python3 -m bench.prolog.peers
 
-Times are processor seconds of whole processes, the best of three. Needs Debian's swi-prolog-nox.
+Times are processor seconds of whole processes, the best of two. Needs Debian's swi-prolog-nox.
 """
 
 import sys
@@ -9,7 +9,7 @@ from statistics import geometric_mean
 
 from bench.measure import ATONCE, measure, row
 
-RUNS = 3
+RUNS = 2
 SWIPL = ["timeout", "-s", "KILL", "60", "swipl", "-q", "-g", "true", "-t", "halt"]
 
 

@@ -68,6 +68,34 @@ static bool add_clause(PlLoader *loader, const PlSentence *sentence, bool is_lib
     return true;
 }
 
+// Follows `table` for a term such as path(_, _, min).
+static bool declare_modes(PlLoader *loader, const PlTerm *head, GError **error)
+{
+    static const char *const modes[] = {
+        [KEEP_LEAST] = "min", [KEEP_GREATEST] = "max", [KEEP_FIRST] = "first", [KEEP_LAST] = "last"};
+    Functor *functor = logic_functor(loader->compiler->logic, head->name, head->arity);
+    Predicate *predicate = predicate_for(loader, functor, head->at, false, error);
+    if (!predicate)
+        return false;
+    predicate->is_tabled = true;
+    for (uint32_t i = 0; i < head->arity; i++) {
+        const PlTerm *mode = head->arguments[i];
+        if (mode->kind == PL_VARIABLE || pl_is(mode, "index", 0))
+            continue;
+        Keeping keeping = KEEP_LAST;
+        while (keeping != KEEP_ALL && !pl_is(mode, modes[keeping], 0))
+            keeping--;
+        if (keeping == KEEP_ALL || predicate->keeping != KEEP_ALL) {
+            span_error(error, ERROR_SOURCE, mode->at,
+                       "atonce does not have this mode of a table; one argument may be min, max, first or last");
+            return false;
+        }
+        predicate->keeping = keeping;
+        predicate->kept_argument = i;
+    }
+    return true;
+}
+
 // Follows `table`, `dynamic` or `discontiguous`.
 static bool declare(PlLoader *loader, const PlTerm *names, bool is_table, GError **error)
 {
@@ -78,12 +106,14 @@ static bool declare(PlLoader *loader, const PlTerm *names, bool is_table, GError
     if (pl_is(names, PL_NIL, 0))
         return true;
     bool is_grammar = pl_is(names, "//", 2);
+    if (is_table && names->kind == PL_COMPOUND && !is_grammar && !pl_is(names, "/", 2) && !pl_is(names, "as", 2))
+        return declare_modes(loader, names, error);
     guint64 arity = 0;
     if (!(is_grammar || pl_is(names, "/", 2)) || names->arguments[0]->kind != PL_ATOM ||
         names->arguments[1]->kind != PL_INTEGER ||
         !g_ascii_string_to_unsigned(names->arguments[1]->name, 10, 0, MOST_ARGUMENTS, &arity, NULL)) {
         span_error(error, ERROR_SOURCE, names->at, "expected Name/Arity or Name//Arity%s",
-                   is_table ? "; atonce does not have tables with modes or options" : "");
+                   is_table ? "; atonce does not have options for tables" : "");
         return false;
     }
     Functor *functor = logic_functor(loader->compiler->logic, names->arguments[0]->name, arity + (is_grammar ? 2 : 0));

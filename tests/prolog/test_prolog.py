@@ -82,6 +82,8 @@ def test_a_program_on_standard_input_is_recognised(atonce):
         ("true, main(1)", "2:15: unknown predicate main/1; did you mean 'main/0'?"),
         ("G = mian, G", "2:19: unknown predicate mian/0; did you mean 'main/0'?"),
         ("catch(_ is a, other, true)", "2:15: uncaught error type_error(evaluable,a/0)"),
+        ("maplist(mian, [1])", "2:9: unknown predicate mian/1"),
+        ("true, length(_, a)", "2:15: uncaught error type_error(integer,a)"),
         ("fail", "1:19: this goal has failed"),
     ],
 )
@@ -104,7 +106,8 @@ def test_an_error_in_the_run_has_its_place(atonce, write, body, message):
         ("p :- lists:append(_, _, _).", "1:6: atonce does not have modules"),
         (":- use_module(library(clpfd)).", "1:15: atonce does not have constraints"),
         ("p :- dif(_, a).", "1:6: atonce does not have constraints"),
-        (":- table p(_, min).", "1:10: expected Name/Arity"),
+        (":- table p(_, lattice(or/3)).", "1:15: atonce does not have this mode"),
+        (":- table p.", "1:10: expected Name/Arity"),
         (":- table p/1.\np(X) :- findall(Y, p(Y), X).\n:- p(_).", "a table that is still being evaluated"),
         (":- X = f(X), copy_term(X, _).", "atonce does not have cyclic terms"),
         ("length(a, b).", "1:1: length/2 is built in"),
@@ -143,6 +146,7 @@ def test_last_calls_take_constant_space(ask, strategy):
         ("catch(grow(a), _, true)", ["--max-memory", "30M"], "out of memory"),
         ("catch((repeat, fail), _, true)", ["--max-steps", "100000"], "limit of 100000 steps"),
         ("_ is 7 ** (7 ** 30)", [], "out of memory"),
+        ("between(1, inf, _N), atom_concat(a, _N, _), fail", ["--max-memory", "20M"], "out of memory"),
         ("_X = _X + 1, _ is _X", ["--max-memory", "30M"], "out of memory"),
     ],
 )

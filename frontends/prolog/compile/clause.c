@@ -89,13 +89,15 @@ static void write_call(Body *body, const Goal *goal, Predicate *predicate)
 {
     ClauseWriter *writer = &body->writer;
     const Functor *functor = goal->functor;
+    settle(body, &goal->live);
     if (!predicate && !functor->builtin) {
-        settle(body, &goal->live);
         Expr *arguments[] = {write_value(writer, value_of_small(functor->symbol->id)), write_site(writer, goal->term)};
         *writer->hole = expr_call(writer->program, writer->logic->hosts.unknown, arguments);
         return;
     }
-    settle(body, &goal->live);
+    if (predicate && predicate->is_library && writer->has_sites)
+        write_strict(writer, expr_call(writer->program, writer->logic->hosts.note_site,
+                                       (Expr *[]){write_site(writer, goal->term)}));
     g_autofree Expr **arguments = write_arguments(body, goal->term);
     uint32_t count = goal->term->arity;
     if (!predicate)

@@ -81,7 +81,8 @@ Value control_proceed(const Logic *logic, Value continuation)
 
 Value control_raise(Logic *logic, uint32_t site)
 {
-    logic->ball_site = logic->ball_site ? logic->ball_site : site;
+    if (!logic->ball_site)
+        logic->ball_site = site ? site : logic->library_site;
     size_t height = value_is(logic->ball, NODE_RECORD) ? 0 : logic->height;
     while (height > 0 &&
            !(logic->choices[height - 1].guard && term_is_unbound(logic, logic->choices[height - 1].guard)))
@@ -148,6 +149,12 @@ LOGIC_HOST(raise_ball)
     return control_raise(data, (uint32_t)value_small(a[0]));
 }
 
+LOGIC_HOST(note_site)
+{
+    ((Logic *)data)->library_site = (uint32_t)value_small(a[0]);
+    return VALUE_TRUE;
+}
+
 // The continuation of a whole goal.
 static Value stop(Machine *machine G_GNUC_UNUSED, void *data G_GNUC_UNUSED, const Value *a G_GNUC_UNUSED)
 {
@@ -190,6 +197,8 @@ static Value call_with(Logic *logic, const Value *a, uint32_t extra)
     const Function *function = functor->callable ? functor->callable : logic->find(logic, functor);
     if (!function)
         return raise_unknown(logic, functor, site);
+    if (!functor->user && value_small(site) > 0)
+        logic->library_site = (uint32_t)value_small(site);
     Node *thunk = node_new(NODE_THUNK, function->symbol->id, function->arity);
     for (uint32_t i = 0; i < own + extra; i++)
         thunk->fields[i] = i < own ? value_node(goal)->fields[i] : a[1 + i - own];
@@ -310,6 +319,7 @@ void control_install(Logic *logic)
     logic->hosts.fail = logic_add_host(logic, "backtrack", 1, fail);
     logic->hosts.raise = logic_add_host(logic, "raise", 1, raise_ball);
     logic->hosts.unknown = logic_add_host(logic, "unknown", 2, unknown);
+    logic->hosts.note_site = logic_add_host(logic, "place", 1, note_site);
     logic->hosts.stop = logic_add_host(logic, "stop", 1, stop);
     logic->hosts.proceed = program_applier(logic->program, 1);
 }

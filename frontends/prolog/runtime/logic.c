@@ -126,6 +126,7 @@ void logic_reset(Logic *logic)
     choices_cut(logic, 0);
     values_truncate(&logic->trail, 0);
     logic->ball = NO_VALUE;
+    logic->library_site = 0;
     logic->has_halted = false;
 }
 

@@ -44,14 +44,19 @@ typedef struct Functor {
     uint32_t operation; // if not 0, it is an arithmetic function
 } Functor;
 
+// Which of a table's answers is kept, of those that differ only in one argument.
+typedef enum { KEEP_ALL, KEEP_LEAST, KEEP_GREATEST, KEEP_FIRST, KEEP_LAST } Keeping;
+
 struct Predicate {
     Functor *functor;
     GPtrArray *clauses;
     Span at;
     bool is_library, is_tabled;
-    bool calls_others;  // than built-in predicates
-    Function *function; // takes the arguments and a continuation
-    Function *worker;   // the same, but for a tabled predicate it runs the clauses and does not look in the table
+    Keeping keeping;
+    uint32_t kept_argument; // the one that `keeping` is about
+    bool calls_others;      // than built-in predicates
+    Function *function;     // takes the arguments and a continuation
+    Function *worker;       // the same, but for a tabled predicate it runs the clauses and does not look in the table
 };
 
 typedef struct {
@@ -88,6 +93,7 @@ struct Logic {
 
     Value ball; // on its way to a catch/3, or NO_VALUE
     uint32_t ball_site;
+    uint32_t library_site; // of the last call of the library, whose own goals have no places
 
     // Counts what a derived rule could not repeat: output, the use of a table, the order of two variables.
     uint64_t effects;
@@ -97,9 +103,10 @@ struct Logic {
     struct Variants *variants;
     struct Tables *tables;
 
-    GString *text;  // work space
-    size_t column;  // of the output
-    uint32_t named; // how many variables have been written, and so numbered
+    size_t atom_bytes; // about what the atoms that the run has made take, outside the heap
+    GString *text;     // work space
+    size_t column;     // of the output
+    uint32_t named;    // how many variables have been written, and so numbered
     bool has_halted;
     int halt_status;
 
@@ -113,7 +120,7 @@ struct Logic {
     // The host functions that compiled clauses call.
     struct {
         Function *fresh, *unify, *push, *height, *cut, *fail, *raise, *evaluate, *compute, *unknown, *tabled, *stop;
-        Function *dereference, *proceed;
+        Function *dereference, *proceed, *note_site;
     } hosts;
 };
 

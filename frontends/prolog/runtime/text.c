@@ -7,7 +7,7 @@
 #include "frontends/prolog/syntax/reader.h"
 #include "graph/integer.h"
 
-enum { LETTERS = 26, TOP_PRIORITY = 1200 };
+enum { LETTERS = 26, TOP_PRIORITY = 1200, BYTES_PER_ATOM = 256 };
 
 typedef struct {
     PlView view;
@@ -99,6 +99,17 @@ LOGIC_HOST(write_term)
     return send(data, a[0], text);
 }
 
+// Atoms are never freed, so new ones count towards the limit on memory.
+static Value unify_atom(Logic *logic, Value term, const GString *text)
+{
+    if (!g_hash_table_contains(logic->atoms, text->str)) {
+        logic->atom_bytes += BYTES_PER_ATOM + text->len;
+        if (!machine_has_room(logic->machine, logic->atom_bytes))
+            return NO_VALUE;
+    }
+    return value_of_bool(term_unify(logic, term, logic_atom(logic, text->str)));
+}
+
 // Reads a text, or throws and returns false.
 static bool read_text(Logic *logic, GString *text, Value term, const char *type)
 {
@@ -148,7 +159,7 @@ LOGIC_HOST(format_to_atom)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     Value formatted = format_into(data, text, 0, a);
-    return formatted == VALUE_TRUE ? value_of_bool(term_unify(data, a[2], logic_atom(data, text->str))) : formatted;
+    return formatted == VALUE_TRUE ? unify_atom(data, a[2], text) : formatted;
 }
 
 LOGIC_HOST(flush)
@@ -197,7 +208,7 @@ LOGIC_HOST(to_atom)
     g_autoptr(GString) text = g_string_new(NULL);
     if (term_follow(data, a[0]) != VALUE_NIL && !read_text(data, text, a[0], "list"))
         return VALUE_THROWN;
-    return value_of_bool(term_unify(data, a[1], logic_atom(data, text->str)));
+    return unify_atom(data, a[1], text);
 }
 
 // '$join'(Atomics, Separator, Atom), where the first is a proper list.
@@ -213,7 +224,7 @@ LOGIC_HOST(join)
         if (text->len > SOURCE_MAX_BYTES)
             return logic_error(data, logic_make(data, "resource_error", 1, logic_atom(data, "atom_length")));
     }
-    return value_of_bool(term_unify(data, a[2], logic_atom(data, text->str)));
+    return unify_atom(data, a[2], text);
 }
 
 // '$number'(Atom, Number) fails if the atom does not spell a number.

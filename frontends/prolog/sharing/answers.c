@@ -73,7 +73,7 @@ void answers_describe(GString *text, Logic *logic, const Answers *answers)
         g_string_append_c(text, '.');
     }
     if (count == 0) {
-        describe_term(text, logic, answers->rule->tested);
+        describe_term(text, logic, term_copy(logic, answers->rule->tested));
         g_string_append(text, answers->is_complete ? " :- fail." : "  % no answer yet");
     } else if (count > MOST_DESCRIBED) {
         g_string_append_printf(text, "  %% and %zu more%s", count - MOST_DESCRIBED,

@@ -4,10 +4,12 @@
 
 typedef struct {
     Answers answers;
-    size_t place;      // among the open tables
-    size_t height;     // of the choices with its own, or 0 once that is gone
-    size_t agenda;     // how long that was when the table was opened
-    GHashTable *found; // its answers, while it is open
+    size_t place;  // among the open tables
+    size_t height; // of the choices with its own, or 0 once that is gone
+    size_t agenda; // how long that was when the table was opened
+    const Predicate *predicate;
+    GHashTable *found; // its answers, while it is open; or their other arguments, with the place of the one kept
+    Values kept;       // if only some answers are kept: that argument of each. One that has been beaten is NO_VALUE
     Values waiters;
     bool is_abandoned;
 } Table;
@@ -26,7 +28,7 @@ typedef struct Tables {
     Values open;    // tables that are not complete, oldest first
     Values leaders; // those of them that wait for no older one
     Values agenda;  // waiters that are due, because they have answers to take
-    Function *add, *schedule, *next;
+    Function *add, *schedule, *next, *check;
 } Tables;
 
 static Table *last_of(const Values *tables)
@@ -83,7 +85,31 @@ static Value wait_for(Logic *logic, Table *table, Value variables, Value continu
     return control_fail(logic);
 }
 
-// The continuation of a tabled predicate's clauses. It takes a table and the call's variables.
+// Whether an answer with these other arguments, and this value of the one that has a mode, is the best so far. If so it
+// takes the place of the one before.
+static bool beats_others(Logic *logic, Table *table, Value others, Value value)
+{
+    size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(table->found, (gpointer)others));
+    if (place > 0) {
+        Value best = table->kept.items[place - 1];
+        Keeping keeping = table->predicate->keeping;
+        int order = best == value ? 0 : term_compare(logic, term_instance(logic, value), term_instance(logic, best));
+        if (order == 0 || keeping == KEEP_FIRST || keeping == (order < 0 ? KEEP_GREATEST : KEEP_LEAST))
+            return false;
+        table->kept.items[place - 1] = NO_VALUE;
+    }
+    values_push(&table->kept, value);
+    g_hash_table_insert(table->found, (gpointer)others, GSIZE_TO_POINTER(table->kept.count));
+    return true;
+}
+
+static bool is_beaten(const Table *table, size_t index)
+{
+    return index < table->kept.count && !table->kept.items[index];
+}
+
+// The continuation of a tabled predicate's clauses. It takes a table, the call's variables, and the call if an
+// argument has a mode.
 LOGIC_HOST(add_answer)
 {
     Logic *logic = data;
@@ -93,7 +119,17 @@ LOGIC_HOST(add_answer)
     if (!answer)
         return give_up(logic, "cyclic terms");
     machine_counters(machine)->work += SIZE_MAX - budget;
-    if (table->found && g_hash_table_add(table->found, (gpointer)answer)) {
+    bool is_new = table->found;
+    if (is_new && table->predicate->keeping != KEEP_ALL) {
+        uint32_t position = table->predicate->kept_argument;
+        Value others = value_build(table->predicate->functor->symbol, value_node(a[2])->fields);
+        value_node(others)->fields[position] = VALUE_NIL;
+        others = term_variant(logic, others, &budget);
+        is_new = beats_others(logic, table, others, term_variant(logic, value_node(a[2])->fields[position], &budget));
+    } else if (is_new) {
+        is_new = g_hash_table_add(table->found, (gpointer)answer);
+    }
+    if (is_new) {
         values_push(&table->answers.terms, answer);
         for (size_t i = 0; i < table->waiters.count; i++)
             make_due(logic->tables, value_record(table->waiters.items[i]));
@@ -107,7 +143,13 @@ static void close_last(Tables *tables, bool is_complete)
     if (tables->leaders.count > 0 && last_of(&tables->leaders) == table)
         values_pop(&tables->leaders);
     g_clear_pointer(&table->found, g_hash_table_unref);
-    table->waiters = (Values){0};
+    size_t count = 0;
+    for (size_t i = 0; i < table->answers.terms.count; i++) {
+        if (!is_beaten(table, i))
+            table->answers.terms.items[count++] = table->answers.terms.items[i];
+    }
+    values_truncate(&table->answers.terms, count);
+    table->waiters = table->kept = (Values){0};
     table->answers.is_complete = is_complete;
     table->is_abandoned = !is_complete;
 }
@@ -129,6 +171,10 @@ LOGIC_HOST(schedule)
             values_pop(&tables->agenda);
             continue;
         }
+        if (is_beaten(waiter->table, waiter->taken)) {
+            waiter->taken++;
+            continue;
+        }
         choices_push(logic, value_build(tables->schedule->symbol, a));
         bool collects;
         const Node *pair = value_node(term_copy_continuation(logic, waiter->frozen, &collects));
@@ -140,14 +186,29 @@ LOGIC_HOST(schedule)
     return give_answer(logic, table, 0, a[1], a[2]);
 }
 
-// Takes a call and its continuation.
+// A continuation that unifies two terms, and goes on with another.
+LOGIC_HOST(check_kept)
+{
+    return term_unify(data, a[0], a[1]) ? control_proceed(data, a[2]) : control_fail(data);
+}
+
+// Takes a call and its continuation. An argument that has a mode is left open until the best answer is known.
 LOGIC_HOST(call_tabled)
 {
     Logic *logic = data;
     Tables *tables = logic->tables;
     const Predicate *predicate = term_functor(logic, a[0])->user;
+    Value goal = a[0];
+    Value continuation = a[1];
+    if (predicate->keeping != KEEP_ALL) {
+        goal = value_build(predicate->functor->symbol, value_node(goal)->fields);
+        Value *argument = &value_node(goal)->fields[predicate->kept_argument];
+        Value held[] = {*argument, term_fresh(logic), continuation};
+        *argument = held[1];
+        continuation = value_build(program_partial(logic->program, tables->check, 3), held);
+    }
     size_t budget = SIZE_MAX;
-    Value call = term_variant(logic, a[0], &budget);
+    Value call = term_variant(logic, goal, &budget);
     if (!call)
         return give_up(logic, "cyclic terms");
     Value variables = term_of_seen(logic);
@@ -158,8 +219,8 @@ LOGIC_HOST(call_tabled)
     if (table && !table->is_abandoned) {
         counters->hits++;
         table->answers.rule->uses++;
-        return table->answers.is_complete ? give_answer(logic, table, 0, variables, a[1])
-                                          : wait_for(logic, table, variables, a[1]);
+        return table->answers.is_complete ? give_answer(logic, table, 0, variables, continuation)
+                                          : wait_for(logic, table, variables, continuation);
     }
     if (table) { // waiters of the abandoned evaluation may still hold it
         Rule *rule = table->answers.rule;
@@ -171,15 +232,17 @@ LOGIC_HOST(call_tabled)
         counters->rules++;
         counters->levels = MAX(counters->levels, 1);
     }
+    table->predicate = predicate;
     table->place = tables->open.count;
     table->agenda = tables->agenda.count;
     table->found = g_hash_table_new(NULL, NULL);
     values_push(&tables->open, value_of_record(table));
     values_push(&tables->leaders, value_of_record(table));
-    Value state[] = {value_of_record(table), variables, a[1]};
+    Value state[] = {value_of_record(table), variables, continuation};
     choices_push(logic, value_build(tables->schedule->symbol, state));
     table->height = logic->height;
-    return control_enter(predicate->worker, a[0], value_build(program_partial(logic->program, tables->add, 2), state));
+    state[2] = predicate->keeping == KEEP_ALL ? VALUE_NIL : goal;
+    return control_enter(predicate->worker, goal, value_build(program_partial(logic->program, tables->add, 3), state));
 }
 
 static void abandon(Logic *logic, size_t height)
@@ -213,7 +276,8 @@ void tables_install(Logic *logic)
     static const Builtin builtin = {"abolish_all_tables", 0, BUILTIN_TEST, abolish};
     Tables *tables = logic->tables = heap_allocate(sizeof *tables);
     tables->store = rule_store_new(UNLIMITED);
-    tables->add = logic_add_host(logic, "add answer", 3, add_answer);
+    tables->add = logic_add_host(logic, "add answer", 4, add_answer);
+    tables->check = logic_add_host(logic, "check", 4, check_kept);
     tables->schedule = logic_add_host(logic, "schedule", 3, schedule);
     tables->next = logic_add_host(logic, "next answer", 4, next_answer);
     logic->hosts.tabled = logic_add_host(logic, "tabled", 2, call_tabled);

@@ -30,6 +30,12 @@ first(N) :- first(M), M < 3, once(( member(D, [1, 2]), N is M + D )).
 noisy(X) :- write(evaluated), nl, member(X, [2, 1, 2]).
 through(X) :- noisy(X).
 
+road(a, b, 7). road(a, c, 1). road(c, b, 2). road(b, d, 1). road(d, a, 3). road(c, d, 9).
+:- table shortest(_, _, min), widest(_, max).
+shortest(X, Y, D) :- road(X, Y, D).
+shortest(X, Y, D) :- shortest(X, Z, A), shortest(Z, Y, B), D is A + B.
+widest(X, D-Y) :- road(X, Y, D).
+
 zero :- zero.
 zero.
 
@@ -38,4 +44,5 @@ all(X, Goal) :- findall(X, Goal, Xs), maplist([T]>>numbervars(T, 0, _), Xs), mso
 main :-
     all(A, even(A)), all(B, odd(B)), all(V, phrase(expr(V), [9, -, 3, -, 1])), all(T, open(T)),
     all(R, outer(R)), all(R, catch(risky(R), R, true)), all(U, unreached(U)), all(F, first(F)),
-    all(X, through(X)), all(X, through(X)), abolish_all_tables, all(X, through(X)), all(yes, zero).
+    all(X, through(X)), all(X, through(X)), abolish_all_tables, all(X, through(X)), all(yes, zero),
+    all(Y-D, shortest(a, Y, D)), all(X-Y-D, shortest(X, Y, D)), all(X-W, widest(X, W)).
