@@ -160,3 +160,11 @@ def test_large_clauses_and_predicates(ask):
     text = f"{facts}long(X0, X1500) :- {steps}.\nlist(X, [{'X,' * 20000}X]).\n"
     goal = "fact(2999, K), aggregate_all(count, fact(_, k7), C), long(0, N), list(a, _L), length(_L, M)"
     assert ask(goal, text=text).stdout == "K = k49, C = 60, N = 1500, M = 20001\n"
+
+
+def test_wide_heads_and_long_sums(ask):
+    nested = ", ".join(f"f(g(X{n}), a)" for n in range(1000))
+    wide = "w(" + ", ".join(["1"] * 20000) + ")"
+    text = f"head({nested}).\nwide({wide}).\nwide(other).\nsum(X, S) :- S is {'min(X, 2) + ' * 1500}0.\n"
+    goal = "functor(_H, head, 1000), _H, arg(1000, _H, f(_, A)), once(wide(_W)), wide(_W), sum(1, S)"
+    assert ask(goal, text=text).stdout == "A = a, S = 1500\n"

@@ -123,8 +123,10 @@ static void write_builtin(Body *body, const Goal *goal)
         write_unifications(writer, 1, &atom, parts + !is_left, 0);
         return;
     }
-    if (goal->functor->builtin->kind == BUILTIN_ACTION)
+    if (goal->functor->builtin->kind == BUILTIN_ACTION) {
         settle(body, &goal->live);
+        writer->has_bound = true;
+    }
     g_autofree Expr **arguments = write_arguments(body, goal->term);
     write_check(writer, expr_call(writer->program, goal->functor->host, arguments), goal->term);
 }

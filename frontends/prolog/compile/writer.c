@@ -5,9 +5,11 @@
 #include "graph/integer.h"
 #include "rules/passes/passes.h"
 
+// What is larger is built, and then unified or evaluated. That keeps a function's expression shallow.
 enum {
-    LARGEST_OPENED = 24,     // nodes of a pattern that is matched in place; a larger one is built and unified
-    DEEPEST_ARITHMETIC = 12, // deeper parts of an expression are built and evaluated
+    LARGEST_OPENED = 24,   // nodes of a pattern that is matched in place, or arguments if it is known to be a compound
+    MOST_OPENED = 32,      // such patterns in one function
+    MOST_OPERATIONS = 256, // of arithmetic in one function
 };
 
 Expr **function_begin(Program *program, Function *function)
@@ -253,7 +255,9 @@ static void write_filter(ClauseWriter *writer, Expr *atom, const PlTerm *pattern
     Alternative alternatives[3];
     if (!pattern_head(writer->logic, pattern, &alternatives[0]))
         return;
-    atom = subject_of(writer, atom);
+    // Native code that has seen an unbound variable would take it for evaluated, and not follow its binding.
+    atom = writer->has_bound ? write_strict(writer, call_1(writer, writer->logic->hosts.dereference, atom))
+                             : subject_of(writer, atom);
     Variable *label = variable_new(program, NULL);
     alternatives[0].body = expr_next(program, label);
     alternatives[1] = alternative_for(program, writer->logic->unbound, expr_next(program, label));
@@ -274,7 +278,7 @@ static void write_passive(ClauseWriter *writer, Match match, bool is_bound, GArr
     Alternative alternative;
     if (pattern->kind == PL_VARIABLE && !writer->slots[pattern->number]) {
         writer->slots[pattern->number] = match.atom;
-    } else if (is_bound && pattern_head(writer->logic, pattern, &alternative)) {
+    } else if (is_bound && pattern->arity <= LARGEST_OPENED && pattern_head(writer->logic, pattern, &alternative)) {
         write_case(writer, subject_of(writer, match.atom), 1, &alternative, write_failure(writer));
         for (uint32_t i = 0; i < pattern->arity; i++) {
             Match field = {expr_variable(writer->program, alternative.fields[i]), pattern->arguments[i]};
@@ -299,8 +303,11 @@ void write_unifications(ClauseWriter *writer, uint32_t count, Expr *const *atoms
         g_autoptr(GArray) unused = g_array_new(FALSE, FALSE, sizeof(uint32_t));
         uint32_t room = LARGEST_OPENED;
         write_choice(writer);
-        if (match.pattern->arity > 0 && find_unused(writer, match.pattern, &room, unused) && unused->len > 0) {
+        writer->has_bound = true;
+        if (match.pattern->arity > 0 && writer->opened < MOST_OPENED &&
+            find_unused(writer, match.pattern, &room, unused) && unused->len > 0) {
             g_autofree PlTerm *rest = g_memdup2(match.pattern, sizeof *rest + match.pattern->arity * sizeof(PlTerm *));
+            writer->opened++;
             Expr *opened = write_opened(writer, match.atom, rest, unused);
             write_passive(writer, (Match){opened, rest}, true, later);
         } else {
@@ -332,7 +339,7 @@ static Primitive primitive_of(const PlTerm *term)
     return PRIMITIVE_NONE;
 }
 
-static Expr *write_operation(ClauseWriter *writer, const PlTerm *term, const PlTerm *goal, uint32_t depth)
+Expr *write_arithmetic(ClauseWriter *writer, const PlTerm *term, const PlTerm *goal)
 {
     Logic *logic = writer->logic;
     if (term->kind == PL_INTEGER)
@@ -340,14 +347,14 @@ static Expr *write_operation(ClauseWriter *writer, const PlTerm *term, const PlT
     if (term->kind == PL_VARIABLE && writer->numbers[term->number])
         return writer->numbers[term->number];
     uint32_t operation = term->arity > 0 ? logic_functor(logic, term->name, term->arity)->operation : 0;
-    if (!operation || depth == DEEPEST_ARITHMETIC) {
+    if (!operation || ++writer->operations > MOST_OPERATIONS) {
         Expr *number = write_number(writer, call_1(writer, logic->hosts.evaluate, write_term(writer, term)), goal);
         return term->kind == PL_VARIABLE ? writer->numbers[term->number] = number : number;
     }
     Expr *zero = write_value(writer, value_of_small(0));
     Expr *arguments[] = {write_value(writer, value_of_small(operation)), zero, zero};
     for (uint32_t i = 0; i < term->arity; i++)
-        arguments[1 + i] = write_operation(writer, term->arguments[i], goal, depth + 1);
+        arguments[1 + i] = write_arithmetic(writer, term->arguments[i], goal);
     Expr *in_c = expr_call(writer->program, logic->hosts.compute, arguments);
     Primitive primitive = primitive_of(term);
     if (!primitive)
@@ -359,9 +366,4 @@ static Expr *write_operation(ClauseWriter *writer, const PlTerm *term, const PlT
     Alternative by_zero = {.constant = zero->constant, .body = in_c};
     Expr *divisor = subject_of(writer, arguments[2]);
     return write_number(writer, expr_case(writer->program, divisor, 1, &by_zero, in_machine), goal);
-}
-
-Expr *write_arithmetic(ClauseWriter *writer, const PlTerm *expression, const PlTerm *goal)
-{
-    return write_operation(writer, expression, goal, 0);
 }

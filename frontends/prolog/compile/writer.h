@@ -21,7 +21,9 @@ typedef struct {
     Expr **numbers; // the value of each slot that arithmetic has evaluated, or NULL
     Expr *continuation;
     Pending pending;
-    bool has_sites; // errors are reported at the places of its goals
+    uint32_t opened, operations; // how many patterns and arithmetic functions it has done in place
+    bool has_bound;              // an earlier step may have bound a variable
+    bool has_sites;              // errors are reported at the places of its goals
 } ClauseWriter;
 
 // Makes a function's body one that lowering takes as it is, and returns the place for it.
@@ -53,7 +55,7 @@ void write_unifications(ClauseWriter *writer, uint32_t count, Expr *const *atoms
                         uint32_t bound);
 
 // Returns an atom for the integer value of an expression in `goal`.
-Expr *write_arithmetic(ClauseWriter *writer, const PlTerm *expression, const PlTerm *goal);
+Expr *write_arithmetic(ClauseWriter *writer, const PlTerm *term, const PlTerm *goal);
 
 // Sets what a CASE tests for to find the pattern's principal functor. Fails for a variable or a large integer.
 bool pattern_head(Logic *logic, const PlTerm *pattern, Alternative *alternative);

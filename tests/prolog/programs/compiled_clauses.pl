@@ -5,6 +5,9 @@
 rebound(X, Y) :- X = Y, Y = f(Z), X = f(1), Z > 1.
 rebound(X, X).
 
+tested_late(R) :- var(X), X = f(1), ( X = f(Y) -> R = Y ; R = missed ).
+tested_again(X, R) :- ( X = a -> true ; true ), ( X = a -> R = yes ; R = no ).
+
 twice(f(X), f(Y), X, Y).
 twice(g, g, none, none).
 
@@ -37,6 +40,8 @@ goal(second(x, _, _)).
 goal(second(_, 100000000000000000000, _)).
 goal(( A = B, B = [7], second(z, A, _) )).
 goal(( member(X, [1, -1, 0]), joined(X, _) )).
+goal(tested_late(_)).
+goal(tested_again(_, _)).
 goal(cuts(_, _)).
 goal(late_cut(_)).
 goal(( member(Y, [0, 3]), divides(7, Y, _) )).
