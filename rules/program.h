@@ -156,6 +156,8 @@ struct Program {
     bool in_source_order; // no argument is evaluated before its call, and each nested call is a node of its own
     bool optimizes;       // only results count, and calls of the user's functions; see rules/optimize/optimize.h
 
+    struct OwnSharing *own_sharing; // NULL, or see strategies/sharing/own.h
+
     GPtrArray *accounts; // NULL unless it is profiled, which is also decided before anything is compiled
 
     Function *primitives[PRIMITIVE_COUNT];
