@@ -210,8 +210,7 @@ static bool is_sum(const Scanner *scanner, const Node *image)
 // Whether an image adds a small constant to a variable, or subtracts one from it.
 static bool is_offset(const Scanner *scanner, const Node *image)
 {
-    return is_sum(scanner, image) && is_variable(image->fields[0]) &&
-           value_is_small(image->fields[1]);
+    return is_sum(scanner, image) && is_variable(image->fields[0]) && value_is_small(image->fields[1]);
 }
 
 // The root is the last image, so the others are known by now. A call is simple if those are all offsets, its references

@@ -3,7 +3,8 @@
 #pragma once
 #include "frontends/python/objects/keys.h"
 
-// Copies a set or a frozenset with its table as it is. `set.copy` lays the items out afresh, and may so change their order.
+// Copies a set or a frozenset with its table as it is. `set.copy` lays the items out afresh, and may so change their
+// order.
 PyObject *copy_set(PyObject *original);
 
 // Copies the mutable containers and the arrays in plain data, keeping their aliasing. Other objects are shared.
