@@ -174,7 +174,7 @@ AtonceStatus atonce_load(Atonce *engine, const char *name, const char *text)
 {
     const Language *language = language_of_path(name);
     if (!language)
-        return refuse(engine, "cannot tell the language of %s: name it .hs or .rec", name);
+        return refuse(engine, "cannot tell the language of %s: name it .hs, .rec or .pl", name);
     GError *error = NULL;
     Source *source = text ? source_new(name, text, strlen(text), &error) : source_read(name, &error);
     if (!source)

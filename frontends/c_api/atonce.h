@@ -1,4 +1,4 @@
-// libatonce: runs .hs and .rec programs inside a C or C++ program, which may add external calls of its own.
+// libatonce: runs .hs, .rec and .pl programs inside a C or C++ program, which may add external calls of its own.
 //
 // Make an engine, set options and define externals, load a program, then evaluate any number of times: derived rules
 // last from one evaluation to the next. All text is UTF-8. Use an engine from one thread at a time; engines on
