@@ -196,6 +196,41 @@ def test_a_setting_that_the_loop_changes(follow):
     follow(source, "an effect", "the value as an argument", ("ask()", "ask(MODEL)"))
 
 
+def test_a_pause_that_spares_a_server(follow):
+    pause = "    time.sleep(0.3)\n"
+    source = HEAD + f"for item in {ITEMS}:\n{pause}    print(server(item))"
+    flags = ("--unordered", "__main__.server")
+    rate = ("--calls-per-minute", 60_000)
+    follow(source, SLOW, "give --calls-per-minute", (pause, ""), flags=flags, cured_flags=flags + rate)
+
+
+def test_a_collection_that_is_being_filled(follow):
+    filling = f"tuple(map(ask, {ITEMS}))"
+    source = ASK + f"answers = {filling}\nprint([ask(answer) for answer in answers])"
+    follow(source, "", "with a list comprehension", (filling, f"[ask(item) for item in {ITEMS}]"))
+
+
+# The scout does not see what a signal's handler changes.
+CHANGING = """import signal
+MODEL = ""
+def change(*_):
+    global MODEL
+    MODEL += "x"
+signal.signal(signal.SIGUSR1, change)
+@atonce.unordered
+def ask(n): return server(MODEL)
+for n in range(12):
+    signal.raise_signal(signal.SIGUSR1)
+    print(ask(n))
+"""
+
+
+@pytest.mark.parametrize("advice", ["Pass it as an argument", "Pass the setting to the call as an argument"])
+def test_a_setting_that_changes_unseen(follow, advice):
+    cure = "@atonce.unordered\ndef ask(model): return server(model)\nfor n in range(12): print(ask('x' * (n + 1)))"
+    follow(HEAD + CHANGING, "", advice, (CHANGING, cure))
+
+
 def test_another_schedule(follow):
     source = ASK + f"for item in {ITEMS}: print(ask(item))"
     follow(source, "program order", "--schedule ahead", flags=("--schedule", "sequential"))
