@@ -8,7 +8,7 @@ import pytest
 SURROUNDINGS = """\
 import sys
 from . import helper
-print(__name__, __package__, __spec__.name, __file__, __cached__, sys.argv, sys.path[0], helper.ARGUMENTS)
+print(__name__, __package__, __spec__.name, __file__, vars().get('__cached__'), sys.argv, sys.path[0], helper.ARGUMENTS)
 """
 
 

@@ -97,13 +97,15 @@ def _load_module(request: Request) -> tuple[CodeType, ModuleSpec]:
 def _become_main(request: Request, code: CodeType, spec: ModuleSpec | None) -> dict[str, Any]:
     module = ModuleType("__main__")
     loader = SourceFileLoader("__main__", code.co_filename)
-    vars(module).update(__file__=code.co_filename, __builtins__=builtins, __cached__=None, __loader__=loader)
+    vars(module).update(__file__=code.co_filename, __builtins__=builtins, __loader__=loader)
+    if sys.version_info < (3, 15):
+        vars(module).update(__cached__=spec.cached if spec else None)
     sys.modules["atonce._launch"] = sys.modules["__main__"]  # its frame is still running
     sys.modules["__main__"] = module
     sys.argv[:] = [request.file, *request.arguments]
     if spec:
         sys.argv[0] = spec.origin or spec.name
-        vars(module).update(__file__=spec.origin, __cached__=spec.cached, __loader__=spec.loader)
+        vars(module).update(__file__=spec.origin, __loader__=spec.loader)
         vars(module).update(__spec__=spec, __package__=spec.parent)
     else:
         _put_on_path("" if request.file == "-" else os.path.dirname(os.path.realpath(request.file)))
