@@ -174,7 +174,8 @@ def _are_harmless(values: list[Any], depth: int = 0) -> bool:
         holders = {kind for kind, sort in kinds.items() if sort in (Kind.CONTAINER, Kind.RECORD, Kind.INSTANCE)}
         inner = {id(each): each for each in values if type(each) in holders and id(each) not in seen}
         seen.update(inner)
-        parts = filter(gc.is_tracked, gc.get_referents(*inner.values()))
+        # A container that the collector does not track holds nothing that it tracks.
+        parts = filter(gc.is_tracked, gc.get_referents(*filter(gc.is_tracked, inner.values())))
         values = [each for each in parts if type(each) not in (type, ABCMeta) or each not in kinds]
     return True
 
