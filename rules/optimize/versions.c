@@ -267,11 +267,21 @@ static Expr *note_result(void *context, Expr *result)
     return result;
 }
 
+static bool has_lazy_pair(Program *program, const Expr *expr)
+{
+    bool has = expr->kind == EXPR_LET && expr->count == 1 && binds_selection(program, expr);
+    for (uint32_t i = 0, count = expr_child_count(expr); i < count && !has; i++)
+        has = has_lazy_pair(program, expr_child(expr, i));
+    return has;
+}
+
+// A function that takes a lazy pair apart is not fused. Its waiting half would become part of a larger thunk, which
+// the collector cannot settle, and that would hold all that the other half has consumed.
 static bool produces(Program *program, Function *function, uint32_t depth)
 {
     Expr *body = is_fusible(function) ? copyable_body(program, function) : NULL;
     Production production = {program, function, depth, false};
-    if (body)
+    if (body && !has_lazy_pair(program, body))
         map_results(program, body, note_result, &production);
     return production.builds;
 }

@@ -36,6 +36,7 @@ STREAMS = {
     "partition": "let (xs, ys) = partition (< n) [1 .. n] in length xs + length ys",
     "group": "sum (map length (group (replicate (n - 1) 1 ++ [2])))",
     "lines": "sum (map length (lines (replicate (n - 1) 'a' ++ \"\\nb\")))",
+    "concat of lines": "length (concat (lines (replicate (n - 1) 'a' ++ \"\\nb\")))",
     "words": "sum (map length (words (replicate (n - 1) 'a' ++ \" b\")))",
     "own": "let (xs, ys) = own (< n) [1 .. n] in length xs + length (reverse ys)",
     "data": "let Halves xs ys = halves (n - 1) [1 .. n] in length xs + length ys",
