@@ -66,3 +66,20 @@ print(sizes)
 
 def test_a_run_is_no_handler_that_holds_reads_back(python, write):
     assert python(write("reads.py", READS_IN_A_RUN)).stdout == "[1, 2, 3]\n"
+
+
+def test_a_stream_is_left_as_it_was_once_no_early_call_remains(atonce, write):
+    """It has a process of its own, since a wasted call of another test keeps the streams wrapped while it lasts."""
+    program = """
+import atonce, sys, threading
+meeting = threading.Barrier(3, timeout=60)
+@atonce.unordered
+def work(word):
+    print(word)
+    meeting.wait()
+before = sorted(vars(sys.stdout))
+for word in "abc":
+    work(word)
+print(sorted(vars(sys.stdout)) == before)
+"""
+    assert atonce("run", write("a.py", program)).stdout == "a\nb\nc\nTrue\n"

@@ -28,7 +28,6 @@ def prints_between_the_programs_own():
     for word in WORDS:
         print("before", word)
         print("after", handle(word))
-    return sorted(vars(sys.stdout))
 
 
 @rounds(3, wasted=1)
@@ -79,7 +78,7 @@ def prints_to_a_stream_of_the_users():
     with contextlib.redirect_stdout(Tee()) as tee:
         for word in WORDS:
             work(word)
-    return vars(tee)
+    return tee.lines
 
 
 @rounds(1, 1, 1)
