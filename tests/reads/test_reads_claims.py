@@ -249,3 +249,30 @@ print(answer)
     first, second = (atonce("run", write("a.py", program), *flags, word, "last") for word in ("one", "two"))
     assert first.stderr.count(reason) == 1
     assert second.stdout in ("two last\n", "last\n")
+
+
+def test_a_file_that_the_program_writes_is_not_taken_for_the_early_calls_own(atonce, write, tmp_path):
+    program = """
+import atonce, pathlib, signal, threading
+from concurrent.futures import ThreadPoolExecutor
+path, has_read, has_written = pathlib.Path("model.txt"), threading.Event(), threading.Event()
+def change(*_):
+    path.write_text("large")
+    has_written.set()
+signal.signal(signal.SIGUSR1, change)
+@atonce.unordered
+def first():
+    return has_read.wait(60)
+@atonce.unordered
+def second():
+    with ThreadPoolExecutor(1) as pool:
+        model = pool.submit(lambda: path.read_text()).result()
+    has_read.set()
+    has_written.wait(60)
+    return model
+print(first())
+signal.raise_signal(signal.SIGUSR1)
+print(second())
+"""
+    write("model.txt", "small")
+    assert atonce("run", write("a.py", program), cwd=tmp_path).stdout == "True\nlarge\n"

@@ -142,14 +142,16 @@ static int audit(const char *event, PyObject *arguments, G_GNUC_UNUSED void *unu
         return 0;
     Watch *watch = (Watch *)watch_current();
     if (watch) {
-        report(watch, "audit", "(sO)", event, arguments);
+        report(watch, "audit", "(sOO)", event, arguments, Py_True);
         return 0;
     }
-    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(spread); i++) {
-        watch = (Watch *)Py_NewRef(PyList_GET_ITEM(spread, i));
-        report(watch, "audit", "(sO)", event, arguments);
-        Py_DECREF(watch);
-    }
+    // A report lets other threads run, and a call that ends meanwhile leaves the list.
+    PyObject *watches = PyList_AsTuple(spread);
+    if (!watches)
+        return -1;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(watches); i++)
+        report((Watch *)PyTuple_GET_ITEM(watches, i), "audit", "(sOO)", event, arguments, Py_False);
+    Py_DECREF(watches);
     return 0;
 }
 

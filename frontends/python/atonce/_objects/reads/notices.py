@@ -15,34 +15,32 @@ from atonce._objects.reads import world
 
 
 class Reading(Protocol):
-    written: set[str]
-
     def note_fact(self, fact: world.Fact, frame: FrameType | None = None) -> None: ...
     def note_import(self, name: str) -> None: ...
     def spread(self) -> None: ...
 
 
-def on_audit(reading: Reading, event: str, arguments: tuple[Any, ...], frame: FrameType | None) -> None:
+def on_audit(reading: Reading, event: str, arguments: tuple[Any, ...], frame: FrameType | None) -> list[str]:
+    """Notes what the event reads, and returns the files that it writes."""
     if world.is_plumbing(world.asker(frame), "file"):
-        return
+        return []
     if event in ("os.system", "subprocess.Popen"):
         for file in world.files_among(arguments[event != "os.system"]):
             reading.note_fact(("file", file), frame)
-        return
+        return []
     name = world.name_of("." if arguments[0] is None else arguments[event == "os.rename"])
     if name is None:
-        return
+        return []
     if event in ("os.listdir", "os.scandir"):
         reading.note_fact(("folder", name), frame)
-        return
+        return []
     flags = arguments[2] if event == "open" else os.O_RDWR if event == "sqlite3.connect" else os.O_WRONLY
     if flags & os.O_ACCMODE != os.O_WRONLY and not flags & os.O_TRUNC:
         reading.note_fact(("file", name), frame)
-        if event == "sqlite3.connect":
-            reading.note_fact(("status", f"{name}-wal"), frame)
-            reading.written.add(f"{name}-wal")
-    if flags & os.O_ACCMODE != os.O_RDONLY:
-        reading.written.add(name)
+    if event == "sqlite3.connect":
+        reading.note_fact(("status", f"{name}-wal"), frame)
+        return [name, f"{name}-wal"]
+    return [] if flags & os.O_ACCMODE == os.O_RDONLY else [name]
 
 
 def _on_variable(reading: Reading, frame: FrameType) -> None:

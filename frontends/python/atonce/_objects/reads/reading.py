@@ -205,7 +205,7 @@ class Reading(_engine.Watch):
         if fact[1] in self.written and fact[0] != "environment variable":
             return
         if fact not in self.facts:
-            self.facts[fact] = world.stamp_of(fact)
+            self.facts.setdefault(fact, world.stamp_of(fact))  # another thread may take an earlier one meanwhile
         while frame:
             usage = _engine.note_on(frame.f_code)
             if type(usage) is Usage and usage.may_keep:
@@ -301,8 +301,11 @@ class Reading(_engine.Watch):
         if self.is_running and self not in _engine.spread_watches:
             _engine.spread_watches.append(self)
 
-    def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        notices.on_audit(self, event, arguments, sys._getframe().f_back)
+    def audit(self, event: str, arguments: tuple[Any, ...], is_own: bool) -> None:
+        """An event on an unwatched thread may be the program's, so what it writes is not excused as the call's own."""
+        written = notices.on_audit(self, event, arguments, sys._getframe().f_back)
+        if is_own:
+            self.written.update(written)
 
     # The beginning and the end.
 

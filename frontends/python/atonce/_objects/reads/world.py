@@ -123,9 +123,8 @@ def holds(fact: Fact, stamp: Any) -> bool:
     if fact[0] != "file":
         return bool(stamp_of(fact) == stamp)
     now = _file_stamp(fact[1])
-    if stamp[1] is not None:
-        return bool(stamp[1] == (now[1] or _contents(fact[1])))
-    return bool(now[0] == stamp[0])
+    # Equal contents are not enough: the call may have read the file while it was being written again.
+    return bool(now[0] == stamp[0] and (stamp[1] is None or stamp[1] == (now[1] or _contents(fact[1]))))
 
 
 def digest_of(fact: Fact, stamp: Any) -> bytes | None:
