@@ -11,7 +11,7 @@ from support.paths import COMMAND, PACKAGES
 from support.process import run
 from support.provider import KEY, Provider
 
-pytest_plugins = ["support.races"]
+pytest_plugins = ["support.races", "support.thinning"]
 
 sys.path.insert(0, str(PACKAGES))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PACKAGES), os.environ.get("PYTHONPATH")]))

@@ -11,6 +11,8 @@ import pytest
 from support.paths import COMMAND, EXAMPLES, ROOT
 from support.process import started
 
+pytestmark = pytest.mark.long
+
 STYLES = Path(__file__).parent / "programs/styles"
 UNEDITED = ("--unordered", "sdk.complete", "--unordered", "sdk.Completions.create")
 

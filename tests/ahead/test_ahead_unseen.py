@@ -14,6 +14,8 @@ from atonce._objects import State
 from atonce.library import _entries, _table, _table_packages
 from support.rounds import load
 
+pytestmark = pytest.mark.long
+
 spies = load(Path(__file__).parent / "programs" / "spies.py")
 SECTIONS = {**_table.TABLE, **_table_packages.TABLE}
 PROBES_IN_A_RUN = 12  # the scout knows less after each, so it begins afresh that often

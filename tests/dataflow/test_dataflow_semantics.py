@@ -14,11 +14,13 @@ COMPARE = Path(__file__).with_name("compare_random.py")
 PROGRAMS = sorted(Path(__file__).with_name("programs").glob("*.py"))
 
 
+@pytest.mark.long
 def test_random_programs_with_effects(python):
     totals = json.loads(python(COMPARE, 0, 120, "effects").stdout)
     assert min(totals["returned"], totals["raised"], totals["calls"]) > 10
 
 
+@pytest.mark.long
 def test_random_pure_programs_under_every_strategy(python):
     totals = json.loads(python(COMPARE, 0, 40, "pure").stdout)
     assert min(totals["returned"], totals["raised"], totals["hits"]) > 5
@@ -134,6 +136,7 @@ def test_a_long_loop_behind_a_call_is_finished(as_cpython):
     as_cpython("def main():\n    t = slow(1)\n    for n in range(60000):\n        t += n\n    return t\nprint(main())")
 
 
+@pytest.mark.long
 def test_a_long_function_is_compiled(as_cpython):
     lines = [f"    a += slow(1) if a == {n} else {n}\n" for n in range(700)]
     as_cpython("".join(["def main(a):\n", *lines, "    a = a ^ 5\n" * 5000, "    return a\nprint(main(0))\n"]))

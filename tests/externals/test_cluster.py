@@ -6,7 +6,10 @@ import pytest
 
 from support.paths import EXAMPLES
 
-pytestmark = pytest.mark.skipif(not importlib.util.find_spec("distributed"), reason="needs dask[distributed]")
+pytestmark = [
+    pytest.mark.long,
+    pytest.mark.skipif(not importlib.util.find_spec("distributed"), reason="needs dask[distributed]"),
+]
 
 # Dask may give any call to any worker. The first call to run kills its own, wherever that is.
 KILLED_WORKER = """

@@ -11,6 +11,8 @@ import pytest
 
 from support.models import Models
 
+pytestmark = pytest.mark.long
+
 PROGRAMS = Path(__file__).parent / "programs"
 NEEDS = {"genai": ["google", "google.genai"], "http": ["requests", "httpx"], "langchain": ["langchain_openai"]}
 

@@ -8,6 +8,8 @@ import pytest
 from support.provider import completion
 from support.rounds import call, cases_in, check
 
+pytestmark = pytest.mark.long
+
 CASES = cases_in(Path(__file__).parent / "around" / "cases.py")
 SWITCHES = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "LANGSMITH_TRACING": "false", "DO_NOT_TRACK": "1"}
 

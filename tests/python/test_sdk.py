@@ -6,6 +6,8 @@ import pytest
 
 from support.provider import refusal
 
+pytestmark = pytest.mark.long
+
 SYNC = """
 import openai
 client = openai.OpenAI(max_retries=0)

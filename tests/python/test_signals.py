@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.long
+
 STRIKES = """
 import asyncio, os, signal, sys, time
 import atonce

@@ -7,7 +7,7 @@ import random
 import pytest
 from settings_programs import ROUTES, UNRELATED, Program
 
-from support.paths import SANITIZED
+pytestmark = pytest.mark.long
 
 SEED = int(os.environ.get("ATONCE_TEST_SEED", "1"))
 ROUTES_IN_A_PROGRAM = 6
@@ -16,8 +16,7 @@ ROUTES_IN_A_PROGRAM = 6
 def dealt(names):
     """Deals the routes out to programs, so that every seed tries each."""
     names = random.Random(SEED).sample(names, len(names))
-    hands = [names[start : start + ROUTES_IN_A_PROGRAM] for start in range(0, len(names), ROUTES_IN_A_PROGRAM)]
-    return hands[::4] if SANITIZED else hands  # a sanitized process is slow to start
+    return [names[start : start + ROUTES_IN_A_PROGRAM] for start in range(0, len(names), ROUTES_IN_A_PROGRAM)]
 
 
 @pytest.fixture

@@ -4,6 +4,8 @@ import pytest
 
 from support.provider import KEY, answer, completion, refusal, sending
 
+pytestmark = pytest.mark.long
+
 LLM = """
     @unordered
     def llm(prompt):

@@ -9,6 +9,8 @@ import pytest
 
 from support.provider import KEY, answer, completion
 
+pytestmark = pytest.mark.long
+
 HTTPX = """
     def send(document):
         import {0}

@@ -16,6 +16,8 @@ from support.paths import COMMAND
 from support.process import started
 from support.provider import PATIENCE, answer
 
+pytestmark = pytest.mark.long
+
 KILLS = 20
 PYTHON = """
 from atonce import ai

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.long
+
 ARGPARSE = """
 import argparse, atonce
 parser = argparse.ArgumentParser()

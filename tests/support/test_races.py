@@ -6,6 +6,8 @@ import pytest
 
 from support.paths import ROOT
 
+pytestmark = pytest.mark.long
+
 TESTS = """
 import os, sys, pytest
 from pathlib import Path

@@ -7,6 +7,8 @@ import re
 
 import pytest
 
+pytestmark = pytest.mark.long
+
 HEAD = """\
 import os, threading, time
 import atonce
