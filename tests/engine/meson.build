@@ -1,6 +1,6 @@
 running = static_library('running', 'running.c', dependencies: engine)
 
-foreach name : ['graph', 'real', 'derived', 'machine', 'saved']
+foreach name : ['graph', 'real', 'derived', 'machine', 'pending', 'saved']
   test(name, executable(name + '_test', name + '_test.c', link_with: running, dependencies: unit))
 endforeach
 test('random programs', executable('random_test', 'random_test.c', 'generator.c', link_with: running, dependencies: unit))
