@@ -45,6 +45,7 @@ MOVE:
 CLONE:
     SAVE(pc[1].number);
     R(1) = operation_clone(machine, R(2));
+    fuel = machine->fuel;
     NEXT(3);
 
     DO_NEW(1);

@@ -5,7 +5,7 @@
 #include "graph/selectors.h"
 #include "strategies/machine/state.h"
 
-enum { SLICE_STEPS = 2048, FIRST_STACK_WORDS = 4096, STEPS_PER_WAITING_SELECTOR = 8 };
+enum { SLICE_STEPS = 2048, FIRST_STACK_WORDS = 4096, STEPS_PER_WAITING_SELECTOR = 8, IDLE_COPIES_PER_STEP = 4 };
 
 // An error as a node, so that a thunk that has failed can fail again.
 typedef struct {
@@ -193,11 +193,29 @@ static void settle_selectors(Machine *machine)
         machine->next_settle = steps + STEPS_PER_WAITING_SELECTOR * selectors_settle(machine->program->symbols);
 }
 
+void machine_note_copy(Machine *machine)
+{
+    uint64_t steps = machine_steps(machine);
+    machine->idle_copies = steps == machine->idle_since ? machine->idle_copies + 1 : 1;
+    machine->idle_since = steps;
+    if (machine->idle_copies % SLICE_STEPS == 0) {
+        machine_counters(machine);
+        machine->fuel = machine->slice = -1; // so that even a call which costs nothing has a tick
+    }
+}
+
+// Whether a run that takes no steps has gone on for longer than the limit on steps is meant to allow.
+static bool is_idle_too_long(const Machine *machine)
+{
+    return machine->idle_copies >= SLICE_STEPS && machine->idle_since == machine->counters.steps &&
+           machine->idle_copies / IDLE_COPIES_PER_STEP > machine->limits.steps;
+}
+
 bool machine_tick(Machine *machine, uint32_t cost, Stop *stop)
 {
     start_slice(machine, SLICE_STEPS);
     *stop = STOP_PAUSE;
-    if (machine->fuel < cost) {
+    if (machine->fuel < cost || is_idle_too_long(machine)) {
         machine_fail(machine, ERROR_LIMIT, "stopped at the limit of %" PRIu64 " steps; --max-steps sets it",
                      machine->limits.steps);
         return false;

@@ -108,6 +108,7 @@ Value operation_clone(Machine *machine, Value value)
     if (!value_is(value, NODE_THUNK))
         return value;
     const Symbol *symbol = value_symbol(machine->program->symbols, value);
+    machine_note_copy(machine);
     return symbol->function->host ? value : value_build(symbol, value_node(value)->fields);
 }
 

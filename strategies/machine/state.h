@@ -61,6 +61,9 @@ struct Machine {
     void *callers;        // where the C stack above the interpreter starts; it keeps no node in its own C frame alone
     uint64_t next_settle; // the step from which selectors are settled again
 
+    // Call by name may copy thunks for ever without a step. These count the copies since the step `idle_since`.
+    uint64_t idle_copies, idle_since;
+
     Value *stack, *stack_limit; // a frame that starts at or below the limit has room
     size_t stack_size, slack;   // in words
 
@@ -126,6 +129,9 @@ Value machine_failure(Machine *machine);
 
 // machine.c. Starts a new slice before a call that costs `cost`. Returns false if the evaluation must pause or fail.
 bool machine_tick(Machine *machine, uint32_t cost, Stop *stop);
+
+// Counts a thunk that call by name has copied, and makes a tick due after many that took no step. Changes the fuel.
+void machine_note_copy(Machine *machine);
 
 // Closes the open account as of when `fuel` was left, and opens another.
 void machine_charge(Machine *machine, Account *account, int64_t fuel);

@@ -72,6 +72,17 @@ static void a_value_that_depends_on_itself_is_reported(void)
     }
 }
 
+static void by_name_a_loop_without_steps_stops_at_the_limit(void)
+{
+    const char *const loops[] = {"knot", "let x = x in x + 1", "let { a = b && True; b = a || False } in a"};
+    for (size_t i = 0; i < G_N_ELEMENTS(loops); i++) {
+        g_autoptr(Run) run = run_new(program, loops[i], strategy_default(STRATEGY_NAME));
+        g_autofree char *outcome = run_outcome(run, 1000, UNLIMITED);
+        CU_ASSERT_PTR_NULL(outcome);
+        CU_ASSERT(machine_counters(run->machine)->steps < 1000);
+    }
+}
+
 int main(void)
 {
     heap_enter();
@@ -81,6 +92,7 @@ int main(void)
         UNIT_TEST(stopping_costs_no_steps),
         UNIT_TEST(a_thunk_that_failed_fails_again),
         UNIT_TEST(a_value_that_depends_on_itself_is_reported),
+        UNIT_TEST(by_name_a_loop_without_steps_stops_at_the_limit),
         CU_TEST_INFO_NULL,
     };
     return unit_run("machine", tests);

@@ -53,10 +53,7 @@ static void random_programs_agree(void)
     for (guint32 seed = first_seed; seed < first_seed + programs; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autofree char *program = generate_program(random);
-        // Under `name`, a value that depends on itself may be copied for ever without a step.
-        g_autofree char *lazy = account_of(program, STRATEGY_LAZY, UNLIMITED, RANDOM_STEPS, UNLIMITED);
-        bool loops = strstr(lazy, "depends on itself");
-        for (StrategyKind kind = loops ? STRATEGY_LAZY : STRATEGY_NAME; kind < STRATEGY_COUNT; kind++) {
+        for (StrategyKind kind = STRATEGY_NAME; kind < STRATEGY_COUNT; kind++) {
             uint64_t stride = g_rand_boolean(random) ? UNLIMITED : (uint64_t)g_rand_int_range(random, 7, 60);
             CU_ASSERT_FATAL(agrees(program, kind, RANDOM_STEPS, stride));
         }
