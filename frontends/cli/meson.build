@@ -16,6 +16,7 @@ cli_sources = files(
   'compare/growth.c',
   'compare/plot.c',
   'compare/readable.c',
+  'compare/reading.c',
   'compare/records.c',
   'compare/sizes.c',
   'derive/clauses.c',

@@ -145,7 +145,8 @@ const Command compare_command = {
     .details = "Each row is a real run, with its calls and effects, in a process of its own.\n"
                "A run that passes its time or a limit is a row that says so.\n\n"
                "With --sizes, the size replaces n in -e, or {n} in -e and ARGS, and the\n"
-               "order of growth is measured from the largest sizes that finished.",
+               "order of growth is read from the largest sizes that finished. Where they do\n"
+               "not support one, the table says which sizes to try.",
     .examples = "atonce compare fib.hs -e 'fib 25'\n"
                 "atonce compare fib.hs -s lazy,memo -e 'fib n' --sizes 10,15..30 --plot fib.svg\n"
                 "atonce compare pda.hs -s ultimate --sweep depth=0,1,4 --format csv",

@@ -122,7 +122,7 @@ const char *measure_name(Measure measure)
     return names[measure];
 }
 
-static double measure_of(const Trial *trial, Measure measure)
+double measure_of(const Trial *trial, Measure measure)
 {
     const Counters *counters = &trial->counters;
     const double measures[] = {
@@ -143,12 +143,6 @@ GArray *series_points(const Comparison *comparison, Series series)
             g_array_append_val(points, point);
     }
     return points;
-}
-
-Growth series_growth(const Comparison *comparison, Series series)
-{
-    g_autoptr(GArray) points = series_points(comparison, series);
-    return growth_of((const Point *)points->data, comparison->sizes->len > 0 ? points->len : 0);
 }
 
 char *series_label(const Comparison *comparison, Series series)

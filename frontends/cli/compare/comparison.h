@@ -49,13 +49,11 @@ Series comparison_series(const Comparison *comparison, unsigned number);
 // The measure of each finished row, where it is above 0, against what varies. The caller frees the array of Point.
 GArray *series_points(const Comparison *comparison, Series series);
 
-// Unknown where there are no sizes.
-Growth series_growth(const Comparison *comparison, Series series);
-
 // "ultimate --depth 4". The caller frees it.
 char *series_label(const Comparison *comparison, Series series);
 
 const char *measure_name(Measure measure);
+double measure_of(const Trial *trial, Measure measure);
 
 // Whether two finished rows of one size printed different things.
 bool comparison_disagrees(const Comparison *comparison);

@@ -3,6 +3,7 @@
 
 #include "frontends/cli/compare/formats.h"
 #include "frontends/cli/compare/plot.h"
+#include "frontends/cli/compare/reading.h"
 #include "frontends/cli/figures.h"
 #include "frontends/cli/input.h"
 #include "frontends/cli/table.h"
@@ -107,10 +108,10 @@ static void print_growth(const Comparison *comparison)
     table_column(table, title, ALIGN_LEFT);
     for (unsigned i = 0; i < comparison_series_count(comparison); i++) {
         Series series = comparison_series(comparison, i);
-        Growth growth = series_growth(comparison, series);
+        g_auto(Reading) reading = series_reading(comparison, series);
         table_cell(table, STYLE_PLAIN, series_label(comparison, series));
         table_cell(table, STYLE_PLAIN,
-                   growth.kind == GROWTH_UNKNOWN ? g_strdup("(too few runs)") : growth_text(growth));
+                   reading.note ? g_strdup_printf("(%s)", reading.note) : growth_text(reading.growth));
     }
     putchar('\n');
     table_print(table);
@@ -149,7 +150,8 @@ char *comparison_to_svg(const Comparison *comparison)
     for (unsigned i = 0; i < comparison_series_count(comparison); i++) {
         Series series = comparison_series(comparison, i);
         g_autofree char *label = series_label(comparison, series);
-        g_autofree char *growth = growth_text(series_growth(comparison, series));
+        g_auto(Reading) reading = series_reading(comparison, series);
+        g_autofree char *growth = growth_text(reading.growth);
         Curve curve = {g_strconcat(label, *growth ? ": " : "", growth, NULL), series_points(comparison, series)};
         g_array_append_val(curves, curve);
     }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "frontends/cli/compare/formats.h"
+#include "frontends/cli/compare/reading.h"
 #include "frontends/cli/input.h"
 #include "frontends/cli/python.h"
 
@@ -43,7 +44,7 @@ static void set_measurements(JsonObject *record, const Trial *trial)
     set_count(record, "memory", trial->memory, ran);
 }
 
-static JsonObject *record_of(const Comparison *comparison, const Row *row, const char *growth)
+static JsonObject *record_of(const Comparison *comparison, const Row *row, const Reading *reading)
 {
     const Trial *trial = &row->trial;
     bool is_schedule = strcmp(row->contender.option, "schedule") == 0;
@@ -61,9 +62,12 @@ static JsonObject *record_of(const Comparison *comparison, const Row *row, const
     g_autofree char *result = trial->outcome == TRIAL_DONE ? g_strchomp(g_strdup(trial->output)) : NULL;
     set_text(record, "result", result);
     set_measurements(record, trial);
+    g_autofree char *growth = growth_text(reading->growth);
     if (comparison->sizes->len > 0)
         set_text(record, "growth", growth);
     set_text(record, "message", trial->outcome == TRIAL_DONE ? NULL : trial->message);
+    if (comparison->sizes->len > 0)
+        set_text(record, "growth_note", reading->note);
     return record;
 }
 
@@ -72,9 +76,9 @@ static JsonArray *records_of(const Comparison *comparison)
     JsonArray *records = json_array_new();
     for (unsigned i = 0; i < comparison_series_count(comparison); i++) {
         Series series = comparison_series(comparison, i);
-        g_autofree char *growth = growth_text(series_growth(comparison, series));
+        g_auto(Reading) reading = series_reading(comparison, series);
         for (const Row *row = series.rows; row < series.rows + series.count; row++)
-            json_array_add_object_element(records, record_of(comparison, row, growth));
+            json_array_add_object_element(records, record_of(comparison, row, &reading));
     }
     return records;
 }

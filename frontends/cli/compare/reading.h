@@ -1,0 +1,16 @@
+// What a series of runs says about growth: an order, or else why not, and which sizes to try next.
+#pragma once
+#include "frontends/cli/compare/comparison.h"
+
+typedef struct {
+    Growth growth;
+    char *note; // NULL if the order is known, or if there are no sizes
+} Reading;
+
+Reading series_reading(const Comparison *comparison, Series series);
+
+static inline void reading_clear(Reading *reading)
+{
+    g_clear_pointer(&reading->note, g_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
