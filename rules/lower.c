@@ -65,6 +65,9 @@ Expr *lower_normal(Program *program, Function *function)
     Lowered *lowered = lowered_of(program, function);
     if (lowered->original)
         return lower_normal(program, lowered->original);
+    Expr *stand_in = program->stand_in ? program->stand_in(program->stand_in_data, function) : NULL;
+    if (stand_in)
+        return stand_in;
     if (!lowered->normal)
         lowered->normal = pass_normal(program, function, lower_optimized(program, function));
     return lowered->normal;

@@ -56,6 +56,15 @@ const char *failure_reason(const Expr *failure); // its message without the plac
 
 char *print_expr(RulePrinter *printer, Expr *expr);
 
+// The text of a marked expression lies between these two.
+#define PRINT_MARK_START "\001"
+#define PRINT_MARK_END "\002"
+
+// `body`, and below it the Bindings in `shared` after `where`. `marked` is a part of these, or NULL.
+char *print_term(RulePrinter *printer, Expr *body, const GArray *shared, const Expr *marked);
+
+char *print_rule(RulePrinter *printer, Expr *left, Expr *right);
+
 // `f patterns = body`, with a pattern for each parameter; only `f patterns` if `body` is NULL.
 // A PATTERN_CONSTANT may hold any value here. Parts of it that are not evaluated are written as `_`.
 char *print_equation(RulePrinter *printer, const Function *function, Pattern *const *patterns, Expr *body);

@@ -156,6 +156,10 @@ struct Program {
     bool in_source_order; // no argument is evaluated before its call, and each nested call is a node of its own
     bool optimizes;       // only results count, and calls of the user's functions; see rules/optimize/optimize.h
 
+    // If set, it may give an A-normal body that is compiled in place of a function's own; see strategies/steps/.
+    Expr *(*stand_in)(void *data, Function *function);
+    void *stand_in_data;
+
     struct OwnSharing *own_sharing; // NULL, or see strategies/sharing/own.h
 
     GPtrArray *accounts; // NULL unless it is profiled, which is also decided before anything is compiled

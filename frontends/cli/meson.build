@@ -29,7 +29,6 @@ cli_sources = files(
   'tune/search.c',
   'repl/definitions.c',
   'repl/prompt.c',
-  'show/steps.c',
   'commands/check.c',
   'commands/compare.c',
   'commands/explain.c',
@@ -44,6 +43,7 @@ cli_sources = files(
   'commands/transform.c',
   'commands/tune.c',
 )
+subdir('show')
 subdir('traces')
 cli_libraries = [
   engine,

@@ -7,6 +7,7 @@
 #include "frontends/prolog/runtime/text.h"
 #include "frontends/prolog/sharing/memo.h"
 #include "frontends/prolog/sharing/tables.h"
+#include "frontends/prolog/steps.h"
 
 enum { VALUE_PRIORITY = 699, LONGEST_BALL = 400 };
 
@@ -26,6 +27,7 @@ static void free_module(Module *module)
     PlModule *prolog = (PlModule *)module;
     logic_reset(prolog->logic);
     loader_clear(&prolog->loader);
+    compiler_clear(&prolog->compiler);
     memo_free(prolog->memo);
     logic_free(prolog->logic);
     g_hash_table_unref(prolog->heads);
@@ -260,6 +262,11 @@ static Function *expression(Module *module G_GNUC_UNUSED, Source *source, bool o
     g_set_error_literal(error, ATONCE_ERROR, ERROR_USAGE,
                         "this needs an expression with a value, and a Prolog goal has none");
     return NULL;
+}
+
+PlCompiler *prolog_compiler(Module *module)
+{
+    return &((PlModule *)module)->compiler;
 }
 
 static GPtrArray *names(const Module *module)

@@ -28,4 +28,5 @@ engine_sources += files(
   'sharing/tables.c',
   'language.c',
   'load.c',
+  'steps.c',
 )

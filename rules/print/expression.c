@@ -274,9 +274,12 @@ static void write_block(RulePrinter *printer, Expr *expr)
 
 void write_expr(RulePrinter *printer, Expr *expr, int context)
 {
+    bool is_marked = expr == printer->marked;
     expr = without_try(printer->program, expr);
     guint scope = printer->scope->len;
     layout_open(printer->layout, 0);
+    if (is_marked)
+        layout_mark(printer->layout, PRINT_MARK_START);
     switch (expr->kind) {
     case EXPR_VARIABLE:
     case EXPR_NEXT:
@@ -303,6 +306,8 @@ void write_expr(RulePrinter *printer, Expr *expr, int context)
         close_bracket(printer, context > LOOSEST);
         leave_scope(printer, scope);
     }
+    if (is_marked)
+        layout_mark(printer->layout, PRINT_MARK_END);
     layout_close(printer->layout);
 }
 

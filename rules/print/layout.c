@@ -65,6 +65,12 @@ void layout_text(Layout *layout, const char *text)
     add(layout, PIECE_TEXT, 0, text);
 }
 
+void layout_mark(Layout *layout, const char *text)
+{
+    Piece piece = {PIECE_TEXT, 0, g_string_chunk_insert(layout->texts, text), layout->column, layout->column};
+    g_array_append_val(layout->pieces, piece);
+}
+
 void layout_break(Layout *layout, const char *flat)
 {
     add(layout, PIECE_BREAK, 0, flat);

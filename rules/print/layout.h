@@ -15,6 +15,7 @@ void layout_align(Layout *layout);                 // its lines start at the col
 void layout_close(Layout *layout);
 
 void layout_text(Layout *layout, const char *text);
+void layout_mark(Layout *layout, const char *text);    // text that takes no room
 void layout_break(Layout *layout, const char *flat);   // a new line, or `flat`
 void layout_fill(Layout *layout);                      // a space, or a new line if the next group would not fit
 void layout_if_flat(Layout *layout, const char *flat); // nothing, or `flat`

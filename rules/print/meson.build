@@ -7,5 +7,6 @@ engine_sources += files(
   'names.c',
   'readback.c',
   'rows.c',
+  'term.c',
   'tidy.c',
 )

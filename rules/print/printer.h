@@ -21,6 +21,7 @@ struct RulePrinter {
 
     // These last for one call.
     Layout *layout;
+    const Expr *marked;
     const Function *function;   // whose equations are being written, or NULL
     GHashTable *variable_names; // by variable
     GHashTable *taken;          // names of the functions that are mentioned, and of the variables in scope

@@ -1,6 +1,7 @@
 // Walking the stack: for the collector, and to turn its frames back into nodes. Also the frames of hooks.
 #include "graph/selectors.h"
 #include "strategies/machine/inline.h"
+#include "strategies/machine/snapshot.h"
 #include "strategies/machine/state.h"
 
 // The frame beneath another, and what it waits for.
@@ -180,4 +181,41 @@ const Word *machine_unwind(Machine *machine, const Word *retry, Value value, Sto
         machine->frame = waiting.frame;
         machine->top = waiting.frame + waiting.size;
     }
+}
+
+size_t machine_depth(const Machine *machine)
+{
+    return machine->frame - machine->stack;
+}
+
+Value machine_demanded(const Machine *machine)
+{
+    return machine->stack[0];
+}
+
+void machine_snapshot(Machine *machine, Value running, HookReader *read, void *data, Values *pairs)
+{
+    for (Value *frame = machine->frame; frame > machine->stack;) {
+        Waiting waiting = beneath(machine, frame);
+        frame = waiting.frame;
+        if (waiting.thunk) {
+            values_push(pairs, value_of_node(waiting.thunk));
+            values_push(pairs, running);
+        }
+        if (waiting.retry == machine->hook)
+            running = read(data, (Step){frame[HOOK_VALUE], (const Hook *)frame[HOOK_POINTER], frame[HOOK_STATE]},
+                           frame - machine->stack);
+        else
+            running = suspend_frame(machine, waiting, running, STOP_PAUSE);
+    }
+}
+
+void machine_refund(Machine *machine)
+{
+    machine->fuel++;
+}
+
+Value machine_copy(Machine *machine, Value value)
+{
+    return operation_clone(machine, value);
 }

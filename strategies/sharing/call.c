@@ -101,6 +101,8 @@ void walk_book_savings(Sharing *sharing, Walk *walk, Rule *rule)
 {
     for (; rule && !rule->applied; rule = rule->parent)
         rule->applied = true;
+    if (G_UNLIKELY(sharing->onlooker) && rule && !walk->booked)
+        onlooker_see_rule(sharing, walk, rule);
     if (rule && rule->cost > 1 && !walk->booked)
         book_savings(sharing, walk->shared, rule->cost - 1);
     walk->booked = true;
@@ -142,10 +144,11 @@ static bool argument_stopped(Extension *extension, Value state, Value value G_GN
     return hook_give_up(sharing, stop, walk_end(sharing, walk, call).value, next);
 }
 
+const Hook walk_waiting = {argument_evaluated, argument_stopped};
+
 Step walk_evaluate(Sharing *sharing, Walk *walk, Value actual)
 {
-    static const Hook hook = {argument_evaluated, argument_stopped};
-    return hook_wait(sharing, actual, &hook, walk);
+    return hook_wait(sharing, actual, &walk_waiting, walk);
 }
 
 Derivation *derivation_start(Sharing *sharing, Walk *walk, uint32_t nodes)

@@ -5,6 +5,7 @@ engine_sources += files(
   'gather.c',
   'memo.c',
   'observe.c',
+  'onlooker.c',
   'promote.c',
   'refine.c',
   'report.c',

@@ -218,6 +218,7 @@ struct Sharing {
 
     Function *watch; // see memo.c and observe.c
     Observer observer;
+    struct Onlooker *onlooker; // or NULL
 };
 
 static inline Shared *shared_at(const Sharing *sharing, size_t index)
@@ -243,6 +244,7 @@ Walk *walk_start(Sharing *sharing, Shared *shared, const Value *arguments);
 Walk *walk_widen(Walk *walk, uint32_t size); // may move it
 Rule *walk_root(Sharing *sharing, Shared *shared);
 Step walk_evaluate(Sharing *sharing, Walk *walk, Value actual); // and then advance again
+extern const Hook walk_waiting;                                 // the hook of that
 Step walk_end(Sharing *sharing, Walk *walk, Value result);
 Step walk_plainly(Sharing *sharing, Walk *walk);
 Step walk_apply(Sharing *sharing, Walk *walk); // its rule
@@ -300,6 +302,10 @@ static inline Key key_of(Sharing *sharing, Value value)
 {
     return keys_known(value) ? keys_known(value) : key_if_closed(sharing, value);
 }
+
+// onlooker.c. Call these only if there is an onlooker, before a call is answered by what an earlier one has derived.
+void onlooker_see_rule(Sharing *sharing, const Walk *walk, const Rule *rule);
+void onlooker_see_row(Sharing *sharing, const Shared *shared, const Value *arguments, uint32_t level);
 
 // refine.c
 Step refine_advance(Sharing *sharing, Walk *walk);

@@ -371,6 +371,8 @@ ALWAYS_INLINE Step apply(Sharing *sharing, const Request *call, RuleTable *table
 {
     Shared *shared = call->shared;
     double saved = call->stem->keyed ? MAX(row->cost - call->stem->cost, 0) : row->cost - 1;
+    if (G_UNLIKELY(sharing->onlooker))
+        onlooker_see_row(sharing, shared, call->arguments, row->level);
     derivation_use(sharing, saved + 1, row->level);
     book_savings(sharing, shared, saved);
     shared->balance += saved;

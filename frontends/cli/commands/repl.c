@@ -8,6 +8,7 @@
 #include "frontends/cli/repl/definitions.h"
 #include "frontends/cli/repl/prompt.h"
 #include "frontends/cli/session.h"
+#include "frontends/cli/show/recording.h"
 #include "frontends/cli/terminal.h"
 #include "frontends/cli/trial.h"
 #include "frontends/haskell/haskell.h"
@@ -20,6 +21,8 @@ typedef struct {
     GPtrArray *definitions;
     bool has_just_defined; // the line before was a definition, which this one may go on with
     bool shows_cost, finished;
+    char *stepped;        // the expression that :step has not finished, or NULL
+    uint64_t steps_shown; // of that
 } Repl;
 
 typedef struct {
@@ -37,6 +40,7 @@ static bool restart(Repl *repl, Options *changed, GError **error)
     }
     g_clear_pointer(&repl->session, session_free);
     g_clear_pointer(&repl->options, options_free);
+    g_clear_pointer(&repl->stepped, g_free);
     repl->session = session;
     repl->options = changed;
     return true;
@@ -195,6 +199,29 @@ static bool compare(Repl *repl, const char *expression, GError **error)
     return options_set(options, "expression", expression, error) && compare_command.run(options, error);
 }
 
+// Each page of steps has a run of its own, from the start, which does not use the prompt's derived rules.
+static bool step(Repl *repl, const char *expression, GError **error)
+{
+    if (*expression) {
+        g_free(repl->stepped);
+        repl->stepped = g_strdup(expression);
+        repl->steps_shown = 0;
+    }
+    g_autofree char *stepped = g_steal_pointer(&repl->stepped);
+    if (!stepped)
+        return command_refuse("there is nothing to go on with; :step takes an expression, as in :step 1 + 2", error);
+    g_autoptr(Options) options = options_copy(repl->options);
+    LogSettings settings = STEPS_FOR_TEXT;
+    settings.first += repl->steps_shown;
+    settings.last += repl->steps_shown;
+    g_autoptr(StepLog) log =
+        options_set(options, "expression", stepped, error) ? steps_record(options, settings, NULL, error) : NULL;
+    if (log && log->is_cut)
+        repl->stepped = g_steal_pointer(&stepped);
+    repl->steps_shown = settings.last;
+    return log && steps_print(log, ":step goes on", error);
+}
+
 static bool list_rules(Repl *repl, const char *function, GError **error)
 {
     ReportOptions report = {.function = *function ? function : NULL};
@@ -246,6 +273,7 @@ static const Directive directives[] = {
     {":type", "EXPR", "show its type", show_type},
     {":main", "", "run the program", run_main},
     {":stats", "", "show the cost of each line, or stop showing it", toggle_cost},
+    {":step", "[EXPR]", "show its reductions; alone, show the next ones", step},
     {":help", "", "show this", help},
     {":quit", "", "leave; so does Ctrl-D", quit},
     {0},
@@ -324,7 +352,7 @@ static void offer_words(void *data, const char *before, GStrvBuilder *words)
         if (option->group & SETTABLE)
             g_strv_builder_add(words, option->name);
     }
-    if (strcmp(operand, "EXPR") == 0 || strcmp(operand, "[FUNCTION]") == 0)
+    if (strstr(operand, "EXPR") || strcmp(operand, "[FUNCTION]") == 0)
         offer_names(repl->session->module, words);
 }
 
@@ -360,6 +388,7 @@ static bool run(Options *options, GError **error)
     bool flawless = converse(&repl);
     prompt_close();
     g_ptr_array_unref(repl.definitions);
+    g_free(repl.stepped);
     session_free(repl.session);
     options_free(repl.options);
     return interactive || flawless;

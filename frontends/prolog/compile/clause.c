@@ -229,6 +229,9 @@ void clause_compile(PlCompiler *compiler, const PlClause *clause, Function *func
 {
     Program *program = compiler->logic->program;
     g_autofree Expr **slots = g_new(Expr *, 2 * (size_t)clause->slot_count);
+    const Function *whole = function->parent ? function->parent : function;
+    if (whole->origin == ORIGIN_PROGRAM && !clause->is_library)
+        g_hash_table_insert(compiler->clauses, function, (gpointer)clause);
     for (Goal *part = NULL; function; function = part ? part->function : NULL) {
         for (size_t i = 0; i < 2 * (size_t)clause->slot_count; i++)
             slots[i] = NULL;

@@ -206,7 +206,12 @@ static Function *find(Logic *logic, Functor *functor)
 
 void compiler_start(PlCompiler *compiler, Logic *logic, Arena *arena)
 {
-    *compiler = (PlCompiler){logic, arena, G_QUEUE_INIT, G_QUEUE_INIT};
+    *compiler = (PlCompiler){logic, arena, G_QUEUE_INIT, G_QUEUE_INIT, g_hash_table_new(NULL, NULL)};
     logic->owner = compiler;
     logic->find = find;
+}
+
+void compiler_clear(PlCompiler *compiler)
+{
+    g_hash_table_unref(compiler->clauses);
 }

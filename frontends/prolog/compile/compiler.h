@@ -10,11 +10,13 @@
 typedef struct {
     Logic *logic;
     Arena *arena;
-    GQueue predicates; // that have a function without a body
-    GQueue parts;      // of clause.c
+    GQueue predicates;   // that have a function without a body
+    GQueue parts;        // of clause.c
+    GHashTable *clauses; // from a function to the clause that it starts
 } PlCompiler;
 
 void compiler_start(PlCompiler *compiler, Logic *logic, Arena *arena);
+void compiler_clear(PlCompiler *compiler);
 
 // A predicate's function, which has its body after the next `compiler_finish`. The user's clauses must be prepared.
 Function *compiler_function(PlCompiler *compiler, Predicate *predicate);

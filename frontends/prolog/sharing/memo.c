@@ -204,6 +204,8 @@ static Value replay_from(Memo *memo, Sharer *sharer, const Value *replay)
     size_t index = value_small(replay[REPLAY_INDEX]);
     if (index == answers->terms.count && !answers->is_complete)
         return start_run(memo, sharer, replay);
+    if (memo->on_replay)
+        memo->on_replay(memo->onlooker, replay[REPLAY_CALL], answers);
     earn(memo, sharer, answers, index);
     if (index == answers->terms.count)
         return control_fail(logic);

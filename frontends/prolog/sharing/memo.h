@@ -40,6 +40,10 @@ typedef struct {
     uint32_t deepest; // the highest level of a rule that the running stretch has used
     size_t collections;
     Function *answered, *exhausted, *resumed, *replay;
+
+    // If set, it is told before a recorded answer, or a recorded failure, is replayed to a goal.
+    void (*on_replay)(void *onlooker, Value goal, const Answers *answers);
+    void *onlooker;
 } Memo;
 
 // Becomes the way in which the Logic's program shares.

@@ -1,0 +1,91 @@
+// The record of an evaluation for people: a row of *moments*, each a term and the step that is taken from it.
+// It holds only text, so it outlives the program, and is the same for every language.
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/error.h"
+
+#define SHAPES(X) X(LEAF, "leaf") X(VALUE, "value") X(CALL, "call") X(CHOICE, "choice")
+
+typedef enum {
+#define X(name, text) SHAPE_##name,
+    SHAPES(X)
+#undef X
+} Shape;
+
+// A vertex of a term's graph. The first is the root.
+typedef struct {
+    Shape shape;
+    char *label;
+    char *name; // of a shared node; otherwise NULL
+    bool is_redex;
+    GArray *edges; // of guint, the places of vertices
+} Knot;
+
+typedef enum {
+    MOVE_NONE,    // the term is a value, or the last that is shown
+    MOVE_RULE,    // `rule` is applied
+    MOVE_LIBRARY, // any number of the library's private steps; `rule` names the function
+} Move;
+
+typedef struct {
+    char *term;    // the redex lies between PRINT_MARK_START and PRINT_MARK_END
+    GArray *knots; // of Knot; empty unless the log `has_graphs`
+    Move move;
+    uint64_t number; // of the step, from 1
+    uint32_t level;
+    char *rule;
+    bool starts; // its term does not come from the one before, but is the next that the program needs
+} Moment;
+
+// Something that happens before a moment, or after the last.
+typedef struct {
+    guint before;   // the moment's place
+    uint32_t level; // of a derived rule; 0 for the program's output
+    char *text;
+} Remark;
+
+typedef struct {
+    uint64_t first, last; // the steps to record
+    uint32_t most_nodes;  // in one term
+    uint32_t width;       // of a line
+    bool has_graphs;
+} LogSettings;
+
+typedef struct {
+    LogSettings settings;
+    GArray *moments, *remarks;
+    uint64_t steps;  // taken, also before the first that is recorded
+    bool is_cut;     // the evaluation had not ended
+    GError *failure; // of the program, or NULL
+    GHashTable *rules;
+} StepLog;
+
+StepLog *step_log_new(LogSettings settings);
+void step_log_free(StepLog *log);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StepLog, step_log_free)
+
+// Whether the term that the steps so far have led to is to be recorded.
+static inline bool step_log_is_open(const StepLog *log)
+{
+    return log->steps + 1 >= log->settings.first;
+}
+
+// Adds a moment that owns `term`. The result lasts until the next is added.
+Moment *step_log_add(StepLog *log, char *term);
+
+// Counts a step from the last moment, and takes `rule`, which is NULL unless the log is open. Returns false, and cuts
+// the log, if the last step has been taken already.
+bool step_log_move(StepLog *log, Move move, uint32_t level, char *rule);
+
+void step_log_rule(StepLog *log, uint32_t level, const char *text); // unless it has been noted before
+void step_log_output(StepLog *log, const char *bytes, size_t length);
+
+// Adds a vertex without edges, and returns its place.
+guint moment_add_knot(Moment *moment, Shape shape, const char *label);
+
+static inline Knot *moment_knot(const Moment *moment, guint place)
+{
+    return &g_array_index(moment->knots, Knot, place);
+}

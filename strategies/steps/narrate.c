@@ -1,0 +1,256 @@
+#include "strategies/steps/narrate.h"
+
+#include "rules/listing.h"
+#include "rules/print/printer.h"
+#include "strategies/machine/snapshot.h"
+#include "strategies/sharing/onlooker.h"
+#include "strategies/sharing/sharing.h"
+#include "strategies/steps/state.h"
+
+enum { MOST_UNSHOWN = 1000000, BRIEF_PARTS = 24 };
+
+// It is a root of the heap.
+struct Narrator {
+    Machine *machine;
+    StepLog *log;
+    Stepper *stepper;
+    Onlooker *onlooker;
+    Presenter presenter;
+    Viewer viewer;
+    RulePrinter *printer, *line_printer;
+    Value root;
+    bool has_one_root;
+    bool is_midway;    // a step has been taken, and what it has led to is not yet recorded
+    bool follows_on;   // the next term comes from the last one
+    uint64_t unshown;  // private steps of the library in a row
+    uint64_t rules;    // derived, when they were last listed
+    GHashTable *noted; // the rules that have been listed
+    Values kept;
+};
+
+// Whether a rule says no more than that its function needs an argument.
+static bool only_waits(const Narrator *narrator, const Rule *rule)
+{
+    const Symbols *symbols = narrator->stepper->program->symbols;
+    Value body = value_resolve(rule_open_body(symbols, rule));
+    if (!value_is(body, NODE_THUNK) || value_symbol(symbols, body)->function != narrator->stepper->await)
+        return false;
+    const Symbol *rest = value_symbol(symbols, value_resolve(value_node(body)->fields[1]));
+    return rest && rest->function && rule->cost <= 1 &&
+           stepper_meaning(narrator->stepper, rest->function) == rule_function(rule);
+}
+
+static void note_new_rules(Narrator *narrator)
+{
+    uint64_t count = machine_counters(narrator->machine)->rules;
+    const RuleStore *store = count != narrator->rules ? sharing_rules(narrator->machine) : NULL;
+    narrator->rules = count;
+    g_autoptr(GPtrArray) rules = store ? rules_listed(store, true) : g_ptr_array_new();
+    for (guint i = 0; i < rules->len; i++) {
+        const Rule *rule = rules->pdata[i];
+        if (!g_hash_table_add(narrator->noted, (gpointer)rule))
+            continue;
+        values_push(&narrator->kept, (Value)rule);
+        g_autofree char *text =
+            only_waits(narrator, rule) ? NULL : rule_text(narrator->line_printer, narrator->stepper->program, rule);
+        if (text)
+            step_log_rule(narrator->log, rule->level, text);
+    }
+}
+
+static void record(Narrator *narrator, Value root, Value redex, const Values *stand_ins)
+{
+    note_new_rules(narrator);
+    View view = view_of(&narrator->viewer, root, redex, stand_ins);
+    char *term = print_term(narrator->printer, view.body, view.bindings, view.redex);
+    Moment *moment = step_log_add(narrator->log, term);
+    moment->starts = !narrator->follows_on;
+    if (narrator->log->settings.has_graphs)
+        outline_view(moment, narrator->line_printer, &view);
+    g_array_unref(view.bindings);
+}
+
+void narrator_conclude(Narrator *narrator)
+{
+    bool has_value = narrator->root && value_is_evaluated(value_resolve(narrator->root));
+    bool is_due = narrator->is_midway || (narrator->has_one_root && narrator->log->moments->len == 0);
+    if (has_value && is_due && (step_log_is_open(narrator->log) || narrator->has_one_root))
+        record(narrator, narrator->root, NO_VALUE, &(Values){0});
+    narrator->is_midway = narrator->follows_on = false;
+    narrator->unshown = 0;
+}
+
+// Whether the machine has been given another term since the last step.
+static bool has_moved_on(const Narrator *narrator)
+{
+    return !narrator->has_one_root && narrator->root && !value_is(value_resolve(narrator->root), NODE_BLACKHOLE);
+}
+
+// Records the term in which `redex` is about to be reduced.
+static void look(Narrator *narrator, Value redex)
+{
+    if (has_moved_on(narrator))
+        narrator_conclude(narrator);
+    if (!narrator->has_one_root)
+        narrator->root = machine_demanded(narrator->machine);
+    if (step_log_is_open(narrator->log)) {
+        Values stand_ins = {0};
+        onlooker_snapshot(narrator->onlooker, redex, &stand_ins);
+        record(narrator, narrator->root, redex, &stand_ins);
+    }
+    narrator->is_midway = narrator->follows_on = true;
+}
+
+// What matching has found out about a variable, as a pattern.
+static Expr *pattern_for(Program *program, const Bound *scope, Variable *variable)
+{
+    const Bound *note = scope;
+    while (note && (note->variable != variable || !note->alternative))
+        note = note->next;
+    if (!note)
+        return expr_variable(program, variable);
+    const Symbol *symbol = note->alternative->symbol;
+    if (!symbol)
+        return expr_constant(program, note->alternative->constant);
+    g_autofree Expr **fields = g_new(Expr *, symbol->arity + 1);
+    for (uint32_t i = 0; i < symbol->arity; i++)
+        fields[i] = pattern_for(program, scope, note->alternative->fields[i]);
+    return expr_construct(program, symbol, fields);
+}
+
+// A jump to the equations that follow is left out, and a variable that a pattern has opened is written as that.
+static Expr *right_side(Narrator *narrator, const Redex *redex)
+{
+    Program *program = narrator->stepper->program;
+    Expr *result = present(&narrator->presenter, redex->result, NULL);
+    g_autoptr(VariableSet) free = variable_set_new();
+    g_autoptr(VariableSet) labels = variable_set_new();
+    expr_add_free(result, free, labels);
+    for (guint i = 0; i < free->order->len; i++) {
+        Variable *variable = free->order->pdata[i];
+        result = expr_substitute(program, result, variable, pattern_for(program, redex->scope, variable));
+    }
+    for (guint i = 0; i < labels->order->len; i++)
+        result = expr_substitute(program, result, labels->order->pdata[i], present_elision(&narrator->presenter));
+    return result;
+}
+
+static char *describe_test(Narrator *narrator, const Redex *redex)
+{
+    Expr *test = redex->function->body;
+    Expr *then;
+    Expr *otherwise;
+    if (test->kind != EXPR_CASE)
+        return g_strdup(test->kind == EXPR_FAIL ? "error" : "seq");
+    Expr *pattern = pattern_for(narrator->stepper->program, redex->scope, redex->function->parameters[0]);
+    if (as_conditional(test, &then, &otherwise))
+        return g_strdup(value_resolve(redex->arguments[0]) == VALUE_TRUE ? "if True" : "if False");
+    g_autofree char *text = pattern->kind == EXPR_VARIABLE ? NULL : print_expr(narrator->line_printer, pattern);
+    return g_strdup_printf("case of %s", text ? text : "_");
+}
+
+static char *describe(Narrator *narrator, const Redex *redex)
+{
+    Program *program = narrator->stepper->program;
+    Function *function = redex->function;
+    if (g_hash_table_contains(narrator->stepper->is_part, function))
+        return describe_test(narrator, redex);
+    if (!redex->result) {
+        const char *name = function_is_library(function, PLACED_ERROR) ? "error" : function->name;
+        return g_strdup_printf(is_operator(name) ? "built-in (%s)" : "built-in %s", name);
+    }
+    g_autofree Expr **patterns = g_new(Expr *, function->arity + 1);
+    for (uint32_t i = 0; i < function->arity; i++)
+        patterns[i] = pattern_for(program, redex->scope, function->parameters[i]);
+    Expr *right = right_side(narrator, redex);
+    if (function->form == FORM_LAMBDA || function->form == FORM_SECTION)
+        return print_expr(narrator->line_printer,
+                          present(&narrator->presenter, expr_function(program, function), NULL));
+    Expr *call = expr_apply(program, expr_function(program, function), function->arity, patterns);
+    return print_rule(narrator->line_printer, present(&narrator->presenter, call, NULL), right);
+}
+
+static bool is_unshown(const Narrator *narrator, const Redex *redex)
+{
+    const Function *function = redex->function;
+    const Function *root = function;
+    while (root->parent)
+        root = root->parent;
+    if (g_hash_table_contains(narrator->stepper->is_part, function) || function->primitive)
+        return false;
+    return root->origin == ORIGIN_LIBRARY && (is_private(root) || (redex->result && mentions_private(redex->result)));
+}
+
+static bool on_redex(void *data, const Redex *redex)
+{
+    Narrator *narrator = data;
+    Function *function = redex->function;
+    if (narrator->log->is_cut)
+        return false;
+    if (function->arity == 0 && function->origin == ORIGIN_INTERNAL) // it only leads to the expression
+        return true;
+    bool is_hidden = is_unshown(narrator, redex);
+    if (is_hidden && narrator->unshown > 0 && !has_moved_on(narrator)) {
+        narrator->log->is_cut = ++narrator->unshown > MOST_UNSHOWN;
+        return !narrator->log->is_cut;
+    }
+    look(narrator, value_build(function->symbol, redex->arguments));
+    narrator->unshown = is_hidden;
+    while (is_hidden && function->parent)
+        function = function->parent;
+    char *rule = !step_log_is_open(narrator->log) ? NULL
+                 : is_hidden                      ? g_strdup(function->name + (*function->name == '_'))
+                                                  : describe(narrator, redex);
+    return step_log_move(narrator->log, is_hidden ? MOVE_LIBRARY : MOVE_RULE, 0, rule);
+}
+
+static void on_reuse(void *data, Value call, const Rule *rule, uint32_t level)
+{
+    Narrator *narrator = data;
+    Program *program = narrator->stepper->program;
+    if (narrator->log->is_cut || (rule && only_waits(narrator, rule)))
+        return;
+    look(narrator, call);
+    narrator->unshown = 0;
+    char *text = !step_log_is_open(narrator->log) ? NULL
+                 : rule                           ? rule_text(narrator->line_printer, program, rule)
+                        : g_strdup_printf("a row in the table of %s", value_symbol(program->symbols, call)->name);
+    step_log_move(narrator->log, MOVE_RULE, level, text);
+}
+
+Narrator *narrator_new(Machine *machine, StepLog *log)
+{
+    Program *program = machine_program(machine);
+    Narrator *narrator = heap_allocate_root(sizeof *narrator);
+    Stepper *stepper = stepper_new(machine, on_redex, narrator);
+    *narrator = (Narrator){
+        .machine = machine,
+        .log = log,
+        .stepper = stepper,
+        .onlooker = onlooker_new(machine, on_reuse, narrator),
+        .presenter = {stepper, g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL), NULL, NULL},
+        .viewer = {&narrator->presenter, log->settings.most_nodes, {0}},
+        .printer = rule_printer_new(program, (PrintStyle){.width = log->settings.width, .brief = BRIEF_PARTS}),
+        .line_printer = rule_printer_new(program, PRINT_AS_LISTING),
+        .noted = g_hash_table_new(NULL, NULL),
+    };
+    return narrator;
+}
+
+void narrator_set_root(Narrator *narrator, Value root)
+{
+    narrator->root = root;
+    narrator->has_one_root = true;
+}
+
+void narrator_free(Narrator *narrator)
+{
+    g_hash_table_unref(narrator->noted);
+    g_hash_table_unref(narrator->presenter.stand_ins);
+    g_hash_table_unref(narrator->presenter.templates);
+    rule_printer_free(narrator->printer);
+    rule_printer_free(narrator->line_printer);
+    onlooker_free(narrator->onlooker);
+    stepper_free(narrator->stepper);
+    heap_free_root(narrator);
+}

@@ -1,0 +1,198 @@
+// From lifted expressions and from nodes to what the source would say: a lambda is a lambda again, a local function
+// loses the variables that it captured, and an action is written with the functions that make it.
+#include <string.h>
+
+#include "rules/readback.h"
+#include "strategies/steps/state.h"
+
+static const struct {
+    const char *constructor, *function;
+} actions[] = {
+    {"Put'", "putStr"}, {"Line'", "putStrLn"}, {"Return'", "return"}, {"Then'", ">>"}, {"Bind'", ">>="},
+};
+
+static const char *action_name(const Symbol *symbol)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(actions) && !symbol->span.source; i++) {
+        if (strcmp(symbol->name, actions[i].constructor) == 0)
+            return actions[i].function;
+    }
+    return NULL;
+}
+
+bool is_private(const Function *function)
+{
+    while (function->parent)
+        function = function->parent;
+    return function->origin == ORIGIN_LIBRARY && *function->name == '_' && !function_is_library(function, PLACED_ERROR);
+}
+
+bool mentions_private(const Expr *expr)
+{
+    if (expr->kind == EXPR_FUNCTION)
+        return is_private(expr->function);
+    if (expr->kind == EXPR_CONSTRUCT && g_str_has_suffix(expr->construct.symbol->name, "'"))
+        return true;
+    for (uint32_t i = 0, count = expr_child_count(expr); i < count; i++) {
+        if (mentions_private(expr_child(expr, i)))
+            return true;
+    }
+    return false;
+}
+
+Expr *present_elision(Presenter *presenter)
+{
+    Program *program = presenter->stepper->program;
+    return expr_variable(program, variable_new(program, PRINT_ELISION));
+}
+
+// A local function is written under its own name, as a variable is.
+static Expr *local_name(Presenter *presenter, const Function *function)
+{
+    Program *program = presenter->stepper->program;
+    Expr *name = g_hash_table_lookup(presenter->stand_ins, function);
+    if (!name) {
+        name = expr_variable(program, variable_new(program, function->name));
+        g_hash_table_insert(presenter->stand_ins, (gpointer)function, name);
+    }
+    return name;
+}
+
+static Expr *present_construction(Presenter *presenter, const Symbol *symbol, Expr *const *fields)
+{
+    Program *program = presenter->stepper->program;
+    const char *name = action_name(symbol);
+    if (!name)
+        return expr_construct(program, symbol, fields);
+    Function *function = g_hash_table_lookup(presenter->stand_ins, symbol);
+    if (!function) {
+        function = program_add_function(program, name, symbol->arity, ORIGIN_LIBRARY, (Span){0});
+        g_hash_table_insert(presenter->stand_ins, (gpointer)symbol, function);
+    }
+    return expr_call(program, function, fields);
+}
+
+static bool is_lambda(const Function *function)
+{
+    return function->form == FORM_LAMBDA || function->form == FORM_SECTION;
+}
+
+// One lambda may stand in a term many times, and within itself, so each copy gets variables of its own.
+static Expr *present_lambda(Presenter *presenter, Function *function, Expr *const *captured, const Bound *scope)
+{
+    Program *program = presenter->stepper->program;
+    g_autoptr(GHashTable) renaming = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; captured && i < function->captured; i++) {
+        if (captured[i]->kind == EXPR_VARIABLE)
+            g_hash_table_insert(renaming, function->parameters[i], captured[i]->variable);
+    }
+    Expr *lambda = expr_lambda(program, function->arity - function->captured, function->parameters + function->captured,
+                               function->body);
+    return present(presenter, expr_placed(expr_refresh(program, lambda, renaming), function->form, function->span),
+                   scope);
+}
+
+// `captured` stands for the function's first parameters. If it is NULL, they stand for themselves.
+static Expr *present_head(Presenter *presenter, Function *function, Expr *const *captured, const Bound *scope)
+{
+    Program *program = presenter->stepper->program;
+    if (function->lowered && function->lowered->runs_once)
+        return expr_function(program, function->parent);
+    if (is_lambda(function))
+        return present_lambda(presenter, function, captured, scope);
+    return function->parent ? local_name(presenter, function) : expr_function(program, function);
+}
+
+// How many of a call's first arguments the source does not have.
+static uint32_t unwritten(const Function *function)
+{
+    return function->lowered && function->lowered->runs_once ? 1 : function->captured;
+}
+
+static Expr *present_call(Presenter *presenter, Function *function, Expr *head, uint32_t count, Expr **arguments)
+{
+    Program *program = presenter->stepper->program;
+    if (count > 0 && function_is_library(function, "_coerce"))
+        return expr_apply(program, arguments[0], count - 1, arguments + 1);
+    return expr_apply(program, head, count, arguments);
+}
+
+static Expr *present_apply(Presenter *presenter, const Expr *call, Function *function, const Bound *scope)
+{
+    uint32_t skipped = MIN(unwritten(function), call->count);
+    g_autofree Expr **arguments = g_new(Expr *, call->count);
+    Expr *head = present_head(presenter, function, call->apply.arguments, scope);
+    for (uint32_t i = skipped; i < call->count; i++)
+        arguments[i] = present(presenter, call->apply.arguments[i], scope);
+    return present_call(presenter, function, head, call->count - skipped, arguments + skipped);
+}
+
+typedef struct {
+    Presenter *presenter;
+    const Bound *scope;
+} Place;
+
+static Expr *present_child(void *data, Expr *expr)
+{
+    const Place *place = data;
+    return present(place->presenter, expr, place->scope);
+}
+
+Expr *present(Presenter *presenter, Expr *expr, const Bound *scope)
+{
+    Program *program = presenter->stepper->program;
+    if (expr->kind == EXPR_VARIABLE || expr->kind == EXPR_NEXT) {
+        const Bound *bound = scope_find(scope, expr->variable);
+        return bound ? presenter->read(presenter->data, bound->value) : expr;
+    }
+    if (expr->kind == EXPR_FUNCTION)
+        return present_head(presenter, expr->function, NULL, scope);
+    if (expr->kind == EXPR_APPLY && expr->apply.head->kind == EXPR_FUNCTION)
+        return present_apply(presenter, expr, expr->apply.head->function, scope);
+    expr = expr_map(program, expr, present_child, &(Place){presenter, scope});
+    return expr->kind == EXPR_CONSTRUCT
+               ? present_construction(presenter, expr->construct.symbol, expr->construct.fields)
+               : expr;
+}
+
+// What a call of an internal function means, over its parameters; NULL if it is best left as a call.
+static Expr *template_of(Presenter *presenter, Function *function)
+{
+    Program *program = presenter->stepper->program;
+    if (g_hash_table_contains(presenter->stepper->is_part, function))
+        return function->body;
+    if (function->arity == 0 && function->origin == ORIGIN_INTERNAL && function->body)
+        return stepper_body(presenter->stepper, function);
+    if (function->arity == 0 || (function->origin != ORIGIN_INTERNAL && !function->host) || unwritten(function) > 0)
+        return NULL;
+    Expr *template = g_hash_table_lookup(presenter->templates, function);
+    if (!template) {
+        Expr **parameters = expr_variables(program, function->arity, function->parameters);
+        template = readback_tidy(program, expr_call(program, function, parameters));
+        g_hash_table_insert(presenter->templates, function, template);
+    }
+    return template;
+}
+
+Expr *present_node(Presenter *presenter, Value node)
+{
+    Stepper *stepper = presenter->stepper;
+    const Symbol *symbol = value_symbol(stepper->program->symbols, node);
+    Function *function = symbol->function ? stepper_meaning(stepper, symbol->function) : NULL;
+    uint32_t count = function ? MIN(symbol->arity, function->arity) : symbol->arity;
+    const Bound *scope = NULL;
+    for (uint32_t i = 0; function && i < count; i++)
+        scope = scope_with(scope, (Bound){.variable = function->parameters[i], value_node(node)->fields[i]});
+    Expr *template = symbol->role == ROLE_FUNCTION ? template_of(presenter, function) : NULL;
+    g_autoptr(GHashTable) renaming = g_hash_table_new(NULL, NULL);
+    if (template)
+        return present(presenter, expr_refresh(stepper->program, template, renaming), scope);
+
+    uint32_t skipped = function ? MIN(unwritten(function), count) : 0;
+    Expr *head = function ? present_head(presenter, function, NULL, scope) : NULL;
+    g_autofree Expr **fields = g_new(Expr *, count + 1);
+    for (uint32_t i = skipped; i < count; i++)
+        fields[i] = presenter->read(presenter->data, value_node(node)->fields[i]);
+    return function ? present_call(presenter, function, head, count - skipped, fields + skipped)
+                    : present_construction(presenter, symbol, fields);
+}

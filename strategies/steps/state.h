@@ -1,0 +1,108 @@
+// The insides of stepping, shared by the files of this folder.
+//
+// Compiled code keeps half of a term in registers, and makes several reductions at once. So the *stepper* stands in for
+// each function's code with a host function that does plain graph rewriting: it finds the equation that matches, tells
+// its listener, and returns the whole right-hand side as a graph. The machine, its stack and its strategy are the usual
+// ones. A test inside a right-hand side becomes a thunk of a *part*, an internal function of the test's subject and its
+// free variables.
+//
+// A *view* reads the graph, and the stack with it, back as an expression, which rules/print.h writes.
+#pragma once
+#include "rules/lower.h"
+#include "rules/passes/passes.h"
+#include "rules/print.h"
+#include "strategies/machine/machine.h"
+#include "strategies/steps/log.h"
+
+// A variable and its value, in a list that starts with the latest. It lives in the collected heap.
+typedef struct Bound {
+    const Variable *variable;
+    Value value;
+    const struct Bound *next;
+    const struct Bound *whole;      // the constructor of which it is a field; NULL for an argument
+    uint32_t position;              // among the fields or the arguments
+    const Alternative *alternative; // in an entry that only notes what the variable has matched
+} Bound;
+
+// A reduction that is about to be made.
+typedef struct {
+    Function *function;
+    const Value *arguments;
+    Expr *result;       // the right-hand side; NULL for a primitive or a host function
+    const Bound *scope; // what matching has found
+} Redex;
+
+// Returns false to stop the evaluation.
+typedef bool StepListener(void *data, const Redex *redex);
+
+// It is a root of the heap.
+typedef struct {
+    Machine *machine;
+    Program *program;
+    StepListener *listener;
+    void *data;
+    Function *await;       // evaluates its first argument, and is then its second
+    GHashTable *doubles;   // from a function to its Double
+    GHashTable *meanings;  // from a function of the stepper's to the one whose call its thunks mean
+    GHashTable *parts;     // from a test to its function
+    GHashTable *is_part;   // those functions
+    GHashTable *fallbacks; // from a label to the expression that it leads to
+    GHashTable *constants; // from a function without parameters to its node
+    Values kept;
+    Values hints; // pairs of a node and the name of a variable that has stood for it, the latest last
+} Stepper;
+
+// stepper.c
+Stepper *stepper_new(Machine *machine, StepListener *listener, void *data);
+void stepper_free(Stepper *stepper);
+void stepper_watch_host(Stepper *stepper, Function *function); // so that its calls are steps too
+Expr *stepper_body(Stepper *stepper, Function *function);
+
+// The function whose call is meant by a thunk of `function`, with the first of its fields for arguments.
+Function *stepper_meaning(const Stepper *stepper, Function *function);
+
+// instance.c
+const Bound *scope_with(const Bound *scope, Bound entry);
+const Bound *scope_find(const Bound *scope, const Variable *variable); // or NULL
+Value instantiate(Stepper *stepper, Expr *expr, const Bound *scope);
+
+// The function that a library constant such as `otherwise` or `fmap` only names, or the value; otherwise `expr`.
+Expr *unaliased(Expr *expr);
+
+// present.c. Undoes what translation and lifting have done to an expression.
+typedef struct Presenter {
+    Stepper *stepper;
+    GHashTable *stand_ins; // from what is written under another name to the expression for that name
+    GHashTable *templates; // from an internal function to what its calls mean
+
+    // Gives the expression for a variable's value.
+    Expr *(*read)(void *data, Value value);
+    void *data;
+} Presenter;
+
+Expr *present(Presenter *presenter, Expr *expr, const Bound *scope);
+Expr *present_node(Presenter *presenter, Value node); // a constructor or a thunk
+Expr *present_elision(Presenter *presenter);
+
+// Whether the expression names something that the library keeps to itself.
+bool mentions_private(const Expr *expr);
+bool is_private(const Function *function);
+
+// view.c
+typedef struct {
+    Expr *body;
+    GArray *bindings; // of the shared nodes
+    Expr *redex;      // or NULL
+} View;
+
+typedef struct {
+    Presenter *presenter;
+    uint32_t most_nodes;
+    Values names; // pairs of a node and its name in the last view
+} Viewer;
+
+// `stand_ins` holds pairs of a black hole or a variable and the graph to read in its place. The caller frees the array.
+View view_of(Viewer *viewer, Value root, Value redex, const Values *stand_ins);
+
+// outline.c. Adds a view's graph to a moment.
+void outline_view(Moment *moment, RulePrinter *printer, const View *view);

@@ -1,0 +1,333 @@
+// The host functions that stand in for a program's code.
+#include <string.h>
+
+#include "strategies/machine/snapshot.h"
+#include "strategies/steps/state.h"
+
+// What stands in for one function.
+typedef struct {
+    Stepper *stepper;
+    Function *function;
+    Expr *code; // the call of its host; NULL if the function's own code runs
+    Expr *body;
+    Function *again; // under call by name: takes the arguments as far as they are evaluated, and then as they were
+    Function *real;  // of a primitive: does the operation
+    HostFunction *host;
+    void *host_data;
+} Double;
+
+static Double *double_of(Stepper *stepper, Function *function)
+{
+    Double *found = g_hash_table_lookup(stepper->doubles, function);
+    if (!found) {
+        found = ARENA_NEW(stepper->program->arena, Double, 1);
+        *found = (Double){.stepper = stepper, .function = function};
+        g_hash_table_insert(stepper->doubles, function, found);
+    }
+    return found;
+}
+
+Function *stepper_meaning(const Stepper *stepper, Function *function)
+{
+    Function *meant = g_hash_table_lookup(stepper->meanings, function);
+    if (meant)
+        return meant;
+    return function->lowered && function->lowered->original ? function->lowered->original : function;
+}
+
+// Adds a function whose body is a call of `meant`, which is also how a derived rule that holds it is listed.
+static Function *add_synonym(Stepper *stepper, Function *meant, uint32_t arity, HostFunction *host)
+{
+    Program *program = stepper->program;
+    Function *function = program_add_function(program, meant->name, arity, ORIGIN_INTERNAL, (Span){0});
+    function->body = expr_call(program, meant, expr_variables(program, meant->arity, function->parameters));
+    function->host = host;
+    function->host_data = double_of(stepper, meant);
+    function->harmless = true;
+    g_hash_table_insert(stepper->meanings, function, meant);
+    return function;
+}
+
+static Value give_second(Machine *machine, void *data G_GNUC_UNUSED, const Value *arguments)
+{
+    machine_refund(machine);
+    return arguments[1];
+}
+
+static Value after(const Stepper *stepper, Value needed, const Symbol *symbol, const Value *arguments)
+{
+    return value_build(stepper->await->symbol, (Value[]){needed, value_build(symbol, arguments)});
+}
+
+static bool announce(const Stepper *stepper, Redex redex)
+{
+    if (stepper->listener(stepper->data, &redex))
+        return true;
+    machine_fail(stepper->machine, ERROR_LIMIT, "stopped after the steps that were to be shown");
+    return false;
+}
+
+static Value *copy_of(const Value *values, uint32_t count)
+{
+    return memcpy(heap_allocate((count + 1) * sizeof(Value)), values, count * sizeof(Value));
+}
+
+static Value run_primitive(Machine *machine, void *data, const Value *arguments)
+{
+    Double *self = data;
+    Stepper *stepper = self->stepper;
+    machine_refund(machine);
+    Value operands[] = {value_resolve(arguments[0]), value_resolve(arguments[1])};
+    bool is_seq = self->function->primitive == PRIMITIVE_SEQ;
+    for (int i = 0; i < (is_seq ? 1 : 2); i++) {
+        if (value_is_evaluated(operands[i]))
+            continue;
+        operands[i] = stepper->program->by_name ? machine_copy(machine, operands[i]) : operands[i];
+        return after(stepper, operands[i], self->function->symbol, operands);
+    }
+    if (!announce(stepper, (Redex){.function = self->function, .arguments = operands}))
+        return NO_VALUE;
+    if (is_seq)
+        return stepper->program->by_name ? machine_copy(machine, operands[1]) : operands[1];
+    self->real = self->real ? self->real : add_synonym(stepper, self->function, 2, NULL);
+    return value_build(self->real->symbol, operands);
+}
+
+static Value run_host(Machine *machine, void *data, const Value *arguments)
+{
+    const Double *self = data;
+    bool goes_on = announce(self->stepper, (Redex){.function = self->function, .arguments = arguments});
+    return goes_on ? self->host(machine, self->host_data, arguments) : NO_VALUE;
+}
+
+void stepper_watch_host(Stepper *stepper, Function *function)
+{
+    if (!function->host || function->host == run_host)
+        return;
+    Double *self = double_of(stepper, function);
+    self->host = function->host;
+    self->host_data = function->host_data;
+    function->host = run_host;
+    function->host_data = self;
+}
+
+Expr *stepper_body(Stepper *stepper, Function *function)
+{
+    Program *program = stepper->program;
+    Double *self = double_of(stepper, function);
+    if (!self->body) {
+        self->body = lower_lifted(program, function);
+        if (program->shares_subterms && !program->by_name && !g_hash_table_contains(stepper->is_part, function))
+            self->body = pass_subterms(program, self->body);
+    }
+    return self->body;
+}
+
+// The search for the equation that matches.
+typedef struct {
+    Expr *expr;
+    const Bound *scope;
+    const Bound *needed; // the variable that must be evaluated before it can go on, or NULL
+} Matching;
+
+static const Bound *evaluated_subject(Matching *matching, const Expr *subject)
+{
+    const Bound *bound = subject->kind == EXPR_VARIABLE ? scope_find(matching->scope, subject->variable) : NULL;
+    if (bound && !value_is_evaluated(value_resolve(bound->value)))
+        matching->needed = bound;
+    return matching->needed ? NULL : bound;
+}
+
+static bool take_alternative(const Symbols *symbols, Matching *matching)
+{
+    const Expr *select = matching->expr;
+    const Bound *subject = evaluated_subject(matching, select->select.subject);
+    if (!subject)
+        return false;
+    Value value = value_resolve(subject->value);
+    const Symbol *symbol = value_symbol(symbols, value);
+    matching->expr = select->select.otherwise;
+    for (uint32_t i = 0; i < select->count; i++) {
+        const Alternative *alternative = &select->select.alternatives[i];
+        if (alternative->symbol ? alternative->symbol != symbol : alternative->constant != value)
+            continue;
+        Bound note = *subject;
+        note.alternative = alternative;
+        matching->scope = scope_with(matching->scope, note);
+        for (uint32_t j = 0; alternative->symbol && j < alternative->symbol->arity; j++)
+            matching->scope = scope_with(matching->scope, (Bound){alternative->fields[j], value_node(value)->fields[j],
+                                                                  .whole = subject, .position = j});
+        matching->expr = alternative->body;
+        break;
+    }
+    return true;
+}
+
+static bool take_strict(Matching *matching)
+{
+    const Expr *strict = matching->expr;
+    const Bound *subject = evaluated_subject(matching, strict->strict.value);
+    if (!subject)
+        return false;
+    matching->scope =
+        scope_with(matching->scope, (Bound){strict->strict.variable, subject->value, .position = UINT32_MAX});
+    matching->expr = strict->strict.body;
+    return true;
+}
+
+// Goes past one test of a variable, or one jump. Returns false at the right-hand side, or if a value is needed.
+static bool match_further(Stepper *stepper, Matching *matching)
+{
+    Expr *expr = matching->expr;
+    switch (expr->kind) {
+    case EXPR_CASE:
+        return take_alternative(stepper->program->symbols, matching);
+    case EXPR_STRICT:
+        return take_strict(matching);
+    case EXPR_TRY:
+        g_hash_table_insert(stepper->fallbacks, expr->attempt.label, expr->attempt.second);
+        matching->expr = expr->attempt.first;
+        return true;
+    case EXPR_NEXT:
+        if (scope_find(matching->scope, expr->label))
+            return false;
+        matching->expr = g_hash_table_lookup(stepper->fallbacks, expr->label);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static Value run_again(Machine *machine, void *data, const Value *arguments);
+
+// Call by name evaluates a copy, and so needs a copy of each constructor on the way to it.
+static Value evaluate_copy(Double *self, const Bound *needed, const Value *tested, const Value *given)
+{
+    Stepper *stepper = self->stepper;
+    uint32_t arity = self->function->arity;
+    Value copy = machine_copy(stepper->machine, needed->value);
+    Value part = copy;
+    for (; needed->whole; needed = needed->whole) {
+        Value whole = value_resolve(needed->whole->value);
+        whole = value_build(value_symbol(stepper->program->symbols, whole), value_node(whole)->fields);
+        value_node(whole)->fields[needed->position] = part;
+        part = whole;
+    }
+    Value *both = heap_allocate(sizeof(Value) * 2 * arity);
+    memcpy(both, tested, arity * sizeof(Value));
+    memcpy(both + arity, given, arity * sizeof(Value));
+    both[needed->position] = part;
+    self->again = self->again ? self->again : add_synonym(stepper, self->function, 2 * arity, run_again);
+    return after(stepper, copy, self->again->symbol, both);
+}
+
+// The patterns are matched against `tested`, but a parameter in the right-hand side stands for what was `given`.
+static Value rewrite(Double *self, const Value *tested, const Value *given)
+{
+    Stepper *stepper = self->stepper;
+    Function *function = self->function;
+    machine_refund(stepper->machine);
+    Matching matching = {.expr = stepper_body(stepper, function)};
+    for (uint32_t i = 0; i < function->arity; i++)
+        matching.scope = scope_with(matching.scope, (Bound){function->parameters[i], tested[i], .position = i});
+
+    // A conditional makes one choice, and leaves any test in its branch to another step.
+    bool is_single = g_hash_table_contains(stepper->is_part, function) && matching.expr->kind == EXPR_CASE &&
+                     alternative_head(matching.expr->select.alternatives) <= VALUE_TRUE &&
+                     matching.expr->select.alternatives->symbol;
+    while (match_further(stepper, &matching) && !is_single)
+        continue;
+    if (matching.needed && stepper->program->by_name)
+        return evaluate_copy(self, matching.needed, tested, given);
+    if (matching.needed) {
+        const Function *resumed =
+            function->origin == ORIGIN_INTERNAL ? function : lower_plain_twin(stepper->program, function);
+        return after(stepper, matching.needed->value, resumed->symbol, tested);
+    }
+
+    if (!announce(stepper, (Redex){function, tested, matching.expr, matching.scope}))
+        return NO_VALUE;
+    if (matching.expr->kind == EXPR_FAIL)
+        return machine_raise(stepper->machine, (Fault){FAULT_NO_MATCH, NO_VALUE}, matching.expr->message);
+    for (uint32_t i = 0; i < function->arity && tested != given; i++)
+        matching.scope = scope_with(matching.scope, (Bound){function->parameters[i], given[i], .position = i});
+    return instantiate(stepper, matching.expr, matching.scope);
+}
+
+static Value run_function(Machine *machine G_GNUC_UNUSED, void *data, const Value *arguments)
+{
+    const Value *copy = copy_of(arguments, ((Double *)data)->function->arity);
+    return rewrite(data, copy, copy);
+}
+
+static Value run_again(Machine *machine G_GNUC_UNUSED, void *data, const Value *arguments)
+{
+    uint32_t arity = ((Double *)data)->function->arity;
+    const Value *copy = copy_of(arguments, 2 * arity);
+    return rewrite(data, copy, copy + arity);
+}
+
+// Whether an internal function is one that the machine or a strategy needs as it is, such as an applier.
+static bool is_machinery(const Stepper *stepper, Function *function)
+{
+    if (function->origin != ORIGIN_INTERNAL || g_hash_table_contains(stepper->is_part, function))
+        return false;
+    bool is_lowered = function->lowered && (function->lowered->born_lifted || function->lowered->original);
+    bool runs_once = function->lowered && function->lowered->runs_once;
+    return g_hash_table_contains(stepper->meanings, function) || is_lowered || (function->arity > 0 && !runs_once);
+}
+
+static Expr *stand_in(void *data, Function *function)
+{
+    Stepper *stepper = data;
+    Program *program = stepper->program;
+    if (function->host || is_machinery(stepper, function))
+        return NULL;
+    Double *self = double_of(stepper, function);
+    if (!self->code) {
+        // A call needs an argument, or it would be a constant.
+        Function *host =
+            add_synonym(stepper, function, MAX(function->arity, 1), function->primitive ? run_primitive : run_function);
+        Expr *unit = expr_constant(program, VALUE_UNIT);
+        self->code = expr_call(
+            program, host, function->arity ? expr_variables(program, function->arity, function->parameters) : &unit);
+    }
+    return self->code;
+}
+
+Stepper *stepper_new(Machine *machine, StepListener *listener, void *data)
+{
+    Program *program = machine_program(machine);
+    Stepper *stepper = heap_allocate_root(sizeof *stepper);
+    *stepper = (Stepper){
+        .machine = machine,
+        .program = program,
+        .listener = listener,
+        .data = data,
+        .await = program_add_function(program, "await", 2, ORIGIN_INTERNAL, (Span){0}),
+        .doubles = g_hash_table_new(NULL, NULL),
+        .meanings = g_hash_table_new(NULL, NULL),
+        .parts = g_hash_table_new(NULL, NULL),
+        .is_part = g_hash_table_new(NULL, NULL),
+        .fallbacks = g_hash_table_new(NULL, NULL),
+        .constants = g_hash_table_new(NULL, NULL),
+    };
+    stepper->await->body = expr_variable(program, stepper->await->parameters[1]);
+    stepper->await->host = give_second;
+    stepper->await->host_strict = 1;
+    stepper->await->harmless = true;
+    program->in_source_order = true;
+    program->stand_in = stand_in;
+    program->stand_in_data = stepper;
+    return stepper;
+}
+
+void stepper_free(Stepper *stepper)
+{
+    GHashTable *tables[] = {stepper->doubles, stepper->meanings,  stepper->parts,
+                            stepper->is_part, stepper->fallbacks, stepper->constants};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
+    stepper->program->stand_in = NULL;
+    heap_free_root(stepper);
+}

@@ -1,0 +1,241 @@
+// From a graph to an expression, breadth first and only as far as the view goes, so a graph may be cyclic or huge.
+//
+// Each node is first a variable. One that is used once then has its expression put in its place, and any other gets a
+// name, which it keeps from one view to the next. Under call by name nothing is shared, so only a cycle gets a name.
+#include "strategies/steps/state.h"
+
+enum { LONGEST_DETOUR = 1 << 16, LONGEST_LITERAL = 1 << 16, SMALL_DATA = 40, LARGEST_DATA = 4096 };
+
+typedef struct Sight {
+    Value node;
+    struct Sight *parent;
+    uint32_t uses;
+    Expr *place; // stands wherever it is used
+    Expr *expr;  // NULL until it is read
+} Sight;
+
+typedef struct {
+    Viewer *viewer;
+    Stepper *stepper;
+    GHashTable *stand_ins, *seen;
+    GPtrArray *sights; // in the order in which they are met
+    Sight *current;
+} Reading;
+
+// The node that is read for `value`.
+static Value settle(const Reading *reading, Value value)
+{
+    for (int i = 0; i < LONGEST_DETOUR && value_is_node(value = value_resolve(value)); i++) {
+        Value next = (Value)g_hash_table_lookup(reading->stand_ins, value_node(value));
+        const Function *function =
+            value_is(value, NODE_THUNK) ? value_symbol(reading->stepper->program->symbols, value)->function : NULL;
+        bool only_passes_on =
+            function && function->origin == ORIGIN_INTERNAL && function->body && function->body->kind == EXPR_VARIABLE;
+        for (uint32_t j = 0; only_passes_on && j < function->arity; j++)
+            next = function->parameters[j] == function->body->variable ? value_node(value)->fields[j] : next;
+        if (!next)
+            break;
+        value = next;
+    }
+    return value_resolve(value);
+}
+
+static bool is_literal(Value list)
+{
+    for (int i = 0; i < LONGEST_LITERAL && value_is_cons(list); i++) {
+        Value item = value_resolve(value_node(list)->fields[0]);
+        if (value_is_node(item) || (value_is_atom(item) && item > VALUE_TRUE))
+            return false;
+        list = value_resolve(value_node(list)->fields[1]);
+    }
+    return list == VALUE_NIL;
+}
+
+// Whether it is evaluated all through, and too large to be worth reading node by node. Cyclic data never ends, so it
+// is not.
+static bool is_large_data(const Symbols *symbols, Value value)
+{
+    g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(Value));
+    g_array_append_val(queue, value);
+    for (guint next = 0; next < queue->len; next++) {
+        Value node = g_array_index(queue, Value, next);
+        if (!value_is_evaluated(node) || queue->len > LARGEST_DATA)
+            return false;
+        for (uint32_t i = 0; value_is(node, NODE_CONSTRUCTOR) && i < node_size(symbols, value_node(node)); i++) {
+            Value field = value_resolve(value_node(node)->fields[i]);
+            if (value_is_node(field))
+                g_array_append_val(queue, field);
+        }
+    }
+    return queue->len > SMALL_DATA;
+}
+
+// Unlike `expr_constant`, this does not mark the value as closed.
+static Expr *quoted(Program *program, Value value)
+{
+    Expr *expr = expr_constant(program, VALUE_UNIT);
+    expr->constant = program_keep(program, value);
+    return expr;
+}
+
+static Sight *sight_of(Reading *reading, Value node)
+{
+    Program *program = reading->stepper->program;
+    Sight *sight = g_hash_table_lookup(reading->seen, value_node(node));
+    if (program->by_name) {
+        for (sight = reading->current; sight && sight->node != node;)
+            sight = sight->parent;
+    }
+    if (!sight) {
+        sight = g_new(Sight, 1);
+        *sight = (Sight){node, reading->current, .place = expr_variable(program, variable_new(program, NULL))};
+        g_hash_table_insert(reading->seen, value_node(node), sight);
+        g_ptr_array_add(reading->sights, sight);
+    }
+    return sight;
+}
+
+static Expr *meet(void *data, Value value)
+{
+    Reading *reading = data;
+    Program *program = reading->stepper->program;
+    value = settle(reading, value);
+    if (value_is_atom(value) && value_symbol(program->symbols, value)->function)
+        return present_node(reading->viewer->presenter, value);
+    bool is_open = value_is(value, NODE_CONSTRUCTOR) ? !is_literal(value) && !is_large_data(program->symbols, value)
+                                                     : !value_is_evaluated(value);
+    if (!is_open)
+        return quoted(program, value);
+    Sight *sight = sight_of(reading, value);
+    sight->uses++;
+    return sight->place;
+}
+
+static void read_from(Reading *reading, guint first, guint most)
+{
+    Presenter *presenter = reading->viewer->presenter;
+    for (guint i = first; i < reading->sights->len && i < first + most; i++) {
+        Sight *sight = reading->current = reading->sights->pdata[i];
+        if (value_is(sight->node, NODE_CONSTRUCTOR) || value_is(sight->node, NODE_THUNK))
+            sight->expr = present_node(presenter, sight->node);
+    }
+    reading->current = NULL;
+}
+
+// Reads the nodes on the way to a redex that lies too deep to have been met. They are those that wait for it, the
+// nearest first. What is left out between them and the top shows as a name whose definition is an elision.
+static Sight *read_around(Reading *reading, Value redex, const Values *stand_ins)
+{
+    guint first = reading->sights->len;
+    Value top = stand_ins->count >= 6 ? settle(reading, stand_ins->items[4]) : redex;
+    top = value_is(top, NODE_THUNK) && !g_hash_table_contains(reading->seen, value_node(top)) ? top : redex;
+    g_hash_table_remove(reading->seen, value_node(redex));
+    Sight *sight = sight_of(reading, top);
+    sight->uses = 2;
+    sight->place->variable->name = "within";
+    read_from(reading, first, reading->viewer->most_nodes / 2);
+    return sight;
+}
+
+// From a settled node to its name. Of several, the first counts.
+static GHashTable *names_of(const Reading *reading, const Values *pairs)
+{
+    GHashTable *names = g_hash_table_new(NULL, NULL);
+    for (size_t i = pairs->count; i > 0; i -= 2)
+        g_hash_table_insert(names, (gpointer)settle(reading, pairs->items[i - 2]), (gpointer)pairs->items[i - 1]);
+    return names;
+}
+
+static const char *fresh_name(Program *program, GHashTable *taken, const char *stem)
+{
+    stem = stem ? stem : program->syntax == SYNTAX_REC ? "X" : "x";
+    const char *name = stem;
+    for (unsigned number = 1; g_hash_table_contains(taken, name); number++)
+        name = arena_printf(program->arena, "%s%u", stem, number);
+    return name;
+}
+
+static void give_names(const Reading *reading, const GPtrArray *shared)
+{
+    Values *names = &reading->viewer->names;
+    g_autoptr(GHashTable) earlier = names_of(reading, names);
+    g_autoptr(GHashTable) hints = names_of(reading, &reading->stepper->hints);
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    values_truncate(names, 0);
+    for (int is_new = 0; is_new < 2; is_new++) {
+        for (guint i = 0; i < shared->len; i++) {
+            const Sight *sight = shared->pdata[i];
+            Variable *variable = sight->place->variable;
+            const char *name = g_hash_table_lookup(is_new ? hints : earlier, value_node(sight->node));
+            if (variable->name || (!name && !is_new))
+                continue;
+            variable->name = fresh_name(reading->stepper->program, taken, name);
+            g_hash_table_add(taken, (gpointer)variable->name);
+        }
+    }
+}
+
+// A node that is being evaluated is read through a graph that lasts for one view, so its name goes to the black hole.
+static void remember_names(const Reading *reading, const GPtrArray *shared, const Values *stand_ins)
+{
+    g_autoptr(GHashTable) holes = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < stand_ins->count; i += 2) {
+        if (value_is(stand_ins->items[i], NODE_BLACKHOLE))
+            g_hash_table_insert(holes, (gpointer)settle(reading, stand_ins->items[i]), (gpointer)stand_ins->items[i]);
+    }
+    for (guint i = 0; i < shared->len; i++) {
+        const Sight *sight = shared->pdata[i];
+        Value hole = (Value)g_hash_table_lookup(holes, value_node(sight->node));
+        values_push(&reading->viewer->names, hole ? hole : sight->node);
+        values_push(&reading->viewer->names, (Value)sight->place->variable->name);
+    }
+}
+
+static bool is_only_name(const Expr *expr)
+{
+    return expr->kind == EXPR_FUNCTION || expr->kind == EXPR_CONSTANT;
+}
+
+View view_of(Viewer *viewer, Value root, Value redex, const Values *stand_ins)
+{
+    Presenter *presenter = viewer->presenter;
+    g_autoptr(GHashTable) replaced = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) sights = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < stand_ins->count; i += 2)
+        g_hash_table_insert(replaced, (gpointer)stand_ins->items[i], (gpointer)stand_ins->items[i + 1]);
+    Reading reading = {viewer, presenter->stepper, replaced, seen, sights, NULL};
+    presenter->read = meet;
+    presenter->data = &reading;
+
+    View view = {meet(&reading, root), g_array_new(FALSE, FALSE, sizeof(Binding)), NULL};
+    read_from(&reading, 0, viewer->most_nodes);
+    const Sight *focus = redex ? g_hash_table_lookup(seen, value_node(redex)) : NULL;
+    if (redex && (!focus || !focus->expr) && sights->len > viewer->most_nodes) {
+        read_around(&reading, redex, stand_ins);
+        focus = g_hash_table_lookup(seen, value_node(redex));
+    }
+
+    // The latest come first, since an expression may be just the place of another.
+    g_autoptr(GPtrArray) shared = g_ptr_array_new();
+    for (guint i = sights->len; i-- > 0;) {
+        Sight *sight = sights->pdata[i];
+        if (!sight->expr && !value_is(sight->node, NODE_VARIABLE))
+            *sight->place = *present_elision(presenter);
+        else if (sight->expr && (sight->uses == 1 || is_only_name(sight->expr)))
+            *sight->place = *sight->expr;
+        else if (sight->expr)
+            g_ptr_array_insert(shared, 0, sight);
+    }
+    give_names(&reading, shared);
+    remember_names(&reading, shared, stand_ins);
+    view.redex = focus && focus->expr ? focus->place : NULL;
+    for (guint i = 0; i < shared->len; i++) {
+        const Sight *sight = shared->pdata[i];
+        Binding binding = {sight->place->variable, sight->expr};
+        g_array_append_val(view.bindings, binding);
+        view.redex = sight == focus ? sight->expr : view.redex;
+    }
+    presenter->data = NULL;
+    return view;
+}
