@@ -46,6 +46,15 @@ Function *program_wrapping(Program *program, Primitive primitive)
     return program->wrapping[primitive];
 }
 
+Function *program_on_reals(Program *program, Primitive primitive)
+{
+    if (!program->on_reals[primitive]) {
+        program->on_reals[primitive] = add_primitive(program, primitive);
+        program->on_reals[primitive]->on_reals = true;
+    }
+    return program->on_reals[primitive];
+}
+
 void program_free(Program *program)
 {
     if (!program)

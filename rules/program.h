@@ -91,7 +91,8 @@ struct Function {
     uint32_t host_strict; // how many of its first arguments are evaluated, in order, before the call
     bool host_prepends;   // its result is a list that goes on with its last argument
     Primitive primitive;
-    bool wraps; // it is that primitive on integers of 64 bits
+    bool wraps;    // it is that primitive on integers of 64 bits
+    bool on_reals; // it is that primitive, where the source uses it on Double or Float; see `tells_reals_apart`
 
     // Set on a harmless host function whose first arguments are an array, its two bounds and an index, and that gives
     // the element when those three are small integers in order. The machine then mostly does without the call.
@@ -149,6 +150,8 @@ struct Program {
     bool calls_out;
     // Whether it names a function that shows in which order things are evaluated, as `trace` does.
     bool shows_order;
+    // Whether its operations on reals are functions of their own, so that a law of the integers does not match them.
+    bool tells_reals_apart;
 
     // How it is lowered; a strategy sets these before anything is. One program serves one strategy.
     bool by_name;         // a thunk is copied before it is evaluated
@@ -166,6 +169,7 @@ struct Program {
 
     Function *primitives[PRIMITIVE_COUNT];
     Function *wrapping[PRIMITIVE_COUNT];    // those of `program_wrapping` so far
+    Function *on_reals[PRIMITIVE_COUNT];    // those of `program_on_reals` so far
     Function *comparisons[PRIMITIVE_COUNT]; // of anything but small integers; a machine supplies them
     GHashTable *constant_uses;              // see rules/passes/constants.c
     struct {
@@ -191,6 +195,9 @@ Function *program_add_host(Program *program, const char *name, uint32_t arity, u
 
 // An arithmetic primitive on integers of 64 bits. A sum or a product wraps around, and a quotient that would fails.
 Function *program_wrapping(Program *program, Primitive primitive);
+
+// A function that does what the primitive does, and is marked `on_reals`.
+Function *program_on_reals(Program *program, Primitive primitive);
 
 // The function that applies its first argument to `count` more.
 Function *program_applier(Program *program, uint32_t count);

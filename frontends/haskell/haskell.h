@@ -10,6 +10,7 @@ typedef struct {
     // Whether the program is to be rewritten and not run. Its external calls then do not know their lines, so equal
     // ones in different places are equal expressions.
     bool for_deriving;
+    bool for_laws; // whether it is to be rewritten by laws, and so must tell reals apart; see rules/program.h
 
     // Further external calls, which become built-ins under their own names. An ERROR_USAGE tells that one is taken.
     const Service *const *services;

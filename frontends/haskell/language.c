@@ -103,6 +103,7 @@ static bool read_file(HaskellModule *haskell, const HaskellSettings *settings, G
 Module *haskell_load_with(Source *source, const HaskellSettings *settings, GError **error)
 {
     Program *program = program_new();
+    program->tells_reals_apart = settings->for_laws;
     HaskellModule *haskell = g_new(HaskellModule, 1);
     *haskell = (HaskellModule){
         .module = {&haskell_language, program, broker_new(program, &web_secrets, hs_list_output, &haskell->runtime),

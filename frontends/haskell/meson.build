@@ -8,8 +8,10 @@ subdir('runtime')
 engine_sources += files(
   'language.c',
   'reading.c',
+  'target/laws.c',
   'target/outline.c',
   'target/script.c',
+  'target/shapes.c',
   'target/verify.c',
   'target/vocabulary.c',
   'target/write.c',

@@ -18,6 +18,7 @@ typedef struct {
     Program *program;
     Function *function;
     Expr *body;
+    Value unused;         // the argument for a parameter that the body does not use
     Expr **arguments;     // found so far
     GHashTable *partners; // a variable that the left side binds to the right side's
     GHashTable *inner;    // those of the right side
@@ -201,16 +202,25 @@ static Expr *fold(void *context, Expr *expr)
     if (!is_instance(matcher, matcher->body, expr))
         return expr_map(matcher->program, expr, fold, context);
     for (uint32_t i = 0; i < function->arity; i++)
-        arguments[i] = arguments[i] ? fold(context, arguments[i]) : expr_constant(matcher->program, VALUE_UNIT);
+        arguments[i] = arguments[i] ? fold(context, arguments[i]) : expr_constant(matcher->program, matcher->unused);
     return expr_call(matcher->program, function, arguments);
 }
 
-Expr *fold_instances(Program *program, Expr *expr, Function *function, Expr *body)
+Expr *fold_instances(Program *program, Expr *expr, Function *function, Expr *body, Value unused)
 {
     if (expr_is_atom(body))
         return expr; // everything would be an instance, and so would its argument
     g_auto(Matcher) matcher = matcher_new(program, function, body);
+    matcher.unused = unused;
     return fold(&matcher, expr);
+}
+
+bool match_instance(Program *program, uint32_t count, Variable **variables, Expr *general, Expr *expr, Expr **values)
+{
+    Function function = {.arity = count, .parameters = variables};
+    g_auto(Matcher) matcher = matcher_new(program, &function, general);
+    matcher.arguments = memset(values, 0, count * sizeof(Expr *));
+    return is_instance(&matcher, general, expr);
 }
 
 typedef struct {

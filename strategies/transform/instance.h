@@ -2,8 +2,12 @@
 #pragma once
 #include "rules/program.h"
 
-// `body` is lifted, and over the parameters of `function`. Returns `expr` itself if there is no instance.
-Expr *fold_instances(Program *program, Expr *expr, Function *function, Expr *body);
+// `body` is lifted, and over the parameters of `function`; one that it does not use gets `unused` for its argument.
+// Returns `expr` itself if there is no instance.
+Expr *fold_instances(Program *program, Expr *expr, Function *function, Expr *body, Value unused);
+
+// Whether `expr` is `general` with `values` for the variables. The value of one that is not used is NULL.
+bool match_instance(Program *program, uint32_t count, Variable **variables, Expr *general, Expr *expr, Expr **values);
 
 enum { WIDEST_TUPLE = 16 };
 

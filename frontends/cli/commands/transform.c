@@ -34,16 +34,17 @@ static bool run(Options *options, GError **error)
         return transform_clauses(options, script, given.steps, given.output, error);
     if (!require_haskell(options, "transform", true, error))
         return false;
-    g_autoptr(Original) typed = original_load(options, options->untyped, error);
+    bool has_laws = hs_script_has_laws(script);
+    g_autoptr(Original) typed = original_load_for(options, options->untyped, has_laws, error);
     if (!typed)
         return false;
     g_autoptr(GString) log = g_string_new(NULL);
     g_autoptr(GError) failure = NULL;
     g_autoptr(Target) target = hs_run_script(typed->module, typed->outline, script, given.steps ? log : NULL, &failure);
 
-    // A script may have no type, or unfold a function as the untyped library defines it.
+    // A script may have no type, or unfold a function as the untyped library defines it. A law depends on types.
     g_autoptr(Original) untyped =
-        !target && haskell_is_typed(typed->module) ? original_load(options, true, NULL) : NULL;
+        !target && !has_laws && haskell_is_typed(typed->module) ? original_load(options, true, NULL) : NULL;
     g_autoptr(GString) second_log = g_string_new(NULL);
     if (untyped &&
         (target = hs_run_script(untyped->module, untyped->outline, script, given.steps ? second_log : NULL, NULL)))
@@ -62,15 +63,19 @@ const Command transform_command = {
     .name = "transform",
     .operands = "FILE SCRIPT",
     .summary = "Apply unfold/fold steps, and print the target program",
-    .details = "A script has a step on each line. The last three work on the rules of the\n"
+    .details = "A script has a step on each line. The last four work on the rules of the\n"
                "function that was last defined or selected:\n\n"
+               "  law NAME [total]: [forall x y.] LEFT = RIGHT\n"
                "  define g x = f (f x)\n"
                "  select NAME\n"
-               "  instantiate [in RULE] x = [] | A : x\n"
+               "  instantiate [in RULE] x = [] | A : x [using commutativity]\n"
                "  unfold NAME [at CALL] [in RULE]\n"
-               "  fold NAME [in RULE]\n\n"
+               "  fold NAME [using unit] [in RULE]\n"
+               "  use LAW [backwards] [at INSTANCE] [in RULE]\n\n"
+               "A law of your own is tested. Built in are 'associativity' and 'unit' of ++, +\n"
+               "and *, 'commutativity' of + and *, and 'distribution': 'use unit ++'.\n"
                "A step that could change a result, or make the program loop, is refused.\n"
-               "A .pl program has no 'instantiate', and its definitions are clauses:\n\n"
+               "A .pl program has no 'instantiate' or laws, and its definitions are clauses:\n\n"
                "  define g(X, Z) :- f(X, Y), f(Y, Z)",
     .examples = "atonce transform rotate.hs rotate.steps --steps -o target.hs",
     .fewest = 2,

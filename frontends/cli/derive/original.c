@@ -15,10 +15,15 @@ bool require_haskell(const Options *options, const char *what, bool takes_clause
 
 Original *original_load(const Options *options, bool is_untyped, GError **error)
 {
+    return original_load_for(options, is_untyped, false, error);
+}
+
+Original *original_load_for(const Options *options, bool is_untyped, bool for_laws, GError **error)
+{
     heap_enter();
     g_autoptr(Original) original = g_new0(Original, 1);
     Source *source = input_read(options, error);
-    const HaskellSettings settings = {.is_untyped = is_untyped, .for_deriving = true};
+    const HaskellSettings settings = {.is_untyped = is_untyped, .for_deriving = true, .for_laws = for_laws};
     original->module = source ? haskell_load_with(source, &settings, error) : NULL;
     if (original->module)
         original->outline = hs_outline_new(original->module->program->sources->pdata[0], error);

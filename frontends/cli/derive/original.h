@@ -13,6 +13,7 @@ bool require_haskell(const Options *options, const char *what, bool takes_clause
 
 // Loads a Haskell program whose input has been identified.
 Original *original_load(const Options *options, bool is_untyped, GError **error);
+Original *original_load_for(const Options *options, bool is_untyped, bool for_laws, GError **error);
 void original_free(Original *original);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Original, original_free)
 

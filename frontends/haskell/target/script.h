@@ -2,13 +2,18 @@
 //
 //     define NAME VARIABLE... = EXPRESSION
 //     select NAME
-//     instantiate [in RULE] VARIABLE = PATTERN | PATTERN ...
+//     instantiate [in RULE] VARIABLE = PATTERN | PATTERN ... [using commutativity]
 //     unfold NAME [at CALL] [in RULE]
-//     fold NAME [in RULE]
+//     fold NAME [using unit] [in RULE]
+//     law NAME [total]: [forall VARIABLE... .] EXPRESSION = EXPRESSION
+//     use LAW [backwards] [at INSTANCE] [in RULE]
 #pragma once
 #include "frontends/haskell/target/outline.h"
 #include "frontends/language.h"
 #include "strategies/transform/target.h"
+
+// Whether a script states or uses a law. Its module must then be loaded `for_laws`.
+bool hs_script_has_laws(const Source *script);
 
 // Runs a script, which must outlive the module. An error names the step's place, and ends with the current rules.
 // Each step and the rules after it are appended to `log`, unless that is NULL.

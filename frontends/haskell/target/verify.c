@@ -10,7 +10,8 @@ Module *hs_load_derived(const Module *original, const char *text, GError **error
     g_autofree char *folder = g_path_get_dirname(((Source *)original->program->sources->pdata[0])->name);
     g_autofree char *name = g_build_filename(folder, HS_DERIVED_NAME, NULL);
     Source *source = source_new(name, text, strlen(text), error);
-    const HaskellSettings settings = {.needs_types = true, .for_deriving = true};
+    const HaskellSettings settings = {
+        .needs_types = true, .for_deriving = true, .for_laws = original->program->tells_reals_apart};
     return source ? haskell_load_with(source, &settings, error) : NULL;
 }
 

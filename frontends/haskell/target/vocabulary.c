@@ -417,7 +417,10 @@ const char *hs_vocabulary_identity(HsVocabulary *vocabulary, const Function *fun
 {
     Word word = word_for(vocabulary, function->symbol);
     if (!word.value)
-        return arena_printf(vocabulary->arena, "%s%s", function->name, function->wraps ? " Int" : "");
+        return arena_printf(vocabulary->arena, "%s%s", function->name,
+                            function->wraps      ? " Int"
+                            : function->on_reals ? " Double"
+                                                 : "");
     g_autoptr(GString) text = g_string_new(NULL);
     append_entity(vocabulary, word.value, text);
     if (word.value->instance)

@@ -62,7 +62,7 @@ Symbol *hs_constructor_symbol(HsTranslator *translator, HsEntity *constructor)
     return meaning->symbol;
 }
 
-static bool is_strict(const HsEntity *constructor, uint32_t field)
+bool hs_is_strict_field(const HsEntity *constructor, uint32_t field)
 {
     const HsTree *form = constructor->declaration;
     return hs_is_newtype(constructor) || (form && field < form->count && form->items[field]->kind == TREE_STRICT_FIELD);
@@ -81,8 +81,8 @@ static Function *constructor_function(HsTranslator *translator, HsEntity *constr
     Function *function = program_add_function(program, symbol->name, symbol->arity, ORIGIN_LIBRARY, constructor->span);
     Expr **fields = ARENA_NEW(translator->scratch, Expr *, symbol->arity);
     for (uint32_t i = 0; i < symbol->arity; i++)
-        fields[i] =
-            expr_variable(program, is_strict(constructor, i) ? variable_new(program, NULL) : function->parameters[i]);
+        fields[i] = expr_variable(program, hs_is_strict_field(constructor, i) ? variable_new(program, NULL)
+                                                                              : function->parameters[i]);
     function->body = expr_construct(program, symbol, fields);
     for (uint32_t i = symbol->arity; i-- > 0;) {
         Variable *parameter = function->parameters[i];
@@ -96,7 +96,7 @@ static Function *constructor_function(HsTranslator *translator, HsEntity *constr
 static bool needs_no_evaluation(const HsEntity *constructor, uint32_t count, Expr *const *arguments)
 {
     for (uint32_t i = 0; i < count; i++) {
-        if (is_strict(constructor, i) && arguments[i]->kind != EXPR_CONSTANT)
+        if (hs_is_strict_field(constructor, i) && arguments[i]->kind != EXPR_CONSTANT)
             return false;
     }
     return true;

@@ -27,6 +27,7 @@ bool hs_is_alias(const HsTranslator *translator, const HsEntity *value);
 Symbol *hs_constructor_symbol(HsTranslator *translator, HsEntity *constructor);
 Expr *hs_apply_constructor(HsTranslator *translator, HsEntity *constructor, uint32_t count, Expr *const *arguments);
 bool hs_is_newtype(const HsEntity *constructor);
+bool hs_is_strict_field(const HsEntity *constructor, uint32_t field);
 bool hs_is_erased(const HsTranslator *translator, const HsEntity *constructor);
 
 // numbers.c

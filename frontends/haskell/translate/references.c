@@ -112,6 +112,20 @@ static HsDictionaries with_own(HsTranslator *translator, HsDictionaries first, H
     return all;
 }
 
+// The use of a method, with the primitive for reals at its head if the program tells those apart.
+static Expr *at_instance(HsTranslator *translator, const HsInstance *instance, Expr *use)
+{
+    Program *program = translator->program;
+    const Expr *head = use->kind == EXPR_APPLY ? use->apply.head : use;
+    if (!program->tells_reals_apart || head->kind != EXPR_FUNCTION || !head->function->primitive)
+        return use;
+    const HsEntity *type = hs_instance_type(instance);
+    if (!hs_is_base(translator, type, "Double") && !hs_is_base(translator, type, "Float"))
+        return use;
+    Expr *own = expr_function(program, program_on_reals(program, head->function->primitive));
+    return head == use ? own : expr_with_child(program, use, 0, own);
+}
+
 static Expr *apply_method(HsTranslator *translator, HsEntity *method, HsDictionaries dictionaries, uint32_t count,
                           Expr *const *arguments)
 {
@@ -124,12 +138,14 @@ static Expr *apply_method(HsTranslator *translator, HsEntity *method, HsDictiona
         return expr_fail(translator->program, "a newtype takes its instance from itself");
     Function *comparison = dictionary->is_structural ? machine_primitive(translator, method) : NULL;
     if (comparison)
-        return call(translator, comparison, count, arguments);
+        return at_instance(translator, instance, call(translator, comparison, count, arguments));
 
     HsEntity *definition = definition_in(translator, instance, method);
     if (definition)
-        return hs_apply_value(translator, definition, with_own(translator, dictionary->key.arguments, dictionaries),
-                              count, arguments);
+        return at_instance(translator, instance,
+                           hs_apply_value(translator, definition,
+                                          with_own(translator, dictionary->key.arguments, dictionaries), count,
+                                          arguments));
     if (method->fallback)
         return hs_apply_value(translator, method->fallback, dictionaries, count, arguments);
     Expr *missing = missing_method(translator, instance, method);

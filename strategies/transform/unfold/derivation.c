@@ -14,7 +14,7 @@ static void subject_free(Subject *subject)
     g_free(subject);
 }
 
-Unfolding *derivation_new(Program *program, Naming naming)
+Unfolding *derivation_new(Program *program, Naming naming, ListLibrary library)
 {
     program->in_source_order = true;
     Limits limits = limits_default();
@@ -24,13 +24,19 @@ Unfolding *derivation_new(Program *program, Naming naming)
                               machine_new(program, &limits),
                               rule_printer_new(program, PRINT_AS_LISTING),
                               g_ptr_array_new_with_free_func((GDestroyNotify)subject_free),
-                              NULL};
+                              NULL,
+                              library,
+                              g_hash_table_new(NULL, NULL),
+                              g_ptr_array_new(),
+                              false};
     return derivation;
 }
 
 void derivation_free(Unfolding *derivation)
 {
     g_ptr_array_unref(derivation->subjects);
+    g_hash_table_unref(derivation->textbook);
+    g_ptr_array_unref(derivation->laws);
     rule_printer_free(derivation->printer);
     machine_free(derivation->machine);
     g_free(derivation);
@@ -68,15 +74,19 @@ Function *derivation_find(Unfolding *derivation, const char *name, GError **erro
 {
     Spelling spelling = {.wanted = name};
     const GPtrArray *functions = derivation->program->functions;
+    Function *found = NULL; // several of the library's functions may have the name, and one with equations is wanted
     for (guint i = 0; i < functions->len; i++) {
         Function *function = functions->pdata[i];
         if (function->origin == ORIGIN_INTERNAL || !naming_allows(&derivation->naming, function->symbol))
             continue;
         const char *own = print_name(derivation->printer, function);
-        if (strcmp(own, name) == 0)
+        if (strcmp(own, name) == 0 && (function->primitive || (function->body && function->arity > 0)))
             return function;
+        found = !found && strcmp(own, name) == 0 ? function : found;
         spelling_offer(&spelling, own);
     }
+    if (found)
+        return found;
     g_autofree char *hint = spelling_hint(&spelling);
     refuse_step(error, "no function '%s' is defined or used here%s", name, hint);
     return NULL;
@@ -111,7 +121,7 @@ GPtrArray *left_variables(const Subject *subject, const Equation *equation)
 // Makes the tree at `place` the subject's own, down to its rules, and lists those.
 static void find_equations(Program *program, Subject *subject, Expr **place, const Test *tests)
 {
-    Equation equation = {place, tests, subject->definition ? 0 : UINT32_MAX};
+    Equation equation = {place, tests, subject->definition ? 0 : UINT32_MAX, NULL};
     g_autoptr(GPtrArray) variables = left_variables(subject, &equation);
     const Expr *tested = (*place)->kind == EXPR_CASE ? (*place)->select.subject : NULL;
     if (!subject->definition && (*place)->kind == EXPR_TRY) {
@@ -141,7 +151,9 @@ static void add_subject(Unfolding *derivation, Function *function, bool is_new)
                          rewrite_copy(program, body),
                          g_array_new(false, false, sizeof(Equation)),
                          is_new,
-                         1};
+                         1,
+                         NULL,
+                         false};
     find_equations(program, subject, &subject->tree, NULL);
     g_ptr_array_add(derivation->subjects, subject);
 }
@@ -241,6 +253,7 @@ Target *derivation_target(Unfolding *derivation)
             target_define(target, subject->function, subject->tree,
                           subject->definition ? subject->function->body : NULL);
     }
+    note_laws(derivation, target);
     target_complete(target, derivation->program);
     return target;
 }

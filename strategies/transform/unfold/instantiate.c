@@ -39,18 +39,22 @@ static bool check_needed(Splitter *splitter, const Equation *equation, Variable 
                            MOST_RULES, MOST_TESTS);
     if (equation_test(equation, variable, false))
         return true;
-    Variable *needed = variable;
-    for (uint32_t i = 0; needed == variable && i < derivation->current->components; i++)
-        needed = first_needed(derivation, component_of(derivation, *equation->body, i));
-    if (needed == variable)
+    Expr *other = NULL; // a component that needs something else
+    for (uint32_t i = 0; !other && i < derivation->current->components; i++) {
+        Expr *component = component_of(derivation, *equation->body, i);
+        other = needs_first(derivation, component, variable, derivation->current->commutes) ? NULL : component;
+    }
+    if (!other)
         return true;
+    const Variable *needed = first_needed(derivation, other);
     const char *rule = show_equation(derivation, equation, *equation->body);
     if (derivation->current->components > 1)
         return refuse_step(splitter->error, "not every component of '%s' begins by evaluating what these patterns test",
                            rule);
     if (needed && needed->name)
-        return refuse_step(splitter->error, "the rule '%s' evaluates '%s' first, so instantiate that first", rule,
-                           needed->name);
+        return refuse_step(
+            splitter->error, "the rule '%s' evaluates '%s' first, so instantiate that first%s", rule, needed->name,
+            needs_first(derivation, other, variable, true) ? ", or end this step with 'using commutativity'" : "");
     return refuse_step(
         splitter->error,
         "the rule '%s' does not begin by evaluating what these patterns test, so they could make it fail or "
@@ -133,7 +137,7 @@ static bool split(Splitter *splitter, Equation equation, const GPtrArray *rows)
         Alternative *taken = i < select->count ? &select->select.alternatives[i] : NULL;
         Equation branch = {taken ? &taken->body : &select->select.otherwise,
                            arena_copy(program->arena, &(Test){select, taken, equation.tests}, sizeof(Test)),
-                           equation.progress};
+                           equation.progress, equation.unfolded};
         g_autoptr(GPtrArray) within = rows_within(program, rows, first->variable, taken);
         *branch.body = instance_of(splitter->derivation, &branch, body, first->variable);
         if (!split(splitter, branch, within))
@@ -177,11 +181,13 @@ typedef struct {
 } Undo;
 
 bool derivation_instantiate(Unfolding *derivation, const char *variable, const GPtrArray *patterns, uint64_t rule,
-                            GError **error)
+                            bool commutes, GError **error)
 {
     if (!check_rule_number(derivation, rule, error))
         return false;
     Subject *subject = derivation->current;
+    subject->commutes |= commutes;
+    derivation->reorders |= commutes;
     g_autoptr(GArray) equations = g_array_new(false, false, sizeof(Equation));
     g_autoptr(GArray) undos = g_array_new(false, false, sizeof(Undo));
     bool done = true;

@@ -1,1 +1,10 @@
-engine_sources += files('derivation.c', 'instantiate.c', 'probe.c', 'steps.c', 'tuples.c')
+engine_sources += files(
+  'derivation.c',
+  'ending.c',
+  'instantiate.c',
+  'library.c',
+  'probe.c',
+  'steps.c',
+  'tuples.c',
+  'use.c',
+)

@@ -38,6 +38,31 @@ Variable *first_needed(Unfolding *derivation, Expr *expr)
                : NULL;
 }
 
+typedef struct {
+    Program *program;
+    const Variable *first;
+} Swapper;
+
+static Expr *commuted(void *context, Expr *expr)
+{
+    const Swapper *swapper = context;
+    expr = expr_map(swapper->program, expr, commuted, context);
+    Primitive primitive = expr_primitive(expr);
+    if (primitive != PRIMITIVE_ADD && primitive != PRIMITIVE_MULTIPLY)
+        return expr;
+    Expr *const *operands = expr->apply.arguments;
+    bool swaps = expr_uses(operands[0], swapper->first) == 0;
+    return swaps ? expr_call(swapper->program, expr_callee(expr), (Expr *[]){operands[1], operands[0]}) : expr;
+}
+
+bool needs_first(Unfolding *derivation, Expr *expr, const Variable *variable, bool commutes)
+{
+    if (first_needed(derivation, expr) == variable)
+        return true;
+    Swapper swapper = {derivation->program, variable};
+    return commutes && first_needed(derivation, commuted(&swapper, expr)) == variable;
+}
+
 static bool excludes(void *data, const Variable *variable, Value head)
 {
     for (const Test *test = ((const Knowledge *)data)->equation->tests; test; test = test->next) {

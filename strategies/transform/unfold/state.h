@@ -12,10 +12,24 @@ typedef struct Test {
     const struct Test *next;
 } Test;
 
+// An unfolding that was progress.
+typedef struct Unfolded {
+    const Function *function;
+    uint32_t components; // a bit for each
+    const struct Unfolded *next;
+} Unfolded;
+
+// A use of a law that may have undone progress.
+typedef struct Applied {
+    const LawCase *law;
+    const struct Applied *next;
+} Applied;
+
 typedef struct {
     Expr **body; // a place in its function's tree
     const Test *tests;
     uint32_t progress; // a bit for each component that has made some; a right side that is no tuple is one
+    const Unfolded *unfolded;
 } Equation;
 
 // A function whose rules are being derived. The Function keeps its first definition, which is what a call means.
@@ -26,6 +40,8 @@ typedef struct {
     GArray *equations;
     bool changed;
     uint32_t components; // 1 unless it is tupled
+    const Applied *applied;
+    bool commutes; // see `derivation_instantiate`
 } Subject;
 
 struct Unfolding {
@@ -35,6 +51,10 @@ struct Unfolding {
     RulePrinter *printer;
     GPtrArray *subjects; // in order of definition
     Subject *current;
+    ListLibrary library;
+    GHashTable *textbook; // the answers of `equations_for`
+    GPtrArray *laws;      // in order of first mention
+    bool reorders;        // whether some operands are now evaluated in another order
 };
 
 // derivation.c
@@ -45,6 +65,17 @@ const Test *equation_test(const Equation *equation, const Variable *variable, bo
 GPtrArray *left_variables(const Subject *subject, const Equation *equation); // those that no pattern has replaced
 const char *show_equation(Unfolding *derivation, const Equation *equation, Expr *body); // in the program's arena
 const char *show_expr(Unfolding *derivation, Expr *expr);
+
+// steps.c
+bool check_rule_size(const Expr *body, guint rule, GError **error);
+void commit_rules(Subject *subject, Expr *const *bodies); // sets the right sides, but for those that are NULL
+
+// library.c: a function with the equations by which this one is unfolded, which is mostly itself.
+Function *equations_for(Unfolding *derivation, Function *function);
+
+// use.c
+void record_use(Unfolding *derivation, const Law *law, LawCase *used, Direction direction);
+void note_laws(Unfolding *derivation, Target *target);
 
 // tuples.c
 uint32_t count_components(const Expr *definition);
@@ -60,3 +91,6 @@ typedef struct {
 
 void knowledge_start(Knowledge *knowledge, Unfolding *derivation, const Equation *equation);
 Variable *first_needed(Unfolding *derivation, Expr *expr); // NULL if it needs none soon
+
+// Whether `expr` needs `variable` first. If `commutes`, sums and products may take their operands in either order.
+bool needs_first(Unfolding *derivation, Expr *expr, const Variable *variable, bool commutes);

@@ -11,7 +11,7 @@ typedef struct {
     Knowledge knowledge;
     Function *function;
     uint64_t wanted, seen; // calls, by number
-    uint32_t progress;     // as in Equation
+    Equation made;         // the rule, with the progress of this step
     const Expr *undecided; // the first call that could not be unfolded
     const Symbol *private; // of the library, that an unfolding would have brought in
 } Unfolder;
@@ -31,14 +31,24 @@ static const Symbol *find_private(const Naming *naming, const Expr *expr)
     return symbol;
 }
 
+// The library has a function of the same name for each type.
+static bool is_version(const Function *function, const Function *wanted)
+{
+    return function == wanted || (function_is_library(wanted, function->name) &&
+                                  function_is_library(function, wanted->name) && function->body && function->arity > 0);
+}
+
 // The call to unfold, outermost and leftmost first, and what it unfolds to.
 static const Expr *find_call(Unfolder *unfolder, const Expr *expr, Expr **unfolded)
 {
-    const Function *function = unfolder->function;
-    if (expr->kind == EXPR_APPLY && expr->apply.head->kind == EXPR_FUNCTION && expr->apply.head->function == function &&
-        expr->count >= function->arity && (++unfolder->seen == unfolder->wanted || unfolder->wanted == 0)) {
-        *unfolded = rewrite_unfold(&unfolder->knowledge.rewriter, expr);
-        const Symbol *private = *unfolded ? find_private(&unfolder->knowledge.derivation->naming, *unfolded) : NULL;
+    Unfolding *derivation = unfolder->knowledge.derivation;
+    Function *function =
+        expr->kind == EXPR_APPLY && expr->apply.head->kind == EXPR_FUNCTION ? expr->apply.head->function : NULL;
+    if (function && is_version(function, unfolder->function) && expr->count >= function->arity &&
+        (++unfolder->seen == unfolder->wanted || unfolder->wanted == 0)) {
+        Expr *head = expr_function(derivation->program, equations_for(derivation, function));
+        *unfolded = rewrite_unfold(&unfolder->knowledge.rewriter, expr_with_child(derivation->program, expr, 0, head));
+        const Symbol *private = *unfolded ? find_private(&derivation->naming, *unfolded) : NULL;
         if (*unfolded && !private)
             return expr;
         unfolder->private = unfolder->private ? unfolder->private : private;
@@ -80,10 +90,13 @@ static Expr *unfold_in(Unfolder *unfolder, Expr *expr, uint32_t component)
 
     Variable *hole = variable_new(program, NULL);
     Expr *context = rewrite_replace(program, expr, call, expr_variable(program, hole));
-    bool needed = first_needed(derivation, context) == hole;
+    bool needed = needs_first(derivation, context, hole, derivation->current->commutes);
     const Subject *subject = subject_of(derivation, unfolder->function);
-    if (needed && !(subject && subject->definition))
-        unfolder->progress |= component;
+    if (needed && !(subject && subject->definition)) {
+        Unfolded witness = {call->apply.head->function, component, unfolder->made.unfolded};
+        unfolder->made.unfolded = arena_copy(program->arena, &witness, sizeof witness);
+        unfolder->made.progress |= component;
+    }
     if (needed && uses_only_variables_of(call, expr))
         return fill_needed(program, context, hole, unfolded);
     return expr_substitute(program, context, hole, unfolded);
@@ -103,13 +116,17 @@ static Expr *unfold_in_tuple(Unfolder *unfolder, Expr *expr)
     return expr;
 }
 
-// Sets the right sides to `bodies`, where those are not NULL.
-static void commit(Subject *subject, Expr *const *bodies, const uint32_t *progress)
+bool check_rule_size(const Expr *body, guint rule, GError **error)
+{
+    return expr_size(body, LARGEST_RULE) <= LARGEST_RULE ||
+           refuse_step(error, "rule %u would have more than %d parts", rule, LARGEST_RULE);
+}
+
+void commit_rules(Subject *subject, Expr *const *bodies)
 {
     for (guint i = 0; i < subject->equations->len; i++) {
         Equation *equation = &g_array_index(subject->equations, Equation, i);
         *equation->body = bodies[i] ? bodies[i] : *equation->body;
-        equation->progress |= progress ? progress[i] : 0;
     }
     subject->changed = true;
 }
@@ -117,6 +134,11 @@ static void commit(Subject *subject, Expr *const *bodies, const uint32_t *progre
 static bool refuse_unfolding(Unfolding *derivation, const Unfolder *unfolder, GError **error)
 {
     const char *name = unfolder->function->name;
+    if (unfolder->private && (g_str_equal(name, "sum") || g_str_equal(name, "product")))
+        return refuse_step(error,
+                           "'%s' can be unfolded only on a list of Int or Integer, where the order of the operations "
+                           "does not matter; write it with 'foldl'",
+                           name);
     if (unfolder->private)
         return refuse_step(error,
                            "'%s' cannot be unfolded: the library defines it with a helper, '%s'; define your own", name,
@@ -142,7 +164,7 @@ bool derivation_unfold(Unfolding *derivation, Function *function, uint64_t call,
 
     Subject *subject = derivation->current;
     g_autofree Expr **bodies = g_new0(Expr *, subject->equations->len);
-    g_autofree uint32_t *progress = g_new0(uint32_t, subject->equations->len);
+    g_autoptr(GArray) made = g_array_copy(subject->equations);
     Unfolder unfolder = {.function = function, .wanted = call};
     bool applied = false;
     for (guint i = 0; i < subject->equations->len; i++) {
@@ -151,20 +173,23 @@ bool derivation_unfold(Unfolding *derivation, Function *function, uint64_t call,
             continue;
         knowledge_start(&unfolder.knowledge, derivation, equation);
         unfolder.seen = 0;
-        unfolder.progress = 0;
+        unfolder.made = *equation;
         Expr *before = rewrite_copy(derivation->program, *equation->body); // a call is told by its address
         Expr *after = subject->components > 1 ? unfold_in_tuple(&unfolder, before) : unfold_in(&unfolder, before, 1);
         if (after == before)
             continue;
-        if (expr_size(after, LARGEST_RULE) > LARGEST_RULE)
-            return refuse_step(error, "rule %u would have more than %d parts", i + 1, LARGEST_RULE);
+        if (!check_rule_size(after, i + 1, error))
+            return false;
         bodies[i] = rewrite_simplify(&unfolder.knowledge.rewriter, after);
-        progress[i] = unfolder.progress;
+        g_array_index(made, Equation, i) = unfolder.made;
         applied = true;
     }
-    if (applied)
-        commit(subject, bodies, progress);
-    return applied || refuse_unfolding(derivation, &unfolder, error);
+    if (!applied)
+        return refuse_unfolding(derivation, &unfolder, error);
+    g_array_unref(subject->equations);
+    subject->equations = g_steal_pointer(&made);
+    commit_rules(subject, bodies);
+    return true;
 }
 
 static bool is_defined_before(const Unfolding *derivation, const Subject *first, const Subject *second)
@@ -195,7 +220,28 @@ static bool is_safe_fold(const Unfolding *derivation, const Subject *folded, con
     return true;
 }
 
-bool derivation_fold(Unfolding *derivation, Function *function, uint64_t rule, GError **error)
+// For a definition such as `f x ++ y`, gives `f x` and the case of the unit law by which that is an instance; or NULL.
+static Expr *beside_accumulator(Unfolding *derivation, const Expr *definition, Law **law, LawCase **used)
+{
+    const Function *operation = expr_callee(definition);
+    if (!operation || !law_unit_of(derivation->library.append, operation) ||
+        (operation->primitive && !derivation->library.has_types))
+        return NULL;
+    *law = derivation_built_in(derivation, LAW_UNIT, operation->name);
+    for (LawCase *each = (*law)->cases; each; each = each->next) {
+        bool unit_is_last = each->sides[FORWARDS]->apply.arguments[1]->kind == EXPR_CONSTANT;
+        const Expr *accumulator = definition->apply.arguments[unit_is_last];
+        Expr *rest = definition->apply.arguments[!unit_is_last];
+        if (expr_callee(each->sides[FORWARDS]) == operation && accumulator->kind == EXPR_VARIABLE &&
+            expr_uses(rest, accumulator->variable) == 0) {
+            *used = each;
+            return rest;
+        }
+    }
+    return NULL;
+}
+
+bool derivation_fold(Unfolding *derivation, Function *function, uint64_t rule, bool adds_unit, GError **error)
 {
     if (!check_rule_number(derivation, rule, error))
         return false;
@@ -204,6 +250,12 @@ bool derivation_fold(Unfolding *derivation, Function *function, uint64_t rule, G
         return refuse_step(error,
                            "only what the script defines can be folded; folding '%s' would undo a step of evaluation",
                            function->name);
+    Law *unit = NULL;
+    LawCase *used = NULL;
+    Expr *bare = adds_unit ? beside_accumulator(derivation, folded->definition, &unit, &used) : NULL;
+    if (adds_unit && !bare)
+        return refuse_step(error, "'using unit' needs a definition such as 'f x ++ y', where 'y' is used once and the "
+                                  "operation is '++', or '+' or '*' on Int or Integer");
 
     Subject *subject = derivation->current;
     g_autofree Expr **bodies = g_new0(Expr *, subject->equations->len);
@@ -216,7 +268,10 @@ bool derivation_fold(Unfolding *derivation, Function *function, uint64_t rule, G
         bodies[i] =
             folded->components > 1
                 ? fold_components(derivation->program, *equation->body, function, folded->definition, selections)
-                : fold_instances(derivation->program, *equation->body, function, folded->definition);
+                : fold_instances(derivation->program, *equation->body, function, folded->definition, VALUE_UNIT);
+        if (bare)
+            bodies[i] = fold_instances(derivation->program, bodies[i], function, bare,
+                                       law_unit_of(derivation->library.append, expr_callee(folded->definition)));
         applied |= bodies[i] != *equation->body;
         if (bodies[i] != *equation->body && !is_safe_fold(derivation, folded, equation, bodies[i], selections))
             return refuse_step(
@@ -229,7 +284,9 @@ bool derivation_fold(Unfolding *derivation, Function *function, uint64_t rule, G
     if (!applied)
         return refuse_step(error, "there is no instance of %s'%s' to fold",
                            folded->components > 1 ? "all the components of " : "",
-                           show_expr(derivation, folded->definition));
-    commit(subject, bodies, NULL);
+                           show_expr(derivation, bare ? bare : folded->definition));
+    if (bare)
+        record_use(derivation, unit, used, BACKWARDS);
+    commit_rules(subject, bodies);
     return true;
 }

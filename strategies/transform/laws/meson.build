@@ -1,0 +1,1 @@
+engine_sources += files('law.c', 'samples.c', 'trials.c')
