@@ -373,7 +373,8 @@ static bool state_law(Reader *reader)
     g_autofree char *sides = g_strdup_printf("[%.*s,%s\n ]", (int)(sign - start), start, sign + 1);
     g_autoptr(GError) error = NULL;
     law->cases = hs_law_cases(reader->module, reader->vocabulary, law->name, variables->str, sides, &error);
-    law->text = on_one_line(arena, start);
+    for (LawCase *each = law->cases; each; each = each->next)
+        each->text = on_one_line(arena, start);
     if (!law->cases && *error->message == ':')
         take_error(reader, error, start, 1, strlen("["));
     else if (!law->cases)

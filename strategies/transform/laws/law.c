@@ -7,14 +7,14 @@ const char *const law_names[] = {"associativity", "commutativity", "unit", "dist
 // The sides are in prefix form, where `o` is the operation and `e` its unit. A law may have several equations.
 static const struct {
     LawKind kind;
-    const char *operations, *sides[2];
+    const char *operations, *sides[2], *text;
 } equations[] = {
-    {LAW_ASSOCIATIVITY, "++ + *", {"ooxyz", "oxoyz"}},
-    {LAW_COMMUTATIVITY, "+ *", {"oxy", "oyx"}},
-    {LAW_UNIT, "++ + *", {"oex", "x"}},
-    {LAW_UNIT, "++ + *", {"oxe", "x"}},
-    {LAW_DISTRIBUTION, "*", {"ox+yz", "+oxyoxz"}},
-    {LAW_DISTRIBUTION, "*", {"o+xyz", "+oxzoyz"}},
+    {LAW_ASSOCIATIVITY, "++ + *", {"ooxyz", "oxoyz"}, "(x o y) o z = x o (y o z)"},
+    {LAW_COMMUTATIVITY, "+ *", {"oxy", "oyx"}, "x o y = y o x"},
+    {LAW_UNIT, "++ + *", {"oex", "x"}, "e o x = x"},
+    {LAW_UNIT, "++ + *", {"oxe", "x"}, "x o e = x"},
+    {LAW_DISTRIBUTION, "*", {"ox+yz", "+oxyoxz"}, "x o (y + z) = x o y + x o z"},
+    {LAW_DISTRIBUTION, "*", {"o+xyz", "+oxzoyz"}, "(x + y) o z = x o z + y o z"},
 };
 
 Value law_unit_of(const Function *append, const Function *function)
@@ -46,7 +46,7 @@ static Expr *read_side(const Alphabet *alphabet, const char **text)
     return expr_call(alphabet->program, letter == 'o' ? alphabet->operation : alphabet->add, operands);
 }
 
-static LawCase *case_of(Alphabet alphabet, const char *const *sides, const char *type, LawCase *next)
+static LawCase *case_of(Alphabet alphabet, size_t equation, const char *type, LawCase *next)
 {
     static const char *const names[] = {"x", "y", "z"};
     Arena *arena = alphabet.program->arena;
@@ -56,7 +56,11 @@ static LawCase *case_of(Alphabet alphabet, const char *const *sides, const char 
     for (uint32_t i = 0; i < made->count; i++)
         made->variables[i] = variable_new(alphabet.program, names[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(made->sides); i++)
-        made->sides[i] = read_side(&alphabet, &(const char *){sides[i]});
+        made->sides[i] = read_side(&alphabet, &(const char *){equations[equation].sides[i]});
+    g_autoptr(GString) text = g_string_new(equations[equation].text);
+    g_string_replace(text, "o", alphabet.operation->name, 0);
+    g_string_replace(text, "e", alphabet.unit == VALUE_NIL ? "[]" : value_small(alphabet.unit) ? "1" : "0", 0);
+    made->text = arena_string(arena, text->str);
     return made;
 }
 
@@ -72,15 +76,15 @@ Law *law_built_in(Program *program, Function *append, LawKind kind, const char *
         if (equations[i].kind != kind || !g_strv_contains((const char *const *)operations, operation))
             continue;
         if (strcmp(operation, "++") == 0) {
-            law.cases = case_of((Alphabet){program, append, .unit = VALUE_NIL}, equations[i].sides, NULL, law.cases);
+            law.cases = case_of((Alphabet){program, append, .unit = VALUE_NIL}, i, NULL, law.cases);
             continue;
         }
         Alphabet integers = {program, program->primitives[primitive], program->primitives[PRIMITIVE_ADD],
                              law_unit_of(append, program->primitives[primitive]), NULL};
-        law.cases = case_of(integers, equations[i].sides, "Integer", law.cases);
+        law.cases = case_of(integers, i, "Integer", law.cases);
         integers.operation = program_wrapping(program, primitive);
         integers.add = program_wrapping(program, PRIMITIVE_ADD);
-        law.cases = case_of(integers, equations[i].sides, "Int", law.cases);
+        law.cases = case_of(integers, i, "Int", law.cases);
     }
     return law.cases ? arena_copy(program->arena, &law, sizeof law) : NULL;
 }

@@ -14,6 +14,7 @@ typedef struct LawCase {
     uint32_t count;
     Variable **variables;
     Expr *sides[2];   // lifted
+    const char *text; // the equation, for people
     const char *type; // that it is for; NULL if the law has no choice of types
     Shape **shapes;   // of the variables; NULL if the law is built in
     Shape *result;    // of the sides
@@ -28,7 +29,7 @@ typedef struct LawCase {
 } LawCase;
 
 typedef struct {
-    const char *name, *text;
+    const char *name;
     uint32_t line;     // that states it; 0 if it is built in
     bool is_for_total; // it is claimed only for finite values that have no undefined part
     bool improves;     // a use forwards never adds a step of evaluation

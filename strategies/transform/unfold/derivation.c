@@ -14,6 +14,14 @@ static void subject_free(Subject *subject)
     g_free(subject);
 }
 
+// With types, the library's `sum` and `product` of a list are the methods `_sum` and `_product`.
+static const char *public_name(G_GNUC_UNUSED void *data, const Symbol *symbol)
+{
+    const Function *function = symbol->function;
+    return function_is_library(function, "_sum") || function_is_library(function, "_product") ? function->name + 1
+                                                                                              : NULL;
+}
+
 Unfolding *derivation_new(Program *program, Naming naming, ListLibrary library)
 {
     program->in_source_order = true;
@@ -29,6 +37,7 @@ Unfolding *derivation_new(Program *program, Naming naming, ListLibrary library)
                               g_hash_table_new(NULL, NULL),
                               g_ptr_array_new(),
                               false};
+    rule_printer_set_scope(derivation->printer, (PrintScope){.spell = public_name});
     return derivation;
 }
 

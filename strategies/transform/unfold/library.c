@@ -53,7 +53,7 @@ static Function *find_arithmetic(const Expr *expr)
 static Function *without_accumulator(Unfolding *derivation, Function *function, Function *helper, Expr *body)
 {
     Program *program = derivation->program;
-    const char *name = function->name + (*function->name == '_');
+    const char *name = print_name(derivation->printer, function);
     Expr *start = body->apply.arguments[0];
     bool reverses = g_str_equal(name, "reverse");
     bool counts = g_str_equal(name, "length");

@@ -133,7 +133,7 @@ void commit_rules(Subject *subject, Expr *const *bodies)
 
 static bool refuse_unfolding(Unfolding *derivation, const Unfolder *unfolder, GError **error)
 {
-    const char *name = unfolder->function->name;
+    const char *name = print_name(derivation->printer, unfolder->function);
     if (unfolder->private && (g_str_equal(name, "sum") || g_str_equal(name, "product")))
         return refuse_step(error,
                            "'%s' can be unfolded only on a list of Int or Integer, where the order of the operations "

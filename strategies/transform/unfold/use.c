@@ -218,17 +218,16 @@ bool derivation_use(Unfolding *derivation, Law *law, Direction direction, uint64
     return applied || refuse_use(&user, error);
 }
 
-static void note_case(Unfolding *derivation, const Law *law, const LawCase *used, Target *target)
+static void note_case(const Law *law, const LawCase *used, Target *target)
 {
     const char *on = used->type ? " at " : "";
     const char *type = used->type ? used->type : "";
     if (law->line == 0) {
-        target_note(target, "used the law %s = %s%s%s", show_expr(derivation, used->sides[FORWARDS]),
-                    show_expr(derivation, used->sides[BACKWARDS]), on, type);
+        target_note(target, "used the built-in law %s%s%s", used->text, on, type);
         return;
     }
     target_note(target, "assumed the law '%s'%s%s, which passed %u %s and is not proved: %s", law->name, on, type,
-                used->passed, used->passed == 1 ? "test" : "tests", law->text);
+                used->passed, used->passed == 1 ? "test" : "tests", used->text);
     if (law->is_for_total)
         target_note(target, "assumed that '%s' meets only finite values that have no undefined part", law->name);
     else if (used->objections[FORWARDS] || used->objections[BACKWARDS])
@@ -242,7 +241,7 @@ void note_laws(Unfolding *derivation, Target *target)
         const Law *law = derivation->laws->pdata[i];
         for (const LawCase *each = law->cases; each; each = each->next) {
             if (each->is_used)
-                note_case(derivation, law, each, target);
+                note_case(law, each, target);
             chooses_types |= each->is_used && each->type;
         }
     }
