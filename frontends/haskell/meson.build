@@ -8,8 +8,10 @@ subdir('runtime')
 engine_sources += files(
   'language.c',
   'reading.c',
+  'target/law_steps.c',
   'target/laws.c',
   'target/outline.c',
+  'target/reader.c',
   'target/script.c',
   'target/shapes.c',
   'target/verify.c',

@@ -22,7 +22,8 @@ void fuzz_input(const char *bytes, size_t length)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Source) script = source_new("script", bytes, length, &error);
-    const HaskellSettings settings = {.is_untyped = length % 2, .for_deriving = true};
+    const HaskellSettings settings = {
+        .is_untyped = length % 2, .for_deriving = true, .for_laws = script && hs_script_has_laws(script)};
     g_autoptr(Module) module =
         haskell_load_with(source_new("program", program, strlen(program), NULL), &settings, NULL);
     g_autoptr(HsOutline) outline = hs_outline_new(module->program->sources->pdata[0], NULL);

@@ -152,7 +152,7 @@ def test_the_rule_for_other_values_knows_what_they_are_not(atonce, write):
         (DEFINE + "select f\nfold g", "there is no instance of 'f (f x)'"),
         ("define g x = A : f x\ninstantiate x = []", "does not begin by evaluating"),
         ("define g x y = f y ++ f x\ninstantiate x = []", "evaluates 'y' first"),
-        ("define g x = length (A : x)\nunfold length", "the library defines it with a helper"),
+        ("define g x = maximum (1 : x)\nunfold maximum", "the library defines it with a helper"),
     ],
 )
 def test_a_step_that_does_not_apply_says_where_and_why(atonce, script, message):

@@ -150,6 +150,11 @@ static bool add_cases(Translation *translation, bool is_bare, GError **error)
     return *start;
 }
 
+bool hs_check_side(Module *module, const char *text, GError **error)
+{
+    return resolve(&(Translation){.program = module->program, .reading = haskell_reading(module)}, text, true, error);
+}
+
 LawCase *hs_law_cases(Module *module, HsVocabulary *vocabulary, const char *name, const char *variables,
                       const char *sides, GError **error)
 {

@@ -137,10 +137,15 @@ bool hs_set_shapes(HsReading *reading, HsType *type, LawCase *tested, GError **e
         shapes_measure(shapes);
         return true;
     }
+    if (failure || shapes->len >= MOST_SHAPES) {
+        g_set_error(error, ATONCE_ERROR, ERROR_SOURCE,
+                    "this law cannot be tested, since its values have parts of too many types");
+        return false;
+    }
     g_autoptr(HsPrinter) printer = hs_printer_new(checked, HS_BRIEF);
     g_set_error(error, ATONCE_ERROR, ERROR_SOURCE,
                 "this law cannot be tested, since no values of the type '%s' can be generated; make them from lists or "
                 "numbers within the law",
-                hs_print_type(printer, shaper.refused ? shaper.refused : types->pdata[0]));
+                hs_print_type(printer, shaper.refused));
     return false;
 }

@@ -3,6 +3,7 @@
 // A law is false if its sides differ on finite values that have no undefined part. Where they differ only in that one
 // side has no result, because it needs an undefined part or runs too long, the law may replace that side alone.
 #include "graph/real.h"
+#include "rules/effects.h"
 #include "rules/lower.h"
 #include "rules/variables.h"
 #include "strategies/transform/laws/law.h"
@@ -128,6 +129,10 @@ static unsigned compare(const Trial *trial, Expr *left, Expr *right)
 
 static void append_value(const Trial *trial, GString *text, const char *before, Expr *value)
 {
+    // A variable would be renamed, so as not to hide the library's `undefined`.
+    Function *undefined = program_add_function(trial->program, "undefined", 0, ORIGIN_LIBRARY, (Span){0});
+    undefined->body = expr_fail(trial->program, "undefined");
+    value = expr_substitute(trial->program, value, trial->undefined, expr_function(trial->program, undefined));
     g_autofree char *whole = print_expr(trial->printer, value);
     g_autofree char *start = g_utf8_substring(whole, 0, MIN(LONGEST_SHOWN, g_utf8_strlen(whole, -1)));
     g_string_append_printf(text, "%s%s%s", before, start, g_str_equal(start, whole) ? "" : PRINT_ELISION);
@@ -234,6 +239,14 @@ static GArray *numbers_in(Program *program, const LawCase *tested)
     return numbers;
 }
 
+static bool has_effects(Program *program, const Expr *expr)
+{
+    bool found = expr->kind == EXPR_FUNCTION && effects_named(program, expr->function);
+    for (uint32_t i = 0; !found && i < expr_child_count(expr); i++)
+        found = has_effects(program, expr_child(expr, i));
+    return found;
+}
+
 static bool run_round(Trial *trial, size_t round, Sampler *sampler, uint32_t *passed, GError **error)
 {
     sampler->is_extreme = rounds[round].is_extreme;
@@ -270,6 +283,8 @@ bool law_test(Machine *machine, RulePrinter *printer, const Law *law, LawCase *t
                    .opaque = variable_new(program, NULL),
                    .unseen = variable_new(program, PRINT_ELISION),
                    .values = values};
+    if (has_effects(program, tested->sides[FORWARDS]) || has_effects(program, tested->sides[BACKWARDS]))
+        return refuse(&trial, "cannot be tested", "it makes an external call, or has another effect", error);
     Sampler sampler = {program, random, trial.undefined, .numbers = numbers};
     uint32_t passed = 0;
     for (size_t round = 0; round < G_N_ELEMENTS(rounds); round++) {

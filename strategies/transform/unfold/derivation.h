@@ -16,8 +16,9 @@ typedef struct Unfolding Unfolding;
 
 // What a derivation must know of the library.
 typedef struct {
-    Function *append; // its `++`
-    bool has_types;   // if not, any number may be a real
+    Function *append;   // its `++`
+    bool has_types;     // if not, any number may be a real
+    bool shows_helpers; // the steps unfold `toList` themselves, so `concat` and its like keep the library's equations
 } ListLibrary;
 
 Unfolding *derivation_new(Program *program, Naming naming, ListLibrary library);

@@ -85,7 +85,12 @@ static Function *textbook_version(Unfolding *derivation, Function *function)
     Program *program = derivation->program;
     Expr *body = tidy_body(program, function);
     Function *helper = expr_callee(body);
-    if (!helper || !helper->body || naming_allows(&derivation->naming, helper->symbol))
+    if (!helper || !helper->body)
+        return function;
+
+    // A public name may stand for the helper, as `mconcat` does for that of `concat`.
+    bool is_wrapped = helper->arity > 0 && expr_callee(body->apply.arguments[helper->arity - 1]);
+    if (naming_allows(&derivation->naming, helper->symbol) && (!is_wrapped || derivation->library.shows_helpers))
         return function;
     bool only_passes_on = helper->arity == function->arity;
     for (uint32_t i = 0; only_passes_on && i < function->arity; i++)

@@ -1,0 +1,49 @@
+// Reads the words of one step of a script. Shared by the files that carry out the steps.
+#pragma once
+#include "frontends/haskell/target/vocabulary.h"
+#include "strategies/transform/unfold/derivation.h"
+
+#define BLANKS " \t\n"
+
+typedef struct {
+    Module *module;
+    const HsOutline *outline;
+    const Source *script;
+    HsVocabulary *vocabulary;
+    Unfolding *derivation;
+    const Function *selected; // the current function, if it is the source's
+    char *step;               // its text
+    uint32_t line;
+    const char *at;    // in `step`: what is still to be read
+    const char *blame; // in `step`: where an error is reported
+    GError *error;     // without its place
+} Reader;
+
+bool script_fail(Reader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void skip_blanks(Reader *reader);
+
+// The next word, which ends at any of `stops`, without the brackets of an operator. It is empty at the end.
+char *read_word(Reader *reader, const char *stops);
+
+// Reads `keyword NUMBER` if that stands here.
+bool read_option(Reader *reader, const char *keyword, uint64_t *number);
+
+bool read_keyword(Reader *reader, const char *keyword, const char *stops);
+
+// Reads the options that say where a step acts, in either order.
+bool read_place(Reader *reader, uint64_t *position, uint64_t *rule);
+
+bool read_end(Reader *reader, const char *form);
+
+// Moves the blame to the place that the front end's message starts with, and keeps the rest of its first line.
+// The front end has seen `added_lines` lines and `added` characters before the text at `start`.
+void blame_source(Reader *reader, const GError *error, const char *start, size_t added_lines, size_t added);
+
+bool is_variable_name(const char *word);
+
+// Where a regular expression first matches in `text`, or the end of that.
+const char *find_text(const char *text, const char *expression);
+
+// law_steps.c: the steps `law` and `use`, after their first word.
+bool state_law(Reader *reader);
+bool use_law(Reader *reader);
