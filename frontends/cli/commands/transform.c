@@ -69,7 +69,7 @@ const Command transform_command = {
                "  define g x = f (f x)\n"
                "  select NAME\n"
                "  instantiate [in RULE] x = [] | A : x [using commutativity]\n"
-               "  unfold NAME [at CALL] [in RULE]\n"
+               "  unfold NAME [at CALL] [in RULE] [using commutativity]\n"
                "  fold NAME [using unit] [in RULE]\n"
                "  use LAW [backwards] [at INSTANCE] [in RULE]\n\n"
                "A law of your own is tested. Built in are 'associativity' and 'unit' of ++, +\n"

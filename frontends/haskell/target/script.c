@@ -144,16 +144,22 @@ static bool instantiate(Reader *reader)
         g_ptr_array_add(patterns, pattern);
     }
     reader->blame = reader->step;
-    return derivation_instantiate(reader->derivation, variable, patterns, rule, *last != '\0', &reader->error);
+    return (*last == '\0' || derivation_commute(reader->derivation, &reader->error)) &&
+           derivation_instantiate(reader->derivation, variable, patterns, rule, &reader->error);
 }
 
 static bool unfold(Reader *reader)
 {
-    static const char form[] = "unfold NAME [at CALL] [in RULE]";
+    static const char form[] = "unfold NAME [at CALL] [in RULE] [using commutativity]";
     uint64_t call = 0;
     uint64_t rule = EVERY_RULE;
     Function *function = read_function(reader, form);
-    return function && read_place(reader, &call, &rule) && read_end(reader, form) &&
+    if (!function || !read_place(reader, &call, &rule))
+        return false;
+    bool commutes = read_keyword(reader, "using", BLANKS);
+    if (commutes && !read_keyword(reader, "commutativity", BLANKS))
+        return script_fail(reader, "only 'commutativity' can stand here; apply any other law with 'use'");
+    return read_end(reader, form) && (!commutes || derivation_commute(reader->derivation, &reader->error)) &&
            derivation_unfold(reader->derivation, function, call, rule, &reader->error);
 }
 

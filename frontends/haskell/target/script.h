@@ -3,7 +3,7 @@
 //     define NAME VARIABLE... = EXPRESSION
 //     select NAME
 //     instantiate [in RULE] VARIABLE = PATTERN | PATTERN ... [using commutativity]
-//     unfold NAME [at CALL] [in RULE]
+//     unfold NAME [at CALL] [in RULE] [using commutativity]
 //     fold NAME [using unit] [in RULE]
 //     law NAME [total]: [forall VARIABLE... .] EXPRESSION = EXPRESSION
 //     use LAW [backwards] [at INSTANCE] [in RULE]

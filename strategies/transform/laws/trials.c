@@ -69,7 +69,7 @@ static Expr *observe(Trial *trial, Value value)
     const Symbol *symbol = value_symbol(program->symbols, value);
     if (!symbol || symbol->role != ROLE_CONSTRUCTOR)
         return expr_variable(program, trial->opaque);
-    g_autofree Expr **fields = g_new(Expr *, symbol->arity);
+    g_autofree Expr **fields = g_new(Expr *, symbol->arity + 1);
     for (uint32_t i = 0; i < symbol->arity; i++)
         fields[i] = observe(trial, value_node(value)->fields[i]);
     return expr_construct(program, symbol, fields);
@@ -270,7 +270,7 @@ bool law_test(Machine *machine, RulePrinter *printer, const Law *law, LawCase *t
     if (law->line == 0 || tested->passed > 0)
         return true;
     Program *program = machine_program(machine);
-    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    g_autoptr(GPtrArray) values = g_ptr_array_sized_new(tested->count + MOST_APPLIED);
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     g_autoptr(GArray) numbers = numbers_in(program, tested);
     Trial trial = {machine,

@@ -33,13 +33,15 @@ bool derivation_define(Unfolding *derivation, const char *name, uint32_t arity, 
                        GError **error);
 bool derivation_select(Unfolding *derivation, Function *function, GError **error);
 
+// From now on, the current function's sums and products may evaluate their operands in either order.
+bool derivation_commute(Unfolding *derivation, GError **error);
+
 // `rule` is a rule's number, from 1, or 0 for each rule where the step applies.
 enum { EVERY_RULE = 0 };
 
 // Splits a rule by the patterns, and keeps it for other values. Its right side must need the variable first.
-// With `commutes`, from now on the current function's sums and products may take their operands in either order.
 bool derivation_instantiate(Unfolding *derivation, const char *variable, const GPtrArray *patterns, uint64_t rule,
-                            bool commutes, GError **error);
+                            GError **error);
 
 // Unfolds the call with this number, from 1; with 0, the first whose arguments decide an equation, in each branch.
 bool derivation_unfold(Unfolding *derivation, Function *function, uint64_t call, uint64_t rule, GError **error);

@@ -181,13 +181,11 @@ typedef struct {
 } Undo;
 
 bool derivation_instantiate(Unfolding *derivation, const char *variable, const GPtrArray *patterns, uint64_t rule,
-                            bool commutes, GError **error)
+                            GError **error)
 {
     if (!check_rule_number(derivation, rule, error))
         return false;
     Subject *subject = derivation->current;
-    subject->commutes |= commutes;
-    derivation->reorders |= commutes;
     g_autoptr(GArray) equations = g_array_new(false, false, sizeof(Equation));
     g_autoptr(GArray) undos = g_array_new(false, false, sizeof(Undo));
     bool done = true;

@@ -41,7 +41,7 @@ typedef struct {
     bool changed;
     uint32_t components; // 1 unless it is tupled
     const Applied *applied;
-    bool commutes; // see `derivation_instantiate`
+    bool commutes; // see `derivation_commute`
 } Subject;
 
 struct Unfolding {

@@ -220,6 +220,38 @@ static bool is_safe_fold(const Unfolding *derivation, const Subject *folded, con
     return true;
 }
 
+static bool mentions(const Expr *expr, const Function *function, bool by_name)
+{
+    bool found = expr->kind == EXPR_FUNCTION &&
+                 (by_name ? g_str_equal(expr->function->name, function->name) : expr->function == function);
+    for (uint32_t i = 0; !found && i < expr_child_count(expr); i++)
+        found = mentions(expr_child(expr, i), function, by_name);
+    return found;
+}
+
+// A function of the definition that the rules have only at another type, or NULL.
+static const Function *find_other_type(const Expr *definition, const Expr *rules)
+{
+    const Function *found = definition->kind == EXPR_FUNCTION ? definition->function : NULL;
+    if (found)
+        return !found->parent && mentions(rules, found, true) && !mentions(rules, found, false) ? found : NULL;
+    for (uint32_t i = 0; !found && i < expr_child_count(definition); i++)
+        found = find_other_type(expr_child(definition, i), rules);
+    return found;
+}
+
+static bool refuse_fold(Unfolding *derivation, const Subject *folded, Expr *sought, GError **error)
+{
+    const Function *other = find_other_type(sought, derivation->current->tree);
+    g_autofree char *hint =
+        other ? g_strdup_printf(
+                    "; it uses '%s' at another type than these rules do, so give the definition a type with '::'",
+                    print_name(derivation->printer, other))
+              : g_strdup("");
+    return refuse_step(error, "there is no instance of %s'%s' to fold%s",
+                       folded->components > 1 ? "all the components of " : "", show_expr(derivation, sought), hint);
+}
+
 // For a definition such as `f x ++ y`, gives `f x` and the case of the unit law by which that is an instance; or NULL.
 static Expr *beside_accumulator(Unfolding *derivation, const Expr *definition, Law **law, LawCase **used)
 {
@@ -282,9 +314,7 @@ bool derivation_fold(Unfolding *derivation, Function *function, uint64_t rule, b
                 subject->components > 1 ? " in each component, unless that only selects from those to its left" : "");
     }
     if (!applied)
-        return refuse_step(error, "there is no instance of %s'%s' to fold",
-                           folded->components > 1 ? "all the components of " : "",
-                           show_expr(derivation, bare ? bare : folded->definition));
+        return refuse_fold(derivation, folded, bare ? bare : folded->definition, error);
     if (bare)
         record_use(derivation, unit, used, BACKWARDS);
     commit_rules(subject, bodies);

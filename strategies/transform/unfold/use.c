@@ -40,6 +40,14 @@ const GPtrArray *derivation_laws(const Unfolding *derivation)
     return derivation->laws;
 }
 
+bool derivation_commute(Unfolding *derivation, GError **error)
+{
+    if (!check_rule_number(derivation, EVERY_RULE, error))
+        return false;
+    derivation->current->commutes = derivation->reorders = true;
+    return true;
+}
+
 void record_use(Unfolding *derivation, const Law *law, LawCase *used, Direction direction)
 {
     Subject *subject = derivation->current;
@@ -160,6 +168,16 @@ static const Function *find_namesake(const Unfolding *derivation, const Function
     return found;
 }
 
+static bool has_conditional_operand(const Expr *expr)
+{
+    Primitive primitive = expr_primitive(expr);
+    bool found =
+        (primitive == PRIMITIVE_ADD || primitive == PRIMITIVE_MULTIPLY) && expr->apply.arguments[1]->kind == EXPR_CASE;
+    for (uint32_t i = 0; !found && i < expr_child_count(expr); i++)
+        found = has_conditional_operand(expr_child(expr, i));
+    return found;
+}
+
 static bool refuse_use(const User *user, GError **error)
 {
     Unfolding *derivation = user->derivation;
@@ -178,6 +196,11 @@ static bool refuse_use(const User *user, GError **error)
         return refuse_step(error,
                            "'%s' is built in for %s, but this '%s' is another; state it with 'law', which tests it",
                            law->name, law->cases->type ? "Int and Integer" : "the library's lists", namesake->name);
+    if (has_conditional_operand(derivation->current->tree))
+        return refuse_step(error,
+                           "there is no instance of '%s' to replace; 'unfold NAME using commutativity' moves a "
+                           "conditional out of a right operand",
+                           side);
     return refuse_step(error, "there is no instance of '%s' to replace%s", side,
                        law->line > 0 && law->cases->type ? "; if the law is meant for another type, say which with '::'"
                                                          : "");
