@@ -19,8 +19,14 @@ static inline bool function_is_library(const Function *function, const char *nam
     return function && function->origin == ORIGIN_LIBRARY && !function->parent && g_str_equal(function->name, name);
 }
 
+// A library function of this name is written as a list comprehension. Its argument is the first qualifier, and each has
+// the next for its only branch: a CASE on a cell whose `otherwise` is [] is a generator, any other CASE on a variable a
+// part of a generator's pattern, and a conditional or a LET what it is. The last is a list of the one element.
+#define PRINT_COMPREHENSION "[|]"
+
 // The name of a variable that stands for something left out.
 #define PRINT_ELISION "..."
+#define PRINT_WILDCARD "_" // and of one that stands for a pattern that names nothing
 
 typedef struct {
     uint32_t width; // lines are broken to fit this where they can be; with 0, an equation is one line

@@ -272,18 +272,15 @@ static void write_block(RulePrinter *printer, Expr *expr)
     }
 }
 
-void write_expr(RulePrinter *printer, Expr *expr, int context)
+static void write_by_kind(RulePrinter *printer, Expr *expr, int context)
 {
-    bool is_marked = expr == printer->marked;
-    expr = without_try(printer->program, expr);
     guint scope = printer->scope->len;
-    layout_open(printer->layout, 0);
-    if (is_marked)
-        layout_mark(printer->layout, PRINT_MARK_START);
     switch (expr->kind) {
     case EXPR_VARIABLE:
     case EXPR_NEXT:
-        layout_text(printer->layout, variable_name(printer, expr->variable));
+        layout_text(printer->layout, printer->is_term && g_strcmp0(expr->variable->name, PRINT_WILDCARD) == 0
+                                         ? PRINT_WILDCARD
+                                         : variable_name(printer, expr->variable));
         break;
     case EXPR_CONSTANT:
         write_constant(printer, expr->constant, context);
@@ -306,6 +303,17 @@ void write_expr(RulePrinter *printer, Expr *expr, int context)
         close_bracket(printer, context > LOOSEST);
         leave_scope(printer, scope);
     }
+}
+
+void write_expr(RulePrinter *printer, Expr *expr, int context)
+{
+    bool is_marked = expr == printer->marked;
+    expr = without_try(printer->program, expr);
+    layout_open(printer->layout, 0);
+    if (is_marked)
+        layout_mark(printer->layout, PRINT_MARK_START);
+    if (!write_comprehension(printer, expr) && !write_section(printer, expr))
+        write_by_kind(printer, expr, context);
     if (is_marked)
         layout_mark(printer->layout, PRINT_MARK_END);
     layout_close(printer->layout);

@@ -21,6 +21,7 @@ struct RulePrinter {
 
     // These last for one call.
     Layout *layout;
+    bool is_term; // it is for people alone, so a section may be written as one
     const Expr *marked;
     const Function *function;   // whose equations are being written, or NULL
     GHashTable *variable_names; // by variable
@@ -90,6 +91,10 @@ void write_expr(RulePrinter *printer, Expr *expr, int context);
 void write_pattern(RulePrinter *printer, const Pattern *pattern, int context);
 void write_application(RulePrinter *printer, const Symbol *head, uint32_t count, Expr *const *arguments, int context);
 Expr *pattern_as_expr(RulePrinter *printer, const Pattern *pattern); // binds its variables
+
+// term.c. These return false, having written nothing, if the expression is not of their kind.
+bool write_comprehension(RulePrinter *printer, const Expr *call);
+bool write_section(RulePrinter *printer, const Expr *expr);
 
 // equations.c
 bool reads_as_guards(RulePrinter *printer, Expr *expr, const Variable *fall); // plainly, and not by a trick

@@ -24,7 +24,7 @@ const Bound *scope_find(const Bound *scope, const Variable *variable)
 static void add_hint(Stepper *stepper, Value value, const char *name)
 {
     Values *hints = &stepper->hints;
-    if (!value_is_node(value) || !name || !g_unichar_isalpha(g_utf8_get_char(name)))
+    if (stepper->seal || !value_is_node(value) || !name || !g_unichar_isalpha(g_utf8_get_char(name)))
         return;
     if (hints->count == (size_t)2 * MOST_HINTS) {
         memcpy(hints->items, hints->items + MOST_HINTS, MOST_HINTS * sizeof(Value));
@@ -67,16 +67,15 @@ static Value function_value(Stepper *stepper, Function *function)
     return used(stepper, node);
 }
 
-static void instantiate_all(Stepper *stepper, uint32_t count, Expr *const *exprs, const Bound *scope, Value *values)
-{
-    for (uint32_t i = 0; i < count; i++)
-        values[i] = instantiate(stepper, exprs[i], scope);
-}
-
 static Value construction(Stepper *stepper, const Expr *expr, const Bound *scope)
 {
     Value *fields = heap_allocate(expr->count * sizeof(Value));
-    instantiate_all(stepper, expr->count, expr->construct.fields, scope, fields);
+    for (uint32_t i = 0; i < expr->count; i++) {
+        Expr *field = expr->construct.fields[i];
+        // An action's fields are passed through `id` only to change their types.
+        bool is_cast = is_action(expr->construct.symbol) && function_is_library(expr_callee(field), "id");
+        fields[i] = instantiate(stepper, is_cast ? field->apply.arguments[0] : field, scope);
+    }
     return value_build(expr->construct.symbol, fields);
 }
 
@@ -86,12 +85,13 @@ static Value application(Stepper *stepper, const Expr *call, const Bound *scope)
     Expr *head = unaliased(call->apply.head);
     uint32_t taken = head->kind == EXPR_FUNCTION ? head->function->arity : 0;
     Value *values = g_newa(Value, call->count + 1); // the first is for a function that an applier takes
-    instantiate_all(stepper, call->count, call->apply.arguments, scope, values + 1);
+    for (uint32_t i = 0; i < call->count; i++)
+        values[i + 1] = instantiate(stepper, call->apply.arguments[i], scope);
     Value result = instantiate(stepper, head, scope);
     if (taken > call->count)
         result = value_build(program_partial(program, head->function, call->count), values + 1);
     else if (taken > 0)
-        result = value_build(head->function->symbol, values + 1);
+        result = stepper_call(stepper, head->function, values + 1);
     if (taken < call->count) {
         values[taken] = result;
         result = value_build(program_applier(program, call->count - taken)->symbol, values + taken);
@@ -152,12 +152,12 @@ static Value value_of_variable(Stepper *stepper, const Variable *variable, const
 
 static Value delayed_test(Stepper *stepper, Expr *expr, const Bound *scope)
 {
-    const Function *part = part_for(stepper, expr);
+    Function *part = part_for(stepper, expr);
     Value *fields = heap_allocate(part->arity * sizeof(Value));
     fields[0] = expr->kind == EXPR_FAIL ? VALUE_UNIT : instantiate(stepper, expr_child(expr, 0), scope);
     for (uint32_t i = 1; i < part->arity; i++)
         fields[i] = value_of_variable(stepper, part->parameters[i], scope);
-    return value_build(part->symbol, fields);
+    return stepper_call(stepper, part, fields);
 }
 
 Value instantiate(Stepper *stepper, Expr *expr, const Bound *scope)

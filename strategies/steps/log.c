@@ -57,6 +57,13 @@ Moment *step_log_add(StepLog *log, char *term)
     return &g_array_index(log->moments, Moment, log->moments->len - 1);
 }
 
+void step_log_retract(StepLog *log)
+{
+    g_array_set_size(log->moments, log->moments->len - 1);
+    for (guint i = log->remarks->len; i-- > 0 && g_array_index(log->remarks, Remark, i).before > log->moments->len;)
+        g_array_index(log->remarks, Remark, i).before--;
+}
+
 bool step_log_move(StepLog *log, Move move, uint32_t level, char *rule)
 {
     log->is_cut = log->steps >= log->settings.last;

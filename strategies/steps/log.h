@@ -58,6 +58,7 @@ typedef struct {
     GArray *moments, *remarks;
     uint64_t steps;  // taken, also before the first that is recorded
     bool is_cut;     // the evaluation had not ended
+    bool is_stalled; // it was cut because the library worked at length without a step to show
     GError *failure; // of the program, or NULL
     GHashTable *rules;
 } StepLog;
@@ -74,6 +75,8 @@ static inline bool step_log_is_open(const StepLog *log)
 
 // Adds a moment that owns `term`. The result lasts until the next is added.
 Moment *step_log_add(StepLog *log, char *term);
+
+void step_log_retract(StepLog *log); // the last moment
 
 // Counts a step from the last moment, and takes `rule`, which is NULL unless the log is open. Returns false, and cuts
 // the log, if the last step has been taken already.

@@ -7,7 +7,7 @@
 #include "strategies/sharing/sharing.h"
 #include "strategies/steps/state.h"
 
-enum { MOST_UNSHOWN = 1000000, BRIEF_PARTS = 24 };
+enum { MOST_UNSHOWN = 300000, BRIEF_PARTS = 24 };
 
 // It is a root of the heap.
 struct Narrator {
@@ -20,11 +20,12 @@ struct Narrator {
     RulePrinter *printer, *line_printer;
     Value root;
     bool has_one_root;
-    bool is_midway;    // a step has been taken, and what it has led to is not yet recorded
-    bool follows_on;   // the next term comes from the last one
-    uint64_t unshown;  // private steps of the library in a row
-    uint64_t rules;    // derived, when they were last listed
-    GHashTable *noted; // the rules that have been listed
+    bool is_midway;      // a step has been taken, and what it has led to is not yet recorded
+    bool follows_on;     // the next term comes from the last one
+    bool is_provisional; // the last moment was recorded for quiet steps, in case they fail or lead to an action
+    uint64_t unshown;    // quiet steps in a row
+    uint64_t rules;      // derived, when they were last listed
+    GHashTable *noted;   // the rules that have been listed
     Values kept;
 };
 
@@ -58,26 +59,39 @@ static void note_new_rules(Narrator *narrator)
     }
 }
 
-static void record(Narrator *narrator, Value root, Value redex, const Values *stand_ins)
+static void record(Narrator *narrator, Value redex, const Values *stand_ins)
 {
+    StepLog *log = narrator->log;
+    if (narrator->is_provisional)
+        step_log_retract(log);
+    narrator->is_provisional = false;
     note_new_rules(narrator);
-    View view = view_of(&narrator->viewer, root, redex, stand_ins);
-    char *term = print_term(narrator->printer, view.body, view.bindings, view.redex);
-    Moment *moment = step_log_add(narrator->log, term);
+    View view = view_of(&narrator->viewer, narrator->root, redex, stand_ins);
+    Moment *moment = step_log_add(log, print_term(narrator->printer, view.body, view.bindings, view.redex));
     moment->starts = !narrator->follows_on;
-    if (narrator->log->settings.has_graphs)
+    if (log->settings.has_graphs)
         outline_view(moment, narrator->line_printer, &view);
     g_array_unref(view.bindings);
 }
 
+// An action reads best as it stood before the quiet steps that built it.
+static void conclude(Narrator *narrator, const Values *stand_ins)
+{
+    Value value = narrator->root ? value_resolve(narrator->root) : VALUE_UNIT;
+    const Symbol *symbol = value_symbol(narrator->stepper->program->symbols, value);
+    bool is_kept = narrator->is_provisional && symbol && is_action(symbol);
+    if (narrator->has_one_root || (narrator->is_midway && !is_kept && step_log_is_open(narrator->log)))
+        record(narrator, NO_VALUE, stand_ins);
+    else if (narrator->is_provisional && !narrator->is_midway)
+        step_log_retract(narrator->log);
+    narrator->is_midway = narrator->follows_on = narrator->is_provisional = false;
+    narrator->unshown = 0;
+}
+
 void narrator_conclude(Narrator *narrator)
 {
-    bool has_value = narrator->root && value_is_evaluated(value_resolve(narrator->root));
-    bool is_due = narrator->is_midway || (narrator->has_one_root && narrator->log->moments->len == 0);
-    if (has_value && is_due && (step_log_is_open(narrator->log) || narrator->has_one_root))
-        record(narrator, narrator->root, NO_VALUE, &(Values){0});
-    narrator->is_midway = narrator->follows_on = false;
-    narrator->unshown = 0;
+    if (!narrator->root || value_is_evaluated(value_resolve(narrator->root)))
+        conclude(narrator, &(Values){0});
 }
 
 // Whether the machine has been given another term since the last step.
@@ -87,34 +101,41 @@ static bool has_moved_on(const Narrator *narrator)
 }
 
 // Records the term in which `redex` is about to be reduced.
-static void look(Narrator *narrator, Value redex)
+static void look(Narrator *narrator, Value redex, bool is_quiet)
 {
+    Values stand_ins = {0};
+    if (step_log_is_open(narrator->log))
+        onlooker_snapshot(narrator->onlooker, redex, &stand_ins);
     if (has_moved_on(narrator))
-        narrator_conclude(narrator);
+        conclude(narrator, &stand_ins);
     if (!narrator->has_one_root)
         narrator->root = machine_demanded(narrator->machine);
     if (step_log_is_open(narrator->log)) {
-        Values stand_ins = {0};
-        onlooker_snapshot(narrator->onlooker, redex, &stand_ins);
-        record(narrator, narrator->root, redex, &stand_ins);
+        record(narrator, is_quiet ? NO_VALUE : redex, &stand_ins);
+        narrator->is_provisional = is_quiet;
     }
-    narrator->is_midway = narrator->follows_on = true;
+    narrator->is_midway = narrator->follows_on |= !is_quiet;
+    narrator->unshown = is_quiet;
 }
 
 // What matching has found out about a variable, as a pattern.
-static Expr *pattern_for(Program *program, const Bound *scope, Variable *variable)
+// A variable that `result` does not use is written as `_`.
+static Expr *pattern_for(Narrator *narrator, const Redex *redex, Variable *variable, bool is_used)
 {
-    const Bound *note = scope;
+    Program *program = narrator->stepper->program;
+    const Bound *note = redex->scope;
     while (note && (note->variable != variable || !note->alternative))
         note = note->next;
+    is_used = is_used || expr_uses(redex->result, variable) > 0;
     if (!note)
-        return expr_variable(program, variable);
+        return expr_variable(program, is_used || program->syntax == SYNTAX_REC ? variable
+                                                                               : variable_new(program, PRINT_WILDCARD));
     const Symbol *symbol = note->alternative->symbol;
     if (!symbol)
         return expr_constant(program, note->alternative->constant);
     g_autofree Expr **fields = g_new(Expr *, symbol->arity + 1);
     for (uint32_t i = 0; i < symbol->arity; i++)
-        fields[i] = pattern_for(program, scope, note->alternative->fields[i]);
+        fields[i] = pattern_for(narrator, redex, note->alternative->fields[i], is_used);
     return expr_construct(program, symbol, fields);
 }
 
@@ -128,7 +149,7 @@ static Expr *right_side(Narrator *narrator, const Redex *redex)
     expr_add_free(result, free, labels);
     for (guint i = 0; i < free->order->len; i++) {
         Variable *variable = free->order->pdata[i];
-        result = expr_substitute(program, result, variable, pattern_for(program, redex->scope, variable));
+        result = expr_substitute(program, result, variable, pattern_for(narrator, redex, variable, true));
     }
     for (guint i = 0; i < labels->order->len; i++)
         result = expr_substitute(program, result, labels->order->pdata[i], present_elision(&narrator->presenter));
@@ -142,11 +163,12 @@ static char *describe_test(Narrator *narrator, const Redex *redex)
     Expr *otherwise;
     if (test->kind != EXPR_CASE)
         return g_strdup(test->kind == EXPR_FAIL ? "error" : "seq");
-    Expr *pattern = pattern_for(narrator->stepper->program, redex->scope, redex->function->parameters[0]);
+    Expr *pattern = pattern_for(narrator, redex, redex->function->parameters[0], false);
     if (as_conditional(test, &then, &otherwise))
         return g_strdup(value_resolve(redex->arguments[0]) == VALUE_TRUE ? "if True" : "if False");
-    g_autofree char *text = pattern->kind == EXPR_VARIABLE ? NULL : print_expr(narrator->line_printer, pattern);
-    return g_strdup_printf("case of %s", text ? text : "_");
+    g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(Binding));
+    g_autofree char *text = print_term(narrator->line_printer, pattern, none, NULL);
+    return g_strdup_printf("case of %s", text);
 }
 
 static char *describe(Narrator *narrator, const Redex *redex)
@@ -161,47 +183,30 @@ static char *describe(Narrator *narrator, const Redex *redex)
     }
     g_autofree Expr **patterns = g_new(Expr *, function->arity + 1);
     for (uint32_t i = 0; i < function->arity; i++)
-        patterns[i] = pattern_for(program, redex->scope, function->parameters[i]);
+        patterns[i] = pattern_for(narrator, redex, function->parameters[i], i < function->captured);
     Expr *right = right_side(narrator, redex);
-    if (function->form == FORM_LAMBDA || function->form == FORM_SECTION)
-        return print_expr(narrator->line_printer,
-                          present(&narrator->presenter, expr_function(program, function), NULL));
     Expr *call = expr_apply(program, expr_function(program, function), function->arity, patterns);
     return print_rule(narrator->line_printer, present(&narrator->presenter, call, NULL), right);
-}
-
-static bool is_unshown(const Narrator *narrator, const Redex *redex)
-{
-    const Function *function = redex->function;
-    const Function *root = function;
-    while (root->parent)
-        root = root->parent;
-    if (g_hash_table_contains(narrator->stepper->is_part, function) || function->primitive)
-        return false;
-    return root->origin == ORIGIN_LIBRARY && (is_private(root) || (redex->result && mentions_private(redex->result)));
 }
 
 static bool on_redex(void *data, const Redex *redex)
 {
     Narrator *narrator = data;
-    Function *function = redex->function;
-    if (narrator->log->is_cut)
-        return false;
-    if (function->arity == 0 && function->origin == ORIGIN_INTERNAL) // it only leads to the expression
-        return true;
-    bool is_hidden = is_unshown(narrator, redex);
-    if (is_hidden && narrator->unshown > 0 && !has_moved_on(narrator)) {
-        narrator->log->is_cut = ++narrator->unshown > MOST_UNSHOWN;
-        return !narrator->log->is_cut;
-    }
-    look(narrator, value_build(function->symbol, redex->arguments));
-    narrator->unshown = is_hidden;
-    while (is_hidden && function->parent)
+    StepLog *log = narrator->log;
+    const Function *function = redex->function;
+    bool is_quiet = redex->kind == REDEX_QUIET;
+    if (!log->is_cut && is_quiet && narrator->unshown > 0 && !has_moved_on(narrator))
+        log->is_stalled = log->is_cut = ++narrator->unshown > MOST_UNSHOWN;
+    else if (!log->is_cut)
+        look(narrator, value_build(function->symbol, redex->arguments), is_quiet);
+    if (is_quiet || log->is_cut)
+        return !log->is_cut;
+    if (!step_log_is_open(log) || redex->kind == REDEX_SHOWN)
+        return step_log_move(log, MOVE_RULE, 0, step_log_is_open(log) ? describe(narrator, redex) : NULL);
+    while (function->parent)
         function = function->parent;
-    char *rule = !step_log_is_open(narrator->log) ? NULL
-                 : is_hidden                      ? g_strdup(function->name + (*function->name == '_'))
-                                                  : describe(narrator, redex);
-    return step_log_move(narrator->log, is_hidden ? MOVE_LIBRARY : MOVE_RULE, 0, rule);
+    const char *name = function->name + (*function->name == '_');
+    return step_log_move(log, MOVE_LIBRARY, 0, g_strdup_printf(is_operator(name) ? "(%s)" : "%s", name));
 }
 
 static void on_reuse(void *data, Value call, const Rule *rule, uint32_t level)
@@ -210,8 +215,7 @@ static void on_reuse(void *data, Value call, const Rule *rule, uint32_t level)
     Program *program = narrator->stepper->program;
     if (narrator->log->is_cut || (rule && only_waits(narrator, rule)))
         return;
-    look(narrator, call);
-    narrator->unshown = 0;
+    look(narrator, call, false);
     char *text = !step_log_is_open(narrator->log) ? NULL
                  : rule                           ? rule_text(narrator->line_printer, program, rule)
                         : g_strdup_printf("a row in the table of %s", value_symbol(program->symbols, call)->name);

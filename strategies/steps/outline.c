@@ -45,13 +45,18 @@ static bool has_plain_head(const Outliner *outliner, const Expr *call)
     return head->kind == EXPR_FUNCTION || (head->kind == EXPR_VARIABLE && !binding_of(outliner, head->variable));
 }
 
+static bool is_comprehension(const Expr *expr)
+{
+    return function_is_library(expr_callee(expr), PRINT_COMPREHENSION);
+}
+
 static char *label_of(const Outliner *outliner, Expr *expr)
 {
     if (expr->kind == EXPR_CONSTRUCT)
         return g_strdup(expr->construct.symbol->notation == NOTATION_TUPLE ? "( , )" : expr->construct.symbol->name);
     if (expr->kind == EXPR_CASE)
         return g_strdup(is_conditional(expr) ? "if" : "case");
-    if (expr->kind != EXPR_APPLY)
+    if (expr->kind != EXPR_APPLY || is_comprehension(expr))
         return print_expr(outliner->printer, expr);
     if (!has_plain_head(outliner, expr))
         return g_strdup("@");
@@ -76,6 +81,7 @@ static void link_shared(Outliner *outliner, guint from, const Expr *expr)
 static void link_children(Outliner *outliner, guint from, Expr *expr)
 {
     Expr *branches[2];
+    expr = is_comprehension(expr) ? expr->apply.arguments[0] : expr;
     if (expr->kind == EXPR_APPLY || expr->kind == EXPR_CONSTRUCT) {
         uint32_t first = expr->kind == EXPR_APPLY && has_plain_head(outliner, expr);
         first += function_is_library(expr_callee(expr), PLACED_ERROR);

@@ -2,6 +2,7 @@
 // loses the variables that it captured, and an action is written with the functions that make it.
 #include <string.h>
 
+#include "rules/print/printer.h"
 #include "rules/readback.h"
 #include "strategies/steps/state.h"
 
@@ -13,31 +14,11 @@ static const struct {
 
 static const char *action_name(const Symbol *symbol)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(actions) && !symbol->span.source; i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(actions) && is_action(symbol); i++) {
         if (strcmp(symbol->name, actions[i].constructor) == 0)
             return actions[i].function;
     }
     return NULL;
-}
-
-bool is_private(const Function *function)
-{
-    while (function->parent)
-        function = function->parent;
-    return function->origin == ORIGIN_LIBRARY && *function->name == '_' && !function_is_library(function, PLACED_ERROR);
-}
-
-bool mentions_private(const Expr *expr)
-{
-    if (expr->kind == EXPR_FUNCTION)
-        return is_private(expr->function);
-    if (expr->kind == EXPR_CONSTRUCT && g_str_has_suffix(expr->construct.symbol->name, "'"))
-        return true;
-    for (uint32_t i = 0, count = expr_child_count(expr); i < count; i++) {
-        if (mentions_private(expr_child(expr, i)))
-            return true;
-    }
-    return false;
 }
 
 Expr *present_elision(Presenter *presenter)
@@ -58,18 +39,24 @@ static Expr *local_name(Presenter *presenter, const Function *function)
     return name;
 }
 
+// A function that is only ever written.
+static Function *library_name_for(Presenter *presenter, const char *name, uint32_t arity)
+{
+    name = g_intern_static_string(name);
+    Function *function = g_hash_table_lookup(presenter->stand_ins, name);
+    if (!function) {
+        function = program_add_function(presenter->stepper->program, name, arity, ORIGIN_LIBRARY, (Span){0});
+        g_hash_table_insert(presenter->stand_ins, (gpointer)name, function);
+    }
+    return function;
+}
+
 static Expr *present_construction(Presenter *presenter, const Symbol *symbol, Expr *const *fields)
 {
     Program *program = presenter->stepper->program;
     const char *name = action_name(symbol);
-    if (!name)
-        return expr_construct(program, symbol, fields);
-    Function *function = g_hash_table_lookup(presenter->stand_ins, symbol);
-    if (!function) {
-        function = program_add_function(program, name, symbol->arity, ORIGIN_LIBRARY, (Span){0});
-        g_hash_table_insert(presenter->stand_ins, (gpointer)symbol, function);
-    }
-    return expr_call(program, function, fields);
+    return name ? expr_call(program, library_name_for(presenter, name, symbol->arity), fields)
+                : expr_construct(program, symbol, fields);
 }
 
 static bool is_lambda(const Function *function)
@@ -77,19 +64,46 @@ static bool is_lambda(const Function *function)
     return function->form == FORM_LAMBDA || function->form == FORM_SECTION;
 }
 
-// One lambda may stand in a term many times, and within itself, so each copy gets variables of its own.
-static Expr *present_lambda(Presenter *presenter, Function *function, Expr *const *captured, const Bound *scope)
+// `expr` is over the variables that `function` captured. It may stand in a term many times, and within itself, so each
+// copy gets variables of its own.
+static Expr *copy_within(Program *program, const Function *function, Expr *const *captured, Expr *expr)
 {
-    Program *program = presenter->stepper->program;
     g_autoptr(GHashTable) renaming = g_hash_table_new(NULL, NULL);
     for (uint32_t i = 0; captured && i < function->captured; i++) {
         if (captured[i]->kind == EXPR_VARIABLE)
             g_hash_table_insert(renaming, function->parameters[i], captured[i]->variable);
     }
+    return expr_refresh(program, expr, renaming);
+}
+
+static Expr *present_lambda(Presenter *presenter, Function *function, Expr *const *captured, const Bound *scope)
+{
+    Program *program = presenter->stepper->program;
     Expr *lambda = expr_lambda(program, function->arity - function->captured, function->parameters + function->captured,
                                function->body);
-    return present(presenter, expr_placed(expr_refresh(program, lambda, renaming), function->form, function->span),
+    return present(presenter,
+                   copy_within(program, function, captured, expr_placed(lambda, function->form, function->span)),
                    scope);
+}
+
+// Returns NULL unless the call can be written as a comprehension.
+static Expr *present_comprehension(Presenter *presenter, Function *function, Expr *const *arguments, const Bound *scope)
+{
+    Program *program = presenter->stepper->program;
+    if (function->form != FORM_COMPREHENSION)
+        return NULL;
+    Expr *tail = NULL;
+    Expr *list = comprehension_of(program, library_name_for(presenter, PRINT_COMPREHENSION, 1), function,
+                                  expr_constant(program, VALUE_NIL), &tail);
+    if (!list)
+        return NULL;
+    list = copy_within(program, function, arguments, list);
+    list = expr_with_child(program, list, 1,
+                           expr_with_child(program, expr_child(list, 1), 0, arguments[function->captured]));
+    if (tail->kind != EXPR_CONSTANT || tail->constant != VALUE_NIL)
+        list = expr_call(program, library_name_for(presenter, "++", 2),
+                         (Expr *[]){list, copy_within(program, function, arguments, tail)});
+    return present(presenter, list, scope);
 }
 
 // `captured` stands for the function's first parameters. If it is NULL, they stand for themselves.
@@ -109,22 +123,28 @@ static uint32_t unwritten(const Function *function)
     return function->lowered && function->lowered->runs_once ? 1 : function->captured;
 }
 
-static Expr *present_call(Presenter *presenter, Function *function, Expr *head, uint32_t count, Expr **arguments)
+// An operator takes its two operands in brackets, and then any further arguments.
+static Expr *present_call(Presenter *presenter, Expr *head, uint32_t count, Expr **arguments)
 {
     Program *program = presenter->stepper->program;
-    if (count > 0 && function_is_library(function, "_coerce"))
-        return expr_apply(program, arguments[0], count - 1, arguments + 1);
-    return expr_apply(program, head, count, arguments);
+    if (count <= 2 || head->kind != EXPR_FUNCTION || !is_operator(head->function->name) ||
+        program->syntax == SYNTAX_REC)
+        return expr_apply(program, head, count, arguments);
+    return expr_with_child(program, expr_apply(program, head, count - 2, arguments + 2), 0,
+                           expr_apply(program, head, 2, arguments));
 }
 
 static Expr *present_apply(Presenter *presenter, const Expr *call, Function *function, const Bound *scope)
 {
+    Expr *list = expr_callee(call) ? present_comprehension(presenter, function, call->apply.arguments, scope) : NULL;
+    if (list)
+        return list;
     uint32_t skipped = MIN(unwritten(function), call->count);
     g_autofree Expr **arguments = g_new(Expr *, call->count);
     Expr *head = present_head(presenter, function, call->apply.arguments, scope);
     for (uint32_t i = skipped; i < call->count; i++)
         arguments[i] = present(presenter, call->apply.arguments[i], scope);
-    return present_call(presenter, function, head, call->count - skipped, arguments + skipped);
+    return present_call(presenter, head, call->count - skipped, arguments + skipped);
 }
 
 typedef struct {
@@ -161,6 +181,8 @@ static Expr *template_of(Presenter *presenter, Function *function)
     Program *program = presenter->stepper->program;
     if (g_hash_table_contains(presenter->stepper->is_part, function))
         return function->body;
+    if (function->form == FORM_COMPREHENSION)
+        return expr_call(program, function, expr_variables(program, function->arity, function->parameters));
     if (function->arity == 0 && function->origin == ORIGIN_INTERNAL && function->body)
         return stepper_body(presenter->stepper, function);
     if (function->arity == 0 || (function->origin != ORIGIN_INTERNAL && !function->host) || unwritten(function) > 0)
@@ -183,7 +205,7 @@ Expr *present_node(Presenter *presenter, Value node)
     const Bound *scope = NULL;
     for (uint32_t i = 0; function && i < count; i++)
         scope = scope_with(scope, (Bound){.variable = function->parameters[i], value_node(node)->fields[i]});
-    Expr *template = symbol->role == ROLE_FUNCTION ? template_of(presenter, function) : NULL;
+    Expr *template = function && symbol->role == ROLE_FUNCTION ? template_of(presenter, function) : NULL;
     g_autoptr(GHashTable) renaming = g_hash_table_new(NULL, NULL);
     if (template)
         return present(presenter, expr_refresh(stepper->program, template, renaming), scope);
@@ -193,6 +215,6 @@ Expr *present_node(Presenter *presenter, Value node)
     g_autofree Expr **fields = g_new(Expr *, count + 1);
     for (uint32_t i = skipped; i < count; i++)
         fields[i] = presenter->read(presenter->data, value_node(node)->fields[i]);
-    return function ? present_call(presenter, function, head, count - skipped, fields + skipped)
+    return function ? present_call(presenter, head, count - skipped, fields + skipped)
                     : present_construction(presenter, symbol, fields);
 }

@@ -6,6 +6,9 @@
 // ones. A test inside a right-hand side becomes a thunk of a *part*, an internal function of the test's subject and its
 // free variables.
 //
+// Most of the library is not written to be read. A call of such a function is *sealed*: the term goes on showing the
+// call while the thunks that it makes are evaluated *quietly*, and it is one step when it has its value.
+//
 // A *view* reads the graph, and the stack with it, back as an expression, which rules/print.h writes.
 #pragma once
 #include "rules/lower.h"
@@ -24,13 +27,28 @@ typedef struct Bound {
     const Alternative *alternative; // in an entry that only notes what the variable has matched
 } Bound;
 
+typedef enum {
+    REDEX_SHOWN,
+    REDEX_QUIET,  // it is no step for the reader
+    REDEX_SEALED, // a sealed call gives way to its value
+} RedexKind;
+
 // A reduction that is about to be made.
 typedef struct {
+    RedexKind kind;
     Function *function;
     const Value *arguments;
     Expr *result;       // the right-hand side; NULL for a primitive or a host function
     const Bound *scope; // what matching has found
 } Redex;
+
+// Of one sealed call. A thunk that it leaves in its value is an ordinary one once the seal is broken.
+typedef struct {
+    Record record;
+    bool is_broken;
+} Seal;
+
+enum { SEALED_GRAPH, SEALED_CALL, SEALED_SEAL, SEALED_FIELDS };
 
 // Returns false to stop the evaluation.
 typedef bool StepListener(void *data, const Redex *redex);
@@ -42,6 +60,8 @@ typedef struct {
     StepListener *listener;
     void *data;
     Function *await;       // evaluates its first argument, and is then its second
+    Function *sealed;      // evaluates its graph, and is then that; it is read as its call
+    Value seal;            // of the right-hand side that is being built, or NO_VALUE
     GHashTable *doubles;   // from a function to its Double
     GHashTable *meanings;  // from a function of the stepper's to the one whose call its thunks mean
     GHashTable *parts;     // from a test to its function
@@ -58,6 +78,10 @@ void stepper_free(Stepper *stepper);
 void stepper_watch_host(Stepper *stepper, Function *function); // so that its calls are steps too
 Expr *stepper_body(Stepper *stepper, Function *function);
 
+// A thunk of `function`. While `seal` is set, one of the library's, a part or a primitive is quiet.
+Value stepper_call(Stepper *stepper, Function *function, const Value *arguments);
+bool stepper_is_quiet(const Stepper *stepper, Value node);
+
 // The function whose call is meant by a thunk of `function`, with the first of its fields for arguments.
 Function *stepper_meaning(const Stepper *stepper, Function *function);
 
@@ -68,6 +92,16 @@ Value instantiate(Stepper *stepper, Expr *expr, const Bound *scope);
 
 // The function that a library constant such as `otherwise` or `fmap` only names, or the value; otherwise `expr`.
 Expr *unaliased(Expr *expr);
+
+// library.c: how much of the library the reader sees.
+typedef enum { MANNER_SHOWN, MANNER_SEALED, MANNER_SILENT } Manner;
+Manner manner_of(const Stepper *stepper, const Redex *redex);
+bool is_private(const Function *function); // whether the library keeps it to itself
+bool is_action(const Symbol *constructor);
+
+// comprehension.c. What a function that was made of a comprehension does with `source`, over the variables that it
+// captured, in the form that PRINT_COMPREHENSION describes. NULL if it no longer has the shape of one.
+Expr *comprehension_of(Program *program, Function *marker, const Function *function, Expr *source, Expr **tail);
 
 // present.c. Undoes what translation and lifting have done to an expression.
 typedef struct Presenter {
@@ -83,10 +117,6 @@ typedef struct Presenter {
 Expr *present(Presenter *presenter, Expr *expr, const Bound *scope);
 Expr *present_node(Presenter *presenter, Value node); // a constructor or a thunk
 Expr *present_elision(Presenter *presenter);
-
-// Whether the expression names something that the library keeps to itself.
-bool mentions_private(const Expr *expr);
-bool is_private(const Function *function);
 
 // view.c
 typedef struct {

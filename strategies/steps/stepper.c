@@ -10,7 +10,8 @@ typedef struct {
     Function *function;
     Expr *code; // the call of its host; NULL if the function's own code runs
     Expr *body;
-    Function *again; // under call by name: takes the arguments as far as they are evaluated, and then as they were
+    Function *quiet; // takes the arguments and a seal
+    Function *again; // under call by name: takes the arguments as far as they are evaluated, as they were, and a seal
     Function *real;  // of a primitive: does the operation
     HostFunction *host;
     void *host_data;
@@ -54,9 +55,9 @@ static Value give_second(Machine *machine, void *data G_GNUC_UNUSED, const Value
     return arguments[1];
 }
 
-static Value after(const Stepper *stepper, Value needed, const Symbol *symbol, const Value *arguments)
+static Value after(const Stepper *stepper, Value needed, Value rest)
 {
-    return value_build(stepper->await->symbol, (Value[]){needed, value_build(symbol, arguments)});
+    return value_build(stepper->await->symbol, (Value[]){needed, rest});
 }
 
 static bool announce(const Stepper *stepper, Redex redex)
@@ -67,15 +68,66 @@ static bool announce(const Stepper *stepper, Redex redex)
     return false;
 }
 
+// Has room for one more.
 static Value *copy_of(const Value *values, uint32_t count)
 {
     return memcpy(heap_allocate((count + 1) * sizeof(Value)), values, count * sizeof(Value));
 }
 
-static Value run_primitive(Machine *machine, void *data, const Value *arguments)
+// Gives NO_VALUE for a seal that is broken, and for the unit that stands for none.
+static Value if_intact(Value seal)
 {
-    Double *self = data;
+    return value_is_node(seal) && !((Seal *)value_record(seal))->is_broken ? seal : NO_VALUE;
+}
+
+static Value run_quietly(Machine *machine, void *data, const Value *arguments);
+
+static Value quiet_call(Double *self, const Value *arguments, Value seal)
+{
+    uint32_t arity = self->function->arity;
+    self->quiet = self->quiet ? self->quiet : add_synonym(self->stepper, self->function, arity + 1, run_quietly);
+    Value *fields = copy_of(arguments, arity);
+    fields[arity] = seal;
+    return value_build(self->quiet->symbol, fields);
+}
+
+Value stepper_call(Stepper *stepper, Function *function, const Value *arguments)
+{
+    bool is_quiet = stepper->seal && !function->host &&
+                    (function->origin == ORIGIN_LIBRARY || g_hash_table_contains(stepper->is_part, function));
+    return is_quiet ? quiet_call(double_of(stepper, function), arguments, stepper->seal)
+                    : value_build(function->symbol, arguments);
+}
+
+static Value run_again(Machine *machine, void *data, const Value *arguments);
+
+bool stepper_is_quiet(const Stepper *stepper, Value node)
+{
+    const Function *function =
+        value_is(node, NODE_THUNK) ? value_symbol(stepper->program->symbols, node)->function : NULL;
+    return function && (function->host == run_quietly || function->host == run_again) &&
+           if_intact(value_node(node)->fields[function->arity - 1]);
+}
+
+static Value break_seal(Machine *machine, void *data, const Value *arguments)
+{
+    const Stepper *stepper = data;
+    Value call = value_resolve(arguments[SEALED_CALL]);
+    Function *function = value_symbol(stepper->program->symbols, call)->function;
+    machine_refund(machine);
+    ((Seal *)value_record(arguments[SEALED_SEAL]))->is_broken = true;
+    Value value = arguments[SEALED_GRAPH];
+    const Symbol *symbol = value_symbol(stepper->program->symbols, value);
+    Redex redex = {.kind = symbol && is_action(symbol) ? REDEX_QUIET : REDEX_SEALED,
+                   .function = function,
+                   .arguments = copy_of(value_node(call)->fields, function->arity)};
+    return announce(stepper, redex) ? value : NO_VALUE;
+}
+
+static Value operate(Double *self, const Value *arguments, Value seal)
+{
     Stepper *stepper = self->stepper;
+    Machine *machine = stepper->machine;
     machine_refund(machine);
     Value operands[] = {value_resolve(arguments[0]), value_resolve(arguments[1])};
     bool is_seq = self->function->primitive == PRIMITIVE_SEQ;
@@ -83,9 +135,11 @@ static Value run_primitive(Machine *machine, void *data, const Value *arguments)
         if (value_is_evaluated(operands[i]))
             continue;
         operands[i] = stepper->program->by_name ? machine_copy(machine, operands[i]) : operands[i];
-        return after(stepper, operands[i], self->function->symbol, operands);
+        return after(stepper, operands[i],
+                     seal ? quiet_call(self, operands, seal) : value_build(self->function->symbol, operands));
     }
-    if (!announce(stepper, (Redex){.function = self->function, .arguments = operands}))
+    if (!announce(stepper,
+                  (Redex){seal ? REDEX_QUIET : REDEX_SHOWN, .function = self->function, .arguments = operands}))
         return NO_VALUE;
     if (is_seq)
         return stepper->program->by_name ? machine_copy(machine, operands[1]) : operands[1];
@@ -93,10 +147,16 @@ static Value run_primitive(Machine *machine, void *data, const Value *arguments)
     return value_build(self->real->symbol, operands);
 }
 
+static Value run_primitive(Machine *machine G_GNUC_UNUSED, void *data, const Value *arguments)
+{
+    return operate(data, arguments, NO_VALUE);
+}
+
 static Value run_host(Machine *machine, void *data, const Value *arguments)
 {
     const Double *self = data;
-    bool goes_on = announce(self->stepper, (Redex){.function = self->function, .arguments = arguments});
+    RedexKind kind = is_private(self->function) ? REDEX_QUIET : REDEX_SHOWN;
+    bool goes_on = announce(self->stepper, (Redex){kind, .function = self->function, .arguments = arguments});
     return goes_on ? self->host(machine, self->host_data, arguments) : NO_VALUE;
 }
 
@@ -198,10 +258,8 @@ static bool match_further(Stepper *stepper, Matching *matching)
     }
 }
 
-static Value run_again(Machine *machine, void *data, const Value *arguments);
-
 // Call by name evaluates a copy, and so needs a copy of each constructor on the way to it.
-static Value evaluate_copy(Double *self, const Bound *needed, const Value *tested, const Value *given)
+static Value evaluate_copy(Double *self, const Bound *needed, const Value *tested, const Value *given, Value seal)
 {
     Stepper *stepper = self->stepper;
     uint32_t arity = self->function->arity;
@@ -213,16 +271,37 @@ static Value evaluate_copy(Double *self, const Bound *needed, const Value *teste
         value_node(whole)->fields[needed->position] = part;
         part = whole;
     }
-    Value *both = heap_allocate(sizeof(Value) * 2 * arity);
+    Value *both = heap_allocate(sizeof(Value) * (2 * arity + 1));
     memcpy(both, tested, arity * sizeof(Value));
     memcpy(both + arity, given, arity * sizeof(Value));
     both[needed->position] = part;
-    self->again = self->again ? self->again : add_synonym(stepper, self->function, 2 * arity, run_again);
-    return after(stepper, copy, self->again->symbol, both);
+    both[(size_t)2 * arity] = seal ? seal : VALUE_UNIT;
+    self->again = self->again ? self->again : add_synonym(stepper, self->function, 2 * arity + 1, run_again);
+    return after(stepper, copy, value_build(self->again->symbol, both));
+}
+
+// Builds the right-hand side, which is `redex`'s but for its scope, under a seal if it has or needs one.
+static Value reduce(Stepper *stepper, Redex redex, const Bound *scope, Value seal)
+{
+    bool is_entry = redex.function->arity == 0 && redex.function->origin == ORIGIN_INTERNAL;
+    Manner manner = seal ? MANNER_SILENT : manner_of(stepper, &redex);
+    redex.kind = manner == MANNER_SHOWN ? REDEX_SHOWN : REDEX_QUIET;
+    if (!is_entry && !announce(stepper, redex))
+        return NO_VALUE;
+    if (redex.result->kind == EXPR_FAIL)
+        return machine_raise(stepper->machine, (Fault){FAULT_NO_MATCH, NO_VALUE}, redex.result->message);
+    seal = manner == MANNER_SEALED ? value_of_record(record_new(sizeof(Seal))) : seal;
+    stepper->seal = seal;
+    Value graph = instantiate(stepper, redex.result, scope);
+    stepper->seal = NO_VALUE;
+    if (manner != MANNER_SEALED)
+        return graph;
+    return value_build(stepper->sealed->symbol,
+                       (Value[]){graph, value_build(redex.function->symbol, redex.arguments), seal});
 }
 
 // The patterns are matched against `tested`, but a parameter in the right-hand side stands for what was `given`.
-static Value rewrite(Double *self, const Value *tested, const Value *given)
+static Value rewrite(Double *self, const Value *tested, const Value *given, Value seal)
 {
     Stepper *stepper = self->stepper;
     Function *function = self->function;
@@ -238,33 +317,40 @@ static Value rewrite(Double *self, const Value *tested, const Value *given)
     while (match_further(stepper, &matching) && !is_single)
         continue;
     if (matching.needed && stepper->program->by_name)
-        return evaluate_copy(self, matching.needed, tested, given);
+        return evaluate_copy(self, matching.needed, tested, given, seal);
+    if (matching.needed && seal)
+        return after(stepper, matching.needed->value, quiet_call(self, tested, seal));
     if (matching.needed) {
         const Function *resumed =
             function->origin == ORIGIN_INTERNAL ? function : lower_plain_twin(stepper->program, function);
-        return after(stepper, matching.needed->value, resumed->symbol, tested);
+        return after(stepper, matching.needed->value, value_build(resumed->symbol, tested));
     }
 
-    if (!announce(stepper, (Redex){function, tested, matching.expr, matching.scope}))
-        return NO_VALUE;
-    if (matching.expr->kind == EXPR_FAIL)
-        return machine_raise(stepper->machine, (Fault){FAULT_NO_MATCH, NO_VALUE}, matching.expr->message);
+    const Bound *scope = matching.scope;
     for (uint32_t i = 0; i < function->arity && tested != given; i++)
-        matching.scope = scope_with(matching.scope, (Bound){function->parameters[i], given[i], .position = i});
-    return instantiate(stepper, matching.expr, matching.scope);
+        scope = scope_with(scope, (Bound){function->parameters[i], given[i], .position = i});
+    return reduce(stepper, (Redex){REDEX_SHOWN, function, tested, matching.expr, matching.scope}, scope, seal);
 }
 
 static Value run_function(Machine *machine G_GNUC_UNUSED, void *data, const Value *arguments)
 {
     const Value *copy = copy_of(arguments, ((Double *)data)->function->arity);
-    return rewrite(data, copy, copy);
+    return rewrite(data, copy, copy, NO_VALUE);
+}
+
+static Value run_quietly(Machine *machine G_GNUC_UNUSED, void *data, const Value *arguments)
+{
+    const Function *function = ((Double *)data)->function;
+    const Value *copy = copy_of(arguments, function->arity);
+    Value seal = if_intact(arguments[function->arity]);
+    return function->primitive ? operate(data, copy, seal) : rewrite(data, copy, copy, seal);
 }
 
 static Value run_again(Machine *machine G_GNUC_UNUSED, void *data, const Value *arguments)
 {
     uint32_t arity = ((Double *)data)->function->arity;
-    const Value *copy = copy_of(arguments, 2 * arity);
-    return rewrite(data, copy, copy + arity);
+    return rewrite(data, copy_of(arguments, arity), copy_of(arguments + arity, arity),
+                   if_intact(arguments[(size_t)2 * arity]));
 }
 
 // Whether an internal function is one that the machine or a strategy needs as it is, such as an applier.
@@ -295,6 +381,18 @@ static Expr *stand_in(void *data, Function *function)
     return self->code;
 }
 
+// Adds a host function that evaluates its first argument, and is read as its second.
+static Function *add_waiter(Stepper *stepper, uint32_t arity, HostFunction *host)
+{
+    Function *function = program_add_function(stepper->program, "await", arity, ORIGIN_INTERNAL, (Span){0});
+    function->body = expr_variable(stepper->program, function->parameters[1]);
+    function->host = host;
+    function->host_data = stepper;
+    function->host_strict = 1;
+    function->harmless = true;
+    return function;
+}
+
 Stepper *stepper_new(Machine *machine, StepListener *listener, void *data)
 {
     Program *program = machine_program(machine);
@@ -304,7 +402,6 @@ Stepper *stepper_new(Machine *machine, StepListener *listener, void *data)
         .program = program,
         .listener = listener,
         .data = data,
-        .await = program_add_function(program, "await", 2, ORIGIN_INTERNAL, (Span){0}),
         .doubles = g_hash_table_new(NULL, NULL),
         .meanings = g_hash_table_new(NULL, NULL),
         .parts = g_hash_table_new(NULL, NULL),
@@ -312,10 +409,8 @@ Stepper *stepper_new(Machine *machine, StepListener *listener, void *data)
         .fallbacks = g_hash_table_new(NULL, NULL),
         .constants = g_hash_table_new(NULL, NULL),
     };
-    stepper->await->body = expr_variable(program, stepper->await->parameters[1]);
-    stepper->await->host = give_second;
-    stepper->await->host_strict = 1;
-    stepper->await->harmless = true;
+    stepper->await = add_waiter(stepper, 2, give_second);
+    stepper->sealed = add_waiter(stepper, SEALED_FIELDS, break_seal);
     program->in_source_order = true;
     program->stand_in = stand_in;
     program->stand_in_data = stepper;

@@ -4,7 +4,7 @@
 // name, which it keeps from one view to the next. Under call by name nothing is shared, so only a cycle gets a name.
 #include "strategies/steps/state.h"
 
-enum { LONGEST_DETOUR = 1 << 16, LONGEST_LITERAL = 1 << 16, SMALL_DATA = 40, LARGEST_DATA = 4096 };
+enum { LONGEST_DETOUR = 1 << 16, LONGEST_LITERAL = 1 << 16, SMALL_DATA = 40, LARGEST_DATA = 4096, MOST_AROUND = 8 };
 
 typedef struct Sight {
     Value node;
@@ -20,6 +20,7 @@ typedef struct {
     GHashTable *stand_ins, *seen;
     GPtrArray *sights; // in the order in which they are met
     Sight *current;
+    Expr *body;
 } Reading;
 
 // The node that is read for `value`.
@@ -122,19 +123,24 @@ static void read_from(Reading *reading, guint first, guint most)
     reading->current = NULL;
 }
 
-// Reads the nodes on the way to a redex that lies too deep to have been met. They are those that wait for it, the
-// nearest first. What is left out between them and the top shows as a name whose definition is an elision.
-static Sight *read_around(Reading *reading, Value redex, const Values *stand_ins)
+// Reads a redex that the term does not show, because it lies too deep or within a sealed call, with a few of the nodes
+// that wait for it.
+static void read_around(Reading *reading, Value redex, const Values *stand_ins)
 {
     guint first = reading->sights->len;
-    Value top = stand_ins->count >= 6 ? settle(reading, stand_ins->items[4]) : redex;
-    top = value_is(top, NODE_THUNK) && !g_hash_table_contains(reading->seen, value_node(top)) ? top : redex;
+    Value top = redex;
+    for (size_t i = 1; i < MIN(stand_ins->count, (size_t)2 * MOST_AROUND); i += 2) {
+        Value waiting = settle(reading, stand_ins->items[i]);
+        if (waiting != redex && (!value_is(waiting, NODE_THUNK) || stepper_is_quiet(reading->stepper, waiting) ||
+                                 g_hash_table_contains(reading->seen, value_node(waiting))))
+            break;
+        top = waiting;
+    }
     g_hash_table_remove(reading->seen, value_node(redex));
     Sight *sight = sight_of(reading, top);
     sight->uses = 2;
-    sight->place->variable->name = "within";
-    read_from(reading, first, reading->viewer->most_nodes / 2);
-    return sight;
+    sight->place->variable->name = "needed";
+    read_from(reading, first, MAX(reading->viewer->most_nodes / 2, 1));
 }
 
 // From a settled node to its name. Of several, the first counts.
@@ -186,6 +192,8 @@ static void remember_names(const Reading *reading, const GPtrArray *shared, cons
     for (guint i = 0; i < shared->len; i++) {
         const Sight *sight = shared->pdata[i];
         Value hole = (Value)g_hash_table_lookup(holes, value_node(sight->node));
+        if (!sight->parent && sight->place != reading->body)
+            continue; // it is named only for being needed
         values_push(&reading->viewer->names, hole ? hole : sight->node);
         values_push(&reading->viewer->names, (Value)sight->place->variable->name);
     }
@@ -204,14 +212,15 @@ View view_of(Viewer *viewer, Value root, Value redex, const Values *stand_ins)
     g_autoptr(GPtrArray) sights = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < stand_ins->count; i += 2)
         g_hash_table_insert(replaced, (gpointer)stand_ins->items[i], (gpointer)stand_ins->items[i + 1]);
-    Reading reading = {viewer, presenter->stepper, replaced, seen, sights, NULL};
+    Reading reading = {viewer, presenter->stepper, replaced, seen, sights, NULL, NULL};
     presenter->read = meet;
     presenter->data = &reading;
 
-    View view = {meet(&reading, root), g_array_new(FALSE, FALSE, sizeof(Binding)), NULL};
+    reading.body = meet(&reading, root);
+    View view = {reading.body, g_array_new(FALSE, FALSE, sizeof(Binding)), NULL};
     read_from(&reading, 0, viewer->most_nodes);
     const Sight *focus = redex ? g_hash_table_lookup(seen, value_node(redex)) : NULL;
-    if (redex && (!focus || !focus->expr) && sights->len > viewer->most_nodes) {
+    if (redex && (!focus || !focus->expr)) {
         read_around(&reading, redex, stand_ins);
         focus = g_hash_table_lookup(seen, value_node(redex));
     }

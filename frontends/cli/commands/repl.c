@@ -216,7 +216,7 @@ static bool step(Repl *repl, const char *expression, GError **error)
     settings.last += repl->steps_shown;
     g_autoptr(StepLog) log =
         options_set(options, "expression", stepped, error) ? steps_record(options, settings, NULL, error) : NULL;
-    if (log && log->is_cut)
+    if (log && log->is_cut && !log->is_stalled)
         repl->stepped = g_steal_pointer(&stepped);
     repl->steps_shown = settings.last;
     return log && steps_print(log, ":step goes on", error);

@@ -59,7 +59,8 @@ static void add_log(GString *json, StrategyKind kind, const StepLog *log)
     add_text(json, "{\"name\":", strategy_name(kind));
     add_text(json, ",\"summary\":", strategy_summaries[kind]);
     add_text(json, ",\"failure\":", log->failure ? log->failure->message : NULL);
-    g_string_append_printf(json, ",\"steps\":%" PRIu64 ",\"cut\":%s,\"moments\":[", log->steps, boolean(log->is_cut));
+    g_string_append_printf(json, ",\"steps\":%" PRIu64 ",\"cut\":%s,\"stalled\":%s,\"moments\":[", log->steps,
+                           boolean(log->is_cut), boolean(log->is_stalled));
     for (guint i = 0; i < log->moments->len; i++)
         add_moment(g_string_append(json, i > 0 ? "," : ""), &g_array_index(log->moments, Moment, i));
     g_string_append(json, "],\"remarks\":[");

@@ -141,6 +141,7 @@ function moveOf(run, moment, isLast) {
   const move = moment.rule === null ? [] : [levelOf(moment.level), rule];
   if (!isLast) return move.length > 0 ? move : ["This is a value. The program goes on with the next term that it needs."];
   if (run.failure) return [...move, make("div", "failure", run.failure)];
+  if (run.stalled) return ["Stopped: the library goes on at length without a step to show."];
   if (run.cut) return [`Stopped after ${run.steps} steps; --steps records more.`];
   return [...move, make("div", "", `Done in ${run.steps} ${run.steps === 1 ? "step" : "steps"}.`)];
 }

@@ -27,7 +27,8 @@ static bool write_output(void *data, const char *bytes, size_t length, GError **
     if (!recording->log->is_cut)
         step_log_output(recording->log, bytes, length);
     recording->written += step_log_is_open(recording->log) ? length : 1;
-    recording->log->is_cut |= recording->written > MOST_OUTPUT;
+    if (recording->written > MOST_OUTPUT)
+        recording->log->is_cut = recording->log->is_stalled = true;
     if (recording->log->is_cut)
         g_set_error_literal(error, ATONCE_ERROR, ERROR_LIMIT, "stopped after the steps that were to be shown");
     return !recording->log->is_cut;

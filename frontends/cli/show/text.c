@@ -65,7 +65,8 @@ bool steps_print(const StepLog *log, const char *more, GError **error)
     print_remarks(log, remark, G_MAXUINT);
     const char *unit = log->steps == 1 ? "step" : "steps";
     if (log->is_cut)
-        printf("Stopped after %" PRIu64 " %s; %s.\n", log->steps, unit, more);
+        printf("Stopped after %" PRIu64 " %s; %s.\n", log->steps, unit,
+               log->is_stalled ? "the library goes on at length without a step to show" : more);
     else if (!log->failure)
         printf("Done in %" PRIu64 " %s.\n", log->steps, unit);
     else
