@@ -186,6 +186,8 @@ static bool run_goal(const PlModule *prolog, const Function *function, GError **
     Logic *logic = prolog->logic;
     const PlTerm *head = g_hash_table_lookup(prolog->heads, function);
     Value *variables = heap_allocate(function->arity * sizeof(Value));
+    logic->goal = head;
+    logic->goal_variables = variables;
     Value result = solve(logic, first_answer(logic, function, variables), head->at, error);
     if (result == VALUE_FALSE) {
         g_autoptr(GString) line = g_string_new(logic->column > 0 ? "\nfalse\n" : "false\n");
@@ -252,6 +254,8 @@ static bool run(Module *module, Machine *machine, Function *start, const Console
         if (!done)
             g_set_error(error, EXIT_ERROR, logic->halt_status, "the program halted with status %d", logic->halt_status);
     }
+    logic->goal = NULL;
+    logic->goal_variables = NULL;
     logic_reset(logic);
     return done;
 }

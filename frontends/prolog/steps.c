@@ -45,6 +45,18 @@ void pl_narrator_conclude(PlNarrator *narrator)
     note_rules_of(narrator, narrator->memo->store);
 }
 
+// Writes the goal's variables under the names that the user gave them.
+static bool write_term(GString *text, Logic *logic, Value term)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = logic->goal ? logic->goal->arity : 0; i-- > 0;) {
+        Value value = term_follow(logic, logic->goal_variables[i]);
+        if (term_is_unbound(logic, value))
+            g_hash_table_insert(names, value_node(value), (char *)logic->goal->arguments[i]->name);
+    }
+    return term_write(text, logic, term, PL_WRITEQ | PL_SPACED, TOP_PRIORITY, names);
+}
+
 // Breadth first, and only as far as the picture goes. An unbound variable is drawn once.
 static void outline_goal(PlNarrator *narrator, Moment *moment, Value goal)
 {
@@ -63,7 +75,7 @@ static void outline_goal(PlNarrator *narrator, Moment *moment, Value goal)
                 bool is_cut = inner && terms.count >= narrator->log->settings.most_nodes;
                 g_autoptr(GString) label = g_string_new(is_cut ? PRINT_ELISION : inner ? inner->name : "");
                 if (!inner)
-                    term_write(label, logic, term, PL_WRITEQ, TOP_PRIORITY, NULL);
+                    write_term(label, logic, term);
                 place = moment_add_knot(moment, inner && !is_cut ? SHAPE_VALUE : SHAPE_LEAF, label->str);
                 values_push(&terms, is_cut ? NO_VALUE : term);
             }
@@ -81,7 +93,7 @@ static bool take_step(PlNarrator *narrator, Value goal, uint32_t level, char *ru
     if (step_log_is_open(log) && !log->is_cut) {
         pl_narrator_conclude(narrator);
         g_autoptr(GString) text = g_string_new(NULL);
-        bool is_whole = term_write(text, narrator->logic, goal, PL_WRITEQ | PL_SPACED, TOP_PRIORITY, NULL);
+        bool is_whole = write_term(text, narrator->logic, goal);
         glong most = (glong)log->settings.most_nodes * LETTERS_PER_NODE;
         glong length = g_utf8_strlen(text->str, -1);
         g_autofree char *start = g_utf8_substring(text->str, 0, MIN(length, most));

@@ -136,6 +136,11 @@ void write_application(RulePrinter *printer, const Symbol *head, uint32_t count,
         layout_text(printer->layout, "("); // the result's type is that of the operands too
         write_infix(printer, name, fixity, arguments, LOOSEST);
         layout_text(printer->layout, arena_printf(printer->arena, " ::%s)", strrchr(type, ' ')));
+    } else if (printer->is_term && count > 2 && is_operator(name) && symbol_fixity(printer, head, &fixity)) {
+        open_bracket(printer, context > APPLICATION, 2);
+        write_infix(printer, name, fixity, arguments, ARGUMENT);
+        write_arguments(printer, count - 2, arguments + 2);
+        close_bracket(printer, context > APPLICATION);
     } else if (!type && count == 2 && symbol_fixity(printer, head, &fixity)) {
         write_infix(printer, name, fixity, arguments, context);
     } else {

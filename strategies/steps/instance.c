@@ -67,13 +67,20 @@ static Value function_value(Stepper *stepper, Function *function)
     return used(stepper, node);
 }
 
+static bool is_identity_call(const Expr *expr)
+{
+    const Expr *head = expr->kind == EXPR_APPLY && expr->count == 1 ? unaliased(expr->apply.head) : NULL;
+    return head && head->kind == EXPR_FUNCTION &&
+           (function_is_library(head->function, "id") || function_is_library(head->function, "_coerce"));
+}
+
 static Value construction(Stepper *stepper, const Expr *expr, const Bound *scope)
 {
     Value *fields = heap_allocate(expr->count * sizeof(Value));
     for (uint32_t i = 0; i < expr->count; i++) {
         Expr *field = expr->construct.fields[i];
         // An action's fields are passed through `id` only to change their types.
-        bool is_cast = is_action(expr->construct.symbol) && function_is_library(expr_callee(field), "id");
+        bool is_cast = is_action(expr->construct.symbol) && is_identity_call(field);
         fields[i] = instantiate(stepper, is_cast ? field->apply.arguments[0] : field, scope);
     }
     return value_build(expr->construct.symbol, fields);

@@ -3,6 +3,19 @@
 
 #include "strategies/steps/state.h"
 
+enum { LONGEST_LITERAL = 1 << 16 };
+
+bool is_literal(Value list)
+{
+    for (int i = 0; i < LONGEST_LITERAL && value_is_cons(list); i++) {
+        Value item = value_resolve(value_node(list)->fields[0]);
+        if (value_is_node(item) || (value_is_atom(item) && item > VALUE_TRUE))
+            return false;
+        list = value_resolve(value_node(list)->fields[1]);
+    }
+    return list == VALUE_NIL;
+}
+
 static const Function *outermost(const Function *function)
 {
     while (function->parent)
@@ -14,6 +27,37 @@ bool is_private(const Function *function)
 {
     function = outermost(function);
     return function->origin == ORIGIN_LIBRARY && *function->name == '_';
+}
+
+const char *public_name(const Function *function)
+{
+    static const struct {
+        const char *own, *called;
+    } names[] = {
+        {"_toInt", "fromInteger"},
+        {"_toDouble", "fromInteger"},
+        {"_toFloat", "fromInteger"},
+        {"_wrap", "fromInteger"},
+        {"_absReal", "abs"},
+        {"_negateReal", "negate"},
+        {"_sign", "signum"},
+        {"_power", "**"},
+        {"_coerce", "id"},
+        {"_showsIntegral", "showsPrec"},
+        {"_showsReal", "showsPrec"},
+        {"_readsIntegral", "readsPrec"},
+        {"_boundedFrom", "enumFrom"},
+        {"_fractionsFrom", "enumFrom"},
+        {"_fractionsFromTo", "enumFromTo"},
+        {"_realParts", "properFraction"},
+        {PLACED_ERROR, "error"},
+    };
+    function = outermost(function);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (strcmp(function->name, names[i].own) == 0)
+            return names[i].called;
+    }
+    return function->name + is_private(function);
 }
 
 bool is_action(const Symbol *constructor)
@@ -57,10 +101,16 @@ static bool would_hide_steps(const Stepper *stepper, const Redex *redex)
     return false;
 }
 
-static bool is_text_conversion(const Function *function)
+// Whether it belongs to a type whose constructors the user cannot name, such as a map.
+static bool is_of_abstract_type(const Function *function)
 {
-    return g_str_has_prefix(function->name, "show") || g_str_has_prefix(function->name, "read") ||
-           g_str_has_prefix(function->name, "error");
+    static const char *const modules[] = {"Internal", "Map", "Set", "Sequence", "Array", "Ratio", "Printf"};
+    const Source *source = outermost(function)->span.source;
+    for (size_t i = 0; source && i < G_N_ELEMENTS(modules); i++) {
+        if (strstr(source->name, modules[i]))
+            return true;
+    }
+    return false;
 }
 
 Manner manner_of(const Stepper *stepper, const Redex *redex)
@@ -74,7 +124,10 @@ Manner manner_of(const Stepper *stepper, const Redex *redex)
         return MANNER_SILENT;
     if (!is_library)
         return MANNER_SHOWN;
-    bool is_shown = !is_private(function) && !is_text_conversion(outermost(function)) &&
-                    is_readable(result, would_hide_steps(stepper, redex));
+    const char *name = public_name(function);
+    if (g_str_has_prefix(name, "show") && strcmp(name, "showString") != 0 && strcmp(name, "showChar") != 0)
+        return MANNER_SEALED_TEXT;
+    bool is_shown = !is_private(function) && !is_of_abstract_type(function) && !g_str_has_prefix(name, "read") &&
+                    !g_str_has_prefix(name, "error") && is_readable(result, would_hide_steps(stepper, redex));
     return is_shown ? MANNER_SHOWN : MANNER_SEALED;
 }

@@ -1,5 +1,7 @@
 #include "strategies/steps/narrate.h"
 
+#include <string.h>
+
 #include "rules/listing.h"
 #include "rules/print/printer.h"
 #include "strategies/machine/snapshot.h"
@@ -7,7 +9,7 @@
 #include "strategies/sharing/sharing.h"
 #include "strategies/steps/state.h"
 
-enum { MOST_UNSHOWN = 300000, BRIEF_PARTS = 24 };
+enum { MOST_UNSHOWN = 300000 };
 
 // It is a root of the heap.
 struct Narrator {
@@ -67,19 +69,27 @@ static void record(Narrator *narrator, Value redex, const Values *stand_ins)
     narrator->is_provisional = false;
     note_new_rules(narrator);
     View view = view_of(&narrator->viewer, narrator->root, redex, stand_ins);
+    bool starts = !narrator->follows_on;
+    if (starts && redex && log->moments->len > 0) { // it may only take up the last term again
+        const Moment *last = &g_array_index(log->moments, Moment, log->moments->len - 1);
+        g_autofree char *plain = print_term(narrator->printer, view.body, view.bindings, NULL);
+        starts = last->move != MOVE_NONE || strcmp(last->term, plain) != 0;
+        if (!starts)
+            step_log_retract(log);
+    }
     Moment *moment = step_log_add(log, print_term(narrator->printer, view.body, view.bindings, view.redex));
-    moment->starts = !narrator->follows_on;
+    moment->starts = starts;
     if (log->settings.has_graphs)
         outline_view(moment, narrator->line_printer, &view);
     g_array_unref(view.bindings);
 }
 
-// An action reads best as it stood before the quiet steps that built it.
+// An action, or a text that is being written, reads best as it stood before the quiet steps that led to it.
 static void conclude(Narrator *narrator, const Values *stand_ins)
 {
     Value value = narrator->root ? value_resolve(narrator->root) : VALUE_UNIT;
     const Symbol *symbol = value_symbol(narrator->stepper->program->symbols, value);
-    bool is_kept = narrator->is_provisional && symbol && is_action(symbol);
+    bool is_kept = narrator->is_provisional && symbol && (is_action(symbol) || value_is_cons(value));
     if (narrator->has_one_root || (narrator->is_midway && !is_kept && step_log_is_open(narrator->log)))
         record(narrator, NO_VALUE, stand_ins);
     else if (narrator->is_provisional && !narrator->is_midway)
@@ -156,6 +166,13 @@ static Expr *right_side(Narrator *narrator, const Redex *redex)
     return result;
 }
 
+static char *with_text(Narrator *narrator, const char *words, Expr *expr)
+{
+    g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(Binding));
+    g_autofree char *text = print_term(narrator->line_printer, expr, none, NULL);
+    return g_strconcat(words, text, NULL);
+}
+
 static char *describe_test(Narrator *narrator, const Redex *redex)
 {
     Expr *test = redex->function->body;
@@ -166,9 +183,7 @@ static char *describe_test(Narrator *narrator, const Redex *redex)
     Expr *pattern = pattern_for(narrator, redex, redex->function->parameters[0], false);
     if (as_conditional(test, &then, &otherwise))
         return g_strdup(value_resolve(redex->arguments[0]) == VALUE_TRUE ? "if True" : "if False");
-    g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(Binding));
-    g_autofree char *text = print_term(narrator->line_printer, pattern, none, NULL);
-    return g_strdup_printf("case of %s", text);
+    return with_text(narrator, "case of ", pattern);
 }
 
 static char *describe(Narrator *narrator, const Redex *redex)
@@ -178,12 +193,22 @@ static char *describe(Narrator *narrator, const Redex *redex)
     if (g_hash_table_contains(narrator->stepper->is_part, function))
         return describe_test(narrator, redex);
     if (!redex->result) {
-        const char *name = function_is_library(function, PLACED_ERROR) ? "error" : function->name;
+        const char *name = public_name(function);
         return g_strdup_printf(is_operator(name) ? "built-in (%s)" : "built-in %s", name);
+    }
+    if (redex->kind == REDEX_VERDICT) {
+        g_autofree char *start =
+            g_strconcat(function->name, function->arity ? "(" PRINT_ELISION ")" : "", " -> ", NULL);
+        g_autofree char *rule = with_text(narrator, start, redex->result);
+        return g_strconcat(rule, " if " PRINT_ELISION, NULL);
     }
     g_autofree Expr **patterns = g_new(Expr *, function->arity + 1);
     for (uint32_t i = 0; i < function->arity; i++)
         patterns[i] = pattern_for(narrator, redex, function->parameters[i], i < function->captured);
+    if (function->form == FORM_COMPREHENSION)
+        return with_text(narrator, "comprehension over ", patterns[function->arity - 1]);
+    if (function->form != FORM_NAMED)
+        return with_text(narrator, "", present(&narrator->presenter, expr_function(program, function), NULL));
     Expr *right = right_side(narrator, redex);
     Expr *call = expr_apply(program, expr_function(program, function), function->arity, patterns);
     return print_rule(narrator->line_printer, present(&narrator->presenter, call, NULL), right);
@@ -194,18 +219,16 @@ static bool on_redex(void *data, const Redex *redex)
     Narrator *narrator = data;
     StepLog *log = narrator->log;
     const Function *function = redex->function;
-    bool is_quiet = redex->kind == REDEX_QUIET;
+    bool is_quiet = redex->kind == REDEX_QUIET || (redex->kind == REDEX_BEGUN && !narrator->has_one_root);
     if (!log->is_cut && is_quiet && narrator->unshown > 0 && !has_moved_on(narrator))
         log->is_stalled = log->is_cut = ++narrator->unshown > MOST_UNSHOWN;
     else if (!log->is_cut)
-        look(narrator, value_build(function->symbol, redex->arguments), is_quiet);
+        look(narrator, stepper_graph_of(narrator->stepper, redex), is_quiet);
     if (is_quiet || log->is_cut)
         return !log->is_cut;
-    if (!step_log_is_open(log) || redex->kind == REDEX_SHOWN)
+    if (!step_log_is_open(log) || redex->kind == REDEX_SHOWN || redex->kind == REDEX_VERDICT)
         return step_log_move(log, MOVE_RULE, 0, step_log_is_open(log) ? describe(narrator, redex) : NULL);
-    while (function->parent)
-        function = function->parent;
-    const char *name = function->name + (*function->name == '_');
+    const char *name = public_name(function);
     return step_log_move(log, MOVE_LIBRARY, 0, g_strdup_printf(is_operator(name) ? "(%s)" : "%s", name));
 }
 
@@ -234,7 +257,7 @@ Narrator *narrator_new(Machine *machine, StepLog *log)
         .onlooker = onlooker_new(machine, on_reuse, narrator),
         .presenter = {stepper, g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL), NULL, NULL},
         .viewer = {&narrator->presenter, log->settings.most_nodes, {0}},
-        .printer = rule_printer_new(program, (PrintStyle){.width = log->settings.width, .brief = BRIEF_PARTS}),
+        .printer = rule_printer_new(program, (PrintStyle){.width = log->settings.width, .brief = log->settings.most_nodes}),
         .line_printer = rule_printer_new(program, PRINT_AS_LISTING),
         .noted = g_hash_table_new(NULL, NULL),
     };

@@ -42,7 +42,7 @@ static Expr *local_name(Presenter *presenter, const Function *function)
 // A function that is only ever written.
 static Function *library_name_for(Presenter *presenter, const char *name, uint32_t arity)
 {
-    name = g_intern_static_string(name);
+    name = g_intern_string(name);
     Function *function = g_hash_table_lookup(presenter->stand_ins, name);
     if (!function) {
         function = program_add_function(presenter->stepper->program, name, arity, ORIGIN_LIBRARY, (Span){0});
@@ -114,6 +114,8 @@ static Expr *present_head(Presenter *presenter, Function *function, Expr *const 
         return expr_function(program, function->parent);
     if (is_lambda(function))
         return present_lambda(presenter, function, captured, scope);
+    if (is_private(function) && !function->parent && !function_is_library(function, PLACED_ERROR))
+        function = library_name_for(presenter, public_name(function), function->arity);
     return function->parent ? local_name(presenter, function) : expr_function(program, function);
 }
 
@@ -123,15 +125,16 @@ static uint32_t unwritten(const Function *function)
     return function->lowered && function->lowered->runs_once ? 1 : function->captured;
 }
 
-// An operator takes its two operands in brackets, and then any further arguments.
 static Expr *present_call(Presenter *presenter, Expr *head, uint32_t count, Expr **arguments)
 {
     Program *program = presenter->stepper->program;
-    if (count <= 2 || head->kind != EXPR_FUNCTION || !is_operator(head->function->name) ||
-        program->syntax == SYNTAX_REC)
+    if (count != 2 || head->kind != EXPR_FUNCTION || !function_is_library(head->function, "onwards"))
         return expr_apply(program, head, count, arguments);
-    return expr_with_child(program, expr_apply(program, head, count - 2, arguments + 2), 0,
-                           expr_apply(program, head, 2, arguments));
+    // It takes the first element of an endless range and the difference to the next.
+    if (arguments[1]->kind == EXPR_CONSTANT && arguments[1]->constant == value_of_small(1))
+        return expr_call(program, library_name_for(presenter, "enumFrom", 1), arguments);
+    Expr *second = expr_call(program, program->primitives[PRIMITIVE_ADD], arguments);
+    return expr_call(program, library_name_for(presenter, "enumFromThen", 2), (Expr *[]){arguments[0], second});
 }
 
 static Expr *present_apply(Presenter *presenter, const Expr *call, Function *function, const Bound *scope)

@@ -29,8 +29,10 @@ typedef struct Bound {
 
 typedef enum {
     REDEX_SHOWN,
-    REDEX_QUIET,  // it is no step for the reader
-    REDEX_SEALED, // a sealed call gives way to its value
+    REDEX_QUIET,   // it is no step for the reader
+    REDEX_SEALED,  // a sealed call gives way to its value
+    REDEX_VERDICT, // the conditions of a REC rule have held
+    REDEX_BEGUN,   // the same, but the value is a text of which only the start is known
 } RedexKind;
 
 // A reduction that is about to be made.
@@ -40,12 +42,16 @@ typedef struct {
     const Value *arguments;
     Expr *result;       // the right-hand side; NULL for a primitive or a host function
     const Bound *scope; // what matching has found
+    Value seal;         // of a quiet thunk; otherwise NO_VALUE
 } Redex;
 
 // Of one sealed call. A thunk that it leaves in its value is an ordinary one once the seal is broken.
-typedef struct {
+typedef struct Seal {
     Record record;
+    struct Seal *outer; // the latest that was unbroken when this one was made
+    Value call;
     bool is_broken;
+    bool lasts; // it is never broken: the call makes a text, whose every letter would be a step
 } Seal;
 
 enum { SEALED_GRAPH, SEALED_CALL, SEALED_SEAL, SEALED_FIELDS };
@@ -62,6 +68,7 @@ typedef struct {
     Function *await;       // evaluates its first argument, and is then its second
     Function *sealed;      // evaluates its graph, and is then that; it is read as its call
     Value seal;            // of the right-hand side that is being built, or NO_VALUE
+    Seal *latest;          // whose call is being evaluated, or NULL
     GHashTable *doubles;   // from a function to its Double
     GHashTable *meanings;  // from a function of the stepper's to the one whose call its thunks mean
     GHashTable *parts;     // from a test to its function
@@ -80,7 +87,8 @@ Expr *stepper_body(Stepper *stepper, Function *function);
 
 // A thunk of `function`. While `seal` is set, one of the library's, a part or a primitive is quiet.
 Value stepper_call(Stepper *stepper, Function *function, const Value *arguments);
-bool stepper_is_quiet(const Stepper *stepper, Value node);
+Value stepper_graph_of(Stepper *stepper, const Redex *redex);
+const Seal *stepper_seal_of(const Stepper *stepper, Value node); // NULL unless it is a quiet thunk
 
 // The function whose call is meant by a thunk of `function`, with the first of its fields for arguments.
 Function *stepper_meaning(const Stepper *stepper, Function *function);
@@ -94,10 +102,17 @@ Value instantiate(Stepper *stepper, Expr *expr, const Bound *scope);
 Expr *unaliased(Expr *expr);
 
 // library.c: how much of the library the reader sees.
-typedef enum { MANNER_SHOWN, MANNER_SEALED, MANNER_SILENT } Manner;
+typedef enum { MANNER_SHOWN, MANNER_SEALED, MANNER_SEALED_TEXT, MANNER_SILENT } Manner;
 Manner manner_of(const Stepper *stepper, const Redex *redex);
-bool is_private(const Function *function); // whether the library keeps it to itself
+bool is_private(const Function *function);         // whether the library keeps it to itself
+const char *public_name(const Function *function); // of what the user has called, if it is private
+bool is_literal(Value list); // whether it is evaluated, and so are its elements, which are numbers, letters or truths
 bool is_action(const Symbol *constructor);
+
+// conditions.c. `with_verdicts` returns any body but that of a REC function with conditions as it is.
+Expr *with_verdicts(Program *program, Expr *body);
+Expr *verdict_rule(Value verdict);   // the right-hand side that was chosen; its instance is the first field
+Expr *verdict_result(Expr *verdict); // the same, of a part of such a body; NULL if that is still a test
 
 // comprehension.c. What a function that was made of a comprehension does with `source`, over the variables that it
 // captured, in the form that PRINT_COMPREHENSION describes. NULL if it no longer has the shape of one.

@@ -10,6 +10,7 @@ typedef struct {
     Function *function;
     Expr *code; // the call of its host; NULL if the function's own code runs
     Expr *body;
+    bool has_verdicts;
     Function *quiet; // takes the arguments and a seal
     Function *again; // under call by name: takes the arguments as far as they are evaluated, as they were, and a seal
     Function *real;  // of a primitive: does the operation
@@ -101,26 +102,40 @@ Value stepper_call(Stepper *stepper, Function *function, const Value *arguments)
 
 static Value run_again(Machine *machine, void *data, const Value *arguments);
 
-bool stepper_is_quiet(const Stepper *stepper, Value node)
+Value stepper_graph_of(Stepper *stepper, const Redex *redex)
+{
+    return redex->seal ? quiet_call(double_of(stepper, redex->function), redex->arguments, redex->seal)
+                       : value_build(redex->function->symbol, redex->arguments);
+}
+
+const Seal *stepper_seal_of(const Stepper *stepper, Value node)
 {
     const Function *function =
         value_is(node, NODE_THUNK) ? value_symbol(stepper->program->symbols, node)->function : NULL;
-    return function && (function->host == run_quietly || function->host == run_again) &&
-           if_intact(value_node(node)->fields[function->arity - 1]);
+    bool has_seal = function && (function->host == run_quietly || function->host == run_again);
+    return has_seal ? value_record(if_intact(value_node(node)->fields[function->arity - 1])) : NULL;
 }
 
-static Value break_seal(Machine *machine, void *data, const Value *arguments)
+static Value end_sealed_call(Machine *machine, void *data, const Value *arguments)
 {
-    const Stepper *stepper = data;
+    Stepper *stepper = data;
     Value call = value_resolve(arguments[SEALED_CALL]);
     Function *function = value_symbol(stepper->program->symbols, call)->function;
     machine_refund(machine);
-    ((Seal *)value_record(arguments[SEALED_SEAL]))->is_broken = true;
     Value value = arguments[SEALED_GRAPH];
+    Seal *seal = value_record(arguments[SEALED_SEAL]);
+    seal->is_broken = !seal->lasts;
+    stepper->latest = seal->outer;
+    const Value *given = copy_of(value_node(call)->fields, function->arity);
+    if (double_of(stepper, function)->has_verdicts) {
+        Redex verdict = {REDEX_VERDICT, function, given, .result = verdict_rule(value)};
+        return announce(stepper, verdict) ? value_node(value)->fields[0] : NO_VALUE;
+    }
     const Symbol *symbol = value_symbol(stepper->program->symbols, value);
-    Redex redex = {.kind = symbol && is_action(symbol) ? REDEX_QUIET : REDEX_SEALED,
-                   .function = function,
-                   .arguments = copy_of(value_node(call)->fields, function->arity)};
+    RedexKind kind = symbol && is_action(symbol)                                 ? REDEX_QUIET
+                     : seal->lasts && value_is_cons(value) && !is_literal(value) ? REDEX_BEGUN
+                                                                                 : REDEX_SEALED;
+    Redex redex = {kind, .function = function, .arguments = given};
     return announce(stepper, redex) ? value : NO_VALUE;
 }
 
@@ -138,8 +153,8 @@ static Value operate(Double *self, const Value *arguments, Value seal)
         return after(stepper, operands[i],
                      seal ? quiet_call(self, operands, seal) : value_build(self->function->symbol, operands));
     }
-    if (!announce(stepper,
-                  (Redex){seal ? REDEX_QUIET : REDEX_SHOWN, .function = self->function, .arguments = operands}))
+    if (!announce(stepper, (Redex){seal ? REDEX_QUIET : REDEX_SHOWN, .function = self->function, .arguments = operands,
+                                   .seal = seal}))
         return NO_VALUE;
     if (is_seq)
         return stepper->program->by_name ? machine_copy(machine, operands[1]) : operands[1];
@@ -179,6 +194,9 @@ Expr *stepper_body(Stepper *stepper, Function *function)
         self->body = lower_lifted(program, function);
         if (program->shares_subterms && !program->by_name && !g_hash_table_contains(stepper->is_part, function))
             self->body = pass_subterms(program, self->body);
+        Expr *plain = self->body;
+        self->body = g_hash_table_contains(stepper->is_part, function) ? plain : with_verdicts(program, plain);
+        self->has_verdicts = self->body != plain;
     }
     return self->body;
 }
@@ -281,23 +299,48 @@ static Value evaluate_copy(Double *self, const Bound *needed, const Value *teste
 }
 
 // Builds the right-hand side, which is `redex`'s but for its scope, under a seal if it has or needs one.
-static Value reduce(Stepper *stepper, Redex redex, const Bound *scope, Value seal)
+static Value reduce(Stepper *stepper, Redex redex, const Bound *scope)
 {
+    Value seal = redex.seal;
     bool is_entry = redex.function->arity == 0 && redex.function->origin == ORIGIN_INTERNAL;
     Manner manner = seal ? MANNER_SILENT : manner_of(stepper, &redex);
+    if (double_of(stepper, redex.function)->has_verdicts) {
+        Expr *chosen = verdict_result(redex.result);
+        manner = chosen ? MANNER_SHOWN : MANNER_SEALED;
+        redex.result = chosen ? chosen : redex.result;
+    }
     redex.kind = manner == MANNER_SHOWN ? REDEX_SHOWN : REDEX_QUIET;
     if (!is_entry && !announce(stepper, redex))
         return NO_VALUE;
     if (redex.result->kind == EXPR_FAIL)
         return machine_raise(stepper->machine, (Fault){FAULT_NO_MATCH, NO_VALUE}, redex.result->message);
-    seal = manner == MANNER_SEALED ? value_of_record(record_new(sizeof(Seal))) : seal;
+    bool starts_seal = manner == MANNER_SEALED || manner == MANNER_SEALED_TEXT;
+    Value call = starts_seal ? value_build(redex.function->symbol, redex.arguments) : NO_VALUE;
+    if (starts_seal) {
+        Seal *fresh = record_new(sizeof *fresh);
+        fresh->outer = stepper->latest;
+        fresh->call = call;
+        fresh->lasts = manner == MANNER_SEALED_TEXT;
+        seal = value_of_record(stepper->latest = fresh);
+    }
     stepper->seal = seal;
     Value graph = instantiate(stepper, redex.result, scope);
     stepper->seal = NO_VALUE;
-    if (manner != MANNER_SEALED)
-        return graph;
-    return value_build(stepper->sealed->symbol,
-                       (Value[]){graph, value_build(redex.function->symbol, redex.arguments), seal});
+    return starts_seal ? value_build(stepper->sealed->symbol, (Value[]){graph, call, seal}) : graph;
+}
+
+// A text that is known in full is put in front of another at once, and not letter by letter. Returns whether it was.
+static bool append_text(Double *self, const Value *arguments, Value *result)
+{
+    if (!function_is_library(self->function, "++") || self->function->arity != 2)
+        return false;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!is_literal(value_resolve(arguments[0])) || !value_append_text(text, arguments[0]) || text->len == 0 ||
+        !g_utf8_validate(text->str, (gssize)text->len, NULL))
+        return false;
+    bool goes_on = announce(self->stepper, (Redex){REDEX_SEALED, .function = self->function, .arguments = arguments});
+    *result = goes_on ? value_of_text(text->str, text->len, arguments[1]) : NO_VALUE;
+    return true;
 }
 
 // The patterns are matched against `tested`, but a parameter in the right-hand side stands for what was `given`.
@@ -306,6 +349,12 @@ static Value rewrite(Double *self, const Value *tested, const Value *given, Valu
     Stepper *stepper = self->stepper;
     Function *function = self->function;
     machine_refund(stepper->machine);
+    Value text = NO_VALUE;
+    if (!seal && append_text(self, tested, &text))
+        return text;
+    // A closure is made without a seal, so the library's are taken to belong to the sealed call that applies them.
+    if (!seal && function->parent && function->origin == ORIGIN_LIBRARY && stepper->latest)
+        seal = if_intact(value_of_record(stepper->latest));
     Matching matching = {.expr = stepper_body(stepper, function)};
     for (uint32_t i = 0; i < function->arity; i++)
         matching.scope = scope_with(matching.scope, (Bound){function->parameters[i], tested[i], .position = i});
@@ -329,7 +378,7 @@ static Value rewrite(Double *self, const Value *tested, const Value *given, Valu
     const Bound *scope = matching.scope;
     for (uint32_t i = 0; i < function->arity && tested != given; i++)
         scope = scope_with(scope, (Bound){function->parameters[i], given[i], .position = i});
-    return reduce(stepper, (Redex){REDEX_SHOWN, function, tested, matching.expr, matching.scope}, scope, seal);
+    return reduce(stepper, (Redex){REDEX_SHOWN, function, tested, matching.expr, matching.scope, seal}, scope);
 }
 
 static Value run_function(Machine *machine G_GNUC_UNUSED, void *data, const Value *arguments)
@@ -410,7 +459,7 @@ Stepper *stepper_new(Machine *machine, StepListener *listener, void *data)
         .constants = g_hash_table_new(NULL, NULL),
     };
     stepper->await = add_waiter(stepper, 2, give_second);
-    stepper->sealed = add_waiter(stepper, SEALED_FIELDS, break_seal);
+    stepper->sealed = add_waiter(stepper, SEALED_FIELDS, end_sealed_call);
     program->in_source_order = true;
     program->stand_in = stand_in;
     program->stand_in_data = stepper;

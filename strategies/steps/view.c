@@ -4,7 +4,7 @@
 // name, which it keeps from one view to the next. Under call by name nothing is shared, so only a cycle gets a name.
 #include "strategies/steps/state.h"
 
-enum { LONGEST_DETOUR = 1 << 16, LONGEST_LITERAL = 1 << 16, SMALL_DATA = 40, LARGEST_DATA = 4096, MOST_AROUND = 8 };
+enum { LONGEST_DETOUR = 1 << 16, SMALL_DATA = 40, LARGEST_DATA = 4096, MOST_AROUND = 8 };
 
 typedef struct Sight {
     Value node;
@@ -39,17 +39,6 @@ static Value settle(const Reading *reading, Value value)
         value = next;
     }
     return value_resolve(value);
-}
-
-static bool is_literal(Value list)
-{
-    for (int i = 0; i < LONGEST_LITERAL && value_is_cons(list); i++) {
-        Value item = value_resolve(value_node(list)->fields[0]);
-        if (value_is_node(item) || (value_is_atom(item) && item > VALUE_TRUE))
-            return false;
-        list = value_resolve(value_node(list)->fields[1]);
-    }
-    return list == VALUE_NIL;
 }
 
 // Whether it is evaluated all through, and too large to be worth reading node by node. Cyclic data never ends, so it
@@ -101,6 +90,11 @@ static Expr *meet(void *data, Value value)
     Reading *reading = data;
     Program *program = reading->stepper->program;
     value = settle(reading, value);
+    // The rest of a text that the library is making is left out, or at the root shown as the call that makes it.
+    const Seal *seal = stepper_seal_of(reading->stepper, value);
+    if (seal && seal->lasts && reading->sights->len > 0)
+        return present_elision(reading->viewer->presenter);
+    value = seal && seal->lasts ? seal->call : value;
     if (value_is_atom(value) && value_symbol(program->symbols, value)->function)
         return present_node(reading->viewer->presenter, value);
     bool is_open = value_is(value, NODE_CONSTRUCTOR) ? !is_literal(value) && !is_large_data(program->symbols, value)
@@ -128,10 +122,11 @@ static void read_from(Reading *reading, guint first, guint most)
 static void read_around(Reading *reading, Value redex, const Values *stand_ins)
 {
     guint first = reading->sights->len;
+    size_t levels = MIN(reading->viewer->most_nodes / 8, MOST_AROUND);
     Value top = redex;
-    for (size_t i = 1; i < MIN(stand_ins->count, (size_t)2 * MOST_AROUND); i += 2) {
+    for (size_t i = 1; i < MIN(stand_ins->count, 2 * levels); i += 2) {
         Value waiting = settle(reading, stand_ins->items[i]);
-        if (waiting != redex && (!value_is(waiting, NODE_THUNK) || stepper_is_quiet(reading->stepper, waiting) ||
+        if (waiting != redex && (!value_is(waiting, NODE_THUNK) || stepper_seal_of(reading->stepper, waiting) ||
                                  g_hash_table_contains(reading->seen, value_node(waiting))))
             break;
         top = waiting;

@@ -5,7 +5,8 @@ import json
 from pathlib import Path
 
 import pytest
-from browser import CHROMIUM, Browser
+
+from support.browser import CHROMIUM, Browser
 
 KEPT = Path(__file__).parent / "cases/version-1.jsonl"
 HOSTILE = "</script><script>document.title='run'</script><img src=x onerror=\"document.title='run'\"><!-- '\x1b[2J"

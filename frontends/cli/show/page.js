@@ -46,7 +46,7 @@ function rank(nodes) {
       if (child.finish < node.finish && child.row <= node.row) Object.assign(child, { row: node.row + 1, parent: node });
     }
   }
-  return { finished, roots: roots.filter((root) => !root.parent) };
+  return roots.filter((root) => !root.parent);
 }
 
 // Packs trees side by side as closely as their outlines allow, and centres them on 0.
@@ -65,42 +65,58 @@ function pack(trees) {
   return outline.map(([left, right]) => [left - middle, right - middle]);
 }
 
+// An edge that passes rows gets a thin node in each, which keeps its way free. One that leads back up gets one below
+// its start, from which it goes round the right of the graph.
+function wayOf(from, to) {
+  const way = [];
+  const lastRow = to.row > from.row ? to.row - 1 : from.row + 1;
+  for (let row = from.row + 1; row <= lastRow; row++) way.push({ width: 0, row, parent: way.at(-1) ?? from, children: [] });
+  way.slice(1).forEach((point) => point.parent.children.push(point));
+  return way;
+}
+
 function layOut(graph) {
   const nodes = graph.map(([shape, label, , name]) => {
     const width = Math.max([...label].length * LETTER + (shape === "leaf" ? 6 : 16), shape === "leaf" ? 0 : NODE_HEIGHT);
     return { shape, label, name, width, row: 0, visited: 0 };
   });
   nodes.forEach((node, index) => (node.edges = graph[index][2].map((to) => nodes[to])));
-  const { finished, roots } = rank(nodes);
-  for (const node of finished) {
-    const children = [...new Set(node.edges)].filter((child) => child.parent === node);
-    node.outline = [[-node.width / 2, node.width / 2 + (node.name ? node.name.length * LETTER + 6 : 0)], ...pack(children)];
+  const roots = rank(nodes);
+  for (const node of nodes) {
+    node.ways = node.edges.map((to) => wayOf(node, to));
+    node.children = [...new Set(node.edges.map((to, index) => node.ways[index][0] ?? to))].filter((child) => child.parent === node);
+  }
+  const all = [...nodes, ...nodes.flatMap((node) => node.ways.flat())].sort((first, second) => first.row - second.row);
+  for (const node of all.toReversed()) {
+    const nameWidth = node.name ? node.name.length * LETTER + 6 : 0;
+    node.outline = [[-node.width / 2, node.width / 2 + nameWidth], ...pack(node.children)];
   }
   const outline = pack(roots);
   const left = Math.min(0, ...outline.map((row) => row[0])) - MARGIN;
-  for (const node of finished.toReversed()) {
+  for (const node of all) {
     node.x = (node.parent ? node.parent.x : -left) + node.offset;
-    node.y = node.row * ROW + NODE_HEIGHT / 2 + MARGIN / 2;
+    node.y = node.row * ROW + NODE_HEIGHT / 2 + MARGIN;
   }
-  const width = Math.max(0, ...outline.map((row) => row[1])) + MARGIN - left;
-  return { nodes, width, height: Math.max(outline.length - 1, 0) * ROW + NODE_HEIGHT + 1.5 * MARGIN };
+  let right = Math.max(0, ...outline.map((row) => row[1])) - left;
+  for (const node of nodes) node.lanes = node.edges.map((to) => (to.row <= node.row ? (right += GAP) : 0));
+  return { nodes, width: right + MARGIN, height: Math.max(outline.length - 1, 0) * ROW + NODE_HEIGHT + 2 * MARGIN };
 }
 
 // An edge leaves from its own place on the lower side, so the order of the arguments shows.
 function drawEdge(svg, from, to, index) {
   const spread = from.edges.length > 1 ? index / (from.edges.length - 1) - 0.5 : 0;
-  const [x, y] = [from.x + spread * (from.width - 12), from.y + NODE_HEIGHT / 2];
-  const top = to.y - NODE_HEIGHT / 2;
-  if (!to.name) return draw(svg, "path", { d: `M${x} ${y}L${to.x} ${top}` });
-  if (to.row <= from.row) {
-    const side = Math.min(from.x - from.width / 2, to.x - to.width / 2) - MARGIN;
-    const end = to.x - to.width / 2;
-    draw(svg, "path", { class: "shared", d: `M${x} ${y}C${x} ${y + 24} ${side} ${y + 24} ${side + 4} ${from.y}Q${side} ${to.y} ${end - 6} ${to.y}` });
-    return draw(svg, "polygon", { points: `${end},${to.y} ${end - 8},${to.y - 4} ${end - 8},${to.y + 4}` });
+  const half = NODE_HEIGHT / 2;
+  const points = [[from.x + spread * (from.width - 12), from.y + half]];
+  for (const { x, y } of from.ways[index]) points.push([x, y - half], [x, y + half]);
+  const [lane, top] = [from.lanes[index], to.y - half];
+  if (lane) {
+    const [x, y] = points.pop();
+    points.push([x, y + 8], [lane, y + 8], [lane, top - 16], [to.x + 8, top - 16]);
   }
-  const bend = (top - y) / 2;
-  draw(svg, "path", { class: "shared", d: `M${x} ${y}C${x + spread * 50} ${y + bend} ${to.x + spread * 20} ${top - bend} ${to.x} ${top - 6}` });
-  return draw(svg, "polygon", { points: `${to.x},${top} ${to.x - 4},${top - 8} ${to.x + 4},${top - 8}` });
+  const isTwin = from.edges.filter((other) => other === to).length > 1;
+  points.push([to.x + (lane ? 8 : isTwin ? spread * (to.width - 12) : 0), top]);
+  const isShared = to.name || to.parent !== from;
+  draw(svg, "path", { class: isShared ? "shared" : "", d: `M${points.join("L")}`, "marker-end": isShared ? "url(#arrow)" : "none" });
 }
 
 function drawNode(svg, node, isRedex) {

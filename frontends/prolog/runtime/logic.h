@@ -103,10 +103,12 @@ struct Logic {
     struct Variants *variants;
     struct Tables *tables;
 
-    size_t atom_bytes; // about what the atoms that the run has made take, outside the heap
-    GString *text;     // work space
-    size_t column;     // of the output
-    uint32_t named;    // how many variables have been written, and so numbered
+    size_t atom_bytes;         // about what the atoms that the run has made take, outside the heap
+    GString *text;             // work space
+    size_t column;             // of the output
+    uint32_t named;            // how many variables have been written, and so numbered
+    const struct PlTerm *goal; // has the named variables of the goal that is running, or is NULL
+    const Value *goal_variables;
     bool has_halted;
     int halt_status;
 

@@ -86,5 +86,9 @@ class Browser:
     def click(self, x, y):
         self.drag((x, y), (x, y))
 
+    def press(self, key, code):
+        for kind in ("rawKeyDown", "keyUp"):
+            self.send("Input.dispatchKeyEvent", type=kind, key=key, code=key, windowsVirtualKeyCode=code)
+
     def picture(self):
         return base64.b64decode(self.send("Page.captureScreenshot")["data"])
