@@ -116,6 +116,19 @@ const char *library_name(RulePrinter *printer, const char *name)
                : name;
 }
 
+// A function that the user's own hides is written with its module, which its file's name gives: <Data/Internal/Map.hs>
+// holds what Data.Map exports.
+static const char *name_in_library(RulePrinter *printer, const Function *function)
+{
+    const char *name = library_name(printer, function->name);
+    const char *file = function->span.source ? function->span.source->name : "";
+    if (name == function->name || *file != '<' || !strchr(file, '/') || g_str_has_prefix(file, "<Base/"))
+        return name;
+    g_autoptr(GString) module = g_string_new_len(file + 1, (gssize)strcspn(file + 1, ".>"));
+    g_string_replace(module, "Internal/", "", 1);
+    return arena_printf(printer->arena, "%s.%s", g_strdelimit(module->str, "/", '.'), function->name);
+}
+
 static bool is_free(const RulePrinter *printer, const char *name)
 {
     return !g_hash_table_contains(printer->owners, name) && !g_hash_table_contains(printer->library_names, name) &&
@@ -136,7 +149,7 @@ const char *print_name(RulePrinter *printer, const Function *function)
     if (name)
         return name;
     if (function->origin == ORIGIN_LIBRARY && !function->parent)
-        return library_name(printer, function->name);
+        return name_in_library(printer, function);
 
     const Function *root = function;
     while (root->parent)

@@ -62,8 +62,8 @@ const char *public_name(const Function *function)
 
 bool is_action(const Symbol *constructor)
 {
-    static const char *const names[] = {"Put'",   "Line'",   "Write'", "Return'", "Then'", "Bind'",
-                                        "Catch'", "Effect'", "Get'",   "Set'",    NULL};
+    static const char *const names[] = {"putStr",    "putStrLn", "return", ">>",      ">>=",  "Put'", "Line'", "All'",
+                                        "Interact'", "Write'",   "Catch'", "Effect'", "Get'", "Set'", NULL};
     return constructor->role == ROLE_CONSTRUCTOR && !constructor->span.source &&
            g_strv_contains(names, constructor->name);
 }

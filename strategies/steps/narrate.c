@@ -257,7 +257,8 @@ Narrator *narrator_new(Machine *machine, StepLog *log)
         .onlooker = onlooker_new(machine, on_reuse, narrator),
         .presenter = {stepper, g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL), NULL, NULL},
         .viewer = {&narrator->presenter, log->settings.most_nodes, {0}},
-        .printer = rule_printer_new(program, (PrintStyle){.width = log->settings.width, .brief = log->settings.most_nodes}),
+        .printer =
+            rule_printer_new(program, (PrintStyle){.width = log->settings.width, .brief = log->settings.most_nodes}),
         .line_printer = rule_printer_new(program, PRINT_AS_LISTING),
         .noted = g_hash_table_new(NULL, NULL),
     };

@@ -1,25 +1,8 @@
-// From lifted expressions and from nodes to what the source would say: a lambda is a lambda again, a local function
-// loses the variables that it captured, and an action is written with the functions that make it.
-#include <string.h>
-
-#include "rules/print/printer.h"
+// From lifted expressions and from nodes to what the source would say: a lambda or a comprehension is one again, a
+// local function loses the variables that it captured, and the library's private functions get the names that users
+// know.
 #include "rules/readback.h"
 #include "strategies/steps/state.h"
-
-static const struct {
-    const char *constructor, *function;
-} actions[] = {
-    {"Put'", "putStr"}, {"Line'", "putStrLn"}, {"Return'", "return"}, {"Then'", ">>"}, {"Bind'", ">>="},
-};
-
-static const char *action_name(const Symbol *symbol)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(actions) && is_action(symbol); i++) {
-        if (strcmp(symbol->name, actions[i].constructor) == 0)
-            return actions[i].function;
-    }
-    return NULL;
-}
 
 Expr *present_elision(Presenter *presenter)
 {
@@ -49,14 +32,6 @@ static Function *library_name_for(Presenter *presenter, const char *name, uint32
         g_hash_table_insert(presenter->stand_ins, (gpointer)name, function);
     }
     return function;
-}
-
-static Expr *present_construction(Presenter *presenter, const Symbol *symbol, Expr *const *fields)
-{
-    Program *program = presenter->stepper->program;
-    const char *name = action_name(symbol);
-    return name ? expr_call(program, library_name_for(presenter, name, symbol->arity), fields)
-                : expr_construct(program, symbol, fields);
 }
 
 static bool is_lambda(const Function *function)
@@ -172,10 +147,7 @@ Expr *present(Presenter *presenter, Expr *expr, const Bound *scope)
         return present_head(presenter, expr->function, NULL, scope);
     if (expr->kind == EXPR_APPLY && expr->apply.head->kind == EXPR_FUNCTION)
         return present_apply(presenter, expr, expr->apply.head->function, scope);
-    expr = expr_map(program, expr, present_child, &(Place){presenter, scope});
-    return expr->kind == EXPR_CONSTRUCT
-               ? present_construction(presenter, expr->construct.symbol, expr->construct.fields)
-               : expr;
+    return expr_map(program, expr, present_child, &(Place){presenter, scope});
 }
 
 // What a call of an internal function means, over its parameters; NULL if it is best left as a call.
@@ -219,5 +191,5 @@ Expr *present_node(Presenter *presenter, Value node)
     for (uint32_t i = skipped; i < count; i++)
         fields[i] = presenter->read(presenter->data, value_node(node)->fields[i]);
     return function ? present_call(presenter, head, count - skipped, fields + skipped)
-                    : present_construction(presenter, symbol, fields);
+                    : expr_construct(stepper->program, symbol, fields);
 }

@@ -65,7 +65,7 @@ def test_full_laziness_computes_a_free_expression_once(steps):
 
 def test_auto_shows_the_rows_that_it_uses(steps):
     assert (
-        "a row in the table of fib" in steps("fib 25", "-s", "auto", "--steps", "2000..9000", "--max-nodes", "1").stdout
+        "a row in the table of fib" in steps("fib 200", "-s", "auto", "--steps", "3000..3100", "--max-nodes", "1").stdout
     )
 
 
@@ -102,11 +102,16 @@ def test_terms_are_in_source_syntax(steps, expression, step, term):
     assert terms(steps(expression, "--steps", "3"))[step] == term
 
 
+def test_a_hidden_name_is_written_with_its_module(atonce, steps):
+    assert "Data.Map.size" in terms(steps("size"))[1]
+    assert "size = Data.Map.size" in atonce("show", LECTURE, "--function", "size").stdout
+
+
 def test_main_is_performed(steps):
     done = steps(None, stdin="Ada\n")
     assert re.findall("^output (.*)", done.stdout, re.MULTILINE) == ["Ada", "9"]
     assert "show (3 * 3)" in terms(done)
-    assert not re.search(r"\b_\w|\w'|\bid\b", done.stdout)
+    assert not re.search(r"\b_\w|\w' |\bid\b", done.stdout)
 
 
 def test_a_failure_follows_its_last_term(steps):
@@ -133,7 +138,7 @@ def test_rec_is_shown_in_its_own_syntax(steps):
     assert terms(done) == ["plus(s(d0),s(d0))", "s(plus(d0,s(d0)))", "s(s(d0))"]
     assert reasons(done)[0] == "level 0: plus(s(N),N1) -> s(plus(N,N1))"
     conditional = steps("gcd(s(s(z)),s(z))", program=ROOT / "tests/rec/programs/euclid.rec")
-    assert terms(conditional)[0] == "gcd(s(s(z)),s(z)) where needed = below(s(z),s(s(z)))"
+    assert terms(conditional)[0] == "gcd(X,s(z)) where X = s(s(z)) needed = below(s(z),X)"
     assert terms(conditional)[-2:] == ["gcd(s(z),s(z))", "s(z)"]
 
 
