@@ -3,14 +3,17 @@
 #include "graph/real.h"
 #include "strategies/machine/state.h"
 
-enum { PAIRS_AT_A_TIME = 512 }; // then limits are checked: the data may be cyclic
+enum {
+    PAIRS_AT_A_TIME = 512, // then limits are checked: the data may be cyclic
+    MOST_NEAR_PAIRS = 8,
+};
 
 typedef struct {
     Primitive primitive;
     Function *rest; // of a pair, and a list that holds the two sides of each further pair in turn
 } Comparison;
 
-static Value verdict(Primitive primitive, int order)
+static inline Value verdict(Primitive primitive, int order)
 {
     switch (primitive) {
     case PRIMITIVE_EQUAL:
@@ -39,7 +42,7 @@ static intptr_t rank_of(Value value)
                                              : value_node(value)->head;
 }
 
-static int compare_heads(Value left, Value right)
+static inline int compare_heads(Value left, Value right)
 {
     if (!value_is_node(left) && !value_is_node(right))
         return ((intptr_t)left > (intptr_t)right) - ((intptr_t)left < (intptr_t)right);
@@ -50,124 +53,139 @@ static int compare_heads(Value left, Value right)
     return (rank_of(left) > rank_of(right)) - (rank_of(left) < rank_of(right));
 }
 
+// The pairs that are still to be compared. The next few are near at hand, so that most comparisons allocate nothing.
+typedef struct {
+    Value list; // the two sides of each pair in turn
+    uint32_t count;
+    Value near[MOST_NEAR_PAIRS][2]; // they come before the list, the last one first
+} Agenda;
+
+static void put_in_list(Agenda *agenda)
+{
+    for (uint32_t i = 0; i < agenda->count; i++)
+        agenda->list = value_cons(agenda->near[i][0], value_cons(agenda->near[i][1], agenda->list));
+    agenda->count = 0;
+}
+
+static inline void postpone(Agenda *agenda, Value left, Value right)
+{
+    if (agenda->count == MOST_NEAR_PAIRS)
+        put_in_list(agenda);
+    agenda->near[agenda->count][0] = left;
+    agenda->near[agenda->count++][1] = right;
+}
+
+static inline bool take_next(Agenda *agenda, Value *left, Value *right)
+{
+    if (agenda->count > 0) {
+        *left = agenda->near[--agenda->count][0];
+        *right = agenda->near[agenda->count][1];
+        return true;
+    }
+    if (agenda->list == VALUE_NIL)
+        return false;
+    const Value *first = value_node(agenda->list)->fields;
+    *left = first[0];
+    *right = value_node(first[1])->fields[0];
+    agenda->list = value_node(first[1])->fields[1];
+    return true;
+}
+
+static inline bool same_atom(Value left, Value right)
+{
+    left = value_resolve(left);
+    return !value_is_node(left) && left == value_resolve(right);
+}
+
+// Moves on to the first fields of two like nodes that may differ, and postpones the others.
+static inline void descend(Agenda *agenda, Value *left, Value *right, uint32_t size, bool reversed)
+{
+    const Value *lefts = value_node(reversed ? *right : *left)->fields;
+    const Value *rights = value_node(reversed ? *left : *right)->fields;
+    uint32_t first = 0;
+    while (first + 1 < size && same_atom(lefts[first], rights[first]))
+        first++;
+    for (uint32_t i = size - 1; i > first; i--)
+        postpone(agenda, lefts[i], rights[i]);
+    *left = lefts[first];
+    *right = rights[first];
+}
+
 // Of an evaluated value, or NULL.
-static const Symbol *symbol_of(const Symbols *symbols, Value value)
+static inline const Symbol *symbol_of(const Symbols *symbols, Value value)
 {
     if (value_is_atom(value))
         return symbols_get(symbols, (uint32_t)(value >> TAG_BITS));
     return value_is(value, NODE_CONSTRUCTOR) ? symbols_get(symbols, node_number(value_node(value))) : NULL;
 }
 
-static bool same_atom(Value left, Value right)
-{
-    left = value_resolve(left);
-    return !value_is_node(left) && left == value_resolve(right);
-}
-
-// Moves on to the first fields of two equal constructors that may differ, and puts the others on the list.
-static void descend(Value *state, uint32_t size, bool reversed)
-{
-    const Value *left = value_node(state[reversed])->fields;
-    const Value *right = value_node(state[!reversed])->fields;
-    uint32_t first = 0;
-    while (first + 1 < size && same_atom(left[first], right[first]))
-        first++;
-    for (uint32_t i = size - 1; i > first; i--)
-        state[2] = value_cons(left[i], value_cons(right[i], state[2]));
-    state[0] = left[first];
-    state[1] = right[first];
-}
-
-static bool is_word(Value value)
+static inline bool is_word(Value value)
 {
     return value_is_small(value) || value_is_character(value);
 }
 
-// The commonest case, without allocating: constructors of two fields whose first are numbers or characters, as in
-// strings, and those of one field, as in numerals. Counts the pairs that it passes, and returns an order if it finds
-// one.
-static int walk_chains(const Program *program, Value *state, unsigned *pairs)
+// Passes the equal starts of two strings or lists of numbers, which is the commonest case, up to `most` cells.
+static inline int64_t pass_equal_cells(Value *left, Value *right, int64_t most)
 {
-    Value left = value_resolve(state[0]);
-    Value right = value_resolve(state[1]);
-    uint32_t known = 0; // the head that `arity` is of
-    uint32_t arity = 0;
-    unsigned count = *pairs;
-    int order = 0;
-    while (count + 2 < PAIRS_AT_A_TIME && value_is_node(left | right) && left != right &&
-           value_node(left)->head == value_node(right)->head) {
-        if (value_node(left)->head != known) {
-            const Symbol *symbol = symbol_of(program->symbols, left);
-            if (!symbol || symbol->role != ROLE_CONSTRUCTOR || symbol->reversed || symbol->arity > 2)
-                break;
-            known = value_node(left)->head;
-            arity = symbol->arity;
-        }
-        Value first = value_resolve(value_node(left)->fields[0]);
-        Value other = value_resolve(value_node(right)->fields[0]);
-        if (arity == 2 && !(is_word(first) && is_word(other)))
+    int64_t count = 0;
+    for (; count < most && value_is_cons(*left) && value_is_cons(*right) && *left != *right; count++) {
+        Value first = value_node(*left)->fields[0];
+        if (value_is_node(first) || first != value_node(*right)->fields[0])
             break;
-        count++;
-        if (arity == 2 && first != other) {
-            order = (intptr_t)first < (intptr_t)other ? -1 : 1;
-            count++;
-            break;
-        }
-        left = arity == 2 ? value_resolve(value_node(left)->fields[1]) : first;
-        right = arity == 2 ? value_resolve(value_node(right)->fields[1]) : other;
+        *left = value_resolve(value_node(*left)->fields[1]);
+        *right = value_resolve(value_node(*right)->fields[1]);
     }
-    state[0] = left;
-    state[1] = right;
-    *pairs = count;
-    return order;
+    return count;
+}
+
+// Each pair is a step, and the first is the call's own.
+static Value compare(Machine *machine, const Comparison *comparison, Value left, Value right, Value further)
+{
+    const Program *program = machine->program;
+    Agenda agenda;
+    agenda.list = further;
+    agenda.count = 0;
+    int64_t pairs = 0;
+    int order = 0;
+    for (bool goes_on = true; goes_on;) {
+        left = value_resolve(left);
+        right = value_resolve(right);
+        pairs += pass_equal_cells(&left, &right, PAIRS_AT_A_TIME - pairs);
+        bool identical = program->total && left == right;
+        if (pairs == PAIRS_AT_A_TIME || (!identical && (!value_is_evaluated(left) || !value_is_evaluated(right)))) {
+            machine->fuel -= pairs - 1;
+            put_in_list(&agenda);
+            return value_build(comparison->rest->symbol, (Value[]){left, right, agenda.list});
+        }
+        pairs++;
+        const Symbol *symbol = identical || is_word(left) ? NULL : symbol_of(program->symbols, left);
+        if (symbol && symbol->role == ROLE_PARTIAL) {
+            machine->fuel -= pairs - 1;
+            return machine_fail(machine, ERROR_PROGRAM, "functions cannot be compared, and '%s' is one", symbol->name);
+        }
+        bool is_alike = !identical && value_is_node(left | right) && value_node(left)->head == value_node(right)->head;
+        uint32_t size = !is_alike ? 0 : symbol ? symbol->arity : node_size(program->symbols, value_node(left));
+        if (size > 0) {
+            descend(&agenda, &left, &right, size, symbol && symbol->reversed);
+        } else {
+            order = identical ? 0 : compare_heads(left, right);
+            goes_on = order == 0 && take_next(&agenda, &left, &right);
+        }
+    }
+    machine->fuel -= pairs - 1;
+    return verdict(comparison->primitive, order);
 }
 
 static Value compare_rest(Machine *machine, void *data, const Value *arguments)
 {
-    const Comparison *comparison = data;
-    const Program *program = machine->program;
-    Value state[] = {arguments[0], arguments[1], arguments[2]};
-    for (unsigned pairs = 0; pairs < PAIRS_AT_A_TIME; pairs++) {
-        unsigned before = MAX(pairs, 1); // the first pair's step is the call's own
-        int order = walk_chains(program, state, &pairs);
-        machine->fuel -= MAX(pairs, 1) - before;
-        if (order != 0)
-            return verdict(comparison->primitive, order);
-
-        Value left = state[0];
-        Value right = state[1];
-        bool identical = program->total && left == right;
-        if (!identical && (!value_is_evaluated(left) || !value_is_evaluated(right)))
-            break;
-        machine->fuel -= pairs > 0;
-        const Symbol *symbol = identical ? NULL : symbol_of(program->symbols, left);
-        if (symbol && symbol->role == ROLE_PARTIAL)
-            return machine_fail(machine, ERROR_PROGRAM, "functions cannot be compared, and '%s' is one", symbol->name);
-        bool is_alike = symbol && value_is_node(left | right) && value_node(left)->head == value_node(right)->head;
-        order = identical || is_alike ? 0 : compare_heads(left, right);
-        if (order != 0)
-            return verdict(comparison->primitive, order);
-
-        uint32_t size = is_alike ? symbol->arity : 0;
-        if (!is_alike && !identical && value_is_node(left | right))
-            size = node_size(program->symbols, value_node(left));
-        if (size > 0) {
-            descend(state, size, symbol && symbol->reversed);
-        } else if (state[2] == VALUE_NIL) {
-            return verdict(comparison->primitive, 0);
-        } else {
-            for (unsigned side = 0; side < 2; side++) {
-                state[side] = value_node(state[2])->fields[0];
-                state[2] = value_node(state[2])->fields[1];
-            }
-        }
-    }
-    return value_build(comparison->rest->symbol, state);
+    return compare(machine, data, arguments[0], arguments[1], arguments[2]);
 }
 
 static Value compare_first(Machine *machine, void *data, const Value *arguments)
 {
-    return compare_rest(machine, data, (Value[]){arguments[0], arguments[1], VALUE_NIL});
+    if (is_word(arguments[0]) && is_word(arguments[1]))
+        return verdict(((const Comparison *)data)->primitive, compare_heads(arguments[0], arguments[1]));
+    return compare(machine, data, arguments[0], arguments[1], VALUE_NIL);
 }
 
 void program_add_comparisons(Program *program)
