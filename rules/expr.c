@@ -157,62 +157,6 @@ Expr *expr_fail(Program *program, const char *message)
     return expr_new(program, (Expr){.kind = EXPR_FAIL, .message = arena_string(program->arena, message)});
 }
 
-uint32_t expr_child_count(const Expr *expr)
-{
-    switch (expr->kind) {
-    case EXPR_APPLY:
-    case EXPR_LET:
-        return expr->count + 1;
-    case EXPR_CONSTRUCT:
-        return expr->count;
-    case EXPR_LAMBDA:
-        return 1;
-    case EXPR_STRICT:
-    case EXPR_TRY:
-        return 2;
-    case EXPR_MATCH:
-        return expr->match.width + expr->count + 1;
-    case EXPR_CASE:
-        return expr->count + 2;
-    default:
-        return 0;
-    }
-}
-
-static Expr **child_slot(Expr *expr, uint32_t index)
-{
-    switch (expr->kind) {
-    case EXPR_APPLY:
-        return index == 0 ? &expr->apply.head : &expr->apply.arguments[index - 1];
-    case EXPR_CONSTRUCT:
-        return &expr->construct.fields[index];
-    case EXPR_LAMBDA:
-        return &expr->lambda.body;
-    case EXPR_LET:
-        return index < expr->count ? &expr->let.bindings[index].value : &expr->let.body;
-    case EXPR_STRICT:
-        return index == 0 ? &expr->strict.value : &expr->strict.body;
-    case EXPR_TRY:
-        return index == 0 ? &expr->attempt.first : &expr->attempt.second;
-    case EXPR_MATCH:
-        if (index < expr->match.width)
-            return &expr->match.subjects[index];
-        index -= expr->match.width;
-        return index < expr->count ? &expr->match.clauses[index].body : &expr->match.otherwise;
-    case EXPR_CASE:
-        if (index == 0)
-            return &expr->select.subject;
-        return index <= expr->count ? &expr->select.alternatives[index - 1].body : &expr->select.otherwise;
-    default:
-        g_assert_not_reached();
-    }
-}
-
-Expr *expr_child(const Expr *expr, uint32_t index)
-{
-    return *child_slot((Expr *)expr, index);
-}
-
 Expr *expr_copy(Program *program, const Expr *expr)
 {
     Expr *copy = expr_new(program, *expr);
@@ -236,7 +180,7 @@ Expr *expr_with_child(Program *program, const Expr *expr, uint32_t index, Expr *
     if (expr->kind == EXPR_APPLY && index == 0)
         return expr_apply(program, child, expr->count, expr->apply.arguments);
     Expr *copy = expr_copy(program, expr);
-    *child_slot(copy, index) = child;
+    *expr_child_slot(copy, index) = child;
     return copy;
 }
 
@@ -250,7 +194,7 @@ Expr *expr_map(Program *program, Expr *expr, ExprRewrite *rewrite, void *context
             continue;
         if (result == expr)
             result = expr_copy(program, expr);
-        *child_slot(result, i) = rewritten;
+        *expr_child_slot(result, i) = rewritten;
     }
     if (result->kind == EXPR_APPLY && result->apply.head->kind == EXPR_APPLY)
         return expr_apply(program, result->apply.head, result->count, result->apply.arguments);

@@ -154,8 +154,61 @@ Expr *expr_next(Program *program, Variable *label);
 Expr *expr_fail(Program *program, const char *message);
 
 // An expression's direct subexpressions, numbered in the order of the source.
-uint32_t expr_child_count(const Expr *expr);
-Expr *expr_child(const Expr *expr, uint32_t index);
+static inline uint32_t expr_child_count(const Expr *expr)
+{
+    switch (expr->kind) {
+    case EXPR_APPLY:
+    case EXPR_LET:
+        return expr->count + 1;
+    case EXPR_CONSTRUCT:
+        return expr->count;
+    case EXPR_LAMBDA:
+        return 1;
+    case EXPR_STRICT:
+    case EXPR_TRY:
+        return 2;
+    case EXPR_MATCH:
+        return expr->match.width + expr->count + 1;
+    case EXPR_CASE:
+        return expr->count + 2;
+    default:
+        return 0;
+    }
+}
+
+static inline Expr **expr_child_slot(Expr *expr, uint32_t index)
+{
+    switch (expr->kind) {
+    case EXPR_APPLY:
+        return index == 0 ? &expr->apply.head : &expr->apply.arguments[index - 1];
+    case EXPR_CONSTRUCT:
+        return &expr->construct.fields[index];
+    case EXPR_LAMBDA:
+        return &expr->lambda.body;
+    case EXPR_LET:
+        return index < expr->count ? &expr->let.bindings[index].value : &expr->let.body;
+    case EXPR_STRICT:
+        return index == 0 ? &expr->strict.value : &expr->strict.body;
+    case EXPR_TRY:
+        return index == 0 ? &expr->attempt.first : &expr->attempt.second;
+    case EXPR_MATCH:
+        if (index < expr->match.width)
+            return &expr->match.subjects[index];
+        index -= expr->match.width;
+        return index < expr->count ? &expr->match.clauses[index].body : &expr->match.otherwise;
+    case EXPR_CASE:
+        if (index == 0)
+            return &expr->select.subject;
+        return index <= expr->count ? &expr->select.alternatives[index - 1].body : &expr->select.otherwise;
+    default:
+        g_assert_not_reached();
+    }
+}
+
+static inline Expr *expr_child(const Expr *expr, uint32_t index)
+{
+    return *expr_child_slot((Expr *)expr, index);
+}
 
 // A copy, with its own arrays of subexpressions, bindings, clauses or alternatives, that the caller may still change.
 Expr *expr_copy(Program *program, const Expr *expr);

@@ -10,6 +10,7 @@ engine_sources += files(
   'listing.c',
   'lower.c',
   'needs.c',
+  'optimize/folding.c',
   'optimize/inlining.c',
   'optimize/reduce.c',
   'optimize/shapes.c',

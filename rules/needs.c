@@ -96,10 +96,13 @@ static bool needs(Solver *solver, const Expr *expr, const Variable *variable)
     }
 }
 
+static bool is_too_large(const Program *program, const Expr *expr)
+{
+    return !program->total && program->optimizes && expr_size(expr, LARGEST_OPTIMISED) > LARGEST_OPTIMISED;
+}
+
 static bool ask(Solver *solver, const Expr *expr, const Variable *variable)
 {
-    if (!solver->program->total && solver->program->optimizes && expr_size(expr, LARGEST_OPTIMISED) > LARGEST_OPTIMISED)
-        return false;
     g_hash_table_remove_all(solver->answers);
     return needs(solver, expr, variable);
 }
@@ -108,10 +111,11 @@ static void revise(Solver *solver, Function *function)
 {
     bool *needed = function->lowered->needs;
     const Expr *body = lower_optimized(solver->program, function);
+    bool is_large = is_too_large(solver->program, body);
     bool changed = false;
     solver->current = function;
     for (uint32_t i = 0; i < function->arity; i++) {
-        if (needed[i] && !ask(solver, body, function->parameters[i])) {
+        if (needed[i] && (is_large || !ask(solver, body, function->parameters[i]))) {
             needed[i] = false;
             changed = true;
         }
@@ -165,6 +169,8 @@ bool needs_argument(Program *program, Function *function, uint32_t position)
 
 bool needs_variable(Program *program, const Expr *expr, const Variable *variable)
 {
+    if (is_too_large(program, expr))
+        return false;
     g_auto(Solver) solver = solver_start(program);
     bool answer;
     do

@@ -51,18 +51,47 @@ static bool is_light(Program *program, const Expr *expr, uint32_t depth)
     return true;
 }
 
+// A lambda that has been given a function may have become a few instructions.
+static Expr *body_of_lambda(Program *program, Function *function)
+{
+    if (!lowered_of(program, function)->recipe)
+        return small_body(program, function, LARGEST_LAMBDA);
+    Expr *body = lower_reduced(program, function);
+    return expr_size(body, LARGEST_INLINED) <= LARGEST_INLINED ? body : NULL;
+}
+
 Expr *inlined_body(Program *program, Function *function)
 {
     Lowered *lowered = lowered_of(program, function);
     if (!lowered->is_judged) {
         bool is_library = function->origin == ORIGIN_LIBRARY;
-        Expr *body = is_library || function->form == FORM_LAMBDA || function->form == FORM_SECTION
-                         ? small_body(program, function, is_library ? LARGEST_INLINED : LARGEST_LAMBDA)
-                         : NULL;
+        Expr *body = NULL;
+        if (is_library)
+            body = small_body(program, function, LARGEST_INLINED);
+        else if (function->form == FORM_LAMBDA || function->form == FORM_SECTION)
+            body = body_of_lambda(program, function);
         if (body && !leads_to(program, body, function, DEEPEST_SEARCH) &&
             (is_library || is_light(program, body, DEEPEST_SEARCH)))
             lowered->inlined = body;
         lowered->is_judged = true;
     }
     return lowered->inlined;
+}
+
+// Whether nothing is evaluated in building it, so that a copy repeats no work.
+static bool is_built_at_once(const Expr *expr)
+{
+    bool is_built = expr_is_atom(expr) || partial_of(expr);
+    for (uint32_t i = 0; is_built && expr->kind == EXPR_APPLY && i < expr->count; i++)
+        is_built = is_built_at_once(expr->apply.arguments[i]);
+    return is_built;
+}
+
+Expr *inlined_constant(Program *program, Function *constant)
+{
+    if (!constant->body || constant->origin == ORIGIN_INTERNAL ||
+        expr_size(constant->body, LARGEST_LAMBDA) > LARGEST_LAMBDA)
+        return NULL;
+    Expr *body = lower_simplified(program, constant);
+    return partial_of(body) && is_built_at_once(body) ? body : NULL;
 }

@@ -23,6 +23,11 @@ Expr *bind_or_place(Program *program, Variable *variable, Expr *value, Expr *bod
 // A copy of `body`, which is `function`'s, that uses `parameters` for the function's own.
 Expr *body_over(Program *program, const Function *function, Expr *body, Variable *const *parameters);
 
+// folding.c
+
+// The constant that a primitive's call on small constants gives, or NULL.
+Expr *folded(Program *program, Expr *call);
+
 // inlining.c
 
 // The simplified body of a function that has one of at most this size, or NULL.
@@ -31,6 +36,9 @@ Expr *small_body(Program *program, Function *function, uint32_t largest);
 // The body that may stand for any call of `function`, or NULL.
 Expr *inlined_body(Program *program, Function *function);
 
+// The partial application that may stand for a constant where that is applied, as `sum . map f` may; or NULL.
+Expr *inlined_constant(Program *program, Function *constant);
+
 // versions.c
 
 // The function's body after the first stage.
@@ -38,16 +46,25 @@ Expr *lower_reduced(Program *program, Function *function);
 
 Expr *pass_versions(Program *program, Expr *body);
 
+// The version of a loop that takes the fields of `construct` in place of the argument at `position`, or NULL.
+Function *version_for_fields(Program *program, Function *function, uint32_t position, const Expr *construct);
+
 // shapes.c
 
 // The most times that one evaluation of `expr` can reach a use of `variable`.
 uint32_t uses_on_a_path(const Expr *expr, const Variable *variable);
+
+// The same for the uses that need all of its value, and do not just open it.
+uint32_t whole_uses_on_a_path(const Expr *expr, const Variable *variable);
 
 // Returns `expr` with `rewrite` applied to each *result*: a place where it has its value, and does not fail or jump.
 Expr *map_results(Program *program, Expr *expr, ExprRewrite *rewrite, void *context);
 
 // The CASE that is the one use of `variable` in `body`, if what comes before it is cheap enough to do again; or NULL.
 Expr *opening_of(Expr *body, const Variable *variable);
+
+// Whether the first thing that `body` does is to test whether `variable` equals a constant.
+bool starts_by_comparing(const Expr *body, const Variable *variable);
 
 // Whether a CASE tells the cells of a list apart.
 bool opens_list(const Expr *select);

@@ -5,6 +5,7 @@
 enum {
     LARGEST_UNROLLED = 90,
     LARGEST_COPIED = 40,
+    LARGEST_COUNT = 8, // of a library function that counts down, and is unrolled
 
     // Inlining may add this much to a body, and so many times its size. That also ends a function's application to
     // itself.
@@ -390,6 +391,23 @@ static Expr *unroll(Reducer *reducer, Expr *call)
     return NULL;
 }
 
+// Takes the first step of a library function that starts by comparing an argument, which is a small number here, with a
+// constant. So `x ^ 2` becomes a product. Returns NULL for any other call.
+static Expr *unroll_count(Reducer *reducer, Expr *call)
+{
+    Function *function = expr_callee(call);
+    for (uint32_t i = 0; function && function->origin == ORIGIN_LIBRARY && i < call->count; i++) {
+        const Expr *count = call->apply.arguments[i];
+        if (count->kind != EXPR_CONSTANT || !value_is_small(count->constant) ||
+            (uintptr_t)value_small(count->constant) > LARGEST_COUNT)
+            continue;
+        Expr *body = small_body(reducer->program, function, LARGEST_UNROLLED);
+        if (body && starts_by_comparing(body, function->parameters[i]))
+            return unfold(reducer, call, body, expr_size(body, LARGEST_UNROLLED));
+    }
+    return NULL;
+}
+
 // `start action run` applies `run` to the action once that is closed. It becomes `start [x, y] (\_ -> run action)`,
 // where x and y are the action's variables, so that `run` can see what the action is.
 static Expr *start_thread(Reducer *reducer, Expr *call)
@@ -419,6 +437,12 @@ static Expr *reduce_apply(Reducer *reducer, Expr *call)
     if (is_control(call->apply.head))
         return push_call(reducer, call, 0);
     Function *function = call->apply.head->kind == EXPR_FUNCTION ? call->apply.head->function : NULL;
+    Expr *meaning =
+        function && function->arity == 0 && reducer->growth_left > 0 ? inlined_constant(program, function) : NULL;
+    if (meaning) {
+        reducer->growth_left -= (int)expr_size(meaning, LARGEST_REDUCED);
+        return reduce(reducer, expr_apply(program, meaning, call->count, arguments));
+    }
     if (!function || call->count < function->arity)
         return expr_map(program, call, reduce, reducer);
     if (function->primitive == PRIMITIVE_SEQ)
@@ -432,8 +456,12 @@ static Expr *reduce_apply(Reducer *reducer, Expr *call)
     if (body && may_move_to(owner_of(reducer->function), function, body))
         return unfold(reducer, call, body, expr_size(body, LARGEST_REDUCED));
     call = expr_map(program, call, reduce, reducer);
-    Expr *unrolled = reducer->growth_left > 0 ? unroll(reducer, call) : NULL;
-    return unrolled ? unrolled : call;
+    Expr *simpler = folded(program, call);
+    if (!simpler && reducer->growth_left > 0)
+        simpler = unroll(reducer, call);
+    if (!simpler && reducer->growth_left > 0)
+        simpler = unroll_count(reducer, call);
+    return simpler ? simpler : call;
 }
 
 static Expr *reduce(void *context, Expr *expr)

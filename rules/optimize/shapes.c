@@ -8,7 +8,7 @@ typedef struct Jump {
     const struct Jump *outer;
 } Jump;
 
-static uint32_t path_uses(const Expr *expr, const Variable *variable, const Jump *jumps)
+static uint32_t path_uses(const Expr *expr, const Variable *variable, bool is_whole, const Jump *jumps)
 {
     if (expr->kind == EXPR_VARIABLE)
         return expr->variable == variable;
@@ -18,13 +18,14 @@ static uint32_t path_uses(const Expr *expr, const Variable *variable, const Jump
         return jumps ? jumps->uses : 0;
     }
     if (expr->kind == EXPR_TRY) {
-        Jump jump = {expr->attempt.label, path_uses(expr->attempt.second, variable, jumps), jumps};
-        return path_uses(expr->attempt.first, variable, &jump);
+        Jump jump = {expr->attempt.label, path_uses(expr->attempt.second, variable, is_whole, jumps), jumps};
+        return path_uses(expr->attempt.first, variable, is_whole, &jump);
     }
     uint32_t always = 0;
     uint32_t in_branch = 0;
-    for (uint32_t i = 0, count = expr_child_count(expr); i < count; i++) {
-        uint32_t uses = path_uses(expr_child(expr, i), variable, jumps);
+    bool only_opens = (expr->kind == EXPR_CASE || expr->kind == EXPR_STRICT) && expr_is_atom(expr_child(expr, 0));
+    for (uint32_t i = is_whole && only_opens, count = expr_child_count(expr); i < count; i++) {
+        uint32_t uses = path_uses(expr_child(expr, i), variable, is_whole, jumps);
         if (expr->kind == EXPR_CASE && i > 0)
             in_branch = MAX(in_branch, uses);
         else
@@ -35,7 +36,12 @@ static uint32_t path_uses(const Expr *expr, const Variable *variable, const Jump
 
 uint32_t uses_on_a_path(const Expr *expr, const Variable *variable)
 {
-    return path_uses(expr, variable, NULL);
+    return path_uses(expr, variable, false, NULL);
+}
+
+uint32_t whole_uses_on_a_path(const Expr *expr, const Variable *variable)
+{
+    return path_uses(expr, variable, true, NULL);
 }
 
 Expr *map_results(Program *program, Expr *expr, ExprRewrite *rewrite, void *context)
@@ -85,6 +91,17 @@ Expr *opening_of(Expr *body, const Variable *variable)
 {
     Expr *opening = find_opening(body, variable);
     return opening && expr_uses(body, variable) == 1 ? opening : NULL;
+}
+
+bool starts_by_comparing(const Expr *body, const Variable *variable)
+{
+    while (body->kind == EXPR_TRY)
+        body = body->attempt.first;
+    if (body->kind != EXPR_CASE || expr_primitive(body->select.subject) != PRIMITIVE_EQUAL)
+        return false;
+    Expr *const *operands = body->select.subject->apply.arguments;
+    return operands[0]->kind == EXPR_VARIABLE && operands[0]->variable == variable &&
+           operands[1]->kind == EXPR_CONSTANT;
 }
 
 bool opens_list(const Expr *select)

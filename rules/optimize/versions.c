@@ -1,7 +1,8 @@
 // The optimizer's second stage. A version of `f` stands for `f a (g x y) c` and takes a, x, y and c. Its body is that
 // of `f` with the argument put in, so the same shape turns up again where `f` recurs, and there the version calls
-// itself. One mechanism thus specializes a function to a function, fuses a consumer with a producer, and gives a
-// function the arguments of its result. Versions of versions make the longer chains.
+// itself. One mechanism thus specializes a function to a function, fuses a consumer with a producer, gives a
+// function the arguments of its result, and gives a loop the fields of a tuple. Versions of versions make the longer
+// chains.
 #include "rules/optimize/optimize.h"
 
 enum {
@@ -9,11 +10,12 @@ enum {
     LARGEST_FUSED = 700, // of the consumer's copies together
     MOST_PARTS = 12,     // functions that went into one version
     MOST_PARAMETERS = 16,
+    MOST_FIELDS = 4,    // that are passed in place of their constructor
     DEEPEST_SEARCH = 4, // through the functions to which a parameter is passed
 };
 
 typedef enum {
-    VERSION_GIVEN,  // the argument is a partial application, or a call that is passed on to a consumer
+    VERSION_GIVEN,  // the argument is a partial application, a constructor, or a call that is passed on to a consumer
     VERSION_FUSED,  // the argument is a call, and the function opens its result
     VERSION_LONGER, // there are further arguments
 } VersionKind;
@@ -22,8 +24,9 @@ typedef enum {
 typedef struct Recipe {
     VersionKind kind;
     Function *outer, *inner;
+    const Symbol *constructor; // in place of an inner function
     uint32_t position;
-    uint32_t count; // of the inner function's arguments, or of the further ones
+    uint32_t count; // of the inner function's arguments, of the fields, or of the further ones
     uint32_t parts;
     Function *version;
     struct Recipe *next; // of the same outer function
@@ -116,9 +119,12 @@ static Expr *definition(Program *program, const Recipe *recipe)
         return expr_apply(program, expr_function(program, recipe->outer), version->arity, own);
     g_autofree Expr **arguments = g_new(Expr *, recipe->outer->arity);
     for (uint32_t i = 0; i < recipe->outer->arity; i++) {
-        arguments[i] = i == recipe->position
-                           ? expr_apply(program, expr_function(program, recipe->inner), recipe->count, own + i)
-                           : own[i < recipe->position ? i : i + recipe->count - 1];
+        if (i != recipe->position)
+            arguments[i] = own[i < recipe->position ? i : i + recipe->count - 1];
+        else if (recipe->constructor)
+            arguments[i] = expr_construct(program, recipe->constructor, own + i);
+        else
+            arguments[i] = expr_apply(program, expr_function(program, recipe->inner), recipe->count, own + i);
     }
     return expr_call(program, recipe->outer, arguments);
 }
@@ -130,7 +136,7 @@ static Function *version_of(Program *program, Recipe wanted)
     Lowered *lowered = lowered_of(program, outer);
     for (const Recipe *known = lowered->versions; known; known = known->next) {
         if (known->kind == wanted.kind && known->inner == wanted.inner && known->position == wanted.position &&
-            known->count == wanted.count)
+            known->count == wanted.count && known->constructor == wanted.constructor)
             return known->version;
     }
     uint32_t arity = outer->arity + wanted.count - (wanted.kind != VERSION_LONGER);
@@ -155,14 +161,27 @@ static Function *version_of(Program *program, Recipe wanted)
 
 // Deciding on a version
 
+static bool has_lazy_pair(Program *program, const Expr *expr)
+{
+    bool has = expr->kind == EXPR_LET && expr->count == 1 && binds_selection(program, expr);
+    for (uint32_t i = 0, count = expr_child_count(expr); i < count && !has; i++)
+        has = has_lazy_pair(program, expr_child(expr, i));
+    return has;
+}
+
 // The body from which a version of `function` can be made, or NULL.
 static Expr *copyable_body(Program *program, Function *function)
 {
-    if (!function->body || function->primitive || function->arity == 0 || function->origin == ORIGIN_INTERNAL ||
-        expr_size(function->body, LARGEST_REDUCED) > LARGEST_REDUCED)
+    if (!function->body || function->primitive || function->arity == 0 || function->origin == ORIGIN_INTERNAL)
         return NULL;
-    Expr *body = lower_reduced(program, function);
-    return expr_size(body, LARGEST_COPIED) <= LARGEST_COPIED ? body : NULL;
+    Lowered *lowered = lowered_of(program, function);
+    if (!lowered->is_measured && expr_size(function->body, LARGEST_REDUCED) <= LARGEST_REDUCED) {
+        Expr *body = lower_reduced(program, function);
+        lowered->copyable = expr_size(body, LARGEST_COPIED) <= LARGEST_COPIED ? body : NULL;
+        lowered->has_lazy_pair = lowered->copyable && has_lazy_pair(program, body);
+    }
+    lowered->is_measured = true;
+    return lowered->copyable;
 }
 
 // Whether its calls may be merged with those of another function. The calls of one that the user has named stay apart.
@@ -267,23 +286,53 @@ static Expr *note_result(void *context, Expr *result)
     return result;
 }
 
-static bool has_lazy_pair(Program *program, const Expr *expr)
-{
-    bool has = expr->kind == EXPR_LET && expr->count == 1 && binds_selection(program, expr);
-    for (uint32_t i = 0, count = expr_child_count(expr); i < count && !has; i++)
-        has = has_lazy_pair(program, expr_child(expr, i));
-    return has;
-}
-
 // A function that takes a lazy pair apart is not fused. Its waiting half would become part of a larger thunk, which
 // the collector cannot settle, and that would hold all that the other half has consumed.
 static bool produces(Program *program, Function *function, uint32_t depth)
 {
     Expr *body = is_fusible(function) ? copyable_body(program, function) : NULL;
     Production production = {program, function, depth, false};
-    if (body && !has_lazy_pair(program, body))
+    if (body && !function->lowered->has_lazy_pair)
         map_results(program, body, note_result, &production);
     return production.builds;
+}
+
+// Whether `expr` calls `function`, or a function of which that is a version.
+static bool recurs(Program *program, const Expr *expr, Function *function)
+{
+    if (expr->kind == EXPR_FUNCTION) {
+        while (function != expr->function && lowered_of(program, function)->recipe)
+            function = function->lowered->recipe->outer;
+        return function == expr->function;
+    }
+    bool found = false;
+    for (uint32_t i = 0, count = expr_child_count(expr); i < count && !found; i++)
+        found = recurs(program, expr_child(expr, i), function);
+    return found;
+}
+
+static bool is_opened(const Expr *expr, const Variable *variable)
+{
+    bool found = expr->kind == EXPR_CASE && is_variable(expr->select.subject, variable);
+    for (uint32_t i = 0, count = expr_child_count(expr); i < count && !found; i++)
+        found = is_opened(expr_child(expr, i), variable);
+    return found;
+}
+
+// The version builds the constructor again where it needs all of it, which must be no more often than its caller did.
+Function *version_for_fields(Program *program, Function *function, uint32_t position, const Expr *construct)
+{
+    const Symbol *symbol = construct->kind == EXPR_CONSTRUCT ? construct->construct.symbol : NULL;
+    if (!symbol || symbol->role != ROLE_CONSTRUCTOR || symbol->siblings != 1 || symbol->arity > MOST_FIELDS)
+        return NULL;
+    const Expr *body = copyable_body(program, function);
+    if (!body || !recurs(program, body, function))
+        return NULL;
+    uint32_t whole = whole_uses_on_a_path(body, function->parameters[position]);
+    if (whole > 1 || !is_opened(body, function->parameters[position]))
+        return NULL;
+    return version_of(program, (Recipe){VERSION_GIVEN, function, .constructor = symbol, .position = position,
+                                        .count = symbol->arity});
 }
 
 // Whether a version for this argument of a call would gain, and if so of which kind.
@@ -321,11 +370,15 @@ static Expr *call_of_version(Program *program, const Expr *call)
     for (uint32_t i = 0; i < MIN(call->count, outer->arity); i++) {
         Recipe recipe = {.outer = outer, .position = i};
         Function *version = is_worthwhile(program, call, &recipe) ? version_of(program, recipe) : NULL;
+        if (!version && call->count >= outer->arity)
+            version = version_for_fields(program, outer, i, arguments[i]);
         if (!version)
             continue;
         Expr *head = expr_apply(program, expr_function(program, version), i, arguments);
         if (recipe.count > 0)
-            head = expr_apply(program, head, recipe.count, arguments[i]->apply.arguments);
+            head = expr_apply(program, head, recipe.count,
+                              arguments[i]->kind == EXPR_CONSTRUCT ? arguments[i]->construct.fields
+                                                                   : arguments[i]->apply.arguments);
         return expr_apply(program, head, call->count - i - 1, arguments + i + 1);
     }
     return NULL;

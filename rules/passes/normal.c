@@ -1,4 +1,5 @@
 // Conversion to the A-normal form of rules/lower.h. Here it is decided what is evaluated at once and what is delayed.
+#include "rules/optimize/optimize.h"
 #include "rules/passes/strictness.h"
 
 enum {
@@ -80,10 +81,9 @@ static bool is_evaluated(const Normalizer *normalizer, const Expr *atom)
            (atom->kind == EXPR_VARIABLE && g_hash_table_contains(normalizer->evaluated, atom->variable));
 }
 
-// Evaluates `expr` now, and returns an atom for its value. `name` is a variable to bind, or NULL.
-static Expr *evaluated_atom(Normalizer *normalizer, Expr *expr, Variable *name)
+// An atom for the value of `expr`, which `normal_rest` has returned.
+static Expr *finished_atom(Normalizer *normalizer, Expr *expr, Variable *name)
 {
-    expr = normal_rest(normalizer, expr);
     if (is_evaluated(normalizer, expr))
         return expr;
     if (expr->kind == EXPR_VARIABLE && !normalizer->program->by_name) {
@@ -92,6 +92,12 @@ static Expr *evaluated_atom(Normalizer *normalizer, Expr *expr, Variable *name)
         return expr;
     }
     return add_step(normalizer, name, expr, expr->kind != EXPR_CONSTRUCT);
+}
+
+// Evaluates `expr` now, and returns an atom for its value. `name` is a variable to bind, or NULL.
+static Expr *evaluated_atom(Normalizer *normalizer, Expr *expr, Variable *name)
+{
+    return finished_atom(normalizer, normal_rest(normalizer, expr), name);
 }
 
 // An atom for an instruction that evaluates its own operand, if it is the next thing to happen.
@@ -134,30 +140,57 @@ static bool is_partial(const Expr *expr)
            expr->count < expr->apply.head->function->arity;
 }
 
+// The same for an argument, but with the optimizer a constructor of atoms is not yet allocated.
+static Expr *evaluated_argument(Normalizer *normalizer, Expr *expr)
+{
+    expr = normal_rest(normalizer, expr);
+    bool may_unpack = normalizer->program->optimizes && !normalizer->program->total && expr->kind == EXPR_CONSTRUCT;
+    return may_unpack ? expr : finished_atom(normalizer, expr, NULL);
+}
+
+// The call of `function`, or of a version that takes the fields of the constructors among `arguments`.
+static Expr *call_of_atoms(Normalizer *normalizer, Function *function, Expr *const *arguments)
+{
+    g_autoptr(GPtrArray) atoms = g_ptr_array_new();
+    for (uint32_t i = 0, count = function->arity; i < count; i++) {
+        Expr *argument = arguments[i];
+        Function *version = version_for_fields(normalizer->program, function, atoms->len, argument);
+        function = version ? version : function;
+        for (uint32_t field = 0; version && field < argument->count; field++)
+            g_ptr_array_add(atoms, argument->construct.fields[field]);
+        if (!version)
+            g_ptr_array_add(atoms, expr_is_atom(argument) ? argument : finished_atom(normalizer, argument, NULL));
+    }
+    return expr_call(normalizer->program, function, (Expr **)atoms->pdata);
+}
+
 static Expr *normal_call(Normalizer *normalizer, Function *function, Expr *const *arguments)
 {
     Program *program = normalizer->program;
     g_autofree Expr **atoms = g_new0(Expr *, function->arity);
 
     // A variable is left for the callee to evaluate, unless it must come before an argument that is evaluated here.
+    // Machine code converts a character in place if that is known to be evaluated.
     const Demand *demand = demand_of(program, function);
+    bool is_in_place =
+        program->optimizes && (function->host_meaning == MEANS_ORD || function->host_meaning == MEANS_CHR);
     uint32_t count = demand->count;
-    while (count > 0 && expr_is_atom(arguments[demand->arguments[count - 1]]))
+    while (count > 0 && !is_in_place && expr_is_atom(arguments[demand->arguments[count - 1]]))
         count--;
     for (uint32_t i = 0; i < count; i++) {
         Expr *argument = arguments[demand->arguments[i]];
         if (!program->total || !expr_is_atom(argument))
-            atoms[demand->arguments[i]] = evaluated_atom(normalizer, argument, NULL);
+            atoms[demand->arguments[i]] = evaluated_argument(normalizer, argument);
     }
     for (uint32_t i = 0; i < function->arity; i++) {
         const Expr *argument = arguments[i];
         if (!atoms[i] && !expr_is_atom(argument) && argument->kind != EXPR_CONSTRUCT && !is_partial(argument) &&
             demands_later(program, function, i, argument))
-            atoms[i] = evaluated_atom(normalizer, arguments[i], NULL);
+            atoms[i] = evaluated_argument(normalizer, arguments[i]);
     }
     for (uint32_t i = 0; i < function->arity; i++)
         atoms[i] = atoms[i] ? atoms[i] : delayed_atom(normalizer, arguments[i]);
-    return expr_call(program, function, atoms);
+    return call_of_atoms(normalizer, function, atoms);
 }
 
 // The variable that a CASE around `expr` has opened, if `expr` only builds its value again. Otherwise `expr`.

@@ -3,11 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "strategies/native/native.h"
 #include "tests/engine/generator.h"
 #include "tests/engine/running.h"
 #include "tests/support/unit.h"
 
-enum { STEPS = 100000, STEPS_FACTOR = 20, DEPTH = 4 };
+enum { STEPS = 100000, STEPS_FACTOR = 20, DEPTH = 4, FEW_CALLS = 3 };
 
 static guint32 first_seed = 1;
 static guint32 programs = 40;
@@ -33,7 +34,7 @@ static const char *const lists[] = {
     "[@N | x <- @L, @B]",
     "[@N | x <- @L, y <- @L, @B]",
     "[@N | (x, y) <- zip [1 ..] @L]",
-    "(let xs = @L in @L ++ xs)",
+    "(let xs = @L :: [Int] in @L ++ xs)",
     "(scanl (\\x y -> @N) @N @L)",
     "(foldr (\\x xs -> if @B then x : xs else xs) @L @L)",
     "(let (xs, rest) = span (\\x -> @B) @L in rest ++ @L)",
@@ -60,6 +61,10 @@ static const char *const numbers[] = {
     "(if x == 3 then error \"three\" else @N)",
     "(@N `seq` @N)",
     "(@N `div` (y + 1))",
+    "(@N ^ @D)",
+    "(uncurry (-) (foldl' (\\(x, y) _ -> (@N, @N)) (@N, @N) @L))",
+    "(fst (walk @D (@N, @N)))",
+    "(total @L)",
     "(uncurry (-) (runState @S @N))",
     "(runST (newSTRef @N >>= \\r -> @T >> readSTRef r))",
 };
@@ -96,7 +101,12 @@ static const char *const threads[] = {
 static const char preamble[] = "import Control.Monad\n"
                                "import Control.Monad.ST\n"
                                "import Control.Monad.State\n"
+                               "import Data.List\n"
                                "import Data.STRef\n"
+                               "total = sum . map (+ mark 1) :: [Int] -> Int\n"
+                               "walk :: Int -> (Int, Int) -> (Int, Int)\n"
+                               "walk n p@(a, b) | n == 0 = p | odd n = walk (n - 1) p\n"
+                               "                | otherwise = walk (n - 1) (let c = a + b in c `seq` (b, c))\n"
                                "twice f = f . f\n"
                                "staged n = let m = mark 0 + n in \\k -> k + m :: Int\n"
                                "each f list = case list of { [] -> []; x : rest -> f x : each f rest }\n"
@@ -143,6 +153,7 @@ static Run *run_optimized(const char *program, const char *expression, StrategyK
 static bool agrees(const char *program, StrategyKind kind, uint64_t stride, const Run *plain, const char *expected)
 {
     g_autoptr(Run) run = run_optimized(program, "result", kind);
+    native_set_patience(run->machine, stride % 2 ? FEW_CALLS : 0);
     g_autofree char *outcome = run_outcome(run, (uint64_t)STEPS * STEPS_FACTOR, stride);
     const char *error = strstr(expected, "error: ");
     bool same = outcome && (error ? strncmp(outcome, expected, (size_t)(error - expected) + strlen("error: ")) == 0
