@@ -2,7 +2,11 @@
 
 #include <string.h>
 
-// A bignum's fields[0] is GMP's signed count of limbs, and the limbs follow.
+enum {
+    FEW_LIMBS = 6,          // so many come from a free list, though the collector then scans them
+    MOST_KEPT_LIMBS = 1024, // of the room for results
+};
+
 G_STATIC_ASSERT(sizeof(mp_limb_t) == sizeof(Value) && sizeof(long) == sizeof(Value));
 
 Value integer_of_mpz(const mpz_t number)
@@ -11,10 +15,11 @@ Value integer_of_mpz(const mpz_t number)
         return value_of_small(mpz_get_si(number));
 
     size_t limbs = mpz_size(number);
-    Node *node = heap_allocate_data(sizeof(Node) + (limbs + 1) * sizeof(Value));
+    size_t bytes = sizeof(Node) + (limbs + 1) * sizeof(Value);
+    Node *node = limbs <= FEW_LIMBS ? heap_allocate_small(bytes) : heap_allocate_data(bytes);
     *node = (Node){.head = NODE_HEAD(NODE_BIGNUM, 0), .closed = true};
-    node->fields[0] = mpz_sgn(number) < 0 ? -limbs : limbs;
-    memcpy(&node->fields[1], mpz_limbs_read(number), limbs * sizeof(Value));
+    node->fields[BIGNUM_SIZE] = mpz_sgn(number) < 0 ? -limbs : limbs;
+    memcpy(&node->fields[BIGNUM_LIMBS], mpz_limbs_read(number), limbs * sizeof(Value));
     return value_of_node(node);
 }
 
@@ -22,8 +27,8 @@ static Value of_one_limb(bool is_negative, uint64_t limb)
 {
     Node *node = node_new(NODE_BIGNUM, 0, 2);
     node->closed = true;
-    node->fields[0] = (Value)(is_negative ? -1 : 1);
-    node->fields[1] = limb;
+    node->fields[BIGNUM_SIZE] = (Value)(is_negative ? -1 : 1);
+    node->fields[BIGNUM_LIMBS] = limb;
     return value_of_node(node);
 }
 
@@ -49,22 +54,36 @@ Value integer_parse(const char *digits, int base)
 
 mpz_srcptr integer_view(IntegerView *view, Value value)
 {
-    if (!value_is_small(value))
-        return mpz_roinit_n(view->number, &value_node(value)->fields[1], (mp_size_t)value_node(value)->fields[0]);
-    intptr_t number = value_small(value);
-    view->limb = (mp_limb_t)ABS(number);
-    return mpz_roinit_n(view->number, &view->limb, number < 0 ? -1 : 1);
+    intptr_t size;
+    if (value_is_small(value)) {
+        intptr_t number = value_small(value);
+        view->limb = (mp_limb_t)ABS(number);
+        size = (number > 0) - (number < 0);
+    } else {
+        size = (intptr_t)value_node(value)->fields[BIGNUM_SIZE];
+    }
+    mpz_t number =
+        MPZ_ROINIT_N(value_is_small(value) ? &view->limb : &value_node(value)->fields[BIGNUM_LIMBS], (int)size);
+    *view->number = *number;
+    return view->number;
 }
 
+// Only the thread that is inside the heap computes, so one number has room for every result.
 Value integer_compute(void (*operation)(mpz_ptr, mpz_srcptr, mpz_srcptr), Value left, Value right)
 {
     IntegerView left_view;
     IntegerView right_view;
-    mpz_t result;
-    mpz_init(result);
+    static mpz_t result;
+    static bool is_initialized;
+    if (!is_initialized)
+        mpz_init(result);
+    is_initialized = true;
     operation(result, integer_view(&left_view, left), integer_view(&right_view, right));
     Value value = integer_of_mpz(result);
-    mpz_clear(result);
+    if (integer_bytes(left) + integer_bytes(right) > MOST_KEPT_LIMBS * sizeof(mp_limb_t)) {
+        mpz_clear(result);
+        is_initialized = false;
+    }
     return value;
 }
 

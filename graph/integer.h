@@ -4,6 +4,9 @@
 
 #include "graph/node.h"
 
+// The fields of such a node: GMP's signed count of limbs, and then the limbs.
+enum { BIGNUM_SIZE, BIGNUM_LIMBS };
+
 static inline bool value_is_integer(Value value)
 {
     return value_is_small(value) || value_is(value, NODE_BIGNUM);
@@ -17,7 +20,13 @@ static inline uint64_t integer_low_bits(Value value)
     if (value_is_small(value))
         return (uint64_t)value_small(value);
     const Value *fields = value_node(value)->fields;
-    return (intptr_t)fields[0] < 0 ? -fields[1] : fields[1];
+    return (intptr_t)fields[BIGNUM_SIZE] < 0 ? -fields[BIGNUM_LIMBS] : fields[BIGNUM_LIMBS];
+}
+
+static inline bool integer_fits_64_bits(Value value)
+{
+    return value_is_small(value) ||
+           (intptr_t)value_node(value)->fields[BIGNUM_SIZE] == ((int64_t)integer_low_bits(value) < 0 ? -1 : 1);
 }
 
 Value integer_of_int64(int64_t number);

@@ -94,6 +94,30 @@ static Expr *without_forward_uses(Emitter *emitter, const Binding *binding, GArr
     return value;
 }
 
+// A delayed call that only takes a field. Where its step does not count, a field that is there is taken at once, unless
+// some node still has a placeholder for one.
+static uint32_t emit_selector(Emitter *emitter, EmitScope *scope, const Expr *call, bool has_placeholders)
+{
+    const Function *selector = expr_callee(call);
+    const Expr *whole = call->apply.arguments[0];
+    Label found = {0};
+    if (emitter->program->optimizes && selector->origin != ORIGIN_PROGRAM && whole->kind == EXPR_VARIABLE &&
+        !has_placeholders) {
+        uint32_t source = atom_register(emitter, scope, whole);
+        emit_number(emitter, OP_FIELD);
+        emit_number(emitter, scope->top);
+        emit_number(emitter, source);
+        emit_number(emitter, NODE_HEAD(NODE_CONSTRUCTOR, selector->symbol->selects->id));
+        emit_number(emitter, selector->symbol->selected);
+        emit_jump(emitter, &found);
+    }
+    uint32_t index = emit_new(emitter, scope, OP_NEW1, call);
+    emit_number(emitter, OP_SELECTOR);
+    emit_number(emitter, index);
+    place_label(emitter, found);
+    return index;
+}
+
 static void emit_let(Emitter *emitter, EmitScope *scope, Expr *let)
 {
     g_autoptr(GArray) patches = g_array_new(FALSE, FALSE, sizeof(Patch));
@@ -106,12 +130,10 @@ static void emit_let(Emitter *emitter, EmitScope *scope, Expr *let)
         } else if (value == binding->value && primitive_is_arithmetic(expr_primitive(value))) {
             emit_primitive(emitter, scope, value, NULL);
             index = take_register(emitter, scope);
+        } else if (value->kind == EXPR_APPLY && is_selector(emitter->program, expr_callee(value))) {
+            index = emit_selector(emitter, scope, value, patches->len > 0);
         } else {
             index = emit_new(emitter, scope, OP_NEW1, value);
-            if (value->kind == EXPR_APPLY && is_selector(emitter->program, expr_callee(value))) {
-                emit_number(emitter, OP_SELECTOR);
-                emit_number(emitter, index);
-            }
         }
         name_register(emitter, scope, binding->variable, index);
     }

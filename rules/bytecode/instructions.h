@@ -17,7 +17,7 @@
 enum { WIDEST_NEW = 4, WIDEST_RETURN_NEW = 3, WIDEST_OPEN = 6, WIDEST_CALL = 6 };
 
 // The bits of an `o` operand: what the instruction has met besides small integers and other values that are no nodes.
-enum { SAW_DOUBLES = 1, SAW_FLOATS = 2, SAW_DELAY = 4, SAW_STRUCTURES = 8 };
+enum { SAW_DOUBLES = 1, SAW_FLOATS = 2, SAW_DELAY = 4, SAW_STRUCTURES = 8, SAW_WIDE = 16 };
 
 // k = r op r, or r op v, where p is the primitive's function, which may be one that wraps. With no site it is delayed:
 // unless both are small integers or reals already, k is a thunk.
@@ -53,6 +53,7 @@ enum { SAW_DOUBLES = 1, SAW_FLOATS = 2, SAW_DELAY = 4, SAW_STRUCTURES = 8 };
     X(SEARCH,      "skrj%")    /* evaluate r; jump by a binary search for it, counted likewise                */ \
     X(JUMP,        "j")                                                                                          \
     X(ELEMENT,     "krrrrj")   /* jump with k = the element, if a call that `host_indexes` can be spared      */ \
+    X(FIELD,       "krhnj")    /* jump with k = field n of r, if r or its indirection's target has the head h */ \
     X(CALL1,       "frsk")     /* k = f of the registers, evaluated                                           */ \
     X(CALL2,       "frrsk")                                                                                      \
     X(CALL3,       "frrrsk")                                                                                     \

@@ -58,6 +58,15 @@ static inline bool is_large(Value value)
     return value_is(value, NODE_BIGNUM) && integer_bytes(value) > LARGEST_BYTES_AHEAD;
 }
 
+// Whether arithmetic that is not that of small integers can be done in 64 bits, and cannot fail.
+static inline bool is_wide_operation(const Function *operation, Value left, Value right)
+{
+    if (!primitive_is_division(operation->primitive))
+        return operation->wraps && value_is_integer(left) && value_is_integer(right);
+    return value_is_integer(left) && integer_fits_64_bits(left) && value_is_small(right) &&
+           (uintptr_t)(value_small(right) + 1) > 1;
+}
+
 static inline Value switched_on(Value value)
 {
     return value_is(value, NODE_CONSTRUCTOR) ? VALUE_ATOM(node_number(value_node(value))) : value;

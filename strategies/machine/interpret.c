@@ -106,6 +106,12 @@ ELEMENT:
     R(1) = value;
     fuel--;
     GO(pc[6].target);
+FIELD:
+    value = value_is(R(2), NODE_INDIRECTION) ? value_node(R(2))->fields[0] : R(2);
+    if (!value_is_node(value) || value_node(value)->head != (uint32_t)pc[3].number)
+        NEXT(6);
+    R(1) = value_node(value)->fields[pc[4].number];
+    GO(pc[5].target);
 
     DO_CALL(CALL1, 1, 2)
     DO_CALL(CALL2, 2, 2)
@@ -183,6 +189,11 @@ arithmetic:
         OBSERVE(SAW_DOUBLES << real_kind(R(3)));
         TAKE_NODE(1, pc[2].number);
         value = real_fill(node, real_kind(R(3)), real_compute(primitive, real_of(R(3)), real_of(*operand)));
+        fuel--;
+    } else if (is_wide_operation(pc[6].function, R(3), operand ? *operand : pc[4].value)) {
+        OBSERVE(SAW_WIDE);
+        SAVE(pc[2].number);
+        value = operation_wide(pc[6].function, R(3), operand ? *operand : pc[4].value);
         fuel--;
     } else if (pc[1].site) {
         EVALUATE(R(3));

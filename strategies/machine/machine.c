@@ -5,7 +5,7 @@
 #include "graph/selectors.h"
 #include "strategies/machine/state.h"
 
-enum { SLICE_STEPS = 2048, FIRST_STACK_WORDS = 4096, STEPS_PER_WAITING_SELECTOR = 8, IDLE_COPIES_PER_STEP = 4 };
+enum { SLICE_STEPS = 2048, FIRST_STACK_WORDS = 4096, STEPS_PER_WAITING_SELECTOR = 32, IDLE_COPIES_PER_STEP = 4 };
 
 // An error as a node, so that a thunk that has failed can fail again.
 typedef struct {

@@ -39,10 +39,22 @@ static char *describe(const Machine *machine, Value value)
     return g_strdup_printf(symbol->role == ROLE_PARTIAL ? "the function '%s'" : "the constructor '%s'", symbol->name);
 }
 
-static Value wrapped(Primitive primitive, uint64_t left, uint64_t right)
+Value operation_wide(const Function *operation, Value left, Value right)
 {
-    uint64_t sum = primitive == PRIMITIVE_ADD ? left + right : left - right;
-    return integer_of_int64((int64_t)(primitive == PRIMITIVE_MULTIPLY ? left * right : sum));
+    Primitive primitive = operation->primitive;
+    uint64_t first = integer_low_bits(left);
+    uint64_t second = integer_low_bits(right);
+    if (!primitive_is_division(primitive)) {
+        uint64_t sum = primitive == PRIMITIVE_ADD ? first + second : first - second;
+        return integer_of_int64((int64_t)(primitive == PRIMITIVE_MULTIPLY ? first * second : sum));
+    }
+    int64_t quotient = (int64_t)first / (int64_t)second;
+    int64_t rest = (int64_t)first % (int64_t)second;
+    if ((primitive == PRIMITIVE_DIV || primitive == PRIMITIVE_MOD) && rest != 0 && (int64_t)(first ^ second) < 0) {
+        quotient--;
+        rest += (int64_t)second;
+    }
+    return integer_of_int64(primitive == PRIMITIVE_QUOT || primitive == PRIMITIVE_DIV ? quotient : rest);
 }
 
 Value operation_arithmetic(Machine *machine, const Site *site, const Function *operation, Value left, Value right)
@@ -55,8 +67,6 @@ Value operation_arithmetic(Machine *machine, const Site *site, const Function *o
     }
     if (primitive_is_division(primitive) && right == value_of_small(0))
         return fail_in(machine, site->function, FAULT_DIVIDE_BY_ZERO, "divide by zero");
-    if (operation->wraps && !primitive_is_division(primitive))
-        return wrapped(primitive, integer_low_bits(left), integer_low_bits(right));
     if (operation->wraps && right == value_of_small(-1) && (int64_t)integer_low_bits(left) == INT64_MIN)
         return fail_in(machine, site->function, FAULT_OVERFLOW, "arithmetic overflow");
 

@@ -138,6 +138,7 @@ void machine_charge(Machine *machine, Account *account, int64_t fuel);
 
 // operations.c: the uncommon cases of instructions. Those that return a Value may fail.
 Value operation_arithmetic(Machine *machine, const Site *site, const Function *operation, Value left, Value right);
+Value operation_wide(const Function *operation, Value left, Value right); // if `is_wide_operation`
 Value operation_apply(Machine *machine, Value head, uint32_t count, const Value *arguments);
 Value operation_clone(Machine *machine, Value value);
 void operation_report_loop(Machine *machine, const Node *blackhole);

@@ -63,6 +63,11 @@ static inline bool is_unboxed(const Place *place)
     return place->name >= XMM0;
 }
 
+static inline bool is_wide(const Place *place)
+{
+    return place_is(place, IS_WIDE);
+}
+
 static inline bool is_somewhere(const Place *place)
 {
     return place->in_frame || place->name != NO_REGISTER || place->constant;
@@ -80,6 +85,7 @@ void settle_fuel(Compiler *compiler, int32_t spent);             // until that i
 
 // Takes a node from its free list into RAX, and uses RCX and RDX.
 void put_allocation(Compiler *compiler, uint32_t fields, uint64_t header);
+uint64_t closed_header(uint32_t head);
 uint64_t real_header(unsigned facts);
 
 // These use RAX, RCX and RDX.
@@ -124,9 +130,18 @@ void compile_test(Compiler *compiler);
 void compile_open(Compiler *compiler);
 void compile_switch(Compiler *compiler);
 void compile_element(Compiler *compiler);
+void compile_field(Compiler *compiler);
 
 // hosts.c. Returns false if the call has to be made.
 bool compile_known_host(Compiler *compiler);
+
+// wide.c. An operand is prepared, and then loaded into RAX or RCX, which uses RDX. The code goes to `otherwise` if it
+// is no integer, or if `exactly` and it does not fit 64 bits.
+void prepare_wide_operand(Compiler *compiler, intptr_t slot);
+void put_wide_operand(const Compiler *compiler, Register to, intptr_t slot, Mark otherwise, bool exactly);
+void define_wide(Compiler *compiler, intptr_t slot);     // as RAX, after `make_room_for_real`
+void put_wide_boxing(Compiler *compiler, Register from); // into RAX; uses RCX and RDX
+void put_wide_unboxing(Assembler *code, Register to);    // of RCX; uses RDX
 
 // numbers.c
 Operand real_operand(Compiler *compiler, intptr_t slot); // which is known to be a real

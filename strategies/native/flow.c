@@ -56,7 +56,7 @@ static void add_operand(Program *program, const Flow *flow, Instruction *instruc
         add(slots, word->number);
     } else if (kind == 'j') {
         Slots there = flow_at(flow, word->target)->before;
-        if (instruction->opcode == OP_ELEMENT)
+        if (instruction->opcode == OP_ELEMENT || instruction->opcode == OP_FIELD)
             drop(&there, instruction->pc[1].number);
         add_all(slots, &there);
     } else if (kind == 's' && word->site) {

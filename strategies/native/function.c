@@ -16,7 +16,7 @@ Mark edge_to(Compiler *compiler, const Word *target)
 static void weaken(Place *place, const Place *other)
 {
     if (is_unboxed(place) && (!is_unboxed(other) || other->facts != place->facts))
-        *place = (Place){.name = NO_REGISTER, .in_frame = true, .facts = place->facts};
+        *place = (Place){.name = NO_REGISTER, .in_frame = true, .facts = is_wide(place) ? IS_EVALUATED : place->facts};
     place->facts &= other->facts;
     place->head = place->head == other->head ? place->head : 0;
     place->constant = place->constant == other->constant ? place->constant : NO_VALUE;
@@ -173,6 +173,9 @@ static void compile_simple(Compiler *compiler)
         break;
     case OP_ELEMENT:
         compile_element(compiler);
+        break;
+    case OP_FIELD:
+        compile_field(compiler);
         break;
     case OP_APPLY:
         compile_apply(compiler);

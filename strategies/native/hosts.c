@@ -1,6 +1,13 @@
 // Machine code in place of calls of the simplest host functions, for the arguments that they mostly get.
 #include "strategies/native/compiler.h"
 
+static Mnemonic bitwise(HostMeaning meaning)
+{
+    if (meaning == MEANS_AND)
+        return X86_AND;
+    return meaning == MEANS_OR ? X86_OR : X86_XOR;
+}
+
 // Into RAX or XMM0. Returns what is known of the result.
 static unsigned put_meaning(Compiler *compiler, HostMeaning meaning, const Word *arguments)
 {
@@ -32,17 +39,41 @@ static unsigned put_meaning(Compiler *compiler, HostMeaning meaning, const Word 
     case MEANS_AND:
     case MEANS_OR:
     case MEANS_XOR:
-        x86(code,
-            meaning == MEANS_AND  ? X86_AND
-            : meaning == MEANS_OR ? X86_OR
-                                  : X86_XOR,
-            RAX, direct(use(compiler, arguments[1].number)));
+        x86(code, bitwise(meaning), RAX, direct(use(compiler, arguments[1].number)));
         break;
     default:
         return IS_SMALL;
     }
     x86_immediate(code, X86_OR, direct(RAX), TAG_INTEGER);
     return IS_SMALL;
+}
+
+// A host function is not called once the steps of a slice are spent.
+static void put_fuel_test(Compiler *compiler)
+{
+    x86_immediate(compiler->code, X86_CMP, direct(FUEL), compiler->layout->spent);
+    x86_jump(compiler->code, IF_NOT_GREATER, exit_here(compiler));
+}
+
+// Bitwise operations leave a wide integer unboxed. Returns false for any other call.
+static bool compile_wide_bits(Compiler *compiler, HostMeaning meaning, const Word *arguments)
+{
+    if (meaning != MEANS_AND && meaning != MEANS_OR && meaning != MEANS_XOR)
+        return false;
+    const Place *left = place_of(compiler, arguments[0].number);
+    const Place *right = place_of(compiler, arguments[1].number);
+    if (!(is_wide(left) || is_wide(right)) || !place_is(left, IS_EVALUATED) || !place_is(right, IS_EVALUATED))
+        return false;
+    make_room_for_real(compiler);
+    prepare_wide_operand(compiler, arguments[0].number);
+    prepare_wide_operand(compiler, arguments[1].number);
+    put_fuel_test(compiler);
+    put_wide_operand(compiler, RAX, arguments[0].number, exit_here(compiler), true);
+    put_wide_operand(compiler, RCX, arguments[1].number, exit_here(compiler), true);
+    x86(compiler->code, bitwise(meaning), RAX, direct(RCX));
+    define_wide(compiler, compiler->instruction->pc[compiler->instruction->length - 1].number);
+    compiler->layout->spent++;
+    return true;
 }
 
 // An argument that may be a thunk is left to the call, which has its own frame to wait in.
@@ -55,16 +86,19 @@ bool compile_known_host(Compiler *compiler)
     unsigned wanted = meaning == MEANS_SQUARE_ROOT ? IS_DOUBLE : meaning == MEANS_ORD ? IS_NO_NODE : IS_SMALL;
     if (meaning == MEANS_OTHER)
         return false;
+    if (compile_wide_bits(compiler, meaning, arguments))
+        return true;
     for (uint32_t i = 0; i < callee->arity; i++) {
         const Place *place = place_of(compiler, arguments[i].number);
+        if (is_wide(place))
+            return false;
         if (!place_is(place, wanted) && (!place_is(place, IS_EVALUATED) || place_is(place, IS_NODE)))
             return false;
     }
     for (uint32_t i = 0; i < callee->arity; i++)
         expect(compiler, arguments[i].number, wanted);
     make_room_for_real(compiler);
-    x86_immediate(compiler->code, X86_CMP, direct(FUEL), compiler->layout->spent);
-    x86_jump(compiler->code, IF_NOT_GREATER, exit_here(compiler));
+    put_fuel_test(compiler);
     unsigned facts = put_meaning(compiler, meaning, arguments);
     define_from(compiler, call->pc[call->length - 1].number, facts, facts == IS_DOUBLE ? XMM0 : RAX);
     compiler->layout->spent++;

@@ -346,3 +346,30 @@ void compile_element(Compiler *compiler)
     x86_jump(code, ALWAYS, edge_to(compiler, pc[6].target));
     compiler->layout = NULL;
 }
+
+// Where the field is not there yet, the instructions that follow make a thunk.
+void compile_field(Compiler *compiler)
+{
+    Assembler *code = compiler->code;
+    const Word *pc = compiler->instruction->pc;
+    x86_move(code, RAX, use(compiler, pc[2].number));
+    Mark direct_node = x86_mark(code);
+    put_unless_indirection(code, direct_node);
+    x86(code, X86_LOAD, RAX, field_at(RAX, 0));
+    x86_bind(code, direct_node);
+    Mark otherwise = x86_mark(code);
+    x86_test_byte(code, direct(RAX), TAG_MASK);
+    x86_jump(code, IF_NOT_EQUAL, otherwise);
+    x86_immediate(code, X86_CMP32, at(RAX, 0), (int32_t)pc[3].number);
+    x86_jump(code, IF_NOT_EQUAL, otherwise);
+    x86(code, X86_LOAD, RAX, field_at(RAX, pc[4].number));
+
+    Layout *layout = compiler->layout;
+    compiler->layout = layout_copy(compiler, layout);
+    keep_only(compiler, compiler->layout, &flow_at(compiler->flow, pc[5].target)->before);
+    compiler->pinned = 0;
+    x86_move(code, define(compiler, pc[1].number, 0, false), RAX);
+    x86_jump(code, ALWAYS, edge_to(compiler, pc[5].target));
+    compiler->layout = layout;
+    x86_bind(code, otherwise);
+}

@@ -10,5 +10,6 @@ engine_sources += files(
   'pages.c',
   'places.c',
   'stubs.c',
+  'wide.c',
   'x86.c',
 )

@@ -56,7 +56,7 @@ static void note_surprise(Native *native, Exit *exit)
 }
 
 // Shows the collector all that the frame needs. Slots that are not needed are cleared, since machine code may never
-// have written them, and so are those of unboxed reals. Returns whether there are any of those.
+// have written them, and so are those of unboxed numbers. Returns whether there are any of those.
 static bool fill_frame(const Native *native, const Exit *exit)
 {
     Machine *machine = native->machine;
@@ -86,7 +86,9 @@ static void restore_frame(const Native *native, const Exit *exit)
     native->machine->fuel -= exit->spent;
     for (uint32_t i = 0; has_unboxed && i < exit->count; i++) {
         const Place *place = &exit->places[i];
-        if (place->name >= XMM0)
+        if (place->facts == IS_WIDE)
+            frame[i] = integer_of_int64((int64_t)native->saved[place->name]);
+        else if (place->name >= XMM0)
             frame[i] = real_of_bits(place->facts == IS_FLOAT ? REAL_FLOAT : REAL_DOUBLE, native->saved[place->name]);
     }
 }

@@ -8,13 +8,20 @@ typedef struct {
     intptr_t left, right; // slots; `right` is negative if the instruction holds the constant
     Value constant;       // the second operand, if it is known and no node
     unsigned reals;       // IS_DOUBLE or IS_FLOAT if the operands are expected to be those; otherwise 0
+    bool is_wide;         // the operands or the result may be wide integers
 } Operation;
 
 static Operation operation_of(const Compiler *compiler)
 {
     const Word *pc = compiler->instruction->pc;
     unsigned number = compiler->instruction->opcode - OP_ADD;
-    Operation operation = {(Primitive)(PRIMITIVE_ADD + number / 2), pc[3].number, -1, pc[4].value, 0};
+    Operation operation = {(Primitive)(PRIMITIVE_ADD + number / 2), pc[3].number, -1, pc[4].value, 0, false};
+    if (primitive_is_arithmetic(operation.primitive)) {
+        bool has_wide = is_wide(place_of(compiler, operation.left)) ||
+                        (number % 2 == 0 && is_wide(place_of(compiler, pc[4].number)));
+        operation.is_wide = pc[5].number & SAW_WIDE ||
+                            (has_wide && (pc[6].function->wraps || primitive_is_division(operation.primitive)));
+    }
     if (number % 2)
         return operation;
 
@@ -22,7 +29,8 @@ static Operation operation_of(const Compiler *compiler)
     const Place *left = place_of(compiler, operation.left);
     const Place *right = place_of(compiler, operation.right);
     operation.constant = place_is(right, IS_SMALL) ? right->constant : NO_VALUE;
-    if (primitive_is_division(operation.primitive) || place_is(left, IS_NO_NODE) || place_is(right, IS_NO_NODE))
+    if (operation.is_wide || primitive_is_division(operation.primitive) || place_is(left, IS_NO_NODE) ||
+        place_is(right, IS_NO_NODE))
         return operation;
     if (place_is(left, IS_DOUBLE) || place_is(right, IS_DOUBLE) || pc[5].number & SAW_DOUBLES)
         operation.reals = IS_DOUBLE;
@@ -144,7 +152,8 @@ static void put_division_by(Assembler *code, Primitive primitive, intptr_t divis
     code->section = SECTION_HOT;
 }
 
-static void put_small_division(Compiler *compiler, const Operation *operation, Register left)
+// Into RAX, without a tag. The dividend is a small integer in a register, or with `otherwise` any prepared operand.
+static void put_division(Compiler *compiler, const Operation *operation, Mark otherwise)
 {
     Assembler *code = compiler->code;
     bool is_known = operation->constant && value_small(operation->constant) >= 2;
@@ -155,13 +164,32 @@ static void put_small_division(Compiler *compiler, const Operation *operation, R
         x86_immediate(code, X86_CMP, direct(RAX), 1);
         x86_jump(code, IF_NOT_ABOVE, exit_here(compiler));
     }
-    x86_move(code, RAX, left);
-    x86_shift(code, X86_SAR, RAX, 1);
+    if (otherwise) {
+        put_wide_operand(compiler, RAX, operation->left, otherwise, true);
+    } else {
+        load_slot(compiler, RAX, operation->left);
+        x86_shift(code, X86_SAR, RAX, 1);
+    }
     if (is_known)
         put_division_by(code, operation->primitive, value_small(operation->constant));
     else
         put_any_division(code, operation->primitive);
-    x86(code, X86_LEA, RAX, indexed(RAX, RAX, 0, TAG_INTEGER));
+}
+
+// Into RAX, without a tag, as `operation_wide` computes it. The operands are prepared, and a divisor is small.
+static void put_wide_arithmetic(Compiler *compiler, const Operation *operation, Mark otherwise)
+{
+    static const Mnemonic mnemonics[] = {X86_ADD, X86_SUB, X86_IMUL};
+    if (primitive_is_division(operation->primitive)) {
+        put_division(compiler, operation, otherwise);
+        return;
+    }
+    put_wide_operand(compiler, RAX, operation->left, otherwise, false);
+    if (operation->constant)
+        x86_set(compiler->code, RCX, value_small(operation->constant));
+    else
+        put_wide_operand(compiler, RCX, operation->right, otherwise, false);
+    x86(compiler->code, mnemonics[operation->primitive - PRIMITIVE_ADD], RAX, direct(RCX));
 }
 
 // Into RAX.
@@ -175,7 +203,8 @@ static void put_small_arithmetic(Compiler *compiler, const Operation *operation)
         return;
     }
     if (primitive_is_division(primitive)) {
-        put_small_division(compiler, operation, left);
+        put_division(compiler, operation, 0);
+        x86(code, X86_LEA, RAX, indexed(RAX, RAX, 0, TAG_INTEGER));
         return;
     }
     Mnemonic sum = primitive == PRIMITIVE_ADD ? X86_ADD : X86_SUB;
@@ -270,9 +299,15 @@ static void compile_delayed(Compiler *compiler, const Operation *operation, unsi
         use_for_resolving(compiler, operation->right);
     Mark other = x86_mark(code);
     Mark again = x86_here(code);
-    put_unless(compiler, operation->left, facts, other);
-    put_unless(compiler, operation->right, facts, other);
-    if (operation->reals) {
+    if (!operation->is_wide)
+        put_unless(compiler, operation->left, facts, other);
+    if (!operation->is_wide || primitive_is_division(operation->primitive))
+        put_unless(compiler, operation->right, facts, other);
+    if (operation->is_wide) {
+        put_wide_arithmetic(compiler, operation, other);
+        x86(code, X86_MOVQ_TO, XMM0, direct(RAX));
+        put_wide_boxing(compiler, XMM0);
+    } else if (operation->reals) {
         put_real_arithmetic(compiler, operation);
         put_allocation(compiler, 1, real_header(facts));
         x86(code, X86_STORESD, XMM0, field_at(RAX, 0));
@@ -290,15 +325,43 @@ static void compile_delayed(Compiler *compiler, const Operation *operation, unsi
     define_from(compiler, compiler->instruction->pc[2].number, 0, RAX);
 }
 
+// A remainder is small, since its divisor is. Any other result stays unboxed.
+static void compile_wide(Compiler *compiler, const Operation *operation)
+{
+    intptr_t result = compiler->instruction->pc[2].number;
+    evaluate(compiler, operation->left);
+    if (operation->right >= 0 && primitive_is_division(operation->primitive))
+        expect(compiler, operation->right, IS_SMALL);
+    else if (operation->right >= 0)
+        evaluate(compiler, operation->right);
+    make_room_for_real(compiler);
+    prepare_wide_operand(compiler, operation->left);
+    if (operation->right >= 0)
+        prepare_wide_operand(compiler, operation->right);
+    put_wide_arithmetic(compiler, operation, exit_here(compiler));
+    if (wants_remainder(operation->primitive)) {
+        x86(compiler->code, X86_LEA, RAX, indexed(RAX, RAX, 0, TAG_INTEGER));
+        define_from(compiler, result, IS_SMALL, RAX);
+    } else {
+        define_wide(compiler, result);
+    }
+    compiler->layout->spent++;
+}
+
 void compile_arithmetic(Compiler *compiler)
 {
     const Word *pc = compiler->instruction->pc;
     Operation operation = operation_of(compiler);
     unsigned facts = operation.reals ? operation.reals : IS_SMALL;
-    bool is_known = place_is(place_of(compiler, operation.left), facts) &&
-                    (operation.right < 0 || place_is(place_of(compiler, operation.right), facts));
+    unsigned enough = operation.is_wide ? IS_EVALUATED : facts;
+    bool is_known = place_is(place_of(compiler, operation.left), enough) &&
+                    (operation.right < 0 || place_is(place_of(compiler, operation.right), enough));
     if (pc[5].number & SAW_DELAY && !is_known) {
         compile_delayed(compiler, &operation, facts);
+        return;
+    }
+    if (operation.is_wide) {
+        compile_wide(compiler, &operation);
         return;
     }
     expect_both(compiler, &operation, facts);

@@ -129,12 +129,16 @@ void put_allocation(Compiler *compiler, uint32_t fields, uint64_t header)
     code->section = section;
 }
 
+uint64_t closed_header(uint32_t head)
+{
+    uint64_t header;
+    memcpy(&header, &(Node){.head = head, .closed = true}, sizeof header);
+    return header;
+}
+
 uint64_t real_header(unsigned facts)
 {
-    Node node = {.head = NODE_HEAD(NODE_REAL, facts == IS_FLOAT ? REAL_FLOAT : REAL_DOUBLE), .closed = true};
-    uint64_t header;
-    memcpy(&header, &node, sizeof header);
-    return header;
+    return closed_header(NODE_HEAD(NODE_REAL, facts == IS_FLOAT ? REAL_FLOAT : REAL_DOUBLE));
 }
 
 void box(Compiler *compiler, intptr_t slot)
@@ -142,8 +146,13 @@ void box(Compiler *compiler, intptr_t slot)
     Place *place = place_of(compiler, slot);
     if (!is_unboxed(place))
         return;
-    put_allocation(compiler, 1, real_header(place->facts));
-    x86(compiler->code, X86_STORESD, place->name, field_at(RAX, 0));
+    if (is_wide(place)) {
+        put_wide_boxing(compiler, place->name);
+        place->facts = IS_EVALUATED;
+    } else {
+        put_allocation(compiler, 1, real_header(place->facts));
+        x86(compiler->code, X86_STORESD, place->name, field_at(RAX, 0));
+    }
     x86(compiler->code, X86_STORE, RAX, slot_at(slot));
     place->name = NO_REGISTER;
     place->in_frame = true;
@@ -198,7 +207,9 @@ void reload(const Compiler *compiler, intptr_t except)
         if (place->name == NO_REGISTER || i == except)
             continue;
         x86(compiler->code, X86_LOAD, is_unboxed(place) ? RCX : place->name, slot_at(i));
-        if (is_unboxed(place))
+        if (is_wide(place))
+            put_wide_unboxing(compiler->code, place->name);
+        else if (is_unboxed(place))
             x86(compiler->code, X86_LOADSD, place->name, field_at(RCX, 0));
     }
 }

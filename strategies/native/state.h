@@ -68,10 +68,11 @@ enum {
     IS_NODE = 8,
     IS_DOUBLE = 16 | IS_NODE | IS_EVALUATED,
     IS_FLOAT = 32 | IS_NODE | IS_EVALUATED,
+    IS_WIDE = 64 | IS_EVALUATED, // an integer of 64 bits, for as long as it is unboxed; see wide.c
 };
 
 // Where a slot's value is: in any of the frame, a register and the code itself; or nowhere, if it is not needed.
-// A real in an XMM register is *unboxed*: it has no node yet, and is nowhere else.
+// A number in an XMM register is *unboxed*: it has no node yet, and is nowhere else.
 typedef struct {
     Value constant; // or NO_VALUE
     uint32_t head;  // of its node if that is known, or 0

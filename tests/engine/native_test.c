@@ -85,6 +85,22 @@ static void integers_agree_at_their_edges(void)
         "result = (map by edges, [both x y | x <- edges, y <- edges], [x < y | x <- edges, y <- edges], hash 99 1)\n");
 }
 
+static void wide_integers_agree(void)
+{
+    check_written("import Data.Bits\n"
+                  "edges :: [Int]\n"
+                  "edges = [minBound, minBound + 1, -(2 ^ 62) - 1, -(2 ^ 62), -3, 1, 2 ^ 62 - 1, 2 ^ 62, maxBound]\n"
+                  "mix :: Int -> Int -> [Int] -> Int\n"
+                  "mix h _ [] = h\n"
+                  "mix h d (x : xs) = let g = h * 6364136223846793005 + x in g `seq`\n"
+                  "  if g `mod` 3 == 0 then (mix $! (g `xor` d) - g `quot` 8) d xs\n"
+                  "  else (mix $! if g `rem` d > 0 then g `div` d else g .&. h) d xs\n"
+                  "later :: Int -> Int -> [Int]\n"
+                  "later x y = [x + y, x - y, x * y + 1, x `div` 10, (x + y) `mod` 7, x `quot` y]\n"
+                  "result = ([mix 1 d (map (* 3) (edges ++ [1 .. 40])) | d <- edges],\n"
+                  "          [later x y | x <- edges ++ map (+ 1) edges, y <- edges])\n");
+}
+
 static void reals_agree_unboxed_and_boxed(void)
 {
     check_written("orbit :: Int -> Double -> Double -> Double -> Double\n"
@@ -139,8 +155,12 @@ int main(int count, char **arguments)
         programs = (guint32)strtoul(arguments[2], NULL, 10);
     }
     heap_enter();
-    CU_TestInfo tests[] = {UNIT_TEST(integers_agree_at_their_edges), UNIT_TEST(reals_agree_unboxed_and_boxed),
-                           UNIT_TEST(simple_host_functions_agree),   UNIT_TEST(wide_calls_and_nodes_agree),
-                           UNIT_TEST(random_programs_agree),         CU_TEST_INFO_NULL};
+    CU_TestInfo tests[] = {UNIT_TEST(integers_agree_at_their_edges),
+                           UNIT_TEST(wide_integers_agree),
+                           UNIT_TEST(reals_agree_unboxed_and_boxed),
+                           UNIT_TEST(simple_host_functions_agree),
+                           UNIT_TEST(wide_calls_and_nodes_agree),
+                           UNIT_TEST(random_programs_agree),
+                           CU_TEST_INFO_NULL};
     return unit_run("native code", tests);
 }

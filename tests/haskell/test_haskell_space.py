@@ -67,6 +67,10 @@ def test_lines_words_and_parts_are_whole_at_the_ends_of_their_stretches(value):
     assert value(check).stdout == "True\n"
 
 
+def test_a_selector_of_a_pair_that_holds_it_gets_the_field(value):
+    assert value("let { pair = (1 : b, 2 : a); (a, b) = pair } in (take 3 a, take 3 b)").stdout == "([1,2,1],[2,1,2])\n"
+
+
 @pytest.mark.parametrize(("binding", "message"), [("id (b, a)", "itself"), ("id [n, n]", "match")])
 def test_a_selector_that_cannot_be_settled_still_fails(value, binding, message):
     expression = f"let {{ pair = {binding}; (a, b) = pair }} in pair `seq` sum [1 .. 10000] + a + b"
