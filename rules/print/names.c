@@ -116,8 +116,8 @@ const char *library_name(RulePrinter *printer, const char *name)
                : name;
 }
 
-// A function that the user's own hides is written with its module, which its file's name gives: <Data/Internal/Map.hs>
-// holds what Data.Map exports.
+// A function that the user's own hides is written with its module, which its file's name gives. The files under
+// Internal/ hold what other modules export.
 static const char *name_in_library(RulePrinter *printer, const Function *function)
 {
     const char *name = library_name(printer, function->name);
@@ -125,6 +125,8 @@ static const char *name_in_library(RulePrinter *printer, const Function *functio
     if (name == function->name || *file != '<' || !strchr(file, '/') || g_str_has_prefix(file, "<Base/"))
         return name;
     g_autoptr(GString) module = g_string_new_len(file + 1, (gssize)strcspn(file + 1, ".>"));
+    g_string_replace(module, "Internal/Tree", "Map", 1);
+    g_string_replace(module, "Internal/Search", "Map", 1);
     g_string_replace(module, "Internal/", "", 1);
     return arena_printf(printer->arena, "%s.%s", g_strdelimit(module->str, "/", '.'), function->name);
 }
