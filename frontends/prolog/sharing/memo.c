@@ -23,6 +23,10 @@ enum {
 
 enum { MEMORY_PER_RULE = 1024, MEMORY_PER_CREDIT = 128, FEWEST_KEYED = 4096 };
 
+// Under `auto`, a predicate whose term was too large to key rests at least this long. Keying in vain then takes a small
+// part of the run, and so does the marking of the canonical terms that it leaves behind.
+enum { REST_AFTER_UNKEYED = 32 * FEWEST_KEYED * NODE_COST };
+
 // A run goes in *stretches*, from its start or from backtracking into it, to an answer or its final failure.
 typedef struct {
     Record record;
@@ -64,6 +68,8 @@ static Value key_for(Memo *memo, Sharer *sharer, Value term)
     size_t budget = most;
     Value canonical = term_variant(memo->logic, term, &budget);
     machine_counters(memo->logic->machine)->work += most - budget;
+    if (!canonical && memo->strategy.kind == STRATEGY_AUTO)
+        sharer->rest = MAX(sharer->rest, REST_AFTER_UNKEYED);
     charge(memo, sharer, (int64_t)(most - budget) * NODE_COST);
     sharer->unkeyed += !canonical;
     return canonical;
