@@ -165,11 +165,30 @@ static uint32_t constructor_id(Keys *keys, const Node *node, uint32_t size)
     return id;
 }
 
+// A cell of a list or a pair is the commonest node by far, and mostly needs one look-up.
+static Key key_of_two_fields(Keys *keys, Node *node)
+{
+    Value first = value_resolve(node->fields[0]);
+    Value second = value_resolve(node->fields[1]);
+    if (!value_is_ripe(first) || !value_is_ripe(second))
+        return NO_KEY;
+    uint64_t left = keys_known(first);
+    uint64_t right = keys_known(second);
+    ++*keys->work;
+    node->closed = true;
+    node->key = (left | right) <= UINT32_MAX
+                    ? pair_id(keys, START_CONSTRUCTOR(node_number(node)), left | right << 32, true)
+                    : constructor_id(keys, node, 2);
+    return (Key)node->key << TAG_BITS;
+}
+
 Key keys_of_shallow(Keys *keys, Node *node)
 {
     if (node->key || node_kind(node) != NODE_CONSTRUCTOR)
         return (Key)node->key << TAG_BITS;
     uint32_t size = symbols_get(keys->symbols, node_number(node))->arity;
+    if (size == 2)
+        return key_of_two_fields(keys, node);
     for (uint32_t i = 0; i < size; i++) {
         if (!value_is_ripe(value_resolve(node->fields[i])))
             return NO_KEY;

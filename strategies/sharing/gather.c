@@ -30,7 +30,7 @@ Lookup *lookup_start(Shared *shared, const Value *arguments, Step (*then)(Sharin
     }
     call->then = then;
     call->in_frame = true;
-    call->unripe = call->glanced = call->spoilt = 0;
+    call->unripe = call->glanced = call->spoilt = call->glanced_visits = 0;
     for (uint32_t i = 0; i < arity; i++)
         call->arguments[i] = value_resolve(arguments[i]);
     return call;
@@ -219,13 +219,21 @@ void ahead_tick(Sharing *sharing)
 }
 
 // An array equals only itself, so nothing is gained by ripening what lies beside one, such as a list of its elements.
-static bool has_array(const Sharing *sharing, const Node *node)
+static bool has_array(const Node *node, uint32_t size)
 {
-    for (uint32_t i = 0, size = node_size(sharing->program->symbols, node); i < size; i++) {
+    for (uint32_t i = 0; i < size; i++) {
         if (value_is(value_resolve(node->fields[i]), NODE_ARRAY))
             return true;
     }
     return false;
+}
+
+// The index of the first field from `index` on that is not ripe, or `size`.
+static inline uint32_t first_unripe(const Node *node, uint32_t index, uint32_t size)
+{
+    while (index < size && value_is_ripe(value_resolve(node->fields[index])))
+        index++;
+    return index;
 }
 
 // Keys a node without visiting its fields first. An observer must not pay for hash-consing all that lies below.
@@ -246,54 +254,112 @@ static bool spend_visit(Lookup *call)
     return call->room > 0 && call->room--;
 }
 
+// What comes of looking at one value.
+typedef enum { VISIT_KEYED, VISIT_OPENED, VISIT_THUNK, VISIT_FAILED } Visit;
+
+// `value` is resolved, and not ripe. A constructor is opened by putting it on the path.
+static inline Visit visit(Sharing *sharing, Lookup *call, Value value)
+{
+    Node *node = value_node(value);
+    if (node_kind(node) == NODE_CONSTRUCTOR) {
+        uint32_t size = node_size(sharing->program->symbols, node);
+        uint32_t index = first_unripe(node, 0, size);
+        if (index == size)
+            return keys_of_shallow(sharing->keys, node) ? VISIT_KEYED : VISIT_FAILED;
+        if (!has_array(node, size) && spend_visit(call)) {
+            values_push(&sharing->ahead.path, value);
+            values_push(&sharing->ahead.path, value_of_small(index));
+            return VISIT_OPENED;
+        }
+    } else if (node_kind(node) == NODE_THUNK) {
+        if (is_glancing(call) && observe_is_watching(sharing, value))
+            return VISIT_FAILED;
+        // A thunk that has a key was left as it stood before. Trying again would replace it by another.
+        if (!node->key && spend_visit(call))
+            return VISIT_THUNK;
+    }
+    bool is_argument = sharing->ahead.path.count == call->base;
+    if (is_argument && !value_is_evaluated(value))
+        return VISIT_FAILED;
+    return key_as_it_stands(sharing, call, value) ? VISIT_KEYED : VISIT_FAILED;
+}
+
+// Keys the constructors on the path whose fields are done. Returns the next field that is not ripe; or NO_VALUE if
+// there is none, and then the path is empty unless a constructor has no key.
+static inline Value next_on_path(Sharing *sharing, const Lookup *call)
+{
+    Values *path = &sharing->ahead.path;
+    while (path->count > call->base) {
+        Value *top = &path->items[path->count - 2];
+        Node *node = value_node(top[0]);
+        uint32_t size = symbols_get(sharing->program->symbols, node_number(node))->arity;
+        uint32_t index = first_unripe(node, (uint32_t)value_small(top[1]), size);
+        if (index < size) {
+            top[1] = value_of_small(index);
+            return value_resolve(node->fields[index]);
+        }
+        if (!keys_of_shallow(sharing->keys, node) && !key_of(sharing, top[0]))
+            break;
+        top[0] = NO_VALUE;
+        path->count -= 2;
+    }
+    return NO_VALUE;
+}
+
 // Goes on with the first unripe argument. Returns a thunk to evaluate, or NO_VALUE when it is done with the argument.
 static Value ripen(Sharing *sharing, Lookup *call)
 {
     Values *path = &sharing->ahead.path;
     for (;;) {
-        Value *top = path->count > call->base ? &path->items[path->count - 2] : NULL;
-        Value value = argument_to_ripen(sharing, call);
-        if (top && value_small(top[1]) == node_size(sharing->program->symbols, value_node(top[0]))) {
-            values_pop(path);
-            value = values_pop(path);
-            if (keys_of_shallow(sharing->keys, value_node(value)) || key_of(sharing, value))
-                continue;
+        Value value = next_on_path(sharing, call);
+        bool is_field = value;
+        if (!is_field && path->count > call->base)
             break;
-        }
-        value = value_resolve(top ? value_node(top[0])->fields[value_small(top[1])] : value);
-        if (is_glancing(call) && observe_is_watching(sharing, value))
-            break;
-        // A thunk that has a key was left as it stood before. Trying again would replace it by another.
-        if (value_is(value, NODE_THUNK) && !value_node(value)->key && spend_visit(call))
+        value = is_field ? value : argument_to_ripen(sharing, call);
+        Visit outcome = !is_field && value_is_ripe(value) ? VISIT_KEYED : visit(sharing, call, value);
+        if (outcome == VISIT_THUNK)
             return value;
-        if (value_is(value, NODE_CONSTRUCTOR) && !keys_of_shallow(sharing->keys, value_node(value)) &&
-            !has_array(sharing, value_node(value)) && spend_visit(call)) {
-            values_push(path, value);
-            values_push(path, value_of_small(0));
-            continue;
-        }
-        if ((!top && !value_is_evaluated(value)) || !key_as_it_stands(sharing, call, value))
+        if (outcome == VISIT_FAILED)
             break;
-        if (!top) {
+        if (outcome == VISIT_OPENED)
+            continue;
+        if (!is_field) {
             call->unripe &= call->unripe - 1;
             call->is_ripening = false;
             return NO_VALUE;
         }
-        top[1] = value_of_small(value_small(top[1]) + 1);
+        Value *index = &path->items[path->count - 1];
+        *index = value_of_small(value_small(*index) + 1);
     }
     spoil(sharing, call);
     return NO_VALUE;
 }
 
+// Ripens as `ripen` does, and charges for the visits and the new keys.
+static Value ripen_and_pay(Sharing *sharing, Lookup *call)
+{
+    uint32_t room = call->room;
+    bool glances = is_glancing(call);
+    size_t keys = glances ? keys_size(sharing->keys) : 0;
+    Value thunk = ripen(sharing, call);
+    uint32_t visits = room - call->room;
+    if (glances) {
+        observe_pay_for_glance(sharing, visits, MAX(keys_size(sharing->keys), keys) - keys);
+        call->glanced_visits += visits;
+    } else {
+        call->shared->balance -= PRICE_OF_VISIT * visits;
+    }
+    return thunk;
+}
+
 static Step go_on_ripening(Sharing *sharing, Lookup *call)
 {
     while (call->unripe) {
-        uint32_t position = position_of(call);
         if (!call->is_ripening) {
-            bool rests = call->shared->totals.calls < call->shared->positions[position].rest_ends ||
-                         (is_glancing(call) && !observe_may_glance(sharing, call->shared));
+            uint32_t position = position_of(call);
             bool ripe = value_is_ripe(argument_to_ripen(sharing, call));
-            if (ripe || rests) {
+            if (ripe || call->shared->totals.calls < call->shared->positions[position].rest_ends ||
+                (is_glancing(call) && !observe_may_glance(sharing, call->shared))) {
                 call->spoilt |= ripe ? 0 : MASK_OF(position);
                 call->unripe &= call->unripe - 1;
                 continue;
@@ -304,11 +370,7 @@ static Step go_on_ripening(Sharing *sharing, Lookup *call)
             call->room = visits_allowed(sharing, call);
             call->deadline = 0;
         }
-        size_t keys = keys_size(sharing->keys);
-        bool glances = is_glancing(call);
-        Value thunk = ripen(sharing, call);
-        if (glances && keys_size(sharing->keys) > keys)
-            observe_pay_for_keys(sharing, keys_size(sharing->keys) - keys);
+        Value thunk = ripen_and_pay(sharing, call);
         if (thunk)
             return evaluate_ahead(sharing, call, thunk);
     }

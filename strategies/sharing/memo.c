@@ -7,6 +7,7 @@ void watch_prepare(Sharing *sharing)
 {
     sharing->watch = program_add_function(sharing->program, "watch", WATCH_FIELDS, ORIGIN_INTERNAL, (Span){0});
     sharing->watch->body = expr_variable(sharing->program, sharing->watch->parameters[WATCH_ARGUMENT]);
+    sharing->watch_head = NODE_HEAD(NODE_THUNK, sharing->watch->symbol->id);
 }
 
 static Edge edge_by(Sharing *sharing, const Walk *walk, uint32_t position, bool pinned)

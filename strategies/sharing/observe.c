@@ -24,14 +24,20 @@ enum {
     MOST_WAITING = 32, // calls beyond the quota that may wait for their arguments within each other
     FIRST_PROBES = 8,  // of the calls in a window that meet no print, the first so many are all probed
 
-    // Rounds, and likewise windows, stop while they have cost more than a constant and a multiple of the root of the
-    // steps. A program that has lately got a table is likely to gain from more, and may also spend a part of its steps.
+    // Rounds, and likewise windows, may cost a constant and a multiple of the root of the steps. A program that has
+    // lately got a table is likely to gain from more, and may also spend a part of its steps.
     FREE_SPENDING = 1 << 16,
-    SPENDING_PER_ROOT = 96,
+    ROUNDS_SPENDING_PER_ROOT = 32,
+    WINDOWS_SPENDING_PER_ROOT = 96,
     STEPS_PER_SPENT = 32,
-    LEAN_LOOKS = 24,        // even then windows open, half as often, for this many calls of each function
-    STEPS_PER_LEAN_KEY = 8, // and may take one new key for so many steps of a round
-    DEEPEST_DEBT = 3,       // past this multiple of what they may cost, windows look only at arguments that have keys
+
+    // Past that, rounds stop, and windows are lean. Those are few and short, but still see arguments as well as before.
+    LEAN_LOOKS = 24,        // of each function
+    STEPS_PER_LEAN_KEY = 8, // a lean window may take one new key for so many steps of a round
+    GAPS_PER_DEBT = 3,      // the next comes so many times later, for each time that windows have spent what they may
+    MOST_GAPS = 5,
+
+    PRICE_OF_LOOK = 24,
     PRICE_OF_PROBE = 80,
     PRICE_OF_NEW_KEY = 24, // mostly misses of the cache
 
@@ -49,17 +55,6 @@ typedef struct Print {
     float worth;  // steps
     float weight; // how many calls the probe stood for; 1 once it has been met
 } Print;
-
-typedef struct {
-    Record record;
-    Shared *shared; // NULL once it has ended
-    uint64_t started;
-    double weight;
-    double worth;     // of the last prospect
-    Mask read, keyed; // arguments: read so far, and with a key
-    Value *watches;   // only inside a derivation with variables, whose body must not keep them
-    Key keys[];
-} Probe;
 
 static uint64_t hash_of(const Shared *shared, Mask mask, const Key *keys)
 {
@@ -128,19 +123,6 @@ static void leave_prints(Sharing *sharing, Probe *probe, Mask next, uint32_t thu
         double worth = MAX(steps, 1) + (mask == all ? WORTH_OF_THUNK * thunks : 0);
         *print = (Print){(uint32_t)hash, (float)worth, print->hash == (uint32_t)hash ? 1 : (float)probe->weight};
     }
-}
-
-bool observe_is_watching(const Sharing *sharing, Value value)
-{
-    return value_is_node(value) && value_node(value)->head == NODE_HEAD(NODE_THUNK, sharing->watch->symbol->id) &&
-           ((const Probe *)value_record(value_node(value)->fields[WATCH_OWNER]))->shared;
-}
-
-Value observe_look_through(const Sharing *sharing, Value value)
-{
-    for (value = value_resolve(value); observe_is_watching(sharing, value);)
-        value = value_resolve(value_node(value)->fields[WATCH_ARGUMENT]);
-    return value;
 }
 
 Step observe_watch(Sharing *sharing, const Value *arguments)
@@ -281,6 +263,16 @@ static Mask proposed_arguments(const Observation *observation)
     return mask;
 }
 
+// A function's window ends early if it has nothing to look for, or if its arguments can no longer be keyed.
+static bool is_last_look(const Sharing *sharing, const Lookup *call)
+{
+    const Observer *observer = &sharing->observer;
+    const Observation *observation = &call->shared->observation;
+    return (machine_steps(sharing->machine) > observer->window_end && observation->looked >= 2 * LEAST_LOOKS) ||
+           (observation->prospect_count == 0 && observation->looked >= LEAN_LOOKS) ||
+           (call->spoilt && observer->new_keys >= observer->most_keys);
+}
+
 static Step observe(Sharing *sharing, Lookup *call)
 {
     Shared *shared = call->shared;
@@ -294,15 +286,15 @@ static Step observe(Sharing *sharing, Lookup *call)
         keyed |= keys[i] ? MASK_OF(i) : 0;
     }
     double work = unbilled_work(sharing);
-    sharing->observer.spent += PRICE_OF_LOOKUP + work;
+    sharing->observer.spent += PRICE_OF_LOOK + work;
 
     double weight = observation->probe_is_due ? observation->calls_per_step * (double)sharing->observer.spacing : 0;
     if (observation->quota > 0) {
-        bool is_late = machine_steps(sharing->machine) > sharing->observer.window_end;
-        observation->quota = is_late && observation->looked >= 2 * LEAST_LOOKS ? 0 : observation->quota - 1;
+        observation->quota = is_last_look(sharing, call) ? 0 : observation->quota - 1;
         observation->calls_per_step =
             observation->looked / (double)(machine_steps(sharing->machine) - observation->window_start + 1);
         bool is_known = false;
+        work += PRICE_OF_VISIT * call->glanced_visits;
         const Prospect *chosen = look(sharing, shared, keyed, keys, shared->is_tabled ? 0 : work, &is_known);
         if (chosen && auto_adopt(sharing, shared, chosen))
             return go_on_unobserved(sharing, call);
@@ -327,10 +319,10 @@ bool observe_may_glance(const Sharing *sharing, const Shared *shared)
     return observer->new_keys < observer->most_keys;
 }
 
-void observe_pay_for_keys(Sharing *sharing, size_t count)
+void observe_pay_for_glance(Sharing *sharing, uint32_t visits, size_t new_keys)
 {
-    sharing->observer.new_keys += count;
-    sharing->observer.spent += PRICE_OF_NEW_KEY * (double)count;
+    sharing->observer.new_keys += new_keys;
+    sharing->observer.spent += (double)(PRICE_OF_VISIT * visits + PRICE_OF_NEW_KEY * new_keys);
 }
 
 Step observe_call(Sharing *sharing, Shared *shared, const Value *arguments)
@@ -395,16 +387,17 @@ void observe_tick(Sharing *sharing)
     observer->spent = 0;
     observer->spacing = LEAST_SPACING + (uint64_t)(SPACING_PER_ROOT * sqrt((double)steps));
     observer->next_round = steps + observer->spacing - LEAST_SPACING / 2;
-    double allowed = FREE_SPENDING + SPENDING_PER_ROOT * sqrt((double)steps);
+    double allowed = FREE_SPENDING + WINDOWS_SPENDING_PER_ROOT * sqrt((double)steps);
+    bool has_round = observer->on_rounds < FREE_SPENDING + ROUNDS_SPENDING_PER_ROOT * sqrt((double)steps);
     bool opens = steps >= observer->window_end && steps >= observer->next_window;
     if (opens) {
         observer->window_end = steps + ROUNDS_PER_WINDOW * observer->spacing;
         observer->new_keys = 0;
         observer->is_lean = observer->on_windows >= allowed;
-        bool is_broke = observer->on_windows >= DEEPEST_DEBT * allowed;
-        observer->most_keys = is_broke ? 0 : observer->spacing / (observer->is_lean ? STEPS_PER_LEAN_KEY : 1);
-        bool is_sparse = observer->is_lean && steps >= observer->eager_until;
-        observer->next_window = steps + (is_sparse ? 2 : 1) * steps / WINDOWS_PER_RUN;
+        observer->most_keys = observer->spacing / (observer->is_lean ? STEPS_PER_LEAN_KEY : 1);
+        double debt = observer->is_lean && steps >= observer->eager_until ? observer->on_windows / allowed : 0;
+        uint64_t gaps = (uint64_t)CLAMP(GAPS_PER_DEBT * debt, 1, MOST_GAPS);
+        observer->next_window = steps + gaps * steps / WINDOWS_PER_RUN;
     }
     observer->was_in_window = steps < observer->window_end;
     for (size_t i = 0; i < sharing->shared.count; i++) {
@@ -418,7 +411,7 @@ void observe_tick(Sharing *sharing)
         bool is_judged = observation->quota == 0 || observation->looked >= 2 * LEAST_LOOKS;
         if (opens && is_judged)
             open_window(sharing, shared, steps);
-        if (observer->on_rounds < allowed)
+        if (has_round)
             start_round(observation);
         if (!was_awake && (observation->quota > 0 || observation->probe_is_due))
             machine_intercept(sharing->machine, shared->totals.function, true);

@@ -132,9 +132,10 @@ typedef struct Lookup {
     Mask glanced; // those among them that are wanted only for observing
     Mask spoilt;  // those that turned out to have no useful key
     bool is_ripening;
-    uint32_t room;  // how many more nodes of this argument it may visit
-    uint64_t calls; // of its function, when it started on this argument
-    size_t base;    // where its part of the path starts
+    uint32_t room;           // how many more nodes of this argument it may visit
+    uint32_t glanced_visits; // in all the arguments that are wanted only for observing
+    uint64_t calls;          // of its function, when it started on this argument
+    size_t base;             // where its part of the path starts
     uint64_t deadline, outer_deadline, outer_owner;
 
     Value arguments[];
@@ -216,7 +217,8 @@ struct Sharing {
     Pages pages;                    // see compiled.c
     uint64_t hits_before_compiling; // of one function, beyond its rules; UNLIMITED if nothing is compiled
 
-    Function *watch; // see memo.c and observe.c
+    Function *watch;     // see memo.c and observe.c
+    uint32_t watch_head; // of its thunks
     Observer observer;
     struct Onlooker *onlooker; // or NULL
 };
@@ -351,18 +353,43 @@ Value rows_match_stored(Sharing *sharing, Lookup *call, double *cost);
 // observe.c
 Step observe_call(Sharing *sharing, Shared *shared, const Value *arguments);
 Step observe_watch(Sharing *sharing, const Value *arguments);
-bool observe_is_watching(const Sharing *sharing, Value value);   // whether it is the watch of a running probe
-Value observe_look_through(const Sharing *sharing, Value value); // what lies behind any such watches, unread
 
 // What a call that misses in the function's table would have saved, if it repeats one from before there was a table.
 double observe_missed_repeat(Sharing *sharing, const Shared *shared, const Key *keys);
 
 // Whether it is still worth evaluating and keying an argument of the function, only to observe the call.
 bool observe_may_glance(const Sharing *sharing, const Shared *shared);
-void observe_pay_for_keys(Sharing *sharing, size_t count); // new ones, which such an argument has taken
+void observe_pay_for_glance(Sharing *sharing, uint32_t visits, size_t new_keys); // at such an argument
 
 void observe_admit(Sharing *sharing, Shared *shared); // a function that has just been claimed
 void observe_tick(Sharing *sharing);
+
+// A call that is being watched; see observe.c.
+typedef struct {
+    Record record;
+    Shared *shared; // NULL once it has ended
+    uint64_t started;
+    double weight;
+    double worth;     // of the last prospect
+    Mask read, keyed; // arguments: read so far, and with a key
+    Value *watches;   // only inside a derivation with variables, whose body must not keep them
+    Key keys[];
+} Probe;
+
+// Whether a value is the watch of a running probe.
+static inline bool observe_is_watching(const Sharing *sharing, Value value)
+{
+    return value_is_node(value) && value_node(value)->head == sharing->watch_head &&
+           ((const Probe *)value_record(value_node(value)->fields[WATCH_OWNER]))->shared;
+}
+
+// What lies behind any such watches, which stays unread.
+static inline Value observe_look_through(const Sharing *sharing, Value value)
+{
+    for (value = value_resolve(value); observe_is_watching(sharing, value);)
+        value = value_resolve(value_node(value)->fields[WATCH_ARGUMENT]);
+    return value;
+}
 
 // auto.c. Prices are in steps of lazy evaluation.
 enum {
@@ -370,6 +397,7 @@ enum {
     PRICE_OF_ROW = 12,
     PRICE_OF_OPEN_ROW = 24,
     PRICE_OF_WORK = 3,
+    PRICE_OF_VISIT = 4,  // to a thunk or a constructor of an argument that is evaluated ahead of need
     WORTH_OF_THUNK = 32, // presumed of each thunk in a result that is used again, since its steps are not recorded
 };
 Step auto_call(Sharing *sharing, Shared *shared, const Value *arguments);

@@ -10,7 +10,10 @@
 #include "strategies/sharing/seek.h"
 #include "strategies/sharing/state.h"
 
-enum { MOST_TABLES = 8 }; // of one function
+enum {
+    MOST_TABLES = 8,    // of one function
+    TRUSTED_USES = 256, // of a row whose result has thunks; see `presume_gain`
+};
 
 // A group whose first call has variables. Of any other, the hook's state is a small integer: see `pack_group`.
 typedef struct {
@@ -367,6 +370,15 @@ static Step derive(Sharing *sharing, const Request *call, RuleTable *table, uint
     return hook_wait(sharing, graph, &group_hook, group ? group : value_record(state));
 }
 
+// Credits a use of a row for the thunks in its result. One that is still not evaluated after many uses saves nothing.
+static void presume_gain(const Sharing *sharing, Shared *shared, const RuleRow *row)
+{
+    uint32_t idle = row->uses < TRUSTED_USES ? 0 : value_count_thunks(sharing->program->symbols, row_body(row).root);
+    uint32_t gain = WORTH_OF_THUNK * (row->thunks - MIN(idle, (uint32_t)row->thunks));
+    shared->balance += gain;
+    shared->presumed += gain;
+}
+
 ALWAYS_INLINE Step apply(Sharing *sharing, const Request *call, RuleTable *table, uint32_t number, RuleRow *row)
 {
     Shared *shared = call->shared;
@@ -376,10 +388,8 @@ ALWAYS_INLINE Step apply(Sharing *sharing, const Request *call, RuleTable *table
     derivation_use(sharing, saved + 1, row->level);
     book_savings(sharing, shared, saved);
     shared->balance += saved;
-    if (row->thunks > 0) {
-        shared->balance += WORTH_OF_THUNK * row->thunks;
-        shared->presumed += WORTH_OF_THUNK * row->thunks;
-    }
+    if (row->thunks > 0)
+        presume_gain(sharing, shared, row);
     if (is_stem(shared, row))
         return follow_stem(sharing, shared, call->arguments, table->mask, row);
 

@@ -189,11 +189,25 @@ def test_calls_that_wait_within_each_other_are_not_all_observed(atonce, write):
     assert run["work"] < run["steps"] / 50
 
 
-def test_a_table_is_not_kept_for_gains_that_are_only_presumed(atonce):
+@pytest.mark.parametrize("flags", [[], ["--no-optimize"]])
+def test_a_table_is_not_kept_if_keying_its_arguments_costs_more_than_it_saves(atonce, flags):
     program = Path(__file__).parents[2] / "bench" / "haskell" / "programs" / "satisfy.hs"
-    run = counters(atonce, program, "--no-optimize")
+    run = counters(atonce, program, *flags)
     assert run["rules"] < 40_000
-    assert run["saved"] > run["steps"]
+    assert run["work"] < run["steps"] / 100
+
+
+def test_a_thunk_that_is_never_evaluated_does_not_keep_a_table(atonce, write):
+    program = write(
+        "idle.hs",
+        """
+        pair n = (n, product [1 .. n])
+        total 0 sofar = sofar
+        total k sofar = case pair (k `mod` 4) of (a, _) -> total (k - 1) $! sofar + a
+        main = print (total 1000000 0)
+        """,
+    )
+    assert counters(atonce, program)["hits"] < 200_000
 
 
 def test_a_rule_may_swap_arguments_and_leave_the_small_integers(atonce, write):
