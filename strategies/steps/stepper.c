@@ -139,6 +139,20 @@ static Value end_sealed_call(Machine *machine, void *data, const Value *argument
     return announce(stepper, redex) ? value : NO_VALUE;
 }
 
+static Value new_seal(Stepper *stepper, const Redex *redex, bool lasts)
+{
+    Seal *seal = record_new(sizeof *seal);
+    seal->outer = stepper->latest;
+    seal->call = value_build(redex->function->symbol, redex->arguments);
+    seal->lasts = lasts;
+    return value_of_record(stepper->latest = seal);
+}
+
+static Value sealed_call(const Stepper *stepper, Value graph, Value seal)
+{
+    return value_build(stepper->sealed->symbol, (Value[]){graph, ((Seal *)value_record(seal))->call, seal});
+}
+
 static Value operate(Double *self, const Value *arguments, Value seal)
 {
     Stepper *stepper = self->stepper;
@@ -153,13 +167,17 @@ static Value operate(Double *self, const Value *arguments, Value seal)
         return after(stepper, operands[i],
                      seal ? quiet_call(self, operands, seal) : value_build(self->function->symbol, operands));
     }
-    if (!announce(stepper, (Redex){seal ? REDEX_QUIET : REDEX_SHOWN, .function = self->function, .arguments = operands,
-                                   .seal = seal}))
+    // A comparison of structures goes on to evaluate their fields.
+    bool starts_seal = !seal && !is_seq && value_is(operands[0], NODE_CONSTRUCTOR);
+    Redex redex = {seal || starts_seal ? REDEX_QUIET : REDEX_SHOWN, .function = self->function, .arguments = operands,
+                   .seal = seal};
+    if (!announce(stepper, redex))
         return NO_VALUE;
     if (is_seq)
         return stepper->program->by_name ? machine_copy(machine, operands[1]) : operands[1];
     self->real = self->real ? self->real : add_synonym(stepper, self->function, 2, NULL);
-    return value_build(self->real->symbol, operands);
+    Value graph = value_build(self->real->symbol, operands);
+    return starts_seal ? sealed_call(stepper, graph, new_seal(stepper, &redex, false)) : graph;
 }
 
 static Value run_primitive(Machine *machine G_GNUC_UNUSED, void *data, const Value *arguments)
@@ -315,18 +333,11 @@ static Value reduce(Stepper *stepper, Redex redex, const Bound *scope)
     if (redex.result->kind == EXPR_FAIL)
         return machine_raise(stepper->machine, (Fault){FAULT_NO_MATCH, NO_VALUE}, redex.result->message);
     bool starts_seal = manner == MANNER_SEALED || manner == MANNER_SEALED_TEXT;
-    Value call = starts_seal ? value_build(redex.function->symbol, redex.arguments) : NO_VALUE;
-    if (starts_seal) {
-        Seal *fresh = record_new(sizeof *fresh);
-        fresh->outer = stepper->latest;
-        fresh->call = call;
-        fresh->lasts = manner == MANNER_SEALED_TEXT;
-        seal = value_of_record(stepper->latest = fresh);
-    }
+    seal = starts_seal ? new_seal(stepper, &redex, manner == MANNER_SEALED_TEXT) : seal;
     stepper->seal = seal;
     Value graph = instantiate(stepper, redex.result, scope);
     stepper->seal = NO_VALUE;
-    return starts_seal ? value_build(stepper->sealed->symbol, (Value[]){graph, call, seal}) : graph;
+    return starts_seal ? sealed_call(stepper, graph, seal) : graph;
 }
 
 // A text that is known in full is put in front of another at once, and not letter by letter. Returns whether it was.
