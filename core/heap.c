@@ -18,7 +18,7 @@ enum {
     SMALLEST_NURSERY_BYTES = 3 << 19,
     LARGEST_NURSERY_BYTES = 3 << 20,
     // A run that has marked its live data many times over may have a larger one.
-    MARKED_PER_NURSERY = 4,
+    MARKED_PER_NURSERY = 8,
     AIM_PER_NURSERY = 16,
     VAST_NURSERY_BYTES = 128 << 20,
     RESERVE_BYTES = 16 << 20,
