@@ -9,7 +9,7 @@
 #include "rules/print.h"
 #include "strategies/machine/snapshot.h"
 
-enum { TOP_PRIORITY = 1200, LETTERS_PER_NODE = 8 };
+enum { TOP_PRIORITY = 1200 };
 
 struct PlNarrator {
     PlCompiler *compiler;
@@ -57,7 +57,28 @@ static bool write_term(GString *text, Logic *logic, Value term)
     return term_write(text, logic, term, PL_WRITEQ | PL_SPACED, TOP_PRIORITY, names);
 }
 
-// Breadth first, and only as far as the picture goes. An unbound variable is drawn once.
+// Copies the `most` compound terms that are nearest to the root, and puts an atom for an elision in place of any other.
+static Value abridged(Logic *logic, Value goal, uint32_t most)
+{
+    Values copies = {0};
+    values_push(&copies,
+                value_is_node(goal) ? value_build(term_functor(logic, goal)->symbol, value_node(goal)->fields) : goal);
+    for (size_t next = 0; next < copies.count; next++) {
+        Value copy = copies.items[next];
+        for (uint32_t i = 0; i < term_functor(logic, copy)->symbol->arity; i++) {
+            Value term = term_follow(logic, term_argument(logic, copy, i));
+            const Functor *functor = value_is_node(term) ? term_functor(logic, term) : NULL;
+            if (functor && copies.count < most)
+                values_push(&copies, term = value_build(functor->symbol, value_node(term)->fields));
+            else if (functor)
+                term = logic_atom(logic, PRINT_ELISION);
+            value_node(copy)->fields[i] = term;
+        }
+    }
+    return copies.items[0];
+}
+
+// Breadth first. An unbound variable is drawn once.
 static void outline_goal(PlNarrator *narrator, Moment *moment, Value goal)
 {
     Logic *logic = narrator->logic;
@@ -66,18 +87,17 @@ static void outline_goal(PlNarrator *narrator, Moment *moment, Value goal)
     values_push(&terms, goal);
     moment_knot(moment, moment_add_knot(moment, SHAPE_CALL, term_functor(logic, goal)->name))->is_redex = true;
     for (guint next = 0; next < terms.count; next++) {
-        const Functor *functor = terms.items[next] ? term_functor(logic, terms.items[next]) : NULL;
+        const Functor *functor = term_functor(logic, terms.items[next]);
         for (uint32_t i = 0; functor && i < functor->symbol->arity; i++) {
             Value term = term_follow(logic, term_argument(logic, terms.items[next], i));
             guint place = GPOINTER_TO_UINT(g_hash_table_lookup(variables, (gpointer)term));
             if (!place) {
                 const Functor *inner = value_is_node(term) ? term_functor(logic, term) : NULL;
-                bool is_cut = inner && terms.count >= narrator->log->settings.most_nodes;
-                g_autoptr(GString) label = g_string_new(is_cut ? PRINT_ELISION : inner ? inner->name : "");
+                g_autoptr(GString) label = g_string_new(inner ? inner->name : "");
                 if (!inner)
                     write_term(label, logic, term);
-                place = moment_add_knot(moment, inner && !is_cut ? SHAPE_VALUE : SHAPE_LEAF, label->str);
-                values_push(&terms, is_cut ? NO_VALUE : term);
+                place = moment_add_knot(moment, inner ? SHAPE_VALUE : SHAPE_LEAF, label->str);
+                values_push(&terms, term);
             }
             if (term_is_unbound(logic, term))
                 g_hash_table_insert(variables, (gpointer)term, GUINT_TO_POINTER(place));
@@ -93,13 +113,9 @@ static bool take_step(PlNarrator *narrator, Value goal, uint32_t level, char *ru
     if (step_log_is_open(log) && !log->is_cut) {
         pl_narrator_conclude(narrator);
         g_autoptr(GString) text = g_string_new(NULL);
-        bool is_whole = write_term(text, narrator->logic, goal);
-        glong most = (glong)log->settings.most_nodes * LETTERS_PER_NODE;
-        glong length = g_utf8_strlen(text->str, -1);
-        g_autofree char *start = g_utf8_substring(text->str, 0, MIN(length, most));
-        Moment *moment =
-            step_log_add(log, g_strconcat("?- " PRINT_MARK_START, start,
-                                          is_whole && length <= most ? "" : PRINT_ELISION, PRINT_MARK_END, NULL));
+        goal = abridged(narrator->logic, goal, log->settings.most_nodes);
+        write_term(text, narrator->logic, goal);
+        Moment *moment = step_log_add(log, g_strconcat("?- " PRINT_MARK_START, text->str, PRINT_MARK_END, NULL));
         if (log->settings.has_graphs)
             outline_goal(narrator, moment, goal);
     }

@@ -91,7 +91,8 @@ static Expr *present_head(Presenter *presenter, Function *function, Expr *const 
         return present_lambda(presenter, function, captured, scope);
     if (is_private(function) && !function->parent && !function_is_library(function, PLACED_ERROR))
         function = library_name_for(presenter, public_name(function), function->arity);
-    return function->parent ? local_name(presenter, function) : expr_function(program, function);
+    return function->parent || function->captured > 0 ? local_name(presenter, function)
+                                                      : expr_function(program, function);
 }
 
 // How many of a call's first arguments the source does not have.

@@ -65,7 +65,8 @@ def test_full_laziness_computes_a_free_expression_once(steps):
 
 def test_auto_shows_the_rows_that_it_uses(steps):
     assert (
-        "a row in the table of fib" in steps("fib 200", "-s", "auto", "--steps", "3000..3100", "--max-nodes", "1").stdout
+        "a row in the table of fib"
+        in steps("fib 200", "-s", "auto", "--steps", "3000..3100", "--max-nodes", "1").stdout
     )
 
 
@@ -150,6 +151,8 @@ def test_prolog_shows_goals_clauses_and_replays(steps, write):
     assert reasons(done)[:2] == ["level 0: next(X, Y) :- edge(X, Y).", "level 0: edge(a, b)."]
     assert reasons(done)[2].startswith("level 1: next(a,b).")
     assert "output P = b, Q = b\n" in done.stdout
+    long = steps("numlist(1, 9999, _L), next(_L, _)", "--max-nodes", "3", program=program)
+    assert terms(long)[0].startswith("?- next([1, 2|...], _")
 
 
 @pytest.mark.parametrize(
