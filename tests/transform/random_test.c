@@ -107,7 +107,7 @@ static char *residual_of(const char *program, const char *expression, bool marks
     HsQuestion question;
     CU_ASSERT_FATAL(hs_ask(run->module, expression, &question, NULL));
     g_autoptr(HsVocabulary) vocabulary = hs_vocabulary_new(run->module, outline);
-    Specialization how = {versions, limits_default(), hs_vocabulary_naming(vocabulary), false, NULL};
+    Specialization how = {.versions = versions, .limits = limits_default(), .naming = hs_vocabulary_naming(vocabulary)};
     how.limits.steps = SOURCE_STEPS;
     g_autoptr(Target) target = specialize(rules, question.entry, &how, NULL);
     return hs_write_residual(run->module, outline, target, &question, "return ()", &(guint){0}, NULL);

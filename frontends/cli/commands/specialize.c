@@ -211,7 +211,16 @@ static char *derive(Attempt *attempt, const Options *options, Specialization how
         return NULL;
     if (failure)
         note_without_types(attempt->target, "expression", failure);
-    char *text = attempt_write(attempt, &(guint){0}, NULL);
+    g_autoptr(GError) cause = NULL;
+    char *text = attempt_write(attempt, &(guint){0}, &cause);
+    if (text)
+        return text;
+    how.keeps_data = true;
+    if (!attempt_open(attempt, options, !haskell_is_typed(attempt->original->module), error) ||
+        !attempt_specialize(attempt, how, error))
+        return NULL;
+    target_note(attempt->target, "left lists and results as they are built, because %s", cause->message);
+    text = attempt_write(attempt, &(guint){0}, NULL);
     return text ? text : derive_less(attempt, options, how, error);
 }
 

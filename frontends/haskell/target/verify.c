@@ -121,7 +121,7 @@ static const char *difference(const Comparison *comparison, const Function *func
         const Function *lost = g_hash_table_contains(found, identity) ? NULL : used;
         if (lost && !lost->primitive && strcmp(lost->name, "==") == 0) // the machine's own has taken its place
             stray = lost->name;
-        if (lost && stray)
+        if (stray && (lost || strcmp(((Function *)used)->name, stray) == 0))
             g_hash_table_add(comparison->annotated, used);
     }
     return stray;

@@ -2,7 +2,13 @@
 #include "rules/print.h"
 #include "strategies/transform/specialize/path.h"
 
-enum { DEAREST_UNFOLDED = 10 * 1000 };
+enum {
+    DEAREST_UNFOLDED = 10 * 1000,
+    LONGEST_COMPARED = 500,
+    MOST_LAMBDAS = 100,
+    MOST_PRODUCERS = 2000,
+    LONGEST_WALKED = 100
+};
 
 static const Summary one_result = {.leaves = 1};
 
@@ -51,6 +57,19 @@ static bool drive_equality(Path *path, Function *function, Term *const *operands
     return true;
 }
 
+// A list that is partly known, or still to be produced, is compared with a closed one a cell at a time.
+static bool drive_list_equality(Path *path, Function *function, Term *const *operands)
+{
+    Term *open = operands[!!operands[0]->value];
+    Term *list = operands[!operands[0]->value];
+    if (!path->specializer->fuses || !list->value || !(term_is_cell(list) || list->value == VALUE_NIL) ||
+        list->depth > LONGEST_COMPARED || !(open->call || term_is_cell(open)))
+        return false;
+    path->fuses |= open->has_thunk;
+    enter_rules(path, equality_step(path->specializer, function, list), (Term *[]){open, list});
+    return true;
+}
+
 // The operand that `x + 0` or `x * 1` comes to, or NULL.
 static Term *without_unit(Primitive primitive, Term *const *operands)
 {
@@ -76,7 +95,7 @@ static void drive_primitive(Path *path, Function *function, Term **operands, uin
         deliver_computed(path, compute_call(path->specializer->computer, function, operands)))
         return;
     if ((primitive == PRIMITIVE_EQUAL || primitive == PRIMITIVE_NOT_EQUAL) &&
-        drive_equality(path, function, operands, first_serial))
+        (drive_list_equality(path, function, operands) || drive_equality(path, function, operands, first_serial)))
         return;
     Term *same = without_unit(primitive, operands);
     if (same)
@@ -130,6 +149,7 @@ static void unfold(Path *path, const Version *version, Term *const *arguments, c
 {
     Term *const *passed = (Term **)actuals->pdata;
     if (!version->result || holds_suspension(path, actuals->len, passed)) {
+        path->fuses |= version->thunk_count > 0;
         enter_rules(path, version->source, arguments);
         return;
     }
@@ -151,25 +171,69 @@ static Summary summary_of_call(const Version *version)
     return summary;
 }
 
-// A residual program calls the library, and has no versions of it. A call is unfolded if that takes no test of an
-// unknown, or if something waits for what the tests show.
+// Whether it puts a value into a monad, or takes the library's newtype off an action.
+static bool only_wraps(const Function *function)
+{
+    static const char *const names[] = {"return",     "pure",       "put",       "runIdentity", "runStateT",
+                                        "runReaderT", "runExceptT", "runMaybeT", "runWriterT",  NULL};
+    return g_strv_contains(names, function->name);
+}
+
+// Whether the library calls a function once for each element of a list whose length is known, as an interpreter has it
+// do for the statements of a block.
+static bool walks_known_list(const Function *function, Term *const *arguments)
+{
+    static const char *const walks[] = {"foldr",    "foldl", "foldl'", "foldlM", "foldM",    "foldM_",    "mapM",
+                                        "mapM_",    "_each", "forM",   "forM_",  "traverse", "traverse_", "for_",
+                                        "zipWithM", "any",   "_any",   "all",    "_all",     NULL};
+    bool has_function = false;
+    bool has_list = false;
+    for (uint32_t i = 0; i < function->arity; i++) {
+        const Term *rest = arguments[i];
+        for (unsigned cells = 0; term_is_cell(rest) && cells < LONGEST_WALKED; cells++)
+            rest = rest->fields[1];
+        has_list |= rest->value == VALUE_NIL && rest != arguments[i];
+        has_function |= arguments[i]->has_function;
+    }
+    return has_function && has_list && g_strv_contains(walks, function->name);
+}
+
+static void drive_own_call(Path *path, Function *function, Term **arguments, Sight sight);
+
+// A residual program calls the library, and copies only what has no name or walks known data. A call is unfolded if
+// that takes no test of an unknown, if something waits for what the tests show, if it leads to such a copy or a fused
+// version, or if it only joins functions.
 static void drive_library_call(Path *path, Function *function, Term **arguments, bool closed)
 {
     Specializer *specializer = path->specializer;
     // A constructor with strict fields is a function of the constructor's name.
     bool constructs = g_unichar_isupper(g_utf8_get_char(function->name)) || *function->name == ':';
-    bool tried = constructs || !can_name(specializer, function);
-    for (uint32_t i = 0; i < function->arity; i++)
+    bool is_private = !can_name(specializer, function);
+    bool tried = constructs || is_private || (specializer->packs && only_wraps(function));
+    bool has_function = false;
+    for (uint32_t i = 0; i < function->arity; i++) {
         tried |= !arguments[i]->unknown;
+        is_private |= arguments[i]->is_private || arguments[i]->has_nameless;
+        has_function |= arguments[i]->has_function;
+    }
     tried &= function->body && !specializer->library_closed && !function_is_library(function, PLACED_ERROR);
     tried &= !closed || !can_name(specializer, function);
 
-    g_autoptr(GPtrArray) actuals = g_ptr_array_new();
+    g_auto(Passed) passed = passed_new();
     const Version *version =
-        tried ? version_for(specializer, path->block->version, function, arguments, SEE_PRECISELY, actuals) : NULL;
-    bool is_plain = version && !version->library_tests && !(constructs && version->summary.opaque);
-    if (version && can_unfold(version) && (is_plain || (path->frame && is_worth_resuming(&version->summary))))
-        unfold(path, version, arguments, actuals);
+        tried ? version_for(specializer, path->block->version, function, arguments, SEE_PRECISELY, &passed) : NULL;
+    bool is_plain =
+        version && !version->library_tests &&
+        !(constructs && version->summary.opaque && !is_private && !(specializer->packs && function->arity == 1));
+    if (version && can_unfold(version) &&
+        (is_plain || version->calls_copy || (path->frame && is_worth_resuming(&version->summary))))
+        unfold(path, version, arguments, passed.actuals);
+    else if (version && !version->tainted && has_function && specializer->packs && is_glue(specializer, function))
+        enter_rules(path, function, arguments);
+    else if (specializer->fuses && function->body && !profile_of(specializer, function)->stays_apart &&
+             (walks_known_list(function, arguments) ||
+              (is_private && (path->fuses || path->block->version->is_written))))
+        drive_own_call(path, function, arguments, SEE_THUNKS);
     else
         leave_library_call(path, function, arguments, summary_of_call(version));
 }
@@ -189,18 +253,42 @@ static void drive_own_call(Path *path, Function *function, Term **arguments, Sig
 {
     Specializer *specializer = path->specializer;
     Version *user = path->block->version;
-    g_autoptr(GPtrArray) actuals = g_ptr_array_new();
-    Version *version = version_for(specializer, user, function, arguments, sight, actuals);
+    g_auto(Passed) passed = passed_new();
+    Version *version = version_for(specializer, user, function, arguments, sight, &passed);
     if (sight == SEE_PLAINLY && can_unfold(version) && version->summary.opaque &&
         is_worth_resuming(&version->summary) && knows_more(arguments, function->arity))
-        version = version_for(specializer, user, function, arguments, SEE_PRECISELY, actuals);
+        version = version_for(specializer, user, function, arguments, SEE_PRECISELY, &passed);
 
+    user->calls_copy |= version->thunk_count > 0 || function->origin == ORIGIN_LIBRARY;
     if (sight != SEE_NOTHING && can_unfold(version) &&
-        (!version->summary.opaque || (path->frame && is_worth_resuming(&version->summary))))
-        unfold(path, version, arguments, actuals);
+        (!version->summary.opaque || (path->frame && is_worth_resuming(&version->summary)))) {
+        unfold(path, version, arguments, passed.actuals);
+        return;
+    }
+    for (guint i = 0; i < passed.thunks->len; i++)
+        claim(path, passed.thunks->pdata[i]);
+    Expr *call = residual_call(specializer, user, expr_function(specializer->program, &version->stub),
+                               passed.actuals->len, (Term **)passed.actuals->pdata);
+    if (version->packing)
+        deliver_pack(path, call, version->packing, summary_of_call(version));
     else
-        leave_call(path, expr_function(specializer->program, &version->stub), actuals->len, (Term **)actuals->pdata,
-                   summary_of_call(version));
+        deliver_code(path, call, summary_of_call(version));
+}
+
+// A lambda that a block reaches before any test, as the rest of a `do` block, is driven in place. So a loop starts at
+// the named function that it is in, and not in the middle of that.
+static bool continues_straight(Path *path, const Function *function)
+{
+    Block *block = path->block;
+    return path->specializer->packs && function->form == FORM_LAMBDA && function->origin == ORIGIN_PROGRAM &&
+           !path->frame && !block->summary.opaque && block->version->source->origin == ORIGIN_PROGRAM &&
+           block->version->lambdas++ < MOST_LAMBDAS;
+}
+
+static bool can_fuse(Specializer *specializer, Function *function, Term *const *arguments)
+{
+    return function->body && holds_thunk(function->arity, arguments) && !function_is_library(function, PLACED_ERROR) &&
+           !profile_of(specializer, function)->stays_apart;
 }
 
 void drive_call(Path *path, Function *function, Term **arguments)
@@ -220,12 +308,23 @@ void drive_call(Path *path, Function *function, Term **arguments)
         closed ? compute_call(specializer->computer, function, known) : (Computed){.kind = COMPUTED_PART};
     if (deliver_computed(path, computed) || resume_first_need(path, function, known))
         return;
-    if (computed.kind == COMPUTED_TOO_SLOW && !path->block->version->library_depth)
-        g_hash_table_add(specializer->slow, function);
-    if (function->origin == ORIGIN_LIBRARY)
+    if (computed.kind == COMPUTED_CYCLE && deliver_cyclic_constant(path, function))
+        return;
+    bool is_too_much = computed.kind == COMPUTED_TOO_SLOW || computed.kind == COMPUTED_TOO_LARGE;
+    if (is_too_much && !path->block->version->library_depth)
+        g_hash_table_add(computed.kind == COMPUTED_TOO_SLOW ? specializer->slow : specializer->large, function);
+    path->block->produces |= !path->frame && is_worth_fusing(specializer, function, known);
+    if (!is_too_much && path->fuses && path->frame && is_steady_producer(specializer, function) &&
+        path->block->version->producers++ < MOST_PRODUCERS)
+        enter_rules(path, function, known);
+    else if (!is_too_much && continues_straight(path, function))
+        enter_rules(path, function, known);
+    else if (can_fuse(specializer, function, known))
+        drive_own_call(path, function, known, SEE_THUNKS);
+    else if (function->origin == ORIGIN_LIBRARY)
         drive_library_call(path, function, known, closed);
     else
-        drive_own_call(path, function, known, computed.kind == COMPUTED_PART ? SEE_PLAINLY : SEE_NOTHING);
+        drive_own_call(path, function, known, is_too_much ? SEE_NOTHING : SEE_PLAINLY);
 }
 
 static bool uses_kept(const Specializer *specializer, const Expr *expr)
@@ -259,7 +358,7 @@ static void apply(Path *path, Term *head, uint32_t count, Term **arguments, uint
 {
     Specializer *specializer = path->specializer;
     head = with_facts(path, head);
-    Function *function = head->symbol ? head->symbol->function : NULL;
+    Function *function = head->symbol && !term_is_call(head) ? head->symbol->function : NULL;
     Term **all = ARENA_NEW(specializer->terms.passing, Term *, head->count + count);
     for (uint32_t i = 0; i < head->count + count; i++)
         all[i] = i < head->count ? head->fields[i] : with_facts(path, arguments[i - head->count]);
@@ -289,6 +388,16 @@ static Expr *in_two_steps(Path *path, Term *head, const Expr *expr, uint32_t tak
                       expr->apply.arguments + taken);
 }
 
+// A call of a function that is still to be computed, as one that does that first.
+static Expr *with_head_forced(Path *path, Term *head, const Expr *expr)
+{
+    Program *program = path->specializer->program;
+    Variable *variables[] = {variable_new(program, NULL), variable_new(program, NULL)};
+    bind_term(path, variables[0], head);
+    return expr_strict(program, variables[1], expr_variable(program, variables[0]),
+                       expr_apply(program, expr_variable(program, variables[1]), expr->count, expr->apply.arguments));
+}
+
 void drive_application(Path *path, Expr *expr)
 {
     Terms *terms = terms_of(path);
@@ -303,6 +412,10 @@ void drive_application(Path *path, Expr *expr)
         return;
     uint64_t first_serial = terms->unknowns;
     Term *head = with_facts(path, delay_expr(path, expr->apply.head));
+    if (term_is_call(head) || (path->specializer->packs && head->unknown && can_resume(path, head->unknown))) {
+        path->expr = with_head_forced(path, head, expr);
+        return;
+    }
     uint32_t missing =
         head->symbol && head->symbol->function ? head->symbol->function->arity - head->count : UINT32_MAX;
     if (expr->count > missing) {

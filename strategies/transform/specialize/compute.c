@@ -8,6 +8,7 @@ enum {
     FEW_STEPS = 20 * 1000,
     FULL_BUDGETS = 10, // after that many in all, each question gets a few steps
     MOST_CUTS = 8,
+    DEEPEST_WITH_FUNCTIONS = 2000, // such a value is written as an expression, and not as a constant
     MEMORY_BYTES = 128 << 20,
 };
 
@@ -48,59 +49,80 @@ static void allow(Computer *computer, uint64_t steps)
     g_clear_error(&computer->error);
 }
 
+// A node whose fields are being read. Their terms stand in `Reading.terms` from `first` on.
+typedef struct {
+    Value value;
+    guint first;
+} OpenNode;
+
 typedef struct {
     Computer *computer;
-    GHashTable *read; // a node to its term
+    GHashTable *read; // a node to its term, or to NULL while it is open
+    GArray *open;     // of OpenNode, the innermost last
+    GPtrArray *terms;
     uint32_t room;
-    ComputedKind trouble;
 } Reading;
 
-// Evaluates all of `value`. Returns NULL, having said why, if that gives no closed term.
-static Term *read_term(Reading *reading, Value value)
+// Evaluates `value`, and adds its term or opens its node. Returns COMPUTED_ALL unless that gives no closed term.
+static ComputedKind start_reading(Reading *reading, Value value)
 {
     Computer *computer = reading->computer;
     value = value_resolve(value);
     if (!value_is_evaluated(value) &&
-        machine_reduce(computer->machine, value, &value, &computer->error) != REDUCTION_DONE) {
-        reading->trouble =
-            g_error_matches(computer->error, ATONCE_ERROR, ERROR_LIMIT) ? COMPUTED_TOO_SLOW : COMPUTED_PART;
-        return NULL;
+        machine_reduce(computer->machine, value, &value, &computer->error) != REDUCTION_DONE)
+        return g_error_matches(computer->error, ATONCE_ERROR, ERROR_LIMIT) ? COMPUTED_TOO_SLOW : COMPUTED_PART;
+    gpointer term = term_find(computer->terms, value);
+    if (!term && !value_is_node(value))
+        term = term_leaf(computer->terms, value, 0, NULL);
+    if (term || g_hash_table_lookup_extended(reading->read, GSIZE_TO_POINTER(value), NULL, &term)) {
+        g_ptr_array_add(reading->terms, term);
+        return term ? COMPUTED_ALL : COMPUTED_CYCLE;
     }
-    Term *term = term_find(computer->terms, value);
-    if (term || (term = g_hash_table_lookup(reading->read, GSIZE_TO_POINTER(value))))
-        return term;
-    if (!value_is_node(value))
-        return term_leaf(computer->terms, value, 0, NULL);
-    if (reading->room == 0) {
-        reading->trouble = COMPUTED_TOO_LARGE;
-        return NULL;
-    }
+    if (reading->room == 0)
+        return COMPUTED_TOO_LARGE;
     reading->room--;
+    g_hash_table_insert(reading->read, GSIZE_TO_POINTER(value), NULL);
+    OpenNode node = {value, reading->terms->len};
+    g_array_append_val(reading->open, node);
+    return COMPUTED_ALL;
+}
 
-    const Symbols *symbols = computer->terms->program->symbols;
-    uint32_t count = node_size(symbols, value_node(value));
-    g_autofree Term **fields = g_new(Term *, count);
-    for (uint32_t i = 0; i < count; i++) {
-        if (!(fields[i] = read_term(reading, value_node(value)->fields[i])))
-            return NULL;
-    }
-    const Symbol *symbol = value_symbol(symbols, value);
-    term = symbol ? term_build(computer->terms, symbol, fields) : term_leaf(computer->terms, value, count, fields);
-    g_hash_table_insert(reading->read, GSIZE_TO_POINTER(value), term);
-    return term;
+// Starts on the next field of the innermost open node, or if it has no more puts its term in the place of theirs.
+static ComputedKind go_on_reading(Reading *reading)
+{
+    Terms *terms = reading->computer->terms;
+    OpenNode node = g_array_index(reading->open, OpenNode, reading->open->len - 1);
+    uint32_t count = reading->terms->len - node.first;
+    if (count < node_size(terms->program->symbols, value_node(node.value)))
+        return start_reading(reading, value_node(node.value)->fields[count]);
+    const Symbol *symbol = value_symbol(terms->program->symbols, node.value);
+    Term **fields = (Term **)reading->terms->pdata + node.first;
+    Term *term = symbol ? term_build(terms, symbol, fields) : term_leaf(terms, node.value, count, fields);
+    g_hash_table_insert(reading->read, GSIZE_TO_POINTER(node.value), term);
+    g_array_set_size(reading->open, reading->open->len - 1);
+    g_ptr_array_set_size(reading->terms, (gint)node.first);
+    g_ptr_array_add(reading->terms, term);
+    return COMPUTED_ALL;
 }
 
 static Computed read_whole(Computer *computer, Value value, uint32_t room)
 {
     g_autoptr(GHashTable) read = g_hash_table_new(NULL, NULL);
-    Reading reading = {computer, read, room, COMPUTED_ALL};
+    g_autoptr(GArray) open = g_array_new(false, false, sizeof(OpenNode));
+    g_autoptr(GPtrArray) terms = g_ptr_array_sized_new(1);
+    Reading reading = {computer, read, open, terms, room};
     Values root = {0}; // so that no address in the table is used again
     values_push(&root, value);
-    Term *term = read_term(&reading, value);
+    ComputedKind kind = start_reading(&reading, value);
+    while (kind == COMPUTED_ALL && open->len > 0)
+        kind = go_on_reading(&reading);
     values_truncate(&root, 0);
-    if (term && term->size / 3 > room)
+    if (kind != COMPUTED_ALL)
+        return (Computed){.kind = kind};
+    Term *term = terms->pdata[0];
+    if (term->size / 3 > room || (term->has_function && term->depth > DEEPEST_WITH_FUNCTIONS))
         return (Computed){.kind = COMPUTED_TOO_LARGE};
-    return (Computed){term && term->is_private ? COMPUTED_PART : reading.trouble, term, NULL};
+    return (Computed){term->is_private ? COMPUTED_PART : COMPUTED_ALL, term, NULL};
 }
 
 Term *compute_constant(Computer *computer, Value constant)
@@ -111,7 +133,7 @@ Term *compute_constant(Computer *computer, Value constant)
     return term;
 }
 
-// A variable's number is its unknown's place in `unknowns`.
+// A variable's number is its unknown's place in `unknowns`. A call term is a variable without one.
 static Value graph_of(const Symbol *symbol, Term *const *fields, GPtrArray *unknowns)
 {
     if (symbol->arity == 0)
@@ -119,7 +141,7 @@ static Value graph_of(const Symbol *symbol, Term *const *fields, GPtrArray *unkn
     Node *node = node_new(symbol->role == ROLE_FUNCTION ? NODE_THUNK : NODE_CONSTRUCTOR, symbol->id, symbol->arity);
     for (uint32_t i = 0; i < symbol->arity; i++) {
         const Term *field = fields[i];
-        if (field->unknown) {
+        if (field->unknown || term_is_call(field)) {
             node->fields[i] = value_of_node(node_new(NODE_VARIABLE, unknowns->len, 1));
             g_ptr_array_add(unknowns, field->unknown);
         } else {

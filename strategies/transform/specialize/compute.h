@@ -11,6 +11,7 @@ typedef enum {
     COMPUTED_ALL,     // `term` is the value
     COMPUTED_FAILURE, // evaluating it fails with `message`
     COMPUTED_PART,    // it waits for an unknown, a part of it fails, or it holds something private
+    COMPUTED_CYCLE,   // the value holds itself
     COMPUTED_TOO_LARGE,
     COMPUTED_TOO_SLOW,
 } ComputedKind;

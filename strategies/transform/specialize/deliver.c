@@ -2,7 +2,8 @@
 #include "strategies/transform/specialize/path.h"
 
 enum {
-    MOST_RESUMED = 24, // in one block, which each may multiply
+    MOST_RESUMED = 24,    // in one block, which each may multiply
+    FACTS_PER_STEP = 256, // looking through so many is charged as one step of driving
     FEW_LEAVES = 12,
     LEAVES_PER_TEST = 3, // so that a chain of tests is resumed however long it is, and a bush is not
 };
@@ -10,7 +11,10 @@ enum {
 // `term` with what the path knows of its outermost constructor.
 static Term *at_top(const Path *path, Term *term)
 {
+    uint64_t visits = 0;
     for (const Fact *fact = path->facts; fact && term->unknown;) {
+        if (++visits % FACTS_PER_STEP == 0)
+            spend(path->specializer, path->block->version, 1);
         if (fact->unknown != term->unknown) {
             fact = fact->next;
         } else if (fact->term->unknown == term->unknown) {
@@ -27,6 +31,10 @@ static Term *refine(const Path *path, Term *term, uint64_t *work)
 {
     ++*work;
     term = at_top(path, term);
+    if (term->call) {
+        Term *call = refine(path, term->call, work);
+        return call == term->call ? term : term_delayed(terms_of(path), term, call);
+    }
     if (term->value || term->unknown)
         return term;
     g_autofree Term **fields = g_new(Term *, term->count);
@@ -35,7 +43,7 @@ static Term *refine(const Path *path, Term *term, uint64_t *work)
         fields[i] = refine(path, term->fields[i], work);
         same &= fields[i] == term->fields[i];
     }
-    return same ? term : term_build(terms_of(path), term->symbol, fields);
+    return same ? term : unpacked(path->specializer, term_build(terms_of(path), term->symbol, fields));
 }
 
 Term *with_facts(const Path *path, Term *term)
@@ -46,7 +54,7 @@ Term *with_facts(const Path *path, Term *term)
     return term;
 }
 
-static void learn(Path *path, const Unknown *unknown, Term *term)
+void learn(Path *path, const Unknown *unknown, Term *term)
 {
     path->facts = PASSING(path, Fact, unknown, term, path->facts);
 }
@@ -82,9 +90,10 @@ static void deliver_result(Path *path, Term *term)
     Block *block = path->block;
     term = with_facts(path, term);
     block->result = term;
-    if (block->summary.opaque)
-        *path->slot = residual_term(path->specializer, block->version, term);
-    else
+    block->produces |= term->call || (term_is_cell(term) && term->has_thunk);
+    *path->slot = stand_in();
+    block->leaves = PASSING(path, Leaf, .slot = path->slot, .term = term, .next = block->leaves);
+    if (!block->summary.opaque)
         block->result_slot = path->slot;
     end_path(
         path,
@@ -93,6 +102,10 @@ static void deliver_result(Path *path, Term *term)
 
 void deliver_code(Path *path, Expr *code, Summary summary)
 {
+    if (expr_fails(code)) {
+        deliver_failure(path, code);
+        return;
+    }
     if (path->frame) {
         Term *term = term_unknown(terms_of(path), NULL);
         emit_binding(path, term, code);
@@ -100,6 +113,20 @@ void deliver_code(Path *path, Expr *code, Summary summary)
         return;
     }
     *path->slot = code;
+    summary.opaque = path->block->has_unknown_result = true;
+    end_path(path, summary);
+}
+
+void deliver_pack(Path *path, Expr *code, Packing *packing, Summary summary)
+{
+    if (path->frame) {
+        Term *pack = term_unknown(terms_of(path), NULL);
+        emit_binding(path, pack, code);
+        unpack(path, packing, pack);
+        return;
+    }
+    *path->slot = code;
+    path->block->leaves = PASSING(path, Leaf, path->slot, NULL, code, packing, path->block->leaves);
     summary.opaque = true;
     end_path(path, summary);
 }
@@ -113,13 +140,14 @@ void deliver_failure(Path *path, Expr *failure)
 void force_term(Path *path, Term *term)
 {
     term = at_top(path, term);
-    if (term->unknown && !term->forced && term->excluded_count == 0) {
+    if (term_is_call(term) || (term->unknown && !term->forced && term->excluded_count == 0)) {
         Program *program = path->specializer->program;
         Expr *value = residual_term(path->specializer, path->block->version, term);
         *path->slot = expr_strict(program, variable_new(program, NULL), value, value);
         path->slot = &(*path->slot)->strict.body;
         path->block->summary.opaque = true;
-        learn(path, term->unknown, term_forced(terms_of(path), term));
+        if (term->unknown)
+            learn(path, term->unknown, term_forced(terms_of(path), term));
     }
 }
 
@@ -237,18 +265,40 @@ static void select_known(Path *path, const Expr *select, const Term *term)
     }
 }
 
-void deliver_term(Path *path, Term *term)
+// Goes on with the computation that a term stands for, if that can be done here. Returns whether it does.
+static bool evaluate_in_place(Path *path, const Term *term)
 {
-    for (; path->frame && path->frame->kind == FRAME_UPDATE; path->frame = path->frame->next)
-        learn(path, path->frame->unknown, term);
-    term = at_top(path, term);
+    if (term_is_call(term) && path->frame) {
+        const Packing *packing = packing_of(path->specializer, term->symbol);
+        if (packing)
+            unpack(path, packing, at_top(path, term->fields[0]));
+        else
+            untie(path, term);
+        return true;
+    }
     if (term->unknown && can_resume(path, term->unknown)) {
         path->block->resumed += term->unknown->suspension->branches;
         push_frame(path, (Frame){.kind = FRAME_UPDATE, .unknown = term->unknown});
         path->expr = term->unknown->suspension->expr;
         path->scope = term->unknown->suspension->scope;
-        return;
+        return true;
     }
+    if (!term->call || !path->fuses || !(path->frame || path->tests > 0))
+        return false;
+    claim(path, term);
+    if (path->frame)
+        push_frame(path, (Frame){.kind = FRAME_UPDATE, .unknown = term->unknown});
+    enter_rules(path, term->call->symbol->function, term->call->fields);
+    return true;
+}
+
+void deliver_term(Path *path, Term *term)
+{
+    for (; path->frame && path->frame->kind == FRAME_UPDATE; path->frame = path->frame->next)
+        learn(path, path->frame->unknown, term);
+    term = at_top(path, term);
+    if (evaluate_in_place(path, term))
+        return;
     const Frame *frame = path->frame;
     if (!frame) {
         deliver_result(path, term);

@@ -24,22 +24,29 @@ void enter_rules(Path *path, Function *function, Term *const *arguments)
         bind_term(path, function->parameters[i], arguments[i]);
 }
 
-// What a slot holds until it is filled, which after an overflow is for ever.
-static Expr *stand_in(void)
+Expr *stand_in(void)
 {
     static Expr unit = {.kind = EXPR_CONSTANT, .constant = VALUE_UNIT};
     return &unit;
 }
 
-void emit_binding(Path *path, const Term *unknown, Expr *code)
+Expr **emit_binding(Path *path, const Term *unknown, Expr *code)
 {
     Expr *let = expr_let(path->specializer->program, 1, &(Binding){unknown->unknown->variable, code}, stand_in());
     *path->slot = let;
     path->slot = &let->let.body;
+    return &let->let.bindings->value;
 }
 
-// Drives `path.expr` as a block of its own. Its code is `*code`, with a slot for the result if that is all known.
-static Block *drive_block(Path path, Version *version, Expr **code)
+Term *closure_term(Path *path, Function *closure)
+{
+    g_autofree Term **arguments = g_new(Term *, closure->arity);
+    for (uint32_t i = 0; i < closure->arity; i++)
+        arguments[i] = with_facts(path, variable_term(path, closure->parameters[i]));
+    return term_build(terms_of(path), closure->symbol, arguments);
+}
+
+Block *drive_block(Path path, Version *version, Expr **code)
 {
     path.block = PASSING(&path, Block, .version = version, .first_serial = terms_of(&path)->unknowns);
     path.slot = code;
@@ -49,12 +56,6 @@ static Block *drive_block(Path path, Version *version, Expr **code)
     drive_path(path);
     path.block->summary.opaque |= !path.block->result_slot;
     return path.block;
-}
-
-static void write_result(Specializer *specializer, const Block *block)
-{
-    if (block->result_slot)
-        *block->result_slot = residual_term(specializer, block->version, block->result);
 }
 
 static bool is_over_parameters(const Version *version, const Term *term)
@@ -79,7 +80,7 @@ uint32_t forced_parameter(const Version *version, const Expr *strict)
 // Whether a version only forces parameters and gives a term over them. Its bindings are then all unused.
 static bool is_only_its_result(const Version *version, const Block *block)
 {
-    if (!block->result || block->summary.depth > 0 || block->result->size > LARGEST_OPEN)
+    if (!block->result || version->thunk_count > 0 || block->summary.depth > 0 || block->result->size > LARGEST_OPEN)
         return false;
     for (const Expr *code = version->stub.body; code->kind == EXPR_LET || code->kind == EXPR_STRICT;
          code = expr_child(code, expr_child_count(code) - 1)) {
@@ -91,26 +92,39 @@ static bool is_only_its_result(const Version *version, const Block *block)
 
 void drive_version(Specializer *specializer, Version *version)
 {
-    Path path = {.specializer = specializer};
+    Path path = {.specializer = specializer, .slot = &version->stub.body, .fuses = version->thunk_count > 0};
+    path.block = PASSING(&path, Block, .version = version);
+    for (uint32_t i = 0; i < version->thunk_count; i++)
+        bind_pending(&path, version->thunks[i]);
     enter_rules(&path, version->source, version->arguments);
-    const Block *block = drive_block(path, version, &version->stub.body);
+    const Block *block = drive_block(path, version, path.slot);
     version->summary = block->summary;
     version->cost += block->summary.cost;
     if (!specializer->overflow && is_only_its_result(version, block)) {
         version->result = block->result;
         version->cost = 1;
     }
-    if (block->result_slot && block->result->is_private && version->source->origin == ORIGIN_LIBRARY)
-        version->tainted = true;
-    // The library's versions are never written, and writing a function would drive it.
-    if (version->source->origin != ORIGIN_LIBRARY)
-        write_result(specializer, block);
+    if (!version->is_written) { // writing a function would drive it
+        for (const Leaf *leaf = block->leaves; leaf; leaf = leaf->next)
+            version->tainted |= leaf->term && leaf->term->is_private;
+        return;
+    }
+    Packing *packing = settle_packing(specializer, block);
+    bool was_assumed = version->recursive;
+    const Packing *assumed = version->packing;
+    version->packing = packing;
+    // A function among its results may call it again, which is no loop. A pending binding may well be one.
+    version->done = specializer->packs && !version->handles_thunks;
+    write_results(specializer, block, packing);
+    specializer->is_outdated |= was_assumed && packing != assumed;
+    settle_claims(specializer, version);
 }
 
 // If the block gives a term without a test, that is the result, and its bindings join the path's. Otherwise the block
-// is bound to a new unknown.
-static Term *delay_as_block(Path *path, Expr *expr)
+// is bound to a new unknown, which holds a pack if its results have a shape and are not to be told apart.
+static Term *delay_as_block(Path *path, Expr *expr, bool is_needed)
 {
+    Specializer *specializer = path->specializer;
     Version *version = path->block->version;
     uint64_t cost = version->cost;
     Path inner = *path;
@@ -125,40 +139,35 @@ static Term *delay_as_block(Path *path, Expr *expr)
         }
         return block->result;
     }
-    write_result(path->specializer, block);
+    bool suspends = block->summary.teaches && is_worth_resuming(&block->summary) &&
+                    version->cost - cost + block->summary.cost <= DEAREST_SUSPENDED;
+    const Packing *packing =
+        suspends && (is_needed || block->summary.leaves > 1) ? NULL : packing_for(specializer, block);
+    if (packing && !packing->shape && !packing->escape && !block->leaves && !block->waits_for_ever)
+        packing = NULL;
+    write_results(specializer, block, packing);
     Term *term = term_unknown(terms_of(path), NULL);
-    if (block->summary.teaches && is_worth_resuming(&block->summary) &&
-        version->cost - cost + block->summary.cost <= DEAREST_SUSPENDED)
+    emit_binding(path, term, code);
+    if (packing)
+        return term_build(terms_of(path), packing->unpack, &term);
+    if (suspends)
         term->unknown->suspension =
             PASSING(path, Suspension, expr, path->scope, path->block, block->summary.leaves > 1);
-    emit_binding(path, term, code);
-    return term;
+    return block->produces ? with_producer(path, term, expr) : term;
 }
 
-Term *delay_expr(Path *path, Expr *expr)
+// `is_needed` says that the path is about to evaluate it.
+static Term *delay(Path *path, Expr *expr, bool is_needed)
 {
     if (expr->kind == EXPR_VARIABLE)
         return variable_term(path, expr->variable);
     Term *constant = expr->kind == EXPR_CONSTANT ? compute_constant(path->specializer->computer, expr->constant) : NULL;
-    return constant ? constant : delay_as_block(path, expr);
+    return constant ? constant : delay_as_block(path, expr, is_needed);
 }
 
-// Nothing is known of a value that is defined by itself.
-static void bind_recursively(Path *path, const Expr *let)
+Term *delay_expr(Path *path, Expr *expr)
 {
-    Expr *code = expr_copy(path->specializer->program, let);
-    *path->slot = code;
-    path->slot = &code->let.body;
-    for (uint32_t i = 0; i < let->count; i++) {
-        Term *term = term_unknown(terms_of(path), NULL);
-        code->let.bindings[i].variable = term->unknown->variable;
-        bind_term(path, let->let.bindings[i].variable, term);
-    }
-    for (uint32_t i = 0; i < let->count; i++) {
-        Path inner = *path;
-        inner.expr = let->let.bindings[i].value;
-        write_result(path->specializer, drive_block(inner, path->block->version, &code->let.bindings[i].value));
-    }
+    return delay(path, expr, false);
 }
 
 static void drive_let(Path *path, const Expr *let)
@@ -167,7 +176,7 @@ static void drive_let(Path *path, const Expr *let)
     if (is_plain_let(let))
         bind_term(path, first->variable, delay_expr(path, first->value));
     else
-        bind_recursively(path, let);
+        drive_recursive_let(path, let);
     path->expr = let->let.body;
 }
 
@@ -175,7 +184,7 @@ static void drive_let(Path *path, const Expr *let)
 static void drive_subject(Path *path, FrameKind kind, Expr *expr)
 {
     Expr *subject = expr_child(expr, 0);
-    Term *term = primitive_is_test(expr_primitive(subject)) ? NULL : delay_expr(path, subject);
+    Term *term = primitive_is_test(expr_primitive(subject)) ? NULL : delay(path, subject, true);
     push_frame(path, (Frame){.kind = kind, .expr = expr, .scope = path->scope});
     path->expr = subject;
     if (term)
@@ -185,8 +194,9 @@ static void drive_subject(Path *path, FrameKind kind, Expr *expr)
 static void drive_construct(Path *path, const Expr *expr)
 {
     g_autofree Term **fields = g_new(Term *, expr->count);
+    bool is_lazy = path->fuses && expr->construct.symbol->id == SYMBOL_CONS;
     for (uint32_t i = 0; i < expr->count; i++)
-        fields[i] = delay_expr(path, expr->construct.fields[i]);
+        fields[i] = (is_lazy ? delay_field : delay_expr)(path, expr->construct.fields[i]);
     deliver_term(path, term_build(terms_of(path), expr->construct.symbol, fields));
 }
 

@@ -1,6 +1,7 @@
 // Finds the argument to blame for an overflow. The calls that led to it are split into an earlier and a later half, and
 // the argument that is still growing and taking the most new values in the later half is given up.
 #include "rules/print.h"
+#include "rules/readback.h"
 #include "strategies/transform/specialize/state.h"
 
 enum { SHOWN_VALUES = 3 };
@@ -49,7 +50,8 @@ static bool is_worse(const Suspect *a, const Suspect *b)
 static bool is_known_somewhere(const GPtrArray *calls, uint32_t position)
 {
     for (guint i = 0; i < calls->len; i++) {
-        if (!((const Version *)calls->pdata[i])->arguments[position]->unknown)
+        const Term *argument = ((const Version *)calls->pdata[i])->arguments[position];
+        if (!argument->unknown || argument->call)
             return true;
     }
     return false;
@@ -63,7 +65,7 @@ static char *first_values(RulePrinter *printer, Program *program, const Suspect 
         const Term *term = ((const Version *)suspect->calls->pdata[i])->arguments[suspect->position];
         if ((shown > 0 && term->hash == previous) || (!term->value && term->size > 2 * PRINT_BRIEF))
             continue;
-        g_autofree char *value = print_expr(printer, term_quote(program, term));
+        g_autofree char *value = print_expr(printer, readback_tidy(program, term_quote(program, term)));
         g_string_append_printf(text, "%s; ", value);
         previous = term->hash;
         shown++;
@@ -91,7 +93,7 @@ bool generalise_worst(Specializer *specializer)
     g_autoptr(GHashTable) by_function = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (Version *version = specializer->overflow; version; version = version->caller) {
-        if (version->source->origin == ORIGIN_LIBRARY)
+        if (!version->is_written)
             continue;
         GPtrArray *calls = g_hash_table_lookup(by_function, version->source);
         if (!calls) {

@@ -1,4 +1,4 @@
-// One path through a block of residual code, as it is driven. Shared by drive.c, deliver.c and calls.c.
+// One path through a block of residual code, as it is driven. Shared by the files that drive it.
 #pragma once
 #include "strategies/transform/specialize/state.h"
 
@@ -36,6 +36,15 @@ typedef struct Frame {
     const struct Frame *next;
 } Frame;
 
+// A result that is written down once all those of its block are known.
+typedef struct Leaf {
+    Expr **slot;
+    Term *term; // NULL if it is `code`, which gives a pack
+    Expr *code;
+    Packing *packing;
+    struct Leaf *next;
+} Leaf;
+
 // Code that runs as a whole or not at all: a version's body, or the value of a lazy binding.
 typedef struct Block {
     Version *version;
@@ -43,8 +52,12 @@ typedef struct Block {
     uint64_t first_serial; // unknowns from here on are its own
     uint32_t resumed;      // suspensions that branch
     Summary summary;
-    Term *result;       // its latest result that is a term
-    Expr **result_slot; // where that goes, until a test shows that it has to be written down
+    Leaf *leaves;
+    bool produces;           // a result is a list that is worth fusing with its consumer
+    bool waits_for_ever;     // it needs the result of a call that is taken never to return
+    bool has_unknown_result; // besides those
+    Term *result;            // its latest result that is a term
+    Expr **result_slot;      // where that goes, until a test shows that it has to be written down
 } Block;
 
 typedef struct Suspension {
@@ -63,6 +76,7 @@ typedef struct {
     const Fact *facts;
     const Frame *frame;
     uint32_t tests;
+    bool fuses; // list cells are built with their fields pending, and producers are unfolded for their consumers
 } Path;
 
 #define PASSING(path, Type, ...) \
@@ -92,17 +106,46 @@ Term *delay_expr(Path *path, Expr *expr); // a term for `expr`, which is not eva
 Term *variable_term(const Path *path, const Variable *variable);
 void enter_rules(Path *path, Function *function, Term *const *arguments);
 uint32_t forced_parameter(const Version *version, const Expr *strict); // its arity if that is not one
-void emit_binding(Path *path, const Term *unknown, Expr *code);
+Expr **emit_binding(Path *path, const Term *unknown, Expr *code);      // returns where the code is held
+Expr *stand_in(void); // what a slot holds until it is filled, which after an overflow is for ever
+
+// Drives `path.expr` as a block of its own. Its code is `*code`, whose results `write_results` has still to fill in.
+Block *drive_block(Path path, Version *version, Expr **code);
+Term *closure_term(Path *path, Function *closure); // its call term, for the variables that it has from the path
 
 // deliver.c. Each of these gives the path its value, and sets what it does next.
 void deliver_term(Path *path, Term *term);
 void deliver_code(Path *path, Expr *code, Summary summary);
 void deliver_failure(Path *path, Expr *failure);
 
+void deliver_pack(Path *path, Expr *code, Packing *packing, Summary summary);
+
+void learn(Path *path, const Unknown *unknown, Term *term);
 void force_term(Path *path, Term *term);
 Term *with_facts(const Path *path, Term *term); // all through it
 bool can_resume(const Path *path, const Unknown *unknown);
 bool is_worth_resuming(const Summary *summary);
+
+// knots.c
+void drive_recursive_let(Path *path, const Expr *let);
+bool deliver_cyclic_constant(Path *path, Function *constant); // returns false if it has to stay a call
+void untie(Path *path, const Term *knot);
+
+// packing.c
+Packing *packing_for(Specializer *specializer, const Block *block);    // NULL if its results have too little in common
+Packing *settle_packing(Specializer *specializer, const Block *block); // the same for a version's whole body
+void write_results(Specializer *specializer, const Block *block, const Packing *packing);
+Term *unpacked(Specializer *specializer, Term *term); // the result, if `term` unpacks a pack that is known
+void unpack(Path *path, const Packing *packing, Term *pack);
+
+// fusion.c
+Term *with_producer(Path *path, Term *unknown, Expr *expr); // as a thunk, if `expr` may be one
+bool is_worth_fusing(Specializer *specializer, Function *function, Term *const *arguments);
+Term *delay_field(Path *path, Expr *expr);
+void bind_pending(Path *path, const Term *thunk);
+bool holds_thunk(uint32_t count, Term *const *terms);
+bool is_steady_producer(Specializer *specializer, Function *function);
+void claim(Path *path, const Term *thunk);
 
 // calls.c
 void drive_application(Path *path, Expr *expr);

@@ -157,6 +157,7 @@ static char *name_of(Polisher *polisher, const Version *version)
 {
     const Function *source = version->source;
     const char *stem = source && strcmp(source->name, "lambda") == 0 ? source->parent->name : version->stub.name;
+    stem += source && source->origin == ORIGIN_LIBRARY && *stem == '_';
     stem = g_unichar_isalpha(g_utf8_get_char(stem)) || *stem == '_' ? stem : "op";
     GString *name = g_string_new(stem);
     uint32_t numbers = 0;
@@ -165,7 +166,7 @@ static char *name_of(Polisher *polisher, const Version *version)
         if (value_is_small(value) && value_small(value) >= 0) {
             g_string_append_printf(name, "_%ld", (long)value_small(value));
             numbers++;
-        } else if (!version->arguments[i]->unknown) {
+        } else if (!version->arguments[i]->unknown || version->thunk_count > 0) {
             numbers = LONGEST_SUFFIX + 1;
         }
     }
@@ -284,20 +285,44 @@ static Expr *meaning_of(Program *program, const Version *version)
     g_autofree Expr **arguments = g_new(Expr *, version->source->arity);
     for (uint32_t i = 0; i < version->source->arity; i++)
         arguments[i] = term_quote(program, version->arguments[i]);
-    return expr_call(program, version->source, arguments);
+    Expr *call = expr_call(program, version->source, arguments);
+    return version->thunk_count > 0 ? readback_tidy(program, call) : call;
 }
 
-void polish_versions(Specializer *specializer, Version *root)
+static bool uses_map(const Specializer *specializer, const Expr *expr)
+{
+    const Terms *terms = &specializer->terms;
+    const Term *constant = expr->kind == EXPR_CONSTANT ? term_find(terms, expr->constant) : NULL;
+    bool uses = (constant && constant->has_map) ||
+                (expr->kind == EXPR_CONSTRUCT && is_map_constructor(terms, expr->construct.symbol));
+    for (uint32_t i = 0; expr->kind == EXPR_CASE && i < expr->count; i++)
+        uses |= expr->select.alternatives[i].symbol && is_map_constructor(terms, expr->select.alternatives[i].symbol);
+    for (uint32_t i = 0; !uses && i < expr_child_count(expr); i++)
+        uses = uses_map(specializer, expr_child(expr, i));
+    return uses;
+}
+
+bool polish_versions(Specializer *specializer, Version *root)
 {
     Program *program = specializer->program;
     g_autoptr(GPtrArray) order = g_ptr_array_new();
     g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
     Polisher polisher = {.specializer = specializer, .program = program, .order = order, .numbers = numbers};
-    for (unsigned round = 0; round < 2; round++) {
+    for (unsigned round = 0; round < 3; round++) {
         polisher.pass++;
         inline_within(&polisher, root);
         survey(&polisher, root);
+        if (specializer->packs && round < 2)
+            prune_versions(program, order);
+        if (round == 1)
+            remove_boxes(specializer, order);
+        survey(&polisher, root);
     }
+    for (guint i = 0; specializer->terms.opens_library && i < order->len; i++) {
+        if (uses_map(specializer, ((Version *)order->pdata[i])->stub.body))
+            return false;
+    }
+    note_leftovers(specializer, order);
     for (guint i = 0; i < order->len; i++)
         give_function(&polisher, order->pdata[i], root->source);
     for (guint i = 0; i < order->len; i++) {
@@ -309,4 +334,5 @@ void polish_versions(Specializer *specializer, Version *root)
         Expr *body = finished(&polisher, joined(program, version->stub.body), 0);
         g_array_index(target->definitions, Definition, place).body = body;
     }
+    return true;
 }

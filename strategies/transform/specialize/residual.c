@@ -6,7 +6,7 @@ enum { LARGEST_IN_PLACE = 200 }; // a larger constant gets a definition of its o
 void taint_version(Specializer *specializer, Version *version)
 {
     version->tainted = true;
-    if (!specializer->leaked && version->source->origin != ORIGIN_LIBRARY)
+    if (!specializer->leaked && version->is_written)
         specializer->leaked = version;
 }
 
@@ -41,17 +41,21 @@ static Expr *residual_constant(Specializer *specializer, const Term *term)
 }
 
 // A function with some of its arguments is the version that knows those, without its last parameters.
+// A knot has them all.
 static Expr *residual_partial(Specializer *specializer, Version *user, const Term *term)
 {
     Function *function = term->symbol->function;
-    if (function->origin == ORIGIN_LIBRARY || is_kept(specializer, function))
+    bool is_copied =
+        user->is_written && function->body && !can_name(specializer, function) && specializer->terms.opens_library;
+    if ((function->origin == ORIGIN_LIBRARY && !is_copied) || is_kept(specializer, function))
         return residual_call(specializer, user, residual_source(specializer, user, function), term->count,
                              term->fields);
     g_autofree Term **arguments = g_new(Term *, function->arity);
     for (uint32_t i = 0; i < function->arity; i++)
         arguments[i] = i < term->count ? term->fields[i] : term_unknown(&specializer->terms, NULL);
-    g_autoptr(GPtrArray) actuals = g_ptr_array_new();
-    Version *version = version_for(specializer, user, function, arguments, SEE_PLAINLY, actuals);
+    g_auto(Passed) passed = passed_new();
+    const GPtrArray *actuals = passed.actuals;
+    Version *version = version_for(specializer, user, function, arguments, SEE_AS_VALUE, &passed);
     return residual_call(specializer, user, expr_function(specializer->program, &version->stub),
                          actuals->len - (function->arity - term->count), (Term **)actuals->pdata);
 }
@@ -61,6 +65,7 @@ Expr *residual_term(Specializer *specializer, Version *user, Term *term)
     Program *program = specializer->program;
     if (term->unknown) {
         term->unknown->suspension = NULL; // its binding is now in use, and nothing is computed twice
+        drive_pending(term->unknown);
         return expr_variable(program, term->unknown->variable);
     }
     if (term->is_private)
@@ -69,6 +74,9 @@ Expr *residual_term(Specializer *specializer, Version *user, Term *term)
         return expr_constant(program, VALUE_UNIT);
     if (term->value && !term->has_function)
         return residual_constant(specializer, term);
+    const Packing *packing = term_is_call(term) ? packing_of(specializer, term->symbol) : NULL;
+    if (packing)
+        return residual_unpacked(specializer, user, packing, residual_term(specializer, user, term->fields[0]));
     if (term->symbol->function)
         return residual_partial(specializer, user, term);
     g_autofree Expr **fields = g_new(Expr *, term->count);

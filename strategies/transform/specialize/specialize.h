@@ -15,6 +15,7 @@ typedef struct {
     Naming naming;
     bool keeps_library;      // no function of the library is unfolded
     const char *const *kept; // names of the source's functions whose calls stay calls, ending in NULL; or NULL
+    bool keeps_data;         // no list is fused, no result is packed, and no map is looked into
 } Specialization;
 
 // The first definition is `residual`, which has the parameters of `entry`. No machine may have run the program.

@@ -6,6 +6,8 @@
 // tests are made there, and what follows is driven once for each outcome.
 //
 // An attempt that makes too many versions is thrown away, and the next knows less of the argument that grew.
+// So is one that has counted on something which proves false: the shape of a loop's result (packing.c), or that a list
+// has one consumer (fusion.c).
 #pragma once
 #include "strategies/transform/specialize/compute.h"
 
@@ -19,6 +21,15 @@ typedef struct {
     bool teaches;           // a test is of an unknown from outside, or a result is more than a truth value
 } Summary;
 
+// What all the results of some code have in common, and how it hands over the rest. See packing.c.
+typedef struct {
+    Term *shape;          // with an unknown for each part that varies; NULL if there is never a result
+    const Symbol *escape; // NULL, or a constructor such as `Left`: a result with that is returned as it is
+    const Symbol *pack;   // holds those parts
+    const Symbol *unpack; // heads the call term that makes a result of a pack
+    bool is_boxed;        // its one part may not be evaluated early, so it needs a constructor around it
+} Packing;
+
 typedef struct Version {
     Function stub; // stands for it in residual code until it has a name; first, so that it leads back here
     Function *source;
@@ -26,12 +37,23 @@ typedef struct Version {
     struct Version *caller;
     uint32_t depth, library_depth; // of versions being driven; of those in the library, since the user's last
 
+    GBytes *key;          // owned by the table of versions
+    Term **thunks;        // the unknowns in its arguments that it computes itself, inner ones first
+    uint32_t thunk_count; // a version with any is *fused*
+    Packing *packing;     // NULL if it gives its result as the source does; until it is done, what is assumed
+    bool may_pack;
+    bool keeps_tags; // its results differ in shape, and hold constructors of the user's
+
     bool done, recursive;
-    bool general;       // it knows nothing of its arguments
-    bool tainted;       // it uses something private, or a library function's equation for another type
-    bool tests;         // it has written a test
-    bool library_tests; // library code in it tests an unknown
-    uint64_t cost;      // of unfolding it
+    bool is_written;     // it may become a function of the residual program; the library's others are only unfolded
+    bool calls_copy;     // it calls a written version of the library's, or a fused one
+    bool handles_thunks; // its code has claims or pending bindings
+    bool general;        // it knows nothing of its arguments
+    bool tainted;        // it uses something private, or a library function's equation for another type
+    bool tests;          // it has written a test
+    bool library_tests;  // library code in it tests an unknown
+    uint64_t cost;       // of unfolding it
+    uint32_t lambdas, producers; // calls of those that it has driven in place, without asking their versions
     Summary summary;
     uint64_t first_serial; // of its parameters' unknowns, which follow each other
     Term *result;          // over its parameters, if it does no more than force some of them and give this
@@ -41,16 +63,28 @@ typedef struct Version {
     bool held;     // it is partly applied, or is a constant
     uint32_t mark; // the latest pass to reach it
     bool visiting;
+    bool *unready; // for each parameter, whether some call passes what may not be evaluated early
     Function *function;
 } Version;
 
 // How much of an argument is given up.
 typedef enum { KEEP_ALL, FORGET_NUMBERS, FORGET_ALL } Forgetting;
 
+// How a number among a fused call's arguments has risen.
+typedef struct {
+    double highest;
+    uint32_t rises;
+} Counter;
+
 // What is known about one function of the source.
 typedef struct {
     Expr *body; // see prepare.c
     Forgetting *forgetting;
+    Counter *counters;     // for each parameter
+    bool gives_scalars;    // it has returned a number or a truth value, so no packing is assumed of it
+    bool stays_apart;      // it is not fused: as a thunk its value is shared, and as a consumer it cannot be written
+    bool is_untied;        // it is a cyclic constant that takes work to build
+    const Version *first;  // in this attempt
     const Version *latest; // of those being driven
     uint64_t versions;     // in this attempt
     uint64_t testing;      // those of them that test an unknown, and are not known to end soon after
@@ -67,8 +101,18 @@ typedef struct {
     bool library_closed;  // no library function is unfolded
     GHashTable *kept;     // names of the source's functions that are left as they are
     GHashTable *slow;     // functions with a closed call that ran out of steps
+    GHashTable *large;    // functions with a closed call whose value is too large to write down
+    bool fuses, packs;
+    GHashTable *producers;   // an expression to what fusion.c has found out about it
+    GHashTable *knots;       // a recursive LET, and each function made of it, to its Knot
+    GHashTable *packings;    // by both their symbols
+    GHashTable *shapes;      // the packings again, as a set
+    GHashTable *assumptions; // the key of a recursive version to its packing, or to NULL for none
+    Function *equalities[3]; // see `equality_step`
 
     // These last for one attempt.
+    GHashTable *claims;   // the variable of a claim (fusion.c) to the function of its thunk
+    bool is_outdated;     // something has been learnt that the next attempt has to know from its start
     GHashTable *versions; // by key
     GHashTable *tables;   // a large closed term to its version
     uint64_t fuel;
@@ -108,20 +152,65 @@ static inline bool spend(Specializer *specializer, Version *version, uint64_t wo
 Profile *profile_of(Specializer *specializer, Function *function);
 Function *closure_for(Specializer *specializer, Function *owner, Expr *expr); // its parameters are the free variables
 
+bool is_glue(Specializer *specializer, Function *function); // a small one of the library that does not loop, as `>>=`
+Function *equality_step(Specializer *specializer, Function *primitive,
+                        const Term *list); // of a list with that closed one
+
 // versions.c
 typedef enum {
     SEE_PLAINLY,   // what a residual call may rely on
     SEE_PRECISELY, // also what is known about arguments that are themselves unknown
+    SEE_THUNKS,    // plainly, and also how delayed lists are computed; even the library's version is written
+    SEE_AS_VALUE,  // plainly, for a function that is passed on, and so cannot pack its result
     SEE_NOTHING,
 } Sight;
 
-// The version for a call, driven unless it is being driven. Adds to `actuals` the terms to pass it.
+// What a call hands to its version.
+typedef struct {
+    GPtrArray *actuals; // the terms to pass
+    GPtrArray *thunks;  // the unknowns that the version computes in the caller's place
+} Passed;
+
+static inline Passed passed_new(void)
+{
+    return (Passed){g_ptr_array_new(), g_ptr_array_new()};
+}
+
+static inline void passed_clear(Passed *passed)
+{
+    g_ptr_array_unref(passed->actuals);
+    g_ptr_array_unref(passed->thunks);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Passed, passed_clear)
+
+// The version for a call, driven unless it is being driven.
 Version *version_for(Specializer *specializer, Version *caller, Function *function, Term *const *arguments, Sight sight,
-                     GPtrArray *actuals);
+                     Passed *passed);
 Version *version_new(Specializer *specializer, Function *source, uint32_t arity);
 
 // drive.c
 void drive_version(Specializer *specializer, Version *version);
+
+// fusion.c
+void drive_pending(Unknown *unknown);
+bool is_counter(Specializer *specializer, Function *function, uint32_t position, const Term *argument);
+void settle_claims(Specializer *specializer, Version *version); // checks and removes those in its body
+
+// packing.c
+#define NOT_REACHED "not reached" // the message after the evaluation of something that never has a value
+GHashTable *packing_set_new(void);
+Packing *packing_of(const Specializer *specializer, const Symbol *symbol); // NULL for any other symbol
+Packing *packing_assumed(Specializer *specializer, const Version *version);
+Expr *residual_unpacked(Specializer *specializer, Version *user, const Packing *packing, Expr *pack);
+
+// boxes.c. Takes the constructor off each pack of one part where that is safe. `versions` are all that are used.
+void remove_boxes(Specializer *specializer, const GPtrArray *versions);
+
+// prune.c. Drops parameters that nothing needs, and redirects calls of versions that are alike to one of them.
+void prune_versions(Program *program, const GPtrArray *versions);
+
+// notes.c. Says what is left unspecialized in the versions that are used, and why.
+void note_leftovers(Specializer *specializer, const GPtrArray *versions);
 
 // residual.c: terms and calls as code, for use in `user`.
 Expr *residual_term(Specializer *specializer, Version *user, Term *term);
@@ -132,5 +221,5 @@ void taint_version(Specializer *specializer, Version *version);
 // growth.c. After an overflow, gives up more of one argument. Returns false if there is none to give up.
 bool generalise_worst(Specializer *specializer);
 
-// polish.c. Adds to the target all that `root` needs.
-void polish_versions(Specializer *specializer, Version *root);
+// polish.c. Adds to the target all that `root` needs. Returns false, and adds nothing, if a map would have to be built.
+bool polish_versions(Specializer *specializer, Version *root);

@@ -26,7 +26,8 @@ static gboolean same_content(const void *left, const void *right)
 void terms_start(Terms *terms, Program *program, const Specialization *how)
 {
     *terms = (Terms){
-        program, how, arena_new(), NULL, g_hash_table_new(hash_term, same_content), g_hash_table_new(NULL, NULL), 0};
+        program, how,   arena_new(), NULL, g_hash_table_new(hash_term, same_content), g_hash_table_new(NULL, NULL),
+        0,       false, false};
 }
 
 void terms_clear(Terms *terms)
@@ -38,7 +39,7 @@ void terms_clear(Terms *terms)
 
 Term *term_unknown(Terms *terms, const char *name)
 {
-    Unknown unknown = {variable_new(terms->program, name), terms->unknowns++, NULL};
+    Unknown unknown = {variable_new(terms->program, name), terms->unknowns++, NULL, NULL};
     Term term = {.unknown = arena_copy(terms->passing, &unknown, sizeof unknown), .size = 1, .weight = 1};
     return arena_copy(terms->passing, &term, sizeof term);
 }
@@ -51,12 +52,16 @@ static bool sum_fields(Term *term)
         const Term *field = term->fields[i];
         closed &= field->value != NO_VALUE;
         term->size = MIN(term->size + field->size, LARGEST_SIZE);
+        term->depth = MAX(term->depth, field->depth + 1);
         term->weight += field->weight;
         term->hash = (term->hash ^ field->hash) * HASH_FACTOR + (term->hash >> 15);
         term->shape = (term->shape ^ field->shape) * HASH_FACTOR + (term->shape >> 15);
         term->has_number |= field->has_number;
         term->has_function |= field->has_function;
         term->has_array |= field->has_array;
+        term->has_nameless |= field->has_nameless;
+        term->has_thunk |= field->has_thunk;
+        term->has_map |= field->has_map;
         term->is_private |= field->is_private;
     }
     return closed;
@@ -86,12 +91,30 @@ static Term *intern(Terms *terms, const Term *model)
     return term;
 }
 
+Term *term_delayed(Terms *terms, const Term *unknown, Term *call)
+{
+    Term *term = keep(terms->passing, unknown);
+    term->call = call;
+    term->has_thunk = true;
+    term->size = call->size;
+    term->weight = call->weight;
+    term->hash = call->hash;
+    term->shape = call->shape;
+    return term;
+}
+
+bool is_map_constructor(const Terms *terms, const Symbol *symbol)
+{
+    return !symbol->function && (strcmp(symbol->name, "Bin") == 0 || strcmp(symbol->name, "Tip") == 0) &&
+           !naming_allows(&terms->how->naming, symbol);
+}
+
 Term *term_build(Terms *terms, const Symbol *symbol, Term *const *fields)
 {
     Term term = {.symbol = symbol, .count = symbol->arity, .fields = (Term **)fields, .size = 1, .weight = 1};
     term.hash = term.shape = symbol->id + 1;
     term.has_function = symbol->function != NULL;
-    bool closed = sum_fields(&term);
+    bool closed = sum_fields(&term) && !term_is_call(&term);
 
     // An array is written through its bounds and elements, if it is plain data.
     const Term *last = term.count > 0 ? fields[term.count - 1] : NULL;
@@ -100,6 +123,10 @@ Term *term_build(Terms *terms, const Symbol *symbol, Term *const *fields)
         for (uint32_t i = 0; i < last->count; i++)
             term.is_private |= last->fields[i]->is_private;
         term.has_number = false; // its numbers cannot be generalised one by one
+    } else if (terms->opens_library && is_map_constructor(terms, symbol)) {
+        term.has_map = terms->met_hidden = true;
+    } else if (terms->opens_library && symbol->function && !naming_allows(&terms->how->naming, symbol)) {
+        term.has_nameless = terms->met_hidden = true;
     } else {
         term.is_private |= !naming_allows(&terms->how->naming, symbol);
     }
@@ -146,6 +173,8 @@ Term *term_forced(Terms *terms, const Term *unknown)
 {
     Term *term = keep(terms->passing, unknown);
     term->forced = true;
+    term->call = NULL;
+    term->has_thunk = false;
     return term;
 }
 
@@ -162,6 +191,8 @@ Term *term_excluding(Terms *terms, const Term *unknown, uint32_t count, const Va
     Value *all = ARENA_NEW(terms->passing, Value, unknown->excluded_count + count);
     for (uint32_t i = 0; i < unknown->excluded_count + count; i++)
         all[i] = i < count ? heads[i] : unknown->excluded[i - count];
+    term->call = NULL;
+    term->has_thunk = false;
     term->excluded = all;
     term->excluded_count += count;
     qsort(all, term->excluded_count, sizeof(Value), compare_heads);
@@ -176,6 +207,8 @@ bool term_excludes(const Term *unknown, Value head)
 
 Expr *term_quote(Program *program, const Term *term)
 {
+    if (term->call)
+        return term_quote(program, term->call);
     if (term->unknown)
         return expr_variable(program, term->unknown->variable);
     if (term->value)
@@ -183,5 +216,6 @@ Expr *term_quote(Program *program, const Term *term)
     g_autofree Expr **fields = g_new(Expr *, term->count);
     for (uint32_t i = 0; i < term->count; i++)
         fields[i] = term_quote(program, term->fields[i]);
-    return expr_construct(program, term->symbol, fields);
+    return term_is_call(term) ? expr_call(program, term->symbol->function, fields)
+                              : expr_construct(program, term->symbol, fields);
 }
