@@ -19,6 +19,15 @@ typedef enum {
     NOTATION_TUPLE,
 } Notation;
 
+// What a constructor that the source cannot name stands for, so that people can be shown that instead.
+typedef enum {
+    GUISE_PLAIN,
+    GUISE_ARRAY,      // its last three fields are the bounds and a NODE_ARRAY
+    GUISE_TREE,       // a node of a map, a set or a sequence: its size, key, value, and left and right subtrees
+    GUISE_EMPTY_TREE, // and a leaf of one
+    GUISE_DICTIONARY, // says which instance of a class is meant
+} Guise;
+
 typedef struct Symbol {
     const char *name;
     uint32_t id;
@@ -36,6 +45,9 @@ typedef struct Symbol {
     // Of a function that only takes a field of its argument: the constructor, and which field. See graph/selectors.h.
     const struct Symbol *selects;
     uint32_t selected;
+
+    Guise guise;
+    const char *const *labels; // the names of a record's fields, or NULL
 } Symbol;
 
 // Every table starts with these. The constructors of a type have consecutive numbers, in order of rank.

@@ -295,7 +295,10 @@ Value key_values_get(const KeyValues *values, Key key)
     guint index;
     if (find_pair(values, (uint32_t)(key >> TAG_BITS), &index))
         value = values->built[index] ? values->built[index] : number_at(values, index);
-    return value ? value : value_of_record(record_new(sizeof(Record)));
+    value = value ? value : value_of_record(record_new(sizeof(Record)));
+    if (value_is_node(value))
+        value_node(value)->key = (uint32_t)(key >> TAG_BITS);
+    return value;
 }
 
 static Value constructor_at(const KeyValues *values, guint index)

@@ -55,7 +55,8 @@ static inline uint64_t keys_mix(uint64_t hash, Key key)
 }
 
 // The way back from keys to values, for listing and saving rules that hold keys alone. It is valid until the next key
-// is taken. What has a key of its own, or has been forgotten, comes back as a record without fields.
+// is taken. What has a key of its own, or has been forgotten, comes back as a record without fields. A node that
+// comes back has its key.
 typedef struct KeyValues KeyValues;
 KeyValues *key_values_new(const Keys *keys);
 void key_values_free(KeyValues *values);

@@ -1,4 +1,8 @@
 engine_sources += files(
+  'automaton/columns.c',
+  'automaton/moves.c',
+  'automaton/states.c',
+  'automaton/write.c',
   'bytecode/branch.c',
   'bytecode/emit.c',
   'bytecode/emitter.c',

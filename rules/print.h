@@ -3,6 +3,8 @@
 // Haskell that is not abbreviated means what the rules mean, to this engine and to GHC. REC has no notation for LET,
 // CASE or LAMBDA, so where one of those cannot be a rule's pattern or condition it is written as in Haskell.
 //
+// Abbreviated text is for people. It has arrays, maps and records as the source makes them, and no dictionaries.
+//
 // A printer gives each function one name, and no two the same. Variables are named afresh in each call, by their own
 // names where those do not clash. Results have no final newline, and the caller frees them.
 #pragma once
@@ -55,6 +57,12 @@ typedef struct {
 } PrintScope;
 void rule_printer_set_scope(RulePrinter *printer, PrintScope scope);
 
+// Naming the large constants that recur. Print everything once after the first call, only to show the printer its
+// constants. After the second call they are written by name, and the third gives a definition for each, as whole lines.
+void rule_printer_survey(RulePrinter *printer);
+void rule_printer_name_constants(RulePrinter *printer, unsigned least_uses); // at least 1
+char *print_named_constants(RulePrinter *printer);
+
 // The printer's own. A function that was lifted out of `f` may be called `f_go` or `f_lambda`.
 const char *print_name(RulePrinter *printer, const Function *function);
 
@@ -70,6 +78,9 @@ char *print_expr(RulePrinter *printer, Expr *expr);
 char *print_term(RulePrinter *printer, Expr *body, const GArray *shared, const Expr *marked);
 
 char *print_rule(RulePrinter *printer, Expr *left, Expr *right);
+
+// About so many parts of a value, on one line, whatever the style. What is not evaluated is written as `_`.
+char *print_value(RulePrinter *printer, Value value, uint32_t parts);
 
 // `f patterns = body`, with a pattern for each parameter; only `f patterns` if `body` is NULL.
 // A PATTERN_CONSTANT may hold any value here. Parts of it that are not evaluated are written as `_`.

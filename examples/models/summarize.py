@@ -3,6 +3,7 @@
 atonce run examples/models/summarize.py --store answers.db --resume -- [FILE]
 """
 
+import re
 import sys
 from pathlib import Path
 
@@ -16,9 +17,9 @@ Electric lamps and automatic bulb changers made the night watch unnecessary, and
 Ships now steer by satellite, but the lights are kept burning for the day when a receiver fails.
 """
 
-text = Path(sys.argv[1]).read_text() if len(sys.argv) > 1 else SAMPLE
+text = Path(sys.argv[1]).read_text(encoding="utf-8-sig") if len(sys.argv) > 1 else SAMPLE
 notes = []
-for paragraph in text.strip().split("\n\n"):
+for paragraph in re.split(r"\s*\n\s*\n", text.strip()):
     notes.append(ai.chat(f"Summarize in one short sentence: {paragraph}", max_tokens=40).strip())
     print("-", notes[-1])
 

@@ -37,4 +37,4 @@ def search(pattern: str, text: str) -> int:
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit("usage: kmp.py PATTERN < TEXT")
-    print(search(sys.argv[1], sys.stdin.read()))
+    print(search(sys.argv[1], sys.stdin.read().removeprefix("\N{BYTE ORDER MARK}")))

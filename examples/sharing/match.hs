@@ -3,7 +3,7 @@
 -- rules keep it. Left to right they form the automaton of Knuth, Morris and Pratt: a letter's cost does not grow with
 -- the pattern. Right to left they form Boyer and Moore's: the longer the pattern, the fewer letters are read.
 --
--- The first line of the input is the pattern, and the rest is the text.
+-- The first line of the input that is not blank is the pattern, without the blanks at its end. The rest is the text.
 --
 -- Try:
 --   cd examples/sharing
@@ -13,6 +13,8 @@
 --   echo 'the last symbol of its stack' | cat - pda.hs | atonce run match.hs -e boyerMoore
 --   printf 'abab\nabaababab\n' | atonce rules match.hs -s partial --share learn:1,2,3,4,5
 import Data.Array
+import Data.Char (isSpace)
+import Data.List (dropWhileEnd, isPrefixOf)
 
 -- What is known of each place in the window. It is strict, so that equal knowledge is an equal graph, and not another
 -- suspended computation.
@@ -71,10 +73,9 @@ fetch order wanted window j text end k count
 
 -- The text is searched in blocks that overlap by the pattern, so that a long one takes little memory.
 search :: Order -> String -> String
-search order input = from 0 0 (drop 1 rest)
+search order input = from 0 0 (unmarked rest)
   where
-    (firstLine, rest) = break (== '\n') input
-    wanted = filter (/= '\r') firstLine
+    (wanted, rest) = split (unmarked input)
     width = length wanted
     stride = 16384 + 16 * width
 
@@ -87,6 +88,22 @@ search order input = from 0 0 (drop 1 rest)
 
     report place count size = maybe "not found" (\k -> "found at " ++ show k) place
       ++ ", after reading " ++ show count ++ " of " ++ show size ++ " letters\n"
+
+-- Without the byte-order mark that some editors put at the start of a file.
+unmarked :: String -> String
+unmarked ('\xFEFF' : text) = text
+unmarked text = text
+
+-- The pattern and the text. A blank line is the empty pattern if only one line follows. If the
+-- pattern's line ends in CRLF, each of those counts as one letter.
+split :: String -> (String, String)
+split "" = error "give the pattern on the first line, and then the text"
+split input
+  | all isSpace line, not (null text), found@(_, more) <- split text, not (all isSpace more) = found
+  | otherwise = (dropWhileEnd isSpace line, text)
+  where
+    (line, rest) = break (`elem` "\r\n") input
+    text = if "\r\n" `isPrefixOf` rest then filter (/= '\r') (drop 2 rest) else drop 1 rest
 
 -- Drops up to `most` letters, eight at a time while it can, and counts them.
 skip :: Int -> Int -> String -> (Int, String)

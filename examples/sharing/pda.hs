@@ -10,7 +10,8 @@
 --   printf '%014d\n' 0 | cat automata/doubling.txt - | atonce run pda.hs -s partial --share sim:1,2,3,4 --stats -
 --   printf '%01000d\n' 0 | cat automata/doubling.txt - | atonce run pda.hs -s ultimate
 --
--- The last line of the input is the tape, which is put between '<' and '>'. The lines before it are the table:
+-- The last line of the input that is not blank or a comment is the tape, which is put between '<' and '>'. If that line
+-- is a row and a blank line follows, the tape is empty. The lines before the tape are the table:
 --
 --   STATE LETTER TOP  NEXT HEAD STACK
 --
@@ -22,6 +23,7 @@
 -- The automaton starts in the first row's state, on the first letter, with '$' on its stack. It follows the first row
 -- that applies, and halts when none does. Lines that start with "--" are comments.
 import Data.Array
+import Data.Char (isSpace)
 import Data.List (elemIndex, isPrefixOf, nub)
 import Data.Maybe (fromJust)
 
@@ -57,8 +59,11 @@ written :: Symbol -> Char -> Char
 written (Only c) _ = c
 written _ letter = letter
 
-readRow :: (String -> Int) -> [String] -> (Int, Row)
-readRow number fields = case fields of
+-- A line of the input, with its number.
+type Line = (Int, String)
+
+readRow :: (String -> Int) -> (Int, [String]) -> (Int, Row)
+readRow number (line, fields) = case fields of
   state : letter : top : next : move : change ->
     (number state, Row (symbol letter) (symbol top) (number next) (direction move) (stack change))
   _ -> bad "six or seven columns"
@@ -77,20 +82,40 @@ readRow number fields = case fields of
     stack _ = bad "keep, pop, push X or swap X"
 
     bad :: String -> a
-    bad wanted = error ("expected " ++ wanted ++ " in the row: " ++ unwords fields)
+    bad wanted = errorWithoutStackTrace ("line " ++ show line ++ " of the table: expected " ++ wanted ++ " in the row: " ++ unwords fields)
 
-run :: [[String]] -> String -> String
+run :: [Line] -> String -> String
 run rows text
   | null rows = error "give the table, and then the tape on a line of its own"
   | any (`elem` "<>$") text = error "the tape may not hold <, > or $"
   | otherwise = foldr (seq . snd) () parsed `seq` names !! state ++ " at " ++ show at ++ "\n"
   where
-    names = nub ([name | name : _ <- rows] ++ [name | _ : _ : _ : name : _ <- rows])
-    parsed = map (readRow (\name -> fromJust (elemIndex name names))) rows
+    names = nub ([name | (_, name : _) <- split] ++ [name | (_, _ : _ : _ : name : _) <- split])
+    split = [(line, words row) | (line, row) <- rows]
+    parsed = map (readRow (\name -> fromJust (elemIndex name names))) split
     table = accumArray (flip (:)) [] (0, length names - 1) (reverse parsed)
     (state, at) = sim (Machine table (listArray (0, length text + 1) ('<' : text ++ ">"))) 0 1 '$' []
 
-main :: IO ()
-main = interact $ \input -> case reverse (lines (filter (/= '\r') input)) of
+-- Editors may end lines with CR alone, and start a file with a byte-order mark: also the second of two that `cat` joins.
+linesOf :: String -> [String]
+linesOf input = map (dropWhile (== '\xFEFF')) $ case lines input of
+  [only] -> lines [if c == '\r' then '\n' else c | c <- only]
+  several -> several
+
+isRow :: String -> Bool
+isRow text = case words text of
+  _ : _ : _ : _ : move : change : _ ->
+    move `elem` ["left", "stay", "right"] && change `elem` ["keep", "pop", "push", "swap"]
+  _ -> False
+
+start :: [Line] -> String
+start numbered = case reverse [line | line@(_, text) <- numbered, says (dropWhile isSpace text)] of
   [] -> run [] ""
-  tape : table -> run [row | row@(first : _) <- map words (reverse table), not ("--" `isPrefixOf` first)] tape
+  (at, tape) : table
+    | not (isRow tape) -> run (reverse table) (reverse (dropWhile isSpace (reverse tape)))
+    | at < length numbered -> run (reverse ((at, tape) : table)) ""
+    | otherwise -> error ("line " ++ show at ++ " is a row of the table; give the tape on a line of its own after it")
+  where says text = not (null text || "--" `isPrefixOf` text)
+
+main :: IO ()
+main = interact (start . zip [1 ..] . linesOf)

@@ -119,6 +119,8 @@ static void write_infix(RulePrinter *printer, const char *name, Fixity fixity, E
 
 void write_application(RulePrinter *printer, const Symbol *head, uint32_t count, Expr *const *arguments, int context)
 {
+    if (write_as_in_source(printer, head, &count, &arguments, context))
+        return;
     const char *name = symbol_name(printer, head);
     if (count > 0 && function_is_library(head->function, PLACED_ERROR)) {
         name = library_name(printer, "error");
@@ -303,6 +305,8 @@ static void write_by_kind(RulePrinter *printer, Expr *expr, int context)
         write_failure(printer, expr, context);
         break;
     default:
+        if (write_inlined_indexing(printer, expr, context))
+            break;
         open_bracket(printer, context > LOOSEST, 0);
         write_block(printer, expr);
         close_bracket(printer, context > LOOSEST);

@@ -51,6 +51,7 @@ void rule_printer_free(RulePrinter *printer)
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     g_ptr_array_unref(printer->scope);
+    abbreviations_free(printer->abbreviations);
     arena_free(printer->arena);
     g_free(printer);
 }
@@ -200,6 +201,7 @@ void printer_begin(RulePrinter *printer, const Function *function)
 {
     printer->layout = layout_new();
     printer->function = function;
+    abbreviations_reserve(printer);
     for (size_t i = 0; keywords[i]; i++)
         g_hash_table_add(printer->taken, (gpointer)keywords[i]);
     if (function)

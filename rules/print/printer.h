@@ -7,6 +7,15 @@
 // How tightly the place of an expression binds. Operators have 0 to 9.
 enum { LOOSEST = -1, NEGATION = 6, APPLICATION = 10, ARGUMENT = 11 };
 
+enum { LETTERS_PER_PART = 3, HANDLE_LETTERS = 40 }; // a handle's text is cut after so many, except in a definition
+
+enum { TREE_SIZE, TREE_KEY, TREE_VALUE, TREE_LEFT, TREE_RIGHT }; // the fields of a GUISE_TREE
+
+// What the list of a tree's entries holds: pairs for a map, keys for a set, and values for a sequence.
+typedef enum { ENTRIES_PAIRS = 1, ENTRIES_KEYS = 2, ENTRIES_VALUES = 4 } Entries;
+
+typedef struct Abbreviations Abbreviations;
+
 struct RulePrinter {
     Program *program;
     PrintStyle style;
@@ -17,7 +26,9 @@ struct RulePrinter {
     guint functions_seen;
     HandleText *handle_text;
     void *handle_data;
-    PrintScope file; // all NULL unless it has been set
+    PrintScope file;              // all NULL unless it has been set
+    Abbreviations *abbreviations; // or NULL
+    unsigned entries_seen;        // the kinds of Entries so far
 
     // These last for one call.
     Layout *layout;
@@ -33,6 +44,17 @@ struct RulePrinter {
 static inline bool writes_rec(const RulePrinter *printer)
 {
     return printer->program->syntax == SYNTAX_REC;
+}
+
+static inline bool writes_for_people(const RulePrinter *printer)
+{
+    return printer->style.brief > 0;
+}
+
+static inline Guise value_guise(const RulePrinter *printer, Value value)
+{
+    const Symbol *symbol = value_symbol(printer->program->symbols, value);
+    return symbol ? symbol->guise : GUISE_PLAIN;
 }
 
 // names.c
@@ -55,6 +77,22 @@ bool symbol_fixity(const RulePrinter *printer, const Symbol *symbol, Fixity *fix
 // constant.c
 void write_constant(RulePrinter *printer, Value value, int context);
 void write_string(RulePrinter *printer, const char *text);
+void append_definition(RulePrinter *printer, GString *text, Value value,
+                       uint32_t parts); // on as many lines as it needs
+
+// abbreviations.c
+void abbreviations_free(Abbreviations *all);
+void abbreviations_note(RulePrinter *printer, Value value);           // that it is being written
+const char *abbreviation_of(const RulePrinter *printer, Value value); // or NULL
+void abbreviations_reserve(RulePrinter *printer);                     // keeps variables from having those names
+
+// library.c. The two that write do so only for people, and return whether they did.
+typedef enum { SIGHTED_NOTHING, SIGHTED_UNIT, SIGHTED_OTHER } Sighting; // the highest among a tree's keys, or values
+Entries entries_of(RulePrinter *printer, Sighting keys, Sighting values);
+bool write_inlined_indexing(RulePrinter *printer, Expr *expr, int context);
+// If it does not write the application, it takes any dictionaries off the arguments.
+bool write_as_in_source(RulePrinter *printer, const Symbol *head, uint32_t *count, Expr *const **arguments,
+                        int context);
 
 // rows.c: bodies as the equations of a function or the alternatives of a `case`.
 typedef struct {

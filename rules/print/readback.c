@@ -30,6 +30,8 @@ static bool is_large_data(const Symbols *symbols, Value value)
         const Node *node = value_node(queue[next]);
         if (!value_is_evaluated(queue[next]))
             return false;
+        if (value_is(queue[next], NODE_CONSTRUCTOR) && symbols_get(symbols, node_number(node))->guise == GUISE_ARRAY)
+            return true; // whatever is not evaluated in it is the library's own
         for (uint32_t i = 0; i < node_size(symbols, node); i++) {
             Value field = value_resolve(node->fields[i]);
             size_t place = 0;

@@ -3,10 +3,14 @@
 #include "rules/print.h"
 #include "strategies/strategy.h"
 
+#define REPORT_FORMS "table|automaton|dot"
+typedef enum { REPORT_TABLE, REPORT_AUTOMATON, REPORT_DOT } ReportForm;
+
 typedef struct {
     const char *function; // only its rules and those of its local functions; or NULL
     bool all;             // also the rules that only lead on to others
     uint64_t top;         // if not 0, only so many: those that saved the most, and in that order
+    ReportForm form;      // the last two show only the rules of matchers; see rules/automaton/automaton.h
 } ReportOptions;
 
 // An estimate of steps saved, which may be huge. The caller frees it.

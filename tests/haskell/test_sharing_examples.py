@@ -118,12 +118,43 @@ def test_right_to_left_a_longer_pattern_costs_less(example):
     assert long < 0.7 * short
 
 
+AS_SAVED = {
+    "blank lines around": lambda text: f"\n \n{text}\n\t\n",
+    "crlf": lambda text: f"{text}\n".replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "byte-order mark": lambda text: f"\N{BYTE ORDER MARK}{text}",
+    "blanks at the ends": lambda text: text.replace("\n", " \t\n"),
+    "no last newline": str.rstrip,
+}
+
+
+@pytest.mark.parametrize("saved", AS_SAVED.values(), ids=AS_SAVED)
+def test_inputs_are_read_as_people_save_them(example, saved):
+    assert example("pda", stdin=saved(on_tape("doubling", "abc")))[0] == "up2 at 1"
+    assert example("match", stdin=saved("abab\naabab\nb\n"))[0].startswith("found at 1,")
+
+
+def test_a_comment_may_follow_the_tape(example):
+    assert example("pda", stdin=on_tape("doubling", "abc") + "-- three letters\n")[0] == "up2 at 1"
+
+
+def test_crlf_does_not_move_a_match(example):
+    assert example("match", stdin="ab\r\nx\r\nab\r\n")[0] == example("match", stdin="ab\nx\nab\n")[0]
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [
         ("", "give the table"),
-        ("a any any b up keep\nx\n", "expected left, stay or right in the row: a any any b up keep"),
-        ("a any any b stay keep\nc any any\nx\n", "expected six or seven columns in the row: c any any"),
+        (
+            "a any any b up keep\nx\n",
+            "line 1 of the table: expected left, stay or right in the row: a any any b up keep",
+        ),
+        ("a any any b stay keep\n", "line 1 is a row of the table; give the tape"),
+        (
+            "-- b\n\na any any b stay keep\nc any any\nx\n",
+            "line 4 of the table: expected six or seven columns in the row: c any any",
+        ),
         ("a any any a stay pop\nx\n", "pops the last symbol"),
         ("a any any a left keep\nx\n", "out of range"),
         ("a any any b stay keep\nx>\n", "may not hold"),

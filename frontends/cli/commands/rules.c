@@ -1,34 +1,67 @@
 // atonce rules
 #include <stdio.h>
+#include <unistd.h>
 
 #include "frontends/cli/command.h"
 #include "frontends/cli/python.h"
 #include "frontends/cli/session.h"
 
 static struct {
-    char *function, *top;
+    char *function, *top, *form;
     gboolean all;
 } given;
 
 static const GOptionEntry entries[] = {
+    {"as", 0, 0, G_OPTION_ARG_FILENAME, &given.form, "A table of all rules (default), or a matcher's automaton",
+     REPORT_FORMS},
     {"function", 0, 0, G_OPTION_ARG_FILENAME, &given.function, "Only this function, with its local ones", "NAME"},
     {"top", 0, 0, G_OPTION_ARG_FILENAME, &given.top, "Only the N rules that saved the most", "N"},
     {"all", 0, 0, G_OPTION_ARG_NONE, &given.all, "Also the rules that only lead on to others", NULL},
     {0},
 };
 
-static bool hand_over(const Options *options, const ReportOptions *report, GError **error)
+static bool hand_over(Options *options, const ReportOptions *report, GError **error)
 {
+    // The rules of the other schedules are not the machine's.
+    if (report->form != REPORT_TABLE && !options_given(options, "schedule") &&
+        !options_set(options, "schedule", "dataflow", error))
+        return false;
+    if (report->form != REPORT_TABLE && !g_str_equal(options->schedule, "dataflow"))
+        return command_refuse("a Python function's automaton is drawn only under --schedule dataflow", error);
     g_autofree char *top = g_strdup_printf("%" G_GUINT64_FORMAT, report->top);
-    const char *extra[] = {
-        "all", report->all ? "1" : "0", "top", top, report->function ? "function" : NULL, report->function, NULL};
+    const char *extra[] = {"as",
+                           given.form ? given.form : "table",
+                           "all",
+                           report->all ? "1" : "0",
+                           "top",
+                           top,
+                           report->function ? "function" : NULL,
+                           report->function,
+                           NULL};
     return python_exec("rules", options, extra, error);
+}
+
+// A picture has standard output to itself, so what the program prints goes to standard error.
+static bool run_aside(Session *session, GError **error)
+{
+    int output = dup(STDOUT_FILENO);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    bool done = session_run_program(session, error);
+    fflush(stdout);
+    dup2(output, STDOUT_FILENO);
+    close(output);
+    return done;
 }
 
 static bool run(Options *options, GError **error)
 {
     ReportOptions report = {.function = given.function, .all = given.all};
-    if ((given.top && !option_read_count("top", given.top, &report.top, error)) || !input_identify(options, error))
+    if ((given.form && !option_read_choice("as", given.form, REPORT_FORMS, &report.form, error)) ||
+        (given.top && !option_read_count("top", given.top, &report.top, error)) || !input_identify(options, error))
+        return false;
+    // `auto` would derive few rules for a short input, or none.
+    if (report.form != REPORT_TABLE && !options_given(options, "strategy") &&
+        !options_set(options, "strategy", options_given(options, "share") ? "partial" : "ultimate", error))
         return false;
     if (input_is_python(options))
         return hand_over(options, &report, error);
@@ -36,9 +69,13 @@ static bool run(Options *options, GError **error)
     g_autoptr(Session) session = session_open(options, error);
     if (!session || !input_check_function(session->module->program, given.function, error))
         return false;
-    bool done = session_run_program(session, error);
+    if (report.form != REPORT_TABLE && session->module->program->own_sharing)
+        return command_refuse("a Prolog program's rules are answers; 'atonce specialize' gives a matcher's automaton",
+                              error);
+    bool done = report.form == REPORT_DOT ? run_aside(session, error) : session_run_program(session, error);
     if (session->started) { // the rules of a run that was stopped are worth as much
-        fputs(session->mid_line ? "\n\n" : "\n", stdout);
+        if (report.form != REPORT_DOT)
+            fputs(session->mid_line ? "\n\n" : "\n", stdout);
         session_print_rules(session, &report);
     }
     return done;
@@ -50,9 +87,13 @@ const Command rules_command = {
     .summary = "Run a program, then list the rules that were derived",
     .details = "A rule's level is one above those of the rules that derived it; the program's own\n"
                "are at level 0. Its uses are the later calls that it answered, and each saved the\n"
-               "level-0 steps that it stands for. A run that fails or is stopped lists its rules too.",
+               "level-0 steps that it stands for. A run that fails or is stopped lists its rules too.\n\n"
+               "--as automaton gives the rules of a matcher as states and transitions, and\n"
+               "--as dot draws them for Graphviz. Without -s, those use partial if there is a\n"
+               "--share, and otherwise ultimate.",
     .examples = "atonce rules fib.hs -s memo -e 'fib 10'\n"
-                "atonce rules pda.hs -s partial --share sim:1,2 --top 20",
+                "atonce rules pda.hs -s partial --share sim:1,2 --top 20\n"
+                "atonce rules match.hs --share learn:1,2,3,4,5 --as dot | dot -Tsvg",
     .fewest = 1,
     .most = 1,
     .groups = OPTIONS_ALL,

@@ -34,6 +34,24 @@ static Symbol *machine_symbol(HsTranslator *translator, const HsEntity *construc
     return NULL;
 }
 
+static Guise guise_of(const HsEntity *constructor)
+{
+    const HsEntity *type = constructor->parent;
+    if (type->unit->is_library && g_str_equal(type->name->text, "Map"))
+        return constructor->declaration->count > 0 ? GUISE_TREE : GUISE_EMPTY_TREE;
+    return type->unit->is_library && g_str_equal(type->name->text, "Array") ? GUISE_ARRAY : GUISE_PLAIN;
+}
+
+static const char *const *labels_of(Arena *arena, const HsTree *form)
+{
+    if (form->kind != TREE_RECORD_FORM || form->count == 0)
+        return NULL;
+    const char **labels = ARENA_NEW(arena, const char *, form->count);
+    for (uint32_t i = 0; i < form->count; i++)
+        labels[i] = arena_string(arena, form->items[i]->name->text);
+    return labels;
+}
+
 // The constructors of a type need consecutive symbols.
 static void add_symbols(HsTranslator *translator, const HsEntity *type)
 {
@@ -47,6 +65,8 @@ static void add_symbols(HsTranslator *translator, const HsEntity *type)
         symbol->siblings = type->count;
         symbol->notation = form->kind == TREE_INFIX_FORM ? NOTATION_INFIX : NOTATION_PREFIX;
         symbol->precedence = constructor->fixity.precedence;
+        symbol->guise = guise_of(constructor);
+        symbol->labels = labels_of(translator->program->symbols->arena, form);
         symbols_tell_apart(translator->program->symbols, symbol);
         hs_meaning(translator, constructor)->symbol = symbol;
     }

@@ -26,6 +26,7 @@ static const Symbol *tag_of(HsTranslator *translator, HsInstance *instance)
     g_autofree char *word = g_strcanon(g_strdup(type_name), G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS, '_');
     g_autofree char *name = g_strdup_printf("%s'%s", instance->class->name->text, word);
     tag = symbols_add(translator->program->symbols, ROLE_CONSTRUCTOR, name, hs_evidence_count(instance->parameters));
+    tag->guise = GUISE_DICTIONARY;
     symbols_tell_apart(translator->program->symbols, tag);
     g_hash_table_insert(translator->tags, instance, tag);
     return tag;

@@ -27,9 +27,10 @@ PyObject *listing_begin(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
     const char *function;
     int all;
     unsigned long long top;
-    if (!PyArg_ParseTuple(arguments, "zpK", &function, &all, &top))
+    unsigned form;
+    if (!PyArg_ParseTuple(arguments, "zpKI", &function, &all, &top, &form))
         return NULL;
-    options = (ReportOptions){g_intern_string(function), all, top};
+    options = (ReportOptions){g_intern_string(function), all, top, form};
     Py_XSETREF(reports, PyDict_New());
     return Py_XNewRef(reports);
 }

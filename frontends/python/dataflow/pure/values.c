@@ -11,7 +11,7 @@
 #include "frontends/python/objects/keys.h"
 
 enum { INSTANCE_COST = 50 }; // of looking into one, as a number of steps
-enum { DEEPEST_DATA = 100, ENTRY_BYTES = 160, MOST_BYTES = 1 << 30, LONGEST_SHOWN = 40 };
+enum { DEEPEST_DATA = 100, ENTRY_BYTES = 160, MOST_BYTES = 1 << 30, LONGEST_SHOWN = 2000 };
 
 static Value add_atom(Program *program, const char *name)
 {
