@@ -181,11 +181,38 @@ static Value compare_rest(Machine *machine, void *data, const Value *arguments)
     return compare(machine, data, arguments[0], arguments[1], arguments[2]);
 }
 
+// Moves two like constructors on to the fields that decide, if those and all before them are numbers or characters, as
+// in a pair of coordinates.
+static inline bool finds_deciding_words(const Symbols *symbols, Value *left, Value *right)
+{
+    if (!value_is_node(*left | *right) || *left == *right || value_node(*left)->head != value_node(*right)->head)
+        return false;
+    const Symbol *symbol = symbol_of(symbols, *left);
+    if (!symbol || symbol->role != ROLE_CONSTRUCTOR || symbol->reversed)
+        return false;
+    for (uint32_t i = 0;; i++) {
+        Value first = value_resolve(value_node(*left)->fields[i]);
+        Value second = value_resolve(value_node(*right)->fields[i]);
+        if (!is_word(first) || !is_word(second))
+            return false;
+        if (first != second || i + 1 == symbol->arity) {
+            *left = first;
+            *right = second;
+            return true;
+        }
+    }
+}
+
 static Value compare_first(Machine *machine, void *data, const Value *arguments)
 {
-    if (is_word(arguments[0]) && is_word(arguments[1]))
-        return verdict(((const Comparison *)data)->primitive, compare_heads(arguments[0], arguments[1]));
-    return compare(machine, data, arguments[0], arguments[1], VALUE_NIL);
+    const Comparison *comparison = data;
+    Value left = arguments[0];
+    Value right = arguments[1];
+    if (finds_deciding_words(machine->program->symbols, &left, &right))
+        machine->fuel--;
+    else if (!is_word(left) || !is_word(right))
+        return compare(machine, comparison, left, right, VALUE_NIL);
+    return verdict(comparison->primitive, ((intptr_t)left > (intptr_t)right) - ((intptr_t)left < (intptr_t)right));
 }
 
 void program_add_comparisons(Program *program)
