@@ -14,10 +14,13 @@ Expr *present_elision(Presenter *presenter)
 static Expr *local_name(Presenter *presenter, const Function *function)
 {
     Program *program = presenter->stepper->program;
-    Expr *name = g_hash_table_lookup(presenter->stand_ins, function);
+    // The versions of an overloaded function are one function in the source.
+    gconstpointer key =
+        function->parent ? (gconstpointer)function : GUINT_TO_POINTER(g_quark_from_string(function->name));
+    Expr *name = g_hash_table_lookup(presenter->stand_ins, key);
     if (!name) {
         name = expr_variable(program, variable_new(program, function->name));
-        g_hash_table_insert(presenter->stand_ins, (gpointer)function, name);
+        g_hash_table_insert(presenter->stand_ins, (gpointer)key, name);
     }
     return name;
 }

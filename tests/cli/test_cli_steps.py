@@ -95,7 +95,7 @@ def test_the_last_term_is_the_value(atonce, steps, strategy):
         ("(square . (+ 1)) 2", 1, "square ((+ 1) 2)"),
         ("ones", 1, "ones where ones = 1 : ones"),
         ("[1 ..]", 1, "1 : [1 + 1 ..]"),
-        ("area (Box 2 3)", 0, "area (Box 2 3)"),
+        ("area (Box 2 3)", 0, "area (Box {width = 2, height = 3})"),
         ("[square 2] == [4]", 1, "[2 * 2] == [4]"),
         ("sum [square 2, 1]", 2, "sum [4, 1]"),
     ],
