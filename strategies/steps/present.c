@@ -10,18 +10,23 @@ Expr *present_elision(Presenter *presenter)
     return expr_variable(program, variable_new(program, PRINT_ELISION));
 }
 
-// A local function is written under its own name, as a variable is.
+// The name of a function that is written without what it captured. A local one is named as a variable is, and a version
+// that takes dictionaries as a further version that takes none.
 static Expr *local_name(Presenter *presenter, const Function *function)
 {
     Program *program = presenter->stepper->program;
-    // The versions of an overloaded function are one function in the source.
-    gconstpointer key =
-        function->parent ? (gconstpointer)function : GUINT_TO_POINTER(g_quark_from_string(function->name));
-    Expr *name = g_hash_table_lookup(presenter->stand_ins, key);
-    if (!name) {
+    Expr *name = g_hash_table_lookup(presenter->stand_ins, function);
+    if (name)
+        return name;
+    if (function->parent) {
         name = expr_variable(program, variable_new(program, function->name));
-        g_hash_table_insert(presenter->stand_ins, (gpointer)key, name);
+    } else {
+        Function *version = program_add_function(program, function->name, function->arity - function->captured,
+                                                 function->origin, function->span);
+        version->body = expr_constant(program, VALUE_UNIT);
+        name = expr_function(program, version);
     }
+    g_hash_table_insert(presenter->stand_ins, (gpointer)function, name);
     return name;
 }
 
