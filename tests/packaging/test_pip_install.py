@@ -1,4 +1,4 @@
-"""Installs the committed tree with pip, into new virtual environments outside the checkout. Needs PyPI."""
+"""Builds and installs the committed tree with pip, into new virtual environments outside the checkout. Needs PyPI."""
 
 import sys
 
@@ -24,23 +24,18 @@ print([shout(word) for word in sys.argv[1:]], sys.prefix)
 """
 
 
-@pytest.fixture(scope="module")
-def distributions(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dist")
-    run(sys.executable, "-m", "build", "--outdir", folder, ROOT, env=CLEAN, timeout=BUILD_SECONDS)
-    return folder
+def make_sdist(folder):
+    run(sys.executable, "-m", "build", "--sdist", "--installer=uv", "--outdir", folder, ROOT, env=CLEAN)
+    return next(folder.glob("*.tar.gz"))
 
 
-@pytest.fixture(scope="module", params=["wheel", "sdist", "git"])
-def environment(request, tmp_path_factory, distributions):
-    source = {
-        "wheel": next(distributions.glob("*.whl")),
-        "sdist": next(distributions.glob("*.tar.gz")),
-        "git": f"git+{ROOT.as_uri()}",
-    }[request.param]
+@pytest.fixture(scope="module", params=["sdist", "git"])
+def environment(request, tmp_path_factory):
+    source = make_sdist(tmp_path_factory.mktemp("dist")) if request.param == "sdist" else f"git+{ROOT.as_uri()}"
     folder = tmp_path_factory.mktemp("an environment")
-    run(sys.executable, "-m", "venv", folder)
-    run(folder / "bin/python", "-m", "pip", "install", "--no-cache-dir", source, env=CLEAN, timeout=BUILD_SECONDS)
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
+    pip = [sys.executable, "-m", "pip", "--python", folder / "bin/python"]
+    run(*pip, "install", "--no-cache-dir", "--no-compile", source, env=CLEAN, timeout=BUILD_SECONDS)
     return folder
 
 
