@@ -29,7 +29,8 @@ differences f g inputs = do
 
 AUTOMATA = [
     *("prefixes", "infixed", "pointFree", "comprehension", "guarded", "taken", "looped", "windows", "zipped"),
-    *("stripped", "after", "counted", "summed", "positions", "indices", "first", "found", "folded", "iterated", "own"),
+    *("stripped", "after", "counted", "summed", "positions", "indices", "first", "indexed", "found"),
+    *("folded", "iterated", "own"),
 ]
 
 
@@ -79,6 +80,10 @@ def test_a_naive_matcher_becomes_an_automaton(atonce, checked, tmp_path, matcher
     assert steps(atonce, long, f"residual {text}") <= 1.5 * steps(atonce, short, f"residual {text}")
 
 
+def test_a_matcher_that_is_passed_on_becomes_an_automaton(checked):
+    assert "('a' : 'a' : 'b' :" in new_code(checked("matchers.hs", 'grepped "aab"', texts(1))[0])
+
+
 @pytest.mark.parametrize(
     ("matcher", "note"),
     [
@@ -111,6 +116,12 @@ def test_an_interpreter_loses_its_look_ups_and_tags(checked, program, function):
 def test_a_regular_expression_becomes_its_matcher(checked):
     residual, _ = checked("languages.hs", "matches ending", texts(0))
     assert "Letter" not in new_code(residual)
+
+
+@pytest.mark.parametrize("expression", ["sort (take 20 xs)", "filter even (take 40 xs)", "length (lines xs)"])
+def test_the_library_is_not_unrolled_for_nothing(atonce, write, expression):
+    text = atonce("specialize", write("a.hs", "import Data.List\n"), "-e", expression).stdout
+    assert len(text.splitlines()) < 15
 
 
 def test_a_result_that_may_fail_stays_lazy(atonce, write):

@@ -192,6 +192,10 @@ static Expr *without_seqs(void *context, Expr *expr)
     }
     for (guint i = 0; i < added->len; i++)
         g_hash_table_remove(search->ready, added->pdata[i]);
+    if (expr->kind == EXPR_STRICT && expr->strict.value->kind == EXPR_VARIABLE) {
+        Expr *body = expr_substitute(program, expr->strict.body, expr->strict.variable, expr->strict.value);
+        return starts_with(search, body, expr->strict.value->variable) ? body : expr;
+    }
     if (expr->kind != EXPR_STRICT || !starts_with(search, expr->strict.body, expr->strict.variable) ||
         expr_uses(expr->strict.body, expr->strict.variable) != 1)
         return expr;
@@ -221,11 +225,19 @@ void remove_boxes(Specializer *specializer, const GPtrArray *versions)
             search_code(&search, version->stub.body);
         }
     }
-    g_hash_table_remove_all(ready);
-    g_hash_table_remove_all(values);
     for (guint i = 0; i < versions->len; i++) {
         Version *version = versions->pdata[i];
-        Expr *body = readback_tidy(specializer->program, with_tuples(specializer, version->stub.body));
-        version->stub.body = without_seqs(&(Search){specializer, ready, values, 0, false}, body);
+        version->stub.body = with_tuples(specializer, version->stub.body);
+    }
+}
+
+void remove_seqs(Specializer *specializer, const GPtrArray *versions)
+{
+    g_autoptr(GHashTable) ready = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < versions->len; i++) {
+        Version *version = versions->pdata[i];
+        Expr *body = without_seqs(&(Search){specializer, ready, values, 0, false}, version->stub.body);
+        version->stub.body = body == version->stub.body ? body : readback_tidy(specializer->program, body);
     }
 }

@@ -285,10 +285,11 @@ static bool continues_straight(Path *path, const Function *function)
            block->version->lambdas++ < MOST_LAMBDAS;
 }
 
-static bool can_fuse(Specializer *specializer, Function *function, Term *const *arguments)
+// A producer is unfolded for a consumer that waits for its first cell.
+static bool is_awaited_producer(Path *path, Function *function)
 {
-    return function->body && holds_thunk(function->arity, arguments) && !function_is_library(function, PLACED_ERROR) &&
-           !profile_of(specializer, function)->stays_apart;
+    return path->fuses && path->frame && is_steady_producer(path->specializer, function) &&
+           path->block->version->producers++ < MOST_PRODUCERS;
 }
 
 void drive_call(Path *path, Function *function, Term **arguments)
@@ -313,13 +314,11 @@ void drive_call(Path *path, Function *function, Term **arguments)
     bool is_too_much = computed.kind == COMPUTED_TOO_SLOW || computed.kind == COMPUTED_TOO_LARGE;
     if (is_too_much && !path->block->version->library_depth)
         g_hash_table_add(computed.kind == COMPUTED_TOO_SLOW ? specializer->slow : specializer->large, function);
-    path->block->produces |= !path->frame && is_worth_fusing(specializer, function, known);
-    if (!is_too_much && path->fuses && path->frame && is_steady_producer(specializer, function) &&
-        path->block->version->producers++ < MOST_PRODUCERS)
+    if (!path->frame)
+        note_production(path, function, known);
+    if (!is_too_much && (is_awaited_producer(path, function) || continues_straight(path, function)))
         enter_rules(path, function, known);
-    else if (!is_too_much && continues_straight(path, function))
-        enter_rules(path, function, known);
-    else if (can_fuse(specializer, function, known))
+    else if (can_fuse(path, function, known))
         drive_own_call(path, function, known, SEE_THUNKS);
     else if (function->origin == ORIGIN_LIBRARY)
         drive_library_call(path, function, known, closed);

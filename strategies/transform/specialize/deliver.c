@@ -90,6 +90,7 @@ static void deliver_result(Path *path, Term *term)
     Block *block = path->block;
     term = with_facts(path, term);
     block->result = term;
+    block->overlaps |= term->has_overlap;
     block->produces |= term->call || (term_is_cell(term) && term->has_thunk);
     *path->slot = stand_in();
     block->leaves = PASSING(path, Leaf, .slot = path->slot, .term = term, .next = block->leaves);

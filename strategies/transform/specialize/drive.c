@@ -153,6 +153,7 @@ static Term *delay_as_block(Path *path, Expr *expr, bool is_needed)
     if (suspends)
         term->unknown->suspension =
             PASSING(path, Suspension, expr, path->scope, path->block, block->summary.leaves > 1);
+    term->has_overlap = block->overlaps;
     return block->produces ? with_producer(path, term, expr) : term;
 }
 

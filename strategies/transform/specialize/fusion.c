@@ -8,7 +8,7 @@
 #include "rules/variables.h"
 #include "strategies/transform/specialize/path.h"
 
-enum { LARGEST_THUNK = 4000, MOST_RISES = 8 };
+enum { LARGEST_THUNK = 4000, LONGEST_STEERED = 128, MOST_RISES = 8 };
 
 // What an expression does on its way to a result, as a set of these.
 enum {
@@ -100,6 +100,12 @@ static bool recurs_early(const Expr *expr, const Function *function)
 
 bool is_steady_producer(Specializer *specializer, Function *function)
 {
+    // The library's others would be unrolled to no purpose: `lines`, for one, works in stretches of 256 letters.
+    static const char *const simple[] = {"tails",  "map",     "take",      "takeWhile",  "drop",  "tail",
+                                         "init",   "zip",     "zipWith",   "iterate",    "scanl", "++",
+                                         "concat", "_concat", "concatMap", "_concatMap", NULL};
+    if (function->origin == ORIGIN_LIBRARY && !g_strv_contains(simple, function->name))
+        return false;
     const Expr *body = function->body ? profile_of(specializer, function)->body : NULL;
     return body && is_steady(traits_of(specializer, body)) && !recurs_early(body, function);
 }
@@ -126,15 +132,42 @@ static Term *call_for(Path *path, Expr *expr)
 
 // Fusing pays if the elements overlap, as tails do, if known data steers the producer, as in `take 4`, or if the
 // producer's own input is such a list.
-bool is_worth_fusing(Specializer *specializer, Function *function, Term *const *arguments)
+void note_production(Path *path, Function *function, Term *const *arguments)
 {
+    Specializer *specializer = path->specializer;
     if (!specializer->fuses || !is_steady_producer(specializer, function))
-        return false;
+        return;
     unsigned traits = traits_of(specializer, profile_of(specializer, function)->body);
     bool pays = ((traits & OVERLAPS) && (traits & CONSUMES)) || holds_thunk(function->arity, arguments);
-    for (uint32_t i = 0; i < function->arity; i++)
-        pays |= arguments[i]->has_function ? traits & OVERLAPS : arguments[i]->value && (traits & CONSUMES);
-    return pays;
+    for (uint32_t i = 0; i < function->arity; i++) {
+        const Term *argument = arguments[i];
+        path->block->overlaps |= argument->has_overlap;
+        bool steers = argument->value && (argument->symbol ? argument->depth : argument->weight) <= LONGEST_STEERED;
+        pays |= argument->has_function ? traits & OVERLAPS : steers && (traits & CONSUMES);
+    }
+    path->block->produces |= pays;
+    path->block->overlaps |= pays && (traits & OVERLAPS);
+}
+
+// Of the library, only what walks a list once is fused: a sort would be unrolled for every order of its elements. A
+// list without overlaps gains only where it is searched.
+bool can_fuse(const Path *path, Function *consumer, Term *const *arguments)
+{
+    static const char *const searches[] = {"and", "or", "all", "any", "elem", "notElem", "length", "null", NULL};
+    static const char *const walks[] = {"map",       "filter",      "zip",       "zipWith",     "take",   "drop",
+                                        "takeWhile", "dropWhile",   "head",      "tail",        "init",   "find",
+                                        "findIndex", "findIndices", "elemIndex", "elemIndices", "lookup", "foldr",
+                                        "foldl",     "foldl'",      "concat",    "concatMap",   "++",     "mapMaybe",
+                                        "catMaybes", "listToMaybe", "sum",       "_sum",        NULL};
+    Specializer *specializer = path->specializer;
+    if (!consumer->body || !holds_thunk(consumer->arity, arguments) || profile_of(specializer, consumer)->stays_apart)
+        return false;
+    bool overlaps = path->fuses;
+    for (uint32_t i = 0; i < consumer->arity; i++)
+        overlaps |= arguments[i]->has_overlap;
+    return consumer->origin != ORIGIN_LIBRARY || !can_name(specializer, consumer) ||
+           g_strv_contains(searches, consumer->name) ||
+           (overlaps && (g_strv_contains(walks, consumer->name) || is_glue(specializer, consumer)));
 }
 
 Term *with_producer(Path *path, Term *unknown, Expr *expr)
@@ -181,6 +214,7 @@ Term *delay_field(Path *path, Expr *expr)
     if (!call)
         return delay_expr(path, expr);
     Term *thunk = term_delayed(terms_of(path), term_unknown(terms_of(path), NULL), call);
+    thunk->has_overlap = true; // a list that is fused already may be fused further
     bind_pending(path, thunk);
     return thunk;
 }

@@ -55,6 +55,7 @@ typedef struct Block {
     Leaf *leaves;
     bool produces;           // a result is a list that is worth fusing with its consumer
     bool waits_for_ever;     // it needs the result of a call that is taken never to return
+    bool overlaps;           // and its elements overlap
     bool has_unknown_result; // besides those
     Term *result;            // its latest result that is a term
     Expr **result_slot;      // where that goes, until a test shows that it has to be written down
@@ -139,8 +140,9 @@ Term *unpacked(Specializer *specializer, Term *term); // the result, if `term` u
 void unpack(Path *path, const Packing *packing, Term *pack);
 
 // fusion.c
-Term *with_producer(Path *path, Term *unknown, Expr *expr); // as a thunk, if `expr` may be one
-bool is_worth_fusing(Specializer *specializer, Function *function, Term *const *arguments);
+Term *with_producer(Path *path, Term *unknown, Expr *expr);                   // as a thunk, if `expr` may be one
+void note_production(Path *path, Function *function, Term *const *arguments); // of a call that is the block's result
+bool can_fuse(const Path *path, Function *consumer, Term *const *arguments);
 Term *delay_field(Path *path, Expr *expr);
 void bind_pending(Path *path, const Term *thunk);
 bool holds_thunk(uint32_t count, Term *const *terms);

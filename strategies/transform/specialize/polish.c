@@ -322,6 +322,7 @@ bool polish_versions(Specializer *specializer, Version *root)
         if (uses_map(specializer, ((Version *)order->pdata[i])->stub.body))
             return false;
     }
+    remove_seqs(specializer, order);
     note_leftovers(specializer, order);
     for (guint i = 0; i < order->len; i++)
         give_function(&polisher, order->pdata[i], root->source);

@@ -40,19 +40,37 @@ static Expr *residual_constant(Specializer *specializer, const Term *term)
     return expr_function(program, &table->stub);
 }
 
+// Whether a function of the library that is passed on has no name, or leads to a fused version as `isInfixOf "ab"`
+// does.
+static bool is_worth_copying(Specializer *specializer, Version *user, const Term *partial, Term *const *arguments)
+{
+    Function *function = partial->symbol->function;
+    if (!user->is_written || !function->body || function->primitive || !specializer->fuses)
+        return false;
+    if (!can_name(specializer, function))
+        return specializer->terms.opens_library;
+    bool knows_list = false;
+    for (uint32_t i = 0; i < partial->count; i++)
+        knows_list |= arguments[i]->value && term_is_cell(arguments[i]);
+    if (!knows_list || profile_of(specializer, function)->stays_apart)
+        return false;
+    g_auto(Passed) passed = passed_new();
+    const Version *version = version_for(specializer, user, function, arguments, SEE_PRECISELY, &passed);
+    return version->calls_copy && !version->tainted;
+}
+
 // A function with some of its arguments is the version that knows those, without its last parameters.
 // A knot has them all.
 static Expr *residual_partial(Specializer *specializer, Version *user, const Term *term)
 {
     Function *function = term->symbol->function;
-    bool is_copied =
-        user->is_written && function->body && !can_name(specializer, function) && specializer->terms.opens_library;
-    if ((function->origin == ORIGIN_LIBRARY && !is_copied) || is_kept(specializer, function))
-        return residual_call(specializer, user, residual_source(specializer, user, function), term->count,
-                             term->fields);
     g_autofree Term **arguments = g_new(Term *, function->arity);
     for (uint32_t i = 0; i < function->arity; i++)
         arguments[i] = i < term->count ? term->fields[i] : term_unknown(&specializer->terms, NULL);
+    if ((function->origin == ORIGIN_LIBRARY && !is_worth_copying(specializer, user, term, arguments)) ||
+        is_kept(specializer, function))
+        return residual_call(specializer, user, residual_source(specializer, user, function), term->count,
+                             term->fields);
     g_auto(Passed) passed = passed_new();
     const GPtrArray *actuals = passed.actuals;
     Version *version = version_for(specializer, user, function, arguments, SEE_AS_VALUE, &passed);

@@ -205,6 +205,7 @@ Expr *residual_unpacked(Specializer *specializer, Version *user, const Packing *
 
 // boxes.c. Takes the constructor off each pack of one part where that is safe. `versions` are all that are used.
 void remove_boxes(Specializer *specializer, const GPtrArray *versions);
+void remove_seqs(Specializer *specializer, const GPtrArray *versions); // those that this has left and that do nothing
 
 // prune.c. Drops parameters that nothing needs, and redirects calls of versions that are alike to one of them.
 void prune_versions(Program *program, const GPtrArray *versions);

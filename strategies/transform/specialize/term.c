@@ -61,6 +61,7 @@ static bool sum_fields(Term *term)
         term->has_array |= field->has_array;
         term->has_nameless |= field->has_nameless;
         term->has_thunk |= field->has_thunk;
+        term->has_overlap |= field->has_overlap;
         term->has_map |= field->has_map;
         term->is_private |= field->is_private;
     }
@@ -96,6 +97,7 @@ Term *term_delayed(Terms *terms, const Term *unknown, Term *call)
     Term *term = keep(terms->passing, unknown);
     term->call = call;
     term->has_thunk = true;
+    term->has_overlap |= call->has_overlap;
     term->size = call->size;
     term->weight = call->weight;
     term->hash = call->hash;

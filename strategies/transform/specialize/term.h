@@ -31,6 +31,7 @@ typedef struct Term {
     guint hash;           // blind to which unknown is which
     guint shape;          // also blind to numbers
     bool has_number, has_function, has_array, has_thunk;
+    bool has_overlap;           // a thunk in it is a list whose elements overlap, as tails do
     bool has_map, has_nameless; // see `opens_library`
     bool is_private;            // holds something that a residual program cannot name
 } Term;

@@ -39,6 +39,8 @@ indices p s = findIndices (isPrefixOf p) (tails s)
 
 first p s = findIndex (isPrefixOf p) (tails s)
 
+indexed p s = elemIndex True (map (isPrefixOf p) (tails s))
+
 found p s = find (isPrefixOf p) (tails s)
 
 folded p s = foldr (\t rest -> p `isPrefixOf` t || rest) False (tails s)
@@ -60,6 +62,8 @@ numbered p = go 0
   where
     go _ [] = []
     go i s@(_ : rest) = if p `isPrefixOf` s then i : go (i + 1) rest else go (i + 1) rest
+
+grepped p s = filter (p `isInfixOf`) (lines s)
 
 -- These do not become automata.
 suffixed p s = any (p `isSuffixOf`) (inits s)
