@@ -7,6 +7,7 @@ engine_sources += files(
   'reply.c',
   'request.c',
   'transfer.c',
+  'verdict.c',
   'web.c',
 )
 engine_libraries += [

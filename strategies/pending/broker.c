@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "strategies/pending/lookahead.h"
+#include "strategies/scheduler/backoff.h"
 #include "strategies/scheduler/strand.h"
 
 enum {
@@ -30,6 +31,7 @@ typedef struct {
 typedef struct {
     Record record;
     const char *text;
+    size_t length;
     bool failed;
     ErrorCode code;
 } Outcome;
@@ -51,6 +53,7 @@ struct Broker {
     Strand *strand;
     GQueue awaited; // oldest first
     bool has_store, has_warned;
+    const char *warning; // the latest that was given about an answer
 };
 
 static Value unpack(Machine *machine, void *data G_GNUC_UNUSED, const Value *arguments)
@@ -58,7 +61,7 @@ static Value unpack(Machine *machine, void *data G_GNUC_UNUSED, const Value *arg
     const Outcome *outcome = value_record(arguments[0]);
     if (outcome->failed)
         return machine_fail(machine, outcome->code, "%s", outcome->text);
-    size_t length = strlen(outcome->text);
+    size_t length = outcome->length;
     return machine_has_room(machine, length * BYTES_A_CHARACTER) ? value_of_text(outcome->text, length, VALUE_NIL)
                                                                  : NO_VALUE;
 }
@@ -170,22 +173,35 @@ static Value outcome_of(const Broker *broker, const ServiceCall *call)
             ? g_strdup_printf("%s: %s", name, call->failure)
             : g_strdup_printf("%s was not called: stopped at the limit of %" PRIu64 " calls; --max-calls sets it", name,
                               machine_limits(broker->machine)->calls);
-    const char *text =
-        state != CALL_DONE ? message : (call->base.leader ? (ServiceCall *)call->base.leader : call)->answer;
+    const GString *answer =
+        state == CALL_DONE ? (call->base.leader ? (ServiceCall *)call->base.leader : call)->answer : NULL;
 
-    size_t size = strlen(text) + 1;
     Outcome *outcome = record_new(sizeof(Outcome));
-    outcome->text = memcpy(heap_allocate_data(size), text, size);
+    outcome->length = answer ? answer->len : strlen(message);
+    outcome->text =
+        memcpy(heap_allocate_data(outcome->length + 1), answer ? answer->str : message, outcome->length + 1);
     outcome->failed = state != CALL_DONE;
     outcome->code = state == CALL_FAILED ? ERROR_PROGRAM : ERROR_LIMIT;
     return value_build(broker->unpack->symbol, (Value[]){value_of_record(outcome)});
 }
 
+static void warn(const Broker *broker, const char *message)
+{
+    if (message && broker->options.warn)
+        broker->options.warn(broker->options.data, message);
+}
+
+static void announce_pause(const Broker *broker)
+{
+    g_autofree char *notice = backoff_take_notice();
+    warn(broker, notice);
+}
+
 static void forget(Broker *broker, Awaited *awaited)
 {
     const ServiceCall *call = awaited->call;
-    if (call_is_over(&call->base) && call->trouble && broker->options.warn && !broker->has_warned) {
-        broker->options.warn(broker->options.data, call->trouble);
+    if (call_is_over(&call->base) && call->trouble && !broker->has_warned) {
+        warn(broker, call->trouble);
         broker->has_warned = true;
     }
     g_queue_unlink(&broker->awaited, &awaited->link);
@@ -204,6 +220,9 @@ static void update_counters(Broker *broker)
 
 static void deliver(Broker *broker, Awaited *awaited)
 {
+    announce_pause(broker);
+    if (awaited->call->warning && awaited->call->warning != broker->warning)
+        warn(broker, broker->warning = awaited->call->warning);
     lookahead_resolve(broker->lookahead, awaited->pending, outcome_of(broker, awaited->call));
     strand_commit(broker->strand, &awaited->call->base);
     forget(broker, awaited);
@@ -219,6 +238,7 @@ static bool pause_for(Broker *broker, const Call *call, GError **error)
     unsigned depth = heap_pause();
     strand_wait(broker->strand, call, TICK_MICROSECONDS);
     heap_resume(depth);
+    announce_pause(broker);
     return true;
 }
 

@@ -11,6 +11,21 @@ static void write_text(GString *out, const char *text)
     datum_write(out, (Datum){DATUM_TEXT, strlen(text), text});
 }
 
+// Unlike `g_utf8_make_valid`, this keeps U+0000.
+static GString *valid_text(const char *bytes, size_t length)
+{
+    GString *text = g_string_sized_new(length);
+    for (size_t at = 0; at < length; at++) {
+        size_t run = strnlen(bytes + at, length - at);
+        g_autofree char *valid = g_utf8_make_valid(bytes + at, (gssize)run);
+        g_string_append(text, valid);
+        at += run;
+        if (at < length)
+            g_string_append_c(text, '\0');
+    }
+    return text;
+}
+
 static bool is_stored(const ServiceCall *call)
 {
     return call->use->results && call->use->external.annotation >= ANNOTATION_UNORDERED;
@@ -32,10 +47,10 @@ static void keep_answer(ServiceCall *call)
 {
     g_autoptr(GError) error = NULL;
     GString *text = g_string_new("");
-    write_text(text, call->answer);
+    datum_write(text, (Datum){DATUM_TEXT, call->answer->len, call->answer->str});
     g_autoptr(GBytes) value = g_string_free_to_bytes(text);
     const Secrets *secrets = call->use->secrets;
-    if (secrets->key() && strstr(call->answer, secrets->key()))
+    if (secrets->key() && memmem(call->answer->str, call->answer->len, secrets->key(), strlen(secrets->key())))
         g_set_error(&error, ATONCE_ERROR, ERROR_USAGE, "a result of %s holds the value of %s", call->key.function,
                     secrets->key_name);
     if (error || !store_put(results_store(call->use->results), &call->key, value, &error))
@@ -46,12 +61,17 @@ static void keep_answer(ServiceCall *call)
 void service_answer(ServiceCall *call, const char *text, size_t length)
 {
     call_end_attempt(&call->base, call_attempt(&call->base));
-    call->answer = g_utf8_make_valid(text, (gssize)length);
+    call->answer = valid_text(text, length);
     if (is_stored(call))
         keep_answer(call);
     g_clear_pointer(&call->claim, claim_free);
     call_finish(&call->base, OUTCOME_RESULT);
     call_unref(&call->base);
+}
+
+void service_warn(ServiceCall *call, const char *warning)
+{
+    call->warning = warning;
 }
 
 void service_fail(ServiceCall *call, const char *message, bool retryable, double retry_after)
@@ -65,14 +85,14 @@ void service_fail(ServiceCall *call, const char *message, bool retryable, double
     call_unref(&call->base);
 }
 
-static char *read_text(GBytes *value, GError **error)
+static GString *read_text(GBytes *value, GError **error)
 {
     DatumReader reader;
     if (!datum_reader_start(&reader, g_bytes_get_data(value, NULL), g_bytes_get_size(value), error))
         return NULL;
     Datum datum = datum_read(&reader);
     if (datum.tag == DATUM_TEXT)
-        return g_utf8_make_valid(datum.bytes, (gssize)datum.size);
+        return valid_text(datum.bytes, datum.size);
     g_set_error(error, ATONCE_ERROR, ERROR_SOURCE, "a stored result is not a string");
     return NULL;
 }
@@ -151,6 +171,18 @@ static char *json_of(const Secrets *secrets, const char *before, const char *con
     return g_string_free(g_string_append(json, after), false);
 }
 
+static char *json_of_answer(const Secrets *secrets, const GString *answer)
+{
+    GString *json = g_string_new("\"");
+    for (const char *run = answer->str; run <= answer->str + answer->len; run += strlen(run) + 1) {
+        g_autoptr(GString) quoted = g_string_new("");
+        append_without_secrets(quoted, secrets, run);
+        g_string_append(json, run == answer->str ? "" : "\\u0000");
+        g_string_append_len(json, quoted->str + 1, (gssize)quoted->len - 2);
+    }
+    return g_string_free(g_string_append_c(json, '"'), false);
+}
+
 static void describe(Call *base, TraceRecord *record)
 {
     const ServiceCall *call = (ServiceCall *)base;
@@ -158,7 +190,7 @@ static void describe(Call *base, TraceRecord *record)
     const Secrets *secrets = call->use->secrets;
     record->arguments = json_of(secrets, "{\"args\": [", (const char *const *)call->arguments, "], \"kwargs\": {}}");
     if (call_state(base) == CALL_DONE)
-        record->result = json_of(secrets, "", (const char *[]){made->answer, NULL}, "");
+        record->result = json_of_answer(secrets, made->answer);
     else if (call_state(base) == CALL_FAILED)
         record->error =
             json_of(secrets, "{\"type\": \"Error\", \"message\": ", (const char *[]){call->failure, NULL}, "}");
@@ -168,7 +200,8 @@ static void clear(Call *base)
 {
     ServiceCall *call = (ServiceCall *)base;
     g_strfreev(call->arguments);
-    g_free(call->answer);
+    if (call->answer)
+        g_string_free(call->answer, true);
     g_free(call->failure);
     g_free(call->trouble);
     service_use_release(call->use);

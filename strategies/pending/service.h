@@ -26,6 +26,9 @@ typedef struct {
 // Bytes that are not UTF-8 become U+FFFD.
 void service_answer(ServiceCall *call, const char *text, size_t length);
 
+// Before `service_answer`: has the run tell its user `warning`, a literal, when it takes the answer. It does so once.
+void service_warn(ServiceCall *call, const char *warning);
+
 // `retry_after` is the pause that the server asked for, in seconds; 0 or less if it did not.
 void service_fail(ServiceCall *call, const char *message, bool retryable, double retry_after);
 
@@ -57,8 +60,10 @@ struct ServiceCall {
     Claim *claim; // during an attempt of a stored pure call, or NULL
 
     // To be read once the call is over.
-    char *answer, *failure;
-    char *trouble; // with the store, or NULL
+    GString *answer; // UTF-8, which may hold U+0000
+    char *failure;
+    const char *warning; // about the answer, or NULL
+    char *trouble;       // with the store, or NULL
 };
 
 // Takes ownership of `arguments`. The call is ready to be submitted, with its answer if the store has that.

@@ -219,7 +219,7 @@ static bool retry(Call *call, double retry_after)
 {
     CallProgress *progress = call->progress;
     if (progress->state != CALL_RUNNING || progress->attempt - progress->sender.refusals > call->external->retries ||
-        !call_has_takers(call) || progress->over_cap)
+        !call_has_takers(call) || progress->over_cap || !backoff_accepts(retry_after))
         return false;
 
     int64_t due =

@@ -97,7 +97,8 @@ bool call_is_needed(const Call *call, uint32_t attempt);
 bool call_end_attempt(Call *call, uint32_t attempt);
 
 // After a failure that may pass: arranges another attempt after a growing, jittered pause, and returns true; or returns
-// false if none is left. If the server asked for a pause (`seconds` > 0), the whole throttle keeps it.
+// false if none is left. If the server asked for a pause (`seconds` > 0), the whole throttle keeps it; see
+// `backoff_accepts` for one that is too long.
 bool call_retry(Call *call, double seconds);
 
 typedef enum {

@@ -128,7 +128,7 @@ bool crowd_takes_blame(Sender *sender, Overload refusal, double seconds)
 
     sender->refusals++;
     int64_t pause = (int64_t)(backoff_seconds(sender->refusals, seconds) * G_USEC_PER_SEC);
-    bool is_asked = seconds > 0 && pause <= MEMORY;
+    bool is_asked = seconds > 0 && pause <= MEMORY && backoff_accepts(seconds);
     if (is_asked)
         throttle_pause(sender->throttle, now + pause);
     sender->due = is_asked ? now + pause : is_in_order ? MIN(now + pause, sender->patient_until) : now;

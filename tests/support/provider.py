@@ -26,7 +26,7 @@ class Exchange(BaseHTTPRequestHandler):
         if len(self.body) == length:  # unless the client was killed
             self.server.take(self)(self)
 
-    do_GET = do_POST = do_PUT = do_DELETE = do_HEAD = serve
+    do_GET = do_POST = do_PUT = do_DELETE = do_HEAD = do_CONNECT = serve
 
     def log_message(self, *_):
         pass
@@ -100,6 +100,35 @@ def answer(exchange):
 
 def sending(content, status=200, headers=None):
     return lambda exchange: exchange.send(content, status, headers)
+
+
+def streaming(content, event):
+    """A stream of one piece and then the lines of `event`, which ends as a good one does."""
+
+    def reply(exchange):
+        exchange.begin_events()
+        exchange.send_piece(content)
+        exchange.send_chunk(f"{event}\n\ndata: [DONE]\n\n".encode())
+        exchange.send_chunk(b"")
+
+    return reply
+
+
+# Failed generations with status 200, as vLLM, SGLang, Mistral, DeepSeek, OpenRouter and llama.cpp report them.
+_ERROR = {"code": 502, "message": "no slot"}
+FAILED = {
+    **{name: completion("half", finish_reason=name) for name in ("abort", "error", "insufficient_system_resource")},
+    "choice": completion() | {"choices": [completion("half")["choices"][0] | {"error": _ERROR}]},
+    "body": {"error": _ERROR},
+    "object": {"object": "error", **_ERROR},
+}
+FAILED_EVENTS = {
+    "abort": 'data: {"choices": [{"delta": {}, "finish_reason": "abort"}]}',
+    "choice": f"data: {json.dumps({'choices': [{'delta': {}, 'error': _ERROR}]})}",
+    "data": f"data: {json.dumps({'error': _ERROR})}",
+    "field": f"error: {json.dumps(_ERROR)}",
+    "type": "event: error\ndata: " + json.dumps("no slot"),
+}
 
 
 def refusal(status, message="no", headers=None, **members):

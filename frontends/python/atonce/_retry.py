@@ -1,14 +1,18 @@
-"""Which failures are worth another attempt, and how long the server asked us to wait."""
+"""Whether an exception is worth another attempt.
+
+What a server's answer means is the engine's to say (externals/verdict.h). This module finds that answer in the
+exceptions of the clients, and judges the failures in which no server had a part.
+"""
 
 import errno
-import math
+import json
 import re
-import time
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
+from atonce import _engine
 from atonce._limits import LimitReached
 
-_PASSING_STATUSES = frozenset({408, 409, 425, 429, *range(500, 600)} - {501, 505})
 _MISTAKES = (
     TypeError,
     NameError,
@@ -21,8 +25,6 @@ _MISTAKES = (
     LimitReached,
 )
 
-BUSY, RATE = 1, 2  # as `Overload` in strategies/scheduler/call.h
-_BUSY_STATUSES = frozenset({408, 502, 503, 504, 529})
 # The clients' classes for a connection that failed or timed out. A server that queues its requests causes the latter.
 _NETWORK_ERROR = re.compile(
     r"(API|Client)?ConnectionError|ConnectError|(API)?Timeout(Error|Exception)?|NetworkError|RemoteProtocolError"
@@ -39,42 +41,50 @@ def status_of(error: object) -> int | None:
     return None
 
 
-def _may_pass(error: BaseException) -> bool:
-    if isinstance(verdict := getattr(error, "retryable", None), bool):
-        return verdict
-    if (status := status_of(error)) is not None:
-        return status in _PASSING_STATUSES and getattr(error, "code", None) != "insufficient_quota"
-    return isinstance(error, Exception) and not isinstance(error, _MISTAKES)
+class _Verdict(NamedTuple):
+    retryable: bool
+    pause: float  # that the server asked for, or 0
+    overload: int  # as `Overload` in strategies/scheduler/call.h
 
 
-def _seconds(value: Any) -> float:
-    """Reads a number of seconds or an HTTP date. Anything else is 0."""
-    from email.utils import mktime_tz, parsedate_tz  # slow to import, and seldom needed
-
-    try:
-        date = parsedate_tz(value) if isinstance(value, str) else None
-        seconds = mktime_tz(date) - time.time() if date else float(value)
-    except (TypeError, ValueError, OverflowError):
-        return 0.0
-    return seconds if math.isfinite(seconds) and seconds > 0 else 0.0
-
-
-def _requested_pause(error: object) -> float:
-    if pause := _seconds(getattr(error, "retry_after", None)):
-        return pause
-    headers: Any = getattr(error, "headers", None) or getattr(getattr(error, "response", None), "headers", None)
+def _headers_of(outcome: object) -> tuple[tuple[bytes, bytes], ...]:
+    headers: Any = getattr(outcome, "headers", None) or getattr(getattr(outcome, "response", None), "headers", None)
     fields = {str(name).lower(): value for name, value in headers.items()} if hasattr(headers, "items") else {}
-    return _seconds(fields.get("retry-after-ms")) / 1000 or _seconds(fields.get("retry-after"))
+    if pause := getattr(outcome, "retry_after", None):
+        fields |= {"retry-after": pause, "retry-after-ms": ""}
+    return tuple((name.encode(errors="replace"), str(value).encode(errors="replace")) for name, value in fields.items())
+
+
+def _body_of(outcome: object) -> bytes:
+    """Takes only what the client has read already. The SDKs of OpenAI, Anthropic and Google keep it parsed."""
+    for name in ("body", "details"):
+        if isinstance(parsed := getattr(outcome, name, None), dict | list):
+            with suppress(ValueError, RecursionError):  # an exception of the user's may hold anything there
+                return json.dumps(parsed, skipkeys=True, default=str).encode()
+    for holder in (outcome, getattr(outcome, "response", None)):
+        if isinstance(content := getattr(holder, "_content", None), bytes) and content:  # of httpx and requests
+            return content
+    code = getattr(outcome, "code", None)
+    return json.dumps({"code": code}).encode() if isinstance(code, str) else b""
+
+
+def _verdict_on(outcome: object) -> _Verdict:
+    """An exception without a status may have come of an error inside a good reply, as in a stream."""
+    return _Verdict(*_engine.verdict(status_of(outcome) or 200, _headers_of(outcome), _body_of(outcome)))
 
 
 def pause_after(error: BaseException) -> float | None:
     """None if the call is not to be repeated; otherwise the pause that was asked for, or 0."""
-    return _requested_pause(error) if _may_pass(error) else None
+    verdict = _verdict_on(error)
+    if not isinstance(may_pass := getattr(error, "retryable", None), bool):
+        is_mistake = not isinstance(error, Exception) or isinstance(error, _MISTAKES)
+        may_pass = verdict.retryable and (status_of(error) is not None or not is_mistake)
+    return verdict.pause if may_pass else None
 
 
-def _refusal_by_status(outcome: object, status: int) -> tuple[int, float] | None:
-    is_rate = status == 429 and getattr(outcome, "code", None) != "insufficient_quota"
-    return (RATE if is_rate else BUSY, _requested_pause(outcome)) if is_rate or status in _BUSY_STATUSES else None
+def _refusal_by_status(outcome: object) -> tuple[int, float] | None:
+    verdict = _verdict_on(outcome)
+    return (verdict.overload, verdict.pause) if verdict.overload else None
 
 
 def _comes_of_crowding(error: BaseException) -> bool:
@@ -89,15 +99,15 @@ def refusal_in(outcome: object) -> tuple[int, float] | None:
     """The kind of overload and the pause that was asked for, in an exception, its causes or an HTTP response."""
     if not isinstance(outcome, BaseException):
         is_response = type(outcome).__module__.startswith(("httpx", "requests."))
-        return _refusal_by_status(outcome, status_of(outcome) or 0) if is_response else None
+        return _refusal_by_status(outcome) if is_response and status_of(outcome) else None
     errors = [outcome]
     for error in errors:
         if not isinstance(error, Exception) or getattr(error, "retryable", None) is False or len(errors) > _MOST_CAUSES:
             return None
         if _comes_of_crowding(error):
-            return BUSY, _requested_pause(error)
+            return _engine.OVERLOAD_BUSY, _verdict_on(error).pause
         if (status := status_of(error)) and status != 500:  # some libraries give that to whatever they wrap
-            return _refusal_by_status(error, status)
+            return _refusal_by_status(error)
         errors += error.exceptions[:1] if isinstance(error, ExceptionGroup) else ()
         errors += filter(None, [error.__cause__ or error.__context__])
     return None

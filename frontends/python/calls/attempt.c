@@ -1,6 +1,7 @@
 // Where a call's attempts are made, and what becomes of their outcomes.
 #include "frontends/python/calls/private.h"
 #include "frontends/python/module.h"
+#include "strategies/scheduler/backoff.h"
 
 bool interpreter_enter(PyGILState_STATE *state)
 {
@@ -55,6 +56,14 @@ static CallOutcome accept_result(PythonCall *call)
     return call->base.merge_key && reading_is_repeatable(call) ? given_keep_master(call) : OUTCOME_PRIVATE_RESULT;
 }
 
+// This bypasses `sys.stderr`, where what an early call prints is held back until the program comes to that call.
+void announce_pause(void)
+{
+    g_autofree char *notice = backoff_take_notice();
+    if (notice)
+        fprintf(stderr, "atonce: %s\n", notice);
+}
+
 static bool retry(PythonCall *call, PyObject *exception)
 {
     if (call->base.external->retries == 0 || (call->base.in_place && is_interruption(exception)))
@@ -62,6 +71,7 @@ static bool retry(PythonCall *call, PyObject *exception)
     PyObject *pause = package_insist("atonce._retry", "pause_after", "(O)", exception);
     bool retried = pause && PyFloat_Check(pause) && call_retry(&call->base, PyFloat_AS_DOUBLE(pause));
     report_failure(pause, exception);
+    announce_pause();
     return retried;
 }
 
@@ -80,8 +90,10 @@ static bool spare(PythonCall *call, PyObject *value, bool raised)
     }
     // The next attempt cannot print before this thread has let go of the interpreter lock.
     bool spared = call_spare(&call->base, (Overload)refusal, pause);
-    if (spared)
+    if (spared) {
         transcript_discard(call);
+        announce_pause();
+    }
     return spared;
 }
 

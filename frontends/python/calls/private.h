@@ -78,6 +78,7 @@ void call_abandon(Scope *scope, PythonCall *call);
 // attempt.c
 extern const CallMethods python_call_methods;
 PyObject *attempt_invoke(PythonCall *call, PyObject **watching); // sets `*watching` for `reading_end`
+void announce_pause(void); // tells the user of a pause that a server has just asked for, if there is one
 void attempt_in_place(PythonCall *call);
 void attempt_abort(PythonCall *call);
 

@@ -33,7 +33,9 @@ static PyObject *step_back(PythonSender *self, PyObject *arguments)
     double seconds;
     if (!PyArg_ParseTuple(arguments, "id", &refusal, &seconds))
         return NULL;
-    return PyBool_FromLong(sender_step_back(&self->sender, (Overload)refusal, seconds));
+    bool again = sender_step_back(&self->sender, (Overload)refusal, seconds);
+    announce_pause();
+    return PyBool_FromLong(again);
 }
 
 static PyObject *next_pause(PythonSender *self, G_GNUC_UNUSED PyObject *unused)

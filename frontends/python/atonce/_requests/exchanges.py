@@ -214,16 +214,17 @@ class Exchange:
             return None
         try:
             reply = Reply.decode(self._ticket.reply)
-            if not reply.failure:
-                return reply
-            from atonce._requests.failures import would_fail_again
-
-            if not would_fail_again(reply.failure, self._owner.function.__wrapped__, self._arguments, self._keywords):
+            if not reply.has_error() and not (reply.failure and self._would_fail_again(reply.failure)):
                 return reply
         except Exception as error:
             let_through(error)
         self._ticket.reopen()
         return None
+
+    def _would_fail_again(self, note: str) -> bool:
+        from atonce._requests.failures import would_fail_again
+
+        return would_fail_again(note, self._owner.function.__wrapped__, self._arguments, self._keywords)
 
     def _pay(self) -> Iterator[float]:
         """A call that expected replies was started outside the limits on calls and rates, and now comes under them."""

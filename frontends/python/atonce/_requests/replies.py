@@ -7,12 +7,15 @@ import zlib
 from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
+from atonce import _engine
 from atonce._requests.identity import Headers, is_credential
 
 # These describe how a body travelled, and it is kept as it was before that.
 _FRAMING = {"content-length", "content-encoding", "transfer-encoding", "connection", "keep-alive"}
 _MEDIA_TYPES = ("audio/", "image/", "application/octet-stream")
 
+_FAILED_ENDING = re.compile(_engine.FAILED_ENDING)
+_FAILURE_WORDS = re.compile(rb"abort|error|timeout|malformed|insufficient|fail")  # a failure has one, in some case
 _FAILED_TYPES = {"error", "response.failed", "response.error"}
 _FAILED_STATUSES = {"failed", "cancelled", "queued", "in_progress", "error"}
 _LAST_TYPES = {"message_stop", "response.completed", "response.incomplete", "message-end", "stream-end"}
@@ -41,6 +44,14 @@ class Reply(NamedTuple):
 
     def is_stream(self) -> bool:
         return bool(re.search("event-stream|ndjson|jsonl", _header(self.headers, "content-type")))
+
+    def has_error(self) -> bool:
+        """An earlier release may have stored a failed generation, which it took for an answer."""
+        if not _FAILURE_WORDS.search(self.body.lower()):
+            return False
+        transcript = Transcript(self.headers, is_decoded=True)
+        transcript.add(self.body)
+        return not transcript.reply([]) and transcript.has_error
 
     def pieces(self) -> list[bytes]:
         """The body as a server writes it: a stream comes one event at a time."""
@@ -74,27 +85,46 @@ def _decompressor(encoding: str) -> Callable[[bytes], bytes]:
     raise ValueError(f"its encoding, {encoding}, is unknown")
 
 
-def _endings(document: dict[str, Any]) -> list[str]:
-    """The reasons that a document gives for the end of its answers."""
+def split_total(taken: int, given: int, total: int) -> tuple[int, int]:
+    """The tokens that a model took and gave. Some providers count its thinking in the total alone."""
+    taken = taken or max(total - given, 0)
+    return taken, max(given, total - taken)
+
+
+def _holders(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """The document, and those of its parts that may say how an answer ended."""
     answers = document.get("choices") or document.get("candidates")
     holders = [document, document.get("delta"), *(answers if isinstance(answers, list) else [])]
-    names = ("finish_reason", "finishReason", "stop_reason")
-    return [str(each[name]).lower() for each in holders if isinstance(each, dict) for name in names if each.get(name)]
+    return [each for each in holders if isinstance(each, dict)]
 
 
-def _is_error(document: dict[str, Any]) -> bool:
-    return bool(
-        document.get("error")
-        or document.get("errors")
-        or "error" in (document.get("object"), *_endings(document))
-        or str(document.get("type")) in _FAILED_TYPES
+def _has_ending(document: dict[str, Any]) -> bool:
+    return any(
+        each.get(name) for each in _holders(document) for name in ("finish_reason", "finishReason", "stop_reason")
+    )
+
+
+def is_failed_ending(reason: object) -> bool:
+    return isinstance(reason, str) and bool(_FAILED_ENDING.search(reason))
+
+
+def reports_failure(document: dict[str, Any]) -> bool:
+    """Whether a reply with a good status, or an event of one, says that the server failed.
+
+    A choice's `stop_reason` does not count, because vLLM puts the user's own stop word there.
+    """
+    if document.get("errors") or document.get("object") == "error" or str(document.get("type")) in _FAILED_TYPES:
+        return True
+    return is_failed_ending(document.get("stopReason")) or any(
+        each.get("error") or is_failed_ending(each.get("finish_reason") or each.get("finishReason"))
+        for each in _holders(document)
     )
 
 
 def _is_answer(document: object) -> bool:
     if isinstance(document, list):  # Gemini's stream, or a reranker's scores
-        return bool(document) and not any(isinstance(each, dict) and _is_error(each) for each in document)
-    if not isinstance(document, dict) or not document or _is_error(document):
+        return bool(document) and not any(isinstance(each, dict) and reports_failure(each) for each in document)
+    if not isinstance(document, dict) or not document or reports_failure(document):
         return False
     is_pending = str(document.get("status")) in _FAILED_STATUSES or document.get("done") is False
     return not is_pending and bool(document.get("choices", True))
@@ -159,6 +189,7 @@ class Transcript:
 
     def _look_at_lines(self, end: int) -> None:
         for line in self._body[self._lines_end : end].splitlines():
+            self.has_error |= line.startswith(b"error:")  # as llama.cpp reports one
             self._look_at_event(line.removeprefix(b"data:").strip())
         self._lines_end = max(end, self._lines_end)
 
@@ -172,7 +203,7 @@ class Transcript:
         except (ValueError, RecursionError):
             self.has_error = True
             return
-        self.has_error |= _is_error(event)
-        self._has_ending |= bool(_endings(event) or event.get("generated_text") or event.get("stop") is True)
+        self.has_error |= reports_failure(event)
+        self._has_ending |= bool(_has_ending(event) or event.get("generated_text") or event.get("stop") is True)
         kind = str(event.get("type") or event.get("event_type"))
         self._has_last_event |= kind in _LAST_TYPES or event.get("done") is True

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from atonce._requests.replies import split_total
+
 _LARGEST = 2**31 - 1
 _BYTES_PER_TOKEN = 4  # a rule of thumb for English
 
@@ -76,8 +78,7 @@ def usage_in(body: bytes, asked_model: str) -> Usage | None:
 
     read, written = count(_CACHE_READ), count(_CACHE_WRITE)
     taken = count(_INPUT) + (0 if "prompt_tokens" in found else read + written)
-    taken = taken or max(count(_TOTAL) - count(_OUTPUT), 0)
-    given = max(count(_OUTPUT), count(_TOTAL) - taken)  # some providers count thinking in the total alone
+    taken, given = split_total(taken, count(_OUTPUT), count(_TOTAL))
     read = min(read or count(_CACHED), taken)
     return Usage(found.get("model") or asked_model, taken, given, read, min(written, taken - read))
 

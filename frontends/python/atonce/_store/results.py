@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from atonce._engine import Results
 from atonce._objects import reads
+from atonce._requests.former import holds_failed_generation
 from atonce._signals import let_through
 from atonce._store import lists, samples, values
 from atonce._store.keys import DIGEST_BYTES, Key, digest_of
@@ -132,6 +133,9 @@ class Result:
             while number is not None and file.take(digest_of("former", *old[1:4]), number) is None:
                 number = file.next_number(old, number + 1)
         if number is None or not (found := self._load(file.get(old, number), record.places, asked)):
+            return None
+        if holds_failed_generation(found[0]):
+            self.places = None
             return None
         self._place(file, record, Origin.FORESEEN, partial(file.move, old, number))
         self._store.messages.say("", "former", _LOOSELY)

@@ -1,5 +1,8 @@
 """The exceptions of atonce.ai. No message holds a key."""
 
+Failure = tuple[str, str, int, bool, float]  # as the engine reports it: the arguments of `error_of`
+Outcome = tuple[int, dict[str, str], bytes, Failure | None]  # a transfer's status, headers and body come first
+
 
 class Error(Exception):
     """Any failure of a call."""
@@ -22,7 +25,7 @@ class Timeout(Error, TimeoutError):
 
 
 class ReplyError(Error):
-    """The reply is too large, is malformed, or holds no answer."""
+    """The reply is too large, is malformed, holds no answer, or says that the server failed."""
 
 
 class StatusError(Error):
@@ -41,14 +44,39 @@ class ServerError(StatusError):
     """Status 500 or above."""
 
 
-_BY_FAULT: dict[str, type[Error]] = {"connection": NetworkError, "timeout": Timeout, "content": ReplyError}
+# A reply with a good status may report an error that names another status. It is then of both classes.
+
+
+class ReportedAuthenticationError(AuthenticationError, ReplyError): ...
+
+
+class ReportedRateLimitError(RateLimitError, ReplyError): ...
+
+
+class ReportedServerError(ServerError, ReplyError): ...
+
+
+class ReportedStatusError(StatusError, ReplyError): ...
+
+
+_BY_FAULT: dict[str, type[Error]] = {"connection": NetworkError, "timeout": Timeout}
 _BY_STATUS: dict[int, type[Error]] = {401: AuthenticationError, 403: AuthenticationError, 429: RateLimitError}
+_REPORTED: dict[type[Error], type[Error]] = {
+    AuthenticationError: ReportedAuthenticationError,
+    RateLimitError: ReportedRateLimitError,
+    ServerError: ReportedServerError,
+    StatusError: ReportedStatusError,
+}
 
 
-def error_of(status: int, fault: str, message: str, retryable: bool, retry_after: float) -> Error:
-    """The exception for a failure that the engine reports."""
-    error = (_BY_FAULT.get(fault) or _BY_STATUS.get(status, ServerError if status >= 500 else StatusError))(message)
-    error.status_code = status if fault == "status" else None
+def error_of(fault: str, message: str, status: int, retryable: bool, retry_after: float) -> Error:
+    """The exception for a failure that the engine reports. `status` is 0 unless the server named a bad one."""
+    kind = _BY_FAULT.get(fault, ReplyError)
+    if status:
+        kind = _BY_STATUS.get(status, ServerError if status >= 500 else StatusError)
+        kind = _REPORTED[kind] if fault == "reported" else kind
+    error = kind(message)
+    error.status_code = status or None
     error.retry_after = retry_after if retry_after >= 0 else None
     error.retryable = retryable
     return error

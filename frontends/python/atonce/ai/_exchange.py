@@ -3,19 +3,18 @@
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
 from typing import Any
 
 from atonce import _engine, count_tokens
 from atonce._limits import check_timeout
 from atonce._requests.exchanges import is_wanted, open_exchange
 from atonce._requests.identity import text_headers
+from atonce._requests.replies import reports_failure
+from atonce.ai._dialect import Dialect, Json, Negotiated
 from atonce.ai._errors import ReplyError, RequestError, error_of
-from atonce.ai._replay import Recorded, Replayed, through_store
+from atonce.ai._replay import Live, Recorded, Replayed, through_store
 from atonce.ai._settings import settings
 from atonce.ai._usage import Usage, record_usage
-
-Json = dict[str, Any]
 
 
 class Exchange:
@@ -23,7 +22,7 @@ class Exchange:
 
     def __init__(
         self,
-        start: Callable[..., _engine.Transfer | Recorded | Replayed],
+        start: Callable[..., Live | Recorded | Replayed],
         *arguments: object,
         headers: Mapping[str, str] | None = None,
         timeout: float | None = None,
@@ -46,7 +45,7 @@ class Exchange:
         self.transfer.next_event()
         status, headers, body, failure = self.transfer.reply()
         if failure and not (any_status and failure[0] == "status"):
-            raise error_of(status, *failure)
+            raise error_of(*failure)
         return status, headers, body
 
     def complaint(self, problem: str, evidence: object = b"") -> ReplyError:
@@ -54,37 +53,48 @@ class Exchange:
         return ReplyError(self.transfer.complain(problem, shown))
 
     def parse(self, text: bytes) -> Json:
-        """Reads a model server's JSON object, which may report an error whatever the status was."""
+        """Reads a model server's JSON object."""
         try:
             document = json.loads(text)
         except (ValueError, RecursionError):
             raise self.complaint("the reply is not JSON" if text else "the reply is empty", text) from None
         if not isinstance(document, dict):
             raise self.complaint("the reply is not a JSON object", text)
-        if error := document.get("error"):
-            reason = error.get("message", error) if isinstance(error, dict) else error
-            raise self.complaint("the server reports an error", reason)
         return document
 
-    def document(self) -> Json:
-        """Waits for a model server's whole reply, and counts its tokens."""
+    def refuse_failure(self, document: Json, text: bytes) -> None:
+        """A server that fails after it has sent a good status says so in the body. `text` is what `document` was."""
+        if reports_failure(document):
+            raise error_of(*self.transfer.failure_in(text))
+
+    def document(self, is_usable: Callable[[Json], object] = bool) -> Json:
+        """Waits for a model server's whole reply, and counts its tokens. One that is not usable is not stored."""
         try:
-            document = self.parse(self.reply()[2])
+            text = self.reply()[2]
+            document = self.parse(text)
         except BaseException:
             self.transfer.cancel()
             raise
-        self.accept()
+        if is_usable(document):
+            self.accept()  # a failed generation is paid for too; the store itself leaves it out
+        else:
+            self.transfer.cancel()
         count_tokens(self.record_usage(document.get("usage")).total_tokens)
+        self.refuse_failure(document, text)
         return document
 
+    @property
+    def is_replayed(self) -> bool:
+        return isinstance(self.transfer, Replayed)
+
     def accept(self) -> None:
-        """Says that the reply is whole and good, so that a store may keep it."""
+        """Says that the reply is whole, so that a store may keep it."""
         if isinstance(self.transfer, Recorded):
             self.transfer.accept()
 
     def record_usage(self, reported: object) -> Usage:
         """A reply from a store uses nothing."""
-        return Usage() if isinstance(self.transfer, Replayed) else record_usage(reported)
+        return Usage() if self.is_replayed else record_usage(reported)
 
 
 def encode_json(value: object) -> bytes:
@@ -102,26 +112,38 @@ def check_texts(**given: object) -> None:
 
 
 def _start_model_request(
-    server: str | None, key: str | None, path: str, text: bytes, options: Any
-) -> _engine.Transfer | Recorded | Replayed:
-    start = partial(_engine.start_model_request, server, key, path, text, options)
+    server: str | None, key: str | None, path: str, body: Json, given: Json, dialect: Dialect | None, options: Any
+) -> Live | Recorded | Replayed:
+    """The members that the caller has `given` replace those of the `body`, however the dialect phrases it."""
+
+    def encode(members: Json) -> bytes:
+        return encode_json({name: value for name, value in {**members, **given}.items() if value is not None})
+
+    def send(members: Json) -> _engine.Transfer:
+        return _engine.start_model_request(server, key, path, encode(members), options)
+
+    def start() -> Live:
+        return Negotiated(send, body, dialect) if dialect else send(body)
+
     if not is_wanted("POST", path):
         return start()
     root, mark, query = (_engine.model_settings()[0] if server is None else server.strip()).partition("?")
     headers = [("Authorization", os.environb.get(b"OPENAI_API_KEY", b"") if key is None else key), *options[0]]
-    exchange = open_exchange(root.rstrip("/") + path + mark + query, text_headers(headers), text)
+    exchange = open_exchange(root.rstrip("/") + path + mark + query, text_headers(headers), encode(body))
     return through_store(exchange, start) if exchange else start()
 
 
-def ask_model(path: str, body: Json, options: Mapping[str, Any], *, events: bool = False) -> Exchange:
+def ask_model(
+    path: str, body: Json, options: Mapping[str, Any], dialect: Dialect | None = None, *, events: bool = False
+) -> Exchange:
     """Posts `body` to the model server, with those of the caller's options that are not about the connection."""
     for name in ("limit", "retries"):
         if name in options:
             raise RequestError(f"{name} is not an option of one call; use atonce.ai.configure({name}=...)")
     if options.get("stream"):
         raise RequestError("stream is not an option; call atonce.ai.stream")
-    members = {**body, **options}
-    server, key, headers, timeout = (members.pop(name, None) for name in ("base_url", "api_key", "headers", "timeout"))
+    given = dict(options)
+    server, key, headers, timeout = (given.pop(name, None) for name in ("base_url", "api_key", "headers", "timeout"))
     check_texts(base_url=server, api_key=key)
-    text = encode_json({name: value for name, value in members.items() if value is not None})
-    return Exchange(_start_model_request, server, key, path, text, headers=headers, timeout=timeout, events=events)
+    request = server, key, path, body, given, dialect
+    return Exchange(_start_model_request, *request, headers=headers, timeout=timeout, events=events)

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from atonce import _engine
 from atonce._requests.exchanges import Exchange
 from atonce._requests.replies import Reply
+from atonce.ai._dialect import Negotiated
+from atonce.ai._errors import Failure, Outcome
 
-Outcome = tuple[int, dict[str, str], bytes, tuple[str, str, bool, float] | None]
+Live = _engine.Transfer | Negotiated
 
 
 class Replayed:
@@ -21,6 +23,9 @@ class Replayed:
     def reply(self) -> Outcome:
         return 200, {}, self._body, None
 
+    def failure_in(self, document: bytes) -> Failure:
+        return "reported", self.complain("it reports an error", document), 0, False, -1
+
     def complain(self, problem: str, evidence: bytes) -> str:
         return ": ".join(filter(None, ["a stored reply", problem, evidence[:400].decode(errors="replace")]))
 
@@ -31,11 +36,11 @@ class Replayed:
 class Recorded:
     """The reply is kept only at `accept`, so one that atonce.ai refuses, such as a filtered stream, is not."""
 
-    def __init__(self, transfer: _engine.Transfer, exchange: Exchange) -> None:
+    def __init__(self, transfer: Live, exchange: Exchange) -> None:
         self._transfer, self._exchange = transfer, exchange
         self._events: list[bytes] = []
         self._body = b""
-        self.complain = transfer.complain
+        self.complain, self.failure_in = transfer.complain, transfer.failure_in
         exchange.reads_itself = True
 
     def next_event(self) -> bytes | None:
@@ -62,7 +67,7 @@ class Recorded:
         self._exchange.give_up()
 
 
-def through_store(exchange: Exchange, start: Callable[[], _engine.Transfer]) -> Replayed | Recorded:
+def through_store(exchange: Exchange, start: Callable[[], Live]) -> Replayed | Recorded:
     with exchange:
         reply = exchange.look_up()
         return Replayed(reply) if reply else Recorded(start(), exchange)

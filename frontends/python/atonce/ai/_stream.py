@@ -6,9 +6,10 @@ from itertools import count
 from typing import Any, Self
 
 from atonce import _engine
-from atonce.ai._chat import PATH, Prompt, chat_body, check_ending
+from atonce.ai._chat import PATH, Prompt, chat_body, check_ending, text_in
+from atonce.ai._dialect import ChatDialect
 from atonce.ai._errors import NetworkError, RequestError
-from atonce.ai._exchange import Exchange, Json, ask_model
+from atonce.ai._exchange import Exchange, ask_model
 from atonce.ai._settings import external
 from atonce.ai._usage import Usage
 
@@ -116,25 +117,27 @@ class _Reader:
             call.leave_place()
         self.stream._end(error)
 
-    def _chunks(self) -> Iterator[Json]:
+    def _chunks(self) -> Iterator[bytes]:
         for event in self._exchange.events():
             if event.strip() == b"[DONE]":
                 self._done = True
                 return
             if event.strip():
-                yield self._exchange.parse(event)
+                yield event
         if whole := self._exchange.reply()[2]:  # from a server that does not stream
             self._done = True
-            yield self._exchange.parse(whole)
+            yield whole
 
-    def _text_of(self, chunk: Json) -> str:
+    def _text_of(self, event: bytes) -> str:
+        chunk = self._exchange.parse(event)
         self._reported_usage = chunk.get("usage") or self._reported_usage
+        self._exchange.refuse_failure(chunk, event)
         try:
             choice = (chunk.get("choices") or [{}])[0]  # the chunk that brings the usage has none
             delta = choice.get("delta") or choice.get("message") or {}
             self.stream.finish_reason = choice.get("finish_reason") or self.stream.finish_reason
             self._refusal += delta.get("refusal") or ""
-            return "".join([delta.get("content") or ""])
+            return "".join([text_in(delta.get("content")) or ""])
         except (AttributeError, KeyError, TypeError):
             raise self._exchange.complaint("a piece of the stream is malformed", chunk) from None
 
@@ -156,6 +159,6 @@ def stream(prompt: Prompt, model: str | None = None, *, system: str | None = Non
     if unfit := sorted(options.keys() & {"n", "tools", "json"}):
         raise RequestError(f"a stream is the text of one answer; for {unfit[0]}, call atonce.ai.chat")
     body = {**chat_body(prompt, model, system), "stream": True, "stream_options": {"include_usage": True}}
-    reader = _Reader(ask_model(PATH, body, options, events=True), options)
+    reader = _Reader(ask_model(PATH, body, options, ChatDialect(), events=True), options)
     reader.start()
     return reader.stream

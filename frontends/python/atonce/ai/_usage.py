@@ -4,6 +4,8 @@ import threading
 from dataclasses import dataclass
 from typing import Any, Self
 
+from atonce._requests.replies import split_total
+
 
 @dataclass(frozen=True)
 class Usage:
@@ -43,10 +45,9 @@ def usage() -> Usage:
 def record_usage(reported: Any) -> Usage:
     """Adds one request with a reply's `usage` member, which may be missing or malformed, and returns its part."""
     global _total
-    counts = [
-        reported.get(name) if isinstance(reported, dict) else 0 for name in ("prompt_tokens", "completion_tokens")
-    ]
-    used = Usage(1, *(count if isinstance(count, int) and 0 < count < 2**32 else 0 for count in counts))
+    names = "prompt_tokens", "completion_tokens", "total_tokens"
+    counts = [reported.get(name) if isinstance(reported, dict) else 0 for name in names]
+    used = Usage(1, *split_total(*(count if isinstance(count, int) and 0 < count < 2**32 else 0 for count in counts)))
     with _lock:
         _total += used
     return used
