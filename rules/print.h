@@ -8,18 +8,9 @@
 // A printer gives each function one name, and no two the same. Variables are named afresh in each call, by their own
 // names where those do not clash. Results have no final newline, and the caller frees them.
 #pragma once
-#include "rules/program.h"
+#include "rules/origin.h"
 
 enum { PRINT_WIDTH = 100, PRINT_BRIEF = 12 };
-
-// The library's `error`, with the place of its call for a first argument. It is written as `error`.
-#define PLACED_ERROR "_errorAt"
-
-// Whether `function`, which may be NULL, is what the library calls `name`.
-static inline bool function_is_library(const Function *function, const char *name)
-{
-    return function && function->origin == ORIGIN_LIBRARY && !function->parent && g_str_equal(function->name, name);
-}
 
 // A library function of this name is written as a list comprehension. Its argument is the first qualifier, and each has
 // the next for its only branch: a CASE on a cell whose `otherwise` is [] is a generator, any other CASE on a variable a

@@ -24,6 +24,9 @@ typedef struct {
 
 Expr *readback(Program *program, Value value, const Readback *how);
 
+// A constant that is only there to be printed. Unlike `expr_constant`, this does not mark the value as closed.
+Expr *readback_constant(Program *program, Value value);
+
 // Undoes A-normal form: inlines internal functions, and puts what is used once where it is used. The result evaluates
 // the same things, as often and in the same order.
 Expr *readback_tidy(Program *program, Expr *expr);

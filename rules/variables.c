@@ -177,7 +177,8 @@ static Expr *refresh(void *context, Expr *expr)
 
 Expr *expr_refresh(Program *program, Expr *expr, GHashTable *renaming)
 {
-    return refresh(&(Refresher){program, renaming}, expr);
+    g_autoptr(GHashTable) own = renaming ? NULL : g_hash_table_new(NULL, NULL);
+    return refresh(&(Refresher){program, renaming ? renaming : own}, expr);
 }
 
 typedef struct {

@@ -29,7 +29,7 @@ uint32_t expr_uses(const Expr *expr, const Variable *variable);
 uint32_t expr_size(const Expr *expr, uint32_t bound);
 
 // Copies `expr` with a fresh variable for each one that it binds, so that the copy may stand beside the original.
-// `renaming` maps free variables to others, and is added to.
+// `renaming` maps free variables to others, and is added to. If it is NULL, free variables stay as they are.
 Expr *expr_refresh(Program *program, Expr *expr, GHashTable *renaming);
 
 // Returns `expr` with `value` for each use of `variable`. A `value` that binds variables must be used once at most.

@@ -3,6 +3,7 @@ cli_sources = files(
   'completion.c',
   'figures.c',
   'help.c',
+  'html.c',
   'input.c',
   'interrupt.c',
   'main.c',
@@ -45,6 +46,20 @@ cli_sources = files(
 )
 subdir('show')
 subdir('traces')
+
+# A header for each page, which has its markup, style and script as the C strings of a PageParts (html.h).
+foreach folder : ['show', 'traces']
+  literals = []
+  foreach part : ['html', 'css', 'js']
+    text = import('fs').read(folder / 'page.' + part)
+    foreach character : ['\\', '"', '?']
+      text = text.replace(character, '\\' + character)
+    endforeach
+    literals += '"' + text.replace('\n', '\\n') + '"'
+  endforeach
+  configure_file(output: folder + '_page.h', configuration: {'PAGE_PARTS': '((PageParts){' + ', '.join(literals) + '})'})
+endforeach
+
 cli_libraries = [
   engine,
   dependency('json-glib-1.0', include_type: 'system'),

@@ -263,3 +263,15 @@ bool session_run_program(Session *session, GError **error)
     progress_clear();
     return write_stats(session, done ? error : NULL) && done;
 }
+
+bool session_run_aside(Session *session, GError **error)
+{
+    fflush(stdout);
+    int output = dup(STDOUT_FILENO);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    bool done = session_run_program(session, error);
+    fflush(stdout);
+    dup2(output, STDOUT_FILENO);
+    close(output);
+    return done;
+}

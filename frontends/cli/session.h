@@ -41,3 +41,6 @@ void session_print_rules(const Session *session, const ReportOptions *options);
 
 // Runs what the options say, and writes --stats however that ends.
 bool session_run_program(Session *session, GError **error);
+
+// Does the same with the program's output on standard error, so that standard output holds only the command's own.
+bool session_run_aside(Session *session, GError **error);

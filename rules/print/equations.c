@@ -352,15 +352,6 @@ void write_case(RulePrinter *printer, Expr *expr)
     layout_close(layout);
 }
 
-// Variables that nothing here binds are named first, so that no other takes their names.
-static void name_free_variables(RulePrinter *printer, const Expr *expr)
-{
-    g_autoptr(VariableSet) free = variable_set_new();
-    expr_add_free(expr, free, free);
-    for (guint i = 0; i < free->order->len; i++)
-        variable_name(printer, free->order->pdata[i]);
-}
-
 char *print_expr(RulePrinter *printer, Expr *expr)
 {
     printer_begin(printer, NULL);

@@ -154,9 +154,7 @@ const char *print_name(RulePrinter *printer, const Function *function)
     if (function->origin == ORIGIN_LIBRARY && !function->parent)
         return name_in_library(printer, function);
 
-    const Function *root = function;
-    while (root->parent)
-        root = root->parent;
+    const Function *root = function_outermost(function);
     name = as_word(function->name);
     bool says_little = function->origin == ORIGIN_LIBRARY || strcmp(name, "lambda") == 0 || !is_free(printer, name);
     if (says_little && strcmp(root->name, function->name) != 0)
@@ -277,6 +275,14 @@ const char *variable_name(RulePrinter *printer, const Variable *variable)
     if (!g_hash_table_contains(printer->variable_names, variable))
         bind_variable(printer, variable);
     return g_hash_table_lookup(printer->variable_names, variable);
+}
+
+void name_free_variables(RulePrinter *printer, const Expr *expr)
+{
+    g_autoptr(VariableSet) free = variable_set_new();
+    expr_add_free(expr, free, free);
+    for (guint i = 0; i < free->order->len; i++)
+        variable_name(printer, free->order->pdata[i]);
 }
 
 void leave_scope(RulePrinter *printer, guint length)

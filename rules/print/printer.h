@@ -5,7 +5,7 @@
 #include "rules/variables.h"
 
 // How tightly the place of an expression binds. Operators have 0 to 9.
-enum { LOOSEST = -1, NEGATION = 6, APPLICATION = 10, ARGUMENT = 11 };
+enum { LOOSEST = -1, APPLICATION = 10, ARGUMENT = 11 };
 
 enum { LETTERS_PER_PART = 3, HANDLE_LETTERS = 40 }; // a handle's text is cut after so many, except in a definition
 
@@ -70,6 +70,8 @@ const char *symbol_name(RulePrinter *printer, const Symbol *symbol);
 const char *variable_name(RulePrinter *printer, const Variable *variable); // brings it into scope if it is not
 void bind_variable(RulePrinter *printer, const Variable *variable);
 void bind_label(RulePrinter *printer, const Variable *label);
+// Names the variables that `expr` uses and does not bind. Call it before writing, so that no other takes their names.
+void name_free_variables(RulePrinter *printer, const Expr *expr);
 void leave_scope(RulePrinter *printer, guint length);
 bool is_operator(const char *name);
 bool symbol_fixity(const RulePrinter *printer, const Symbol *symbol, Fixity *fixity); // false if written in front

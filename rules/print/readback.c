@@ -80,8 +80,7 @@ static void survey(Reader *reader, Value root)
     }
 }
 
-// Unlike `expr_constant`, this does not mark the value as closed.
-static Expr *quoted(Program *program, Value value)
+Expr *readback_constant(Program *program, Value value)
 {
     Expr *expr = expr_constant(program, VALUE_UNIT);
     expr->constant = program_keep(program, value);
@@ -92,7 +91,7 @@ static Expr *leaf_of(const Reader *reader, Value node)
 {
     Program *program = reader->program;
     if (!value_is(node, NODE_VARIABLE))
-        return quoted(program, node);
+        return readback_constant(program, node);
     uint32_t number = node_number(value_node(node));
     Variable *given = number < reader->how->variable_count ? reader->how->variables[number] : NULL;
     return expr_variable(program, given ? given : variable_new(program, NULL));

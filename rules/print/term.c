@@ -104,14 +104,6 @@ bool write_section(RulePrinter *printer, const Expr *expr)
     return true;
 }
 
-static void name_unbound(RulePrinter *printer, const Expr *expr)
-{
-    g_autoptr(VariableSet) free = variable_set_new();
-    expr_add_free(expr, free, free);
-    for (guint i = 0; i < free->order->len; i++)
-        variable_name(printer, free->order->pdata[i]);
-}
-
 char *print_term(RulePrinter *printer, Expr *body, const GArray *shared, const Expr *marked)
 {
     const Binding *bindings = (Binding *)shared->data;
@@ -123,7 +115,7 @@ char *print_term(RulePrinter *printer, Expr *body, const GArray *shared, const E
     for (guint i = 0; i < shared->len; i++)
         bind_variable(printer, bindings[i].variable);
     for (guint i = 0; i <= shared->len; i++)
-        name_unbound(printer, i < shared->len ? bindings[i].value : body);
+        name_free_variables(printer, i < shared->len ? bindings[i].value : body);
 
     Layout *layout = printer->layout;
     write_expr(printer, body, LOOSEST);
@@ -149,7 +141,7 @@ char *print_rule(RulePrinter *printer, Expr *left, Expr *right)
     printer_begin(printer, NULL);
     reserve_names(printer, left);
     reserve_names(printer, right);
-    name_unbound(printer, right);
+    name_free_variables(printer, right);
     printer->is_term = true;
     write_expr(printer, left, LOOSEST);
     layout_text(printer->layout, writes_rec(printer) ? " -> " : " = ");

@@ -34,7 +34,9 @@ static void add_hint(Stepper *stepper, Value value, const char *name)
     values_push(hints, (Value)name);
 }
 
-Expr *unaliased(Expr *expr)
+// A library constant such as `otherwise` or `fmap` may only name a function or a value. Returns what it names, and any
+// other expression as it is.
+static Expr *unaliased(Expr *expr)
 {
     for (int i = 0; i < LONGEST_ALIAS && expr->kind == EXPR_FUNCTION; i++) {
         const Function *function = expr->function;

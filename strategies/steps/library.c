@@ -16,16 +16,9 @@ bool is_literal(Value list)
     return list == VALUE_NIL;
 }
 
-static const Function *outermost(const Function *function)
-{
-    while (function->parent)
-        function = function->parent;
-    return function;
-}
-
 bool is_private(const Function *function)
 {
-    function = outermost(function);
+    function = function_outermost(function);
     return function->origin == ORIGIN_LIBRARY && *function->name == '_';
 }
 
@@ -52,7 +45,7 @@ const char *public_name(const Function *function)
         {"_realParts", "properFraction"},
         {PLACED_ERROR, "error"},
     };
-    function = outermost(function);
+    function = function_outermost(function);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (strcmp(function->name, names[i].own) == 0)
             return names[i].called;
@@ -105,7 +98,7 @@ static bool would_hide_steps(const Stepper *stepper, const Redex *redex)
 static bool is_of_abstract_type(const Function *function)
 {
     static const char *const modules[] = {"Internal", "Map", "Set", "Sequence", "Array", "Ratio", "Printf"};
-    const Source *source = outermost(function)->span.source;
+    const Source *source = function_outermost(function)->span.source;
     for (size_t i = 0; source && i < G_N_ELEMENTS(modules); i++) {
         if (strstr(source->name, modules[i]))
             return true;
@@ -117,7 +110,7 @@ Manner manner_of(const Stepper *stepper, const Redex *redex)
 {
     const Function *function = redex->function;
     const Expr *result = redex->result;
-    bool is_library = outermost(function)->origin == ORIGIN_LIBRARY;
+    bool is_library = function_outermost(function)->origin == ORIGIN_LIBRARY;
     // The function for a constructor with strict fields has the constructor's name, and so reads as its own value.
     if (result->kind == EXPR_CONSTRUCT && (strcmp(function->name, result->construct.symbol->name) == 0 ||
                                            (is_library && is_action(result->construct.symbol))))

@@ -190,9 +190,8 @@ Expr *present_node(Presenter *presenter, Value node)
     for (uint32_t i = 0; function && i < count; i++)
         scope = scope_with(scope, (Bound){.variable = function->parameters[i], value_node(node)->fields[i]});
     Expr *template = function && symbol->role == ROLE_FUNCTION ? template_of(presenter, function) : NULL;
-    g_autoptr(GHashTable) renaming = g_hash_table_new(NULL, NULL);
     if (template)
-        return present(presenter, expr_refresh(stepper->program, template, renaming), scope);
+        return present(presenter, expr_refresh(stepper->program, template, NULL), scope);
 
     uint32_t skipped = function ? MIN(unwritten(function), count) : 0;
     Expr *head = function ? present_head(presenter, function, NULL, scope) : NULL;

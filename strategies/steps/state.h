@@ -98,8 +98,6 @@ const Bound *scope_with(const Bound *scope, Bound entry);
 const Bound *scope_find(const Bound *scope, const Variable *variable); // or NULL
 Value instantiate(Stepper *stepper, Expr *expr, const Bound *scope);
 
-// The function that a library constant such as `otherwise` or `fmap` only names, or the value; otherwise `expr`.
-Expr *unaliased(Expr *expr);
 
 // library.c: how much of the library the reader sees.
 typedef enum { MANNER_SHOWN, MANNER_SEALED, MANNER_SEALED_TEXT, MANNER_SILENT } Manner;

@@ -2,6 +2,7 @@
 //
 // Each node is first a variable. One that is used once then has its expression put in its place, and any other gets a
 // name, which it keeps from one view to the next. Under call by name nothing is shared, so only a cycle gets a name.
+#include "rules/readback.h"
 #include "strategies/steps/state.h"
 
 enum { LONGEST_DETOUR = 1 << 16, SMALL_DATA = 40, LARGEST_DATA = 4096, MOST_AROUND = 8 };
@@ -60,14 +61,6 @@ static bool is_large_data(const Symbols *symbols, Value value)
     return queue->len > SMALL_DATA;
 }
 
-// Unlike `expr_constant`, this does not mark the value as closed.
-static Expr *quoted(Program *program, Value value)
-{
-    Expr *expr = expr_constant(program, VALUE_UNIT);
-    expr->constant = program_keep(program, value);
-    return expr;
-}
-
 static Sight *sight_of(Reading *reading, Value node)
 {
     Program *program = reading->stepper->program;
@@ -100,7 +93,7 @@ static Expr *meet(void *data, Value value)
     bool is_open = value_is(value, NODE_CONSTRUCTOR) ? !is_literal(value) && !is_large_data(program->symbols, value)
                                                      : !value_is_evaluated(value);
     if (!is_open)
-        return quoted(program, value);
+        return readback_constant(program, value);
     Sight *sight = sight_of(reading, value);
     sight->uses++;
     return sight->place;

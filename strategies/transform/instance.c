@@ -306,7 +306,7 @@ static Expr *fold_scope(void *context, Expr *scope)
 Expr *fold_components(Program *program, Expr *expr, Function *function, Expr *tuple, GArray *selections)
 {
     g_auto(Matcher) matcher = matcher_new(program, function, tuple);
-    g_autofree Expr **arguments = g_new(Expr *, function->arity);
+    g_autofree Expr **arguments = g_new(Expr *, function->arity + 1); // never NULL, since it is given to memset
     matcher.arguments = arguments;
     return fold_scope(&(Tupler){.matcher = &matcher, .selections = selections}, expr);
 }

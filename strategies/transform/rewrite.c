@@ -18,12 +18,6 @@ Expr *rewrite_opened(Program *program, Expr *expr)
     return arena_copy(program->arena, &opened, sizeof opened);
 }
 
-Expr *rewrite_copy(Program *program, Expr *expr)
-{
-    g_autoptr(GHashTable) renaming = g_hash_table_new(NULL, NULL);
-    return expr_refresh(program, expr, renaming);
-}
-
 bool uses_only_variables_of(const Expr *part, const Expr *whole)
 {
     g_autoptr(VariableSet) outer = variable_set_new();

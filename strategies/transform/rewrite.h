@@ -22,9 +22,6 @@ Expr *rewrite_unfold(const Rewriter *rewriter, const Expr *call);
 // A constant that is a constructor with fields, as a CONSTRUCT of constants. Anything else is returned as it is.
 Expr *rewrite_opened(Program *program, Expr *expr);
 
-// A copy with variables of its own for those that it binds, in which no call stands at two places.
-Expr *rewrite_copy(Program *program, Expr *expr);
-
 // Whether `part` may stand outside `whole`: it uses no variable that `whole` does not have free.
 bool uses_only_variables_of(const Expr *part, const Expr *whole);
 

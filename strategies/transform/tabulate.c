@@ -128,7 +128,7 @@ Pattern **tabulation_patterns(Program *program, const Rule *rule)
 static bool is_writable(Machine *machine, Value result, const Naming *naming)
 {
     const Symbols *symbols = machine_program(machine)->symbols;
-    machine_limits(machine)->steps = machine_counters(machine)->steps + RESULT_STEPS;
+    limits_allow_steps(machine_limits(machine), machine_counters(machine)->steps, RESULT_STEPS);
     Values waiting = {0};
     values_push(&waiting, result);
     for (uint32_t parts = 0; waiting.count > 0; parts++) {

@@ -1,6 +1,5 @@
 // atonce rules
 #include <stdio.h>
-#include <unistd.h>
 
 #include "frontends/cli/command.h"
 #include "frontends/cli/python.h"
@@ -41,18 +40,6 @@ static bool hand_over(Options *options, const ReportOptions *report, GError **er
     return python_exec("rules", options, extra, error);
 }
 
-// A picture has standard output to itself, so what the program prints goes to standard error.
-static bool run_aside(Session *session, GError **error)
-{
-    int output = dup(STDOUT_FILENO);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    bool done = session_run_program(session, error);
-    fflush(stdout);
-    dup2(output, STDOUT_FILENO);
-    close(output);
-    return done;
-}
-
 static bool run(Options *options, GError **error)
 {
     ReportOptions report = {.function = given.function, .all = given.all};
@@ -72,7 +59,8 @@ static bool run(Options *options, GError **error)
     if (report.form != REPORT_TABLE && session->module->program->own_sharing)
         return command_refuse("a Prolog program's rules are answers; 'atonce specialize' gives a matcher's automaton",
                               error);
-    bool done = report.form == REPORT_DOT ? run_aside(session, error) : session_run_program(session, error);
+    // A picture must have standard output to itself.
+    bool done = report.form == REPORT_DOT ? session_run_aside(session, error) : session_run_program(session, error);
     if (session->started) { // the rules of a run that was stopped are worth as much
         if (report.form != REPORT_DOT)
             fputs(session->mid_line ? "\n\n" : "\n", stdout);

@@ -147,8 +147,7 @@ static const char *origin_of(const Definition *definition)
     const Expr *meaning = definition->meaning;
     const Expr *head = meaning && meaning->kind == EXPR_APPLY ? meaning->apply.head : meaning;
     const Function *function = head && head->kind == EXPR_FUNCTION ? head->function : definition->function;
-    while (function->parent)
-        function = function->parent;
+    function = function_outermost(function);
     return function->origin == ORIGIN_PROGRAM ? function->name : NULL;
 }
 

@@ -1,7 +1,6 @@
 #include "frontends/cli/explain/steps.h"
 
 #include <time.h>
-#include <unistd.h>
 
 #include "frontends/cli/derive/dry_run.h"
 #include "frontends/cli/explain/advice.h"
@@ -210,20 +209,6 @@ static void explain_own_rows(const Profile *profile, OwnSharing *own)
         try_strategies(profile);
 }
 
-// The program's output goes to standard error, so that the explanation stands alone.
-static bool run_aside(Session *session, GError **error)
-{
-    fflush(stdout);
-    int output = dup(STDOUT_FILENO);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    bool done = session_run_program(session, error);
-    fputs(session->mid_line ? "\n" : "", stdout);
-    fflush(stdout);
-    dup2(output, STDOUT_FILENO);
-    close(output);
-    return done;
-}
-
 bool explain_steps(const Options *options, GError **error)
 {
     g_autoptr(Session) session = session_open(options, error);
@@ -235,7 +220,7 @@ bool explain_steps(const Options *options, GError **error)
     session->spares_files = true;
     session->most_seconds = processor_seconds() + run_seconds;
     g_autoptr(GError) failure = NULL;
-    bool ended = run_aside(session, &failure);
+    bool ended = session_run_aside(session, &failure);
     if (!session->started) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;

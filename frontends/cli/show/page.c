@@ -1,7 +1,8 @@
 // The page of an evaluation: fixed markup, style and script, around the logs as JSON.
 #include <inttypes.h>
 
-#include "frontends/cli/show/page_parts.h"
+#include "frontends/cli/html.h"
+#include "frontends/cli/show_page.h"
 #include "frontends/cli/show/recording.h"
 #include "strategies/trace/json.h"
 
@@ -88,14 +89,5 @@ char *steps_page(const char *title, StepLog *const *logs, StrategyKind left, con
         before = ",";
     }
     g_string_append(json, "]}");
-
-    GString *page =
-        g_string_new(PAGE_HTML "<style>\n" PAGE_CSS "</style>\n<script id=\"data\" type=\"application/json\">");
-    for (const char *at = json->str; *at; at++) {
-        if (*at == '<') // only this character can end the element
-            g_string_append(page, "\\u003c");
-        else
-            g_string_append_c(page, *at);
-    }
-    return g_string_free(g_string_append(page, "</script>\n<script>\n" PAGE_JS "</script>\n"), FALSE);
+    return html_page(PAGE_PARTS, "data", json->str);
 }

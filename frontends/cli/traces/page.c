@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "frontends/cli/traces/page_parts.h"
+#include "frontends/cli/html.h"
+#include "frontends/cli/traces_page.h"
 #include "frontends/cli/traces/remedy.h"
 #include "frontends/cli/traces/spending.h"
 #include "frontends/cli/traces/wording.h"
@@ -169,14 +170,6 @@ static GString *data_of(const Trace *trace)
 
 char *page_of_trace(const Trace *trace)
 {
-    GString *page =
-        g_string_new(PAGE_HTML "<style>\n" PAGE_CSS "</style>\n<script id=\"trace\" type=\"application/json\">");
     g_autoptr(GString) data = data_of(trace);
-    for (const char *at = data->str; *at; at++) {
-        if (*at == '<') // only this character can end the element
-            g_string_append(page, "\\u003c");
-        else
-            g_string_append_c(page, *at);
-    }
-    return g_string_free(g_string_append(page, "</script>\n<script>\n" PAGE_JS "</script>\n"), FALSE);
+    return html_page(PAGE_PARTS, "trace", data->str);
 }

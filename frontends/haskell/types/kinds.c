@@ -8,10 +8,8 @@
 HsSignature hs_split_signature(const HsTree *tree)
 {
     HsSignature signature = {.type = tree};
-    if (tree->kind == TREE_FORALL) {
-        signature.forall = tree;
+    if (tree->kind == TREE_FORALL)
         signature.type = tree = hs_tree_last(tree);
-    }
     if (tree->kind == TREE_QUALIFIED) {
         signature.context = tree->items;
         signature.assertion_count = tree->count - 1;

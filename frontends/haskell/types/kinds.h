@@ -18,7 +18,6 @@ HsType *hs_parameter_kind(HsChecker *checker, HsEntity *class, uint32_t index);
 
 // A signature is `[forall variable... .] [context =>] type`.
 typedef struct {
-    const HsTree *forall;   // or NULL
     HsTree *const *context; // its assertions
     uint32_t assertion_count;
     const HsTree *type;

@@ -12,7 +12,8 @@ static const char library[] = "append([], L, L). append([H|T], L, [H|R]) :- appe
                               "maplist(_, []). maplist(G, [X|Xs]) :- call(G, X), maplist(G, Xs).\n"
                               "maplist(_, [], []). maplist(G, [X|Xs], [Y|Ys]) :- call(G, X, Y), maplist(G, Xs, Ys).\n";
 
-ClPredicate *cl_find(const ClProgram *program, const char *name, uint32_t arity)
+// `name` must be interned.
+static ClPredicate *find_predicate(const ClProgram *program, const char *name, uint32_t arity)
 {
     for (const GSList *each = g_hash_table_lookup(program->by_name, name); each; each = each->next)
         if (((ClPredicate *)each->data)->arity == arity)
@@ -22,12 +23,12 @@ ClPredicate *cl_find(const ClProgram *program, const char *name, uint32_t arity)
 
 ClPredicate *cl_callee(const ClProgram *program, const PlTerm *goal)
 {
-    return pl_is_callable(goal) ? cl_find(program, goal->name, goal->arity) : NULL;
+    return pl_is_callable(goal) ? find_predicate(program, goal->name, goal->arity) : NULL;
 }
 
 ClPredicate *cl_add_predicate(ClProgram *program, const char *name, uint32_t arity)
 {
-    ClPredicate *predicate = cl_find(program, name, arity);
+    ClPredicate *predicate = find_predicate(program, name, arity);
     if (predicate)
         return predicate;
     predicate = ARENA_NEW(program->arena, ClPredicate, 1);

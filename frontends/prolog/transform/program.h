@@ -41,8 +41,7 @@ ClProgram *cl_program_read(const Source *source, GError **error);
 void cl_program_free(ClProgram *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClProgram, cl_program_free)
 
-// `name` must be interned. Both return NULL for a predicate that the program does not have.
-ClPredicate *cl_find(const ClProgram *program, const char *name, uint32_t arity);
+// The predicate that a goal calls, or NULL if the program does not have it.
 ClPredicate *cl_callee(const ClProgram *program, const PlTerm *goal);
 
 ClPredicate *cl_add_predicate(ClProgram *program, const char *name, uint32_t arity);

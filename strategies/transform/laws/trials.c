@@ -86,7 +86,7 @@ static Expr *run_side(Trial *trial, Direction side)
     bindings[tested->count] = (Binding){trial->undefined, expr_fail(program, "undefined")};
     Expr *body = expr_apply(program, tested->sides[side], trial->values->len - tested->count, values + tested->count);
     Function *function = program_add_function(program, "trial", 1, ORIGIN_INTERNAL, (Span){0});
-    function->body = rewrite_copy(program, expr_let(program, tested->count + 1, bindings, body));
+    function->body = expr_refresh(program, expr_let(program, tested->count + 1, bindings, body), NULL);
 
     Limits *limits = machine_limits(trial->machine);
     limits_allow_steps(limits, machine_counters(trial->machine)->steps, TRIAL_STEPS);

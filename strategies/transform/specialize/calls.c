@@ -1,5 +1,5 @@
 // Calls: which are computed, which unfolded, and which left as calls.
-#include "rules/print.h"
+#include "rules/origin.h"
 #include "strategies/transform/specialize/path.h"
 
 enum {

@@ -44,7 +44,7 @@ static void allow(Computer *computer, uint64_t steps)
     if (spent / FULL_BUDGETS > given->steps)
         steps = MIN(steps, FEW_STEPS / FULL_BUDGETS);
     Limits *limits = machine_limits(computer->machine);
-    limits->steps = spent + MIN(steps, UNLIMITED - spent);
+    limits_allow_steps(limits, spent, steps);
     limits->memory = MIN(given->memory, heap_size() + MEMORY_BYTES);
     g_clear_error(&computer->error);
 }

@@ -4,7 +4,7 @@
 // A *thunk* is an unknown whose term says which call computes it. A fused version takes its thunks over from the
 // caller, and a path that needs one computes it in place. Either leaves a *claim* in the code. If a run could meet a
 // claim and also another use of that thunk, work would be done twice, so the attempt is repeated with it kept apart.
-#include "rules/print.h"
+#include "rules/origin.h"
 #include "rules/variables.h"
 #include "strategies/transform/specialize/path.h"
 
@@ -110,7 +110,7 @@ bool is_steady_producer(Specializer *specializer, Function *function)
     return body && is_steady(traits_of(specializer, body)) && !recurs_early(body, function);
 }
 
-bool holds_thunk(uint32_t count, Term *const *terms)
+static bool holds_thunk(uint32_t count, Term *const *terms)
 {
     for (uint32_t i = 0; i < count; i++) {
         if (terms[i]->has_thunk)

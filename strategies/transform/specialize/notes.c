@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "rules/print.h"
+#include "rules/origin.h"
 #include "strategies/transform/specialize/state.h"
 
 static void note_closed_calls(Specializer *specializer, GHashTable *used)

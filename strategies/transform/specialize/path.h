@@ -145,7 +145,6 @@ void note_production(Path *path, Function *function, Term *const *arguments); //
 bool can_fuse(const Path *path, Function *consumer, Term *const *arguments);
 Term *delay_field(Path *path, Expr *expr);
 void bind_pending(Path *path, const Term *thunk);
-bool holds_thunk(uint32_t count, Term *const *terms);
 bool is_steady_producer(Specializer *specializer, Function *function);
 void claim(Path *path, const Term *thunk);
 

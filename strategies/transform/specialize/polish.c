@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "rules/passes/passes.h"
-#include "rules/print.h"
+#include "rules/origin.h"
 #include "rules/readback.h"
 #include "rules/variables.h"
 #include "strategies/transform/specialize/state.h"

@@ -1,7 +1,7 @@
 // The form in which the source's rules are driven: lifted, with each binding that is used once in its place, and with
 // the library's conditionals spelt out, so that what their tests teach is not lost.
 #include "rules/lower.h"
-#include "rules/print.h"
+#include "rules/origin.h"
 #include "rules/readback.h"
 #include "rules/variables.h"
 #include "strategies/transform/specialize/state.h"

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 
+#include "rules/origin.h"
 #include "strategies/transform/specialize/state.h"
 
 enum {
@@ -64,9 +65,7 @@ static bool keep_apart(Specializer *specializer)
 static bool keep_leaking(Specializer *specializer)
 {
     for (const Version *version = specializer->leaked; version; version = version->caller) {
-        const Function *root = version->source;
-        while (root->parent)
-            root = root->parent;
+        const Function *root = function_outermost(version->source);
         if (root->origin == ORIGIN_PROGRAM && g_hash_table_add(specializer->kept, (gpointer)root->name)) {
             target_note(specializer->target,
                         "left '%s' as it is, since its rules use something that has no name in the source", root->name);

@@ -157,7 +157,7 @@ static void add_subject(Unfolding *derivation, Function *function, bool is_new)
     Expr *body = readback_tidy(program, lower_lifted(program, function));
     *subject = (Subject){function,
                          is_new ? body : NULL,
-                         rewrite_copy(program, body),
+                         expr_refresh(program, body, NULL),
                          g_array_new(false, false, sizeof(Equation)),
                          is_new,
                          1,

@@ -67,7 +67,7 @@ static Expr *instance_of(Unfolding *derivation, const Equation *equation, Expr *
 {
     Program *program = derivation->program;
     const Alternative *taken = equation->tests->taken;
-    body = rewrite_copy(program, body);
+    body = expr_refresh(program, body, NULL);
     if (taken) {
         Expr *value = taken->symbol ? expr_construct(program, taken->symbol,
                                                      expr_variables(program, taken->symbol->arity, taken->fields))

@@ -8,7 +8,7 @@ enum { PROBE_STEPS = 100 * 1000, PROBE_BYTES = 32 << 20, LARGEST_NUMBER_BYTES = 
 static Reduction reduce(Unfolding *derivation, Value graph, Value *result)
 {
     Limits *limits = machine_limits(derivation->machine);
-    limits->steps = machine_counters(derivation->machine)->steps + PROBE_STEPS;
+    limits_allow_steps(limits, machine_counters(derivation->machine)->steps, PROBE_STEPS);
     limits->memory = heap_size() + PROBE_BYTES;
     return machine_reduce(derivation->machine, graph, result, NULL);
 }
@@ -28,7 +28,7 @@ Variable *first_needed(Unfolding *derivation, Expr *expr)
 
     Function *owner = derivation->current->function;
     Function *function = program_add_part(program, owner, owner->name, ORIGIN_INTERNAL, count, variables);
-    function->body = rewrite_copy(program, expr);
+    function->body = expr_refresh(program, expr, NULL);
     Node *call = node_new(NODE_THUNK, function->symbol->id, count);
     for (uint32_t i = 0; i < count; i++)
         call->fields[i] = value_of_node(node_new(NODE_VARIABLE, i, 1));

@@ -67,7 +67,7 @@ static Expr *fill_needed(Program *program, Expr *context, const Variable *hole, 
     if (value->kind == EXPR_FAIL)
         return value;
     if (value->kind != EXPR_CASE && value->kind != EXPR_LET)
-        return expr_substitute(program, rewrite_copy(program, context), hole, value);
+        return expr_substitute(program, expr_refresh(program, context, NULL), hole, value);
     for (uint32_t i = value->kind == EXPR_CASE ? 1 : value->count; i < expr_child_count(value); i++)
         value = expr_with_child(program, value, i, fill_needed(program, context, hole, expr_child(value, i)));
     return value;
@@ -174,7 +174,7 @@ bool derivation_unfold(Unfolding *derivation, Function *function, uint64_t call,
         knowledge_start(&unfolder.knowledge, derivation, equation);
         unfolder.seen = 0;
         unfolder.made = *equation;
-        Expr *before = rewrite_copy(derivation->program, *equation->body); // a call is told by its address
+        Expr *before = expr_refresh(derivation->program, *equation->body, NULL); // a call is told by its address
         Expr *after = subject->components > 1 ? unfold_in_tuple(&unfolder, before) : unfold_in(&unfolder, before, 1);
         if (after == before)
             continue;
