@@ -3,7 +3,8 @@
 // Haskell that is not abbreviated means what the rules mean, to this engine and to GHC. REC has no notation for LET,
 // CASE or LAMBDA, so where one of those cannot be a rule's pattern or condition it is written as in Haskell.
 //
-// Abbreviated text is for people. It has arrays, maps and records as the source makes them, and no dictionaries.
+// Text is *abbreviated* if the style's `brief` is not 0. It is then meant for people: arrays, maps and records are
+// written as the source makes them, and dictionaries are left out.
 //
 // A printer gives each function one name, and no two the same. Variables are named afresh in each call, by their own
 // names where those do not clash. Results have no final newline, and the caller frees them.
@@ -19,7 +20,8 @@ enum { PRINT_WIDTH = 100, PRINT_BRIEF = 12 };
 
 // The name of a variable that stands for something left out.
 #define PRINT_ELISION "..."
-#define PRINT_WILDCARD "_" // and of one that stands for a pattern that names nothing
+// The name of a variable that stands for a pattern which names nothing.
+#define PRINT_WILDCARD "_"
 
 typedef struct {
     uint32_t width; // lines are broken to fit this where they can be; with 0, an equation is one line
@@ -48,13 +50,15 @@ typedef struct {
 } PrintScope;
 void rule_printer_set_scope(RulePrinter *printer, PrintScope scope);
 
-// Naming the large constants that recur. Print everything once after the first call, only to show the printer its
-// constants. After the second call they are written by name, and the third gives a definition for each, as whole lines.
+// These give names to the large constants that recur. Call `rule_printer_survey`, and print everything once so that the
+// printer sees its constants. After `rule_printer_name_constants` they are written by name, and `print_named_constants`
+// gives a definition for each, as whole lines.
 void rule_printer_survey(RulePrinter *printer);
 void rule_printer_name_constants(RulePrinter *printer, unsigned least_uses); // at least 1
 char *print_named_constants(RulePrinter *printer);
 
-// The printer's own. A function that was lifted out of `f` may be called `f_go` or `f_lambda`.
+// The name under which a function is written, which the printer owns. A function that was lifted out of `f` may be
+// called `f_go` or `f_lambda`.
 const char *print_name(RulePrinter *printer, const Function *function);
 
 const char *failure_reason(const Expr *failure); // its message without the place
@@ -65,12 +69,12 @@ char *print_expr(RulePrinter *printer, Expr *expr);
 #define PRINT_MARK_START "\001"
 #define PRINT_MARK_END "\002"
 
-// `body`, and below it the Bindings in `shared` after `where`. `marked` is a part of these, or NULL.
+// Writes `body`, followed by `where` and the Bindings in `shared`. `marked` is a part of these, or NULL.
 char *print_term(RulePrinter *printer, Expr *body, const GArray *shared, const Expr *marked);
 
 char *print_rule(RulePrinter *printer, Expr *left, Expr *right);
 
-// About so many parts of a value, on one line, whatever the style. What is not evaluated is written as `_`.
+// Writes about `parts` parts of a value on one line, whatever the style. What is not evaluated is written as `_`.
 char *print_value(RulePrinter *printer, Value value, uint32_t parts);
 
 // `f patterns = body`, with a pattern for each parameter; only `f patterns` if `body` is NULL.

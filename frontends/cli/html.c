@@ -5,7 +5,8 @@
 char *html_page(PageParts parts, const char *data_id, const char *json)
 {
     GString *page = g_string_new(parts.markup);
-    g_string_append_printf(page, "<style>\n%s</style>\n<script id=\"%s\" type=\"application/json\">", parts.style, data_id);
+    g_string_append_printf(page, "<style>\n%s</style>\n<script id=\"%s\" type=\"application/json\">", parts.style,
+                           data_id);
     for (const char *at = json; *at; at++) {
         if (*at == '<') // only this character can end the element
             g_string_append(page, "\\u003c");

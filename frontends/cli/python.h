@@ -6,7 +6,7 @@
 // `strategy` stands in for the options' own, unless it is NULL.
 const char *python_schedule(const Options *options, const char *strategy);
 
-// Becomes the interpreter, which gives `atonce._command` the words COMMAND FILE name=value... -- ARGS, naming only
-// the options that were given. `extra` is more settings, as a name and a text by turns, ending with NULL; or NULL.
-// Returns only on failure.
+// Replaces this process by the interpreter, which gives `atonce._command` the words COMMAND FILE name=value... -- ARGS.
+// Only the options that were given are named. `extra` is NULL, or further settings as alternating names and texts that
+// end with NULL. Returns only on failure.
 bool python_exec(const char *command, const Options *options, const char *const *extra, GError **error);

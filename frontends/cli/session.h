@@ -15,7 +15,7 @@ typedef struct {
     bool mid_line;             // the output so far does not end with a newline
 
     // A command may set these. A run that passes the processor time fails with an ERROR_LIMIT, and sets `cut_short`.
-    void (*overhear)(const char *bytes, size_t length); // the input
+    void (*overhear)(const char *bytes, size_t length); // is given what the program reads
     bool spares_files;                                  // see FILES_SPARED
     bool optimizes;                                     // see strategy_optimize
     double most_seconds;
@@ -27,7 +27,8 @@ Session *session_open(const Options *options, GError **error);
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 
-// Around a use of the machine. The end adds the time to the counters, and after Ctrl-C the counters to the error.
+// Call these two before and after a use of the machine. The second adds the time to the counters, and after Ctrl-C adds
+// the counters to the error.
 void session_begin(Session *session);
 void session_end(Session *session, GError **error);
 

@@ -44,7 +44,7 @@ static struct {
 
 static size_t kept_output = KEPT_BYTES;
 
-const char *outcome_name(Outcome outcome)
+const char *outcome_name(TrialOutcome outcome)
 {
 #define X(name, text) text,
     static const char *const names[] = {OUTCOMES(X)};
@@ -226,7 +226,7 @@ static int exit_status(const Child *child)
     return WIFEXITED(child->status) ? WEXITSTATUS(child->status) : STATUS_FAILED;
 }
 
-static Outcome outcome_of(const Child *child)
+static TrialOutcome outcome_of(const Child *child)
 {
     int status = exit_status(child);
     if (status == STATUS_DONE)

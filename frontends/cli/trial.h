@@ -14,10 +14,10 @@ typedef enum {
 #define X(name, text) TRIAL_##name,
     OUTCOMES(X)
 #undef X
-} Outcome;
+} TrialOutcome;
 
 typedef struct {
-    Outcome outcome;
+    TrialOutcome outcome;
     int status;        // its exit status; 1 if a signal ended it
     Counters counters; // as far as it came
     uint64_t memory;   // peak resident bytes
@@ -26,7 +26,7 @@ typedef struct {
     char *message;     // the end of its standard error
 } Trial;
 
-const char *outcome_name(Outcome outcome);
+const char *outcome_name(TrialOutcome outcome);
 
 // Does what `atonce run` would with `options`, which `input_identify` has seen, for at most `seconds`.
 // Fails only where no trial could do better: an error in the source or the options, Ctrl-C, no process to be had.

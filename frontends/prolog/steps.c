@@ -85,7 +85,7 @@ static void outline_goal(PlNarrator *narrator, Moment *moment, Value goal)
     g_autoptr(GHashTable) variables = g_hash_table_new(NULL, NULL);
     Values terms = {0};
     values_push(&terms, goal);
-    moment_knot(moment, moment_add_knot(moment, SHAPE_CALL, term_functor(logic, goal)->name))->is_redex = true;
+    moment_vertex(moment, moment_add_vertex(moment, SHAPE_CALL, term_functor(logic, goal)->name))->is_redex = true;
     for (guint next = 0; next < terms.count; next++) {
         const Functor *functor = term_functor(logic, terms.items[next]);
         for (uint32_t i = 0; functor && i < functor->symbol->arity; i++) {
@@ -96,12 +96,12 @@ static void outline_goal(PlNarrator *narrator, Moment *moment, Value goal)
                 g_autoptr(GString) label = g_string_new(inner ? inner->name : "");
                 if (!inner)
                     write_term(label, logic, term);
-                place = moment_add_knot(moment, inner ? SHAPE_VALUE : SHAPE_LEAF, label->str);
+                place = moment_add_vertex(moment, inner ? SHAPE_VALUE : SHAPE_LEAF, label->str);
                 values_push(&terms, term);
             }
             if (term_is_unbound(logic, term))
                 g_hash_table_insert(variables, (gpointer)term, GUINT_TO_POINTER(place));
-            g_array_append_val(moment_knot(moment, next)->edges, place);
+            g_array_append_val(moment_vertex(moment, next)->edges, place);
         }
     }
 }

@@ -18,7 +18,7 @@ enum { AUTOMATON_MOST_RULES = 2000 }; // of one matcher; finding the states take
 typedef struct {
     guint from, to;
     char *letter;
-    char *result; // where it leads to NO_STATE
+    char *result; // the result, if `to` is NO_STATE
 } Transition;
 
 typedef struct {
@@ -29,8 +29,9 @@ typedef struct {
     bool reads_characters;
 } Automaton;
 
-// `rules` are in the order of `rules_listed`. Sets `too_many` if a function was passed over for its number of rules.
-// Many a function has one of the forms by chance; `only_likely` leaves most of those out. The array owns the automata.
+// `rules` are in the order of `rules_listed`. Sets `too_many` if a function was passed over because it has too many
+// rules. Many functions have one of the forms by chance, and `only_likely` leaves most of those out. The array owns the
+// automata.
 GPtrArray *automata_find(RulePrinter *printer, Program *program, const GPtrArray *rules, bool only_likely,
                          bool *too_many);
 

@@ -18,7 +18,7 @@ static Usage usage_of(const Matcher *matcher, uint32_t column)
     Usage usage = {0};
     Value first = NO_VALUE;
     for (guint i = 0; i < matcher->moves->len; i++) {
-        const Move *move = move_at(matcher, i);
+        const MatcherMove *move = move_at(matcher, i);
         Value from = move->from[column];
         if (!value_is_known(from))
             continue;
@@ -133,7 +133,7 @@ static bool classify_step(Matcher *matcher, const Usage *usages)
     matcher->columns[state] = COLUMN_STATE;
     matcher->columns[matcher->input] = COLUMN_LETTER;
     for (guint i = 0; i < matcher->moves->len; i++) {
-        Move *move = move_at(matcher, i);
+        MatcherMove *move = move_at(matcher, i);
         Value next = part_of(matcher, move->result, matcher->part);
         move->to = next ? arena_copy(matcher->arena, move->from, matcher->width * sizeof(Value)) : NULL;
         move->forks = !value_is_known(move->result);
@@ -148,6 +148,6 @@ bool matcher_classify(Matcher *matcher)
     g_autofree Usage *usages = g_new0(Usage, matcher->width);
     for (uint32_t i = 0; i < matcher->width; i++)
         usages[i] = usage_of(matcher, i);
-    matcher->columns = ARENA_NEW(matcher->arena, Column, matcher->width);
+    matcher->columns = ARENA_NEW(matcher->arena, ColumnRole, matcher->width);
     return classify_loop(matcher, usages) || classify_step(matcher, usages);
 }

@@ -10,9 +10,9 @@ typedef struct {
     Expr *body;   // its right side
     Value result; // the same as a value
     bool forks;   // it goes on with one of several calls
-} Move;
+} MatcherMove;
 
-typedef enum { COLUMN_OTHER, COLUMN_FIXED, COLUMN_STATE, COLUMN_LETTER, COLUMN_LIST } Column;
+typedef enum { COLUMN_OTHER, COLUMN_FIXED, COLUMN_STATE, COLUMN_LETTER, COLUMN_LIST } ColumnRole;
 
 enum { WHOLE_RESULT = -1 };
 
@@ -22,15 +22,15 @@ typedef struct {
     GPtrArray *functions;
     uint32_t width;
     GArray *moves;
-    Column *columns;
+    ColumnRole *columns;
     uint32_t input; // the column of the letter or the list
     bool is_step;
     int part; // the field of a step's result that is the next state, or WHOLE_RESULT
 } Matcher;
 
-static inline Move *move_at(const Matcher *matcher, guint index)
+static inline MatcherMove *move_at(const Matcher *matcher, guint index)
 {
-    return &g_array_index(matcher->moves, Move, index);
+    return &g_array_index(matcher->moves, MatcherMove, index);
 }
 
 // moves.c

@@ -79,7 +79,7 @@ Function *rule_callee(const Program *program, const Rule *rule)
 // Reads one right side.
 typedef struct {
     Matcher *matcher;
-    Move *move;
+    MatcherMove *move;
     GHashTable *values; // by variable
     GHashTable *bound;  // by variable, the expression that is still to be made a value
 } Reader;
@@ -154,7 +154,7 @@ static Value *row_for(const Matcher *matcher, Function *function)
 // Looks for the calls of the matcher with which `expr` may end.
 static void find_next(Reader *reader, const Expr *expr)
 {
-    Move *move = reader->move;
+    MatcherMove *move = reader->move;
     Function *callee = expr_callee(expr);
     note_bindings(reader, expr);
     if (callee && g_ptr_array_find(reader->matcher->functions, callee, NULL)) {
@@ -193,7 +193,7 @@ void matcher_add_move(Matcher *matcher, const Rule *rule)
     Program *program = matcher->program;
     Function *function = rule_function(rule);
     Value *known = known_of(matcher, rule);
-    Move move = {.from = row_for(matcher, function)};
+    MatcherMove move = {.from = row_for(matcher, function)};
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) bound = g_hash_table_new(NULL, NULL);
     g_autofree Variable **variables = g_new(Variable *, rule->size);

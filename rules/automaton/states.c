@@ -9,7 +9,7 @@ enum { MOST_LETTERS = 8, STATE_PARTS = 200 }; // in the label of a transition, a
 
 typedef struct {
     const Matcher *matcher;
-    Column kind; // the columns in question
+    ColumnRole kind; // the columns in question
 } View;
 
 static bool rows_agree(View view, const Value *left, const Value *right)
@@ -83,7 +83,7 @@ static char *call_text(RulePrinter *printer, const Matcher *matcher, const Value
 }
 
 // The letters of a list that a move looks at. Those that it passes on are only peeked at.
-static void append_letters(GString *text, RulePrinter *printer, const Matcher *matcher, const Move *move)
+static void append_letters(GString *text, RulePrinter *printer, const Matcher *matcher, const MatcherMove *move)
 {
     Value end;
     Value list = move->from[matcher->input];
@@ -97,7 +97,7 @@ static void append_letters(GString *text, RulePrinter *printer, const Matcher *m
         g_string_append_printf(text, "%s%s", seen > 0 ? " " : "", seen > MOST_LETTERS ? PRINT_ELISION : "end");
 }
 
-static char *letter_text(RulePrinter *printer, const Matcher *matcher, const Move *move)
+static char *letter_text(RulePrinter *printer, const Matcher *matcher, const MatcherMove *move)
 {
     Value input = move->from[matcher->input];
     if (!value_is_known(input))
@@ -119,7 +119,7 @@ static char *letter_text(RulePrinter *printer, const Matcher *matcher, const Mov
     return g_string_free(text, false);
 }
 
-static bool goes_to_known(const Matcher *matcher, const Move *move)
+static bool goes_to_known(const Matcher *matcher, const MatcherMove *move)
 {
     for (uint32_t i = 0; move->to && i < matcher->width; i++) {
         if (matcher->columns[i] == COLUMN_STATE && !value_is_known(move->to[i]))
@@ -145,7 +145,7 @@ static GArray *states_of(RulePrinter *printer, const Matcher *matcher, const GPt
 {
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     for (guint i = 0; i < moves->len; i++) {
-        const Move *move = moves->pdata[i];
+        const MatcherMove *move = moves->pdata[i];
         g_ptr_array_add(rows, move->from);
         if (move->to)
             g_ptr_array_add(rows, move->to);
@@ -171,7 +171,7 @@ static gint by_source(gconstpointer first, gconstpointer second)
 }
 
 static void add_transitions(Automaton *automaton, RulePrinter *printer, const Matcher *matcher, const GArray *states,
-                            const Move *move)
+                            const MatcherMove *move)
 {
     View view = {matcher, COLUMN_STATE};
     guint to = NO_STATE;
@@ -221,7 +221,7 @@ static Automaton *automaton_for(RulePrinter *printer, const Matcher *matcher, co
     g_array_set_clear_func(automaton->transitions, clear_transition);
     g_autoptr(GPtrArray) moves = g_ptr_array_new();
     for (guint i = 0; i < matcher->moves->len; i++) {
-        Move *move = move_at(matcher, i);
+        MatcherMove *move = move_at(matcher, i);
         if (!rows_agree((View){matcher, COLUMN_FIXED}, row, move->from))
             continue;
         if (goes_to_known(matcher, move))
@@ -344,7 +344,7 @@ GPtrArray *automata_find(RulePrinter *printer, Program *program, const GPtrArray
             continue;
         g_autoptr(Arena) arena = arena_new();
         g_autoptr(GPtrArray) functions = g_ptr_array_new();
-        g_autoptr(GArray) moves = g_array_new(false, false, sizeof(Move));
+        g_autoptr(GArray) moves = g_array_new(false, false, sizeof(MatcherMove));
         Matcher matcher = {
             .program = program, .arena = arena, .functions = functions, .width = first->arity + 1, .moves = moves};
         g_autoptr(GPtrArray) own = take_family(&matcher, by_function, first);

@@ -1,4 +1,5 @@
-// Values as text. They may be millions deep, so what is still to be written waits on a stack.
+// Writes values as text. A value may be millions of nodes deep, so what is still to be written waits on a stack of
+// jobs.
 #include <math.h>
 #include <string.h>
 
@@ -149,7 +150,7 @@ static Value list_of_kept(Writer *writer, size_t first)
     return list;
 }
 
-// As a list, so that characters are written as a string.
+// In abbreviated text, returns the first elements of an array as a list, so that characters are written as a string.
 static Value elements_of(Writer *writer, Value store)
 {
     if (!value_is(store, NODE_ARRAY) || !writes_for_people(writer->printer) || abbreviation_of(writer->printer, store))
@@ -160,7 +161,7 @@ static Value elements_of(Writer *writer, Value store)
     return list_of_kept(writer, first);
 }
 
-static Sighting sighting_of(Value value)
+static TreeContents sighting_of(Value value)
 {
     return value == VALUE_UNIT ? SIGHTED_UNIT : value_is(value, NODE_VARIABLE) ? SIGHTED_NOTHING : SIGHTED_OTHER;
 }
@@ -170,8 +171,8 @@ static Value entries_in(Writer *writer, Value tree)
 {
     RulePrinter *printer = writer->printer;
     g_autoptr(GArray) above = g_array_new(false, false, sizeof(Value));
-    Sighting keys = SIGHTED_NOTHING;
-    Sighting values = SIGHTED_NOTHING;
+    TreeContents keys = SIGHTED_NOTHING;
+    TreeContents values = SIGHTED_NOTHING;
     size_t first = writer->kept.count;
     while (writer->kept.count - first < most_elements(writer)) {
         for (; value_guise(printer, tree) == GUISE_TREE; tree = field(tree, TREE_LEFT))
@@ -203,7 +204,8 @@ static Value entries_in(Writer *writer, Value tree)
 static bool start_as_in_source(Writer *writer, Value value, const Symbol *symbol, int64_t context)
 {
     RulePrinter *printer = writer->printer;
-    bool is_array = symbol->arity >= 3 && value_is(field(value, symbol->arity - 1), NODE_ARRAY); // after its bounds
+    // the bounds precede the elements
+    bool is_array = symbol->arity >= 3 && value_is(field(value, symbol->arity - 1), NODE_ARRAY);
     if (!is_array &&
         (!writes_for_people(printer) || symbol->guise == GUISE_DICTIONARY || (!symbol->guise && !symbol->labels)))
         return false;

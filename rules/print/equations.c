@@ -45,7 +45,7 @@ static Expr *as_optional(Program *program, Expr *expr, const Variable *label, GH
     return expr;
 }
 
-// The guard for anything at all: `[result] <- ...`.
+// Makes the guard `[result] <- ...`, which can express any `expr` that no ordinary guard can, and returns `result`.
 static Expr *general_guard(Program *program, Expr *expr, const Variable *label, Guard *guard)
 {
     g_autoptr(GHashTable) inner = g_hash_table_new(NULL, NULL);
@@ -117,7 +117,7 @@ static bool is_conjunction(RulePrinter *printer, Expr *expr, const Variable *lab
     return guard.kind != GUARD_GENERAL;
 }
 
-// A chain of conditionals becomes guards if it may fall through, or if it is `wanted` so.
+// A chain of conditionals becomes guards if it may fall through to the next row, or if guards are `wanted`.
 static Guarded guarded_of(RulePrinter *printer, Expr *expr, const Variable *fall, bool wanted, bool last)
 {
     Guarded guarded = {g_array_new(false, false, sizeof(Guard)), g_array_new(false, false, sizeof(Branch))};
@@ -215,7 +215,7 @@ static void write_value(RulePrinter *printer, const char *sign, Expr *value)
     layout_close(printer->layout);
 }
 
-// All that follows the patterns. An `equation` at the top has guards and `where` even if it could do without.
+// Writes all that follows a row's patterns. A top-level `equation` gets guards and `where` even if it could do without.
 static void write_right_side(RulePrinter *printer, const Row *row, const char *sign, bool equation, bool last)
 {
     Layout *layout = printer->layout;

@@ -1,4 +1,4 @@
-// Expressions and patterns.
+// Writes expressions and patterns.
 #include <string.h>
 
 #include "rules/print/printer.h"
@@ -231,7 +231,7 @@ static void write_conditional(RulePrinter *printer, Expr *expr)
     layout_close(layout);
 }
 
-// A row of evaluations, one below another.
+// Writes a chain of STRICTs with `seq`, one below another.
 static void write_strict(RulePrinter *printer, Expr *expr)
 {
     Layout *layout = printer->layout;
@@ -255,7 +255,7 @@ static void write_strict(RulePrinter *printer, Expr *expr)
     layout_close(layout);
 }
 
-// What extends as far to the right as it can.
+// Writes a lambda, a `let`, a `seq`, an `if` or a `case`, each of which extends as far to the right as it can.
 static void write_block(RulePrinter *printer, Expr *expr)
 {
     g_autoptr(GArray) bindings = g_array_new(false, false, sizeof(Binding));

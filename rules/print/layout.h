@@ -19,4 +19,4 @@ void layout_mark(Layout *layout, const char *text);    // text that takes no roo
 void layout_break(Layout *layout, const char *flat);   // a new line, or `flat`
 void layout_fill(Layout *layout);                      // a space, or a new line if the next group would not fit
 void layout_if_flat(Layout *layout, const char *flat); // nothing, or `flat`
-void layout_never_fits(Layout *layout);                // said of all the open groups
+void layout_never_fits(Layout *layout);                // keeps all the open groups from fitting on one line

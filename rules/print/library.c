@@ -1,10 +1,11 @@
-// For people: what the library hides behind a type is written as the source would write it. This file does that for
-// expressions and patterns, and constant.c for values.
+// Writes maps, sets, sequences, arrays and records in abbreviated text as the source would write them, and not as the
+// library represents them. This file does that for expressions and patterns, and constant.c for values.
 #include <string.h>
 
 #include "rules/print/printer.h"
 
-enum { MOST_ENTRIES = 64, JOINED = 6 }; // the last is the level of `<>`
+// JOINED is the precedence of `<>`.
+enum { MOST_ENTRIES = 64, JOINED = 6 };
 
 static Expr *field_of(RulePrinter *printer, const Expr *expr, uint32_t index)
 {
@@ -33,7 +34,7 @@ static void write_bracket(RulePrinter *printer, bool needed, const char *bracket
 
 // Trees
 
-// Adds a tree's nodes in order, and in their places the subtrees that are unknown or past the most.
+// Adds a tree's nodes to `parts` in order. A subtree that is unknown, or lies beyond MOST_ENTRIES nodes, is one part.
 static void flatten(RulePrinter *printer, Expr *tree, GPtrArray *parts, GHashTable *nodes)
 {
     Guise guise = guise_of(printer, tree);
@@ -47,7 +48,7 @@ static void flatten(RulePrinter *printer, Expr *tree, GPtrArray *parts, GHashTab
     }
 }
 
-Entries entries_of(RulePrinter *printer, Sighting keys, Sighting values)
+Entries entries_of(RulePrinter *printer, TreeContents keys, TreeContents values)
 {
     Entries entries = ENTRIES_PAIRS;
     if (keys == SIGHTED_UNIT)
@@ -61,9 +62,9 @@ Entries entries_of(RulePrinter *printer, Sighting keys, Sighting values)
     return entries;
 }
 
-static Sighting sighting_of(RulePrinter *printer, const GPtrArray *parts, GHashTable *nodes, uint32_t index)
+static TreeContents sighting_of(RulePrinter *printer, const GPtrArray *parts, GHashTable *nodes, uint32_t index)
 {
-    Sighting sighting = SIGHTED_NOTHING;
+    TreeContents sighting = SIGHTED_NOTHING;
     for (guint i = 0; i < parts->len; i++) {
         const Expr *field =
             g_hash_table_contains(nodes, parts->pdata[i]) ? field_of(printer, parts->pdata[i], index) : NULL;
@@ -200,7 +201,7 @@ bool write_as_in_source(RulePrinter *printer, const Symbol *head, uint32_t *coun
         write_indexing(printer, NULL, *arguments, context);
         return true;
     }
-    // Dictionaries come first. They are what a function at the top captures.
+    // Dictionaries are the first arguments. A top-level function counts those that it takes as `captured`.
     for (uint32_t i = 0; *count > 0; i++, --*count, ++*arguments) {
         if ((function->parent || i >= function->captured) && guise_of(printer, **arguments) != GUISE_DICTIONARY)
             break;

@@ -79,7 +79,8 @@ static const char *give_name(RulePrinter *printer, const Function *function, con
     return name;
 }
 
-// What the source defines at the top has first claim to its name. A listing need not be a program, so names may repeat.
+// Top-level functions of the source have the first claim to their names. Abbreviated text need not be a valid program,
+// so there the versions of an overloaded function all keep its name.
 static void see_new_functions(RulePrinter *printer)
 {
     const GPtrArray *functions = printer->program->functions;

@@ -7,7 +7,9 @@
 // How tightly the place of an expression binds. Operators have 0 to 9.
 enum { LOOSEST = -1, APPLICATION = 10, ARGUMENT = 11 };
 
-enum { LETTERS_PER_PART = 3, HANDLE_LETTERS = 40 }; // a handle's text is cut after so many, except in a definition
+// In a string, LETTERS_PER_PART letters count as one part of a constant. Outside a definition, a handle's text is cut
+// after HANDLE_LETTERS letters.
+enum { LETTERS_PER_PART = 3, HANDLE_LETTERS = 40 };
 
 enum { TREE_SIZE, TREE_KEY, TREE_VALUE, TREE_LEFT, TREE_RIGHT }; // the fields of a GUISE_TREE
 
@@ -32,7 +34,8 @@ struct RulePrinter {
 
     // These last for one call.
     Layout *layout;
-    bool is_term; // it is for people alone, so a section may be written as one
+    // True while a term or a rule of an evaluation is written. Only there is a section written as one.
+    bool is_term;
     const Expr *marked;
     const Function *function;   // whose equations are being written, or NULL
     GHashTable *variable_names; // by variable
@@ -59,7 +62,7 @@ static inline Guise value_guise(const RulePrinter *printer, Value value)
 
 // names.c
 typedef struct {
-    int level, left, right; // of the whole, and what its operands need
+    int level, left, right; // how tightly the operator binds, and how tightly each operand must
 } Fixity;
 
 void printer_begin(RulePrinter *printer, const Function *function);
@@ -84,13 +87,15 @@ void append_definition(RulePrinter *printer, GString *text, Value value,
 
 // abbreviations.c
 void abbreviations_free(Abbreviations *all);
-void abbreviations_note(RulePrinter *printer, Value value);           // that it is being written
+void abbreviations_note(RulePrinter *printer, Value value);           // counts a use during a survey
 const char *abbreviation_of(const RulePrinter *printer, Value value); // or NULL
 void abbreviations_reserve(RulePrinter *printer);                     // keeps variables from having those names
 
-// library.c. The two that write do so only for people, and return whether they did.
-typedef enum { SIGHTED_NOTHING, SIGHTED_UNIT, SIGHTED_OTHER } Sighting; // the highest among a tree's keys, or values
-Entries entries_of(RulePrinter *printer, Sighting keys, Sighting values);
+// library.c. The two `write_` functions write only abbreviated text, and return whether they did.
+// Maps, sets and sequences are the same trees, with () for a set's values and for a sequence's keys. This says what has
+// been seen among a tree's keys, or among its values: nothing, only (), or something else.
+typedef enum { SIGHTED_NOTHING, SIGHTED_UNIT, SIGHTED_OTHER } TreeContents;
+Entries entries_of(RulePrinter *printer, TreeContents keys, TreeContents values);
 bool write_inlined_indexing(RulePrinter *printer, Expr *expr, int context);
 // If it does not write the application, it takes any dictionaries off the arguments.
 bool write_as_in_source(RulePrinter *printer, const Symbol *head, uint32_t *count, Expr *const **arguments,
@@ -137,7 +142,8 @@ bool write_comprehension(RulePrinter *printer, const Expr *call);
 bool write_section(RulePrinter *printer, const Expr *expr);
 
 // equations.c
-bool reads_as_guards(RulePrinter *printer, Expr *expr, const Variable *fall); // plainly, and not by a trick
+// Whether `expr` can be written with ordinary guards, and so needs no `[result] <- ...` (see `general_guard`).
+bool reads_as_guards(RulePrinter *printer, Expr *expr, const Variable *fall);
 void write_case(RulePrinter *printer, Expr *expr);
 void write_bindings(RulePrinter *printer, const GArray *bindings, bool ends_with_in);
 

@@ -10,7 +10,7 @@ typedef struct {
     uint32_t uses; // edges that lead to it
     bool is_constant, reading;
     Variable *variable;
-    Expr *atom; // that stands for it once it is read, if there is one
+    Expr *atom; // the expression that stands for it once it is read, or NULL
 } Seen;
 
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
     GArray *bindings;
 } Reader;
 
-// Whether the first many nodes of a closed value are all evaluated.
+// Whether a closed value is to be one constant, because it holds an array or its first LARGE_DATA nodes are evaluated.
 static bool is_large_data(const Symbols *symbols, Value value)
 {
     Value queue[LARGE_DATA] = {value};

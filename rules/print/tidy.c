@@ -82,7 +82,8 @@ static Expr *tidy_strict(Tidier *tidier, Expr *strict)
     return expr_strict(program, variable, value, body);
 }
 
-// The machine's own comparisons are named after the primitive, and the rest of one has a list of further pairs.
+// Turns a call of one of the machine's own comparisons back into the primitive that it is named after. One that is
+// under way also takes a list of further pairs to compare, and is turned back only if that list is empty.
 static Expr *as_comparison(Program *program, Expr *call)
 {
     const Function *callee = expr_callee(call);

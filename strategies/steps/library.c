@@ -1,4 +1,5 @@
-// A library function's equation is shown if it reads like one in a textbook. Any other call is sealed.
+// Decides how much of the library a reader sees. A library function's equation is shown if it reads like one in a
+// textbook, and any other call is sealed (see state.h).
 #include <string.h>
 
 #include "strategies/steps/state.h"
@@ -61,8 +62,8 @@ bool is_action(const Symbol *constructor)
            g_strv_contains(names, constructor->name);
 }
 
-// Whether it has only calls, constructors and lambdas that the user could write; or with `may_test`, also tests and
-// local functions.
+// Whether `expr` has only calls, constructors and lambdas that the user could write. With `may_test`, it may also have
+// tests and local functions.
 static bool is_readable(const Expr *expr, bool may_test)
 {
     if (expr->kind == EXPR_FUNCTION) {
@@ -81,8 +82,8 @@ static bool is_readable(const Expr *expr, bool may_test)
     return true;
 }
 
-// The steps of a function that is passed to the call, and those of a copy under call by name, would have no place in a
-// term that shows only the call.
+// Whether sealing the call would hide steps that the user wants to see: those of a function that is passed to it, or
+// under call by name those of an argument that it copies.
 static bool would_hide_steps(const Stepper *stepper, const Redex *redex)
 {
     for (uint32_t i = 0; i < redex->function->arity; i++) {
@@ -94,7 +95,7 @@ static bool would_hide_steps(const Stepper *stepper, const Redex *redex)
     return false;
 }
 
-// Whether it belongs to a type whose constructors the user cannot name, such as a map.
+// Whether a function belongs to a type whose constructors the user cannot name, such as a map.
 static bool is_of_abstract_type(const Function *function)
 {
     static const char *const modules[] = {"Internal", "Map", "Set", "Sequence", "Array", "Ratio", "Printf"};

@@ -4,12 +4,12 @@
 
 enum { LABEL_LETTERS = 28 };
 
-static void clear_knot(gpointer data)
+static void clear_vertex(gpointer data)
 {
-    Knot *knot = data;
-    g_free(knot->label);
-    g_free(knot->name);
-    g_array_unref(knot->edges);
+    MomentVertex *vertex = data;
+    g_free(vertex->label);
+    g_free(vertex->name);
+    g_array_unref(vertex->edges);
 }
 
 static void clear_moment(gpointer data)
@@ -17,7 +17,7 @@ static void clear_moment(gpointer data)
     Moment *moment = data;
     g_free(moment->term);
     g_free(moment->rule);
-    g_array_unref(moment->knots);
+    g_array_unref(moment->vertices);
 }
 
 static void clear_remark(gpointer remark)
@@ -51,7 +51,7 @@ void step_log_free(StepLog *log)
 
 Moment *step_log_add(StepLog *log, char *term)
 {
-    Moment moment = {.knots = array_of(sizeof(Knot), clear_knot)};
+    Moment moment = {.vertices = array_of(sizeof(MomentVertex), clear_vertex)};
     moment.term = term;
     g_array_append_val(log->moments, moment);
     return &g_array_index(log->moments, Moment, log->moments->len - 1);
@@ -64,7 +64,7 @@ void step_log_retract(StepLog *log)
         g_array_index(log->remarks, Remark, i).before--;
 }
 
-bool step_log_move(StepLog *log, Move move, uint32_t level, char *rule)
+bool step_log_move(StepLog *log, StepMove move, uint32_t level, char *rule)
 {
     log->is_cut = log->steps >= log->settings.last;
     if (log->is_cut || !step_log_is_open(log)) {
@@ -97,12 +97,12 @@ void step_log_output(StepLog *log, const char *bytes, size_t length)
     g_array_append_val(log->remarks, remark);
 }
 
-guint moment_add_knot(Moment *moment, Shape shape, const char *label)
+guint moment_add_vertex(Moment *moment, VertexShape shape, const char *label)
 {
     bool is_long = g_utf8_strlen(label, -1) > LABEL_LETTERS;
     g_autofree char *start = is_long ? g_utf8_substring(label, 0, LABEL_LETTERS - 1) : NULL;
-    Knot knot = {shape, is_long ? g_strconcat(start, "…", NULL) : g_strdup(label),
-                 .edges = g_array_new(FALSE, FALSE, sizeof(guint))};
-    g_array_append_val(moment->knots, knot);
-    return moment->knots->len - 1;
+    MomentVertex vertex = {shape, is_long ? g_strconcat(start, "…", NULL) : g_strdup(label),
+                           .edges = g_array_new(FALSE, FALSE, sizeof(guint))};
+    g_array_append_val(moment->vertices, vertex);
+    return moment->vertices->len - 1;
 }

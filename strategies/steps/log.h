@@ -1,5 +1,5 @@
-// The record of an evaluation for people: a row of *moments*, each a term and the step that is taken from it.
-// It holds only text, so it outlives the program, and is the same for every language.
+// The record of an evaluation that is shown step by step. It is a sequence of *moments*, each of which is a term and
+// the step that is taken from it. A log holds only text, so it outlives the program and serves every language.
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,37 +12,38 @@ typedef enum {
 #define X(name, text) SHAPE_##name,
     SHAPES(X)
 #undef X
-} Shape;
+} VertexShape;
 
-// A vertex of a term's graph. The first is the root.
+// A vertex of the graph that is drawn beside a term. A moment's first vertex is the root.
 typedef struct {
-    Shape shape;
+    VertexShape shape;
     char *label;
     char *name; // of a shared node; otherwise NULL
     bool is_redex;
-    GArray *edges; // of guint, the places of vertices
-} Knot;
+    GArray *edges; // of guint: the indices of the vertices that it points to
+} MomentVertex;
 
 typedef enum {
-    MOVE_NONE,    // the term is a value, or the last that is shown
+    MOVE_NONE,    // no step is taken, because the term is a value or the last that is shown
     MOVE_RULE,    // `rule` is applied
     MOVE_LIBRARY, // any number of the library's private steps; `rule` names the function
-} Move;
+} StepMove;
 
 typedef struct {
-    char *term;    // the redex lies between PRINT_MARK_START and PRINT_MARK_END
-    GArray *knots; // of Knot; empty unless the log `has_graphs`
-    Move move;
+    char *term;       // the redex lies between PRINT_MARK_START and PRINT_MARK_END
+    GArray *vertices; // of MomentVertex; empty unless the log `has_graphs`
+    StepMove move;
     uint64_t number; // of the step, from 1
     uint32_t level;
     char *rule;
-    bool starts; // its term does not come from the one before, but is the next that the program needs
+    // True if the term does not come from the one before, but is the next that the program needs.
+    bool starts;
 } Moment;
 
-// Something that happens before a moment, or after the last.
+// A newly derived rule, or a piece of the program's output. It is shown before a moment or after the last.
 typedef struct {
-    guint before;   // the moment's place
-    uint32_t level; // of a derived rule; 0 for the program's output
+    guint before;   // the index of the moment that it precedes
+    uint32_t level; // the derived rule's level, or 0 for the program's output
     char *text;
 } Remark;
 
@@ -76,19 +77,19 @@ static inline bool step_log_is_open(const StepLog *log)
 // Adds a moment that owns `term`. The result lasts until the next is added.
 Moment *step_log_add(StepLog *log, char *term);
 
-void step_log_retract(StepLog *log); // the last moment
+void step_log_retract(StepLog *log); // removes the last moment
 
-// Counts a step from the last moment, and takes `rule`, which is NULL unless the log is open. Returns false, and cuts
-// the log, if the last step has been taken already.
-bool step_log_move(StepLog *log, Move move, uint32_t level, char *rule);
+// Counts a step from the last moment, and takes ownership of `rule`, which is NULL unless the log is open. If the
+// settings allow no further step, it marks the log as cut and returns false.
+bool step_log_move(StepLog *log, StepMove move, uint32_t level, char *rule);
 
-void step_log_rule(StepLog *log, uint32_t level, const char *text); // unless it has been noted before
+void step_log_rule(StepLog *log, uint32_t level, const char *text); // notes a derived rule once
 void step_log_output(StepLog *log, const char *bytes, size_t length);
 
-// Adds a vertex without edges, and returns its place.
-guint moment_add_knot(Moment *moment, Shape shape, const char *label);
+// Adds a vertex without edges, and returns its index.
+guint moment_add_vertex(Moment *moment, VertexShape shape, const char *label);
 
-static inline Knot *moment_knot(const Moment *moment, guint place)
+static inline MomentVertex *moment_vertex(const Moment *moment, guint place)
 {
-    return &g_array_index(moment->knots, Knot, place);
+    return &g_array_index(moment->vertices, MomentVertex, place);
 }

@@ -11,14 +11,14 @@
 
 enum { MOST_UNSHOWN = 300000 };
 
-// It is a root of the heap.
+// A narrator is a root of the collected heap.
 struct Narrator {
     Machine *machine;
     StepLog *log;
     Stepper *stepper;
     Onlooker *onlooker;
     Presenter presenter;
-    Viewer viewer;
+    TermViewer viewer;
     RulePrinter *printer, *line_printer;
     Value root;
     bool has_one_root;
@@ -26,7 +26,7 @@ struct Narrator {
     bool follows_on;     // the next term comes from the last one
     bool is_provisional; // the last moment was recorded for quiet steps, in case they fail or lead to an action
     uint64_t unshown;    // quiet steps in a row
-    uint64_t rules;      // derived, when they were last listed
+    uint64_t rules;      // how many rules had been derived when they were last listed
     GHashTable *noted;   // the rules that have been listed
     Values kept;
 };
@@ -68,9 +68,9 @@ static void record(Narrator *narrator, Value redex, const Values *stand_ins)
         step_log_retract(log);
     narrator->is_provisional = false;
     note_new_rules(narrator);
-    View view = view_of(&narrator->viewer, narrator->root, redex, stand_ins);
+    TermView view = view_of(&narrator->viewer, narrator->root, redex, stand_ins);
     bool starts = !narrator->follows_on;
-    if (starts && redex && log->moments->len > 0) { // it may only take up the last term again
+    if (starts && redex && log->moments->len > 0) { // the new term may be just the last one again
         const Moment *last = &g_array_index(log->moments, Moment, log->moments->len - 1);
         g_autofree char *plain = print_term(narrator->printer, view.body, view.bindings, NULL);
         starts = last->move != MOVE_NONE || strcmp(last->term, plain) != 0;
@@ -128,8 +128,8 @@ static void look(Narrator *narrator, Value redex, bool is_quiet)
     narrator->unshown = is_quiet;
 }
 
-// What matching has found out about a variable, as a pattern.
-// A variable that `result` does not use is written as `_`.
+// Returns what matching has found out about a variable, as a pattern. In Haskell, a variable is written as `_` unless
+// the right-hand side uses it or `is_used` is set.
 static Expr *pattern_for(Narrator *narrator, const Redex *redex, Variable *variable, bool is_used)
 {
     Program *program = narrator->stepper->program;
@@ -149,7 +149,8 @@ static Expr *pattern_for(Narrator *narrator, const Redex *redex, Variable *varia
     return expr_construct(program, symbol, fields);
 }
 
-// A jump to the equations that follow is left out, and a variable that a pattern has opened is written as that.
+// The right-hand side as it is shown in a rule. A jump to the following equations is written as `...`, and a variable
+// that a pattern has taken apart is written as that pattern.
 static Expr *right_side(Narrator *narrator, const Redex *redex)
 {
     Program *program = narrator->stepper->program;

@@ -1,11 +1,12 @@
-// A view as the vertices of a graph. What the term writes under a name is one vertex, with several edges to it.
+// Turns a view into the vertices of a graph. A shared node, which the term writes under a name, is one vertex with
+// several edges to it.
 #include "rules/print/printer.h"
 #include "strategies/steps/state.h"
 
 typedef struct {
     Moment *moment;
     RulePrinter *printer;
-    const View *view;
+    const TermView *view;
     GHashTable *places; // from the variable of a shared node to its vertex, counted from 1
 } Outliner;
 
@@ -29,7 +30,7 @@ static guint outline_variable(Outliner *outliner, const Binding *binding)
 
 static void add_edge(const Outliner *outliner, guint from, guint to)
 {
-    g_array_append_val(moment_knot(outliner->moment, from)->edges, to);
+    g_array_append_val(moment_vertex(outliner->moment, from)->edges, to);
 }
 
 static bool is_conditional(const Expr *expr)
@@ -106,21 +107,21 @@ static guint outline(Outliner *outliner, Expr *expr, const Variable *name)
     if (binding)
         return outline_variable(outliner, binding);
     g_autofree char *label = label_of(outliner, expr);
-    Shape shape = expr->kind == EXPR_CASE                                     ? SHAPE_CHOICE
-                  : expr->kind == EXPR_CONSTRUCT || expr->kind == EXPR_LAMBDA ? SHAPE_VALUE
-                  : expr_is_atom(expr)                                        ? SHAPE_LEAF
-                                                                              : SHAPE_CALL;
-    guint place = moment_add_knot(outliner->moment, shape, label);
-    moment_knot(outliner->moment, place)->is_redex = expr == outliner->view->redex;
+    VertexShape shape = expr->kind == EXPR_CASE                                     ? SHAPE_CHOICE
+                        : expr->kind == EXPR_CONSTRUCT || expr->kind == EXPR_LAMBDA ? SHAPE_VALUE
+                        : expr_is_atom(expr)                                        ? SHAPE_LEAF
+                                                                                    : SHAPE_CALL;
+    guint place = moment_add_vertex(outliner->moment, shape, label);
+    moment_vertex(outliner->moment, place)->is_redex = expr == outliner->view->redex;
     if (name) {
-        moment_knot(outliner->moment, place)->name = g_strdup(name->name);
+        moment_vertex(outliner->moment, place)->name = g_strdup(name->name);
         g_hash_table_insert(outliner->places, (gpointer)name, GUINT_TO_POINTER(place + 1));
     }
     link_children(outliner, place, expr);
     return place;
 }
 
-void outline_view(Moment *moment, RulePrinter *printer, const View *view)
+void outline_view(Moment *moment, RulePrinter *printer, const TermView *view)
 {
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     Outliner outliner = {moment, printer, view, places};

@@ -1,6 +1,6 @@
-// From lifted expressions and from nodes to what the source would say: a lambda or a comprehension is one again, a
-// local function loses the variables that it captured, and the library's private functions get the names that users
-// know.
+// Turns lifted expressions and nodes into what the source would say. A lambda or a comprehension is written as one
+// again, a local function loses the variables that it captured, and the library's private functions get the names that
+// users know.
 #include "rules/readback.h"
 #include "strategies/steps/state.h"
 
@@ -30,7 +30,7 @@ static Expr *local_name(Presenter *presenter, const Function *function)
     return name;
 }
 
-// A function that is only ever written.
+// Returns a library function of this name that has no body. It is only printed, and never called.
 static Function *library_name_for(Presenter *presenter, const char *name, uint32_t arity)
 {
     name = g_intern_string(name);
@@ -114,7 +114,7 @@ static Expr *present_call(Presenter *presenter, Expr *head, uint32_t count, Expr
     Program *program = presenter->stepper->program;
     if (count != 2 || head->kind != EXPR_FUNCTION || !function_is_library(head->function, "onwards"))
         return expr_apply(program, head, count, arguments);
-    // It takes the first element of an endless range and the difference to the next.
+    // The library's `onwards` takes the first element of an endless range and the difference to the next.
     if (arguments[1]->kind == EXPR_CONSTANT && arguments[1]->constant == value_of_small(1))
         return expr_call(program, library_name_for(presenter, "enumFrom", 1), arguments);
     Expr *second = expr_call(program, program->primitives[PRIMITIVE_ADD], arguments);
@@ -137,11 +137,11 @@ static Expr *present_apply(Presenter *presenter, const Expr *call, Function *fun
 typedef struct {
     Presenter *presenter;
     const Bound *scope;
-} Place;
+} PresenterScope;
 
 static Expr *present_child(void *data, Expr *expr)
 {
-    const Place *place = data;
+    const PresenterScope *place = data;
     return present(place->presenter, expr, place->scope);
 }
 
@@ -156,7 +156,7 @@ Expr *present(Presenter *presenter, Expr *expr, const Bound *scope)
         return present_head(presenter, expr->function, NULL, scope);
     if (expr->kind == EXPR_APPLY && expr->apply.head->kind == EXPR_FUNCTION)
         return present_apply(presenter, expr, expr->apply.head->function, scope);
-    return expr_map(program, expr, present_child, &(Place){presenter, scope});
+    return expr_map(program, expr, present_child, &(PresenterScope){presenter, scope});
 }
 
 // What a call of an internal function means, over its parameters; NULL if it is best left as a call.

@@ -1,10 +1,10 @@
-// The host functions that stand in for a program's code.
+// The stepper: the host functions that run in place of a program's code, and reduce one call at a time.
 #include <string.h>
 
 #include "strategies/machine/snapshot.h"
 #include "strategies/steps/state.h"
 
-// What stands in for one function.
+// What the stepper keeps for one function of the program, in order to run in its place.
 typedef struct {
     Stepper *stepper;
     Function *function;
@@ -16,15 +16,15 @@ typedef struct {
     Function *real;  // of a primitive: does the operation
     HostFunction *host;
     void *host_data;
-} Double;
+} Proxy;
 
-static Double *double_of(Stepper *stepper, Function *function)
+static Proxy *proxy_of(Stepper *stepper, Function *function)
 {
-    Double *found = g_hash_table_lookup(stepper->doubles, function);
+    Proxy *found = g_hash_table_lookup(stepper->proxies, function);
     if (!found) {
-        found = ARENA_NEW(stepper->program->arena, Double, 1);
-        *found = (Double){.stepper = stepper, .function = function};
-        g_hash_table_insert(stepper->doubles, function, found);
+        found = ARENA_NEW(stepper->program->arena, Proxy, 1);
+        *found = (Proxy){.stepper = stepper, .function = function};
+        g_hash_table_insert(stepper->proxies, function, found);
     }
     return found;
 }
@@ -44,7 +44,7 @@ static Function *add_synonym(Stepper *stepper, Function *meant, uint32_t arity, 
     Function *function = program_add_function(program, meant->name, arity, ORIGIN_INTERNAL, (Span){0});
     function->body = expr_call(program, meant, expr_variables(program, meant->arity, function->parameters));
     function->host = host;
-    function->host_data = double_of(stepper, meant);
+    function->host_data = proxy_of(stepper, meant);
     function->harmless = true;
     g_hash_table_insert(stepper->meanings, function, meant);
     return function;
@@ -69,13 +69,13 @@ static bool announce(const Stepper *stepper, Redex redex)
     return false;
 }
 
-// Has room for one more.
+// Copies the values into the collected heap, with room for one more.
 static Value *copy_of(const Value *values, uint32_t count)
 {
     return memcpy(heap_allocate((count + 1) * sizeof(Value)), values, count * sizeof(Value));
 }
 
-// Gives NO_VALUE for a seal that is broken, and for the unit that stands for none.
+// Returns `seal` if it is unbroken, and otherwise NO_VALUE. A thunk without a seal holds () in its place.
 static Value if_intact(Value seal)
 {
     return value_is_node(seal) && !((Seal *)value_record(seal))->is_broken ? seal : NO_VALUE;
@@ -83,7 +83,7 @@ static Value if_intact(Value seal)
 
 static Value run_quietly(Machine *machine, void *data, const Value *arguments);
 
-static Value quiet_call(Double *self, const Value *arguments, Value seal)
+static Value quiet_call(Proxy *self, const Value *arguments, Value seal)
 {
     uint32_t arity = self->function->arity;
     self->quiet = self->quiet ? self->quiet : add_synonym(self->stepper, self->function, arity + 1, run_quietly);
@@ -96,7 +96,7 @@ Value stepper_call(Stepper *stepper, Function *function, const Value *arguments)
 {
     bool is_quiet = stepper->seal && !function->host &&
                     (function->origin == ORIGIN_LIBRARY || g_hash_table_contains(stepper->is_part, function));
-    return is_quiet ? quiet_call(double_of(stepper, function), arguments, stepper->seal)
+    return is_quiet ? quiet_call(proxy_of(stepper, function), arguments, stepper->seal)
                     : value_build(function->symbol, arguments);
 }
 
@@ -104,7 +104,7 @@ static Value run_again(Machine *machine, void *data, const Value *arguments);
 
 Value stepper_graph_of(Stepper *stepper, const Redex *redex)
 {
-    return redex->seal ? quiet_call(double_of(stepper, redex->function), redex->arguments, redex->seal)
+    return redex->seal ? quiet_call(proxy_of(stepper, redex->function), redex->arguments, redex->seal)
                        : value_build(redex->function->symbol, redex->arguments);
 }
 
@@ -127,7 +127,7 @@ static Value end_sealed_call(Machine *machine, void *data, const Value *argument
     seal->is_broken = !seal->lasts;
     stepper->latest = seal->outer;
     const Value *given = copy_of(value_node(call)->fields, function->arity);
-    if (double_of(stepper, function)->has_verdicts) {
+    if (proxy_of(stepper, function)->has_verdicts) {
         Redex verdict = {REDEX_VERDICT, function, given, .result = verdict_rule(value)};
         return announce(stepper, verdict) ? value_node(value)->fields[0] : NO_VALUE;
     }
@@ -153,7 +153,7 @@ static Value sealed_call(const Stepper *stepper, Value graph, Value seal)
     return value_build(stepper->sealed->symbol, (Value[]){graph, ((Seal *)value_record(seal))->call, seal});
 }
 
-static Value operate(Double *self, const Value *arguments, Value seal)
+static Value operate(Proxy *self, const Value *arguments, Value seal)
 {
     Stepper *stepper = self->stepper;
     Machine *machine = stepper->machine;
@@ -187,7 +187,7 @@ static Value run_primitive(Machine *machine G_GNUC_UNUSED, void *data, const Val
 
 static Value run_host(Machine *machine, void *data, const Value *arguments)
 {
-    const Double *self = data;
+    const Proxy *self = data;
     RedexKind kind = is_private(self->function) ? REDEX_QUIET : REDEX_SHOWN;
     bool goes_on = announce(self->stepper, (Redex){kind, .function = self->function, .arguments = arguments});
     return goes_on ? self->host(machine, self->host_data, arguments) : NO_VALUE;
@@ -197,7 +197,7 @@ void stepper_watch_host(Stepper *stepper, Function *function)
 {
     if (!function->host || function->host == run_host)
         return;
-    Double *self = double_of(stepper, function);
+    Proxy *self = proxy_of(stepper, function);
     self->host = function->host;
     self->host_data = function->host_data;
     function->host = run_host;
@@ -207,7 +207,7 @@ void stepper_watch_host(Stepper *stepper, Function *function)
 Expr *stepper_body(Stepper *stepper, Function *function)
 {
     Program *program = stepper->program;
-    Double *self = double_of(stepper, function);
+    Proxy *self = proxy_of(stepper, function);
     if (!self->body) {
         self->body = lower_lifted(program, function);
         if (program->shares_subterms && !program->by_name && !g_hash_table_contains(stepper->is_part, function))
@@ -295,7 +295,7 @@ static bool match_further(Stepper *stepper, Matching *matching)
 }
 
 // Call by name evaluates a copy, and so needs a copy of each constructor on the way to it.
-static Value evaluate_copy(Double *self, const Bound *needed, const Value *tested, const Value *given, Value seal)
+static Value evaluate_copy(Proxy *self, const Bound *needed, const Value *tested, const Value *given, Value seal)
 {
     Stepper *stepper = self->stepper;
     uint32_t arity = self->function->arity;
@@ -316,13 +316,14 @@ static Value evaluate_copy(Double *self, const Bound *needed, const Value *teste
     return after(stepper, copy, value_build(self->again->symbol, both));
 }
 
-// Builds the right-hand side, which is `redex`'s but for its scope, under a seal if it has or needs one.
+// Announces a reduction and builds its right-hand side, with the variables of `scope` in place of the redex's own. The
+// graph is built under a seal if the redex has one or starts one.
 static Value reduce(Stepper *stepper, Redex redex, const Bound *scope)
 {
     Value seal = redex.seal;
     bool is_entry = redex.function->arity == 0 && redex.function->origin == ORIGIN_INTERNAL;
     Manner manner = seal ? MANNER_SILENT : manner_of(stepper, &redex);
-    if (double_of(stepper, redex.function)->has_verdicts) {
+    if (proxy_of(stepper, redex.function)->has_verdicts) {
         Expr *chosen = verdict_result(redex.result);
         manner = chosen ? MANNER_SHOWN : MANNER_SEALED;
         redex.result = chosen ? chosen : redex.result;
@@ -341,7 +342,7 @@ static Value reduce(Stepper *stepper, Redex redex, const Bound *scope)
 }
 
 // A text that is known in full is put in front of another at once, and not letter by letter. Returns whether it was.
-static bool append_text(Double *self, const Value *arguments, Value *result)
+static bool append_text(Proxy *self, const Value *arguments, Value *result)
 {
     if (!function_is_library(self->function, "++") || self->function->arity != 2)
         return false;
@@ -355,7 +356,7 @@ static bool append_text(Double *self, const Value *arguments, Value *result)
 }
 
 // The patterns are matched against `tested`, but a parameter in the right-hand side stands for what was `given`.
-static Value rewrite(Double *self, const Value *tested, const Value *given, Value seal)
+static Value rewrite(Proxy *self, const Value *tested, const Value *given, Value seal)
 {
     Stepper *stepper = self->stepper;
     Function *function = self->function;
@@ -394,13 +395,13 @@ static Value rewrite(Double *self, const Value *tested, const Value *given, Valu
 
 static Value run_function(Machine *machine G_GNUC_UNUSED, void *data, const Value *arguments)
 {
-    const Value *copy = copy_of(arguments, ((Double *)data)->function->arity);
+    const Value *copy = copy_of(arguments, ((Proxy *)data)->function->arity);
     return rewrite(data, copy, copy, NO_VALUE);
 }
 
 static Value run_quietly(Machine *machine G_GNUC_UNUSED, void *data, const Value *arguments)
 {
-    const Function *function = ((Double *)data)->function;
+    const Function *function = ((Proxy *)data)->function;
     const Value *copy = copy_of(arguments, function->arity);
     Value seal = if_intact(arguments[function->arity]);
     return function->primitive ? operate(data, copy, seal) : rewrite(data, copy, copy, seal);
@@ -408,7 +409,7 @@ static Value run_quietly(Machine *machine G_GNUC_UNUSED, void *data, const Value
 
 static Value run_again(Machine *machine G_GNUC_UNUSED, void *data, const Value *arguments)
 {
-    uint32_t arity = ((Double *)data)->function->arity;
+    uint32_t arity = ((Proxy *)data)->function->arity;
     return rewrite(data, copy_of(arguments, arity), copy_of(arguments + arity, arity),
                    if_intact(arguments[(size_t)2 * arity]));
 }
@@ -429,9 +430,9 @@ static Expr *stand_in(void *data, Function *function)
     Program *program = stepper->program;
     if (function->host || is_machinery(stepper, function))
         return NULL;
-    Double *self = double_of(stepper, function);
+    Proxy *self = proxy_of(stepper, function);
     if (!self->code) {
-        // A call needs an argument, or it would be a constant.
+        // The host takes at least one argument, because a function without any would be a constant.
         Function *host =
             add_synonym(stepper, function, MAX(function->arity, 1), function->primitive ? run_primitive : run_function);
         Expr *unit = expr_constant(program, VALUE_UNIT);
@@ -462,7 +463,7 @@ Stepper *stepper_new(Machine *machine, StepListener *listener, void *data)
         .program = program,
         .listener = listener,
         .data = data,
-        .doubles = g_hash_table_new(NULL, NULL),
+        .proxies = g_hash_table_new(NULL, NULL),
         .meanings = g_hash_table_new(NULL, NULL),
         .parts = g_hash_table_new(NULL, NULL),
         .is_part = g_hash_table_new(NULL, NULL),
@@ -479,7 +480,7 @@ Stepper *stepper_new(Machine *machine, StepListener *listener, void *data)
 
 void stepper_free(Stepper *stepper)
 {
-    GHashTable *tables[] = {stepper->doubles, stepper->meanings,  stepper->parts,
+    GHashTable *tables[] = {stepper->proxies, stepper->meanings,  stepper->parts,
                             stepper->is_part, stepper->fallbacks, stepper->constants};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);

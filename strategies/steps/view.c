@@ -16,16 +16,16 @@ typedef struct Sight {
 } Sight;
 
 typedef struct {
-    Viewer *viewer;
+    TermViewer *viewer;
     Stepper *stepper;
     GHashTable *stand_ins, *seen;
     GPtrArray *sights; // in the order in which they are met
     Sight *current;
     Expr *body;
-} Reading;
+} ViewReader;
 
-// The node that is read for `value`.
-static Value settle(const Reading *reading, Value value)
+// Returns the node to read for `value`. It follows stand-ins, and internal thunks that only return one of their fields.
+static Value settle(const ViewReader *reading, Value value)
 {
     for (int i = 0; i < LONGEST_DETOUR && value_is_node(value = value_resolve(value)); i++) {
         Value next = (Value)g_hash_table_lookup(reading->stand_ins, value_node(value));
@@ -42,8 +42,8 @@ static Value settle(const Reading *reading, Value value)
     return value_resolve(value);
 }
 
-// Whether it is evaluated all through, and too large to be worth reading node by node. Cyclic data never ends, so it
-// is not.
+// Whether a value is fully evaluated, and too large to be worth reading node by node. The answer is no beyond
+// LARGEST_DATA nodes, since the value may then be cyclic.
 static bool is_large_data(const Symbols *symbols, Value value)
 {
     g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(Value));
@@ -61,7 +61,7 @@ static bool is_large_data(const Symbols *symbols, Value value)
     return queue->len > SMALL_DATA;
 }
 
-static Sight *sight_of(Reading *reading, Value node)
+static Sight *sight_of(ViewReader *reading, Value node)
 {
     Program *program = reading->stepper->program;
     Sight *sight = g_hash_table_lookup(reading->seen, value_node(node));
@@ -80,7 +80,7 @@ static Sight *sight_of(Reading *reading, Value node)
 
 static Expr *meet(void *data, Value value)
 {
-    Reading *reading = data;
+    ViewReader *reading = data;
     Program *program = reading->stepper->program;
     value = settle(reading, value);
     // The rest of a text that the library is making is left out, or at the root shown as the call that makes it.
@@ -99,7 +99,7 @@ static Expr *meet(void *data, Value value)
     return sight->place;
 }
 
-static void read_from(Reading *reading, guint first, guint most)
+static void read_from(ViewReader *reading, guint first, guint most)
 {
     Presenter *presenter = reading->viewer->presenter;
     for (guint i = first; i < reading->sights->len && i < first + most; i++) {
@@ -112,7 +112,7 @@ static void read_from(Reading *reading, guint first, guint most)
 
 // Reads a redex that the term does not show, because it lies too deep or within a sealed call, with a few of the nodes
 // that wait for it.
-static void read_around(Reading *reading, Value redex, const Values *stand_ins)
+static void read_around(ViewReader *reading, Value redex, const Values *stand_ins)
 {
     guint first = reading->sights->len;
     size_t levels = MIN(reading->viewer->most_nodes / 8, MOST_AROUND);
@@ -131,8 +131,8 @@ static void read_around(Reading *reading, Value redex, const Values *stand_ins)
     read_from(reading, first, MAX(reading->viewer->most_nodes / 2, 1));
 }
 
-// From a settled node to its name. Of several, the first counts.
-static GHashTable *names_of(const Reading *reading, const Values *pairs)
+// Makes a table from each node of `pairs`, after `settle`, to its name. If a node has several names, the first counts.
+static GHashTable *names_of(const ViewReader *reading, const Values *pairs)
 {
     GHashTable *names = g_hash_table_new(NULL, NULL);
     for (size_t i = pairs->count; i > 0; i -= 2)
@@ -149,7 +149,7 @@ static const char *fresh_name(Program *program, GHashTable *taken, const char *s
     return name;
 }
 
-static void give_names(const Reading *reading, const GPtrArray *shared)
+static void give_names(const ViewReader *reading, const GPtrArray *shared)
 {
     Values *names = &reading->viewer->names;
     g_autoptr(GHashTable) earlier = names_of(reading, names);
@@ -170,7 +170,7 @@ static void give_names(const Reading *reading, const GPtrArray *shared)
 }
 
 // A node that is being evaluated is read through a graph that lasts for one view, so its name goes to the black hole.
-static void remember_names(const Reading *reading, const GPtrArray *shared, const Values *stand_ins)
+static void remember_names(const ViewReader *reading, const GPtrArray *shared, const Values *stand_ins)
 {
     g_autoptr(GHashTable) holes = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < stand_ins->count; i += 2) {
@@ -192,7 +192,7 @@ static bool is_only_name(const Expr *expr)
     return expr->kind == EXPR_FUNCTION || expr->kind == EXPR_CONSTANT;
 }
 
-View view_of(Viewer *viewer, Value root, Value redex, const Values *stand_ins)
+TermView view_of(TermViewer *viewer, Value root, Value redex, const Values *stand_ins)
 {
     Presenter *presenter = viewer->presenter;
     g_autoptr(GHashTable) replaced = g_hash_table_new(NULL, NULL);
@@ -200,12 +200,12 @@ View view_of(Viewer *viewer, Value root, Value redex, const Values *stand_ins)
     g_autoptr(GPtrArray) sights = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < stand_ins->count; i += 2)
         g_hash_table_insert(replaced, (gpointer)stand_ins->items[i], (gpointer)stand_ins->items[i + 1]);
-    Reading reading = {viewer, presenter->stepper, replaced, seen, sights, NULL, NULL};
+    ViewReader reading = {viewer, presenter->stepper, replaced, seen, sights, NULL, NULL};
     presenter->read = meet;
     presenter->data = &reading;
 
     reading.body = meet(&reading, root);
-    View view = {reading.body, g_array_new(FALSE, FALSE, sizeof(Binding)), NULL};
+    TermView view = {reading.body, g_array_new(FALSE, FALSE, sizeof(Binding)), NULL};
     read_from(&reading, 0, viewer->most_nodes);
     const Sight *focus = redex ? g_hash_table_lookup(seen, value_node(redex)) : NULL;
     if (redex && (!focus || !focus->expr)) {
@@ -213,7 +213,8 @@ View view_of(Viewer *viewer, Value root, Value redex, const Values *stand_ins)
         focus = g_hash_table_lookup(seen, value_node(redex));
     }
 
-    // The latest come first, since an expression may be just the place of another.
+    // The nodes are filled in from the last to the first, since a node's expression may be just the variable of a later
+    // one.
     g_autoptr(GPtrArray) shared = g_ptr_array_new();
     for (guint i = sights->len; i-- > 0;) {
         Sight *sight = sights->pdata[i];

@@ -31,7 +31,7 @@ typedef struct {
     bool ends;
     int64_t seconds;
     ModelTokens tokens; // the row that is being read
-    Site site;
+    TraceSite site;
     uint32_t given; // a bit for each row of `fields`
 } Line;
 
@@ -256,7 +256,7 @@ static bool read_finding(Reader *reader, JsonScanner *scanner, FieldKind kind)
         g_ptr_array_add(trace->remarks, g_string_chunk_insert_const(reader->owned->names, reader->value->str));
         return read;
     }
-    reader->line.site = (Site){0};
+    reader->line.site = (TraceSite){0};
     bool read = scanner_object(scanner, reader->name, read_site_member, reader);
     g_array_append_val(kind == SLOW ? trace->slow : trace->handlers, reader->line.site);
     return read;
@@ -402,8 +402,8 @@ Trace *trace_read(FILE *file, const char *name, TraceLimits limits, GError **err
     g_autoptr(Trace) trace = &owned->trace;
     trace->name = arena_string(owned->arena, name);
     trace->tokens = g_array_new(FALSE, FALSE, sizeof(ModelTokens));
-    trace->slow = g_array_new(FALSE, FALSE, sizeof(Site));
-    trace->handlers = g_array_new(FALSE, FALSE, sizeof(Site));
+    trace->slow = g_array_new(FALSE, FALSE, sizeof(TraceSite));
+    trace->handlers = g_array_new(FALSE, FALSE, sizeof(TraceSite));
     trace->remarks = g_ptr_array_new();
     g_autoptr(GHashTable) models = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) text = g_string_new(NULL);

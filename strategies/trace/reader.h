@@ -29,7 +29,7 @@ typedef struct {
     SourceLine at;
     uint32_t last;   // for a handler: the lines from `at` to this one run inside that function
     int64_t seconds; // for a slow call, in microseconds
-} Site;
+} TraceSite;
 
 typedef struct {
     const char *name; // of its file
@@ -41,8 +41,8 @@ typedef struct {
     // From the lines that end its runs.
     uint64_t runs;
     GArray *tokens;     // of ModelTokens
-    GArray *slow;       // of Site: calls that are not annotated
-    GArray *handlers;   // of Site: functions that handle one item of a loop
+    GArray *slow;       // of TraceSite: calls that are not annotated
+    GArray *handlers;   // of TraceSite: functions that handle one item of a loop
     GPtrArray *remarks; // sentences
 } Trace;
 

@@ -29,9 +29,9 @@ typedef struct {
 
 // Times are microseconds. It borrows from its trace.
 typedef struct {
-    uint64_t made, shared, replayed, wasted, failed; // `made` leaves out the three after it
+    uint64_t made, shared, replayed, wasted, failed; // `made` leaves out shared, replayed and wasted calls
     int64_t in_order;                                // the calls that were made and used, plus `own`
-    int64_t own;                                     // while no call was queued or in flight
+    int64_t own;                                     // the time in which no call was queued or in flight
     int64_t critical;
     GArray *path;    // of PathStep, in the order of time
     GArray *holdups; // of Holdup, costliest first

@@ -24,36 +24,36 @@ typedef struct {
     GHashTable *inner;    // those of the right side
     GHashTable *alike;    // a lifted function of the left side to the right side's
     uint32_t opened;
-} Matcher;
+} InstanceMatcher;
 
-static Matcher matcher_new(Program *program, Function *function, Expr *body)
+static InstanceMatcher matcher_new(Program *program, Function *function, Expr *body)
 {
-    return (Matcher){.program = program,
-                     .function = function,
-                     .body = body,
-                     .partners = g_hash_table_new(NULL, NULL),
-                     .inner = g_hash_table_new(NULL, NULL),
-                     .alike = g_hash_table_new(NULL, NULL)};
+    return (InstanceMatcher){.program = program,
+                             .function = function,
+                             .body = body,
+                             .partners = g_hash_table_new(NULL, NULL),
+                             .inner = g_hash_table_new(NULL, NULL),
+                             .alike = g_hash_table_new(NULL, NULL)};
 }
 
-static void matcher_clear(Matcher *matcher)
+static void matcher_clear(InstanceMatcher *matcher)
 {
     g_hash_table_unref(matcher->partners);
     g_hash_table_unref(matcher->inner);
     g_hash_table_unref(matcher->alike);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Matcher, matcher_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(InstanceMatcher, matcher_clear)
 
-static bool matches(Matcher *matcher, Expr *left, Expr *right, bool with_parameters);
+static bool matches(InstanceMatcher *matcher, Expr *left, Expr *right, bool with_parameters);
 
-static void pair(Matcher *matcher, const Variable *left, const Variable *right)
+static void pair(InstanceMatcher *matcher, const Variable *left, const Variable *right)
 {
     g_hash_table_insert(matcher->partners, (gpointer)left, (gpointer)right);
     g_hash_table_add(matcher->inner, (gpointer)right);
 }
 
 // A lambda, a section or a local function that is written twice is lifted into two functions, with the same rules.
-static bool same_function(Matcher *matcher, Function *left, Function *right)
+static bool same_function(InstanceMatcher *matcher, Function *left, Function *right)
 {
     if (left == right || g_hash_table_lookup(matcher->alike, left) == right)
         return true;
@@ -64,19 +64,20 @@ static bool same_function(Matcher *matcher, Function *left, Function *right)
     // The functions may name their parameters by variables of the expressions around them.
     g_autoptr(GHashTable) partners = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) inner = g_hash_table_new(NULL, NULL);
-    Matcher within = {.program = matcher->program, .partners = partners, .inner = inner, .alike = matcher->alike};
+    InstanceMatcher within = {
+        .program = matcher->program, .partners = partners, .inner = inner, .alike = matcher->alike};
     for (uint32_t i = 0; i < left->arity; i++)
         pair(&within, left->parameters[i], right->parameters[i]);
     return matches(&within, lower_lifted(within.program, left), lower_lifted(within.program, right), false);
 }
 
-static bool same_symbol(Matcher *matcher, const Symbol *left, const Symbol *right)
+static bool same_symbol(InstanceMatcher *matcher, const Symbol *left, const Symbol *right)
 {
     return left->function && right->function ? same_function(matcher, left->function, right->function) : left == right;
 }
 
 // Whether two expressions of one kind and count are the same but for their subexpressions. Pairs what they bind.
-static bool same_node(Matcher *matcher, const Expr *left, const Expr *right)
+static bool same_node(InstanceMatcher *matcher, const Expr *left, const Expr *right)
 {
     switch (left->kind) {
     case EXPR_VARIABLE:
@@ -137,7 +138,7 @@ static Expr *without_offset(Expr *expr, int64_t *offset)
 }
 
 // Whether `expr` is `argument` plus `offset`, as `n - 2` is `n - 1` less one.
-static bool is_offset_from(Matcher *matcher, Expr *expr, Expr *argument, int64_t offset)
+static bool is_offset_from(InstanceMatcher *matcher, Expr *expr, Expr *argument, int64_t offset)
 {
     int64_t own = 0;
     Expr *left = without_offset(argument, &offset);
@@ -146,7 +147,7 @@ static bool is_offset_from(Matcher *matcher, Expr *expr, Expr *argument, int64_t
 }
 
 // An argument stands outside the instance, so it uses nothing that is bound within, and jumps nowhere.
-static bool take_argument(Matcher *matcher, uint32_t position, int64_t offset, Expr *expr)
+static bool take_argument(InstanceMatcher *matcher, uint32_t position, int64_t offset, Expr *expr)
 {
     g_autoptr(VariableSet) used = variable_set_new();
     g_autoptr(VariableSet) labels = variable_set_new();
@@ -161,7 +162,7 @@ static bool take_argument(Matcher *matcher, uint32_t position, int64_t offset, E
     return labels->order->len == 0;
 }
 
-static bool matches(Matcher *matcher, Expr *left, Expr *right, bool with_parameters)
+static bool matches(InstanceMatcher *matcher, Expr *left, Expr *right, bool with_parameters)
 {
     int64_t offset = 0;
     const Expr *base = with_parameters ? without_offset(left, &offset) : NULL;
@@ -184,8 +185,8 @@ static bool matches(Matcher *matcher, Expr *left, Expr *right, bool with_paramet
     return true;
 }
 
-// Agrees with the arguments that are known, and finds the others.
-static bool is_instance(Matcher *matcher, Expr *general, Expr *expr)
+// Whether `expr` is an instance of `general` that agrees with the arguments found so far. It fills in the others.
+static bool is_instance(InstanceMatcher *matcher, Expr *general, Expr *expr)
 {
     g_hash_table_remove_all(matcher->partners);
     g_hash_table_remove_all(matcher->inner);
@@ -196,7 +197,7 @@ static bool is_instance(Matcher *matcher, Expr *general, Expr *expr)
 
 static Expr *fold(void *context, Expr *expr)
 {
-    Matcher *matcher = context;
+    InstanceMatcher *matcher = context;
     Function *function = matcher->function;
     g_autofree Expr **arguments = matcher->arguments = g_new0(Expr *, function->arity);
     if (!is_instance(matcher, matcher->body, expr))
@@ -210,7 +211,7 @@ Expr *fold_instances(Program *program, Expr *expr, Function *function, Expr *bod
 {
     if (expr_is_atom(body))
         return expr; // everything would be an instance, and so would its argument
-    g_auto(Matcher) matcher = matcher_new(program, function, body);
+    g_auto(InstanceMatcher) matcher = matcher_new(program, function, body);
     matcher.unused = unused;
     return fold(&matcher, expr);
 }
@@ -218,13 +219,13 @@ Expr *fold_instances(Program *program, Expr *expr, Function *function, Expr *bod
 bool match_instance(Program *program, uint32_t count, Variable **variables, Expr *general, Expr *expr, Expr **values)
 {
     Function function = {.arity = count, .parameters = variables};
-    g_auto(Matcher) matcher = matcher_new(program, &function, general);
+    g_auto(InstanceMatcher) matcher = matcher_new(program, &function, general);
     matcher.arguments = memset(values, 0, count * sizeof(Expr *));
     return is_instance(&matcher, general, expr);
 }
 
 typedef struct {
-    Matcher *matcher;
+    InstanceMatcher *matcher;
     GArray *selections;
     unsigned folded;
     Variable *result; // of the call that is being tried
@@ -239,7 +240,7 @@ static Expr *selection_of(Tupler *tupler, uint32_t component)
     for (uint32_t i = 0; i < symbol->arity; i++)
         only.fields[i] = variable_new(program, NULL);
     only.body = expr_variable(program, only.fields[component]);
-    g_array_append_vals(tupler->selections, &(Selection){only.fields[component], component}, 1);
+    g_array_append_vals(tupler->selections, &(ComponentSelection){only.fields[component], component}, 1);
     tupler->found |= 1U << component;
     return expr_case(program, expr_variable(program, tupler->result), 1, &only, expr_fail(program, WRONG_TYPE));
 }
@@ -258,7 +259,7 @@ static Expr *with_selections(void *context, Expr *expr)
 // `scope` under a call with the matcher's arguments; or NULL if one is missing, or a component has no instance.
 static Expr *under_call(Tupler *tupler, Expr *scope)
 {
-    const Matcher *matcher = tupler->matcher;
+    const InstanceMatcher *matcher = tupler->matcher;
     for (uint32_t i = 0; i < matcher->function->arity; i++) {
         if (!matcher->arguments[i] || !uses_only_variables_of(matcher->arguments[i], scope))
             return NULL;
@@ -275,7 +276,7 @@ static Expr *under_call(Tupler *tupler, Expr *scope)
 // Folds `scope` for the first arguments that an instance of some component within `part` suggests; or returns NULL.
 static Expr *fold_once(Tupler *tupler, Expr *scope, Expr *part)
 {
-    Matcher *matcher = tupler->matcher;
+    InstanceMatcher *matcher = tupler->matcher;
     Expr *folded = NULL;
     for (uint32_t i = 0; !folded && i < matcher->body->count; i++) {
         memset(matcher->arguments, 0, matcher->function->arity * sizeof(Expr *));
@@ -305,7 +306,7 @@ static Expr *fold_scope(void *context, Expr *scope)
 
 Expr *fold_components(Program *program, Expr *expr, Function *function, Expr *tuple, GArray *selections)
 {
-    g_auto(Matcher) matcher = matcher_new(program, function, tuple);
+    g_auto(InstanceMatcher) matcher = matcher_new(program, function, tuple);
     g_autofree Expr **arguments = g_new(Expr *, function->arity + 1); // never NULL, since it is given to memset
     matcher.arguments = arguments;
     return fold_scope(&(Tupler){.matcher = &matcher, .selections = selections}, expr);

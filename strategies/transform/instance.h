@@ -15,8 +15,9 @@ enum { WIDEST_TUPLE = 16 };
 typedef struct {
     const Variable *field;
     uint32_t component;
-} Selection;
+} ComponentSelection;
 
 // For a body that is a tuple. Where `expr` has instances of all the components for the same arguments, binds one call
-// lazily and selects from it. Adds each Selection to `selections`. Returns `expr` itself if there is no such place.
+// lazily and selects from it. Adds each ComponentSelection to `selections`. Returns `expr` itself if there is no such
+// place.
 Expr *fold_components(Program *program, Expr *expr, Function *function, Expr *tuple, GArray *selections);

@@ -114,7 +114,7 @@ static bool write_plot(const Comparison *comparison, GError **error)
 static bool any_failed(const Comparison *comparison)
 {
     for (unsigned i = 0; i < comparison->rows->len; i++) {
-        if (g_array_index(comparison->rows, Row, i).trial.outcome == TRIAL_FAILED)
+        if (g_array_index(comparison->rows, ComparisonRow, i).trial.outcome == TRIAL_FAILED)
             return true;
     }
     return false;

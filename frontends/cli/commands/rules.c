@@ -61,7 +61,7 @@ static bool run(Options *options, GError **error)
                               error);
     // A picture must have standard output to itself.
     bool done = report.form == REPORT_DOT ? session_run_aside(session, error) : session_run_program(session, error);
-    if (session->started) { // the rules of a run that was stopped are worth as much
+    if (session->started) { // a run that failed or was stopped lists its rules too
         if (report.form != REPORT_DOT)
             fputs(session->mid_line ? "\n\n" : "\n", stdout);
         session_print_rules(session, &report);

@@ -163,8 +163,9 @@ static const char *first_not_kept(const Expr *expr, GPtrArray *kept)
     return name;
 }
 
-// Rules may have no type as text, since the library's newtypes leave no trace in them. So the library is first left
-// alone, then each function that is at fault, and at last everything.
+// Tries again with less specialized. The text of residual rules may fail to have a type, since the library's newtypes
+// leave no trace in rules. So this first leaves the library alone, then each function that is at fault, and at last
+// everything.
 static char *derive_less(Attempt *attempt, const Options *options, Specialization how, GError **error)
 {
     g_autoptr(GPtrArray) kept = g_ptr_array_new_null_terminated(1, g_free, true);

@@ -134,7 +134,7 @@ static Function *function_to_tabulate(Program *program, char **operands, GError 
     return NULL;
 }
 
-// Before any session is opened, whose errors would speak of --share.
+// This runs before any session is opened, because a session's errors would speak of --share.
 static bool check_function(const Options *options, GError **error)
 {
     heap_enter();

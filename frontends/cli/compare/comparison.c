@@ -8,7 +8,7 @@
 
 static void clear_row(void *row)
 {
-    trial_clear(&((Row *)row)->trial);
+    trial_clear(&((ComparisonRow *)row)->trial);
 }
 
 Comparison *comparison_new(Options *options)
@@ -19,7 +19,7 @@ Comparison *comparison_new(Options *options)
         .contenders = g_array_new(FALSE, FALSE, sizeof(Contender)),
         .values = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
         .sizes = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
-        .rows = g_array_new(FALSE, FALSE, sizeof(Row)),
+        .rows = g_array_new(FALSE, FALSE, sizeof(ComparisonRow)),
     };
     g_array_set_clear_func(comparison->rows, clear_row);
     return comparison;
@@ -44,10 +44,10 @@ static uint64_t number_at(const GArray *numbers, unsigned turn)
     return numbers->len > 0 ? g_array_index(numbers, uint64_t, turn % numbers->len) : 0;
 }
 
-static Row planned_row(const Comparison *comparison, unsigned number)
+static ComparisonRow planned_row(const Comparison *comparison, unsigned number)
 {
     unsigned setting = number / turns(comparison->sizes);
-    return (Row){
+    return (ComparisonRow){
         .contender = g_array_index(comparison->contenders, Contender, setting / turns(comparison->values)),
         .value = number_at(comparison->values, setting),
         .size = number_at(comparison->sizes, number),
@@ -55,7 +55,7 @@ static Row planned_row(const Comparison *comparison, unsigned number)
     };
 }
 
-static bool try_row(const Comparison *comparison, Row *row, GError **error)
+static bool try_row(const Comparison *comparison, ComparisonRow *row, GError **error)
 {
     options_reset(comparison->options, "strategy");
     options_reset(comparison->options, "schedule");
@@ -79,7 +79,7 @@ static bool is_hopeless(const Comparison *comparison, unsigned number)
 {
     if (number % turns(comparison->sizes) == 0)
         return false;
-    Outcome before = g_array_index(comparison->rows, Row, number - 1).trial.outcome;
+    TrialOutcome before = g_array_index(comparison->rows, ComparisonRow, number - 1).trial.outcome;
     return before == TRIAL_TIMEOUT || before == TRIAL_SKIPPED;
 }
 
@@ -87,7 +87,7 @@ bool comparison_run(Comparison *comparison, GError **error)
 {
     unsigned count = comparison->contenders->len * turns(comparison->values) * turns(comparison->sizes);
     for (unsigned number = 0; number < count; number++) {
-        Row row = planned_row(comparison, number);
+        ComparisonRow row = planned_row(comparison, number);
         g_autofree char *line = g_strdup_printf("run %u of %u: %s", number + 1, count, row.contender.name);
         progress_show(line);
         bool tried = is_hopeless(comparison, number) || try_row(comparison, &row, error);
@@ -112,7 +112,7 @@ unsigned comparison_series_count(const Comparison *comparison)
 Series comparison_series(const Comparison *comparison, unsigned number)
 {
     unsigned first = number * series_length(comparison);
-    return (Series){&g_array_index(comparison->rows, Row, first),
+    return (Series){&g_array_index(comparison->rows, ComparisonRow, first),
                     MIN(series_length(comparison), comparison->rows->len - first)};
 }
 
@@ -136,7 +136,7 @@ double measure_of(const Trial *trial, Measure measure)
 GArray *series_points(const Comparison *comparison, Series series)
 {
     GArray *points = g_array_new(FALSE, FALSE, sizeof(Point));
-    for (const Row *row = series.rows; row < series.rows + series.count; row++) {
+    for (const ComparisonRow *row = series.rows; row < series.rows + series.count; row++) {
         Point point = {(double)(comparison->sizes->len > 0 ? row->size : row->value),
                        measure_of(&row->trial, comparison->measure)};
         if (row->trial.outcome == TRIAL_DONE && point.y > 0)
@@ -147,7 +147,7 @@ GArray *series_points(const Comparison *comparison, Series series)
 
 char *series_label(const Comparison *comparison, Series series)
 {
-    const Row *row = series.rows;
+    const ComparisonRow *row = series.rows;
     if (comparison->swept && comparison->sizes->len > 0)
         return g_strdup_printf("%s --%s %" PRIu64, row->contender.name, comparison->swept, row->value);
     return g_strdup(row->contender.name);
@@ -157,7 +157,7 @@ bool comparison_disagrees(const Comparison *comparison)
 {
     g_autofree const char **digests = g_new0(const char *, turns(comparison->sizes));
     for (unsigned number = 0; number < comparison->rows->len; number++) {
-        const Trial *trial = &g_array_index(comparison->rows, Row, number).trial;
+        const Trial *trial = &g_array_index(comparison->rows, ComparisonRow, number).trial;
         const char **first = &digests[number % turns(comparison->sizes)];
         if (trial->outcome != TRIAL_DONE)
             continue;

@@ -14,7 +14,7 @@ typedef struct {
     Contender contender;
     uint64_t value, size; // of the swept option and of the input, where there are such
     Trial trial;
-} Row;
+} ComparisonRow;
 
 #define MEASURES "steps|work|calls|seconds|memory"
 typedef enum { MEASURE_STEPS, MEASURE_WORK, MEASURE_CALLS, MEASURE_SECONDS, MEASURE_MEMORY } Measure;
@@ -39,7 +39,7 @@ bool comparison_run(Comparison *comparison, GError **error);
 
 // Rows that belong on one curve: they differ only in size, or where there are no sizes, only in the swept value.
 typedef struct {
-    const Row *rows;
+    const ComparisonRow *rows;
     unsigned count;
 } Series;
 

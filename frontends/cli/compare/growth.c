@@ -1,5 +1,6 @@
-// Each law has a test of its own. A cost is mostly a sum of terms, and while one term takes over from another the sum
-// passes through every slope between theirs. So no test believes a slope that is still moving away from its law.
+// Each order of growth, here called a law, has a test of its own. A cost is usually a sum of terms. While one term
+// takes over from another, the slope of the sum on log-log axes passes through every value between theirs. So no test
+// accepts a slope that is still moving away from its law.
 #include "frontends/cli/compare/growth.h"
 
 #include <glib.h>
@@ -59,7 +60,7 @@ static double rate_through(const Point *three, double upper, double middle, doub
 {
     double wanted = (three[0].y - three[1].y) / (three[1].y - three[2].y);
     double low = -20.0;
-    double high = 21.0; // no middle is then 0
+    double high = 21.0; // the bounds are uneven so that no midpoint is 0, which would divide by zero
     for (int i = 0; i < BISECTIONS; i++) {
         double rate = (low + high) / 2;
         bool is_below = expm1(rate * (upper - middle)) / -expm1(rate * (lower - middle)) < wanted;
@@ -202,15 +203,15 @@ static Growth power_law(const Picked *picked, Precision precision)
     return growth;
 }
 
-// The base of a polynomial falls as fast as the sizes rise, and that of a factorial rises. What is left of the
-// drift may put the base out by 0.1 at most.
+// Whether two estimates of the logarithm of an exponential's base agree. For a polynomial the estimate falls as fast as
+// the sizes rise, and for a factorial it rises. The drift that is allowed changes the base by about 0.1 at most.
 static bool base_holds(double upper, double lower, const Point *three)
 {
     double shift = log((three[0].x + three[1].x) / (three[1].x + three[2].x));
     return upper > 0 && lower > 0 && fabs(log(upper / lower)) < MIN(0.06, 0.1 / (upper * exp(upper))) * shift;
 }
 
-// As for binomial and Catalan numbers, where the power is a multiple of a half.
+// Recognizes a * n^k * b^n where k is a multiple of a half, which is how binomial and Catalan numbers grow.
 static Growth exponential_beside_power(const Point *four)
 {
     double upper = 0;

@@ -50,7 +50,7 @@ static unsigned groups_shown(const Comparison *comparison)
 {
     unsigned groups = ALWAYS | (input_is_python(comparison->options) ? CALLS : 0);
     for (unsigned i = 0; i < comparison->rows->len; i++) {
-        const Counters *counters = &g_array_index(comparison->rows, Row, i).trial.counters;
+        const Counters *counters = &g_array_index(comparison->rows, ComparisonRow, i).trial.counters;
         groups |= (counters->saved > 0 ? SAVINGS : 0) | (counters->calls > 0 ? CALLS : 0);
     }
     return groups;
@@ -63,7 +63,7 @@ static void add_figure(Table *table, const Trial *trial, char *figure)
     table_cell(table, trial->outcome == TRIAL_DONE ? STYLE_PLAIN : STYLE_FAINT, figure);
 }
 
-static void add_row(Table *table, const Comparison *comparison, unsigned groups, const Row *row)
+static void add_row(Table *table, const Comparison *comparison, unsigned groups, const ComparisonRow *row)
 {
     const Trial *trial = &row->trial;
     const Counters *counters = &trial->counters;
@@ -96,7 +96,7 @@ static void print_rows(const Comparison *comparison)
     FIGURES(X)
 #undef X
     for (unsigned i = 0; i < comparison->rows->len; i++)
-        add_row(table, comparison, groups, &g_array_index(comparison->rows, Row, i));
+        add_row(table, comparison, groups, &g_array_index(comparison->rows, ComparisonRow, i));
     table_print(table);
 }
 
@@ -108,7 +108,7 @@ static void print_growth(const Comparison *comparison)
     table_column(table, title, ALIGN_LEFT);
     for (unsigned i = 0; i < comparison_series_count(comparison); i++) {
         Series series = comparison_series(comparison, i);
-        g_auto(Reading) reading = series_reading(comparison, series);
+        g_auto(GrowthReading) reading = series_reading(comparison, series);
         table_cell(table, STYLE_PLAIN, series_label(comparison, series));
         table_cell(table, STYLE_PLAIN,
                    reading.note ? g_strdup_printf("(%s)", reading.note) : growth_text(reading.growth));
@@ -122,7 +122,7 @@ static void print_messages(const Comparison *comparison)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < comparison->rows->len; i++) {
-        const Row *row = &g_array_index(comparison->rows, Row, i);
+        const ComparisonRow *row = &g_array_index(comparison->rows, ComparisonRow, i);
         bool stopped = row->trial.outcome == TRIAL_FAILED || row->trial.outcome == TRIAL_LIMIT;
         if (stopped && *row->trial.message && g_hash_table_add(seen, row->trial.message))
             printf("%s%s: %s\n", g_hash_table_size(seen) == 1 ? "\n" : "", row->contender.name, row->trial.message);
@@ -150,7 +150,7 @@ char *comparison_to_svg(const Comparison *comparison)
     for (unsigned i = 0; i < comparison_series_count(comparison); i++) {
         Series series = comparison_series(comparison, i);
         g_autofree char *label = series_label(comparison, series);
-        g_auto(Reading) reading = series_reading(comparison, series);
+        g_auto(GrowthReading) reading = series_reading(comparison, series);
         g_autofree char *growth = growth_text(reading.growth);
         Curve curve = {g_strconcat(label, *growth ? ": " : "", growth, NULL), series_points(comparison, series)};
         g_array_append_val(curves, curve);

@@ -18,14 +18,15 @@
 
 enum { SUGGESTED = 4, MOST_FACTOR = 16 };
 
-// The runs that finished, from the last change in how the strategy worked.
+// The runs that an order of growth is read from. They are the finished ones since the last that was too small to
+// measure, or since `auto` last changed whether it shares.
 typedef struct {
     GArray *points;
-    const Row *first, *last; // of those, or NULL
-    const Row *largest;      // of all that finished, or NULL
-    bool changed;            // `auto` shared calls in some runs and not in others
-    bool faint;              // some measure was too small to use
-    bool stopped;            // a larger size did not finish
+    const ComparisonRow *first, *last; // of those, or NULL
+    const ComparisonRow *largest;      // of all that finished, or NULL
+    bool changed;                      // `auto` shared calls in some runs and not in others
+    bool faint;                        // some measure was too small to use
+    bool stopped;                      // a larger size did not finish
 } Evidence;
 
 static bool is_auto(Series series)
@@ -38,12 +39,12 @@ static bool is_noisy(Measure measure)
     return measure == MEASURE_SECONDS || measure == MEASURE_MEMORY;
 }
 
-static double steps_of(const Row *row)
+static double steps_of(const ComparisonRow *row)
 {
     return (double)row->trial.counters.steps;
 }
 
-static bool has_shared(const Row *row)
+static bool has_shared(const ComparisonRow *row)
 {
     return row->trial.counters.hits > 0;
 }
@@ -53,7 +54,7 @@ static Evidence evidence_of(const Comparison *comparison, Series series)
     Measure measure = comparison->measure;
     double least = measure == MEASURE_SECONDS ? LEAST_SECONDS : measure == MEASURE_MEMORY ? LEAST_BYTES : 1;
     Evidence evidence = {.points = g_array_new(FALSE, FALSE, sizeof(Point))};
-    for (const Row *row = series.rows; row < series.rows + series.count; row++) {
+    for (const ComparisonRow *row = series.rows; row < series.rows + series.count; row++) {
         evidence.stopped = row->trial.outcome != TRIAL_DONE;
         if (evidence.stopped || row->size == 0)
             continue;
@@ -86,7 +87,7 @@ static Growth growth_under_auto(const Evidence *evidence, Precision precision)
         return is_gentle || steps_of(evidence->last) >= 4 * TRIAL_STEPS ? growth : (Growth){0};
     }
     size_t short_runs = 0;
-    for (const Row *row = evidence->first; row <= evidence->last; row++) {
+    for (const ComparisonRow *row = evidence->first; row <= evidence->last; row++) {
         while (steps_of(row) < TRIAL_STEPS && short_runs < count && points[short_runs].x <= (double)row->size)
             short_runs++;
     }
@@ -99,14 +100,14 @@ static Growth growth_under_auto(const Evidence *evidence, Precision precision)
 static bool has_tried(Series series, const double *sizes)
 {
     unsigned found = 0;
-    for (const Row *row = series.rows; row < series.rows + series.count; row++) {
+    for (const ComparisonRow *row = series.rows; row < series.rows + series.count; row++) {
         for (int i = 0; i < SUGGESTED; i++)
             found += (double)row->size == sizes[i];
     }
     return found == SUGGESTED;
 }
 
-// How many times its cost the largest run could take, and still be worth waiting for.
+// The factor by which the largest run's cost could grow and still be worth waiting for.
 static double headroom_of(const Comparison *comparison, const Evidence *evidence)
 {
     const Counters *counters = &evidence->largest->trial.counters;
@@ -122,7 +123,8 @@ static double steepness_of(const Evidence *evidence)
     return growth_steepness((const Point *)evidence->points->data, evidence->points->len);
 }
 
-// Even distances for a cost that rises steeply, and even ratios for any other. Returns whether the sizes are new.
+// Suggests sizes to try: evenly spaced ones if the cost rises steeply, and otherwise ones in a constant ratio. Returns
+// false if they have all been tried.
 static bool suggest(const Comparison *comparison, Series series, const Evidence *evidence, double *sizes)
 {
     double largest = (double)evidence->largest->size;
@@ -172,9 +174,9 @@ static char *note_on(const Comparison *comparison, Series series, const Evidence
     return g_strdup_printf("%s; try --sizes %.0f,%.0f,%.0f,%.0f", cause, sizes[0], sizes[1], sizes[2], sizes[3]);
 }
 
-Reading series_reading(const Comparison *comparison, Series series)
+GrowthReading series_reading(const Comparison *comparison, Series series)
 {
-    Reading reading = {0};
+    GrowthReading reading = {0};
     if (comparison->sizes->len == 0)
         return reading;
     Evidence evidence = evidence_of(comparison, series);

@@ -5,12 +5,12 @@
 typedef struct {
     Growth growth;
     char *note; // NULL if the order is known, or if there are no sizes
-} Reading;
+} GrowthReading;
 
-Reading series_reading(const Comparison *comparison, Series series);
+GrowthReading series_reading(const Comparison *comparison, Series series);
 
-static inline void reading_clear(Reading *reading)
+static inline void reading_clear(GrowthReading *reading)
 {
     g_clear_pointer(&reading->note, g_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GrowthReading, reading_clear)

@@ -44,7 +44,7 @@ static void set_measurements(JsonObject *record, const Trial *trial)
     set_count(record, "memory", trial->memory, ran);
 }
 
-static JsonObject *record_of(const Comparison *comparison, const Row *row, const Reading *reading)
+static JsonObject *record_of(const Comparison *comparison, const ComparisonRow *row, const GrowthReading *reading)
 {
     const Trial *trial = &row->trial;
     bool is_schedule = strcmp(row->contender.option, "schedule") == 0;
@@ -76,8 +76,8 @@ static JsonArray *records_of(const Comparison *comparison)
     JsonArray *records = json_array_new();
     for (unsigned i = 0; i < comparison_series_count(comparison); i++) {
         Series series = comparison_series(comparison, i);
-        g_auto(Reading) reading = series_reading(comparison, series);
-        for (const Row *row = series.rows; row < series.rows + series.count; row++)
+        g_auto(GrowthReading) reading = series_reading(comparison, series);
+        for (const ComparisonRow *row = series.rows; row < series.rows + series.count; row++)
             json_array_add_object_element(records, record_of(comparison, row, &reading));
     }
     return records;

@@ -1,5 +1,5 @@
-// The numbers of a sweep, and where an input size goes: in the place of {n}, or in an expression that has no {n}, of
-// the name n.
+// Reads lists of numbers, and puts an input size into a command. The size replaces {n} in the expression and the
+// arguments. In an expression without {n}, it replaces the name n.
 #pragma once
 #include "frontends/options.h"
 

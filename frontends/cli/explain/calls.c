@@ -84,7 +84,7 @@ static void print_remedy(const Remedy *remedy)
         terminal_print(stdout, STYLE_GOOD, "        %s\n", remedy->paste);
 }
 
-static void print_slow_call(const Site *call)
+static void print_slow_call(const TraceSite *call)
 {
     g_autofree char *place = wording_place(call->at);
     g_autofree char *time = wording_time(call->seconds);
@@ -138,7 +138,7 @@ bool explain_calls(const char *path, GError **error)
     else if (timing->holdups->len == 0)
         puts("\nNo call waited for another.");
     for (guint i = 0; i < MIN(trace->slow->len, HOLDUPS_SHOWN); i++)
-        print_slow_call(&g_array_index(trace->slow, Site, i));
+        print_slow_call(&g_array_index(trace->slow, TraceSite, i));
     for (guint i = 0; i < MIN(timing->wastes->len, HOLDUPS_SHOWN); i++)
         print_waste(&g_array_index(timing->wastes, Waste, i));
     for (guint i = 0; i < MIN(timing->holdups->len, HOLDUPS_SHOWN); i++)

@@ -21,7 +21,7 @@ enum {
     CLEARLY_CHEAPER = 4, // times
 };
 
-// Of the processor.
+// How much processor time each kind of run may take.
 static const double run_seconds = 2, census_seconds = 1.5, trial_seconds = 0.5;
 
 // What the real run showed.
@@ -221,6 +221,7 @@ bool explain_steps(const Options *options, GError **error)
     session->most_seconds = processor_seconds() + run_seconds;
     g_autoptr(GError) failure = NULL;
     bool ended = session_run_aside(session, &failure);
+    fputs(session->mid_line ? "\n" : "", stderr);
     if (!session->started) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "frontends/cli/html.h"
-#include "frontends/cli/show_page.h"
 #include "frontends/cli/show/recording.h"
+#include "frontends/cli/show_page.h"
 #include "strategies/trace/json.h"
 
 static const char *const shape_names[] = {
@@ -28,16 +28,16 @@ static const char *boolean(bool truth)
     return truth ? "true" : "false";
 }
 
-static void add_knot(GString *json, const Knot *knot)
+static void add_vertex(GString *json, const MomentVertex *vertex)
 {
-    add_text(json, "[", shape_names[knot->shape]);
-    add_text(json, ",", knot->label);
+    add_text(json, "[", shape_names[vertex->shape]);
+    add_text(json, ",", vertex->label);
     g_string_append(json, ",[");
-    for (guint i = 0; i < knot->edges->len; i++)
-        g_string_append_printf(json, "%s%u", i > 0 ? "," : "", g_array_index(knot->edges, guint, i));
+    for (guint i = 0; i < vertex->edges->len; i++)
+        g_string_append_printf(json, "%s%u", i > 0 ? "," : "", g_array_index(vertex->edges, guint, i));
     g_string_append_c(json, ']');
-    if (knot->name)
-        add_text(json, ",", knot->name);
+    if (vertex->name)
+        add_text(json, ",", vertex->name);
     g_string_append_c(json, ']');
 }
 
@@ -48,9 +48,9 @@ static void add_moment(GString *json, const Moment *moment)
     g_string_append_printf(json, ",\"number\":%" PRIu64 ",\"level\":%" PRIu32 ",\"library\":%s,\"graph\":[",
                            moment->number, moment->level, boolean(moment->move == MOVE_LIBRARY));
     int redex = -1;
-    for (guint i = 0; i < moment->knots->len; i++) {
-        add_knot(g_string_append(json, i > 0 ? "," : ""), moment_knot(moment, i));
-        redex = moment_knot(moment, i)->is_redex ? (int)i : redex;
+    for (guint i = 0; i < moment->vertices->len; i++) {
+        add_vertex(g_string_append(json, i > 0 ? "," : ""), moment_vertex(moment, i));
+        redex = moment_vertex(moment, i)->is_redex ? (int)i : redex;
     }
     g_string_append_printf(json, "],\"redex\":%d}", redex);
 }

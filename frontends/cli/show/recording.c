@@ -10,7 +10,8 @@
 #include "frontends/prolog/steps.h"
 #include "strategies/steps/narrate.h"
 
-enum { MOST_OUTPUT = 1 << 16 }; // bytes; a cyclic text is written without any step
+// The most bytes of output. A cyclic text is written without any step, so the limit on steps would not stop it.
+enum { MOST_OUTPUT = 1 << 16 };
 
 typedef struct {
     StepLog *log;

@@ -32,7 +32,7 @@ static void print_output(const char *text)
         printf("%-*s%s\n", (int)strlen(MARGIN), "output", *line);
 }
 
-// Prints those from `next` on that come before a moment, and returns the place of the rest.
+// Prints the remarks from index `next` on that come before a moment, and returns the index of the first that is left.
 static guint print_remarks(const StepLog *log, guint next, guint moment)
 {
     g_autoptr(GString) output = g_string_new(NULL);

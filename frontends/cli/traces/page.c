@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "frontends/cli/html.h"
-#include "frontends/cli/traces_page.h"
 #include "frontends/cli/traces/remedy.h"
 #include "frontends/cli/traces/spending.h"
 #include "frontends/cli/traces/wording.h"
+#include "frontends/cli/traces_page.h"
 #include "strategies/trace/json.h"
 
 static void add_text(GString *json, const char *name, const char *text)
@@ -94,7 +94,7 @@ static void add_slow_calls(GString *json, const Trace *trace)
 {
     g_string_append(json, "\"slow\":[");
     for (guint i = 0; i < trace->slow->len; i++) {
-        const Site *call = &g_array_index(trace->slow, Site, i);
+        const TraceSite *call = &g_array_index(trace->slow, TraceSite, i);
         g_string_append_c(json, '{');
         add_own_text(json, "at", wording_place(call->at));
         add_remedy(json, remedy_for_slow_call(call));

@@ -139,7 +139,7 @@ static bool run_in_order(Run *run, const Options *given, bool replay, GError **e
     return (replay || options_set(options, "no-merge", NULL, error)) && perform(run, options, error);
 }
 
-// The first of these has the seed that was given, or else none.
+// Makes one of the runs under the program's schedule. The first has the seed that the user gave, if any.
 static bool run_scheduled(Run *run, const Options *given, uint64_t number, bool replay, GError **error)
 {
     g_autoptr(Options) options = options_copy(given);

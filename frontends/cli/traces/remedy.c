@@ -42,10 +42,10 @@ static char *flag_for(const char *function)
 }
 
 // The function that handles one item, if `at` lies in it or in a function that it was seen to call.
-static const Site *handler_around(const Trace *trace, SourceLine at)
+static const TraceSite *handler_around(const Trace *trace, SourceLine at)
 {
     for (guint i = 0; at.file && i < trace->handlers->len; i++) {
-        const Site *site = &g_array_index(trace->handlers, Site, i);
+        const TraceSite *site = &g_array_index(trace->handlers, TraceSite, i);
         if (site->at.file == at.file && site->at.line <= at.line && at.line <= site->last && is_name(site->name))
             return site;
     }
@@ -55,7 +55,7 @@ static const Site *handler_around(const Trace *trace, SourceLine at)
 // Follows `problem` with the cure that needs nothing of the scout but the loop itself.
 static Remedy with_way_out(const Trace *trace, const Holdup *holdup, const char *cause, const char *problem)
 {
-    const Site *handler = handler_around(trace, holdup->wait.at);
+    const TraceSite *handler = handler_around(trace, holdup->wait.at);
     if (!handler)
         return (Remedy){cause, g_strconcat(problem, " " WAY_OUT, NULL), NULL};
     char *advice = g_strdup_printf("%s %s handles one item. If the items are independent, and it changes nothing that "
@@ -206,7 +206,7 @@ Remedy remedy_for_waste(const Waste *waste)
         NULL};
 }
 
-Remedy remedy_for_slow_call(const Site *call)
+Remedy remedy_for_slow_call(const TraceSite *call)
 {
     static const char cause[] = "a slow call that is not annotated";
     if (!is_name(call->name) && line_matches(call->at, "\\bsleep\\("))

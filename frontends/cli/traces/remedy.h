@@ -10,7 +10,7 @@ typedef struct {
 
 Remedy remedy_for_holdup(const Trace *trace, const Holdup *holdup);
 Remedy remedy_for_waste(const Waste *waste);
-Remedy remedy_for_slow_call(const Site *call);
+Remedy remedy_for_slow_call(const TraceSite *call);
 
 void remedy_clear(Remedy *remedy);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Remedy, remedy_clear)

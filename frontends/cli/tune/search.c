@@ -189,7 +189,8 @@ static void tune_shares(Search *search, StrategyKind kind)
     }
 }
 
-// Of equals, the one that shares less is first. Sharing at all, and sharing everything, have to be clearly better.
+// A finding's cost for ranking. Of two equal findings, the one that shares less comes first. To share at all, and to
+// share everything, must each be clearly better.
 static double handicapped(const Finding *finding)
 {
     StrategyKind kind = finding->setting.kind;

@@ -6,7 +6,7 @@
 
 enum { DELETE = 127, NO_CHARACTER = -1 };
 
-// By code. SOH stands before SO, which it starts with.
+// The names of the control characters, in the order of their codes. SOH is found before SO, which it starts with.
 static const char *const control_names[] = {
     "NUL", "SOH", "STX", "ETX", "EOT", "ENQ", "ACK", "BEL", "BS", "HT",  "LF",  "VT", "FF", "CR", "SO", "SI", "DLE",
     "DC1", "DC2", "DC3", "DC4", "NAK", "SYN", "ETB", "CAN", "EM", "SUB", "ESC", "FS", "GS", "RS", "US", "SP",

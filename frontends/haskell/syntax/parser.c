@@ -153,7 +153,7 @@ HsName *hs_tuple_name(HsParser *parser, Span span, guint commas)
     return hs_intern(parser->context, text, length);
 }
 
-// As within any braces, the layout rule rests here.
+// The layout rule does not apply here, as it does not within any braces.
 void hs_parse_record_braces(HsParser *parser, void (*item)(HsParser *))
 {
     HsToken opener = parser->layout.token;

@@ -6,7 +6,7 @@
 #include "frontends/haskell/target/laws.h"
 #include "frontends/haskell/target/reader.h"
 
-static Law *find_law(const Reader *reader, const char *name, Spelling *spelling)
+static Law *find_law(const ScriptReader *reader, const char *name, Spelling *spelling)
 {
     const GPtrArray *laws = derivation_laws(reader->derivation);
     for (guint i = 0; i < laws->len; i++) {
@@ -37,7 +37,7 @@ static const char *on_one_line(Arena *arena, const char *text)
     return arena_string(arena, line ? g_strstrip(line) : "");
 }
 
-static bool read_law_variables(Reader *reader, GString *variables)
+static bool read_law_variables(ScriptReader *reader, GString *variables)
 {
     if (!read_keyword(reader, "forall", BLANKS))
         return true;
@@ -51,7 +51,7 @@ static bool read_law_variables(Reader *reader, GString *variables)
     return true;
 }
 
-static bool check_side(Reader *reader, const char *start, const char *end)
+static bool check_side(ScriptReader *reader, const char *start, const char *end)
 {
     g_autofree char *text = g_strndup(start, (gsize)(end - start));
     g_autoptr(GError) error = NULL;
@@ -61,7 +61,7 @@ static bool check_side(Reader *reader, const char *start, const char *end)
 }
 
 // Adds to a law's refusal that one of its variables has the name of a function of the script, if that is so.
-static void explain_variables(Reader *reader, const LawCase *refused)
+static void explain_variables(ScriptReader *reader, const LawCase *refused)
 {
     for (uint32_t i = 0; i < refused->count; i++) {
         const Function *function = derivation_find(reader->derivation, refused->variables[i]->name, NULL);
@@ -73,7 +73,7 @@ static void explain_variables(Reader *reader, const LawCase *refused)
     }
 }
 
-bool state_law(Reader *reader)
+bool state_law(ScriptReader *reader)
 {
     static const char form[] = "the step is written 'law twice: rev (rev xs) = xs'";
     Arena *arena = reader->module->program->arena;
@@ -117,7 +117,7 @@ bool state_law(Reader *reader)
     return !reader->error;
 }
 
-static Law *read_built_in(Reader *reader, LawKind kind)
+static Law *read_built_in(ScriptReader *reader, LawKind kind)
 {
     const char *start = reader->at;
     read_keyword(reader, "of", BLANKS);
@@ -137,7 +137,7 @@ static Law *read_built_in(Reader *reader, LawKind kind)
     return law;
 }
 
-static Law *read_law(Reader *reader)
+static Law *read_law(ScriptReader *reader)
 {
     g_autofree char *name = read_word(reader, BLANKS);
     Spelling spelling = {.wanted = name};
@@ -156,7 +156,7 @@ static Law *read_law(Reader *reader)
     return law;
 }
 
-bool use_law(Reader *reader)
+bool use_law(ScriptReader *reader)
 {
     uint64_t instance = 0;
     uint64_t rule = EVERY_RULE;

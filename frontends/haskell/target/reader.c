@@ -4,7 +4,7 @@
 
 #include "frontends/haskell/syntax/token.h"
 
-bool script_fail(Reader *reader, const char *format, ...)
+bool script_fail(ScriptReader *reader, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -13,14 +13,14 @@ bool script_fail(Reader *reader, const char *format, ...)
     return false;
 }
 
-void skip_blanks(Reader *reader)
+void skip_blanks(ScriptReader *reader)
 {
     while (g_str_has_prefix(reader->at += strspn(reader->at, BLANKS), "--"))
         reader->at = strchrnul(reader->at, '\n');
     reader->blame = reader->at;
 }
 
-char *read_word(Reader *reader, const char *stops)
+char *read_word(ScriptReader *reader, const char *stops)
 {
     skip_blanks(reader);
     const char *start = reader->at;
@@ -30,7 +30,7 @@ char *read_word(Reader *reader, const char *stops)
     return g_strndup(start + bracketed, length - (bracketed ? 2 : 0));
 }
 
-bool read_option(Reader *reader, const char *keyword, uint64_t *number)
+bool read_option(ScriptReader *reader, const char *keyword, uint64_t *number)
 {
     const char *start = reader->at;
     g_autofree char *word = read_word(reader, BLANKS);
@@ -46,7 +46,7 @@ bool read_option(Reader *reader, const char *keyword, uint64_t *number)
     return true;
 }
 
-bool read_keyword(Reader *reader, const char *keyword, const char *stops)
+bool read_keyword(ScriptReader *reader, const char *keyword, const char *stops)
 {
     const char *start = reader->at;
     g_autofree char *word = read_word(reader, stops);
@@ -55,13 +55,13 @@ bool read_keyword(Reader *reader, const char *keyword, const char *stops)
     return reader->at != start;
 }
 
-bool read_place(Reader *reader, uint64_t *position, uint64_t *rule)
+bool read_place(ScriptReader *reader, uint64_t *position, uint64_t *rule)
 {
     return read_option(reader, "at", position) && read_option(reader, "in", rule) &&
            (*position > 0 || read_option(reader, "at", position));
 }
 
-bool read_end(Reader *reader, const char *form)
+bool read_end(ScriptReader *reader, const char *form)
 {
     skip_blanks(reader);
     if (*reader->at != '\0')
@@ -70,7 +70,7 @@ bool read_end(Reader *reader, const char *form)
     return true;
 }
 
-void blame_source(Reader *reader, const GError *error, const char *start, size_t added_lines, size_t added)
+void blame_source(ScriptReader *reader, const GError *error, const char *start, size_t added_lines, size_t added)
 {
     char *rest = NULL;
     guint64 line = g_ascii_strtoull(error->message + (*error->message == ':'), &rest, 10);

@@ -17,27 +17,27 @@ typedef struct {
     const char *at;    // in `step`: what is still to be read
     const char *blame; // in `step`: where an error is reported
     GError *error;     // without its place
-} Reader;
+} ScriptReader;
 
-bool script_fail(Reader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void skip_blanks(Reader *reader);
+bool script_fail(ScriptReader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void skip_blanks(ScriptReader *reader);
 
 // The next word, which ends at any of `stops`, without the brackets of an operator. It is empty at the end.
-char *read_word(Reader *reader, const char *stops);
+char *read_word(ScriptReader *reader, const char *stops);
 
 // Reads `keyword NUMBER` if that stands here.
-bool read_option(Reader *reader, const char *keyword, uint64_t *number);
+bool read_option(ScriptReader *reader, const char *keyword, uint64_t *number);
 
-bool read_keyword(Reader *reader, const char *keyword, const char *stops);
+bool read_keyword(ScriptReader *reader, const char *keyword, const char *stops);
 
 // Reads the options that say where a step acts, in either order.
-bool read_place(Reader *reader, uint64_t *position, uint64_t *rule);
+bool read_place(ScriptReader *reader, uint64_t *position, uint64_t *rule);
 
-bool read_end(Reader *reader, const char *form);
+bool read_end(ScriptReader *reader, const char *form);
 
 // Moves the blame to the place that the front end's message starts with, and keeps the rest of its first line.
 // The front end has seen `added_lines` lines and `added` characters before the text at `start`.
-void blame_source(Reader *reader, const GError *error, const char *start, size_t added_lines, size_t added);
+void blame_source(ScriptReader *reader, const GError *error, const char *start, size_t added_lines, size_t added);
 
 bool is_variable_name(const char *word);
 
@@ -45,5 +45,5 @@ bool is_variable_name(const char *word);
 const char *find_text(const char *text, const char *expression);
 
 // law_steps.c: the steps `law` and `use`, after their first word.
-bool state_law(Reader *reader);
-bool use_law(Reader *reader);
+bool state_law(ScriptReader *reader);
+bool use_law(ScriptReader *reader);

@@ -9,7 +9,7 @@
 
 enum { MOST_STEPS = 10 * 1000 };
 
-static Function *read_function(Reader *reader, const char *form)
+static Function *read_function(ScriptReader *reader, const char *form)
 {
     g_autofree char *name = read_word(reader, BLANKS);
     if (*name == '\0')
@@ -18,7 +18,7 @@ static Function *read_function(Reader *reader, const char *form)
 }
 
 // Translates `before`, the text from `start` to `end`, and `after`. Unknown names are what the script has defined.
-static Expr *translate(Reader *reader, const char *before, const char *start, const char *end, const char *after)
+static Expr *translate(ScriptReader *reader, const char *before, const char *start, const char *end, const char *after)
 {
     g_autofree char *text = g_strdup_printf("%s%.*s%s", before, (int)(end - start), start, after);
     g_autoptr(GError) error = NULL;
@@ -40,7 +40,7 @@ static Expr *translate(Reader *reader, const char *before, const char *start, co
     return body;
 }
 
-static bool define(Reader *reader)
+static bool define(ScriptReader *reader)
 {
     g_autofree char *name = read_word(reader, BLANKS "=");
     if (!is_variable_name(name))
@@ -69,7 +69,7 @@ static bool define(Reader *reader)
                              &reader->error);
 }
 
-static bool select_function(Reader *reader)
+static bool select_function(ScriptReader *reader)
 {
     Function *function = read_function(reader, "select NAME");
     if (function && !function->parent && hs_outline_find(reader->outline, PART_PATTERN, function->name))
@@ -107,7 +107,7 @@ static bool is_testable(const Pattern *pattern)
     return pattern->kind != PATTERN_CONSTANT || !value_is_node(pattern->constant);
 }
 
-static Pattern *read_pattern(Reader *reader, const char *last)
+static Pattern *read_pattern(ScriptReader *reader, const char *last)
 {
     const char *end = MIN(end_of_pattern(reader->at), last);
     const Expr *lambda = translate(reader, "\\(", reader->at, end, "\n  ) -> ()");
@@ -124,7 +124,7 @@ static Pattern *read_pattern(Reader *reader, const char *last)
     return NULL;
 }
 
-static bool instantiate(Reader *reader)
+static bool instantiate(ScriptReader *reader)
 {
     uint64_t rule = EVERY_RULE;
     if (!read_option(reader, "in", &rule))
@@ -148,7 +148,7 @@ static bool instantiate(Reader *reader)
            derivation_instantiate(reader->derivation, variable, patterns, rule, &reader->error);
 }
 
-static bool unfold(Reader *reader)
+static bool unfold(ScriptReader *reader)
 {
     static const char form[] = "unfold NAME [at CALL] [in RULE] [using commutativity]";
     uint64_t call = 0;
@@ -163,7 +163,7 @@ static bool unfold(Reader *reader)
            derivation_unfold(reader->derivation, function, call, rule, &reader->error);
 }
 
-static bool fold(Reader *reader)
+static bool fold(ScriptReader *reader)
 {
     static const char form[] = "fold NAME [using unit] [in RULE]";
     uint64_t rule = EVERY_RULE;
@@ -177,11 +177,11 @@ static bool fold(Reader *reader)
            derivation_fold(reader->derivation, function, rule, adds_unit, &reader->error);
 }
 
-static bool run_step(Reader *reader)
+static bool run_step(ScriptReader *reader)
 {
     static const struct {
         const char *name;
-        bool (*run)(Reader *reader);
+        bool (*run)(ScriptReader *reader);
     } steps[] = {{"define", define},
                  {"select", select_function},
                  {"instantiate", instantiate},
@@ -201,7 +201,7 @@ static bool run_step(Reader *reader)
                        hint);
 }
 
-static void report(const Reader *reader, GError **error)
+static void report(const ScriptReader *reader, GError **error)
 {
     Span at = {reader->script, reader->line, 1};
     for (const char *letter = reader->step; letter < reader->blame; letter = g_utf8_next_char(letter)) {
@@ -224,7 +224,7 @@ static size_t step_length(const char *text)
     return (size_t)(end - text);
 }
 
-static void log_step(const Reader *reader, GString *log)
+static void log_step(const ScriptReader *reader, GString *log)
 {
     g_autofree char *rules = derivation_rules(reader->derivation);
     g_string_append_printf(log, "%s\n%s", reader->step, rules);
@@ -244,12 +244,12 @@ Target *hs_run_script(Module *module, const HsOutline *outline, const Source *sc
                            haskell_is_typed(module),
                            g_regex_match_simple("^\\s*unfold\\s+toList\\b", script->text, G_REGEX_MULTILINE, 0)};
     g_autoptr(Unfolding) derivation = derivation_new(module->program, hs_vocabulary_naming(vocabulary), library);
-    Reader reader = {.module = module,
-                     .outline = outline,
-                     .script = script,
-                     .vocabulary = vocabulary,
-                     .derivation = derivation,
-                     .line = 1};
+    ScriptReader reader = {.module = module,
+                           .outline = outline,
+                           .script = script,
+                           .vocabulary = vocabulary,
+                           .derivation = derivation,
+                           .line = 1};
     unsigned steps = 0;
     for (const char *text = script->text; *text != '\0';) {
         const char *first = text + strspn(text, " \t");

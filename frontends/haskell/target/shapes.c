@@ -6,7 +6,7 @@
 #include "frontends/haskell/types/print.h"
 #include "frontends/haskell/types/written.h"
 
-enum { MOST_SHAPES = 200 }; // a nested type has ever new ones
+enum { MOST_SHAPES = 200 }; // a nested data type would lead to new shapes without end
 
 typedef struct {
     HsReading *reading;

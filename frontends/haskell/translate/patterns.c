@@ -1,8 +1,8 @@
 // Patterns. The engine matches strict ones; a lazy one becomes a variable, with a selector for each name in it.
 #include "frontends/haskell/translate/desugar.h"
 
-// With a `pattern`, that the subject matches it. With a variable, that it has a value, which that then names.
-// With neither, that it is True.
+// A test that is made after the match. If it has a `pattern`, the subject must match that. If it has a variable, the
+// subject is evaluated and gets that name. If it has neither, the subject must be True.
 typedef struct HsTest {
     Expr *subject;
     Pattern *pattern;

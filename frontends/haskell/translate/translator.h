@@ -8,8 +8,8 @@
 
 typedef struct HsTranslator HsTranslator;
 
-// Borrows the world and the checker, which is NULL for an untyped program. For `for_deriving`, see
-// `haskell_load_for_deriving`.
+// Borrows the world and the checker, which is NULL for an untyped program. `for_deriving` is as in HaskellSettings
+// (haskell.h).
 HsTranslator *hs_translator_new(HsWorld *world, HsChecker *checker, bool for_deriving);
 void hs_translator_free(HsTranslator *translator);
 

@@ -1,3 +1,4 @@
+// Checks the bindings of a group of declarations, and gives their values type schemes.
 #include "frontends/haskell/types/generalize.h"
 #include "frontends/haskell/types/infer.h"
 #include "frontends/haskell/types/solver.h"

@@ -1,3 +1,4 @@
+// Checks expressions, and the equations and statements in them.
 #include "frontends/haskell/types/infer.h"
 #include "frontends/haskell/types/solver.h"
 #include "frontends/haskell/types/written.h"

@@ -7,7 +7,7 @@
 
 GArray *hs_argument_stack_new(void);
 
-// Also takes the body of an equation.
+// Checks an expression, or the body of an equation.
 void hs_check_tree(HsChecker *checker, HsTree *tree, HsExpected expected);
 
 // Checks the equations of a FUNCTION or a LAMBDA.

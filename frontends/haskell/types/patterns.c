@@ -1,3 +1,4 @@
+// Checks patterns, and gives their variables types.
 #include "frontends/haskell/types/infer.h"
 #include "frontends/haskell/types/solver.h"
 #include "frontends/haskell/types/written.h"

@@ -94,10 +94,10 @@ static inline HsType *hs_type_expand(HsType *type)
     return type;
 }
 
-// What is applied, expanded: `Either` of `Either a b`.
+// The head of a type application, with synonyms expanded: `Either` for `Either a b`.
 HsType *hs_type_head(HsType *type);
 
-// The entity of that, or NULL if it is a variable or an unknown.
+// The entity of that head, or NULL if the head is a variable or an unknown.
 HsEntity *hs_type_entity(HsType *type);
 
 // Sets `argument` and `result` only if it returns true.

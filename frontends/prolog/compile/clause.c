@@ -24,7 +24,7 @@ static void settle(Body *body, const SlotSet *live)
     if (writer->pending.is_set && slot_set_has(live, writer->pending.slot) && !writer->slots[writer->pending.slot])
         writer->slots[writer->pending.slot] =
             write_strict(writer, expr_call(writer->program, writer->logic->hosts.height, (Expr *[]){unit(body)}));
-    writer->pending = (Pending){0};
+    writer->pending = (PendingChoice){0};
 }
 
 // Has a function start at `goal`, and returns the arguments for it. The last is a dummy. It takes the slots that have
@@ -158,13 +158,13 @@ static void write_cut(ClauseWriter *writer, uint32_t slot)
 {
     if (!writer->pending.is_set || writer->pending.slot != slot)
         write_strict(writer, expr_call(writer->program, writer->logic->hosts.cut, &writer->slots[slot]));
-    writer->pending = (Pending){.is_set = true, .slot = slot};
+    writer->pending = (PendingChoice){.is_set = true, .slot = slot};
 }
 
 static void write_branch(Body *body, const Goal *goal)
 {
     settle(body, &goal->live);
-    Pending pending = {.is_set = true, .slot = goal->slot};
+    PendingChoice pending = {.is_set = true, .slot = goal->slot};
     if (goal->other && goal->other->kind != GOAL_FAIL) {
         Goal *other = goal->other;
         if (other->kind == GOAL_PROCEED) {
@@ -245,7 +245,7 @@ void clause_compile(PlCompiler *compiler, const PlClause *clause, Function *func
             body.writer.continuation = parameters[part->parameter_count];
         } else {
             body.writer.continuation = parameters[clause->head->arity];
-            body.writer.pending = (Pending){true, clause->variable_count, alternative, parameters};
+            body.writer.pending = (PendingChoice){true, clause->variable_count, alternative, parameters};
             write_unifications(&body.writer, clause->head->arity, parameters, clause->head->arguments, bound);
         }
         write_goals(&body, part ? part : clause->goals, part);

@@ -58,7 +58,7 @@ typedef struct {
     // Set by `clause_prepare`. The slot after the variables is the barrier of the clause's own cuts.
     Goal *goals;
     uint32_t slot_count;
-    bool calls_others; // than built-in predicates
+    bool calls_others; // it calls a predicate that is not built in
 } PlClause;
 
 // Makes the goals. Fails with an ERROR_SOURCE on what is no goal, on what atonce lacks, and on too large a clause.

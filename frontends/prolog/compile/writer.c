@@ -113,7 +113,7 @@ void write_choice(ClauseWriter *writer)
         return;
     Expr *thunk = write_let(writer, write_failure(writer));
     writer->slots[writer->pending.slot] = write_strict(writer, call_1(writer, writer->logic->hosts.push, thunk));
-    writer->pending = (Pending){0};
+    writer->pending = (PendingChoice){0};
 }
 
 Expr *write_slot(ClauseWriter *writer, uint32_t slot)

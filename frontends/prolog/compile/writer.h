@@ -11,7 +11,7 @@ typedef struct {
     uint32_t slot;      // gets the barrier
     Function *function; // NULL if there is no alternative, and only the barrier is pending
     Expr **arguments;
-} Pending;
+} PendingChoice;
 
 typedef struct {
     Logic *logic;
@@ -20,7 +20,7 @@ typedef struct {
     Expr **slots;   // an atom for each, or NULL until its first use
     Expr **numbers; // the value of each slot that arithmetic has evaluated, or NULL
     Expr *continuation;
-    Pending pending;
+    PendingChoice pending;
     uint32_t opened, operations; // how many patterns and arithmetic functions it has done in place
     bool has_bound;              // an earlier step may have bound a variable
     bool has_sites;              // errors are reported at the places of its goals

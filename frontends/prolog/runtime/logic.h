@@ -54,7 +54,7 @@ struct Predicate {
     bool is_library, is_tabled;
     Keeping keeping;
     uint32_t kept_argument; // the one that `keeping` is about
-    bool calls_others;      // than built-in predicates
+    bool calls_others;      // it calls a predicate that is not built in
     Function *function;     // takes the arguments and a continuation
     Function *worker;       // the same, but for a tabled predicate it runs the clauses and does not look in the table
 };

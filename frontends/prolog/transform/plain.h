@@ -1,5 +1,7 @@
-// Plain terms: those whose variables are not looked up in any bindings, and are told apart by their numbers.
-// The functions here recurse, so their terms must be made of a few pieces of at most CL_MAX_NODES nodes each.
+// Plain terms are those whose variables are not looked up in any bindings, and are told apart by their numbers. The
+// functions here recurse, so their terms must be made of a few pieces of at most CL_MAX_NODES nodes each.
+//
+// The prefix `cl_`, in all of this folder, stands for clauses.
 #pragma once
 #include "frontends/prolog/syntax/term.h"
 

@@ -15,14 +15,15 @@ typedef struct LawCase {
     Variable **variables;
     Expr *sides[2];   // lifted
     const char *text; // the equation, for people
-    const char *type; // that it is for; NULL if the law has no choice of types
+    const char *type; // the type that it is for; NULL if the law has no choice of types
     Shape **shapes;   // of the variables; NULL if the law is built in
     Shape *result;    // of the sides
-    bool only_checks; // it must pass its tests wherever it matches, but another case must match too
+    // True if the case is never used to rewrite. Where it matches along with another case, it must pass its tests too.
+    bool only_checks;
     bool is_used;
 
     // What its tests have found.
-    uint32_t passed;           // how many; 0 until it is tested
+    uint32_t passed;           // how many tests it has passed; 0 until it is tested
     const char *objections[2]; // for each direction: values on which it loses a result, or NULL
 
     struct LawCase *next;
@@ -30,7 +31,7 @@ typedef struct LawCase {
 
 typedef struct {
     const char *name;
-    uint32_t line;     // that states it; 0 if it is built in
+    uint32_t line;     // the script's line that states it; 0 if it is built in
     bool is_for_total; // it is claimed only for finite values that have no undefined part
     bool improves;     // a use forwards never adds a step of evaluation
     bool reorders;     // it changes the order in which operands are evaluated

@@ -30,8 +30,8 @@ static const struct {
 // What a trial has found.
 enum {
     FOUND_CLASH = 1,
-    FOUND_FAILURE = 2,                  // of the left side alone; the next bit is for the right
-    FOUND_RUNAWAY = FOUND_FAILURE << 2, // likewise
+    FOUND_FAILURE = 2,                  // only the left side fails; the next bit is for the right side
+    FOUND_RUNAWAY = FOUND_FAILURE << 2, // only the left side runs too long; the next bit is for the right side
     FOUND_OPAQUE = FOUND_RUNAWAY << 2,
     FOUND_UNDECIDED = FOUND_OPAQUE << 1,
 };
@@ -51,9 +51,9 @@ typedef struct {
 
     GPtrArray *values; // of the variables, and then the arguments of sides that are functions
     Expr *results[2];
-} Trial;
+} LawTrial;
 
-static Expr *observe(Trial *trial, Value value)
+static Expr *observe(LawTrial *trial, Value value)
 {
     Program *program = trial->program;
     if (trial->ran_away || ++trial->observed > MOST_OBSERVED)
@@ -75,7 +75,7 @@ static Expr *observe(Trial *trial, Value value)
     return expr_construct(program, symbol, fields);
 }
 
-static Expr *run_side(Trial *trial, Direction side)
+static Expr *run_side(LawTrial *trial, Direction side)
 {
     Program *program = trial->program;
     const LawCase *tested = trial->tested;
@@ -96,7 +96,7 @@ static Expr *run_side(Trial *trial, Direction side)
     return observe(trial, value_build(function->symbol, (Value[]){VALUE_UNIT}));
 }
 
-static unsigned compare(const Trial *trial, Expr *left, Expr *right)
+static unsigned compare(const LawTrial *trial, Expr *left, Expr *right)
 {
     const Variable *marks[] = {left->kind == EXPR_VARIABLE ? left->variable : NULL,
                                right->kind == EXPR_VARIABLE ? right->variable : NULL};
@@ -127,7 +127,7 @@ static unsigned compare(const Trial *trial, Expr *left, Expr *right)
     return found;
 }
 
-static void append_value(const Trial *trial, GString *text, const char *before, Expr *value)
+static void append_value(const LawTrial *trial, GString *text, const char *before, Expr *value)
 {
     // A variable would be renamed, so as not to hide the library's `undefined`.
     Function *undefined = program_add_function(trial->program, "undefined", 0, ORIGIN_LIBRARY, (Span){0});
@@ -138,7 +138,7 @@ static void append_value(const Trial *trial, GString *text, const char *before, 
     g_string_append_printf(text, "%s%s%s", before, start, g_str_equal(start, whole) ? "" : PRINT_ELISION);
 }
 
-static const char *describe(const Trial *trial)
+static const char *describe(const LawTrial *trial)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < trial->values->len; i++) {
@@ -161,7 +161,7 @@ static const char *describe(const Trial *trial)
 }
 
 // Returns whether no part of the values is undefined.
-static bool choose_values(Trial *trial, const Sampler *sampler, uint32_t size)
+static bool choose_values(LawTrial *trial, const Sampler *sampler, uint32_t size)
 {
     const LawCase *tested = trial->tested;
     g_ptr_array_set_size(trial->values, 0);
@@ -177,7 +177,7 @@ static bool choose_values(Trial *trial, const Sampler *sampler, uint32_t size)
     return true;
 }
 
-static bool refuse(const Trial *trial, const char *verdict, const char *cause, GError **error)
+static bool refuse(const LawTrial *trial, const char *verdict, const char *cause, GError **error)
 {
     const char *type = trial->tested->type;
     g_set_error(error, ATONCE_ERROR, ERROR_SOURCE, "the law '%s' of line %u %s%s%s: %s", trial->law->name,
@@ -185,7 +185,7 @@ static bool refuse(const Trial *trial, const char *verdict, const char *cause, G
     return false;
 }
 
-static bool judge(Trial *trial, unsigned found, bool is_total, GError **error)
+static bool judge(LawTrial *trial, unsigned found, bool is_total, GError **error)
 {
     if (found & FOUND_CLASH || (is_total && found & (FOUND_FAILURE | FOUND_FAILURE << 1)))
         return refuse(trial, "is false", describe(trial), error);
@@ -222,7 +222,7 @@ static void add_numbers(const Expr *expr, GArray *numbers)
         add_numbers(expr_child(expr, i), numbers);
 }
 
-// A function tends to change its ways at the numbers that it is written with.
+// Collects the numbers that the tested functions are written with, since their behaviour tends to change at those.
 static GArray *numbers_in(Program *program, const LawCase *tested)
 {
     GArray *numbers = g_array_new(false, false, sizeof(int64_t));
@@ -247,7 +247,7 @@ static bool has_effects(Program *program, const Expr *expr)
     return found;
 }
 
-static bool run_round(Trial *trial, size_t round, Sampler *sampler, uint32_t *passed, GError **error)
+static bool run_round(LawTrial *trial, size_t round, Sampler *sampler, uint32_t *passed, GError **error)
 {
     sampler->is_extreme = rounds[round].is_extreme;
     sampler->is_partial = rounds[round].is_partial;
@@ -273,16 +273,16 @@ bool law_test(Machine *machine, RulePrinter *printer, const Law *law, LawCase *t
     g_autoptr(GPtrArray) values = g_ptr_array_sized_new(tested->count + MOST_APPLIED);
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     g_autoptr(GArray) numbers = numbers_in(program, tested);
-    Trial trial = {machine,
-                   program,
-                   printer,
-                   law,
-                   tested,
-                   .undefined = variable_new(program, "undefined"),
-                   .runaway = variable_new(program, "endless"),
-                   .opaque = variable_new(program, NULL),
-                   .unseen = variable_new(program, PRINT_ELISION),
-                   .values = values};
+    LawTrial trial = {machine,
+                      program,
+                      printer,
+                      law,
+                      tested,
+                      .undefined = variable_new(program, "undefined"),
+                      .runaway = variable_new(program, "endless"),
+                      .opaque = variable_new(program, NULL),
+                      .unseen = variable_new(program, PRINT_ELISION),
+                      .values = values};
     if (has_effects(program, tested->sides[FORWARDS]) || has_effects(program, tested->sides[BACKWARDS]))
         return refuse(&trial, "cannot be tested", "it makes an external call, or has another effect", error);
     Sampler sampler = {program, random, trial.undefined, .numbers = numbers};

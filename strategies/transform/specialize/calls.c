@@ -1,4 +1,4 @@
-// Calls: which are computed, which unfolded, and which left as calls.
+// Drives calls, and decides which are computed, which are unfolded, and which stay calls.
 #include "rules/origin.h"
 #include "strategies/transform/specialize/path.h"
 
@@ -10,7 +10,7 @@ enum {
     LONGEST_WALKED = 100
 };
 
-static const Summary one_result = {.leaves = 1};
+static const CodeSummary one_result = {.leaves = 1};
 
 // Returns whether the machine's answer settled the call.
 static bool deliver_computed(Path *path, Computed computed)
@@ -22,12 +22,12 @@ static bool deliver_computed(Path *path, Computed computed)
     return computed.kind == COMPUTED_ALL || computed.kind == COMPUTED_FAILURE;
 }
 
-static void leave_call(Path *path, Expr *head, uint32_t count, Term *const *arguments, Summary summary)
+static void leave_call(Path *path, Expr *head, uint32_t count, Term *const *arguments, CodeSummary summary)
 {
     deliver_code(path, residual_call(path->specializer, path->block->version, head, count, arguments), summary);
 }
 
-static void leave_library_call(Path *path, Function *function, Term *const *arguments, Summary summary)
+static void leave_library_call(Path *path, Function *function, Term *const *arguments, CodeSummary summary)
 {
     leave_call(path, residual_source(path->specializer, path->block->version, function), function->arity, arguments,
                summary);
@@ -45,14 +45,14 @@ static bool drive_equality(Path *path, Function *function, Term *const *operands
     bool equal = function->primitive == PRIMITIVE_EQUAL;
     if (!path->frame && !term_excludes(unknown, constant->value)) {
         leave_library_call(path, function, operands,
-                           (Summary){.leaves = 2, .depth = 1, .informs = true, .teaches = true});
+                           (CodeSummary){.leaves = 2, .depth = 1, .informs = true, .teaches = true});
         return true;
     }
     Alternative same = {constant->symbol, constant->value, NULL, expr_constant(program, value_of_bool(equal))};
     Expr *differs = expr_constant(program, value_of_bool(!equal));
-    push_frame(
-        path,
-        (Frame){.kind = FRAME_SELECT, .expr = expr_case(program, differs, 1, &same, differs), .scope = path->scope});
+    push_frame(path, (PathFrame){.kind = FRAME_SELECT,
+                                 .expr = expr_case(program, differs, 1, &same, differs),
+                                 .scope = path->scope});
     deliver_term(path, unknown);
     return true;
 }
@@ -123,7 +123,8 @@ static bool resume_first_need(Path *path, Function *function, Term **arguments)
     Unknown *needed = compute_first_need(path->specializer->computer, function, arguments);
     if (!needed || !can_resume(path, needed))
         return false;
-    push_frame(path, (Frame){.kind = FRAME_RETRY, .scope = path->scope, .function = function, .arguments = arguments});
+    push_frame(path,
+               (PathFrame){.kind = FRAME_RETRY, .scope = path->scope, .function = function, .arguments = arguments});
     deliver_term(path, PASSING(path, Term, .unknown = needed));
     return true;
 }
@@ -162,11 +163,11 @@ static void unfold(Path *path, const Version *version, Term *const *arguments, c
     deliver_term(path, instance_of(path, version, version->result, passed));
 }
 
-static Summary summary_of_call(const Version *version)
+static CodeSummary summary_of_call(const Version *version)
 {
     if (!version || !can_unfold(version))
-        return (Summary){.leaves = 1, .endless = version && !version->tainted};
-    Summary summary = version->summary;
+        return (CodeSummary){.leaves = 1, .endless = version && !version->tainted};
+    CodeSummary summary = version->summary;
     summary.cost = version->cost;
     return summary;
 }
@@ -198,7 +199,7 @@ static bool walks_known_list(const Function *function, Term *const *arguments)
     return has_function && has_list && g_strv_contains(walks, function->name);
 }
 
-static void drive_own_call(Path *path, Function *function, Term **arguments, Sight sight);
+static void drive_own_call(Path *path, Function *function, Term **arguments, Visibility sight);
 
 // A residual program calls the library, and copies only what has no name or walks known data. A call is unfolded if
 // that takes no test of an unknown, if something waits for what the tests show, if it leads to such a copy or a fused
@@ -249,7 +250,7 @@ static bool knows_more(Term *const *arguments, uint32_t count)
 
 // A call of the source's own is unfolded if that takes no test, or if something waits for what the tests show.
 // Otherwise it becomes a call of its version.
-static void drive_own_call(Path *path, Function *function, Term **arguments, Sight sight)
+static void drive_own_call(Path *path, Function *function, Term **arguments, Visibility sight)
 {
     Specializer *specializer = path->specializer;
     Version *user = path->block->version;
@@ -364,7 +365,7 @@ static void apply(Path *path, Term *head, uint32_t count, Term **arguments, uint
 
     if (!function)
         leave_call(path, residual_term(specializer, path->block->version, head), count, all + head->count,
-                   (Summary){.leaves = 1});
+                   (CodeSummary){.leaves = 1});
     else if (head->count + count < function->arity)
         deliver_term(path, term_build(&specializer->terms,
                                       program_partial(specializer->program, function, head->count + count), all));

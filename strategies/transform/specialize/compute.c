@@ -6,7 +6,8 @@ enum {
     NEW_NODES = 5000, // that a result may have beyond those of its arguments
     LARGEST_CLOSED = 500 * 1000,
     FEW_STEPS = 20 * 1000,
-    FULL_BUDGETS = 10, // after that many in all, each question gets a few steps
+    // Once the machine has spent this many step limits in all, each further question gets only a few steps.
+    FULL_BUDGETS = 10,
     MOST_CUTS = 8,
     DEEPEST_WITH_FUNCTIONS = 2000, // such a value is written as an expression, and not as a constant
     MEMORY_BYTES = 128 << 20,
@@ -16,7 +17,8 @@ struct Computer {
     Terms *terms;
     Machine *machine;
     GHashTable *answers; // a function and closed arguments, as bytes, to a Computed
-    unsigned timeouts;   // each quarters the budget of those that follow, which are likely to be of its kind
+    // Each timeout quarters the budget of the calls that follow, since those are likely to time out too.
+    unsigned timeouts;
     GError *error;
 };
 
@@ -49,7 +51,7 @@ static void allow(Computer *computer, uint64_t steps)
     g_clear_error(&computer->error);
 }
 
-// A node whose fields are being read. Their terms stand in `Reading.terms` from `first` on.
+// A node whose fields are being read. Their terms stand in `ValueReader.terms` from `first` on.
 typedef struct {
     Value value;
     guint first;
@@ -61,10 +63,10 @@ typedef struct {
     GArray *open;     // of OpenNode, the innermost last
     GPtrArray *terms;
     uint32_t room;
-} Reading;
+} ValueReader;
 
 // Evaluates `value`, and adds its term or opens its node. Returns COMPUTED_ALL unless that gives no closed term.
-static ComputedKind start_reading(Reading *reading, Value value)
+static ComputedKind start_reading(ValueReader *reading, Value value)
 {
     Computer *computer = reading->computer;
     value = value_resolve(value);
@@ -88,7 +90,7 @@ static ComputedKind start_reading(Reading *reading, Value value)
 }
 
 // Starts on the next field of the innermost open node, or if it has no more puts its term in the place of theirs.
-static ComputedKind go_on_reading(Reading *reading)
+static ComputedKind go_on_reading(ValueReader *reading)
 {
     Terms *terms = reading->computer->terms;
     OpenNode node = g_array_index(reading->open, OpenNode, reading->open->len - 1);
@@ -110,8 +112,9 @@ static Computed read_whole(Computer *computer, Value value, uint32_t room)
     g_autoptr(GHashTable) read = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) open = g_array_new(false, false, sizeof(OpenNode));
     g_autoptr(GPtrArray) terms = g_ptr_array_sized_new(1);
-    Reading reading = {computer, read, open, terms, room};
-    Values root = {0}; // so that no address in the table is used again
+    ValueReader reading = {computer, read, open, terms, room};
+    // This keeps the value alive, so that no address in the table is used for another node.
+    Values root = {0};
     values_push(&root, value);
     ComputedKind kind = start_reading(&reading, value);
     while (kind == COMPUTED_ALL && open->len > 0)

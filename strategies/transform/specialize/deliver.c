@@ -2,17 +2,19 @@
 #include "strategies/transform/specialize/path.h"
 
 enum {
-    MOST_RESUMED = 24,    // in one block, which each may multiply
+    // The most suspensions with branches that one block resumes, since each may multiply the block's size.
+    MOST_RESUMED = 24,
     FACTS_PER_STEP = 256, // looking through so many is charged as one step of driving
     FEW_LEAVES = 12,
-    LEAVES_PER_TEST = 3, // so that a chain of tests is resumed however long it is, and a bush is not
+    // With this allowance a chain of tests is resumed however long it is, but a wide tree of tests is not.
+    LEAVES_PER_TEST = 3,
 };
 
 // `term` with what the path knows of its outermost constructor.
 static Term *at_top(const Path *path, Term *term)
 {
     uint64_t visits = 0;
-    for (const Fact *fact = path->facts; fact && term->unknown;) {
+    for (const PathFact *fact = path->facts; fact && term->unknown;) {
         if (++visits % FACTS_PER_STEP == 0)
             spend(path->specializer, path->block->version, 1);
         if (fact->unknown != term->unknown) {
@@ -56,7 +58,7 @@ Term *with_facts(const Path *path, Term *term)
 
 void learn(Path *path, const Unknown *unknown, Term *term)
 {
-    path->facts = PASSING(path, Fact, unknown, term, path->facts);
+    path->facts = PASSING(path, PathFact, unknown, term, path->facts);
 }
 
 bool can_resume(const Path *path, const Unknown *unknown)
@@ -67,14 +69,14 @@ bool can_resume(const Path *path, const Unknown *unknown)
     return block == path->block && (block->resumed < MOST_RESUMED || !unknown->suspension->branches);
 }
 
-bool is_worth_resuming(const Summary *summary)
+bool is_worth_resuming(const CodeSummary *summary)
 {
     return summary->informs && !summary->endless && summary->leaves <= FEW_LEAVES + LEAVES_PER_TEST * summary->depth;
 }
 
-static void end_path(Path *path, Summary last)
+static void end_path(Path *path, CodeSummary last)
 {
-    Summary *summary = &path->block->summary;
+    CodeSummary *summary = &path->block->summary;
     summary->leaves = MIN(summary->leaves + last.leaves, G_MAXINT32);
     summary->depth = MAX(summary->depth, path->tests + last.depth);
     summary->cost += last.cost;
@@ -92,16 +94,16 @@ static void deliver_result(Path *path, Term *term)
     block->result = term;
     block->overlaps |= term->has_overlap;
     block->produces |= term->call || (term_is_cell(term) && term->has_thunk);
-    *path->slot = stand_in();
+    *path->slot = placeholder();
     block->leaves = PASSING(path, Leaf, .slot = path->slot, .term = term, .next = block->leaves);
     if (!block->summary.opaque)
         block->result_slot = path->slot;
-    end_path(
-        path,
-        (Summary){.leaves = 1, .informs = !term->unknown, .teaches = term->symbol && term->symbol->id > SYMBOL_TRUE});
+    end_path(path, (CodeSummary){.leaves = 1,
+                                 .informs = !term->unknown,
+                                 .teaches = term->symbol && term->symbol->id > SYMBOL_TRUE});
 }
 
-void deliver_code(Path *path, Expr *code, Summary summary)
+void deliver_code(Path *path, Expr *code, CodeSummary summary)
 {
     if (expr_fails(code)) {
         deliver_failure(path, code);
@@ -118,7 +120,7 @@ void deliver_code(Path *path, Expr *code, Summary summary)
     end_path(path, summary);
 }
 
-void deliver_pack(Path *path, Expr *code, Packing *packing, Summary summary)
+void deliver_pack(Path *path, Expr *code, Packing *packing, CodeSummary summary)
 {
     if (path->frame) {
         Term *pack = term_unknown(terms_of(path), NULL);
@@ -135,7 +137,7 @@ void deliver_pack(Path *path, Expr *code, Packing *packing, Summary summary)
 void deliver_failure(Path *path, Expr *failure)
 {
     *path->slot = failure;
-    end_path(path, (Summary){.opaque = true});
+    end_path(path, (CodeSummary){.opaque = true});
 }
 
 void force_term(Path *path, Term *term)
@@ -186,7 +188,7 @@ static GArray *open_alternatives(const Path *path, const Expr *select, const Ter
             g_array_append_val(alternatives, select->select.alternatives[i]);
     }
     const Symbol *only = select->count == 1 ? select->select.alternatives->symbol : NULL;
-    if (only && only->id <= SYMBOL_CONS) { // the first four symbols are those two pairs
+    if (only && only->id <= SYMBOL_CONS) { // the first four symbols are False, True, [] and (:)
         const Symbols *symbols = path->specializer->program->symbols;
         Alternative other = {.symbol = symbols_get(symbols, only->id ^ 1), .body = select->select.otherwise};
         g_array_append_val(alternatives, other);
@@ -279,7 +281,7 @@ static bool evaluate_in_place(Path *path, const Term *term)
     }
     if (term->unknown && can_resume(path, term->unknown)) {
         path->block->resumed += term->unknown->suspension->branches;
-        push_frame(path, (Frame){.kind = FRAME_UPDATE, .unknown = term->unknown});
+        push_frame(path, (PathFrame){.kind = FRAME_UPDATE, .unknown = term->unknown});
         path->expr = term->unknown->suspension->expr;
         path->scope = term->unknown->suspension->scope;
         return true;
@@ -288,7 +290,7 @@ static bool evaluate_in_place(Path *path, const Term *term)
         return false;
     claim(path, term);
     if (path->frame)
-        push_frame(path, (Frame){.kind = FRAME_UPDATE, .unknown = term->unknown});
+        push_frame(path, (PathFrame){.kind = FRAME_UPDATE, .unknown = term->unknown});
     enter_rules(path, term->call->symbol->function, term->call->fields);
     return true;
 }
@@ -300,7 +302,7 @@ void deliver_term(Path *path, Term *term)
     term = at_top(path, term);
     if (evaluate_in_place(path, term))
         return;
-    const Frame *frame = path->frame;
+    const PathFrame *frame = path->frame;
     if (!frame) {
         deliver_result(path, term);
         return;

@@ -24,7 +24,7 @@ void enter_rules(Path *path, Function *function, Term *const *arguments)
         bind_term(path, function->parameters[i], arguments[i]);
 }
 
-Expr *stand_in(void)
+Expr *placeholder(void)
 {
     static Expr unit = {.kind = EXPR_CONSTANT, .constant = VALUE_UNIT};
     return &unit;
@@ -32,7 +32,7 @@ Expr *stand_in(void)
 
 Expr **emit_binding(Path *path, const Term *unknown, Expr *code)
 {
-    Expr *let = expr_let(path->specializer->program, 1, &(Binding){unknown->unknown->variable, code}, stand_in());
+    Expr *let = expr_let(path->specializer->program, 1, &(Binding){unknown->unknown->variable, code}, placeholder());
     *path->slot = let;
     path->slot = &let->let.body;
     return &let->let.bindings->value;
@@ -52,7 +52,7 @@ Block *drive_block(Path path, Version *version, Expr **code)
     path.slot = code;
     path.frame = NULL;
     path.tests = 0;
-    *code = stand_in();
+    *code = placeholder();
     drive_path(path);
     path.block->summary.opaque |= !path.block->result_slot;
     return path.block;
@@ -104,7 +104,7 @@ void drive_version(Specializer *specializer, Version *version)
         version->result = block->result;
         version->cost = 1;
     }
-    if (!version->is_written) { // writing a function would drive it
+    if (!version->is_written) { // writing its results would drive the functions in them
         for (const Leaf *leaf = block->leaves; leaf; leaf = leaf->next)
             version->tainted |= leaf->term && leaf->term->is_private;
         return;
@@ -181,12 +181,13 @@ static void drive_let(Path *path, const Expr *let)
     path->expr = let->let.body;
 }
 
-// A comparison is driven in place, for what it may teach; anything else first shows whether it is worth that.
-static void drive_subject(Path *path, FrameKind kind, Expr *expr)
+// Drives the subject of a CASE or a STRICT. A comparison is driven in place, since its outcome may say something of its
+// operands. Anything else is first driven as a block of its own, which shows whether that is worthwhile.
+static void drive_subject(Path *path, PathFrameKind kind, Expr *expr)
 {
     Expr *subject = expr_child(expr, 0);
     Term *term = primitive_is_test(expr_primitive(subject)) ? NULL : delay(path, subject, true);
-    push_frame(path, (Frame){.kind = kind, .expr = expr, .scope = path->scope});
+    push_frame(path, (PathFrame){.kind = kind, .expr = expr, .scope = path->scope});
     path->expr = subject;
     if (term)
         deliver_term(path, term);
@@ -212,7 +213,7 @@ static void drive_step(Path *path)
         if (compute_constant(path->specializer->computer, expr->constant))
             deliver_term(path, delay_expr(path, expr));
         else
-            deliver_code(path, expr, (Summary){.leaves = 1});
+            deliver_code(path, expr, (CodeSummary){.leaves = 1});
         break;
     case EXPR_FUNCTION:
     case EXPR_APPLY:

@@ -19,11 +19,11 @@ enum {
     UNSTEADY = 16, // it may loop before it has a result, or the result is not a list
 };
 
-typedef struct Pending {
+typedef struct PendingBinding {
     Path path;
     const Term *call;
     Expr **slot;
-} Pending;
+} PendingBinding;
 
 static bool overlaps(const Expr *cell)
 {
@@ -192,13 +192,13 @@ void bind_pending(Path *path, const Term *thunk)
 {
     end_suspensions(thunk->call);
     path->block->version->handles_thunks = true;
-    Expr **slot = emit_binding(path, thunk, stand_in());
-    thunk->unknown->pending = PASSING(path, Pending, *path, thunk->call, slot);
+    Expr **slot = emit_binding(path, thunk, placeholder());
+    thunk->unknown->pending = PASSING(path, PendingBinding, *path, thunk->call, slot);
 }
 
 void drive_pending(Unknown *unknown)
 {
-    Pending *pending = g_steal_pointer(&unknown->pending);
+    PendingBinding *pending = g_steal_pointer(&unknown->pending);
     if (!pending)
         return;
     Path path = pending->path;
@@ -237,7 +237,7 @@ void claim(Path *path, const Term *thunk)
     Variable *mark = variable_new(program, NULL);
     thunk->unknown->suspension = NULL;
     g_hash_table_insert(path->specializer->claims, mark, thunk->call->symbol->function);
-    *path->slot = expr_strict(program, mark, expr_variable(program, thunk->unknown->variable), stand_in());
+    *path->slot = expr_strict(program, mark, expr_variable(program, thunk->unknown->variable), placeholder());
     path->slot = &(*path->slot)->strict.body;
     path->block->version->handles_thunks = true;
 }

@@ -71,7 +71,7 @@ bool deliver_cyclic_constant(Path *path, Function *constant)
     Specializer *specializer = path->specializer;
     if (constant->arity > 0 || constant->origin != ORIGIN_PROGRAM || !specializer->packs)
         return false;
-    Profile *profile = profile_of(specializer, constant);
+    FunctionProfile *profile = profile_of(specializer, constant);
     if (profile->is_untied)
         return false;
     g_auto(Passed) passed = passed_new();

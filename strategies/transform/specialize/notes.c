@@ -56,7 +56,7 @@ static void note_library_calls(Specializer *specializer, const Expr *expr, GHash
 static void note_lost_argument(Specializer *specializer, const Version *version, GHashTable *noted)
 {
     const Function *function = version->source;
-    const Profile *profile = profile_of(specializer, version->source);
+    const FunctionProfile *profile = profile_of(specializer, version->source);
     for (uint32_t i = function->captured; function->origin == ORIGIN_PROGRAM && i < function->arity; i++) {
         const Term *first = profile->first->arguments[i];
         if (first->value && first->count > 0 && version->arguments[i]->unknown && profile->forgetting[i] == KEEP_ALL &&
@@ -72,7 +72,7 @@ static void note_shared_lists(Specializer *specializer, GHashTable *noted)
     const GPtrArray *functions = specializer->program->functions;
     for (guint i = 0; i < functions->len; i++) {
         const Function *thunk = functions->pdata[i];
-        const Profile *profile = g_hash_table_lookup(specializer->profiles, thunk);
+        const FunctionProfile *profile = g_hash_table_lookup(specializer->profiles, thunk);
         if (!profile || !profile->stays_apart || thunk->origin != ORIGIN_INTERNAL)
             continue;
         const Function *producer = expr_callee(thunk->body) ? expr_callee(thunk->body) : thunk;

@@ -207,8 +207,8 @@ Packing *settle_packing(Specializer *specializer, const Block *block)
 // A constructor with new unknowns for its fields, as a term and as an alternative whose body is still open.
 static Term *open_alternative(Specializer *specializer, const Symbol *symbol, Alternative *alternative)
 {
-    *alternative =
-        (Alternative){symbol, NO_VALUE, ARENA_NEW(specializer->program->arena, Variable *, symbol->arity), stand_in()};
+    *alternative = (Alternative){symbol, NO_VALUE, ARENA_NEW(specializer->program->arena, Variable *, symbol->arity),
+                                 placeholder()};
     Term *fields[MOST_PARTS];
     for (uint32_t i = 0; i < symbol->arity; i++) {
         fields[i] = term_unknown(&specializer->terms, NULL);
@@ -221,10 +221,10 @@ static Term *open_alternative(Specializer *specializer, const Symbol *symbol, Al
 typedef struct {
     Term *pack;  // what it has shown the pack to be
     Expr **slot; // for what follows
-} Outcome;
+} PackBranch;
 
 static Expr *test_of(Specializer *specializer, Expr *subject, uint32_t count, const Symbol *const *symbols,
-                     Outcome *outcomes)
+                     PackBranch *outcomes)
 {
     Alternative alternatives[2];
     for (uint32_t i = 0; i < count; i++)
@@ -242,7 +242,7 @@ static uint32_t outcome_count(const Packing *packing)
 }
 
 // Code that takes `pack` apart. One part needs no more around it than the `Just` or `Right`.
-static Expr *pack_test(Specializer *specializer, const Packing *packing, Expr *pack, Outcome *outcomes)
+static Expr *pack_test(Specializer *specializer, const Packing *packing, Expr *pack, PackBranch *outcomes)
 {
     Program *program = specializer->program;
     if (!packing->shape && !packing->escape)
@@ -253,10 +253,10 @@ static Expr *pack_test(Specializer *specializer, const Packing *packing, Expr *p
         return test_of(specializer, pack, 1, packing->escape ? &packing->escape : &packing->pack, outcomes);
     Expr *test = test_of(specializer, pack, 2, (const Symbol *[]){packing->escape, packing->shape->symbol}, outcomes);
     if (packing->pack->arity != 1) {
-        Outcome inner;
+        PackBranch inner;
         Expr *held = expr_variable(program, outcomes[1].pack->fields[0]->unknown->variable);
         *outcomes[1].slot = test_of(specializer, held, 1, &packing->pack, &inner);
-        outcomes[1] = (Outcome){term_build(&specializer->terms, packing->shape->symbol, &inner.pack), inner.slot};
+        outcomes[1] = (PackBranch){term_build(&specializer->terms, packing->shape->symbol, &inner.pack), inner.slot};
     }
     return test;
 }
@@ -270,7 +270,7 @@ static Term *result_of(Specializer *specializer, const Packing *packing, Term *p
     return filled(&specializer->terms, packing->shape, &(Term *const *){parts->fields});
 }
 
-// It must not become a constant, in which boxes.c would not find it.
+// Builds a pack without `expr_construct`, which could make it a constant in which boxes.c would not find it.
 static Expr *pack_code(Program *program, const Symbol *pack, Expr **parts)
 {
     return arena_copy(program->arena, &(Expr){EXPR_CONSTRUCT, pack->arity, .construct = {pack, parts}}, sizeof(Expr));
@@ -296,7 +296,7 @@ static Expr *repacked(Specializer *specializer, Version *user, Expr *pack, const
 {
     if (from == to && outcome_count(from) > 0)
         return pack;
-    Outcome outcomes[2];
+    PackBranch outcomes[2];
     Expr *test = pack_test(specializer, from, pack, outcomes);
     for (uint32_t i = 0; i < outcome_count(from); i++)
         *outcomes[i].slot = residual_result(specializer, user, result_of(specializer, from, outcomes[i].pack), to);
@@ -334,7 +334,7 @@ void unpack(Path *path, const Packing *packing, Term *pack)
         deliver_term(path, result_of(specializer, packing, pack));
         return;
     }
-    Outcome outcomes[2];
+    PackBranch outcomes[2];
     uint32_t count = outcome_count(packing);
     Expr *test = pack_test(specializer, packing, residual_term(specializer, path->block->version, pack), outcomes);
     if (count == 0) {

@@ -1,8 +1,8 @@
 // Makes a program of the versions: inlines those that say little or are called once, and names the rest.
 #include <string.h>
 
-#include "rules/passes/passes.h"
 #include "rules/origin.h"
+#include "rules/passes/passes.h"
 #include "rules/readback.h"
 #include "rules/variables.h"
 #include "strategies/transform/specialize/state.h"

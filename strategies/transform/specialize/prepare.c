@@ -57,13 +57,13 @@ static Expr *spell_out(void *context, Expr *expr)
     return expr;
 }
 
-Profile *profile_of(Specializer *specializer, Function *function)
+FunctionProfile *profile_of(Specializer *specializer, Function *function)
 {
-    Profile *profile = g_hash_table_lookup(specializer->profiles, function);
+    FunctionProfile *profile = g_hash_table_lookup(specializer->profiles, function);
     if (profile)
         return profile;
     Program *program = specializer->program;
-    profile = ARENA_NEW(specializer->terms.lasting, Profile, 1);
+    profile = ARENA_NEW(specializer->terms.lasting, FunctionProfile, 1);
     profile->forgetting = ARENA_NEW(specializer->terms.lasting, Forgetting, function->arity);
     profile->counters = ARENA_NEW(specializer->terms.lasting, Counter, function->arity);
     Expr *body = readback_tidy(program, lower_lifted(program, function));

@@ -37,7 +37,7 @@ typedef struct {
     GHashTable *needed;
 } Dropping;
 
-// A function that needs no parameter keeps one for `()`, since its value would otherwise be kept.
+// A function that needs no parameter still takes `()`. As a constant, its value would stay in memory.
 static Expr *with_fewer_arguments(void *context, Expr *code)
 {
     const Dropping *dropping = context;
@@ -86,7 +86,8 @@ static void drop_parameters(Program *program, const GPtrArray *versions)
     }
 }
 
-// A version's code as words that are blind to its variables' names, and to which of two alike versions it calls.
+// A version's code as a sequence of words, which depend neither on its variables' names nor on which of two alike
+// versions it calls.
 typedef struct {
     GArray *words;
     GHashTable *numbers; // of variables

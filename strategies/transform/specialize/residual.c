@@ -1,4 +1,4 @@
-// What is left for run time, as code.
+// Writes terms and calls as residual code.
 #include "strategies/transform/specialize/state.h"
 
 enum { LARGEST_IN_PLACE = 200 }; // a larger constant gets a definition of its own
@@ -59,8 +59,8 @@ static bool is_worth_copying(Specializer *specializer, Version *user, const Term
     return version->calls_copy && !version->tainted;
 }
 
-// A function with some of its arguments is the version that knows those, without its last parameters.
-// A knot has them all.
+// Writes a partial application as a call of the version that knows its arguments, without the version's last
+// parameters. It also writes the call term of a knot (knots.c), which has all its arguments.
 static Expr *residual_partial(Specializer *specializer, Version *user, const Term *term)
 {
     Function *function = term->symbol->function;

@@ -1,4 +1,5 @@
-// The attempts, each of which knows less than the one before, until one stays within its bounds.
+// Makes one attempt (see state.h) after another, each knowing less than the one before, until one stays within its
+// bounds.
 #include <inttypes.h>
 #include <pthread.h>
 
@@ -36,8 +37,8 @@ static Version *attempt(Specializer *specializer, Function *entry, uint64_t fuel
     GHashTableIter profiles;
     g_hash_table_iter_init(&profiles, specializer->profiles);
     for (gpointer profile; g_hash_table_iter_next(&profiles, NULL, &profile);) {
-        ((Profile *)profile)->versions = ((Profile *)profile)->testing = 0;
-        ((Profile *)profile)->first = NULL;
+        ((FunctionProfile *)profile)->versions = ((FunctionProfile *)profile)->testing = 0;
+        ((FunctionProfile *)profile)->first = NULL;
     }
 
     g_autofree Term **arguments = g_new(Term *, entry->arity);
@@ -47,7 +48,8 @@ static Version *attempt(Specializer *specializer, Function *entry, uint64_t fuel
     return version_for(specializer, NULL, entry, arguments, SEE_AS_VALUE, &passed);
 }
 
-// Keeps from being fused the first function of the library on the way to the version that used something private.
+// Stops the fusing of the outermost library function on the way to the version that used something private. Returns
+// false if there is no such function, or if it has been stopped already.
 static bool keep_apart(Specializer *specializer)
 {
     Function *outermost = NULL;

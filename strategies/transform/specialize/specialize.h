@@ -10,8 +10,10 @@
 enum { SPECIALIZE_VERSIONS = 1000, SPECIALIZE_STEPS = 20 * 1000 * 1000 };
 
 typedef struct {
-    uint64_t versions; // of one function that test an unknown; at more, an argument is generalised
-    Limits limits;     // `steps` is for one closed expression, which at more is left to run time
+    // Once a function has more versions than this that test an unknown, one of its arguments is generalised.
+    uint64_t versions;
+    // `steps` bounds the evaluation of one closed expression. An expression that takes more is left to run time.
+    Limits limits;
     Naming naming;
     bool keeps_library;      // no function of the library is unfolded
     const char *const *kept; // names of the source's functions whose calls stay calls, ending in NULL; or NULL

@@ -1,25 +1,27 @@
 // The specializer's insides, shared by the files of this folder.
 //
-// Each call that is met, taken up to the names of its unknowns, is a *version* of its function, and is driven once,
-// knowing nothing of its caller. A version whose result has a known constructor is unfolded at its calls, so that the
-// caller knows it too. A result that lies behind a few tests is *suspended*: if the same block goes on to need it, the
-// tests are made there, and what follows is driven once for each outcome.
+// To *drive* an expression is to evaluate it as far as what is known allows, and to write *residual* code for the rest.
 //
-// An attempt that makes too many versions is thrown away, and the next knows less of the argument that grew.
-// So is one that has counted on something which proves false: the shape of a loop's result (packing.c), or that a list
-// has one consumer (fusion.c).
+// Calls that differ only in the names of their unknowns are one *version* of their function. A version is driven once,
+// knowing nothing of its caller. If its result has a known constructor, it is unfolded at its calls, so that the caller
+// knows the constructor too. A result that lies behind a few tests is *suspended*: if the same block (path.h) goes on
+// to need it, the tests are made there, and what follows is driven once for each outcome.
+//
+// An *attempt* drives the whole expression once. One that exceeds a bound *overflows* and is thrown away, and the next
+// knows less of the argument that grew. An attempt is also repeated if it has counted on something that proves false:
+// the shape of a loop's result (packing.c), or that a list has one consumer (fusion.c).
 #pragma once
 #include "strategies/transform/specialize/compute.h"
 
 // What all the paths through some code have in common.
 typedef struct {
-    uint32_t leaves, depth; // results, and the most tests before one
+    uint32_t leaves, depth; // how many results it has, and the most tests before one
     uint64_t cost;          // of unfolding the calls that are its results
     bool opaque;            // it tests, forces or fails, or its result is not a term
     bool endless;           // a result is a call that may recur
     bool informs;           // some result is known, at least in part
     bool teaches;           // a test is of an unknown from outside, or a result is more than a truth value
-} Summary;
+} CodeSummary;
 
 // What all the results of some code have in common, and how it hands over the rest. See packing.c.
 typedef struct {
@@ -31,30 +33,39 @@ typedef struct {
 } Packing;
 
 typedef struct Version {
-    Function stub; // stands for it in residual code until it has a name; first, so that it leads back here
+    // Stands for the version in residual code until that has a name. It is the first field, so that `version_of` can
+    // cast a pointer to it.
+    Function stub;
     Function *source;
     Term **arguments; // over the stub's parameters
     struct Version *caller;
-    uint32_t depth, library_depth; // of versions being driven; of those in the library, since the user's last
+    // How many versions are being driven around this one, and how many of the innermost in a row are only unfolded.
+    uint32_t depth, library_depth;
 
     GBytes *key;          // owned by the table of versions
     Term **thunks;        // the unknowns in its arguments that it computes itself, inner ones first
-    uint32_t thunk_count; // a version with any is *fused*
-    Packing *packing;     // NULL if it gives its result as the source does; until it is done, what is assumed
+    uint32_t thunk_count; // a version that has any thunks is called *fused*
+    // NULL if it returns its result as the source does. Until the version is done, this is only an assumption.
+    Packing *packing;
     bool may_pack;
     bool keeps_tags; // its results differ in shape, and hold constructors of the user's
 
     bool done, recursive;
-    bool is_written;     // it may become a function of the residual program; the library's others are only unfolded
+    // True if it may become a function of the residual program. Any other version is one of the library's that is only
+    // unfolded.
+    bool is_written;
     bool calls_copy;     // it calls a written version of the library's, or a fused one
     bool handles_thunks; // its code has claims or pending bindings
     bool general;        // it knows nothing of its arguments
-    bool tainted;        // it uses something private, or a library function's equation for another type
-    bool tests;          // it has written a test
-    bool library_tests;  // library code in it tests an unknown
-    uint64_t cost;       // of unfolding it
-    uint32_t lambdas, producers; // calls of those that it has driven in place, without asking their versions
-    Summary summary;
+    // True if its code cannot be written: it uses something that a residual program cannot name, or one of a library
+    // function's equations that may be meant for another type.
+    bool tainted;
+    bool tests;         // it has written a test
+    bool library_tests; // library code in it tests an unknown
+    uint64_t cost;      // of unfolding it
+    // How many calls of lambdas and of list producers it has driven in place, without making versions for them.
+    uint32_t lambdas, producers;
+    CodeSummary summary;
     uint64_t first_serial; // of its parameters' unknowns, which follow each other
     Term *result;          // over its parameters, if it does no more than force some of them and give this
 
@@ -67,7 +78,7 @@ typedef struct Version {
     Function *function;
 } Version;
 
-// How much of an argument is given up.
+// How much of what is known about an argument is forgotten, so that its function gets fewer versions.
 typedef enum { KEEP_ALL, FORGET_NUMBERS, FORGET_ALL } Forgetting;
 
 // How a number among a fused call's arguments has risen.
@@ -80,15 +91,16 @@ typedef struct {
 typedef struct {
     Expr *body; // see prepare.c
     Forgetting *forgetting;
-    Counter *counters;     // for each parameter
-    bool gives_scalars;    // it has returned a number or a truth value, so no packing is assumed of it
-    bool stays_apart;      // it is not fused: as a thunk its value is shared, and as a consumer it cannot be written
+    Counter *counters;  // for each parameter
+    bool gives_scalars; // it has returned a number or a truth value, so no packing is assumed of it
+    // True if it must not be fused: as a thunk its value is used twice, or as a consumer its code cannot be written.
+    bool stays_apart;
     bool is_untied;        // it is a cyclic constant that takes work to build
     const Version *first;  // in this attempt
     const Version *latest; // of those being driven
     uint64_t versions;     // in this attempt
-    uint64_t testing;      // those of them that test an unknown, and are not known to end soon after
-} Profile;
+    uint64_t testing;      // how many of those test an unknown and may go on for long
+} FunctionProfile;
 
 typedef struct {
     Program *program;
@@ -149,21 +161,24 @@ static inline bool spend(Specializer *specializer, Version *version, uint64_t wo
 }
 
 // prepare.c
-Profile *profile_of(Specializer *specializer, Function *function);
+FunctionProfile *profile_of(Specializer *specializer, Function *function);
 Function *closure_for(Specializer *specializer, Function *owner, Expr *expr); // its parameters are the free variables
 
-bool is_glue(Specializer *specializer, Function *function); // a small one of the library that does not loop, as `>>=`
+// Whether a function is small, does not loop and uses nothing private, as the library's `>>=` of a monad.
+bool is_glue(Specializer *specializer, Function *function);
 Function *equality_step(Specializer *specializer, Function *primitive,
                         const Term *list); // of a list with that closed one
 
 // versions.c
+
+// How much a version is told about the arguments of its call.
 typedef enum {
     SEE_PLAINLY,   // what a residual call may rely on
     SEE_PRECISELY, // also what is known about arguments that are themselves unknown
-    SEE_THUNKS,    // plainly, and also how delayed lists are computed; even the library's version is written
-    SEE_AS_VALUE,  // plainly, for a function that is passed on, and so cannot pack its result
+    SEE_THUNKS,    // as SEE_PLAINLY, and how delayed lists are computed; makes a written version
+    SEE_AS_VALUE,  // as SEE_PLAINLY, for a function that is passed on and so cannot pack its result
     SEE_NOTHING,
-} Sight;
+} Visibility;
 
 // What a call hands to its version.
 typedef struct {
@@ -183,9 +198,9 @@ static inline void passed_clear(Passed *passed)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Passed, passed_clear)
 
-// The version for a call, driven unless it is being driven.
-Version *version_for(Specializer *specializer, Version *caller, Function *function, Term *const *arguments, Sight sight,
-                     Passed *passed);
+// Returns the version for a call. A new one is driven first.
+Version *version_for(Specializer *specializer, Version *caller, Function *function, Term *const *arguments,
+                     Visibility sight, Passed *passed);
 Version *version_new(Specializer *specializer, Function *source, uint32_t arity);
 
 // drive.c
@@ -205,7 +220,8 @@ Expr *residual_unpacked(Specializer *specializer, Version *user, const Packing *
 
 // boxes.c. Takes the constructor off each pack of one part where that is safe. `versions` are all that are used.
 void remove_boxes(Specializer *specializer, const GPtrArray *versions);
-void remove_seqs(Specializer *specializer, const GPtrArray *versions); // those that this has left and that do nothing
+// Removes the `seq`s that do nothing, such as those that `remove_boxes` leaves.
+void remove_seqs(Specializer *specializer, const GPtrArray *versions);
 
 // prune.c. Drops parameters that nothing needs, and redirects calls of versions that are alike to one of them.
 void prune_versions(Program *program, const GPtrArray *versions);

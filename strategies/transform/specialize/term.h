@@ -1,5 +1,6 @@
-// What is known of a value: all of it, its constructor, or only what it is not.
-// Closed terms are hash-consed, so equal ones are one object, and last as long as their table. No term changes.
+// A *term* is what the specializer knows of a value: all of it, its constructor, or only what it is not. A *closed*
+// term is known in full. Closed terms are hash-consed, so equal ones are one object, and last as long as their table.
+// No term changes.
 #pragma once
 #include "strategies/transform/specialize/specialize.h"
 
@@ -10,8 +11,8 @@
 typedef struct {
     Variable *variable;
     uint64_t serial;
-    struct Suspension *suspension; // how it is computed, while a test of it could still do that in place
-    struct Pending *pending;       // its binding, if that is driven only once something uses it
+    struct Suspension *suspension;  // how it is computed, while a test of it could still do that in place
+    struct PendingBinding *pending; // its binding, if that is driven only once something uses it
 } Unknown;
 
 typedef struct Term {
@@ -22,14 +23,14 @@ typedef struct Term {
 
     Unknown *unknown;
     struct Term *call;       // a call term that computes the unknown, if a consumer may take that over (fusion.c)
-    bool forced;             // by `seq`
-    uint32_t excluded_count; // heads that it was tested for and has not got, in ascending order
+    bool forced;             // `seq` has evaluated it
+    uint32_t excluded_count; // how many heads tests have ruled out; `excluded` is in ascending order
     const Value *excluded;
 
     uint32_t size, depth; // as a tree
     double weight;        // its size and the magnitudes of its numbers
-    guint hash;           // blind to which unknown is which
-    guint shape;          // also blind to numbers
+    guint hash;           // does not tell one unknown from another
+    guint shape;          // a hash that does not tell one number from another either
     bool has_number, has_function, has_array, has_thunk;
     bool has_overlap;           // a thunk in it is a list whose elements overlap, as tails do
     bool has_map, has_nameless; // see `opens_library`

@@ -8,7 +8,7 @@ enum {
     DEEPEST = 40 * 1000,
     SWOLLEN = 500, // nodes
     DEEPEST_IN_LIBRARY = 600,
-    DEEPEST_RENUMBERED = 2000, // a deeper term is given up whole in the place of its numbers
+    DEEPEST_RENUMBERED = 2000, // a deeper term is forgotten entirely, and not just its numbers
 };
 
 // The words of a key. Anything else is the address of a function, a symbol or a closed term, or a head after KEY_NOT.
@@ -18,7 +18,7 @@ enum { KEY_NEW, KEY_FORCED, KEY_NOT, KEY_AGAIN, KEY_THUNK, KEY_WRITTEN, KEY_AS_V
 typedef struct {
     Specializer *specializer;
     GArray *key;
-    Sight sight;
+    Visibility sight;
     uint32_t thunk_depth; // how many thunks' arguments the walk is in
     GPtrArray *actuals;
     GPtrArray *thunks, *own_thunks; // as the caller has them, and in the second walk as the version does
@@ -43,8 +43,9 @@ static Term *add_parameter(Abstraction *abstraction, Term *actual, const char *n
     return parameter;
 }
 
-// That a letter is not 'a' makes an automaton of a matcher; that a number is not 0 only makes copies of a loop,
-// unless it is an element of a list that is still to be read.
+// Makes a parameter for an unknown. The version is told which characters or constructors the unknown is not, since that
+// turns a matcher into an automaton. To know that a number is not 0 would only make copies of a loop, so that is passed
+// on only inside a thunk, where the number may be an element of a list that is still to be read.
 static Term *abstract_unknown(Abstraction *abstraction, Term *term, const char *name, bool with_facts)
 {
     guint place = GPOINTER_TO_UINT(g_hash_table_lookup(abstraction->places, term->unknown));
@@ -177,7 +178,7 @@ static Version *add_version(Abstraction *abstraction, Function *function, Term *
     g_autoptr(GPtrArray) thunks = abstraction->own_thunks = g_ptr_array_new();
     abstract_call(abstraction, function, arguments, own);
 
-    // Without a parameter it would be a constant, and its value kept.
+    // A version without a parameter would be a constant, whose value would stay in memory.
     bool needs_dummy = parameters->len == 0 && function->arity > 0;
     Version *version = version_new(specializer, function, parameters->len + needs_dummy);
     for (uint32_t i = 0; i < version->stub.arity; i++) {
@@ -211,7 +212,7 @@ static bool swells(const Version *version, const Version *earlier)
     return false;
 }
 
-static bool overflows(const Version *version, const Profile *profile, uint64_t most)
+static bool overflows(const Version *version, const FunctionProfile *profile, uint64_t most)
 {
     return profile->versions / CALLS_PER_VERSION > most || profile->testing > most ||
            version->depth / DEPTH_PER_VERSION > most || version->depth > DEEPEST ||
@@ -221,7 +222,7 @@ static bool overflows(const Version *version, const Profile *profile, uint64_t m
 // Too deep a descent into the library only leaves that call as it is. Any other bound ends the attempt.
 static void drive_within_bounds(Specializer *specializer, Version *version, Version *caller)
 {
-    Profile *profile = profile_of(specializer, version->source);
+    FunctionProfile *profile = profile_of(specializer, version->source);
     bool in_library = !version->is_written;
     version->caller = caller;
     version->depth = caller ? caller->depth + 1 : 0;
@@ -245,7 +246,7 @@ static void drive_within_bounds(Specializer *specializer, Version *version, Vers
 }
 
 // The version, which is not yet driven if `*is_new`.
-static Version *find_or_add(Specializer *specializer, Function *function, Term *const *arguments, Sight sight,
+static Version *find_or_add(Specializer *specializer, Function *function, Term *const *arguments, Visibility sight,
                             Passed *passed, bool *is_new)
 {
     g_autoptr(GArray) words = g_array_new(false, false, sizeof(uintptr_t));
@@ -264,8 +265,8 @@ static Version *find_or_add(Specializer *specializer, Function *function, Term *
     return version;
 }
 
-Version *version_for(Specializer *specializer, Version *caller, Function *function, Term *const *arguments, Sight sight,
-                     Passed *passed)
+Version *version_for(Specializer *specializer, Version *caller, Function *function, Term *const *arguments,
+                     Visibility sight, Passed *passed)
 {
     GPtrArray *actuals = passed->actuals;
     bool is_new;

@@ -180,7 +180,7 @@ bool derivation_define(Unfolding *derivation, const char *name, uint32_t arity, 
     function->body = body;
     add_subject(derivation, function, true);
 
-    // So that its definition is in the form in which a step leaves the rules that it is to match.
+    // Each step simplifies the rules. The definition is simplified too, so that a fold can find it in them.
     Subject *subject = derivation->current;
     Knowledge knowledge;
     knowledge_start(&knowledge, derivation, (Equation *)subject->equations->data);

@@ -49,7 +49,9 @@ static Function *find_arithmetic(const Expr *expr)
     return found;
 }
 
-// For a function that gives `helper` an accumulator to start from, and its list. A sum of reals must add from the left.
+// `function` calls `helper` with an initial accumulator and a list. If it is `reverse`, `length`, `sum` or `product`,
+// returns a function with the plain recursive equations; otherwise `function` itself. The last two need types, since
+// reals must be added and multiplied from the left.
 static Function *without_accumulator(Unfolding *derivation, Function *function, Function *helper, Expr *body)
 {
     Program *program = derivation->program;

@@ -12,7 +12,7 @@ typedef struct Test {
     const struct Test *next;
 } Test;
 
-// An unfolding that was progress.
+// An unfolding that has made progress, in the sense of derivation.h.
 typedef struct Unfolded {
     const Function *function;
     uint32_t components; // a bit for each
@@ -28,7 +28,8 @@ typedef struct Applied {
 typedef struct {
     Expr **body; // a place in its function's tree
     const Test *tests;
-    uint32_t progress; // a bit for each component that has made some; a right side that is no tuple is one
+    // A bit for each component that has made progress. A right side that is not a tuple counts as one component.
+    uint32_t progress;
     const Unfolded *unfolded;
 } Equation;
 

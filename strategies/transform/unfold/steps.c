@@ -212,7 +212,7 @@ static bool is_safe_fold(const Unfolding *derivation, const Subject *folded, con
             return false;
         const Expr *component = component_of(derivation, body, i);
         for (guint j = 0; j < selections->len; j++) {
-            const Selection *selection = &g_array_index(selections, Selection, j);
+            const ComponentSelection *selection = &g_array_index(selections, ComponentSelection, j);
             if (selection->component >= i && expr_uses(component, selection->field) > 0)
                 return false;
         }
@@ -296,7 +296,7 @@ bool derivation_fold(Unfolding *derivation, Function *function, uint64_t rule, b
         const Equation *equation = &g_array_index(subject->equations, Equation, i);
         if (rule != EVERY_RULE && rule != i + 1)
             continue;
-        g_autoptr(GArray) selections = g_array_new(false, false, sizeof(Selection));
+        g_autoptr(GArray) selections = g_array_new(false, false, sizeof(ComponentSelection));
         bodies[i] =
             folded->components > 1
                 ? fold_components(derivation->program, *equation->body, function, folded->definition, selections)

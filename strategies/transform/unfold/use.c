@@ -11,7 +11,7 @@ typedef struct {
     Law *law;
     Direction direction;
     uint64_t wanted, seen; // instances, by number
-    bool is_done;          // with the present branch
+    bool is_done;          // nothing more is replaced in the present branch
     GError *error;
 } User;
 
