@@ -33,7 +33,7 @@ def find_packages(libraries: list[Path]) -> dict[str, list[str]]:
     """Groups the libraries' names by package. auditwheel has put the start of the original's SHA-256 in each name."""
     originals = {re.sub(r"-[0-9a-f]{8}\.", ".", path.name, count=1): path.name for path in libraries}
     packages = defaultdict(list)
-    for line in sorted(ask_dpkg("--search", *(f"*/{name}" for name in originals)).splitlines()):
+    for line in sorted(ask_dpkg("--search", "*/lib*.so.*").splitlines()):
         package, _, file = line.partition(": ")
         name = originals.get(Path(file).name)
         if name and f"-{hashlib.sha256(Path(file).read_bytes()).hexdigest()[:8]}." in name:
@@ -48,10 +48,10 @@ def write_licences(libraries: list[Path], folder: Path) -> None:
     # The copyright files give the long licences only by name, and the LGPL version 3 adds to the GPL.
     shutil.copytree(COMMON, folder / "common")
     sections = [NOTICE.format(common=COMMON, system=platform.freedesktop_os_release()["PRETTY_NAME"])]
-    for package, names in find_packages(libraries).items():
-        name, source = ask_dpkg(
-            "--show", "--showformat=${Package} ${source:Package}=${source:Version}", package
-        ).split()
+    packages = find_packages(libraries)
+    columns = "${binary:Package} ${Package} ${source:Package}=${source:Version}\n"
+    for line in ask_dpkg("--show", f"--showformat={columns}", *packages).splitlines():
+        package, name, source = line.split()
         shutil.copyfile(f"/usr/share/doc/{name}/copyright", folder / "libraries" / f"{name}.copyright")
-        sections.append(f"{name}, from the source {source}\n" + "".join(f"    {each}\n" for each in names))
+        sections.append(f"{name}, from the source {source}\n" + "".join(f"    {each}\n" for each in packages[package]))
     (folder / "NOTICE").write_text("\n".join(sections))
