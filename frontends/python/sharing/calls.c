@@ -8,10 +8,12 @@
 #include "frontends/python/sharing/rules.h"
 #include "frontends/python/sharing/turns.h"
 
-// In frames. The first window is long enough for most programs that repeat to show it.
+// These count frames. After each *period* the hook checks its memory and whether it pays. A *window* is the least that
+// it stays in place between two rests. The first is long enough for most programs that repeat calls to show it.
 enum { FRAMES_IN_A_PERIOD = 2048, FIRST_WINDOW = 8 * FRAMES_IN_A_PERIOD, LONGEST_WINDOW = 4 * FRAMES_IN_A_PERIOD };
 
-#define REST_FOR_A_FRAME 8e-6 // seconds for each frame of the next window; after a few rests, three times as many
+// A rest lasts this many seconds for each frame of the next window, and three times as long after a few rests.
+#define REST_FOR_A_FRAME 8e-6
 #define HIGHEST_WORTH 5e7
 
 enum { RESTS_IN_A_DOUBLING = 32 };
@@ -74,7 +76,7 @@ G_GNUC_NO_INLINE static void end_period(Thread *thread, const PyThreadState *sta
     keep_to_memory();
     if (current_world(thread) && has_other_threads(state))
         check_world(thread);
-    if (thread->world) { // its owner pays
+    if (thread->world) { // a session is open, so the owner of its world pays for the hook
         if (sharing.may_rest)
             account_charge(thread->world->owner, FRAMES_IN_A_PERIOD * COST_OF_FRAME / 4.0);
         return;
@@ -101,6 +103,7 @@ static inline PyObject *evaluate(Thread *thread, PyThreadState *state, RawFrame 
     return result;
 }
 
+// Runs a call that no rule answered, and makes a rule of it in row `number` if its session lasts to the end.
 static PyObject *derive(Thread *thread, PyThreadState *state, RawFrame *frame, CodeAccount *account, Member *member,
                         uint32_t number, uint32_t first_piece)
 {
@@ -185,6 +188,8 @@ static inline PyObject *call_unshared(Thread *thread, PyThreadState *state, RawF
     return evaluate(thread, state, frame, account, throws);
 }
 
+// Runs a frame that crosses from the user's code into a trusted library's, or back. The library's own frames are not
+// looked at.
 G_GNUC_NO_INLINE static PyObject *call_across(Thread *thread, PyThreadState *state, RawFrame *frame,
                                               CodeAccount *account, int throws)
 {
@@ -197,6 +202,7 @@ G_GNUC_NO_INLINE static PyObject *call_across(Thread *thread, PyThreadState *sta
     return result;
 }
 
+// Handles a frame that starts while a session is open.
 static inline PyObject *call_inside(Thread *thread, PyThreadState *state, RawFrame *frame, CodeAccount *account,
                                     int throws)
 {
@@ -225,8 +231,8 @@ static inline PyObject *call_inside(Thread *thread, PyThreadState *state, RawFra
     }
     if (number != NO_ROW)
         return derive(thread, state, frame, account, member, number, first_piece);
-    // The function or an argument has been made in this session, and has no word. If it recurses, it likely gains more
-    // than the calls around it, and gets a session of its own.
+    // The function or an argument was made in this session, so the call has no key. If the function recurses, sharing
+    // it probably gains more than sharing the calls around it, so it gets a session of its own.
     if (account->running == 0 || account == world->owner)
         return evaluate(thread, state, frame, account, 0);
     end_session(thread);

@@ -37,6 +37,7 @@ static bool anchor_holds(void)
            layout_stack_slot(frame, (int)PyLong_AsLong(term(TERM_SLOT))) == term(TERM_ITERATOR);
 }
 
+// Whether code may run that the hook does not judge: that of another thread, a tracer or a profiler.
 static bool has_company(void)
 {
     const PyThreadState *state = PyThreadState_Get();
@@ -52,6 +53,7 @@ bool calm_covers(const World *world)
     return covers;
 }
 
+// Whether none of the objects that the anchor may change is in the world.
 static bool is_spared(const World *world, PyObject *terms)
 {
     PyObject *targets = PyTuple_GET_ITEM(terms, TERM_TARGETS);

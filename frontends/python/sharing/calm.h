@@ -1,24 +1,28 @@
-// Spares a loop of outer calls the check of a large world before each. A *calm* is a stretch of the program in which
-// nothing can change the data of a world. atonce/_sharing/calm.py finds one in the bytecode of a calling frame, its
-// *anchor*. It lasts while that frame stays in a loop, and while all other code that starts is pure or quiet: it
-// changes only what it has made. There is no calm beside other threads.
+// Lets a loop of outer calls skip the check of a large world before each call.
+//
+// A *calm* is a stretch of the run in which nothing can change a world's data. atonce/_sharing/calm.py finds one in the
+// bytecode of a calling frame, which is then the calm's *anchor*. The calm lasts while the anchor stays in its loop,
+// and while all other code that starts is pure or *quiet*, which means that it changes only objects that it has made.
+// There is never a calm while other threads exist.
 #pragma once
 #include "frontends/python/sharing/world.h"
 
 typedef struct {
     uint64_t number;            // 0 if there is no calm
-    PyObject *terms;            // a `Calm` of calm.py
-    const PyFrameObject *frame; // to be compared only
-    double wasted, patience;    // what checks have cost since a calm was last sought, and how much they may
+    PyObject *terms; // the `Calm` tuple of calm.py, which says how long it lasts
+    const PyFrameObject *frame; // the anchor; it may have been freed, so only its address is used
+    // `wasted` is what checks have cost since a calm was last sought. One is sought again when that exceeds `patience`.
+    double wasted, patience;
     double spared;              // what the checks that were left out since then would have cost
 } Calm;
 
 extern Calm calm;
 
-// Before an outer call: whether the world's data is sure to be as it was at its last check.
+// Whether the world's data is sure to be as it was at its last check, so that an outer call need not check it.
 bool calm_covers(const World *world);
 
-// After a check before an outer call, which cost that much and found no change.
+// Call it when a check before an outer call has found no change. Once such checks have cost enough, it looks for a calm
+// that covers the world.
 void calm_seek(World *world, double cost);
 
 // While there is a calm, these hear of each frame that starts outside a session, and of each write (writes.h).
@@ -27,5 +31,6 @@ void calm_see_write(PyObject *container);
 
 void calm_end(void);
 
-// For calm.py: the value of a frame's variable or of a slot of its stack. `f_locals` would keep all variables alive.
+// Gives calm.py the value of a frame's variable, or of a slot of its stack. Reading `f_locals` instead would keep all
+// the frame's variables alive.
 PyObject *calm_peek(PyObject *module, PyObject *arguments);

@@ -13,32 +13,33 @@ static inline bool has_other_threads(const PyThreadState *state)
     return state->next || state->prev;
 }
 
-// Both leave another tool's hook alone. The first returns whether `hook` is now in place.
+// Neither function replaces or removes another tool's hook. The first returns whether `hook` is now in place.
 bool hook_install(FrameHook *hook);
 void hook_remove(FrameHook *hook);
 
 // Makes sure that the hook sees the special methods of a class run, and that the class has a version tag.
 void hook_expose(PyTypeObject *type);
 
-bool frame_resumes(const RawFrame *frame); // whether it is that of a generator which has been made already
+bool frame_resumes(const RawFrame *frame); // whether it resumes a generator that exists already
 
-// These are borrowed.
+// These three give borrowed references.
 PyCodeObject *frame_code(RawFrame *frame);
 PyFunctionObject *frame_function(RawFrame *frame);
 void frame_arguments(RawFrame *frame, PyObject **arguments, int count);
 
-// The hook must do exactly one of these with each frame. Only that of a plain function, not yet begun, may be skipped.
+// The hook must do exactly one of these with each frame. It may skip only the frame of an ordinary function that has
+// not begun.
 PyObject *frame_evaluate(PyThreadState *state, RawFrame *frame, int throws);
 void frame_skip(PyThreadState *state, RawFrame *frame);
 
-// Between these two the thread's Python code is the engine's own. It passes the hook, tracers and profilers unseen, and
-// has room to recurse however deep the program is. They nest.
+// Python code that the thread runs between these two runs *aside*: it is the engine's own, so the hook, tracers and
+// profilers ignore it, and it has room to recurse however deep the program is. Pairs may nest.
 void aside_begin(void);
 void aside_end(void);
 
-// As `layout_of`, which runs Python code when it first meets a class.
+// Calls `layout_of` aside, since that runs Python code when it first meets a class.
 const ClassLayout *layout_aside(PyTypeObject *type);
 
-// As `package_insist` for a function of atonce._sharing, made aside. A failure gives NULL with no exception, and an
-// exception that was set before is kept.
+// Calls the named function of atonce._sharing aside, with arguments as for `Py_BuildValue`, and returns a new
+// reference. A failure gives NULL with no new exception, and an exception that was set before is kept.
 PyObject *ask(const char *function, const char *format, ...);

@@ -11,7 +11,7 @@ enum { WORD_NONE = 2, WORD_FALSE = 4, WORD_TRUE = 6, WORD_ABSENT = 10 };
 enum { RECENT_BITS = 10, MOST_PIECES = 256, MOST_OUTER_PLACES = 64, SHORT_TEXT = 32, DEEPEST_READ = 6 };
 
 typedef enum {
-    TAG_TEXT_1, // the first three are by the bytes in a letter
+    TAG_TEXT_1, // the first three are texts with 1, 2 and 4 bytes to a character
     TAG_TEXT_2,
     TAG_TEXT_4,
     TAG_BYTES,
@@ -26,7 +26,7 @@ typedef enum {
     TAG_DICT,
     TAG_SET,
     TAG_FROZENSET,
-    TAG_OBJECT, // its class, and its other parts or what its speller gives
+    TAG_OBJECT, // its class, and then its parts or the atom that its speller (objects/kinds.h) gives
 } Tag;
 
 typedef struct {
@@ -376,7 +376,8 @@ static Word word_of_other(Keying *keying, PyObject *value)
     return word;
 }
 
-// A list that the caller was given and passes on is as it was, unless the world is careful.
+// Returns the word that a piece had among the caller's arguments, or NO_WORD. A list that is passed on cannot have
+// changed meanwhile, unless the world is careful (world.h).
 static Word word_passed_on(Keying *keying, PyObject *value)
 {
     for (uint32_t i = keying->callers; i < keying->first && !keying->world->is_careful; i++) {

@@ -1,4 +1,4 @@
-// Admits functions to a world, as atonce/_sharing/review.py finds them.
+// Admits functions to a world, according to their reviews by atonce/_sharing/review.py.
 #include "frontends/python/exceptions.h"
 #include "frontends/python/sharing/frames.h"
 #include "frontends/python/sharing/results.h"
@@ -45,20 +45,20 @@ void member_thin(Member *member)
             Py_DECREF(answer_object(bodies[number]));
 }
 
-// Never NULL.
+// Steals `cause`. None stands for a cause that could not be worked out, since NULL would mean that there is none.
 static PyObject *cause_or_none(PyObject *cause)
 {
     return cause ? cause : Py_NewRef(Py_None);
 }
 
-// `way` is a text, such as a global's name, or the number of a variable.
+// Says why something could not enter. `way` is the name through which the code reaches it, or None for a default value.
 static PyObject *cause_of_objection(const Growth *growth, PyCodeObject *code, PyObject *way)
 {
     return cause_or_none(
         ask("cause_of_objection", "(OOO)", code, way, growth->objection ? growth->objection : Py_None));
 }
 
-// The code of one function may name an attribute that has kept something out of the data of another.
+// Returns a cause if any code in the world names an attribute whose value could not enter, and otherwise NULL.
 static PyObject *cause_of_mention(const World *world)
 {
     if (!world->mentioned || !world->forbidden || PyDict_GET_SIZE(world->forbidden) == 0)

@@ -9,7 +9,7 @@ static uint64_t salt;
 
 typedef struct {
     uint64_t hash;
-    int places; // that may still be looked at
+    int places; // how many more values may be looked at
     int depth;  // of the instance whose attributes are being added
 } Sketch;
 

@@ -7,5 +7,5 @@
 // function's variables, and forgets old calls, so it errs both ways.
 bool probe_is_repeat(PyFunctionObject *function, PyObject *const *arguments, int count);
 
-// No earlier call counts from now on.
+// Forgets all the calls that have been probed.
 void probe_forget(void);

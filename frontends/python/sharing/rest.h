@@ -1,13 +1,15 @@
-// Takes the hook away for a while. Without it CPython runs at its own speed, so where nothing repeats the hook is in
-// place only for short *windows*. A thread that sleeps through the rest puts it back.
+// Takes the hook away for a while, which is called a *rest*. Without the hook CPython runs at its own speed, so in a
+// program where nothing repeats the hook is in place only for short stretches. A thread that sleeps through the rest
+// puts it back.
 #pragma once
 #include "frontends/python/sharing/frames.h"
 
-// Does nothing if no thread can be started.
+// Removes the hook, and has it put back after `seconds`. Does nothing if no thread can be started.
 void rest_begin(FrameHook *hook, double seconds);
 
 // Ends a rest now, and waits for its thread. It lets other threads run meanwhile.
 void rest_end(void);
 
-// Has each rest ended before a fork: the child would lack the thread, and Python would warn of it.
+// Arranges that any rest ends before a fork, since the child would lack the sleeping thread and Python would warn of
+// it. Returns false with an exception set on failure.
 bool rest_mind_forks(void);

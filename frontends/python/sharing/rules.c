@@ -67,7 +67,7 @@ void rules_settle(Thread *thread, Member *member, uint32_t number, PyObject *res
     Answer answer = is_kept && make_room(member) ? answer_of(&keying, result) : 0;
     keying.places += answer ? bytes_in_atom(result) / BYTES_IN_A_PLACE : 0;
     RuleRow *row = row_at(&member->table, number);
-    if (row->state == ROW_READY) { // an equal call inside this one has ended, which a change must have let it do
+    if (row->state == ROW_READY) { // an equal call inside this one has ended, so some data must have changed
         Py_XDECREF(answer_object(answer));
         return;
     }

@@ -7,6 +7,7 @@
 PyObject *rules_look_up(Thread *thread, RawFrame *frame, CodeAccount *account, Member *member, bool is_outer,
                         uint32_t *number);
 
-// Makes a rule of a call that has returned, or has raised, in the session in which it began. The world had
-// `held` objects then.
+// Ends the derivation of row `number`, for a call that has ended in the session in which it began. The row becomes a
+// rule if the result can be kept. `result` is NULL if the call raised, and `held` is how many objects the world had
+// when it began.
 void rules_settle(Thread *thread, Member *member, uint32_t number, PyObject *result, unsigned held);

@@ -62,7 +62,9 @@ static void see_write(PyObject *container)
     }
 }
 
-// An annotated call is stored by the code that it is seen to run, so it may use only the rules that it has derived.
+// Whether the world's rules hold for this outer call. They must have been derived under the same watch
+// (objects/reads/watch.h): an annotated call's result is stored with the code that it was seen to run, and a rule from
+// elsewhere would hide some of that.
 static bool world_suits(World *world, PyFunctionObject *function, PyObject *watch)
 {
     if (world->function != function || world->watch != watch)

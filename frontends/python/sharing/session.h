@@ -4,19 +4,20 @@
 #pragma once
 #include "frontends/python/sharing/world.h"
 
-enum { COST_OF_CHANGE = 8000000 }; // to a function that changes its world, so that few such calls suspend it
+// This is charged to a function that changes its world. It is high, so that a few such calls suspend the function.
+enum { COST_OF_CHANGE = 8000000 };
 
 typedef struct {
     Stack stack;
-    World *world;     // of the session, or NULL
-    uint64_t session; // grows when one begins or ends
-    uint64_t epoch;   // in which it began
+    World *world; // the world of the open session, or NULL
+    uint64_t session; // grows whenever a session begins or ends
+    uint64_t epoch; // the value of `sharing.epoch` when the session began
     bool is_in_library;
 
-    // Of the innermost call that is being derived or timed.
+    // These describe the innermost call that is being derived or timed.
     CodeAccount *deriving;
-    double steps;   // that it stands for so far
-    uint32_t level; // the highest of the rules that it has used
+    double steps; // the steps that it has taken so far, with those that rules have saved it
+    uint32_t level; // the highest level among the rules that it has used
     uint32_t first_piece;
 
     PieceStack pieces;
@@ -26,19 +27,19 @@ typedef struct {
 
 extern _Thread_local Thread this_thread;
 
-// Ends it with its outer call.
+// Ends the session because its outer call has ended, and nothing has changed.
 void close_session(Thread *thread);
 
-// Ends it before its outer call has ended. What runs from here on may change anything.
+// Ends the session, and any calm (calm.h), because code has run or will run that may change anything.
 void end_session(Thread *thread);
 
-// Ends it, and lets the owner of its world bear the blame and the cost. `cause` may be NULL.
+// Ends the session, and gives the cause and the cost to the account that owns its world. `cause` may be NULL.
 void fail_session(Thread *thread, PyObject *cause, double cost);
 
-// Ends the session if its world has changed.
+// Returns whether the session's world is unchanged. If it has changed, the session fails.
 bool check_world(Thread *thread);
 
-// Returns the function's member, or NULL if no session could begin.
+// Begins a session for an outer call. Returns the function's member, or NULL if no session could begin.
 Member *begin_session(Thread *thread, CodeAccount *account, PyFunctionObject *function);
 
 // The world of the session, if there is still one.

@@ -9,7 +9,7 @@
 #include "frontends/python/sharing/turns.h"
 #include "strategies/sharing/report.h"
 
-static uint64_t steps_taken; // by `sharing_take_counters`
+static uint64_t steps_taken; // the steps that `sharing_take_counters` has reported already
 static PyObject *listed;     // the list that gets the rules which are left when a run ends, or NULL
 
 static PyObject *tuple_of_names(const char *const *names)

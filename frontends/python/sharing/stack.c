@@ -5,7 +5,8 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-// The margin is left to C code that recurses, such as `repr`, which so has the room that it has in a main thread.
+// The margin at the end of a segment is for C code that recurses, such as `repr`. It is as large as a main thread's
+// stack.
 enum { SEGMENT_BYTES = 32 << 20, MARGIN_BYTES = 8 << 20, GUARD_BYTES = 64 << 10, SHARE_OF_OWN = 4 };
 
 typedef struct {

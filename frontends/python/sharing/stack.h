@@ -1,18 +1,18 @@
-// More C stack. Under a hook each Python call nests in C, which it otherwise does not, so deep recursion moves on to
-// *segments*: further stacks that are mapped when they are needed.
+// Provides more C stack. Under a hook each Python call nests in C, which it otherwise does not, so deep recursion moves
+// on to *segments*: further stacks that are mapped when they are needed.
 #pragma once
 #include <stdint.h>
 
 #include "frontends/python/sharing/frames.h"
 
-// One for each thread. It begins as zeros.
+// The C stack that a thread is running on. It is all zeros until `stack_extend` has measured it.
 typedef struct {
     uintptr_t low, size; // of the stack that is in use
     uintptr_t floor;     // a frame that would start below this moves on to a segment
     bool is_segment;
 } Stack;
 
-// False also before the first call of `stack_extend`, which measures the thread's own stack.
+// Whether another frame may start on this stack. It is false until `stack_extend` has measured the stack.
 static inline bool stack_is_ample(const Stack *stack)
 {
     return stack->floor && (uintptr_t)__builtin_frame_address(0) > stack->floor;

@@ -7,7 +7,7 @@
 void turns_begin(void);
 void turns_end(void);
 
-// Whether the thread is traced for another purpose.
+// Whether another tool, such as a debugger, is tracing the thread.
 bool turns_has_rival(const PyThreadState *state);
 
 // Raises the error for the limit of steps, and returns NULL.

@@ -6,8 +6,8 @@
 #include "frontends/python/sharing/frames.h"
 #include "frontends/python/sharing/writes.h"
 
-// Snapshots cover data. What code reads by name, and what functions and classes consist of, has guards, which cost
-// less.
+// A guard notices a change to one name in a dict, one field of a function or a cell, or one class. It costs less than a
+// snapshot.
 typedef struct {
     PyObject *holder; // a dict, a class, or the object that `field` lies in
     PyObject *name;   // in the dict
@@ -128,7 +128,7 @@ bool world_is_current(World *world)
     return is_current;
 }
 
-// Borrowed: a number from the enumeration above, or a text that says why the instances may not enter.
+// Returns a borrowed verdict: one of the VERDICT numbers, or a text that says why the instances may not enter.
 static PyObject *verdict_on_type(World *world, PyTypeObject *type)
 {
     PyObject *verdict = g_hash_table_lookup(world->types, type);
@@ -279,7 +279,8 @@ static bool add_class(Growth *growth, PyTypeObject *type)
     return is_added;
 }
 
-// Takes in what is no data, or else sets the objection.
+// Adds a function, a class or another object that snapshots do not cover. If it may not enter, sets the objection and
+// returns false.
 static bool add_code(Growth *growth, PyObject *part)
 {
     World *world = growth->world;
@@ -305,7 +306,8 @@ static bool add_code(Growth *growth, PyObject *part)
            growth_guard_field(growth, part, &((PyFunctionObject *)part)->func_dict);
 }
 
-// What cannot enter may stay behind as an attribute, as long as no code has that attribute's name.
+// Vets one part of a snapshot. A part that may not enter is tolerated as the value of an attribute, for as long as no
+// code in the world uses that attribute's name.
 static bool add_part(PyObject *part, PyObject *name, bool is_class, void *data)
 {
     Growth *growth = data;

@@ -48,7 +48,7 @@ on_refusal: Callable[[Account], None] | None = None  # hears when a function tha
 
 
 def count_every_call() -> None:
-    """From the next run on, the hook never rests, and times each function."""
+    """From the next run on, keeps the hook in place all the time, and has it time each function."""
     _engine.sharing_time_calls()
 
 
@@ -72,7 +72,10 @@ def accounts() -> list[Account]:
 
 
 def objection(function: FunctionType) -> Cause | None:
-    """What its bytecode and its present globals show against sharing it. What it calls is judged only as that runs."""
+    """Why the function cannot be shared, going by its bytecode and its present globals; or None.
+
+    The functions that it calls are not examined, since they are judged only when they run.
+    """
     cause = _engine.sharing_objection(function)
     return None if cause is False else _or_unknown(cause, function.__code__)
 
@@ -111,7 +114,8 @@ _answerers: dict[str, Callable[..., object]] = {
 
 
 def answer(question: str, arguments: tuple[Any, ...]) -> object:
-    """Where the hook asks; see `ask` in sharing/frames.h."""
+    """Calls the function named `question` for the hook, importing its module if need be; see `ask` in sharing/frames.h.
+    """
     if question not in _answerers:
         module = next(module for module, names in _HOMES.items() if question in names.split())
         _answerers[question] = getattr(import_module(f"{__name__}.{module}"), question)

@@ -1,5 +1,8 @@
-"""Finds a calm (sharing/calm.h) in the frames that make an outer call: a loop, or a call of `sum` or the like, whose
-bytecode can change only objects that are known now. Python code that it starts is judged when it starts.
+"""Finds a stretch of the run in which a world's data cannot change, so that checks of it can be skipped.
+
+sharing/calm.h calls such a stretch a *calm*, and the frame that runs it the *anchor*. It is a loop, or a call of `sum`
+or the like, whose bytecode can change only objects that are known now. Python code that it starts is judged when it
+starts, and must be *quiet*: it may change only objects that it has made.
 """
 
 import dis
@@ -28,11 +31,11 @@ _DEEPEST_ITERATOR, _MOST_REMEMBERED = 4, 64
 
 
 class Calm(NamedTuple):
-    """As in sharing/calm.c."""
+    """The terms on which a calm lasts. sharing/calm.c reads these fields by position."""
 
     code: CodeType
     sites: bytes  # for each offset, whether it lies in the calm
-    slot: int  # of the stack, which holds `iterator` for as long as the loop runs
+    slot: int  # the slot of the anchor's stack that holds `iterator` for as long as the loop runs
     iterator: object  # or None, if the frame cannot come back to the loop once it has left
     generator: CodeType | None  # the calm ends when another generator expression of this code is made
     targets: list[object]  # all that the anchor may change
@@ -94,7 +97,10 @@ def _loops_through(site: int, whole: Effects) -> Iterator[tuple[set[int], int | 
 
 
 def _find_stretches(frame: FrameType) -> list[_Stretch]:
-    """Each is followed from the start of the statement that is running, since the call under way is part of it."""
+    """The stretches around the frame's current instruction.
+
+    Each is analysed from the start of the statement that is running, since the call under way is part of it.
+    """
     whole, _ = _effects_of(frame.f_code, frame.f_globals, frame.f_builtins)
     whole.walk_function()
     instructions, offsets = whole.instructions, [each.offset for each in whole.instructions]
@@ -162,7 +168,8 @@ def _is_harmless(value: Any, depth: int = 0) -> bool:
 
 
 def _are_harmless(values: list[Any], depth: int = 0) -> bool:
-    """The same for all that these containers and instances hold. It goes level by level, at the speed of C."""
+    """Whether these values, and all that they hold, are harmless. It goes level by level, so that C does the looping.
+    """
     seen: set[int] = set()
     while values:
         kinds = {kind: kind_of_type(kind) for kind in set(map(type, values))}
@@ -208,7 +215,8 @@ class _Judge:
         return None if any(each is ABSENT or type(each) is property for each in found) else found
 
     def calls_are_harmless(self) -> bool:
-        """The methods and the functions that change their first argument are among the effects' changes."""
+        """Whether all that the code may call is harmless. Calls that change their first argument are left to `targets`.
+        """
         direct = frozenset().union(*self.effects.callees.values())
         for origin in self.effects.named | direct:
             is_method = len(origin) > 1 + (origin[:1] not in (NEW, MADE, UNKNOWN))
@@ -227,7 +235,7 @@ class _Judge:
         return True
 
     def targets(self) -> list[object] | None:
-        """None if they are not all known, or if a change could put another in the way."""
+        """The objects that the code may change, or None if some are unknown or if one is on the way to another."""
         self.passed.clear()
         targets: list[object] = []
         for origin in {origin for change in self.effects.changes.values() for origin in change.target} - {NEW}:
@@ -308,7 +316,7 @@ def _are_quiet(frames: Iterable[FrameType], rebound: Container[str]) -> bool:
 
 
 def calms_around(caller: FrameType, most_frames: int) -> Iterator[tuple[FrameType, Calm]]:
-    """Each with its anchor, from the widest on. The frames inside the anchor are quiet."""
+    """Yields each possible calm with its anchor, the widest first. The frames inside the anchor are all quiet."""
     frames = [caller]
     while len(frames) < most_frames and (outer := frames[-1].f_back) and _are_quiet(frames[-1:], ()):
         frames.append(outer)

@@ -7,7 +7,7 @@ from typing import Any
 from atonce._objects import class_name
 from atonce._sharing import Cause
 
-ANY_ATTRIBUTE = "*"  # what code mentions that takes attributes by computed names
+ANY_ATTRIBUTE = "*"  # stands for every name, in code that takes attributes by computed names
 
 # Python calls these by itself, so no code needs to name them.
 _IMPLICIT = {name for kind in (int, list, dict, property, enumerate) for name in dir(kind) if name.startswith("__")}
@@ -16,7 +16,7 @@ _IMPLICIT -= {"__class__", "__class_getitem__", "__doc__", "__init_subclass__", 
 
 
 def cause_at(code: CodeType, name: str, text: str) -> Cause:
-    """At the first line of the code that has the name, or else at its first."""
+    """A cause at the first line of the code that uses `name`, or else at the code's first line."""
     lines = (each.positions.lineno for each in dis.get_instructions(code) if each.positions and each.argval == name)
     return Cause(text, code.co_filename, next(filter(None, lines), code.co_firstlineno))
 
@@ -48,7 +48,7 @@ def cause_of_change(code: CodeType, doubt: Cause | None) -> Cause:
 
 
 def cause_of_write(container: object, frame: FrameType) -> Cause:
-    """None stands for a call of `print`."""
+    """The cause for a change to `container`, or for a call of `print` if that is None."""
     change = f"it changes a {type_name(type(container))} that is older than the call"
     text = "it calls print" if container is None else change
     return Cause(text, frame.f_code.co_filename, frame.f_lineno)

@@ -5,7 +5,7 @@ from typing import Any
 
 
 def empty_like(container: Any) -> object:
-    """None if it cannot be copied."""
+    """An empty container of the same kind and with the same settings, or None if it cannot be copied."""
     kind = type(container)
     if kind is defaultdict and container.default_factory in (None, dict, float, int, list, set, str):
         return defaultdict(container.default_factory)

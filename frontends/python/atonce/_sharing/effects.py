@@ -22,7 +22,7 @@ Value = frozenset[Origin]
 ITEM = "[]"
 ITERATOR_SLOTS = 1 + dis.stack_effect(dis.opmap["GET_ITER"])  # from 3.15 on, an index lies above a loop's iterator
 NEW: Origin = ("new",)  # made by this frame, or a constant
-MADE: Origin = ("made",)  # made by an operator, a slice or `copy`, and so new unless one of those is the user's
+MADE: Origin = ("made",)  # made by an operator, a slice or `copy`; new unless the user's code defines that
 UNKNOWN: Origin = ("unknown",)
 
 _NEW, _MADE, _UNKNOWN = frozenset({NEW}), frozenset({MADE}), frozenset({UNKNOWN})
@@ -52,7 +52,7 @@ _JUMPING = frozenset(opcode.hasjrel)
 
 
 class Role(Enum):
-    """What a global is, or an attribute of a module that is one."""
+    """What calling a global, or an attribute of an imported module, is known to do."""
 
     OTHER = auto()
     MODULE = auto()
@@ -74,13 +74,16 @@ class _State(NamedTuple):
 
 
 def step_from(value: Value, step: str) -> Value:
-    """Nothing is known of the items in a new container."""
+    """The origins of an attribute or an item of `value`. Nothing is known of the items in a new container."""
     ends = (NEW, MADE, UNKNOWN) if step == ITEM else ()
     return frozenset(UNKNOWN if each in ends or len(each) > _LONGEST_ORIGIN else (*each, step) for each in value)
 
 
 class Effects:
-    """Goes through the instructions until nothing new is learnt about any of them."""
+    """What one code object may change and call, found by going through its instructions until nothing new is learnt.
+
+    `step` hands each instruction to the method that has its name in lower case, if there is one.
+    """
 
     def __init__(self, code: CodeType, role_of: Callable[[Origin], Role]) -> None:
         self.code = code
@@ -141,7 +144,7 @@ class Effects:
                         break
 
     def join(self, arrived: dict[int, _State], offset: int, stack: list[Value]) -> bool:
-        """Returns whether that adds anything to what was known at the offset."""
+        """Merges the present state into the one known at `offset`, and returns whether that changed it."""
         state = _State(stack, self.variables).copy()
         if (known := arrived.get(offset)) is not None:
             for slot, value in enumerate(known.stack):
@@ -231,7 +234,7 @@ class Effects:
         return frozenset({("global", name[1:]) if name.startswith(" ") else ("variable", name)})
 
     def variable(self, name: str) -> Value:
-        """A global's name has a space before it."""
+        """The value that a variable has here. A global's name is given with a space before it."""
         return self.variables.get(name, self.at_start(name))
 
     def push_named(self, value: Value) -> None:

@@ -1,4 +1,8 @@
-"""Which functions, classes and objects a shared call may get hold of. For Python's own, the scout's table decides."""
+"""Decides which functions, classes and objects a shared call may reach.
+
+For the standard library it goes by the table in atonce/library/, which the scout (the evaluator that runs ahead of the
+program) uses too.
+"""
 
 from enum import IntEnum
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, ModuleType, WrapperDescriptorType
@@ -13,11 +17,11 @@ from atonce.library._lookup import entry_of
 
 
 class Verdict(IntEnum):
-    """As in sharing/world.c. In place of one, a text says why the thing may not be used."""
+    """How a thing may enter a world. sharing/world.c has the same numbers. A thing that may not gets a text instead."""
 
-    FINE = 1  # and what it holds is to be judged too
-    INERT = 2  # nothing in it can change or matter
-    CHANGES = 3  # the same, but it is a function that changes its first argument
+    FINE = 1  # it may enter, and what it holds must be judged too
+    INERT = 2  # it may enter, and nothing in it can change or matter
+    CHANGES = 3  # as INERT, but it is a function that changes its first argument
     PRINTS = 4  # it is `print`, whose calls are noticed as they are made
 
 
@@ -94,7 +98,7 @@ def _verdict_on_librarys(thing: Any) -> Verdict | str:
 
 
 def verdict_on(thing: Any) -> Verdict | str:
-    """For a function, a class or a module."""
+    """Whether a function, a class or a module may enter a world; if not, a text that says why."""
     kind = type(thing)
     if issubclass(kind, ModuleType):
         return f"the module {full_name(thing)} as a whole"
@@ -121,6 +125,7 @@ def verdict_on(thing: Any) -> Verdict | str:
 
 
 def serves(function: FunctionType) -> bool:
+    """Whether it belongs to one of the standard modules whose Python code may run without review."""
     module = str(function.__globals__.get("__name__")).partition(".")[0]
     return (module in _SERVING or module.startswith("namedtuple_")) and not is_users(function)
 
@@ -155,7 +160,7 @@ def _unwrapped(name: str, member: Any) -> object:
 
 
 def members_of_class(kind: type) -> tuple[dict[str, object], tuple[type, ...], bool]:
-    """Its own members, the classes that it takes others from, and whether it has an operator of the user's."""
+    """Returns the class's own members, its bases and metaclass, and whether it defines an operator or `copy`."""
     members = {name: _unwrapped(name, member) for name, member in classes.members(kind).items()}
     for name in ("__abstractmethods__", "__annotate_func__", "__annotations__", "__dataclass_fields__", "_abc_impl"):
         members.pop(name, None)

@@ -31,7 +31,7 @@ _CLOCK = frozenset({"now", "today", "utcnow"})
 
 
 class Review(NamedTuple):
-    """As in sharing/members.c."""
+    """What a function reads and may change. sharing/members.c reads these fields by position."""
 
     cause: Cause | None = None  # why it is not pure
     is_library: bool = False
@@ -202,7 +202,7 @@ class _Reads:
 
 
 def _is_plain(function: Any) -> bool:
-    """Whether it is no method, which would bring its object along."""
+    """Whether the function is anything but a built-in method, which would bring its object along."""
     return type(function) is not BuiltinFunctionType or type(function.__self__) is ModuleType
 
 
