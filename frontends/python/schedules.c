@@ -1,3 +1,5 @@
+// The list of schedules, and the choice of one by name. Where atonce is disabled, or does not support this interpreter,
+// every name gives the sequential schedule.
 #include "frontends/python/ahead/schedule.h"
 #include "frontends/python/calls/private.h"
 #include "frontends/python/dataflow/schedule.h"

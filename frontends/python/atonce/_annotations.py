@@ -1,8 +1,9 @@
-"""The four annotations and their options."""
+"""The four annotations, `sequential`, `readonly`, `unordered` and `pure`, and their options."""
 
 from __future__ import annotations
 
-# The module takes the thread that first imports it for the main one, and waits for that at exit. A worker must not.
+# `threading` takes the thread that first imports it for the main one, and waits for that thread at exit. So it is
+# imported here, before a worker can be the first.
 import threading  # noqa: F401
 from collections.abc import Callable
 from functools import partial, update_wrapper
@@ -82,7 +83,7 @@ def check_options(annotation: str, options: Options) -> None:
 
 
 def configure(function: _engine.Annotated, annotation: str, options: Options) -> None:
-    """Takes options that have been checked."""
+    """Gives an annotated function its annotation and its options, which must have been checked."""
     limit = options.get("limit", DEFAULT_IN_FLIGHT)
     throttle = (limit if isinstance(limit, Limit) else Limit(limit))._throttle
     timeout, retries = options.get("timeout") or 0, min(options.get("retries", 0), _MOST_RETRIES)

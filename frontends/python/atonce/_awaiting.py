@@ -1,7 +1,8 @@
-"""Whether plain code that calls an `async def` external wants its result, as is the rule, or passes the coroutine on.
+"""Decides what a plain call of an annotated `async def` function gives: its result, or a coroutine.
 
-It passes it on in `asyncio.run(f(x))`, in a comprehension or lambda of an `async def`, in a helper whose result is
-awaited, and in a library while a loop runs. Programs that were written without atonce do all of these.
+As a rule it gives the result. It gives a coroutine where the caller passes that on to be awaited: in
+`asyncio.run(f(x))`, in a comprehension or lambda of an `async def`, in a helper whose result is awaited, and in a
+library while a loop runs. Programs that were written without atonce do all of these.
 """
 
 import ast
@@ -26,7 +27,7 @@ def _is_taker(callee: ast.expr) -> bool:
 
 @lru_cache(maxsize=64)
 def taken_calls(source: str) -> frozenset[tuple[int | None, int | None]]:
-    """The ends of the calls that stand as arguments of asyncio's functions."""
+    """The line and column at which each call ends that is an argument of one of asyncio's functions."""
     try:
         nodes = ast.walk(ast.parse(source))
     except (SyntaxError, ValueError):
@@ -55,7 +56,10 @@ def _use_of_result(code: CodeType, file: str, offset: int) -> str:
 
 
 def _is_in_async_def(frame: FrameType) -> bool:
-    """For a comprehension or a lambda: looks for its maker on the stack, and failing that takes its caller."""
+    """Whether the frame runs an `async def`, or a comprehension or a lambda that was made in one.
+
+    The maker is sought on the stack. A lambda whose maker is not there goes by its caller.
+    """
     code, caller = frame.f_code, frame.f_back
     while caller and code.co_name.startswith("<"):
         if any(constant is code for constant in caller.f_code.co_consts):
@@ -67,7 +71,7 @@ def _is_in_async_def(frame: FrameType) -> bool:
 
 
 def passes_coroutine_on(loop: object) -> bool:
-    """Asks about the frame that called the external. `loop` is the one that runs on this thread, or None."""
+    """Whether the frame that called the annotated function wants a coroutine. `loop` is this thread's, or None."""
     caller = sys._getframe(1)
     if loop and (is_shared(loop) or _is_in_async_def(caller) or not is_users_file(caller.f_code.co_filename)):
         return True

@@ -21,10 +21,10 @@ def _invoke(function: Any, is_async: bool, arguments: tuple[Any, ...], keywords:
 
 
 def _is_lost_result(error: BaseException) -> bool:
-    """If a worker dies just after its result was fetched, Dask's executor tries to raise that result as an exception.
+    """Whether Dask raised this because a worker died just after its result was fetched.
 
-    What comes of that, mostly a TypeError, looks like a mistake that is not worth a retry. Unlike an exception from
-    the function, it has no frame but the executor's.
+    Dask's executor then tries to raise that result as an exception. What comes of that, mostly a TypeError, looks like
+    a mistake that is not worth a retry. Unlike an exception from the function, it has no frame but the executor's.
     """
     modules = {frame.f_globals.get("__name__") for frame, _ in walk_tb(error.__traceback__)}
     return isinstance(error, TypeError | ValueError | AttributeError) and modules == {"distributed.cfexecutor"}
@@ -33,7 +33,7 @@ def _is_lost_result(error: BaseException) -> bool:
 def call_on(
     executor: Executor, function: _engine.Annotated, arguments: tuple[Any, ...], keywords: dict[str, Any] | None
 ) -> Any:
-    """Waits on a worker. A call that nobody needs any more is taken out of the executor's queue."""
+    """Makes a call on the executor and waits for it. A call that nobody needs any more is taken out of the queue."""
     tag = os.urandom(16)  # Dask would merge equal jobs
     job: tuple[Any, ...] = (_invoke, function, function.is_async, arguments, keywords or {}, tag)
     if isinstance(executor, ThreadPoolExecutor):

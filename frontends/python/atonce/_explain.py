@@ -47,7 +47,7 @@ _VERDICTS = {
 
 
 def table(rows: Sequence[Sequence[str]], right: int) -> Iterator[str]:
-    """The first `right` columns are set to the right."""
+    """Yields the lines of a table, whose first `right` columns are aligned to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         cells = (cell.rjust(widths[i]) if i < right else cell.ljust(widths[i]) for i, cell in enumerate(row))

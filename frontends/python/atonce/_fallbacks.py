@@ -1,4 +1,4 @@
-"""The warning of the dataflow schedule, apart from what is slow to import."""
+"""The dataflow schedule's warning. It has a module of its own so that importing it stays quick."""
 
 
 class FallbackWarning(RuntimeWarning):

@@ -1,4 +1,4 @@
-"""Annotating someone else's function: the names that lead to it are made to lead to the annotated one."""
+"""Annotates a function that is defined elsewhere, by rebinding each name for it to the annotated function."""
 
 import sys
 from contextlib import suppress
@@ -9,7 +9,7 @@ from atonce import _engine
 from atonce._annotations import Annotation, Function, Options, check_options, configure, without_catalog, wrap
 from atonce._objects.classes import all_classes
 
-_LONE_REFERENCES = 2  # the bound method's, and that of the question itself
+_LONE_REFERENCES = 2  # the bound method's reference, and the one that `getrefcount` is given
 
 
 def _replace_in_class(owner: type, function: object, annotated: Any) -> None:
@@ -54,7 +54,7 @@ def _annotate_method(method: MethodType, annotation: str, options: Options) -> A
 
 
 def annotated_in(function: object) -> _engine.Annotated | None:
-    """What the catalog has annotated does not count: the user's annotation takes its place."""
+    """The annotated function behind a function or method, or None. One that the catalog annotated gives None."""
     inner = function.__func__ if isinstance(function, MethodType) else function
     return inner if type(inner) is _engine.Annotated and not inner._entry else None
 

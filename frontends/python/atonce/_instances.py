@@ -1,4 +1,7 @@
-"""The instances that pure functions may read, and those that they may make. None of the user's code is run."""
+"""Decides which instances pure functions on the graph machine may read, and which they may make.
+
+A class has a *hook* if a built-in operation on an instance may run the program's code. None of that code is run here.
+"""
 
 import collections
 import dataclasses

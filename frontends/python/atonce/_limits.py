@@ -17,7 +17,7 @@ class Unsendable(BaseException):
 
 
 def whole_number(name: str, value: object, least: int, most: int = 2**63) -> int:
-    """Checks an option. Anything above `most` is as good as that."""
+    """Checks that an option is a whole number of at least `least`, and returns it, cut down to `most`."""
     if not isinstance(value, int) or isinstance(value, bool):
         raise TypeError(f"{name} must be a whole number, not {value!r}")
     if value < least:

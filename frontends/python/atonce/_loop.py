@@ -32,7 +32,9 @@ class _SharedLoop:
             return self.loop
 
 
-_shared = [_SharedLoop()]  # the last is this process's; closing a parent's loop would take its descriptors off its poll
+# The last is this process's own. A forked child keeps its parent's too, since closing that loop would remove the
+# parent's descriptors from the poll set that they share.
+_shared = [_SharedLoop()]
 _tasks: set[asyncio.Task[None]] = set()  # a loop holds its tasks weakly
 _attempts: dict[tuple[_engine.Call, int], asyncio.AbstractEventLoop] = {}  # those handed to a loop and not yet over
 _latest_loop: asyncio.AbstractEventLoop | None = None  # the last on which a call was awaited
@@ -86,7 +88,10 @@ def _start_task(call: _engine.Call, attempt: int, contexts: list[Context]) -> No
 
 
 def begin(call: _engine.Call, attempt: int, contexts: list[Context], loop: asyncio.AbstractEventLoop | None) -> None:
-    """The task uses up the one context, so a second `begin` after Ctrl-C does not make the call twice."""
+    """Starts an attempt as a task on `loop`, or on the shared loop.
+
+    The task takes the one context out of `contexts`, so a second `begin` after Ctrl-C does not make the call twice.
+    """
     if contexts:
         _attempts[call, attempt] = loop = loop or _shared[-1].get()
         loop.call_soon_threadsafe(_start_task, call, attempt, contexts)
@@ -94,7 +99,7 @@ def begin(call: _engine.Call, attempt: int, contexts: list[Context], loop: async
 
 @atexit.register
 def _end_stranded_attempts() -> None:
-    """A loop may be left with wasted calls on it. They would keep their places in a limit for ever."""
+    """Ends the wasted calls on loops that have stopped, which would otherwise count against a limit for ever."""
     for (call, attempt), loop in _attempts.copy().items():
         if not loop.is_running() and not call.is_needed():
             _attempts.pop((call, attempt), None)

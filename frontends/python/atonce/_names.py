@@ -23,6 +23,8 @@ MAIN = "__main__"
 
 
 class Wish(NamedTuple):
+    """An annotation that the command line asks for, and the name of its function."""
+
     annotation: Annotation
     name: str
 

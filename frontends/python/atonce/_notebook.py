@@ -14,9 +14,10 @@ _VALUE = "_atonce_value_of_the_cell"
 
 
 def _as_one_statement(nodes: list[ast.stmt], cell: str, interactivity: str) -> list[ast.stmt]:
-    """IPython compiles and runs each statement by itself, and the scout sees no further than the code that runs.
+    """Joins a cell's statements into one, so that calls can be started ahead across all of them.
 
-    So the statements become the body of one `if True`. A statement after it shows a final expression's value.
+    IPython compiles and runs each statement by itself, and the scout sees no further than the code that runs. So the
+    statements become the body of one `if True`. A statement after it shows a final expression's value.
     """
     if len(nodes) < 2 or interactivity == "all":
         return nodes
@@ -38,7 +39,7 @@ def _as_one_statement(nodes: list[ast.stmt], cell: str, interactivity: str) -> l
 
 
 def _compiles(tree: ast.Module, cell: str) -> bool:
-    """Some statements are valid only by themselves, as an import from `__future__` is."""
+    """Whether the joined cell compiles. Some statements are valid only alone, such as an import from `__future__`."""
     import warnings
 
     with warnings.catch_warnings(action="ignore"):  # IPython compiles it again, and warns then

@@ -31,7 +31,10 @@ def idle_seconds() -> float:
 
 
 def remarks() -> list[str]:
-    """Entries of one package that were skipped for one reason share a sentence."""
+    """Sentences on the catalog's entries that were skipped, and on the calls that it kept in order.
+
+    Entries of one package that were skipped for one reason share a sentence.
+    """
     groups: dict[tuple[str, str], list[str]] = {}
     for name, reason in _catalog.skipped().items():
         groups.setdefault((name.partition(".")[0], reason), []).append(name)
@@ -46,7 +49,7 @@ def remarks() -> list[str]:
 
 
 def notice_of(run: _engine.Run, idle: float = 0) -> str | None:
-    """`idle` is for how many seconds the program slept, or waited for the world."""
+    """The line to print after a run, or None. `idle` is how many seconds the program slept or waited."""
     tally = run.tally()
     made, wasted = tally["made"], tally["wasted"]
     if wasted > _TOLERATED_WASTE * made:

@@ -1,7 +1,8 @@
-"""The methods by which a program prints and logs, for calls/transcript.c, which keeps what an early call gives them.
+"""Lists the *outlets*: the methods by which a program prints and logs.
 
-Each has a function that takes the method and the arguments of one use. It returns what to call when the program gets
-there, and the result to give meanwhile.
+calls/transcript.c wraps them, to hold back an early call's output. Each outlet has a *keeper*, which takes the method
+and the arguments of one use. It returns what to call when the program reaches the early call, and the result to give
+meanwhile.
 """
 
 import sys
@@ -22,14 +23,14 @@ def _keep(method: Any, arguments: tuple[Any, ...], keywords: Keywords) -> Kept:
 
 
 def _keep_text(method: Any, arguments: tuple[Any, ...], keywords: Keywords) -> Kept:
-    """What is no text goes through at once: libraries try a stream with `b""` to learn from the error what it takes."""
+    """Holds back a text. Anything else goes through at once: libraries write `b""` to learn what a stream takes."""
     if len(arguments) != 1 or not isinstance(arguments[0], str):
         return bool, method(*arguments, **keywords or {})
     return partial(method, *arguments), str.__len__(arguments[0])
 
 
 def _keep_record(method: Any, arguments: tuple[Any, ...], keywords: Keywords) -> Kept:
-    """A message is made now if its parts may change before the handlers see it."""
+    """Holds back a log record. Its message is formatted now if its parts may change before the handlers see it."""
     logger, record = *arguments, *(keywords or {}).values()
     parts = (record.msg, *record.args) if type(record.args) is tuple else (record.msg, record.args)
     if any(type(each) not in (str, int, float, bool, bytes, type(None)) for each in parts):

@@ -39,7 +39,10 @@ class RunOptions(TypedDict, total=False):
 
 
 def _schedule_for(strategy: str, share: Iterable[str]) -> Schedule:
-    """Only the graph machine can leave an argument unknown, as `auto` does with those that `share` does not list."""
+    """The schedule that a strategy needs.
+
+    Only the graph machine can leave an argument unknown, as `auto` does with the positions that `share` leaves out.
+    """
     shares_whole_calls = strategy == "memo" or (strategy == "auto" and not any(":" in item for item in share))
     return "ahead" if shares_whole_calls else "dataflow"
 
@@ -112,7 +115,7 @@ class Plan:
         return Spending(options.get("max_tokens"), options.get("max_cost"), limit_error)
 
     def start(self, *, continuing: bool = False, **settings: Any) -> _engine.Run:
-        """If `continuing`, a store numbers equal calls on from those of earlier runs."""
+        """Starts a run. If `continuing`, the store goes on numbering equal calls from where earlier runs stopped."""
         store = self._open_store(continuing)
         with self._lock:
             if not self._trace and (path := self._options.get("trace")) is not None:

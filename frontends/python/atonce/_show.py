@@ -1,4 +1,4 @@
-"""`atonce show FILE.py`."""
+"""`atonce show FILE.py`: prints a script, or one of its functions, at a stage of its compilation."""
 
 import sys
 

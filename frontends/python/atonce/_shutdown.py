@@ -1,4 +1,7 @@
-"""Calls that outlive the program keep its objects alive, so the interpreter would never close its files."""
+"""Flushes the program's open files at exit.
+
+Calls that outlive the program keep its objects alive, so the interpreter would never close those files.
+"""
 
 import gc
 import io

@@ -12,7 +12,7 @@ def _arguments(frame: FrameType) -> list[object]:
 
 
 def passed_a_handler(traceback: TracebackType | None) -> bool:
-    """A handler is known by its arguments: a signal's number, then a frame."""
+    """Whether the traceback passes through a signal's handler, known by its arguments: a number, then a frame."""
     while traceback:
         kinds = map(type, _arguments(traceback.tb_frame))
         if any(first is int and second is FrameType for first, second in pairwise(kinds)):

@@ -36,7 +36,7 @@ _ADDRESS = re.compile(r" at 0x[0-9a-f]{6,}")
 
 
 class _Secrets:
-    """The keys in the environment. Reading all of that for each call would be slow."""
+    """The secrets in the environment. Their names are cached, since reading it all for each call would be slow."""
 
     def __init__(self) -> None:
         self._size = -1

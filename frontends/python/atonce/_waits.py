@@ -111,7 +111,7 @@ class Waits:
             then, used = now, has_used
 
     def _is_asleep(self) -> bool:
-        """On a busy machine, a thread that is ready to run may get no processor time either."""
+        """Whether the thread is not ready to run. On a busy machine, one that is may get no processor time either."""
         with suppress(OSError):  # the program may close every descriptor
             return not os.pread(self._status, _STATUS_BYTES, 0).rpartition(b")")[2].startswith(b" R")
         return True
@@ -181,7 +181,7 @@ class Waits:
         ]
 
     def findings(self) -> dict[str, object]:
-        """For the last line of the trace."""
+        """Stops watching, and returns what was found, for the last line of the trace."""
         self._is_over = True
         return {"slow": self._slow_calls(), "handlers": self._item_handlers()}
 

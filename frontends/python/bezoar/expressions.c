@@ -1,3 +1,4 @@
+// Translates Python's expressions into Bezoar instructions.
 #include "frontends/python/bezoar/translate.h"
 
 typedef BezoarRegister Translator(Builder *builder, PyObject *node);

@@ -1,3 +1,4 @@
+// Translates Python's statements, and the targets of their assignments, into Bezoar instructions.
 #include "frontends/python/bezoar/translate.h"
 #include "frontends/python/module.h"
 
@@ -27,11 +28,11 @@ typedef struct {
     BezoarRange range;
     PyObject *name; // of the variable or the attribute
     BezoarRegister owner, key;
-} Place;
+} AssignmentTarget;
 
-static Place translate_place(Builder *builder, PyObject *node)
+static AssignmentTarget translate_place(Builder *builder, PyObject *node)
 {
-    Place place = {.range = syntax_range(node), .name = syntax_field(node, "id")};
+    AssignmentTarget place = {.range = syntax_range(node), .name = syntax_field(node, "id")};
     place.owner = translate_expression(builder, syntax_field(node, "value"));
     place.key = translate_expression(builder, syntax_field(node, "slice"));
     if (syntax_is(node, "Attribute"))
@@ -39,7 +40,7 @@ static Place translate_place(Builder *builder, PyObject *node)
     return place;
 }
 
-static BezoarRegister read_place(Builder *builder, Place place)
+static BezoarRegister read_place(Builder *builder, AssignmentTarget place)
 {
     if (place.owner == NONE)
         return emit_load(builder, place.range, place.name);
@@ -49,7 +50,7 @@ static BezoarRegister read_place(Builder *builder, Place place)
 }
 
 // Without a value, deletes it.
-static void write_place(Builder *builder, Place place, BezoarRegister value)
+static void write_place(Builder *builder, AssignmentTarget place, BezoarRegister value)
 {
     bool deletes = value == NONE;
     if (place.owner == NONE) {
@@ -108,7 +109,7 @@ static void translate_assign(Builder *builder, PyObject *node)
 
 static void translate_augmented(Builder *builder, PyObject *node)
 {
-    Place place = translate_place(builder, syntax_field(node, "target"));
+    AssignmentTarget place = translate_place(builder, syntax_field(node, "target"));
     BezoarRegister left = read_place(builder, place);
     BezoarRegister right = translate_expression(builder, syntax_field(node, "value"));
     Operator operation = operator_in_place(translate_operator(syntax_field(node, "op")));

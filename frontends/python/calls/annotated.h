@@ -28,5 +28,6 @@ static inline Annotated *annotated_from(PyObject *object)
     return Py_IS_TYPE(object, &annotated_type) ? (Annotated *)object : NULL;
 }
 
-// If it is set, it is asked before each call, and may forbid it by returning false with an exception set.
+// If this is set, it is asked before each annotated call, and may forbid the call by returning false with an exception
+// set.
 extern bool (*annotated_gate)(Annotated *function);

@@ -1,5 +1,9 @@
 // Calls of annotated Python functions, for the schedules. Everything here needs the interpreter lock.
-// References are the scheduler's: `call_ref(&call->base)`. A scope holds a call until it is committed or dropped.
+//
+// A schedule may start a call *early*, before the program has come to it. When the program does come to an equal call,
+// it *claims* the early one instead of making its own. A call is *committed* once the program has used its outcome, and
+// *dropped* if the program never will. Its scope holds it until then. Other references are counted by the scheduler:
+// `call_ref(&call->base)`.
 #pragma once
 #include "frontends/python/calls/annotated.h"
 #include "frontends/python/calls/scope.h"
@@ -9,7 +13,7 @@ typedef enum {
     START_AWAITED = 2,     // an `async def` awaits it, so it runs on this thread's event loop
     START_RECORDS = 4,     // with START_EARLY: records are snapshotted too, and the call is claimed by their contents
     START_OUT_OF_TURN = 8, // with START_EARLY: a call of the function that comes earlier has yet to be started
-    START_CHECKED = 16,    // it will be asked `python_call_holds`, as every early call is
+    START_CHECKED = 16,    // `python_call_holds` will be asked about it, as it is about every early call
 } StartFlags;
 
 struct PythonCall {
@@ -45,13 +49,14 @@ PythonCall *python_call_find(Scope *scope, Annotated *function, PyObject *argume
 // there is none yet, if the call failed, or if the result holds pieces of the snapshot.
 PyObject *python_call_peek(PythonCall *call);
 
-// Such a result, if an equal pure call has made it: a new copy like the one that the program will get, or NULL.
+// For a call that an equal pure call has answered: a new copy of the result, like the one that the program will get; or
+// NULL.
 PyObject *python_call_peek_copy(const PythonCall *call);
 
 // Whether a call that was started early would read now what it has read so far. Sets no exception.
 bool python_call_holds(const PythonCall *call);
 
-// Whether it has read a file or an environment variable.
+// Whether the call has read a file, a folder or an environment variable.
 bool python_call_reads_outside(const PythonCall *call);
 
 // For a call that was not started early and is over: a new reference to its result, or NULL with its exception set.

@@ -5,15 +5,15 @@
 #include "frontends/python/objects/pieces.h"
 
 typedef struct {
-    Pieces *pieces;   // of the arguments of an early call, or NULL
+    Pieces *pieces;   // the pieces (objects/pieces.h) of an early call's arguments, or NULL
     bool snapshotted; // the containers among them are copies
-    bool has_records; // START_RECORDS
+    bool has_records; // it was started with START_RECORDS
     bool is_plain;    // a key has shown that the arguments hold only plain data, immutable values and arrays
 
-    // For a pure call.
+    // These are for a pure call. Its *merge key* finds the equal pure calls that may share its result.
     Pieces *merged;       // the pieces of its merge key, until it is over
     PyObject *identified; // keeps alive the objects whose addresses are in the merge key
-    PyObject *master;     // a copy of the result that nobody is given
+    PyObject *master;     // a copy of the result that nobody is given, from which equal calls get theirs
     PyObject *kept;       // a list of the objects in the master that are not the call's own
     GArray *places;       // for each of those, its PiecePlace among `merged`; NULL if none is a piece
 } Given;

@@ -37,14 +37,14 @@ typedef struct CallExtras {
     char *arguments_json, *result_json, *error_json;
 } CallExtras;
 
-// The object by which Python code knows a call. The context variable holds one while that call runs.
+// A *handle* is the object by which Python code knows a call. The context variable holds one while that call runs.
 typedef struct {
     PyObject ob_base;
     PythonCall *call;
-    uint32_t attempt;               // the latest when the handle was made
+    uint32_t attempt;               // the call's latest attempt when the handle was made
     Scope *scope;                   // for an awaited call; otherwise NULL
     PyObject *arguments, *keywords; // those of the awaiting program
-    PyObject *watching;             // from `reading_begin`, while an attempt runs on a loop
+    PyObject *watching;             // what `reading_begin` returned, while an attempt runs on an event loop
     bool shows_progress;
 } Handle;
 
@@ -59,14 +59,15 @@ extern PyMethodDef wrapper_methods[];
 // call.c
 extern size_t live_calls; // made and not yet freed
 
-// Submits a call that its caller will wait for, and returns a new reference. `patient`: the caller has nothing else to
-// do meanwhile, so the call may be made in place.
+// Submits a call that its caller will wait for, and returns a new reference. If `patient` is set, the caller has
+// nothing else to do meanwhile, so the call may be made *in place*: on the caller's own thread.
 PythonCall *call_demand(Scope *scope, const Request *request, bool patient);
 
 // Returns the result of a call that is over, for a caller whose arguments are `request`'s, or raises its exception.
 PyObject *call_deliver(Scope *scope, PythonCall *call, const Request *request);
 
-// Calls, once, what a call that is over has left for the program's arrival. If one raises, the exception stays set.
+// Calls, only once, the functions in the `deferred` list of a call that is over. If one raises, the exception stays
+// set.
 void call_run_deferred(PythonCall *call);
 
 // Waits until the call is over, and makes its attempts if it is in place. False if a signal handler raised.
@@ -99,19 +100,22 @@ PyObject *catalog_twin_arguments(const Request *request);
 PyObject *catalog_call_plainly(const Request *request);
 
 // reading.c
-PyObject *reading_begin(PythonCall *call); // on the attempt's thread; the result, which may be NULL, is for its end
+// Begins to watch what an attempt reads, on the attempt's thread. The result, which may be NULL, is for `reading_end`.
+PyObject *reading_begin(PythonCall *call);
 void reading_end(PythonCall *call, PyObject *begun);
-void reading_retrace(PythonCall *call); // the store has answered the call
+// For a call that the store has answered, takes what it read from the store's record.
+void reading_retrace(PythonCall *call);
 bool reading_is_repeatable(const PythonCall *call);
 bool reading_suits_context(const PythonCall *call); // the context variables that it read have the same values here
 
 // Whether the program itself stands still while such a call is made. A sequential call is part of the program.
 bool is_programs_wait(const Scope *scope, const Annotated *function);
 
-// Before a pure call is submitted: an equal one does not answer it if what that one read has changed.
+// Call it before a pure call is submitted. Its *leader* is the earlier, equal call whose result it would share. That
+// one stops being a leader if what it read has changed.
 void reading_choose_leader(const Run *run, PythonCall *call);
 
-// The program has the result. A pure call keeps only what equal calls are checked by.
+// Call it once the program has the result. Only a leader keeps its reading, by which equal calls are checked.
 void reading_release(PythonCall *call);
 
 // describe.c
@@ -124,11 +128,29 @@ PyObject *reach_and_wait(Scope *scope, const Request *request);
 PythonCall *reach_call(Scope *scope, const Request *request); // a new reference
 PyObject *reach_pass(Scope *scope, PythonCall *call, const Request *request);
 void reach_abandon(Scope *scope, PythonCall *call);
-void reach_end_wait(PythonCall *call); // the two above do this themselves
+void reach_end_wait(PythonCall *call); // `reach_pass` and `reach_abandon` call this themselves
 
 // handle.c
 Handle *handle_new(PythonCall *call);
-PyObject *handle_running(void); // a new reference to that of the call which runs here, or NULL
+
+// Returns the handle of the outermost call around that of `handle`, borrowed. That is `handle` if it is not nested.
+static inline Handle *handle_outermost(Handle *handle)
+{
+    while (handle->call->extras->outer)
+        handle = (Handle *)handle->call->extras->outer;
+    return handle;
+}
+
+// The same for an argument from Python. Returns NULL with an exception set if that is no handle.
+static inline Handle *handle_outermost_of(PyObject *object)
+{
+    if (Py_IS_TYPE(object, &handle_type))
+        return handle_outermost((Handle *)object);
+    PyErr_SetString(PyExc_TypeError, "expected a call");
+    return NULL;
+}
+
+PyObject *handle_running(void); // a new reference to the handle of the call that is running here, or NULL
 
 // limit.c
 Throttle *limit_throttle(PyObject *limit, ThrottleBounds *bounds); // borrowed
@@ -152,7 +174,7 @@ const Schedule *schedule_named(const char *name); // NULL for the default; raise
 Scope *scope_new(Run *run, const PyFrameObject *boundary, PyObject *outer);
 void scope_close(Scope *scope);
 void scope_release_state(Scope *scope);
-void scope_drop_offers(Scope *scope); // and tells the schedule, through `upsets`
+void scope_drop_offers(Scope *scope); // drops the unclaimed early calls, and counts that in `upsets`
 Run *scope_enclosing_run(void);       // borrowed, or NULL
 
 // Returns a new reference to the running call's handle, to this thread's or task's scope, or to None.
@@ -166,7 +188,8 @@ PyObject *running_loop(void); // a new reference, or NULL without an exception
 // workers.c: threads that hold the interpreter lock while they work.
 typedef void WorkerJob(PythonCall *call, uint32_t attempt);
 bool workers_submit(WorkerJob *job, PythonCall *call, uint32_t attempt); // needs no lock; false without a thread
-void workers_finishing(void); // this worker's job is about to end: it takes the next one that it submits
+// Says that this worker's job is about to end, so that the next job which it submits needs no other thread.
+void workers_finishing(void);
 
 bool annotated_init(PyObject *module);
 bool handle_init(PyObject *module);

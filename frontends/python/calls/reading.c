@@ -1,8 +1,10 @@
-// What a call has read decides whether its result may be used for another moment or another call.
+// Keeps each call's *reading*: the record of the variables, objects and files that it has read (atonce._objects.reads).
+// That decides whether an early call's result is still right when it is claimed, and whether an equal call may share
+// it.
 #include "frontends/python/calls/private.h"
 #include "frontends/python/objects/reads/watch.h"
 
-// A call whose reading could not be begun gets None, which holds for nothing.
+// Steals `reading`. If that is NULL the call gets None, for which every check fails.
 static void set_reading(PythonCall *call, PyObject *reading)
 {
     exception_discard();
@@ -95,8 +97,8 @@ void reading_choose_leader(const Run *run, PythonCall *call)
         return;
     if (!reading_is_repeatable((PythonCall *)leader) || !reading_suits_context((PythonCall *)leader))
         call_stop_leading(leader);
-    else if (call->extras->is_checked &&
-             given_has_objects(call)) // it will not run, but its objects may change before its claim
+    else if (call->extras->is_checked && given_has_objects(call))
+        // The call will not run, but the objects among its arguments may change before it is claimed.
         set_reading(call, package_call(READS_PACKAGE, "of_arguments", "(OOO)", call->function->function,
                                        call->arguments, or_none(call->keywords)));
     call_unref(leader);

@@ -4,18 +4,11 @@
 
 static const char exchanges_module[] = "atonce._requests.exchanges";
 
-static uint64_t strays;
-
-static const Handle *outermost(const Handle *handle)
-{
-    while (handle->call->extras->outer)
-        handle = (const Handle *)handle->call->extras->outer;
-    return handle;
-}
+static uint64_t strays; // how many requests have been sent whose call is not known
 
 static const PythonCall *owner_of(const PythonCall *call)
 {
-    return call->extras->outer ? outermost((const Handle *)call->extras->outer)->call : call;
+    return call->extras->outer ? handle_outermost((Handle *)call->extras->outer)->call : call;
 }
 
 // Borrowed, or NULL with an exception set.
@@ -25,7 +18,7 @@ static PyObject *exchanges_for(const PythonCall *call)
     if (requests->exchanges)
         return requests->exchanges;
     PyObject *entry = call->extras->stored.entry;
-    PyObject *made = package_call(exchanges_module, "Exchanges", "(OOON)", call->function, entry ? entry : Py_None,
+    PyObject *made = package_call(exchanges_module, "Exchanges", "(OOON)", call->function, or_none(entry),
                                   requests->replies, bytes_to_python(entry ? NULL : call->base.merge_key));
     if (made && requests->exchanges) // another of the call's threads was quicker
         Py_DECREF(made);
@@ -62,7 +55,8 @@ bool requests_prepare(Run *run, PythonCall *call)
     PyObject *expects = PyObject_GetAttrString(entry, "expects_replies");
     call->base.on_credit = expects == Py_True;
     Py_XDECREF(expects);
-    return expects && (!call->base.on_credit || exchanges_for(call)); // which sees to a key that is not set
+    // Making the record of exchanges now also deals with an API key that is not set.
+    return expects && (!call->base.on_credit || exchanges_for(call));
 }
 
 void requests_before_attempt(PythonCall *call)
@@ -78,10 +72,9 @@ void requests_after_attempt(PythonCall *call, uint32_t attempt, PyObject *except
     if (!requests->exchanges && !is_in_doubt)
         return;
     PyObject *exchanges = exchanges_for(call), *reading = call->extras->reading;
-    PyObject *done = !exchanges
-                         ? NULL
-                         : package_insist(exchanges_module, "end_attempt", "(OIOOi)", exchanges, attempt,
-                                          exception ? exception : Py_None, reading ? reading : Py_None, is_in_doubt);
+    PyObject *done = !exchanges ? NULL
+                                : package_insist(exchanges_module, "end_attempt", "(OIOOi)", exchanges, attempt,
+                                                 or_none(exception), or_none(reading), is_in_doubt);
     exception_report(exchanges);
     Py_XDECREF(done);
 }
@@ -112,39 +105,31 @@ void requests_clear(Requests *requests)
     Py_CLEAR(requests->replies);
 }
 
-static const Handle *as_handle(PyObject *object)
-{
-    if (Py_IS_TYPE(object, &handle_type))
-        return (const Handle *)object;
-    PyErr_SetString(PyExc_TypeError, "expected a call");
-    return NULL;
-}
-
 static PyObject *is_watched(G_GNUC_UNUSED PyObject *module, PyObject *object)
 {
-    if (!as_handle(object))
+    const Handle *owner = handle_outermost_of(object);
+    if (!owner)
         return NULL;
-    const Handle *owner = outermost((const Handle *)object);
     const Requests *requests = &owner->call->extras->requests;
     return PyBool_FromLong(requests->replies && owner->attempt > requests->ended);
 }
 
-static bool has_takers(const Handle *handle)
+static bool has_takers(const Handle *owner)
 {
-    const Handle *owner = outermost(handle);
     return call_is_needed(&owner->call->base, owner->attempt);
 }
 
 static PyObject *is_call_needed(G_GNUC_UNUSED PyObject *module, PyObject *object)
 {
-    return as_handle(object) ? PyBool_FromLong(has_takers((const Handle *)object)) : NULL;
+    const Handle *owner = handle_outermost_of(object);
+    return owner ? PyBool_FromLong(has_takers(owner)) : NULL;
 }
 
 static PyObject *exchanges_of(G_GNUC_UNUSED PyObject *module, PyObject *object)
 {
-    if (!as_handle(object))
+    const Handle *owner = handle_outermost_of(object);
+    if (!owner)
         return NULL;
-    const Handle *owner = outermost((const Handle *)object);
     const PythonCall *call = owner->call;
     if (!call->extras->requests.replies)
         return PyErr_Format(PyExc_ValueError, "the call is not watched");
@@ -158,10 +143,11 @@ static PyObject *exchanges_of(G_GNUC_UNUSED PyObject *module, PyObject *object)
 
 static PyObject *pay_for_request(G_GNUC_UNUSED PyObject *module, PyObject *object)
 {
-    const Handle *handle = as_handle(object);
-    if (!handle)
+    const Handle *owner = handle_outermost_of(object);
+    if (!owner)
         return NULL;
-    int64_t pause = has_takers(handle) ? 0 : CALL_OVER_CAP;
+    const Handle *handle = (const Handle *)object;
+    int64_t pause = has_takers(owner) ? 0 : CALL_OVER_CAP;
     for (; handle && pause == 0; handle = (const Handle *)handle->call->extras->outer)
         pause = call_pay(&handle->call->base);
     return PyFloat_FromDouble(pause == CALL_OVER_CAP ? -1 : (double)pause / G_USEC_PER_SEC);

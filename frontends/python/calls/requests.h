@@ -7,7 +7,7 @@
 
 typedef struct {
     PyObject *exchanges; // the call's record of them (atonce._requests), or NULL while it needs none
-    PyObject *replies;   // the run's, or NULL if the call is not watched
+    PyObject *replies;   // the run's dict of replies, or NULL if the call is not watched
     uint32_t ended;      // the latest attempt that has ended
     uint64_t strays;     // how many requests of unknown owners the process had sent when the call began to run
 } Requests;
@@ -27,7 +27,7 @@ void requests_before_attempt(PythonCall *call);
 // Called when any attempt's function has ended, before the store gets its result. `exception` is NULL if it returned.
 void requests_after_attempt(PythonCall *call, uint32_t attempt, PyObject *exception);
 
-// What the call has done so far, with the calls that are nested in it.
+// Which requests the call has made so far, counting those of the calls that are nested in it.
 RequestsMade requests_made(const PythonCall *call);
 
 // Whether a library's hidden settings may have shaped one of its requests, so that only running it can tell what an

@@ -4,6 +4,8 @@
 #include "frontends/python/objects/reads/watch.h"
 #include "frontends/python/sharing/sharing.h"
 
+static PyTypeObject run_type;
+
 static const char trace_capsule[] = "atonce.trace";
 
 static Run *allocate(const Schedule *schedule, const LedgerOptions *options)
@@ -251,7 +253,7 @@ static PyMethodDef methods[] = {
     {0},
 };
 
-PyTypeObject run_type = {
+static PyTypeObject run_type = {
     .ob_base = PyVarObject_HEAD_INIT(NULL, 0).tp_name = "atonce._engine.Run",
     .tp_basicsize = sizeof(Run),
     .tp_flags = Py_TPFLAGS_DEFAULT,

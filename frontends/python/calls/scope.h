@@ -1,5 +1,6 @@
-// A run, the schedule that it follows, and its scopes: one for each thread or asyncio task that makes calls in it.
-// A context variable holds the current scope. Everything here needs the interpreter lock.
+// A *run* is one execution of a script or of an @opportunistic function, with its options and counters. Its *schedule*
+// decides when external calls start. It has a *scope* for each thread or asyncio task that makes calls in it, and a
+// context variable holds the current one. Everything here needs the interpreter lock.
 #pragma once
 #include <Python.h>
 
@@ -30,8 +31,8 @@ typedef struct {
     void (*arrived)(Scope *scope, PythonCall *call);
     void (*passed)(Scope *scope, PythonCall *call);
 
-    // The program has come to a call that was started early, but has changed what that read. It has been dropped, and
-    // will be made afresh.
+    // Called when the program comes to a call that was started early, but has changed something that the call read. The
+    // early call has been dropped, and will be made afresh.
     void (*voided)(Scope *scope, PythonCall *call);
 
     void (*close)(Scope *scope); // frees `scope->state`
@@ -41,9 +42,9 @@ typedef struct {
     PyObject ob_base;
     const Schedule *schedule;
     Ledger *ledger;
-    bool has_strategy; // the user named one
-    bool is_sharing;   // between its `sharing_begin` and `sharing_end`
-    const void *maker; // the @opportunistic function whose call it is, to be compared only; or NULL
+    bool has_strategy; // the user has named a strategy
+    bool is_sharing;   // it has called `sharing_begin`, and not yet `sharing_end`
+    const void *maker; // the @opportunistic function that began it, or NULL; only its address is used
     Strategy strategy;
     Limits limits;
     PyObject *store;       // or NULL
@@ -73,12 +74,11 @@ struct Scope {
     PyObject *outer; // for a nested call's own scope: the call that it is made in
     unsigned forks;
     unsigned long thread;
-    const PyObject *task; // to be compared only; None once the task or the thread has ended
+    const PyObject *task; // only its address is used; None once the task or the thread has ended
     unsigned context_changes;
     bool has_offered_records;
     bool closed;
     GList link;
 };
 
-extern PyTypeObject run_type;
 extern PyTypeObject scope_type;

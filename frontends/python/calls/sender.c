@@ -15,9 +15,7 @@ static PyObject *sender_new(PyTypeObject *type, PyObject *arguments, G_GNUC_UNUS
     PyObject *around;
     if (!PyArg_ParseTuple(arguments, "O!O", &annotated_type, &function, &around))
         return NULL;
-    Handle *handle = Py_IS_TYPE(around, &handle_type) ? (Handle *)around : NULL;
-    while (handle && handle->call->extras->outer)
-        handle = (Handle *)handle->call->extras->outer;
+    Handle *handle = Py_IS_TYPE(around, &handle_type) ? handle_outermost((Handle *)around) : NULL;
     PythonSender *self = (PythonSender *)type->tp_alloc(type, 0);
     if (!self)
         return NULL;

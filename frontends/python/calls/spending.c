@@ -46,7 +46,7 @@ bool spending_prepare(const Run *run, PythonCall *call)
     if (run->spending && !call->base.nested)
         call->extras->spending =
             (CallSpending){.account = Py_NewRef(run->spending), .rank = ++started, .has_budget = run->has_budget};
-    return !comes_under_budget(call) || tab_for(call); // which keeps room for it
+    return !comes_under_budget(call) || tab_for(call); // making the tab reserves room in the budget
 }
 
 bool spending_before_attempt(PythonCall *call)
@@ -104,12 +104,8 @@ void spending_clear(CallSpending *spending)
 // NULL with an exception set if `object` is no handle.
 static PythonCall *outermost_call(PyObject *object)
 {
-    if (!Py_IS_TYPE(object, &handle_type))
-        return (PythonCall *)PyErr_Format(PyExc_TypeError, "expected a call");
-    PythonCall *call = ((Handle *)object)->call;
-    while (call->extras->outer)
-        call = ((Handle *)call->extras->outer)->call;
-    return call;
+    const Handle *owner = handle_outermost_of(object);
+    return owner ? owner->call : NULL;
 }
 
 static PyObject *spending_here(G_GNUC_UNUSED PyObject *module, G_GNUC_UNUSED PyObject *unused)

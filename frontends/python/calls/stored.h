@@ -1,4 +1,5 @@
-// A call's dealings with its run's store. Everything here needs the interpreter lock.
+// Looks a call up in its run's store, and keeps its result there. atonce._store does the work. Everything here needs
+// the interpreter lock.
 #pragma once
 #include "frontends/python/calls/call.h"
 
@@ -22,13 +23,14 @@ PyObject *stored_before_attempt(PythonCall *call);
 // The attempt has failed or timed out, so equal calls are not to wait for this one.
 void stored_end_attempt(PythonCall *call);
 
-// Gives the store the result to keep, or if there is none, its place back.
+// Gives the store the result to keep. If `result` is NULL, gives up the place that was reserved for it.
 void stored_settle(PythonCall *call, PyObject *result);
 
-// The program uses the call now. These come in program order.
+// Tells the store that the program is using the call. Calls are committed in program order.
 void stored_commit(PythonCall *call);
 
-// The program will not use the call, which may still be running. Call it before an equal one is looked up.
+// Tells the store that the program will not use the call, which may still be running. Call it before an equal call is
+// looked up.
 void stored_drop(PythonCall *call);
 
 void stored_clear(PythonCall *call);

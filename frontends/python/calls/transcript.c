@@ -15,7 +15,8 @@ static PyTypeObject outlet_type;
 static struct {
     size_t transcripts;
     PyObject *outlets; // a list of those that are in place
-    // What they were found for. The streams are only compared, and their outlets keep them alive.
+    // The streams and the number of modules at the time when the outlets were found. The outlets keep the streams
+    // alive.
     const PyObject *output, *errors;
     Py_ssize_t modules;
 } wrapped;
@@ -149,7 +150,7 @@ static bool wrap_outlets(void)
     return is_done;
 }
 
-// One that the program has since wrapped in turn stays, and passes everything on.
+// Puts the original methods back. An outlet that the program has since wrapped in turn stays, and passes everything on.
 static void unwrap_outlets(void)
 {
     PyObject *outlets = g_steal_pointer(&wrapped.outlets);

@@ -18,7 +18,7 @@ Builtin builtin_of(PyObject *callee, PyObject **self);
 // `call` is one that `fragment_drain` has found.
 bool builtin_drains(PyObject *callee, const BezoarInstruction *call);
 
-// Borrowed.
+// Returns the built-in function or class of that name, borrowed.
 PyObject *builtin_named(const char *name);
 
 bool builtins_init(void);

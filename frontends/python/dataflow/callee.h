@@ -3,14 +3,14 @@
 #include "frontends/python/calls/annotated.h"
 #include "frontends/python/dataflow/lambda/lambda.h"
 
-// With none of its fields set, it is a library's, and is simply called.
+// If none of its fields is set, the callee is a library's, and is simply called.
 typedef struct {
     PyObject *self; // of a bound method
     Annotated *external;
     PyFunctionObject *function; // the user's own
-    const Unit *unit;           // of that function, unless it must run in CPython,
-    const char *refusal;        // for this reason,
-    int line;                   // which is found here
+    const Unit *unit;           // the compiled form of that function, or NULL if it must run in CPython
+    const char *refusal;        // why it must run in CPython, or NULL
+    int line;                   // the line at which that reason lies
 } Callee;
 
 // An @opportunistic function with options starts a run of its own, and so counts as a library's, unless `current`, the

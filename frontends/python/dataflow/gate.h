@@ -1,5 +1,6 @@
-// The heap's gate, for threads that hold the interpreter lock. A thread inside may run Python code that lets the lock
-// go, so one that has to wait for the gate waits without the lock.
+// The *gate* is the lock on the collected heap (core/heap.h): only a thread that is inside it may use the graph. This
+// module takes it for threads that hold the interpreter lock. A thread inside may run Python code that lets the
+// interpreter lock go, so a thread that has to wait for the gate waits without that lock.
 #pragma once
 #include <stdbool.h>
 

@@ -18,7 +18,7 @@ static PyObject *file_of(const BezoarScope *scope, PyFunctionObject *function)
     return ((PyCodeObject *)(scope ? scope->code : function->func_code))->co_filename;
 }
 
-static bool is_requested(const Session *session, const PyFunctionObject *function)
+static bool is_requested(const DataflowSession *session, const PyFunctionObject *function)
 {
     const char *name = PyUnicode_AsUTF8(((PyCodeObject *)function->func_code)->co_name);
     for (const char *const *item = session->scope->run->strategy.share; item && *item; item++) {
@@ -30,7 +30,7 @@ static bool is_requested(const Session *session, const PyFunctionObject *functio
     return false;
 }
 
-void obstacle_meet(const Session *session, PyFunctionObject *function, Obstacle obstacle)
+void obstacle_meet(const DataflowSession *session, PyFunctionObject *function, Obstacle obstacle)
 {
     if (!obstacle.text || !(counts_all || session->scope->run->strategy.share) || PyErr_Occurred() ||
         !(records || (records = PyDict_New())))

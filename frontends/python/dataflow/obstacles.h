@@ -1,5 +1,5 @@
-// Why calls were not shared on the graph. They are counted for `atonce explain`, and a function that `--share` names
-// gives a warning the first time.
+// An *obstacle* is a reason why a call could not be shared on the graph machine. Obstacles are counted for the command
+// `atonce explain`, and a function that `--share` names gives a warning at its first.
 #pragma once
 #include "frontends/python/dataflow/session.h"
 
@@ -9,11 +9,11 @@ typedef struct {
     int line;
 } Obstacle;
 
-// The cause is `before`, `name` and `after`, end to end.
+// Makes an obstacle at an instruction, whose text is `before`, `name` and `after` joined together.
 Obstacle obstacle_at(const BezoarInstruction *instruction, const char *before, PyObject *name, const char *after);
 
 // Counts a call of `function` that is made without rules. May set an exception, if warnings are errors.
-void obstacle_meet(const Session *session, PyFunctionObject *function, Obstacle obstacle);
+void obstacle_meet(const DataflowSession *session, PyFunctionObject *function, Obstacle obstacle);
 
 // `_engine.graph_obstacles()`: a dict from each such function's code to [calls, cause, file, line]. All functions are
 // counted from the first call of this on.

@@ -9,10 +9,11 @@
 #include "frontends/python/module.h"
 #include "frontends/python/sharing/sharing.h"
 
-static Session *session_of(Scope *scope)
+static DataflowSession *session_of(Scope *scope)
 {
     if (!scope->state) {
-        Session session = {scope, g_hash_table_new(NULL, NULL), scope->run->has_strategy ? links_new() : NULL, 0};
+        DataflowSession session = {scope, g_hash_table_new(NULL, NULL), scope->run->has_strategy ? links_new() : NULL,
+                                   0};
         scope->state = g_memdup2(&session, sizeof session);
     }
     return scope->state;
@@ -20,7 +21,7 @@ static Session *session_of(Scope *scope)
 
 static void close_session(Scope *scope)
 {
-    Session *session = scope->state;
+    DataflowSession *session = scope->state;
     if (session->links) {
         bool was_inside = gate_set(true);
         g_hash_table_unref(session->links);

@@ -7,7 +7,7 @@
 
 enum { TICKS_IN_A_BREATH = 4 };
 
-static bool fall_back(Session *session, PyObject *code, int line, PyObject *name, const char *reason)
+static bool fall_back(DataflowSession *session, PyObject *code, int line, PyObject *name, const char *reason)
 {
     ledger_add_counters(session->scope->run->ledger, &(Counters){.fallbacks = 1});
     PyObject *none = package_call("atonce._dataflow", "warn", "(OiOs)", code, line, name, reason);
@@ -15,7 +15,7 @@ static bool fall_back(Session *session, PyObject *code, int line, PyObject *name
     return none;
 }
 
-bool session_fall_back_on(Session *session, const Callee *callee)
+bool session_fall_back_on(DataflowSession *session, const Callee *callee)
 {
     obstacle_meet(session, callee->function, (Obstacle){.text = callee->refusal, .line = callee->line});
     if (PyErr_Occurred())
@@ -25,7 +25,7 @@ bool session_fall_back_on(Session *session, const Callee *callee)
                      callee->refusal);
 }
 
-bool session_fall_back_at(Session *session, PyObject *code, const Operation *statement)
+bool session_fall_back_at(DataflowSession *session, PyObject *code, const Operation *statement)
 {
     if (!statement->construct || !g_hash_table_add(session->fallbacks, (void *)statement))
         return true;
@@ -33,7 +33,7 @@ bool session_fall_back_at(Session *session, PyObject *code, const Operation *sta
     return fall_back(session, code, statement->instruction->statement->line, Py_None, reason);
 }
 
-void session_limit(const Session *session, Machine *machine)
+void session_limit(const DataflowSession *session, Machine *machine)
 {
     const Run *run = session->scope->run;
     Limits *limits = machine_limits(machine);
@@ -43,14 +43,14 @@ void session_limit(const Session *session, Machine *machine)
                            limits->steps - MIN(limits->steps, ledger_counters(run->ledger).steps));
 }
 
-void session_count(const Session *session, Machine *machine, const Counters *before)
+void session_count(const DataflowSession *session, Machine *machine, const Counters *before)
 {
     machine_counters(machine)->saved = sharing_saved(machine);
     Counters done = counters_since(*machine_counters(machine), before);
     ledger_add_counters(session->scope->run->ledger, &done);
 }
 
-bool session_tick(Session *session, GError **error)
+bool session_tick(DataflowSession *session, GError **error)
 {
     if (++session->ticks % TICKS_IN_A_BREATH != 0 || gate_breathe())
         return true;
@@ -58,7 +58,7 @@ bool session_tick(Session *session, GError **error)
     return false;
 }
 
-void session_raise(const Session *session, GError *error)
+void session_raise(const DataflowSession *session, GError *error)
 {
     const Run *run = session->scope->run;
     // The machine's own message would give what was left of the limit.

@@ -3,9 +3,8 @@
 #include <Python.h>
 #include <stdbool.h>
 
-// Whether the method that a list, a dict, a set, a bytearray, an array or a class of `collections` has under this name
-// changes its object. A class that is derived from one of those goes by it. For NULL: whether that is so of any of
-// them.
+// Whether the method of this name changes its object, for a list, a dict, a set, a bytearray, an array, a class of
+// `collections`, or a class derived from one of those. If `type` is NULL, whether that is so for any of them.
 bool method_changes(PyTypeObject *type, const char *name);
 
 bool changes_init(PyObject *module);

@@ -1,5 +1,5 @@
-// Copies of arguments and results, and the way back from a copy's pieces to the originals.
-// Failure is NULL with an exception set.
+// Copies arguments and results, and replaces the pieces (pieces.h) of a copy by the originals. A function that fails
+// returns NULL with an exception set.
 #pragma once
 #include "frontends/python/objects/keys.h"
 

@@ -40,7 +40,7 @@ static bool is_same(PyObject *old, PyObject *now, unsigned depth)
     return same;
 }
 
-// A part that is not a reader's tuple holds no view that stands for bytes.
+// Compares any part but a reader's tuple. Only that tuple may hold a memoryview that stands for bytes.
 static bool is_same_part(PyObject *old, PyObject *now)
 {
     return old == now || is_same(old, now, 2);
@@ -205,7 +205,7 @@ static bool overrides(const State *state, const Holder *holder, PyObject *name)
            _PyType_Lookup(class_of(state, holder), name);
 }
 
-// The bit of `state_change` that a difference sets, or 0.
+// Returns the flag of `state_change` that a difference sets, or 0.
 static unsigned weigh(const Comparison *comparison, PyObject *name, Difference difference)
 {
     const State *state = comparison->state;
@@ -264,7 +264,8 @@ static void excuse(Comparison *comparison, G_GNUC_UNUSED uint32_t place, PyObjec
     const Holder *holder = holder_at(comparison->state, comparison->number);
     PyTypeObject *type = class_of(comparison->state, holder);
     const ClassLayout *layout = layout_of(type);
-    // All functions, or all namespaces, have one class, which says nothing about what an attribute is for.
+    // An attribute is excused for a whole class only if that is a library's own. All functions, or all namespaces, have
+    // one class, which says nothing about what an attribute is for.
     if (!name || !PyUnicode_CheckExact(name) || !layout->is_library)
         excuse_holder(holder->object);
     else if (PySet_Add(layout->excused, name) < 0)

@@ -1,4 +1,4 @@
-// The digest of a snapshot.
+// Computes the digest of a snapshot, whose layout holders.h describes.
 //
 // Each part is spelt as a *token*: a tag and its contents if those are short, and otherwise a tag and their SHA-256. So
 // a token depends only on the value, and not on whether the value is shared; and a shared holder is spelt only once.
@@ -21,13 +21,13 @@ typedef struct {
     uint32_t number, next;
     size_t start;   // of its token
     GArray *bounds; // for a set: where the token of each item starts
-} Spelling;
+} OpenHolder;
 
 // What is known of a shared holder.
 typedef struct {
     GBytes *token; // NULL while it is being spelt
     char *label;   // NULL unless a cycle leads back to it
-} Shared;
+} SharedHolder;
 
 typedef struct {
     State *state;
@@ -42,7 +42,7 @@ typedef struct {
 
 PyObject *incomparable_error;
 
-// hashlib's, because it uses the processor's instructions, and is many times faster than GLib's.
+// This uses hashlib, which has the processor's SHA instructions and is many times faster than GLib.
 PyObject *hash_of(const void *data, size_t size)
 {
     static PyObject *sha256;
@@ -212,8 +212,8 @@ static bool *find_given(const State *state)
     return is_given;
 }
 
-// The qualified name of a method that counts by that alone, or NULL. An instance is the same value whatever is written
-// in a method that a call does not run, and what a call reads (atonce._objects.reads) lists those that it may run.
+// Returns the qualified name of a method that counts only by its name, or NULL. The code of a method that a call does
+// not run makes no difference to it, and the call's reading (atonce._objects.reads) covers the methods that it may run.
 static PyObject *name_of_idle_method(Digester *digester, uint32_t number)
 {
     const Holder *holder = holder_at(digester->state, number);
@@ -235,7 +235,7 @@ static bool begin(Digester *digester, uint32_t number)
 {
     const Holder *holder = holder_at(digester->state, number);
     GString *out = digester->out;
-    Shared *shared = holder->is_shared ? g_hash_table_lookup(digester->shared, GUINT_TO_POINTER(number)) : NULL;
+    SharedHolder *shared = holder->is_shared ? g_hash_table_lookup(digester->shared, GUINT_TO_POINTER(number)) : NULL;
     if (shared && shared->token) {
         g_string_append_len(out, g_bytes_get_data(shared->token, NULL), (gssize)g_bytes_get_size(shared->token));
         return true;
@@ -253,8 +253,8 @@ static bool begin(Digester *digester, uint32_t number)
     if (holder->is_hidden || holder->is_unread)
         return put_incomparable(digester, holder->object, number, NO_PLACE);
     if (holder->is_shared)
-        g_hash_table_insert(digester->shared, GUINT_TO_POINTER(number), g_new0(Shared, 1));
-    Spelling spelling = {.number = number, .start = out->len};
+        g_hash_table_insert(digester->shared, GUINT_TO_POINTER(number), g_new0(SharedHolder, 1));
+    OpenHolder spelling = {.number = number, .start = out->len};
     spelling.bounds = holder->items == ITEMS_SET ? g_array_new(false, false, sizeof(size_t)) : NULL;
     g_array_append_val(digester->stack, spelling);
     put_number(out, '(', 2U * holder->items + (holder->items == ITEMS_SET && holder->is_constant));
@@ -281,13 +281,13 @@ static void sort_items(GString *out, const GArray *bounds)
         g_string_append_len(out, g_bytes_get_data(tokens->pdata[i], NULL), (gssize)g_bytes_get_size(tokens->pdata[i]));
 }
 
-static bool finish(Digester *digester, const Spelling *spelling)
+static bool finish(Digester *digester, const OpenHolder *spelling)
 {
     GString *out = digester->out;
     if (spelling->bounds)
         sort_items(out, spelling->bounds);
     bool is_shared = holder_at(digester->state, spelling->number)->is_shared;
-    Shared *shared = is_shared ? g_hash_table_lookup(digester->shared, GUINT_TO_POINTER(spelling->number)) : NULL;
+    SharedHolder *shared = is_shared ? g_hash_table_lookup(digester->shared, GUINT_TO_POINTER(spelling->number)) : NULL;
     if (shared && shared->label)
         put_block(out, '=', shared->label, strlen(shared->label));
     g_string_append_c(out, ')');
@@ -317,7 +317,7 @@ static bool is_left_out(const State *state, const Holder *holder, uint32_t place
 
 static bool step(Digester *digester)
 {
-    Spelling *top = &g_array_index(digester->stack, Spelling, digester->stack->len - 1);
+    OpenHolder *top = &g_array_index(digester->stack, OpenHolder, digester->stack->len - 1);
     const State *state = digester->state;
     const Holder *holder = holder_at(state, top->number);
     GString *out = digester->out;
@@ -339,7 +339,7 @@ static bool step(Digester *digester)
 
 static void shared_free(void *data)
 {
-    Shared *shared = data;
+    SharedHolder *shared = data;
     g_clear_pointer(&shared->token, g_bytes_unref);
     g_free(shared->label);
     g_free(shared);
@@ -347,7 +347,7 @@ static void shared_free(void *data)
 
 static void spelling_clear(void *data)
 {
-    g_clear_pointer(&((Spelling *)data)->bounds, g_array_unref);
+    g_clear_pointer(&((OpenHolder *)data)->bounds, g_array_unref);
 }
 
 PyObject *state_digest(State *state, bool loose)
@@ -355,7 +355,7 @@ PyObject *state_digest(State *state, bool loose)
     if (state->digests[loose])
         return Py_NewRef(state->digests[loose]);
     g_autoptr(GString) out = g_string_sized_new(LONGEST_TOKEN);
-    g_autoptr(GArray) stack = g_array_new(false, false, sizeof(Spelling));
+    g_autoptr(GArray) stack = g_array_new(false, false, sizeof(OpenHolder));
     g_autoptr(GHashTable) shared = g_hash_table_new_full(NULL, NULL, NULL, shared_free);
     g_autoptr(GHashTable) hashes =
         g_hash_table_new_full(NULL, NULL, (GDestroyNotify)Py_DecRef, (GDestroyNotify)Py_DecRef);

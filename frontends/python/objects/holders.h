@@ -1,10 +1,9 @@
 // How a snapshot is laid out, for the files that take, check and digest it.
 //
-// A *holder* is an object that refers to others, which are its *parts*. Atoms, tools and objects with a speller are
-// only ever parts. The parts of a holder are, in this order:
-// - unless it is exactly a list, a tuple, a dict or a set, a *header*: its class, its attribute dict, its reader's
-//   tuple, and its slots. Any but the first may be NULL;
-// - its items, if it has any; for a dict, keys and values in turn.
+// A *holder* is an object that refers to others, which are its *parts*. Atoms, tools and objects with a speller
+// (kinds.h) are only ever parts. Unless a holder is exactly a list, a tuple, a dict or a set, its parts begin with a
+// *header*: its class, its attribute dict, its reader's tuple, and its slots, of which any but the first may be NULL.
+// Its items follow, if it has any; for a dict, those are its keys and values in turn.
 #pragma once
 #include <glib.h>
 
@@ -29,8 +28,8 @@ typedef struct {
     uint32_t parent; // the holder through which it was first reached
     uint16_t header; // how many of its parts are the header
     uint8_t items;
-    bool in_library : 1;  // it is a library's object, or only those lead to it
-    bool inherits : 1;    // it belongs to whoever holds it
+    bool in_library : 1;  // it is a library's object, or is reached only through such objects
+    bool inherits : 1;    // it counts as the user's or a library's according to the object that holds it
     bool is_constant : 1; // it need not be checked
     bool is_hidden : 1;   // it has more state than its parts
     bool is_unread : 1;   // the budget did not reach it
@@ -58,7 +57,7 @@ struct State {
     GPtrArray *identities;       // see identities.c; NULL until they are needed
     GHashTable *identity_numbers;
     bool is_trusted;     // see `state_foreseen`
-    uint64_t checked_in; // the number of the wait
+    uint64_t checked_in; // the number of the wait in which it was last checked
     PyObject *weak_references;
 };
 

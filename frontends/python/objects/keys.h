@@ -35,8 +35,8 @@ static inline ArgumentKey key_of_arguments(PyObject *arguments, PyObject *keywor
     return key_foreseen(arguments, keywords, KEY_PLAIN);
 }
 
-// The key of one value by KEY_RECORDS, with all its contents spelt out: it has no bulks, and holds for ever if the
-// value has no other objects.
+// Makes the key of one value by KEY_RECORDS, with all its contents written out and so with no bulks. Unless
+// `has_objects` is set, the key stays valid for ever.
 ArgumentKey key_of_contents(PyObject *value);
 
 void key_clear(ArgumentKey *key);

@@ -56,8 +56,9 @@ typedef struct {
     Py_ssize_t offset;
 } SlotPlace;
 
-// Where the state of a class's instances lies, beside the items that they have as a list, a tuple, a dict or a set.
-// It lives as long as the class. atonce/_objects/readers.py defines readers and spellers.
+// Where the state of a class's instances lies, apart from the items that they have as a list, a tuple, a dict or a set.
+// It lives as long as the class. A *reader* is a function that returns state which has no attribute, and a *speller*
+// one that turns an immutable value into an atom; atonce/_objects/readers.py defines both.
 typedef struct {
     uint64_t number; // no other class ever has it; 0 if the class could not be read
     ObjectKind kind;

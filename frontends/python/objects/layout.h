@@ -1,5 +1,5 @@
-// What CPython keeps private and the scout must read: frames, and the positions of some iterators and of text files.
-// This is the only module that knows those layouts. Nothing here changes an object, and results are borrowed unless
+// Reads what CPython keeps private: running frames, and the positions of some iterators and of text files. Only
+// sharing/frames.c also knows the layout of a frame. Nothing here changes an object, and results are borrowed unless
 // said otherwise.
 #pragma once
 #include <Python.h>

@@ -75,7 +75,7 @@ static int stop_at_state(PyObject *part, G_GNUC_UNUSED void *unused)
     return !PyType_Check(part) && !(PyDict_CheckExact(part) && PyDict_GET_SIZE(part) == 0);
 }
 
-// Whether its identity is all there is to it.
+// Whether the object is a *marker*: one with no state, such as a bare `object()`.
 static bool is_marker(PyObject *object)
 {
     const ClassLayout *layout = layout_of(Py_TYPE(object));
@@ -83,7 +83,8 @@ static bool is_marker(PyObject *object)
            !(PyObject_IS_GC(object) && Py_TYPE(object)->tp_traverse(object, stop_at_state, NULL));
 }
 
-// Decides whether a part that is not known to be older than the call is kept. False if that cannot be told.
+// Decides whether a copy of the result keeps a part that is not known to be older than the call, and sets `is_kept`.
+// Returns false if that cannot be told.
 static bool judge(const Survey *survey, Part *part)
 {
     PyObject *object = part->object;

@@ -10,7 +10,7 @@ typedef struct {
     bool is_sole; // the call holds the only reference to a result that is its own: no task or future holds another
 } ResultOrigin;
 
-// A new list of the objects in `result` that a copy must keep: the pieces, those that the call read, and the tools
-// and markers that something else refers to. Returns NULL, with no exception, if something else refers to an object
-// with an identity and a state, since that may or may not be older than the call.
+// Returns a new list of the objects in `result` that a copy must keep: the pieces, the objects that the call read, and
+// the tools and stateless objects that something else refers to. Returns NULL, with no exception, if something else
+// refers to an object with an identity and a state, since that may or may not be older than the call.
 PyObject *kept_objects(PyObject *result, ResultOrigin origin);

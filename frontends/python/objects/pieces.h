@@ -25,8 +25,8 @@ typedef struct {
     PyObject *copy; // the one that early calls share, or NULL
 } Bulk;
 
-// Which piece an object is: the number of its bulk from 1, or 0, in the upper half, and its number in the lower. 0 if
-// none.
+// Says which piece an object is, or is 0 if it is none. The upper half is the number of its bulk, from 1, or 0 if it is
+// in no bulk. The lower half is its number among those pieces.
 typedef uint64_t PiecePlace;
 
 Pieces *pieces_new(void); // NULL with an exception

@@ -1,13 +1,13 @@
-// The snapshots of the large values that were asked about last. Checking one is many times cheaper than taking it, and
-// it keeps its digest.
+// Keeps the snapshots of the large values that were asked about most recently. Checking a snapshot is many times
+// cheaper than taking one, and it keeps its digest.
 #include "frontends/python/objects/holders.h"
 
 enum { MOST_RECENT = 80, FEWEST_PARTS = 2000, SHORTEST_TEXT = 1 << 15, MOST_NOTED = 64 };
 
 static GQueue recent = G_QUEUE_INIT; // references to states, the latest first
 
-// The addresses of the latest arguments of the program's, and of what lies near the top of those. They are only
-// compared.
+// The addresses of the arguments that `states_begin_wait` was given last, and of the objects near the top of those.
+// They are only compared, so they need no references.
 static const PyObject *noted[MOST_NOTED];
 static size_t noted_count;
 static uint64_t waits = 1;

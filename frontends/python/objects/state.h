@@ -13,7 +13,8 @@ typedef struct State State; // a Python object
 
 #define STATE_UNBOUNDED SIZE_MAX
 
-// A new reference, or NULL with an exception. At most `budget` places are read: what does not fit is left out.
+// Takes a snapshot. Returns a new reference, or NULL with an exception. At most `budget` references are read, and what
+// does not fit is left out.
 State *state_new(PyObject *value, size_t budget);
 
 // The same without a budget, but it goes only into the objects that `enters` accepts. Atoms are not offered.
@@ -32,8 +33,9 @@ size_t state_size(const State *state);
 State *state_of(PyObject *value);
 
 // The same for a guess at what the program will pass to a call, which is checked when it does. The program's own values
-// do not change while it waits, so each is checked only once in a wait. `states_begin_wait` tells of a new wait, and of
-// arguments that are the program's own; `keywords` may be NULL. `state_trust` does so for another value.
+// do not change while it waits for a call, so a snapshot of one is *trusted*: it is checked only once in each wait.
+// `states_begin_wait` begins a wait and names arguments that are the program's own; `keywords` may be NULL.
+// `state_trust` marks the snapshot of another such value.
 State *state_foreseen(PyObject *value);
 void states_begin_wait(PyObject *arguments, PyObject *keywords);
 void state_trust(State *state);
@@ -47,22 +49,22 @@ enum {
     STATE_LIBRARY = 4, // something inside a library's object
 };
 
-// The sum of what has happened since the snapshot. An atom that was replaced by an equal one has not changed. Nor has a
-// library's object that gained an attribute, or whose private attribute went from None to a value.
+// Returns the flags above for what has happened since the snapshot. Replacing an atom by an equal one is no change. Nor
+// is it a change if a library's object gains an attribute, or if its private attribute goes from None to a value.
 unsigned state_change(State *state);
 
 // Whether nothing at all differs, not even what `state_change` lets pass.
 bool state_is_current(State *state);
 
-// Declares that calls change by themselves the places inside library objects that differ now. No snapshot reports a
-// change to one of those again. Digests still cover them.
+// Declares that the places inside library objects which differ now are ones that calls change by themselves. No
+// snapshot reports a change to such a place again, but digests still cover it.
 void state_excuse(State *state);
 
 // Whether `object` is a mutable object or an attribute dict that the snapshot has read.
 bool state_contains(State *state, PyObject *object);
 
-// The objects in it that are neither plain data nor immutable values have numbers from 1, which are the same in every
-// process where the value is. These give 0, or NULL, for none; the object is borrowed.
+// The objects in a snapshot that are neither plain data nor immutable values are numbered from 1, in the same way in
+// every process that has the value. These give 0 or NULL if there is no such object, which is borrowed.
 size_t state_number_of(State *state, PyObject *object);
 PyObject *state_object_at(State *state, size_t number);
 

@@ -63,7 +63,7 @@ static bool is_comprehension(const PyCodeObject *code)
            PyUnicode_CompareWithASCIIString(PyTuple_GET_ITEM(code->co_localsplusnames, 0), ".0") == 0;
 }
 
-static Stage first_stage(const CodeAccount *account)
+static AccountStage first_stage(const CodeAccount *account)
 {
     if (!account->is_users || !account->is_plain || account->width > MOST_MASKED)
         return STAGE_PASSED;

@@ -13,17 +13,17 @@
 #include "core/counters.h"
 
 typedef enum {
-    STAGE_PASSED, // never shared: library code, a generator, a comprehension, or not named by `--share`
+    STAGE_PASSED,    // never shared: library code, a generator, a comprehension, or not named by `--share`
     STAGE_PROBED,    // its calls are watched for repeats
-    STAGE_DUE, // shared from its next call on, unless `is_chosen` in atonce._sharing says no
+    STAGE_DUE,       // shared from its next call on, unless `is_chosen` in atonce._sharing says no
     STAGE_SHARED,    // its calls are looked up
     STAGE_SUSPENDED, // sharing failed or did not pay, and will be tried again
-} Stage;
+} AccountStage;
 
 typedef struct {
     PyCodeObject *code; // borrowed: the account is freed with it
-    Stage stage;
-    int width;                // how many arguments a call has
+    AccountStage stage;
+    int width; // how many arguments a call has
     // `is_users` says that the code is in one of the user's files. `is_plain` says that it is the body of an ordinary
     // function, and not of a module, a class, a generator, a coroutine or a comprehension.
     bool is_users, is_plain;
@@ -40,26 +40,26 @@ typedef struct {
 
     uint64_t calls, repeats, hits, rules;
     double saved, seconds; // the steps that rules have saved, and the time measured if `times_calls` is set
-    double evidence; // the time that repeated calls have taken while it was probed
-    double step_time; // the time of one step, as measured in those calls
-    double balance; // matters only while it is shared
-    unsigned suspensions; // how often it has been suspended
-    uint64_t resumes_at; // the value of `calls` at which a suspension ends
-    PyObject *cause; // the latest reason why a call was not shared, as an atonce._sharing.Cause; or NULL
+    double evidence;       // the time that repeated calls have taken while it was probed
+    double step_time;      // the time of one step, as measured in those calls
+    double balance;        // matters only while it is shared
+    unsigned suspensions;  // how often it has been suspended
+    uint64_t resumes_at;   // the value of `calls` at which a suspension ends
+    PyObject *cause;       // the latest reason why a call was not shared, as an atonce._sharing.Cause; or NULL
     GList link;
 } CodeAccount;
 
 typedef struct {
-    unsigned runs; // how many calls of `sharing_begin` have not yet been ended
+    unsigned runs;   // how many calls of `sharing_begin` have not yet been ended
     bool shares_all; // set by `memo` and `--share`: functions are not probed, and keeping a rule is not charged
     bool may_rest, times_calls; // whether the hook may be taken away (rest.h), and whether it times each call
-    PyObject *names; // a tuple of what `--share` names
+    PyObject *names;            // a tuple of what `--share` names
     uint64_t max_rules, max_level, max_bytes, max_steps;
     PyObject *limit_error;
 
     Counters counted;
     uint64_t steps, kept_rules;
-    double worth; // what the hook has gained since its last rest, less what it has cost
+    double worth;   // what the hook has gained since its last rest, less what it has cost
     uint64_t epoch; // grows when the hook is taken away, and so may miss what runs
     GQueue accounts, worlds;
 } Sharing;
@@ -67,10 +67,10 @@ typedef struct {
 extern Sharing sharing;
 
 enum {
-    COST_OF_FRAME = 40, // to pass one frame through the hook
-    COST_OF_RULE = 120, // to derive and keep one rule
-    COST_OF_CHECK = 100, // to check a world; every four places in it add a nanosecond
-    COST_OF_PLACE = 4, // to key or copy one *place*, which is one reference in the data
+    COST_OF_FRAME = 40,     // to pass one frame through the hook
+    COST_OF_RULE = 120,     // to derive and keep one rule
+    COST_OF_CHECK = 100,    // to check a world; every four places in it add a nanosecond
+    COST_OF_PLACE = 4,      // to key or copy one *place*, which is one reference in the data
     COST_OF_REVIEW = 100000 // to review a function; each place that this adds to a world adds `COST_OF_FRAME`
 };
 

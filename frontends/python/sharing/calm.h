@@ -9,11 +9,11 @@
 
 typedef struct {
     uint64_t number;            // 0 if there is no calm
-    PyObject *terms; // the `Calm` tuple of calm.py, which says how long it lasts
+    PyObject *terms;            // the `Calm` tuple of calm.py, which says how long it lasts
     const PyFrameObject *frame; // the anchor; it may have been freed, so only its address is used
     // `wasted` is what checks have cost since a calm was last sought. One is sought again when that exceeds `patience`.
     double wasted, patience;
-    double spared;              // what the checks that were left out since then would have cost
+    double spared; // what the checks that were left out since then would have cost
 } Calm;
 
 extern Calm calm;

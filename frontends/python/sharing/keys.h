@@ -59,7 +59,7 @@ void words_note_constant(Words *words, PyObject *value);
 
 typedef struct {
     PyObject *object; // an owned reference
-    int32_t word; // its word, if it is a whole argument with no other piece in it; otherwise NO_WORD
+    int32_t word;     // its word, if it is a whole argument with no other piece in it; otherwise NO_WORD
     int32_t position; // which argument it is, from 1; or 0 if it is only a part of one
 } Piece;
 
@@ -74,14 +74,14 @@ bool pieces_have(const PieceStack *pieces, uint32_t from, PyObject *object);
 
 typedef struct {
     struct World *world;
-    const Stack *stack;
+    const ThreadStack *stack;
     PieceStack *pieces;
     uint32_t callers; // where the pieces of the enclosing shared call begin
-    uint32_t first; // where this call's pieces begin
+    uint32_t first;   // where this call's pieces begin
     // In an outer call, only small, plain data is spelt. Any other argument gets no word, and the world adopts it.
     bool is_outer;
-    size_t places; // how many references have been spelt, as a measure of the cost
-    size_t mentions;  // how often a piece has been met
+    size_t places;   // how many references have been spelt, as a measure of the cost
+    size_t mentions; // how often a piece has been met
 } Keying;
 
 // Fills `keys` and pushes the pieces. Returns `count`, or else the position of an argument that has no word.

@@ -52,7 +52,7 @@ static PyObject *cause_or_none(PyObject *cause)
 }
 
 // Says why something could not enter. `way` is the name through which the code reaches it, or None for a default value.
-static PyObject *cause_of_objection(const Growth *growth, PyCodeObject *code, PyObject *way)
+static PyObject *cause_of_objection(const WorldGrowth *growth, PyCodeObject *code, PyObject *way)
 {
     return cause_or_none(
         ask("cause_of_objection", "(OOO)", code, way, growth->objection ? growth->objection : Py_None));
@@ -69,7 +69,7 @@ static PyObject *cause_of_mention(const World *world)
     return cause;
 }
 
-static PyObject *add_reads(Growth *growth, PyCodeObject *code, PyObject *review)
+static PyObject *add_reads(WorldGrowth *growth, PyCodeObject *code, PyObject *review)
 {
     PyObject *names = PyTuple_GET_ITEM(review, REVIEW_NAMES), *values = PyTuple_GET_ITEM(review, REVIEW_VALUES);
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(names); i++) {
@@ -84,7 +84,7 @@ static PyObject *add_reads(Growth *growth, PyCodeObject *code, PyObject *review)
     return NULL;
 }
 
-static PyObject *add_function(Growth *growth, PyFunctionObject *function)
+static PyObject *add_function(WorldGrowth *growth, PyFunctionObject *function)
 {
     PyObject *holder = (PyObject *)function, *closure = function->func_closure;
     PyCodeObject *code = (PyCodeObject *)function->func_code;
@@ -121,7 +121,7 @@ static PyObject *apply_review(World *world, Member *member, PyObject *review)
     if (PyTuple_GET_ITEM(review, REVIEW_CAUSE) != Py_None)
         return Py_NewRef(PyTuple_GET_ITEM(review, REVIEW_CAUSE));
     member->is_library = PyTuple_GET_ITEM(review, REVIEW_IS_LIBRARY) == Py_True;
-    Growth growth = growth_begin(world);
+    WorldGrowth growth = growth_begin(world);
     PyObject *mentioned = world->mentioned, *forbidden = world->forbidden;
     world->mentioned = mentioned ? PyNumber_Or(PyTuple_GET_ITEM(review, REVIEW_MENTIONED), mentioned)
                                  : Py_NewRef(PyTuple_GET_ITEM(review, REVIEW_MENTIONED));
@@ -176,7 +176,7 @@ Member *world_admit(World *world, CodeAccount *account, PyFunctionObject *functi
 
 PyObject *world_adopt(World *world, PyObject *value, PyCodeObject *code, int position)
 {
-    Growth growth = growth_begin(world);
+    WorldGrowth growth = growth_begin(world);
     PyObject *way = position < 0 ? code->co_name : PyTuple_GET_ITEM(code->co_localsplusnames, position);
     PyObject *cause = growth_add(&growth, value) ? cause_of_mention(world) : cause_of_objection(&growth, code, way);
     world->is_condemned |= cause && world->forbidden && PyDict_GET_SIZE(world->forbidden) > 0;

@@ -8,15 +8,15 @@
 enum { COST_OF_CHANGE = 8000000 };
 
 typedef struct {
-    Stack stack;
-    World *world; // the world of the open session, or NULL
+    ThreadStack stack;
+    World *world;     // the world of the open session, or NULL
     uint64_t session; // grows whenever a session begins or ends
-    uint64_t epoch; // the value of `sharing.epoch` when the session began
+    uint64_t epoch;   // the value of `sharing.epoch` when the session began
     bool is_in_library;
 
     // These describe the innermost call that is being derived or timed.
     CodeAccount *deriving;
-    double steps; // the steps that it has taken so far, with those that rules have saved it
+    double steps;   // the steps that it has taken so far, with those that rules have saved it
     uint32_t level; // the highest level among the rules that it has used
     uint32_t first_piece;
 

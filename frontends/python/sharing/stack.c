@@ -14,13 +14,13 @@ typedef struct {
     RawFrame *frame;
     int throws;
     PyObject *result;
-} Errand;
+} SegmentCall;
 
 // The interpreter lock guards both.
-static Errand *starting;
+static SegmentCall *starting;
 static void *spare; // so that calls across the end of a stack need not map a segment each
 
-static void measure(Stack *stack)
+static void measure(ThreadStack *stack)
 {
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
     pthread_attr_t attributes;
@@ -48,7 +48,7 @@ static void *take_segment(void)
 }
 
 // From 3.14 on, CPython stops a recursion by the stack's address. Its first release cannot be told of another stack.
-static bool announce(G_GNUC_UNUSED const Stack *stack)
+static bool announce(G_GNUC_UNUSED const ThreadStack *stack)
 {
 #if PY_VERSION_HEX >= 0x030E01F0
     if (stack->is_segment)
@@ -60,25 +60,25 @@ static bool announce(G_GNUC_UNUSED const Stack *stack)
 #endif
 }
 
-static void run_errand(void)
+static void run_call(void)
 {
-    Errand *errand = starting;
-    errand->result = errand->hook(PyThreadState_Get(), errand->frame, errand->throws);
+    SegmentCall *call = starting;
+    call->result = call->hook(PyThreadState_Get(), call->frame, call->throws);
 }
 
-static void run_on(const Stack *stack, Errand *errand)
+static void run_on(const ThreadStack *stack, SegmentCall *call)
 {
     ucontext_t here, there;
     getcontext(&there);
     there.uc_stack = (stack_t){.ss_sp = (void *)stack->low, .ss_size = stack->size};
     there.uc_link = &here;
-    makecontext(&there, run_errand, 0);
-    starting = errand;
+    makecontext(&there, run_call, 0);
+    starting = call;
     swapcontext(&here, &there);
     starting = NULL;
 }
 
-bool stack_extend(Stack *stack, FrameHook *hook, RawFrame *frame, int throws, PyObject **result)
+bool stack_extend(ThreadStack *stack, FrameHook *hook, RawFrame *frame, int throws, PyObject **result)
 {
     if (!stack->floor)
         measure(stack);
@@ -90,18 +90,18 @@ bool stack_extend(Stack *stack, FrameHook *hook, RawFrame *frame, int throws, Py
     void *segment = PyDict_GetItemString(PyImport_GetModuleDict(), "greenlet") ? NULL : take_segment();
     if (!segment)
         return false;
-    Stack former = *stack;
+    ThreadStack former = *stack;
     uintptr_t low = (uintptr_t)segment + GUARD_BYTES;
-    *stack = (Stack){low, SEGMENT_BYTES - GUARD_BYTES, low + MARGIN_BYTES, true};
-    Errand errand = {hook, frame, throws, NULL};
+    *stack = (ThreadStack){low, SEGMENT_BYTES - GUARD_BYTES, low + MARGIN_BYTES, true};
+    SegmentCall call = {hook, frame, throws, NULL};
     bool is_usable = announce(stack);
     if (is_usable)
-        run_on(stack, &errand);
+        run_on(stack, &call);
     *stack = former;
     announce(stack);
     if (spare)
         munmap(spare, SEGMENT_BYTES);
     spare = segment;
-    *result = errand.result;
+    *result = call.result;
     return is_usable;
 }

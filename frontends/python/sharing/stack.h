@@ -10,20 +10,20 @@ typedef struct {
     uintptr_t low, size; // of the stack that is in use
     uintptr_t floor;     // a frame that would start below this moves on to a segment
     bool is_segment;
-} Stack;
+} ThreadStack;
 
 // Whether another frame may start on this stack. It is false until `stack_extend` has measured the stack.
-static inline bool stack_is_ample(const Stack *stack)
+static inline bool stack_is_ample(const ThreadStack *stack)
 {
     return stack->floor && (uintptr_t)__builtin_frame_address(0) > stack->floor;
 }
 
 // Whether a walk over the user's data may recurse once more.
-static inline bool stack_has_room(const Stack *stack)
+static inline bool stack_has_room(const ThreadStack *stack)
 {
     enum { LAST_BYTES = 64 * 1024 };
     return (uintptr_t)__builtin_frame_address(0) > stack->low + LAST_BYTES;
 }
 
 // Calls `hook` with an ample stack and sets `*result`; or returns false if there is no such stack to be had.
-bool stack_extend(Stack *stack, FrameHook *hook, RawFrame *frame, int throws, PyObject **result);
+bool stack_extend(ThreadStack *stack, FrameHook *hook, RawFrame *frame, int throws, PyObject **result);

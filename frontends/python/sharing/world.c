@@ -14,7 +14,7 @@ typedef struct {
     PyObject **field;
     PyObject *value;  // or NULL
     unsigned version; // of the class
-} Guard;
+} WorldGuard;
 
 // As `Verdict` in atonce/_sharing/library.py.
 enum { VERDICT_FINE = 1, VERDICT_INERT, VERDICT_CHANGES, VERDICT_PRINTS };
@@ -23,7 +23,7 @@ static uint64_t latest_serial;
 
 static void guard_clear(void *data)
 {
-    Guard *guard = data;
+    WorldGuard *guard = data;
     Py_DECREF(guard->holder);
     Py_XDECREF(guard->name);
     Py_XDECREF(guard->value);
@@ -32,7 +32,7 @@ static void guard_clear(void *data)
 static void furnish(World *world)
 {
     *world = (World){.owner = world->owner, .next = world->next, .link = world->link, .serial = ++latest_serial};
-    world->guards = g_array_new(false, false, sizeof(Guard));
+    world->guards = g_array_new(false, false, sizeof(WorldGuard));
     g_array_set_clear_func(world->guards, guard_clear);
     world->states = g_ptr_array_new_with_free_func((GDestroyNotify)Py_DecRef);
     world->known = g_hash_table_new(NULL, NULL);
@@ -96,7 +96,7 @@ void world_condemn(World *world)
         world_empty(world);
 }
 
-static bool guard_holds(const Guard *guard)
+static bool guard_holds(const WorldGuard *guard)
 {
     if (!guard->name && !guard->field)
         return guard->version && ((PyTypeObject *)guard->holder)->tp_version_tag == guard->version;
@@ -109,7 +109,7 @@ static bool guard_holds(const Guard *guard)
 bool world_guards_hold(const World *world)
 {
     for (unsigned i = 0; i < world->guards->len; i++)
-        if (!guard_holds(&g_array_index(world->guards, Guard, i)))
+        if (!guard_holds(&g_array_index(world->guards, WorldGuard, i)))
             return false;
     return true;
 }
@@ -152,18 +152,18 @@ bool world_accepts_type(World *world, PyTypeObject *type)
     return number_of(verdict_on_type(world, type)) == VERDICT_FINE;
 }
 
-static Growth growth_from_here(World *world)
+static WorldGrowth growth_from_here(World *world)
 {
-    return (Growth){world, world->guards->len, world->states->len, world->held->len, world->places, NULL};
+    return (WorldGrowth){world, world->guards->len, world->states->len, world->held->len, world->places, NULL};
 }
 
-Growth growth_begin(World *world)
+WorldGrowth growth_begin(World *world)
 {
     aside_begin();
     return growth_from_here(world);
 }
 
-static void undo(const Growth *growth)
+static void undo(const WorldGrowth *growth)
 {
     World *world = growth->world;
     for (unsigned i = growth->held; i < world->held->len; i++)
@@ -174,7 +174,7 @@ static void undo(const Growth *growth)
     world->places = growth->places;
 }
 
-void growth_end(Growth *growth, bool keeps)
+void growth_end(WorldGrowth *growth, bool keeps)
 {
     World *world = growth->world;
     world->owner->balance -= COST_OF_REVIEW + (double)(world->places - growth->places) * COST_OF_FRAME;
@@ -190,7 +190,7 @@ static void learn(World *world, PyObject *object)
         g_ptr_array_add(world->held, Py_NewRef(object));
 }
 
-static void add_guard(World *world, Guard guard)
+static void add_guard(World *world, WorldGuard guard)
 {
     Py_INCREF(guard.holder);
     Py_XINCREF(guard.name);
@@ -199,18 +199,18 @@ static void add_guard(World *world, Guard guard)
     world->places += guard.name ? 32 : 4;
 }
 
-void growth_guard_name(Growth *growth, PyObject *dict, PyObject *name)
+void growth_guard_name(WorldGrowth *growth, PyObject *dict, PyObject *name)
 {
     const GArray *guards = growth->world->guards;
     for (unsigned i = 0; i < guards->len; i++)
-        if (g_array_index(guards, Guard, i).holder == dict && g_array_index(guards, Guard, i).name == name)
+        if (g_array_index(guards, WorldGuard, i).holder == dict && g_array_index(guards, WorldGuard, i).name == name)
             return;
-    add_guard(growth->world, (Guard){.holder = dict, .name = name, .value = PyDict_GetItem(dict, name)});
+    add_guard(growth->world, (WorldGuard){.holder = dict, .name = name, .value = PyDict_GetItem(dict, name)});
 }
 
-bool growth_guard_field(Growth *growth, PyObject *holder, PyObject **field)
+bool growth_guard_field(WorldGrowth *growth, PyObject *holder, PyObject **field)
 {
-    add_guard(growth->world, (Guard){.holder = holder, .field = field, .value = *field});
+    add_guard(growth->world, (WorldGuard){.holder = holder, .field = field, .value = *field});
     return !*field || PyCode_Check(*field) || growth_add(growth, *field);
 }
 
@@ -250,7 +250,7 @@ static bool enters(PyObject *object, void *data)
 
 static bool add_part(PyObject *part, PyObject *name, bool is_class, void *data);
 
-static bool add_class(Growth *growth, PyTypeObject *type)
+static bool add_class(WorldGrowth *growth, PyTypeObject *type)
 {
     World *world = growth->world;
     PyObject *answer = ask("members_of_class", "(O)", type), *members, *others;
@@ -262,11 +262,11 @@ static bool add_class(Growth *growth, PyTypeObject *type)
         learn(world, (PyObject *)type);
         world->has_operators |= has_operators;
         hook_expose(type);
-        add_guard(world, (Guard){.holder = (PyObject *)type, .version = type->tp_version_tag});
+        add_guard(world, (WorldGuard){.holder = (PyObject *)type, .version = type->tp_version_tag});
     }
     PyObject *name, *member;
     for (Py_ssize_t at = 0; is_added && PyDict_Next(members, &at, &name, &member);) {
-        Growth inner = growth_from_here(world);
+        WorldGrowth inner = growth_from_here(world);
         if (!growth_add(&inner, member)) {
             undo(&inner);
             is_added = PyDict_SetItem(world->forbidden, name, inner.objection ? inner.objection : Py_None) == 0;
@@ -281,7 +281,7 @@ static bool add_class(Growth *growth, PyTypeObject *type)
 
 // Adds a function, a class or another object that snapshots do not cover. If it may not enter, sets the objection and
 // returns false.
-static bool add_code(Growth *growth, PyObject *part)
+static bool add_code(WorldGrowth *growth, PyObject *part)
 {
     World *world = growth->world;
     PyObject *verdict =
@@ -310,7 +310,7 @@ static bool add_code(Growth *growth, PyObject *part)
 // code in the world uses that attribute's name.
 static bool add_part(PyObject *part, PyObject *name, bool is_class, void *data)
 {
-    Growth *growth = data;
+    WorldGrowth *growth = data;
     World *world = growth->world;
     if (is_nan(part))
         learn(world, part);
@@ -318,7 +318,7 @@ static bool add_part(PyObject *part, PyObject *name, bool is_class, void *data)
         return true;
     if (is_class && (!PyType_Check(part) || !is_guarded_class((PyTypeObject *)part, layout_of((PyTypeObject *)part))))
         return true;
-    Growth inner = growth_from_here(world);
+    WorldGrowth inner = growth_from_here(world);
     if (add_code(&inner, part))
         return true;
     undo(&inner);
@@ -328,7 +328,7 @@ static bool add_part(PyObject *part, PyObject *name, bool is_class, void *data)
     return name && PyDict_SetItem(world->forbidden, name, objection) == 0;
 }
 
-bool growth_add(Growth *growth, PyObject *value)
+bool growth_add(WorldGrowth *growth, PyObject *value)
 {
     World *world = growth->world;
     if (!world->forbidden && !(world->forbidden = PyDict_New()))

@@ -27,9 +27,9 @@ typedef struct World {
     CodeAccount *owner;
     struct World *next;
     GList link;
-    uint64_t serial;            // no other world has it, and this one gets another when it is emptied
-    PyFunctionObject *function; // the function of its outer calls, or NULL while it is empty
-    PyObject *watch; // the watch of the annotated call in which its rules were derived, or NULL
+    uint64_t serial;              // no other world has it, and this one gets another when it is emptied
+    PyFunctionObject *function;   // the function of its outer calls, or NULL while it is empty
+    PyObject *watch;              // the watch of the annotated call in which its rules were derived, or NULL
     bool is_in_use, is_condemned; // a condemned world is emptied when its session ends
 
     // In a *careful* world some code may change an object that it has not made, as far as its bytecode shows. So the
@@ -39,8 +39,8 @@ typedef struct World {
     // `own_change` is the first that changes the result of an operator, a slice or `copy`, and becomes a doubt if
     // `has_operators` is set.
     PyObject *doubt, *own_change;
-    bool has_operators; // an operator, a slice or `copy` may run the user's code, and so return an old object
-    bool minds_identity;          // the program could tell equal tuples apart
+    bool has_operators;  // an operator, a slice or `copy` may run the user's code, and so return an old object
+    bool minds_identity; // the program could tell equal tuples apart
     // It holds an object with a finalizer or a weak reference. The program could notice that object living on, so the
     // world is emptied after each session.
     bool is_perishable;
@@ -48,14 +48,14 @@ typedef struct World {
     GArray *guards;
     GPtrArray *states;
     GHashTable *known; // the set of the objects in it whose identity matters
-    GPtrArray *held; // the same objects in the order of their entry; this array owns the references
+    GPtrArray *held;   // the same objects in the order of their entry; this array owns the references
     GHashTable *types; // from a class to whether its instances may enter
     GHashTable *members;
     PyObject *mentioned; // a dict from each attribute name that its code uses to a code object that uses it
     PyObject *forbidden; // a dict from the name of an attribute to why its value, in some object, could not enter
-    size_t places; // how many references a check compares
+    size_t places;       // how many references a check compares
 
-    unsigned adoptions; // how many arguments of outer calls it has taken in
+    unsigned adoptions;      // how many arguments of outer calls it has taken in
     double checking, saving; // the time that its checks have cost, and the time to derive its rules again
     uint64_t calm;           // the number of the calm in which it was last checked (calm.h)
     unsigned held_in_calm;   // how many objects it had then
@@ -93,17 +93,17 @@ typedef struct {
     unsigned guards, states, held; // how many of each the world had before
     size_t places;
     PyObject *objection; // a text that says what could not enter, or NULL
-} Growth;
+} WorldGrowth;
 
-Growth growth_begin(World *world);
-void growth_end(Growth *growth, bool keeps);
+WorldGrowth growth_begin(World *world);
+void growth_end(WorldGrowth *growth, bool keeps);
 
 // `growth_add` adds a value and all that it reaches. `growth_guard_field` adds the value in a field of `holder`, with a
 // guard that the field keeps it. Both return false if something could not enter. `growth_guard_name` adds a guard that
 // the dict keeps its present value, or its lack of one, under the name.
-bool growth_add(Growth *growth, PyObject *value);
-bool growth_guard_field(Growth *growth, PyObject *holder, PyObject **field);
-void growth_guard_name(Growth *growth, PyObject *dict, PyObject *name);
+bool growth_add(WorldGrowth *growth, PyObject *value);
+bool growth_guard_field(WorldGrowth *growth, PyObject *holder, PyObject **field);
+void growth_guard_name(WorldGrowth *growth, PyObject *dict, PyObject *name);
 
 // members.c
 

@@ -56,7 +56,7 @@ static bool is_huge(Operator operation, PyObject *left, PyObject *right)
 
 static Depth depth_needed(Scout *scout, Operator operation, PyObject *left)
 {
-    Shape shape = kind_of_object(scout, left)->shape;
+    Shape shape = treatment_of(scout, left)->shape;
     if (is_comparison(operation))
         return DEPTH_COMPARES;
     if (shape == SHAPE_LIST || shape == SHAPE_TUPLE || PyDict_CheckExact(left) || operation == OPERATOR_MULTIPLY)
@@ -84,7 +84,7 @@ static PyObject *compute(Scout *scout, Operator operation, PyObject *left, PyObj
     PyObject *operands[] = {right, left};
     for (size_t i = 0; i < G_N_ELEMENTS(operands); i++) {
         PyObject *operand = operands[i];
-        if (operand && !is_unknown(operand) && !is_comparison(operation) && kind_of_object(scout, operand)->is_active)
+        if (operand && !is_unknown(operand) && !is_comparison(operation) && treatment_of(scout, operand)->is_active)
             return unknown_because(scout, Py_TYPE(operand)->tp_name, ARGUMENTS(left, right));
         if (operand && !(operands[i] = settle(&settling, operand)))
             return NULL;
@@ -100,8 +100,8 @@ static PyObject *compute(Scout *scout, Operator operation, PyObject *left, PyObj
     PyObject *text = operation == OPERATOR_ADD ? scout->launcher->join(scout, (PyObject *[]){left, right}, 2) : NULL;
     if (text)
         return text;
-    if (kind_of_object(scout, left)->shape == SHAPE_ARRAY ||
-        (right && kind_of_object(scout, right)->shape == SHAPE_ARRAY)) // may warn
+    if (treatment_of(scout, left)->shape == SHAPE_ARRAY ||
+        (right && treatment_of(scout, right)->shape == SHAPE_ARRAY)) // may warn
         return invoke(scout, library_function(scout, "operate"),
                       ARGUMENTS(name_of(operator_name(operation)), left, right ? right : Py_None));
     return library_result(scout, operator_apply(operation, operands[1], operands[0]), ARGUMENTS(left, right));
@@ -110,7 +110,7 @@ static PyObject *compute(Scout *scout, Operator operation, PyObject *left, PyObj
 // Calls the special method if the scout follows it; otherwise gives NotImplemented.
 static PyObject *try_method(Scout *scout, const char *prefix, Operator operation, PyObject *self, PyObject *other)
 {
-    if (!kind_of_object(scout, self)->is_users)
+    if (!treatment_of(scout, self)->is_users)
         return Py_NotImplemented;
     const char *name = operator_method(prefix, operation);
     if (!followed_method(scout, self, name))
@@ -148,7 +148,7 @@ static PyObject *apply_in_place(Scout *scout, Operator operation, PyObject *left
     if (result == Py_NotImplemented)
         return apply_operator(scout, plain, left, right);
     // A container was changed in the overlay. An array cannot be, so its stand-in gives a new one.
-    const Treatment *kind = kind_of_object(scout, left);
+    const Treatment *kind = treatment_of(scout, left);
     return result && !kind->is_users && kind->shape != SHAPE_ARRAY ? left : result;
 }
 

@@ -51,9 +51,9 @@ PyObject *followed_method(Scout *scout, PyObject *object, const char *name)
     if (!method || annotated_from(method) || opportunistic_from(method) || is_token(method))
         return method;
     if (!PyFunction_Check(method)) // such as a `staticmethod`, a `singledispatchmethod` or an object that is callable
-        return is_unusual_method(method) && kind_of_object(scout, object)->is_users ? method : NULL;
+        return is_unusual_method(method) && treatment_of(scout, object)->is_users ? method : NULL;
     const Description *description = description_of(scout, method);
-    bool is_tried = (description->traits & TRAIT_ASKS) && kind_of_object(scout, object)->shape != SHAPE_VALUE;
+    bool is_tried = (description->traits & TRAIT_ASKS) && treatment_of(scout, object)->shape != SHAPE_VALUE;
     return description->behaviour == DOES_FOLLOW || description->behaviour == DOES_STAND_IN || is_tried ? method : NULL;
 }
 
@@ -71,7 +71,7 @@ static PyObject *field_of(Scout *scout, PyObject *object, const char *name)
 static PyObject *read_field(Scout *scout, PyObject *descriptor, PyObject *instance, PyTypeObject *owner)
 {
     PyObject *name = ((PyDescrObject *)descriptor)->d_name;
-    const Treatment *kind = kind_of_object(scout, instance);
+    const Treatment *kind = treatment_of(scout, instance);
     if (is_named(name, "__class__"))
         return (PyObject *)Py_TYPE(instance);
     if (is_named(name, "__dict__") && !PyType_Check(instance))
@@ -115,7 +115,7 @@ PyObject *bind_attribute(Scout *scout, PyObject *attribute, PyObject *instance, 
 
 static PyObject *missing(Scout *scout, PyObject *object)
 {
-    if (kind_of_object(scout, object)->is_stand_in && !followed_method(scout, object, "__getattr__"))
+    if (treatment_of(scout, object)->is_stand_in && !followed_method(scout, object, "__getattr__"))
         return unknown_because(scout, Py_TYPE(object)->tp_name, NULL);
     return scout_raise(scout, PyExc_AttributeError);
 }
@@ -194,7 +194,7 @@ static PyObject *get_without_fallback(Scout *scout, PyObject *object, PyObject *
         return get_class_attribute(scout, (PyTypeObject *)object, name);
     if (followed_method(scout, object, "__getattribute__"))
         return invoke(scout, getter, ARGUMENTS(object, name));
-    const Treatment *kind = kind_of_object(scout, object);
+    const Treatment *kind = treatment_of(scout, object);
     if (kind->shape == SHAPE_VALUE && !kind->is_users)
         return library_result(scout, PyObject_GetAttr(object, name), ARGUMENTS(object));
     return unknown_because(scout, type->tp_name, ARGUMENTS(object));

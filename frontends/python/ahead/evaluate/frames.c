@@ -18,7 +18,7 @@ typedef enum {
 
 struct RealFrame {
     PyFrameObject *frame;
-    const Place *place;
+    const FramePlace *place;
     const RealFrame *host; // for an inlined comprehension, the entry of the scope around it
     Gap gap;
     bool has_operands;
@@ -49,7 +49,7 @@ const BezoarScope *frames_scope(Scout *scout, PyObject *code, PyObject *globals)
     return scope;
 }
 
-static const Place *place_in(Scout *scout, PyFrameObject *frame, int offset)
+static const FramePlace *place_in(Scout *scout, PyFrameObject *frame, int offset)
 {
     PyObject *globals = scout_need(scout, PyFrame_GetGlobals(frame));
     const BezoarScope *scope =
@@ -60,7 +60,7 @@ static const Place *place_in(Scout *scout, PyFrameObject *frame, int offset)
 // Reading frames.
 
 // Whether an inlined comprehension that is under way has taken the variable's slot for one of its own.
-static bool is_displaced(const Place *place, const BezoarVariable *variable)
+static bool is_displaced(const FramePlace *place, const BezoarVariable *variable)
 {
     for (place = place->inner; place; place = place->inner) {
         const GPtrArray *variables = place->instruction->block->scope->variables;
@@ -184,7 +184,7 @@ PyObject *frames_argument(Scout *scout, size_t index)
     return scout_hold(scout, layout_value(real->frame, parameter->name));
 }
 
-static PyObject *resting_generator(Scout *scout, Activation *activation, const Place *place)
+static PyObject *resting_generator(Scout *scout, Activation *activation, const FramePlace *place)
 {
     activation->place.value = scout_need(scout, PyLong_FromVoidPtr((void *)place->instruction));
     return activation->place.value ? generator_new(scout, activation) : NULL;
@@ -344,8 +344,8 @@ static PyObject *waiting_generator(Scout *scout, PyObject *generator, PyFrameObj
     if (!has_started(frame, offset)) {
         PyObject *globals = scout_need(scout, PyFrame_GetGlobals(frame));
         const BezoarScope *scope = globals ? frames_scope(scout, (PyObject *)code_of(frame), globals) : NULL;
-        Place start = {.instruction = scope ? scope->body->instructions[0] : NULL,
-                       .held = g_array_new(false, false, sizeof(Held))};
+        FramePlace start = {.instruction = scope ? scope->body->instructions[0] : NULL,
+                            .held = g_array_new(false, false, sizeof(Held))};
         Activation *activation = scope && PyFrame_GetLasti(frame) == offset
                                      ? activation_of(scout, &(RealFrame){.frame = frame, .place = &start})
                                      : NULL;
@@ -359,7 +359,7 @@ static PyObject *waiting_generator(Scout *scout, PyObject *generator, PyFrameObj
         return activation ? generator_new(scout, activation) : NULL;
     }
     enum { PAST_YIELD = PY_VERSION_HEX >= 0x030D0000 ? 2 : 0 };
-    const Place *place = place_in(scout, frame, offset - PAST_YIELD);
+    const FramePlace *place = place_in(scout, frame, offset - PAST_YIELD);
     BezoarOpcode opcode = place ? place->instruction->opcode : BEZOAR_CALL;
     if ((opcode != BEZOAR_YIELD && opcode != BEZOAR_YIELD_FROM) ||
         generator_field(scout, generator, "gi_running") != Py_False || PyFrame_GetLasti(frame) != offset)
@@ -437,7 +437,7 @@ static void add_frame(Scout *scout, const RealFrame *found)
 {
     const RealFrame *host = NULL;
     int index = 0;
-    for (const Place *place = found->place; place; place = place->inner) {
+    for (const FramePlace *place = found->place; place; place = place->inner) {
         RealFrame *real =
             arena_copy(scout->arena, place->inner ? &(RealFrame){.frame = found->frame} : found, sizeof *real);
         real->place = place;

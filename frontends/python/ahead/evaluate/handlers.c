@@ -113,7 +113,7 @@ PyObject *run_with(Scout *scout, const BezoarInstruction *instruction)
             return NULL;
         write_register(scout, instruction->result, entered);
     }
-    unsigned may_catch = !kind_of_object(scout, read_operand(scout, instruction, 0))->is_transparent;
+    unsigned may_catch = !treatment_of(scout, read_operand(scout, instruction, 0))->is_transparent;
     // An exception that leaves the current run drops its calls, whatever catches it then.
     bool is_current_run = scout->activation->resume && is_run(scout, read_operand(scout, instruction, 0));
     unsigned guards = scout->guards;

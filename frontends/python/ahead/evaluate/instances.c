@@ -5,7 +5,7 @@
 
 PyObject *allocate_instance(Scout *scout, PyTypeObject *class, const Arguments *arguments)
 {
-    const Treatment *kind = kind_of_type(scout, class);
+    const Treatment *kind = treatment_of_type(scout, class);
     const PyTypeObject *base = class;
     while ((base->tp_flags & Py_TPFLAGS_HEAPTYPE) && !(base->tp_flags & Py_TPFLAGS_IMMUTABLETYPE) && base->tp_base)
         base = base->tp_base;
@@ -25,7 +25,7 @@ PyObject *allocate_instance(Scout *scout, PyTypeObject *class, const Arguments *
 
 PyObject *construct(Scout *scout, PyTypeObject *class, const Arguments *arguments)
 {
-    if (scout->descending && !kind_of_type(scout, class)->is_stand_in)
+    if (scout->descending && !treatment_of_type(scout, class)->is_stand_in)
         return frames_finish_construction(scout, class);
     PyObject *self = (PyObject *)class;
     PyObject *meta_call = class_attribute(scout, Py_TYPE(class), name_of("__call__"));

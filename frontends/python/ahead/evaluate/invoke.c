@@ -95,7 +95,7 @@ static PyObject *invoke_method(Scout *scout, PyObject *function, PyObject *self,
 {
     // The program may have looked up a method of an object that has a twin.
     bool is_named = Py_IS_TYPE(function, &PyMethodDescr_Type) || Py_IS_TYPE(function, &PyWrapperDescr_Type) ||
-                    (PyFunction_Check(function) && kind_of_object(scout, self)->twin);
+                    (PyFunction_Check(function) && treatment_of(scout, self)->twin);
     PyObject *twin = is_named && !is_scalar(self) ? twin_of(scout, self) : self;
     if (twin != self) {
         PyObject *name = twin ? scout_need(scout, PyObject_GetAttr(function, name_of("__name__"))) : NULL;
@@ -113,8 +113,8 @@ PyObject *invoke_special(Scout *scout, PyObject *object, const char *name, const
         return invoke(scout, get_attribute(scout, object, name_of(name)), arguments);
     PyObject *method = class_attribute(scout, Py_TYPE(object), name_of(name));
     if (!method)
-        return kind_of_object(scout, object)->is_stand_in ? unknown_because(scout, name, NULL)
-                                                          : scout_raise(scout, PyExc_TypeError);
+        return treatment_of(scout, object)->is_stand_in ? unknown_because(scout, name, NULL)
+                                                        : scout_raise(scout, PyExc_TypeError);
     return invoke(scout, bind_attribute(scout, method, object, Py_TYPE(object)), arguments);
 }
 
@@ -172,7 +172,7 @@ static PyObject *dispatch(Scout *scout, PyObject *callee, const Arguments *argum
     if (self)
         return invoke_built_in_method(scout, callee, self, arguments);
 
-    if (kind_of_object(scout, callee)->is_users && !PyType_Check(callee))
+    if (treatment_of(scout, callee)->is_users && !PyType_Check(callee))
         return invoke_special(scout, callee, "__call__", arguments);
     const Description *description = description_of(scout, callee);
     const Activation *caller = scout->activation; // a library's generator that is followed needs its helpers

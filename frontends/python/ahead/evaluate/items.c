@@ -55,7 +55,7 @@ PyObject *get_item(Scout *scout, PyObject *container, PyObject *key)
 {
     if (is_unknown(container))
         return blocked(scout, container, container);
-    const Treatment *kind = kind_of_object(scout, container);
+    const Treatment *kind = treatment_of(scout, container);
     if (kind->shape == SHAPE_DICT || reads_as_dict(scout, container, "__getitem__"))
         return get_entry(scout, container, key);
     PyObject *index = kind->shape == SHAPE_LIST ? known_index(scout, container, key) : NULL;
@@ -97,7 +97,7 @@ PyObject *set_item(Scout *scout, PyObject *container, PyObject *key, PyObject *v
 {
     if (is_unknown(container))
         return set_item_of_unknown(scout, container, key, value);
-    Shape shape = kind_of_object(scout, container)->shape;
+    Shape shape = treatment_of(scout, container)->shape;
     if (shape == SHAPE_DICT)
         return put_entry(scout, container, key, value, !value);
     PyObject *index = shape == SHAPE_LIST && value ? known_index(scout, container, key) : NULL;
@@ -127,7 +127,7 @@ PyObject *contains(Scout *scout, PyObject *container, PyObject *item)
 {
     if (PyDictKeys_Check(container))
         container = viewed_dict(container);
-    const Treatment *kind = kind_of_object(scout, container);
+    const Treatment *kind = treatment_of(scout, container);
     if (kind->shape == SHAPE_DICT || kind->shape == SHAPE_SET || reads_as_dict(scout, container, "__contains__")) {
         PyObject *key = settle_key(scout, item);
         if (is_unavailable(key))

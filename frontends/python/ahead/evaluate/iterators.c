@@ -26,13 +26,13 @@ static PyObject *make_twin(Scout *scout, void *object)
 {
     if (PyGen_Check((PyObject *)object) || PyAsyncGen_CheckExact((PyObject *)object))
         return frames_generator(scout, object);
-    PyObject *twin = invoke_aside(scout, kind_of_object(scout, object)->twin, ARGUMENTS(object));
+    PyObject *twin = invoke_aside(scout, treatment_of(scout, object)->twin, ARGUMENTS(object));
     return twin || scout_has_stopped(scout) ? twin : unknown_because(scout, Py_TYPE((PyObject *)object)->tp_name, NULL);
 }
 
 PyObject *twin_of(Scout *scout, PyObject *object)
 {
-    if (!kind_of_object(scout, object)->twin && !PyGen_Check(object) && !PyAsyncGen_CheckExact(object))
+    if (!treatment_of(scout, object)->twin && !PyGen_Check(object) && !PyAsyncGen_CheckExact(object))
         return object;
     Shadow *shadow = shadow_of(scout, object);
     if (shadow->lost.value)
@@ -57,7 +57,7 @@ PyObject *iterate(Scout *scout, PyObject *iterable, bool is_async)
         return unknown_result(scout, iterable, ARGUMENTS(iterable));
     if (is_token(iterable) || PyGen_Check(iterable) || PyAsyncGen_CheckExact(iterable))
         return iterable;
-    const Treatment *kind = kind_of_object(scout, iterable);
+    const Treatment *kind = treatment_of(scout, iterable);
     if (is_indexed(iterable, kind->shape) && !kind->is_active)
         return cursor_new(scout, iterable, NULL);
     if (kind->shape == SHAPE_DICT || kind->shape == SHAPE_SET || kind->shape == SHAPE_VIEW ||
@@ -161,7 +161,7 @@ PyObject *for_each(Scout *scout, PyObject *iterator, Sink *sink)
         return scout_stop(scout, "a call from C");
     if (twin != iterator && !is_unknown(twin))
         return (twin = iterate(scout, twin, false)) ? for_each(scout, twin, sink) : NULL;
-    if (kind_of_object(scout, twin)->shape == SHAPE_STATE)
+    if (treatment_of(scout, twin)->shape == SHAPE_STATE)
         return (twin = iterate(scout, twin, false)) && twin != iterator ? for_each(scout, twin, sink)
                                                                         : scout_stop(scout, "iter");
     if (Py_IS_TYPE(twin, &cursor_type))

@@ -15,7 +15,7 @@ static bool is_iterator(Scout *scout, PyObject *value)
 {
     if (!PyIter_Check(value) || is_token(value) || PyGen_Check(value))
         return PyIter_Check(value);
-    const Treatment *kind = kind_of_object(scout, value);
+    const Treatment *kind = treatment_of(scout, value);
     return kind->twin || kind->shape == SHAPE_STATE || followed_method(scout, value, "__next__");
 }
 
@@ -29,7 +29,7 @@ static bool is_own_method(const Description *description, PyObject *receiver)
 // Whether library code may call it, as it does a `key`.
 static bool only_computes(Scout *scout, PyObject *callable)
 {
-    if (is_token(callable) || PyMethod_Check(callable) || kind_of_object(scout, callable)->is_users)
+    if (is_token(callable) || PyMethod_Check(callable) || treatment_of(scout, callable)->is_users)
         return false;
     const Description *description = description_of(scout, callable);
     return description->behaviour == DOES_COMPUTE && description->native == callable &&
@@ -63,10 +63,10 @@ static PyObject *prepare(Preparing *preparing, PyObject *value, bool is_first)
     if (is_scalar(value))
         return value;
     if (PyCallable_Check(value) && !PyUnicode_Check(value)) {
-        bool is_receiver = is_first && (PyType_Check(value) || !kind_of_object(scout, value)->is_active);
+        bool is_receiver = is_first && (PyType_Check(value) || !treatment_of(scout, value)->is_active);
         return is_receiver || only_computes(scout, value) ? value : refuse(preparing, description->name);
     }
-    if (kind_of_object(scout, value)->is_active && !(is_first && is_own_method(description, value)))
+    if (treatment_of(scout, value)->is_active && !(is_first && is_own_method(description, value)))
         return refuse(preparing, Py_TYPE(value)->tp_name);
     return settle(&preparing->settling, value);
 }
@@ -156,7 +156,7 @@ static PyObject *call_natively(Scout *scout, const Description *description, con
         PyObject_VectorcallDict(description->native, arguments->items, arguments->count, arguments->keywords);
     bool is_lazy = result && PyIter_Check(result) && description->behaviour == DOES_COMPUTE &&
                    description->depth != DEPTH_HOLDS && !is_token(result) && Py_REFCNT(result) == 1 &&
-                   !guard_has_refused(scout->guard) && kind_of_object(scout, result)->shape == SHAPE_OPAQUE;
+                   !guard_has_refused(scout->guard) && treatment_of(scout, result)->shape == SHAPE_OPAQUE;
     if (is_lazy)
         Py_SETREF(result, first_items(result));
 

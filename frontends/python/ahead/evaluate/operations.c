@@ -13,7 +13,7 @@ static PyObject *as_scalar(PyObject *value)
 // Asks a built-in object a question that looks at nothing inside it.
 static PyObject *ask_natively(Scout *scout, PyObject *value, bool for_truth)
 {
-    const Treatment *kind = kind_of_object(scout, value);
+    const Treatment *kind = treatment_of(scout, value);
     if (kind->is_active && !is_unknown(value))
         return unknown_because(scout, Py_TYPE(value)->tp_name, NULL);
     PyObject *contents = contents_of(scout, value);
@@ -26,7 +26,7 @@ static PyObject *ask_natively(Scout *scout, PyObject *value, bool for_truth)
 
 PyObject *length_of(Scout *scout, PyObject *value)
 {
-    if (PyType_Check(value) || kind_of_object(scout, value)->twin || followed_method(scout, value, "__len__"))
+    if (PyType_Check(value) || treatment_of(scout, value)->twin || followed_method(scout, value, "__len__"))
         return invoke_special(scout, value, "__len__", &(Arguments){0});
     return ask_natively(scout, value, false);
 }

@@ -44,7 +44,7 @@ PRIMITIVE(do_type)
         return (PyObject *)&PyFunction_Type;
     if (Py_IS_TYPE(items[0], &generator_type) && !((Generator *)items[0])->activation->scope->is_async)
         return (PyObject *)&PyGen_Type;
-    bool is_double = is_token(items[0]) || kind_of_object(scout, items[0])->is_stand_in;
+    bool is_double = is_token(items[0]) || treatment_of(scout, items[0])->is_stand_in;
     return is_double && !(scout->activation && scout->activation->is_library) ? unknown_because(scout, "type", NULL)
                                                                               : (PyObject *)Py_TYPE(items[0]);
 }
@@ -135,15 +135,15 @@ PRIMITIVE(do_globals)
 
 PRIMITIVE(do_append)
 {
-    if (kind_of_object(scout, items[0])->shape != SHAPE_LIST)
+    if (treatment_of(scout, items[0])->shape != SHAPE_LIST)
         return run_unknown_code(scout, "append", arguments);
     return overlay_append(scout, items[0], items[1]) ? Py_None : NULL;
 }
 
 PRIMITIVE(do_extend)
 {
-    return kind_of_object(scout, items[0])->shape == SHAPE_LIST ? extend_list(scout, items[0], items[1])
-                                                                : run_unknown_code(scout, "extend", arguments);
+    return treatment_of(scout, items[0])->shape == SHAPE_LIST ? extend_list(scout, items[0], items[1])
+                                                              : run_unknown_code(scout, "extend", arguments);
 }
 
 PRIMITIVE(do_add)

@@ -1,5 +1,5 @@
-// Trials: the scout follows the source of an installed package's function for as long as that is plain Python. If it
-// comes to unknown code, to the user's code or to the end of its budget, it gives up, and the function counts as
+// In a *trial*, the scout follows the source of an installed package's function for as long as that is plain Python. If
+// it comes to unknown code, to the user's code or to the end of its budget, it gives up, and the function counts as
 // unknown code after all. What it has pretended to do by then stays, since the program will do that too.
 #include "frontends/python/ahead/evaluate/evaluate.h"
 

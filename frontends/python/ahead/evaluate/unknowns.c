@@ -39,7 +39,7 @@ static void explore(Search *search, PyObject *value)
             meet(((Unknown *)value)->sources[i], search);
         return;
     }
-    const Treatment *kind = kind_of_object(scout, value);
+    const Treatment *kind = treatment_of(scout, value);
     if (PyType_Check(value) || PyModule_Check(value))
         return;
     if (PyCallable_Check(value) ||
@@ -109,7 +109,7 @@ static PyObject *attempt_callback(Scout *scout, void *data)
 PyObject *may_call(Scout *scout, const Cause *cause, PyObject *callee, const Arguments *sources)
 {
     PyObject *function = PyMethod_Check(callee) ? PyMethod_GET_FUNCTION(callee) : callee;
-    bool is_library = !is_token(function) && !annotated_from(function) && !kind_of_object(scout, function)->is_users &&
+    bool is_library = !is_token(function) && !annotated_from(function) && !treatment_of(scout, function)->is_users &&
                       description_of(scout, function)->behaviour == DOES_ANYTHING;
     if (is_library || is_unknown(callee) || scout->callbacks >= DEEPEST_CALLBACK)
         return Py_None;
@@ -138,7 +138,7 @@ static PyObject *lose_arguments(Scout *scout, const char *name, const Arguments 
             outcome = may_call(scout, cause, value, arguments);
         if (!outcome)
             return NULL;
-        if (!is_token(value) && kind_of_object(scout, value)->shape != SHAPE_VALUE)
+        if (!is_token(value) && treatment_of(scout, value)->shape != SHAPE_VALUE)
             overlay_lose(scout, value, cause, NULL);
     }
     scout_assume(scout, cause);
@@ -152,7 +152,7 @@ PyObject *run_unknown_code(Scout *scout, const char *name, const Arguments *argu
 
 static bool has_attribute(Scout *scout, PyObject *object, PyObject *name)
 {
-    if (is_token(object) || kind_of_object(scout, object)->shape == SHAPE_VALUE)
+    if (is_token(object) || treatment_of(scout, object)->shape == SHAPE_VALUE)
         return false;
     PyObject *dict = attribute_dict(scout, object);
     return class_attribute(scout, Py_TYPE(object), name) || (dict && overlay_get(scout, dict, name));
@@ -216,7 +216,7 @@ PyObject *invoke_unknown(Scout *scout, PyObject *callee, const Arguments *argume
 
 static bool takes_item(Scout *scout, const Attempt *attempt)
 {
-    Shape shape = kind_of_object(scout, attempt->target)->shape;
+    Shape shape = treatment_of(scout, attempt->target)->shape;
     bool is_buffer = shape == SHAPE_ARRAY || PyByteArray_Check(attempt->target);
     return shape == SHAPE_DICT || ((shape == SHAPE_LIST || is_buffer) && !PyUnicode_Check(attempt->key));
 }
@@ -238,7 +238,7 @@ PyObject *set_item_of_unknown(Scout *scout, PyObject *unknown, PyObject *key, Py
 
 static bool takes_attribute(Scout *scout, const Attempt *attempt)
 {
-    const Treatment *kind = kind_of_object(scout, attempt->target);
+    const Treatment *kind = treatment_of(scout, attempt->target);
     return kind->is_users || kind->shape == SHAPE_RECORD;
 }
 

@@ -56,8 +56,8 @@ typedef struct {
 typedef struct {
     Arena *arena;
     int size, capacity;
-    Op **ops;       // by word; the words of a cache lead to their instruction
-    Stack **stacks; // by word
+    Op **ops;            // by word; the words of a cache lead to their instruction
+    ValueStack **stacks; // by word
     GArray *handlers;
     GPtrArray *to_do;
 } Analysis;
@@ -120,13 +120,13 @@ static void read_handlers(Analysis *analysis, PyObject *table)
 }
 
 // Returns the stack at `offset` for the caller to fill in, with the first `kept` slots of `from`; NULL if it has one.
-static Stack *reach(Analysis *analysis, int offset, const Stack *from, int kept, int depth)
+static ValueStack *reach(Analysis *analysis, int offset, const ValueStack *from, int kept, int depth)
 {
     if (offset < 0 || offset >= analysis->size || analysis->stacks[offset / WORD] || depth < 0 ||
         depth > analysis->capacity)
         return NULL;
-    Stack *stack = analysis->stacks[offset / WORD] = ARENA_NEW(analysis->arena, Stack, 1);
-    *stack = (Stack){analysis->ops[offset / WORD], depth, ARENA_NEW(analysis->arena, Slot, depth + 1), 0};
+    ValueStack *stack = analysis->stacks[offset / WORD] = ARENA_NEW(analysis->arena, ValueStack, 1);
+    *stack = (ValueStack){analysis->ops[offset / WORD], depth, ARENA_NEW(analysis->arena, ValueSlot, depth + 1), 0};
     for (int i = 0; i < MIN(kept, depth); i++)
         stack->slots[i] = from->slots[i];
     g_ptr_array_add(analysis->to_do, stack);
@@ -144,10 +144,10 @@ static int first_written(const Op *op, int before, int after)
     return is_one_of(op, REPLACE_TOP) ? before - 1 : MIN(before, after - 1);
 }
 
-static void write_slots(const Stack *before, Stack *after)
+static void write_slots(const ValueStack *before, ValueStack *after)
 {
     const Op *op = before->op;
-    Slot *slots = after->slots;
+    ValueSlot *slots = after->slots;
     int top = after->depth - 1;
     bool reaches = op->argument >= 1 && op->argument <= before->depth;
     if (strcmp(op->name, "SWAP") == 0 && reaches) {
@@ -158,7 +158,7 @@ static void write_slots(const Stack *before, Stack *after)
     } else {
         int first = MAX(first_written(op, before->depth, after->depth), 0);
         for (int i = first; i <= top; i++)
-            slots[i] = (Slot){.writer = op};
+            slots[i] = (ValueSlot){.writer = op};
         if (top >= 0 && strstr(op->name, "_LOAD_FAST"))
             slots[top].writer = NULL; // the second half of a fused instruction
         if (op_is(op, "BEFORE_") || (op_is(op, "LOAD_SPECIAL") && (op->argument & 1)))
@@ -166,19 +166,19 @@ static void write_slots(const Stack *before, Stack *after)
     }
 }
 
-static void follow(Analysis *analysis, const Stack *before, int offset, bool jumping)
+static void follow(Analysis *analysis, const ValueStack *before, int offset, bool jumping)
 {
     const Op *op = before->op;
     int effect = op_is(op, "RETURN_GENERATOR") ? 1 // the value that is sent when it starts
                                                : PyCompile_OpcodeStackEffectWithJump(op->opcode, op->argument, jumping);
-    Stack *after = effect == PY_INVALID_STACK_EFFECT
-                       ? NULL
-                       : reach(analysis, offset, before, before->depth, before->depth + effect);
+    ValueStack *after = effect == PY_INVALID_STACK_EFFECT
+                            ? NULL
+                            : reach(analysis, offset, before, before->depth, before->depth + effect);
     if (after)
         write_slots(before, after);
 }
 
-static void visit(Analysis *analysis, Stack *stack)
+static void visit(Analysis *analysis, ValueStack *stack)
 {
     const Op *op = stack->op;
     int iterator = op_is(op, "FOR_ITER") ? ITERATOR_SLOTS : op_is(op, "GET_ANEXT");
@@ -205,18 +205,18 @@ static int with_operands(const Analysis *analysis, const Op *op)
     return op_is(before, "PRECALL") ? before->offset : op->offset;
 }
 
-const Stack *bytecode_stack(Arena *arena, PyCodeObject *code, int offset)
+const ValueStack *bytecode_stack(Arena *arena, PyCodeObject *code, int offset)
 {
     PyObject *bytes = names[0] || learn_opcodes() ? PyCode_GetCode(code) : NULL;
     Analysis analysis = {
         .arena = arena, .size = bytes ? (int)PyBytes_GET_SIZE(bytes) : 0, .capacity = code->co_stacksize};
-    Stack *found = NULL;
+    ValueStack *found = NULL;
     if (offset >= 0 && offset < analysis.size) {
         g_autoptr(GArray) handlers = g_array_new(false, false, sizeof(Handler));
         analysis.handlers = handlers;
         g_autoptr(GPtrArray) to_do = analysis.to_do = g_ptr_array_new();
         analysis.ops = ARENA_NEW(arena, Op *, analysis.size / WORD);
-        analysis.stacks = ARENA_NEW(arena, Stack *, analysis.size / WORD);
+        analysis.stacks = ARENA_NEW(arena, ValueStack *, analysis.size / WORD);
         decode(&analysis, (const uint8_t *)PyBytes_AS_STRING(bytes));
         read_ranges(&analysis, code);
         read_handlers(&analysis, code->co_exceptiontable);

@@ -15,20 +15,20 @@ typedef struct {
 
 typedef struct {
     const Op *writer; // NULL if it has no position of its own
-    bool is_loop;     // it holds the iterator of a loop,
-    bool is_exit;     // or the `__exit__` of a `with`
-} Slot;
+    bool is_loop;     // it holds the iterator of a loop
+    bool is_exit;     // it holds the `__exit__` of a `with`
+} ValueSlot;
 
 typedef struct {
     const Op *op;
     int depth;
-    Slot *slots;
+    ValueSlot *slots;
     int earlier_alike; // instructions before it with the same opcode and range
-} Stack;
+} ValueStack;
 
 // The stack just before the instruction at `offset`, which may point into that instruction's caches. NULL if it cannot
 // be told. Sets no exception.
-const Stack *bytecode_stack(Arena *arena, PyCodeObject *code, int offset);
+const ValueStack *bytecode_stack(Arena *arena, PyCodeObject *code, int offset);
 
 static inline bool op_is(const Op *op, const char *prefix)
 {

@@ -1,5 +1,5 @@
-// Tells the frames that their callers did not call: those of signal handlers, tracers and finalizers, which may break
-// into any other code.
+// Recognizes *intruders*: the frames of signal handlers, tracers and finalizers. These may break into any other code,
+// so the frame below one did not call it.
 #pragma once
 #include <Python.h>
 #include <stdbool.h>

@@ -60,7 +60,7 @@ static int count_around(const BezoarInstruction *instruction, BezoarOpcode opcod
 }
 
 typedef struct {
-    const Stack *stack;
+    const ValueStack *stack;
     int loops, exits;
     const BezoarInstruction *best;
     int best_fit;
@@ -83,7 +83,7 @@ static bool drains(const Op *op)
 }
 
 // The operand that the instruction may be reading out, or none.
-static BezoarRegister drained_operand(const BezoarInstruction *instruction, const Stack *stack)
+static BezoarRegister drained_operand(const BezoarInstruction *instruction, const ValueStack *stack)
 {
     bool is_alone = instruction->opcode == BEZOAR_UNPACK || instruction->opcode == BEZOAR_SPREAD;
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
@@ -159,7 +159,7 @@ static bool is_rewritten(const BezoarScope *scope)
     return false;
 }
 
-static const BezoarInstruction *find_instruction(const BezoarScope *scope, const Stack *stack)
+static const BezoarInstruction *find_instruction(const BezoarScope *scope, const ValueStack *stack)
 {
     Search search = {.stack = stack};
     for (int i = 0; i < stack->depth; i++) {
@@ -172,9 +172,9 @@ static const BezoarInstruction *find_instruction(const BezoarScope *scope, const
 
 // The search for the registers of one frame. It goes from the latest to the earliest, and so down the stack.
 typedef struct {
-    const Stack *stack;
+    const ValueStack *stack;
     int top; // the slots from here on have been accounted for
-    Place *place;
+    FramePlace *place;
     guint8 *uses; // by register
 } Mapping;
 
@@ -237,7 +237,7 @@ static bool holds_result(const BezoarInstruction *definition, const Op *writer)
 }
 
 // The first of the two slots of a callee whose value is in `slot`, or -1.
-static int callee_pair(const Stack *stack, int slot)
+static int callee_pair(const ValueStack *stack, int slot)
 {
     const Op *below = slot > 0 ? stack->slots[slot - 1].writer : NULL;
     if (below == stack->slots[slot].writer)
@@ -247,14 +247,14 @@ static int callee_pair(const Stack *stack, int slot)
     return slot + 1 < stack->depth && op_is(stack->slots[slot + 1].writer, "PUSH_NULL") ? slot : -1;
 }
 
-static bool is_fixed(const Slot *slot)
+static bool is_fixed(const ValueSlot *slot)
 {
     return slot->is_loop || slot->is_exit;
 }
 
 static void map_register(Mapping *mapping, const BezoarInstruction *definition)
 {
-    const Stack *stack = mapping->stack;
+    const ValueStack *stack = mapping->stack;
     int slot = mapping->top - 1;
     while (slot >= 0 && !is_fixed(&stack->slots[slot]) && !holds_result(definition, stack->slots[slot].writer))
         slot--;
@@ -323,13 +323,13 @@ static void map_instruction(Mapping *mapping, const BezoarInstruction *instructi
     }
 }
 
-static const Place *map_place(Mapping *mapping, const BezoarInstruction *instruction, const Place *inner)
+static const FramePlace *map_place(Mapping *mapping, const BezoarInstruction *instruction, const FramePlace *inner)
 {
     const BezoarScope *scope = instruction->block->scope;
     g_autofree guint8 *uses = mapping->uses = g_new0(guint8, scope->definitions->len + 1);
-    Place *place = mapping->place = g_new(Place, 1);
-    *place = (Place){instruction, g_array_new(false, false, sizeof(Held)), is_unfolded(instruction, mapping->stack->op),
-                     BEZOAR_NO_REGISTER, inner};
+    FramePlace *place = mapping->place = g_new(FramePlace, 1);
+    *place = (FramePlace){instruction, g_array_new(false, false, sizeof(Held)),
+                          is_unfolded(instruction, mapping->stack->op), BEZOAR_NO_REGISTER, inner};
     place->drained = inner ? BEZOAR_NO_REGISTER : drained_operand(instruction, mapping->stack);
     for (const BezoarInstruction *around = instruction; around; around = around->block->parent)
         note_later_uses(around->block, around->index + 1, uses);
@@ -348,15 +348,15 @@ static const Place *map_place(Mapping *mapping, const BezoarInstruction *instruc
     return is_inlined(scope) ? map_place(mapping, scope->site, place) : place;
 }
 
-static const Place *find_place(const BezoarScope *scope, PyCodeObject *code, int offset)
+static const FramePlace *find_place(const BezoarScope *scope, PyCodeObject *code, int offset)
 {
     g_autoptr(Arena) arena = arena_new();
-    const Stack *stack = bytecode_stack(arena, code, offset);
+    const ValueStack *stack = bytecode_stack(arena, code, offset);
     const BezoarInstruction *instruction = stack ? find_instruction(scope, stack) : NULL;
     return instruction ? map_place(&(Mapping){.stack = stack, .top = stack->depth}, instruction, NULL) : NULL;
 }
 
-const Place *place_of(const BezoarScope *scope, PyCodeObject *code, int offset)
+const FramePlace *place_of(const BezoarScope *scope, PyCodeObject *code, int offset)
 {
     static GHashTable *scopes;
     if (!scopes)
@@ -373,7 +373,7 @@ const Place *place_of(const BezoarScope *scope, PyCodeObject *code, int offset)
 int place_innermost_loop(PyCodeObject *code, int offset)
 {
     g_autoptr(Arena) arena = arena_new();
-    const Stack *stack = bytecode_stack(arena, code, offset);
+    const ValueStack *stack = bytecode_stack(arena, code, offset);
     int slot = stack ? stack->depth - 1 : -1;
     while (slot >= 0 && !stack->slots[slot].is_loop)
         slot--;

@@ -1,5 +1,5 @@
-// From a frame's position in its bytecode to a place in Bezoar, and to where the frame keeps the registers that are
-// still to be used. Places live as long as the process.
+// Maps a frame's position in its bytecode to a *place*: the Bezoar instruction that is under way, and where the frame
+// keeps the registers that are still to be used. Places live as long as the process.
 #pragma once
 #include "frontends/python/bezoar/bezoar.h"
 
@@ -20,16 +20,16 @@ typedef struct {
     bool is_operand; // of the instruction under way: the slot is dead if that went straight into a Python function
 } Held;
 
-typedef struct Place {
+typedef struct FramePlace {
     const BezoarInstruction *instruction; // under way
     GArray *held;                         // of Held
     bool is_unfolded;                     // a call that CPython runs as a loop in the frame itself
     BezoarRegister drained;               // an iterable that CPython is reading out for a `*` or an unpacking; or none
-    const struct Place *inner;            // in the comprehension that `instruction` runs, where CPython inlines that
-} Place;
+    const struct FramePlace *inner;       // in the comprehension that `instruction` runs, where CPython inlines that
+} FramePlace;
 
 // NULL if the position has no place that is certain.
-const Place *place_of(const BezoarScope *scope, PyCodeObject *code, int offset);
+const FramePlace *place_of(const BezoarScope *scope, PyCodeObject *code, int offset);
 
 // The slot of the iterator of the innermost loop around a position, or -1. It needs no source.
 int place_innermost_loop(PyCodeObject *code, int offset);

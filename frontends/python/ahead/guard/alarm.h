@@ -1,6 +1,6 @@
-// Interrupts a function written in C that computes for too long, such as a regular expression that backtracks.
-// Such a function looks up only to handle signals, and only on the main thread. So the alarm borrows SIGURG for the
-// length of a scan, if the program has no handler for it, and elsewhere it does nothing.
+// Interrupts a function written in C that computes for too long, such as a regular expression that backtracks. Only a
+// signal can interrupt such a function, and only on the main thread. So the alarm borrows SIGURG for the length of a
+// scan if the program has no handler for it. On other threads it does nothing.
 #pragma once
 #include <Python.h>
 #include <stdbool.h>
@@ -10,5 +10,5 @@
 bool alarm_start(PyMethodDef *handler);
 void alarm_stop(void);
 
-// The handler is run once that many ticks have passed, unless the alarm is wound again before. 0 is never.
+// Has the handler run after that many ticks, unless this is called again before then. With 0 it never runs.
 void alarm_wind(int ticks);

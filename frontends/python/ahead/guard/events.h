@@ -4,7 +4,8 @@
 #include <Python.h>
 #include <stdbool.h>
 
-// `code` is that of the function that is entered, or NULL for a loop. False, with an exception set, raises it there.
+// `code` is that of the function that is entered, or NULL for a turn of a loop. Returning false with an exception set
+// raises that exception in the watched code.
 typedef bool Listener(PyObject *code);
 
 typedef struct {

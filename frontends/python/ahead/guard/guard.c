@@ -70,7 +70,7 @@ static Verdict verdict_on(Guard *guard, PyFrameObject *frame)
 typedef struct {
     unsigned count;
     bool is_programs, is_trusted, is_importing;
-} Stack;
+} Callers;
 
 static bool imports_atonce(PyFrameObject *frame)
 {
@@ -83,9 +83,9 @@ static bool imports_atonce(PyFrameObject *frame)
     return text && g_str_has_prefix(text, "atonce.");
 }
 
-static Stack survey(Guard *guard)
+static Callers survey(Guard *guard)
 {
-    Stack stack = {.is_programs = guard->is_collecting, .is_trusted = guard->allowance.is_trusted};
+    Callers stack = {.is_programs = guard->is_collecting, .is_trusted = guard->allowance.is_trusted};
     PyFrameObject *frame = (PyFrameObject *)Py_XNewRef(PyEval_GetFrame());
     while (frame && frame != guard->base && !stack.is_programs) {
         Verdict verdict = verdict_on(guard, frame);
@@ -115,7 +115,7 @@ static bool refuse(Guard *guard, Refusal refusal, PyObject *function)
 // A module that is left half loaded might be seen, so an import runs to its end.
 static bool refuse_effort(Guard *guard)
 {
-    Stack stack = survey(guard);
+    Callers stack = survey(guard);
     bool is_spared = stack.is_programs || stack.is_importing;
     // What the library does to clean up must not be aborted in turn.
     guard->allowance.effort = guard->effort + MIN(guard->allowance.effort, 1000U);
@@ -137,7 +137,7 @@ static bool on_event(PyObject *code)
     if (code && GPOINTER_TO_INT(g_hash_table_lookup(guard->verdicts, code)) != VERDICT_FREE) {
         PyFrameObject *frame = PyEval_GetFrame();
         if (frame && verdict_on(guard, frame) == VERDICT_FORBIDDEN) {
-            Stack stack = survey(guard);
+            Callers stack = survey(guard);
             if (!stack.is_programs && !stack.is_trusted)
                 return refuse(guard, REFUSED_CODE, layout_function(frame));
         }
@@ -169,7 +169,7 @@ static PyObject *on_warning(PyObject *self G_GNUC_UNUSED, PyObject *text G_GNUC_
     Guard *guard = current;
     if (!guard || !guard->is_armed)
         Py_RETURN_FALSE;
-    Stack stack = survey(guard);
+    Callers stack = survey(guard);
     if (stack.is_programs)
         Py_RETURN_FALSE;
     if (guard->base && !guard->had_registry) {

@@ -1,6 +1,7 @@
-// The guard watches the real code that the scout calls, and aborts it before it does what the program could see: enter
-// the user's code, give a warning, or compute for long. It does so by raising an exception there, which is a refusal.
-// It also gives that code a copy of the `decimal` context, whose flags any arithmetic may set.
+// The guard watches the real code that the scout (ahead/overlay/scout.h) calls, and aborts it before it does something
+// that the program could notice: entering the user's code, giving a warning, or computing for long. It aborts by
+// raising an exception in that code, which is called a *refusal*. It also gives that code a copy of the `decimal`
+// context, whose flags any arithmetic may set.
 //
 // A guard belongs to one scan and its thread. It leaves alone the program's signal handlers and finalizers, which may
 // run in the middle of a scan.

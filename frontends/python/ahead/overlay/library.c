@@ -8,14 +8,14 @@ static PyObject *unless_none(PyObject *object)
     return object == Py_None ? NULL : object;
 }
 
-const Treatment *kind_of_type(Scout *scout, PyTypeObject *type)
+const Treatment *treatment_of_type(Scout *scout, PyTypeObject *type)
 {
-    Treatment *kind = g_hash_table_lookup(scout->kinds, type);
+    Treatment *kind = g_hash_table_lookup(scout->treatments, type);
     if (kind)
         return kind;
     kind = ARENA_NEW(scout->arena, Treatment, 1);
     *kind = (Treatment){.is_active = true};
-    g_hash_table_insert(scout->kinds, scout_hold(scout, (PyObject *)type), kind);
+    g_hash_table_insert(scout->treatments, scout_hold(scout, (PyObject *)type), kind);
 
     PyObject *answer = scout_ask(scout, "kind_of", (PyObject *)type);
     int shape, depth, is_active, is_users, is_stand_in, has_slots, is_transparent;
@@ -29,7 +29,7 @@ const Treatment *kind_of_type(Scout *scout, PyTypeObject *type)
     return kind;
 }
 
-const Treatment *kind_of_object(Scout *scout, PyObject *object)
+const Treatment *treatment_of(Scout *scout, PyObject *object)
 {
     static const Treatment SCALAR = {.shape = SHAPE_VALUE, .depth = DEPTH_READS},
                            LIST = {.shape = SHAPE_LIST, .depth = DEPTH_READS},
@@ -39,7 +39,7 @@ const Treatment *kind_of_object(Scout *scout, PyObject *object)
            : PyList_CheckExact(object)  ? &LIST
            : PyDict_CheckExact(object)  ? &DICT
            : PyTuple_CheckExact(object) ? &TUPLE
-                                        : kind_of_type(scout, Py_TYPE(object));
+                                        : treatment_of_type(scout, Py_TYPE(object));
 }
 
 const Description *description_of(Scout *scout, PyObject *callable)

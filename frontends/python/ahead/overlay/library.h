@@ -76,8 +76,8 @@ typedef struct {
 } Description;
 
 // If the table fails, these stop the scan and give the most careful answer.
-const Treatment *kind_of_object(Scout *scout, PyObject *object);
-const Treatment *kind_of_type(Scout *scout, PyTypeObject *type);
+const Treatment *treatment_of(Scout *scout, PyObject *object);
+const Treatment *treatment_of_type(Scout *scout, PyTypeObject *type);
 const Description *description_of(Scout *scout, PyObject *callable);
 
 // One of atonce.library._primitives, or of the stand-ins that the scout itself relies on.

@@ -168,7 +168,7 @@ static void add_doubt(Scout *scout, Shadow *shadow, Cell *doubt, const Cause *ca
 PyObject *overlay_base(Scout *scout, PyObject *object)
 {
     PyObject *base = PyMemoryView_Check(object) ? scout_need(scout, PyObject_GetAttr(object, name_of("obj")))
-                     : kind_of_object(scout, object)->shape == SHAPE_ARRAY
+                     : treatment_of(scout, object)->shape == SHAPE_ARRAY
                          ? scout_need(scout, PyObject_GetAttr(object, name_of("base")))
                          : NULL;
     return base && !is_scalar(base) ? base : NULL;
@@ -217,7 +217,7 @@ PyObject *overlay_writable(Scout *scout, PyObject *object)
     Shadow *shadow = shadow_of(scout, object);
     if (paths_share(scout, shadow->born))
         overlay_lose(scout, object, paths_cause(scout), NULL);
-    else if (!is_changeable(kind_of_object(scout, object)->shape))
+    else if (!is_changeable(treatment_of(scout, object)->shape))
         overlay_lose(scout, object, scout_cause(scout, WAIT_UNKNOWN_CODE, Py_TYPE(object)->tp_name), NULL);
     if (shadow->lost.value)
         return shadow->lost.value;

@@ -1,5 +1,6 @@
-// The scout's private view of mutable objects. A value always stands for the program's own object; what the scout has
-// done to that object is in its shadow. Objects that the scout made are changed in place.
+// The *overlay* is the scout's private view of mutable objects. A value always stands for the program's own object, and
+// what the scout has done to that object is kept in the object's *shadow*. Objects that the scout made are changed in
+// place. An object is *lost* once nothing is known of its contents.
 //
 // Variables of modules and attributes of instances and classes are entries of dicts, like any other.
 #pragma once
@@ -8,7 +9,7 @@
 typedef struct {
     PyObject *object;
     PyObject *copy; // its contents now; NULL while they are the object's own
-    uint32_t born;  // 0 unless the scout made the object
+    uint32_t born;  // the era (paths.h) in which the scout made the object, or 0 if it is the program's
 
     // Each is NULL or an unknown.
     Cell lost; // nothing is known of the contents
@@ -22,8 +23,10 @@ typedef struct {
 
     PyObject *settled; // see settle.h
     uint32_t settled_in;
-    guint plain_while; // it is plain data, as the program has it, while one less than this many objects are written to
-    bool is_entered;   // a trial has changed its parts, which may now hold objects of the user's
+    // Caches the finding that the object is plain data, just as the program has it. It is one more than the number of
+    // objects that had been written to then, and so goes stale when another is.
+    guint plain_while;
+    bool is_entered; // a trial has changed its parts, which may now hold objects of the user's
 } Shadow;
 
 // A change to an object of the program's, which the scout only pretended to make.

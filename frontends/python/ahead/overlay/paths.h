@@ -2,7 +2,8 @@
 // reaches the place where they land. There it joins them, cell by cell: where they differ, the value is unknown.
 // While any path is put aside, the scout is undecided, and starts no call.
 //
-// There is one state. A trail of old values leads back to where a path was put aside.
+// All paths use one state. A *trail* of old values leads back to where a path was put aside. An *era* is a number that
+// grows as the scout forks, and each cell or object that the scout makes notes the era in which it was born.
 #pragma once
 #include "frontends/python/ahead/overlay/scout.h"
 
@@ -24,7 +25,7 @@ typedef PyObject *Step(Scout *scout, void *data);
 // Runs `step` as if before every fork, to make what stands for an object of the program's.
 PyObject *paths_before_all(Scout *scout, Step *step, void *data);
 
-// Whether the exception is one that ends a loop, and no failure.
+// Whether the exception only ends a loop, and so is no failure.
 bool ends_iteration(PyObject *exception);
 
 // Takes both arms, and returns the join of their values.

@@ -18,7 +18,7 @@ void scout_open(Scout *scout)
 {
     scout->frames = g_ptr_array_new();
     scout->descriptions = g_hash_table_new(NULL, NULL);
-    scout->kinds = g_hash_table_new(NULL, NULL);
+    scout->treatments = g_hash_table_new(NULL, NULL);
     scout->rounds = g_hash_table_new(NULL, NULL);
     scout->taken = g_hash_table_new(NULL, NULL);
     scout->barriers = g_hash_table_new(g_str_hash, g_str_equal);
@@ -45,7 +45,7 @@ void scout_close(Scout *scout)
     overlay_close(scout);
     g_ptr_array_unref(scout->frames);
     g_hash_table_unref(scout->descriptions);
-    g_hash_table_unref(scout->kinds);
+    g_hash_table_unref(scout->treatments);
     g_hash_table_unref(scout->rounds);
     g_hash_table_unref(scout->taken);
     g_hash_table_unref(scout->barriers);

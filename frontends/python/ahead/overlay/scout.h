@@ -1,4 +1,7 @@
-// One scan: the scout evaluates the rest of the program from Bezoar, only to start its annotated calls.
+// The *scout* evaluates the rest of the program while that waits for a call, only in order to start later annotated
+// calls early. It works on Bezoar (bezoar/bezoar.h). One such pass is a *scan*, and a `Scout` holds its state. A value
+// that it cannot work out, such as a result that has not arrived, is an *unknown*. A *stand-in* is a Python function in
+// atonce.library that it follows in place of a library's.
 //
 // It runs no code of the user's and changes none of the program's objects. Its values are the program's own objects,
 // objects that it made, and the tokens of values.h. The scan keeps every value that it meets until it ends, so all
@@ -24,8 +27,8 @@ typedef struct Unknown Unknown;
 // Why a value is not known, or a call cannot start.
 typedef struct {
     Wait wait;
-    Pending *awaited;      // the result that may change that; if NULL, it changes when the program
-    unsigned calls_before; // has gone past this many annotated calls
+    Pending *awaited;      // the result whose arrival may remove the cause, or NULL
+    unsigned calls_before; // without `awaited`, it may go once the program has passed this many annotated calls
 } Cause;
 
 // A place that holds a value, or NULL. All that differs between the arms of a branch is in cells; see paths.h.
@@ -43,12 +46,12 @@ typedef struct {
 
 typedef enum { FLOW_JUMP, FLOW_RAISE, FLOW_STOP } Departure;
 
-// One call of a scope.
+// The scout's frame for one call of a function, or for one run of another Bezoar scope.
 struct Activation {
     const BezoarScope *scope;
     PyObject *globals;
-    Activation *outer;  // has its free variables, if the scout made the closure,
-    PyObject *function; // and otherwise this function has
+    Activation *outer;  // holds its free variables, if the scout made the closure
+    PyObject *function; // the real function, which holds its free variables otherwise
     Cell **variables;   // each is made when it is first used
     Cell *registers;
     uint32_t born;
@@ -105,11 +108,11 @@ struct Scout {
     const Landing *target; // of a jump
     PyObject *carried;     // the value of a jump, or the exception
     PyObject *handled;     // the exception that the program is handling, or NULL
-    unsigned guards;       // `try` and `with` statements around the current instruction
-    unsigned stepping;     // calls of a `__next__` around it
-    unsigned callbacks;    // functions around it that unknown code may call
-    unsigned elsewhere;    // bodies around it whose annotated calls are not this scope's to claim
-    const char *resource;  // of the sequential call whose body that is
+    unsigned guards;       // how many `try` and `with` statements enclose the current instruction
+    unsigned stepping;     // how many calls of a `__next__` enclose it
+    unsigned callbacks;    // how many of the enclosing functions are ones that unknown code may call
+    unsigned elsewhere;    // how many enclosing bodies have annotated calls that this scope will not claim
+    const char *resource;  // the resource of the sequential call that such a body belongs to
     Trial *trial;          // under way, or NULL; see evaluate/trials.c
 
     // The program's frames, outermost first. Until `descending` ends, the scout is on its way to the awaited call.
@@ -128,21 +131,21 @@ struct Scout {
     bool classes_written;
     uint32_t settling;
 
-    GHashTable *descriptions, *kinds, *footprints, *rounds, *taken;
+    GHashTable *descriptions, *treatments, *footprints, *rounds, *taken;
     PyObject *strict;   // the latest unknown that is a pure function of its instruction's operands
     unsigned mutations; // changes made through unknowns
 
-    // What has been passed over that a call might depend on; NULL if nothing.
-    const Cause *read_barrier; // for every readonly call
-    GHashTable *barriers;      // for those on a resource
-    const Cause *world_change; // for the contents of files
+    // Each of these is an effect that the scout has passed and that a call might depend on, or NULL if there is none.
+    const Cause *read_barrier; // one that every readonly call must wait for
+    GHashTable *barriers;      // by resource, those that the readonly calls on that resource must wait for
+    const Cause *world_change; // one that may have changed the contents of files
     const Cause *trusted;      // a result's method was called, which is harmless if that is plain data
 
     unsigned calls;       // annotated calls that the program is certain to make
     unsigned started;     // those that this scan has started or planned
     unsigned blocked;     // calls in a row that could not start
     bool met_failure;     // one of them has failed
-    GHashTable *doubtful; // the arguments of calls that the program may or may not make -> why
+    GHashTable *doubtful; // from the arguments of a call that the program may or may not make, to the cause
 
     Guard *guard;     // it is armed while the scout evaluates, and not while the launcher works
     GHashTable *slow; // the instructions whose library calls have been aborted, and functions not to be tried again
@@ -162,11 +165,12 @@ struct Scout {
 void scout_open(Scout *scout);
 void scout_close(Scout *scout);
 
-// Takes over a new reference. NULL stands for the Python exception that is set, which the program would raise here.
-// If the guard has refused the code that gave it, the scan ends; `library_result` in the evaluator goes on instead.
+// Takes over a new reference until the scan ends. If `object` is NULL, the Python exception that is set becomes one
+// that the program would raise here. If that exception is the guard's refusal, the scan ends; `library_result` in the
+// evaluator goes on instead.
 PyObject *scout_keep(Scout *scout, PyObject *object);
 
-// The same where the program would not fail: an exception ends the scan.
+// The same for an operation that would not fail in the program, so that an exception ends the scan.
 PyObject *scout_need(Scout *scout, PyObject *object);
 
 // Holds on to a borrowed object, which may be NULL.

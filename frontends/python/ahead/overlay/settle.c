@@ -38,7 +38,7 @@ static PyObject *contents_of_array(Scout *scout, PyObject *array)
 
 PyObject *contents_of(Scout *scout, PyObject *object)
 {
-    Shape shape = kind_of_object(scout, object)->shape;
+    Shape shape = treatment_of(scout, object)->shape;
     if (shape == SHAPE_ARRAY)
         return contents_of_array(scout, object);
     if (shape != SHAPE_VIEW)
@@ -65,7 +65,7 @@ PyObject *attribute_dict(Scout *scout, PyObject *object)
 
 PyObject *slot_dict(Scout *scout, PyObject *object)
 {
-    if (!kind_of_object(scout, object)->has_slots)
+    if (!treatment_of(scout, object)->has_slots)
         return NULL;
     Shadow *shadow = shadow_of(scout, object);
     if (!shadow->slots)
@@ -209,7 +209,7 @@ static PyObject *settle_parts(Settling *settling, PyObject *contents, Shape shap
 static bool is_plain_container(Scout *scout, PyObject *value)
 {
     return PyList_CheckExact(value) || PyDict_CheckExact(value) || PyAnySet_CheckExact(value) ||
-           PyByteArray_CheckExact(value) || kind_of_object(scout, value)->shape == SHAPE_TUPLE;
+           PyByteArray_CheckExact(value) || treatment_of(scout, value)->shape == SHAPE_TUPLE;
 }
 
 // The pandas object that a twin of the scout's own stands for, if nothing has been written to it. Otherwise an unknown.
@@ -232,7 +232,7 @@ static PyObject *real_table(Settling *settling, PyObject *twin)
 static PyObject *pass_object(Settling *settling, PyObject *object, const Shadow *shadow)
 {
     Scout *scout = settling->scout;
-    if (kind_of_object(scout, object)->is_stand_in)
+    if (treatment_of(scout, object)->is_stand_in)
         return real_table(settling, object);
     bool is_the_scouts = (shadow && shadow->born) || PyMethod_Check(object) || is_token(object);
     if (is_the_scouts)
@@ -265,12 +265,12 @@ PyObject *settle(Settling *settling, PyObject *value)
     if (shadow && shadow->settled_in == scout->settling)
         return shadow->settled;
     value = shadow ? shadow->object : value;
-    if (settling->records && kind_of_object(scout, value)->shape == SHAPE_RECORD && is_record(value))
+    if (settling->records && treatment_of(scout, value)->shape == SHAPE_RECORD && is_record(value))
         g_ptr_array_add(settling->records, value);
     else if (settling->objects && !is_plain_container(scout, value))
         return pass_object(settling, value, shadow);
 
-    const Treatment *kind = kind_of_object(scout, value);
+    const Treatment *kind = treatment_of(scout, value);
     bool may_be_drained = settling->depth == DEPTH_READS && settling->nesting > 0 && PyIter_Check(value);
     bool is_unfit = kind->depth < settling->depth || may_be_drained || is_endless(value);
     if ((!settling->objects && is_unfit) || settling->nesting == DEEPEST)

@@ -1,5 +1,6 @@
-// Real objects for library code and for calls: a value as the overlay has it, with copies of the parts that differ from
-// the program's. A copy is an alias of what it stands for, so it may come back in a result.
+// To *settle* a value is to make a real object of it, for library code or for a call. The object is as the overlay has
+// it, with copies of the parts that differ from the program's. A copy is an alias of what it stands for
+// (`shadow_alias`), so it may come back in a result.
 #pragma once
 #include "frontends/python/ahead/overlay/library.h"
 
@@ -21,7 +22,8 @@ Settling settling_begin(Scout *scout, Depth depth);
 // Returns the object or an unknown; NULL if the scan has stopped.
 PyObject *settle(Settling *settling, PyObject *value);
 
-// Whether the scout made this message, which then has another random id than the program's will have.
+// Whether this is a LangChain message that the scout made. Its random id then differs from the one that the program's
+// will have.
 bool has_wrong_id(Scout *scout, PyObject *object);
 
 // As `settle`, for a key of a dict or a member of a set.

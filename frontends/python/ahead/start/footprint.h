@@ -1,5 +1,5 @@
-// What an annotated function may read of the program's objects. A call that is started early sees them as they are
-// now, so it must not start past a change to one of them that the scout has only pretended to make.
+// An annotated function's *footprint* is what it may read of the program's objects. A call that is started early sees
+// them as they are now, so it must not start past a change to one of them that the scout has only pretended to make.
 //
 // The scout does not see every change: an exception may lead the program another way. So what the call did read is
 // checked again when it is claimed; see `python_call_holds`.

@@ -22,7 +22,7 @@ enum {
     SIGNAL_INTERVAL = 50 * G_TIME_SPAN_MILLISECOND,
 };
 
-bool is_plain_data(PyObject *value)
+static bool is_plain_data(PyObject *value)
 {
     if (is_atom(value))
         return true;

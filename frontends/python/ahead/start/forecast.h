@@ -1,5 +1,5 @@
-// What a scope keeps between scans: the calls that were started early, the plans for calls whose arguments are on
-// their way, and what should bring on the next scan. Plans and pendings last until that scan.
+// A *forecast* is what a scope keeps between scans: the calls that were started early, the plans for calls whose
+// arguments are on their way, and what should bring on the next scan. Each Plan and Pending lasts until that scan.
 #pragma once
 #include "frontends/python/ahead/overlay/values.h"
 
@@ -52,7 +52,7 @@ struct Forecast {
     bool is_due, is_busy, is_closed;
     bool has_strayed;             // the program did something that the latest scan did not expect
     bool trusts_results;          // a readonly call was started on the assumption that results are plain data
-    bool has_object_results;      // that has been wrong
+    bool has_object_results;      // that assumption has turned out wrong
     unsigned reached, scan_after; // annotated calls, from the one that the latest scan began at
     uint64_t upsets;
     int64_t scan_ended, scan_cost;
@@ -86,5 +86,3 @@ unsigned forecast_reach(const Forecast *forecast);
 
 void forecast_note_wait(Forecast *forecast, const Annotated *function, SourceLine at, Wait wait);
 Wait forecast_earlier_wait(const Forecast *forecast, const Annotated *function, SourceLine at);
-
-bool is_plain_data(PyObject *value);

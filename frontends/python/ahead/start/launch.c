@@ -27,8 +27,8 @@ typedef struct {
 static PyObject *unknown_answer(Scout *scout, const Cause *cause, const Annotated *function, const Arguments *arguments)
 {
     Arguments sources = *arguments;
-    if (function->entry && sources.count > 0 && !is_changeable(kind_of_object(scout, sources.items[0])->shape) &&
-        !kind_of_object(scout, sources.items[0])->is_users) {
+    if (function->entry && sources.count > 0 && !is_changeable(treatment_of(scout, sources.items[0])->shape) &&
+        !treatment_of(scout, sources.items[0])->is_users) {
         sources.items++;
         sources.count--;
     }

@@ -103,8 +103,8 @@ static const Recipe *write_value(Writer *writer, PyObject *value)
         return write_parts(writer, RECIPE_METHOD,
                            (PyObject *[]){PyMethod_GET_FUNCTION(value), PyMethod_GET_SELF(value)}, 2);
     PyObject *receiver = PyCFunction_Check(value) ? PyCFunction_GET_SELF(value) : NULL;
-    bool is_steady = kind_of_object(scout, value)->shape == SHAPE_VALUE &&
-                     (!receiver || PyModule_Check(receiver) || kind_of_object(scout, receiver)->shape == SHAPE_VALUE);
+    bool is_steady = treatment_of(scout, value)->shape == SHAPE_VALUE &&
+                     (!receiver || PyModule_Check(receiver) || treatment_of(scout, receiver)->shape == SHAPE_VALUE);
     if (!is_steady)
         return NULL;
     Recipe *recipe = recipe_new(scout, RECIPE_CONSTANT, 0);

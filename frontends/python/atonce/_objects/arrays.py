@@ -68,7 +68,7 @@ def of_series(series: Any) -> Parts:
 
 
 def of_frame(frame: Any) -> Parts:
-    """It goes by columns, because pandas regroups its blocks as it pleases."""
+    """Reads a data frame column by column, because pandas regroups its blocks as it pleases."""
     manager = frame._mgr
     columns = {
         place: block.iget(row) for block in manager.blocks for row, place in enumerate(block.mgr_locs.as_array.tolist())
@@ -87,7 +87,7 @@ def arrow_text(value: Any) -> str:
 
 
 def copy_of_array(value: Any) -> object:
-    """What an early call runs on, so that it does not see what the program writes meanwhile."""
+    """The copy that an early call runs on, so that it does not see later writes. A large array is not copied."""
     package = type(value).__module__.partition(".")[0]
     if package == "pandas":
         return value.copy() if value.size * 8 <= _LARGEST_COPY else value

@@ -8,7 +8,7 @@ from atonce._objects.classes import ancestry, class_name, is_dataclass, is_model
 from atonce._objects.owners import is_users
 
 
-class Role(IntEnum):
+class AttributeRole(IntEnum):
     """As `AttributeRole` in objects/kinds.h."""
 
     COUNTS = 0
@@ -92,18 +92,18 @@ def _is_derived(kind: type, name: str) -> bool:
     return name in ("cache", "statistics") and not (is_dataclass(kind) or is_model(kind))
 
 
-def role_of(kind: type, name: str) -> Role:
+def role_of(kind: type, name: str) -> AttributeRole:
     """The role of an attribute in the instances of `kind`."""
     if issubclass(kind, type | ModuleType):
         is_text_of_module = name == "__doc__" and issubclass(kind, ModuleType)
-        return Role.IGNORED if is_bookkeeping(name) and not is_text_of_module else Role.COUNTS
+        return AttributeRole.IGNORED if is_bookkeeping(name) and not is_text_of_module else AttributeRole.COUNTS
     if any(name in _NOTES.get(class_name(base), ()) for base in ancestry(kind)):
-        return Role.IGNORED
+        return AttributeRole.IGNORED
     if is_users(kind) or class_name(kind) in ("argparse.Namespace", "types.SimpleNamespace"):
-        return Role.WATCHED if name == "api_key" else Role.COUNTS
+        return AttributeRole.WATCHED if name == "api_key" else AttributeRole.COUNTS
     if _is_derived(kind, name):
-        return Role.IGNORED
+        return AttributeRole.IGNORED
     if _is_client(kind) and _CONNECTION.fullmatch(name):
-        return Role.IGNORED
+        return AttributeRole.IGNORED
     is_credential = name.endswith("api_key") or (_is_client(kind) and _CLIENT_CREDENTIAL.fullmatch(name))
-    return Role.WATCHED if is_credential else Role.COUNTS
+    return AttributeRole.WATCHED if is_credential else AttributeRole.COUNTS

@@ -11,7 +11,7 @@ from types import CodeType
 from typing import Any, NamedTuple, cast
 
 from atonce import _engine
-from atonce._objects.usage import Call, Constant, Import, Lookup, Usage, Use
+from atonce._objects.usage import CallSite, Constant, Import, Lookup, Usage, Use
 
 # These built-ins compute a value from their arguments and keep none of them.
 _COMPUTING = frozenset({"abs", "float", "int", "max", "min", "repr", "round", "str"})
@@ -47,6 +47,7 @@ def _sources(*values: _Value) -> tuple[Use, ...]:
 
 
 def _escape(*values: _Value) -> None:
+    """Marks all that these values come from as read whole, because they go where the analysis does not follow."""
     for source in _sources(*values):
         source.whole = True
 
@@ -60,7 +61,10 @@ def _flow(value: _Value, target: _Value) -> None:
 
 
 def _store(value: _Value, is_target: "Iterable[Use]", root: Use) -> None:
-    """A value that is computed from the place where it is stored keeps up a total, which is no read of that place."""
+    """Notes that `value` is stored in a place. `is_target` yields the uses of that same place among its sources.
+
+    If there are any, the code only keeps up a total, as in `count += 1`, which does not count as reading the place.
+    """
     targets = list(is_target)
     if not targets or not isinstance(value, _Computed):
         _escape(value)
@@ -73,7 +77,10 @@ def _store(value: _Value, is_target: "Iterable[Use]", root: Use) -> None:
 
 
 class _Walker:
-    """Goes through the instructions once, with a stack of what each slot stands for."""
+    """Goes through the instructions once, with a stack of what each slot stands for.
+
+    `step` hands each instruction to the method that has its name in lower case, if there is one.
+    """
 
     def __init__(self, code: CodeType, namespace: dict[str, Any], usage: Usage) -> None:
         self.code = code
@@ -172,7 +179,7 @@ class _Walker:
         return taken
 
     def top(self) -> Use | None:
-        """Takes the top value if it is followed. A computed one is read here."""
+        """Pops the top value, and returns it if it is a `Use`. The sources of any other value count as read whole."""
         value = self.stack.pop()
         if isinstance(value, Use):
             return value
@@ -401,7 +408,7 @@ class _Walker:
             if self.call_builtin(name, arguments):
                 return
         is_redirected = "file" in keywords or "redirect_stdout" in self.code.co_names
-        call = Call(callee, self.following == "POP_TOP", is_redirected)
+        call = CallSite(callee, self.following == "POP_TOP", is_redirected)
         positions = [*range(len(arguments) - len(keywords)), *keywords]
         for position, argument in zip(positions, arguments, strict=True):
             for source in _sources(argument):
@@ -435,7 +442,7 @@ class _Walker:
     def call_function_ex(self, instruction: dis.Instruction) -> None:
         first, second, arguments, *keywords = self.pop(1 - dis.stack_effect(instruction.opcode, instruction.arg))
         if callee := self.callee(first, second):
-            callee.calls.append(Call(callee))
+            callee.calls.append(CallSite(callee))
         if isinstance(arguments, Use):
             arguments.forwarded = True
         _escape(None if isinstance(arguments, Use) else arguments, *keywords)

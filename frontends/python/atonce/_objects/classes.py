@@ -82,7 +82,7 @@ def attributes_of(value: object) -> dict[str, Any]:
 
 
 def copy_of_record(record: object) -> object:
-    """It shares the record's attributes."""
+    """A shallow copy of a record, made without running its code."""
     copy = SimpleNamespace() if type(record) is SimpleNamespace else object.__new__(type(record))
     for name, value in attributes_of(record).items():
         slot = member_of(type(record), name)
@@ -128,7 +128,7 @@ def fields_of(record: object) -> tuple[object, ...]:
 
 
 def all_classes() -> Iterator[type]:
-    """Of two siblings, the newer comes first."""
+    """Yields every class in the process. Of two with the same base, the newer comes first."""
     pending, seen = [object], {id(object)}
     while pending:
         yield (kind := pending.pop())

@@ -77,7 +77,7 @@ def _is_users_namespace(namespace: dict[str, Any]) -> bool:
 
 
 def is_users(thing: Any) -> bool:
-    """Takes a module, a module's globals, a code object, a function or a class. Anything else goes by its class."""
+    """Whether a module, its globals, a code object, a function or a class is the user's. Others go by their class."""
     kind = type(thing)
     if kind is FunctionType:
         return _is_users_namespace(thing.__globals__)

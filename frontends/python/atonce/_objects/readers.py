@@ -62,7 +62,7 @@ def _namespaces() -> Iterator[dict[str, Any]]:
 
 @lru_cache(256)
 def _name_of_sentinel(sentinel: object) -> str | None:
-    """One `object()` differs from another only in the variable that holds it."""
+    """The name of a variable that holds a bare `object()`, which is all that tells it from another; or None."""
     for namespace in _namespaces():
         for name, value in list(namespace.items()):
             if value is sentinel:
@@ -75,7 +75,7 @@ def _name_of_sentinel(sentinel: object) -> str | None:
 
 
 def _name_of_named_sentinel(sentinel: Any) -> str | None:
-    """A `sentinel` of Python 3.15 says where it belongs, but another may say the same."""
+    """The name of a Python 3.15 `sentinel`. The name that it gives itself is used only if it is found there."""
     module = sys.modules.get(sentinel.__module__)
     is_there = getattr(module, "__dict__", {}).get(sentinel.__name__) is sentinel
     return f"{sentinel.__module__}.{sentinel.__name__}" if is_there else _name_of_sentinel(sentinel)
@@ -97,7 +97,7 @@ def _annotations_of(function: Any) -> Parts:
 
 
 def _of_function(function: Any) -> Parts:
-    """objects/digest.c takes the first two parts for the name and the code."""
+    """Reads a function. objects/digest.c relies on the first two parts being its name and its code."""
     code = function.__code__
     name = f"{function.__globals__.get('__name__')}.{code.co_qualname}"
     defaults = function.__defaults__, function.__kwdefaults__
@@ -113,7 +113,7 @@ def _of_function(function: Any) -> Parts:
 
 
 def _is_known_by_name(kind: type) -> bool:
-    """A class that a library makes for the program, such as a schema, cannot be found under its name."""
+    """Whether a class counts by its name alone. One that a library makes for the program, as a schema, does not."""
     found: Any = sys.modules.get(module_name(kind))
     for name in qualified_name(kind).split("."):
         if not issubclass(type(found), ModuleType | type):
@@ -149,7 +149,7 @@ def _of_class(kind: type) -> Parts:
 
 
 def _of_enumeration(kind: type) -> Parts:
-    """It gives the members' values for the members, so that the digest is the same from whichever member it is met."""
+    """Reads an enum's class. Values stand for the members, so the digest is the same whichever member leads here."""
     if len(parts := _of_class(kind)) == 1:
         return parts
     constants = members(kind).get("_member_map_", {})
@@ -203,7 +203,7 @@ def _of_cookie_jar(jar: object) -> Parts:
 
 
 def _order_of(table: OrderedDict[Any, Any]) -> Parts:
-    """Iterating would hash the keys, which may run their code. The collector is shown them in order."""
+    """The keys in order, as the collector sees them. Iterating would hash them, which may run their code."""
     keys = set(map(id, dict.keys(table)))
     return tuple([each for each in gc.get_referents(table) if id(each) in keys][: len(keys)])
 
@@ -289,7 +289,7 @@ SPELLERS: dict[str, Callable[[Any], object]] = {
     "zoneinfo.ZoneInfo": attrgetter("key"),
 }
 
-# The same, for classes that programs derive their own from.
+# Spellers for the classes that programs derive their own from.
 BASE_SPELLERS: dict[str, Callable[[Any], object]] = {
     "builtins.bytes": lambda value: bytes.__getitem__(value, slice(None)),
     "builtins.complex": complex.__complex__,

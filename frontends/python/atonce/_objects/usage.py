@@ -45,8 +45,9 @@ class Use:
         self.lookups: list[Lookup] = []
         self.size: Use | None = None
         self.aliases: list[Use] = []  # the variables that it is assigned to
-        self.calls: list[Call] = []
-        self.passed: list[tuple[Call, int | str | None]] = []  # None: a value computed from it is
+        self.calls: list[CallSite] = []
+        # The position is None if only a value computed from it is passed.
+        self.passed: list[tuple[CallSite, int | str | None]] = []
 
     def child(self, name: str = "") -> "Use":
         return Use(self.root or self, self, name, (*self.route, name) if self.route and name else ())
@@ -78,7 +79,7 @@ class Lookup:
         self.offset = offset
 
 
-class Call:
+class CallSite:
     def __init__(self, callee: Use | None, is_dropped: bool = False, is_redirected: bool = False) -> None:
         self.callee = callee
         self.is_dropped = is_dropped  # nothing is done with its result

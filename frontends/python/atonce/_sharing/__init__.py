@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, cast
 from atonce import _engine
 from atonce._objects import is_users, is_users_file
 
-Verdict = Literal["shared", "impure", "unprofitable", "unrepeated", "unselected"]
+Outcome = Literal["shared", "impure", "unprofitable", "unrepeated", "unselected"]
 
 SETTING_UP = ("__init__", "__post_init__")  # these change their first argument, which is new
 GENERATED = "__create_fn__."  # begins the qualified names of the methods that `dataclass` writes
@@ -38,7 +38,7 @@ class Account(NamedTuple):
     rules: int
     saved: float  # calls that were not made
     seconds: float  # in its own code and in libraries; 0 without `count_every_call`
-    verdict: Verdict
+    verdict: Outcome
     cause: str | None  # why it is impure; a function that is shared has one if some call could not be
     file: str  # of the cause, or else of the function
     line: int
@@ -66,7 +66,7 @@ def accounts() -> list[Account]:
         text, file, line = _or_unknown(cause, code)
         known = text if cause or verdict == "impure" else None
         found.append(
-            Account(code, calls, repeats, hits, rules, saved, seconds, cast(Verdict, verdict), known, file, line)
+            Account(code, calls, repeats, hits, rules, saved, seconds, cast(Outcome, verdict), known, file, line)
         )
     return found
 
@@ -114,8 +114,7 @@ _answerers: dict[str, Callable[..., object]] = {
 
 
 def answer(question: str, arguments: tuple[Any, ...]) -> object:
-    """Calls the function named `question` for the hook, importing its module if need be; see `ask` in sharing/frames.h.
-    """
+    """Calls the function named `question`, importing its module if need be; see `ask` in sharing/frames.h."""
     if question not in _answerers:
         module = next(module for module, names in _HOMES.items() if question in names.split())
         _answerers[question] = getattr(import_module(f"{__name__}.{module}"), question)

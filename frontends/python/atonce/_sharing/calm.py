@@ -22,7 +22,7 @@ from atonce._objects import Kind, attributes_of, classes, is_users, kind_of, kin
 from atonce._objects.usage import IS_FUNCTION
 from atonce._sharing.effects import ITEM, ITERATOR_SLOTS, MADE, NEW, UNKNOWN, Effects, Origin, Role, Value
 from atonce._sharing.library import CHANGING, Verdict, verdict_on
-from atonce._sharing.review import ABSENT, builtins_of, global_at, role_of
+from atonce._sharing.review import ABSENT, builtins_of, effects_of, global_at, roles_hold
 
 _METHODS = {name for kind in (str, bytes, int, float, list, dict, set, deque, io.TextIOWrapper) for name in dir(kind)}
 _STATEMENT_ENDS = ("STORE_", "POP_TOP", "POP_ITER", "END_FOR", "RESUME", "JUMP_BACKWARD", "DELETE_")
@@ -53,19 +53,6 @@ class _Stretch(NamedTuple):
 
 
 _stretches: dict[tuple[int, int], tuple[CodeType, list[_Stretch]]] = {}  # by a code's address and an offset in it
-
-
-def _effects_of(
-    code: CodeType, namespace: dict[str, Any], builtins: dict[str, Any]
-) -> tuple[Effects, dict[Origin, Role]]:
-    roles: dict[Origin, Role] = {}
-
-    def role(origin: Origin) -> Role:
-        if origin not in roles:
-            roles[origin] = role_of(global_at(origin, namespace, builtins))
-        return roles[origin]
-
-    return Effects(code, role), roles
 
 
 def _reached(start: int, edges: dict[int, list[int]], within: Container[int]) -> set[int]:
@@ -101,7 +88,7 @@ def _find_stretches(frame: FrameType) -> list[_Stretch]:
 
     Each is analysed from the start of the statement that is running, since the call under way is part of it.
     """
-    whole, _ = _effects_of(frame.f_code, frame.f_globals, frame.f_builtins)
+    whole, _ = effects_of(frame.f_code, frame.f_globals, frame.f_builtins)
     whole.walk_function()
     instructions, offsets = whole.instructions, [each.offset for each in whole.instructions]
     last = bisect_right(offsets, frame.f_lasti) - 1
@@ -127,7 +114,7 @@ def _find_stretches(frame: FrameType) -> list[_Stretch]:
         parts.append((set(), None, made[0]))
     found = []
     for loop, slot, generator in parts:
-        effects, roles = _effects_of(frame.f_code, frame.f_globals, frame.f_builtins)
+        effects, roles = effects_of(frame.f_code, frame.f_globals, frame.f_builtins)
         effects.walk(statement[0], stack, {}, {*loop, *statement})
         ends = [*offsets[1:], len(frame.f_code.co_code)]
         inside = loop or statement
@@ -139,9 +126,8 @@ def _find_stretches(frame: FrameType) -> list[_Stretch]:
 
 def _stretches_of(frame: FrameType) -> list[_Stretch]:
     key = id(frame.f_code), frame.f_lasti
-    roles = (pair for each in _stretches[key][1] for pair in each.roles.items()) if key in _stretches else None
-    if roles is None or any(
-        role_of(global_at(at, frame.f_globals, frame.f_builtins)) is not role for at, role in roles
+    if key not in _stretches or not all(
+        roles_hold(each.roles, frame.f_globals, frame.f_builtins) for each in _stretches[key][1]
     ):
         if len(_stretches) > _MOST_REMEMBERED:
             _stretches.clear()
@@ -168,8 +154,7 @@ def _is_harmless(value: Any, depth: int = 0) -> bool:
 
 
 def _are_harmless(values: list[Any], depth: int = 0) -> bool:
-    """Whether these values, and all that they hold, are harmless. It goes level by level, so that C does the looping.
-    """
+    """Whether these values and all that they hold are harmless. It goes level by level, so that C does the loops."""
     seen: set[int] = set()
     while values:
         kinds = {kind: kind_of_type(kind) for kind in set(map(type, values))}
@@ -215,8 +200,7 @@ class _Judge:
         return None if any(each is ABSENT or type(each) is property for each in found) else found
 
     def calls_are_harmless(self) -> bool:
-        """Whether all that the code may call is harmless. Calls that change their first argument are left to `targets`.
-        """
+        """Whether all that the code may call is harmless. Calls that change an argument are left to `targets`."""
         direct = frozenset().union(*self.effects.callees.values())
         for origin in self.effects.named | direct:
             is_method = len(origin) > 1 + (origin[:1] not in (NEW, MADE, UNKNOWN))
@@ -265,7 +249,7 @@ def _is_quiet(
 
     if not code.co_flags & IS_FUNCTION or not is_users(namespace):
         return False
-    effects, _ = _effects_of(code, namespace, builtins)
+    effects, _ = effects_of(code, namespace, builtins)
     effects.walk_function()
     changes_nothing = all(change.target <= {NEW} for change in effects.changes.values()) and not effects.rebound
     return changes_nothing and _Judge(effects, root).calls_are_harmless()

@@ -84,6 +84,25 @@ def role_of(value: Any) -> Role:
     return Role.MAKER if is_plain_class else Role.OTHER
 
 
+def effects_of(
+    code: CodeType, namespace: dict[str, Any], builtins: dict[str, Any]
+) -> tuple[Effects, dict[Origin, Role]]:
+    """An analysis that has yet to walk the code, and a dict that gets the role of each global that it asks about."""
+    roles: dict[Origin, Role] = {}
+
+    def role(origin: Origin) -> Role:
+        if origin[0] == "global" and origin not in roles:
+            roles[origin] = role_of(global_at(origin, namespace, builtins))
+        return roles.get(origin, Role.OTHER)
+
+    return Effects(code, role), roles
+
+
+def roles_hold(roles: dict[Origin, Role], namespace: dict[str, Any], builtins: dict[str, Any]) -> bool:
+    """Whether the globals still have these roles, so that an analysis which relied on them is still right."""
+    return all(role_of(global_at(origin, namespace, builtins)) is role for origin, role in roles.items())
+
+
 def _spelt(origin: Origin) -> str:
     return "".join([origin[1], *("[...]" if step == ITEM else f".{step}" for step in origin[2:])])
 
@@ -108,14 +127,7 @@ def _cause_in_bytecode(effects: Effects) -> Cause | None:
 
 def _examine(function: FunctionType) -> _Findings:
     code = function.__code__
-    roles: dict[Origin, Role] = {}
-
-    def role(origin: Origin) -> Role:
-        if origin[0] == "global" and origin not in roles:
-            roles[origin] = role_of(global_at(origin, function.__globals__, builtins_of(function)))
-        return roles.get(origin, Role.OTHER)
-
-    effects = Effects(code, role)
+    effects, roles = effects_of(code, function.__globals__, builtins_of(function))
     effects.walk_function()
     doubts = [
         Cause(f"it assigns '{name}', which outlives the call", code.co_filename, line)
@@ -139,10 +151,7 @@ def _findings_on(function: FunctionType) -> _Findings:
     code = function.__code__
     known = _findings.setdefault(code, {})  # code objects are equal though they lie in different files
     found = known.get((code.co_filename, code.co_firstlineno))
-    if not found or any(
-        role_of(global_at(origin, function.__globals__, builtins_of(function))) is not role
-        for origin, role in found.roles.items()
-    ):
+    if not found or not roles_hold(found.roles, function.__globals__, builtins_of(function)):
         found = known[code.co_filename, code.co_firstlineno] = _examine(function)
     return found
 
@@ -178,9 +187,8 @@ class _Reads:
             is_only_called = bool(use.route) and not (use.whole or use.passed or use.aliases or use.attributes)
             if isinstance(verdict, str):
                 self._refuse(way, use, verdict)
-            elif verdict is Verdict.PRINTS or not (
-                is_only_called and _is_plain(value)
-            ):  # the effects of those calls have been judged one by one
+            elif verdict is Verdict.PRINTS or not (is_only_called and _is_plain(value)):
+                # A function that is only called stays out of the world, since each of those calls has been judged.
                 self.values.append((way, value))
         elif value is not ABSENT:
             self.values.append((way, value))

@@ -1,6 +1,8 @@
-"""Tells the scout of the `ahead` schedule what library code does, so that calls beyond it can start early.
+"""Tells the scout what library code does, so that calls beyond such code can start early.
 
-What is said here is a promise, like an annotation. docs/ahead.md explains each term.
+The *scout* evaluates a program ahead of CPython under the `ahead` schedule. A *stand-in* is a Python function that it
+follows in place of a library's, and a *twin* is an object that it uses in place of one of the program's, such as an
+iterator or a file. What is said here is a promise, like an annotation. docs/ahead.md explains each term.
 """
 
 from collections.abc import Callable

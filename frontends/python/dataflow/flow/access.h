@@ -5,7 +5,7 @@
 typedef enum {
     ACCESS_FREE,  // as soon as its operands are known
     ACCESS_READ,  // once every earlier write is over
-    ACCESS_WRITE, // once all that is earlier has succeeded. So for anything that may run a program's code
+    ACCESS_WRITE, // once all that is earlier has succeeded; anything that may run the program's code needs this
 } Access;
 
 typedef struct {
@@ -31,7 +31,7 @@ Access access_of(Inspection *inspection, const Operation *operation, const Frame
 // For a call of an unordered function: free if no argument can change.
 Access access_of_arguments(Inspection *inspection, const Operation *call, PyObject *self, PyObject *const *operands);
 
-// Of reading the starred operands.
+// The access that it takes to read the starred operands.
 Access access_of_spreading(Inspection *inspection, const Operation *operation, PyObject *const *operands);
 
 // Whether an operation might run code that blocks or looks at its callers, other than a hook of a container's item.

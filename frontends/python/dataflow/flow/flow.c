@@ -172,7 +172,8 @@ static bool bind(Frame *frame, const Callee *callee, PyObject *const *objects, s
     return frame_bind(frame, callee, (uint32_t)total, arguments, keywords, parameters);
 }
 
-PyObject *flow_call(Session *session, const Callee *callee, PyObject *const *arguments, size_t count, PyObject *names)
+PyObject *flow_call(DataflowSession *session, const Callee *callee, PyObject *const *arguments, size_t count,
+                    PyObject *names)
 {
     bool was_inside = gate_set(true);
     Flow *flow = heap_allocate_root(sizeof(Flow));

@@ -1,12 +1,14 @@
-// Opportunistic evaluation of one call of a compiled function, on the graph machine (PopPy, section 6.2).
+// A *flow* evaluates one call of a compiled function on the graph machine, and does each operation as soon as it safely
+// can (PopPy, section 6.2).
 //
 // Rules run from the first statement to the last without ever waiting. An operation that cannot be done yet is queued,
 // and gives a future: `Later` of a pending node. A choice on a future leaves a hole in the queue, and a task that is
 // stuck on the pending node; when the task goes on, its operations fill the hole.
 //
-// The queue is in program order, and holds a controller for each operation that has not been committed. The paper's two
-// futures are places in it: the write future is resolved for the head, and the read future for all up to the reader.
-// The head alone has effects, fills slots or raises, so an exception is the first in program order and nothing follows.
+// The queue is in program order, and holds a *controller* for each operation that has not been committed. The first
+// controller is the *head*, and the *reader* is the last that has no unfinished write before it. These stand for the
+// paper's two futures: the write future is resolved for the head, and the read future for all up to the reader. Only
+// the head has effects, fills slots or raises, so an exception is the first in program order and nothing follows it.
 #pragma once
 #include "frontends/python/calls/call.h"
 #include "frontends/python/dataflow/callee.h"
@@ -35,8 +37,8 @@ typedef struct Controller {
     bool is_parked;    // on the future of an operand
     bool was_reader;   // it has had its try as a read
     bool sets_context; // it is a call that changes a context variable
-    bool is_guess;     // see Inspection
-    bool has_spent;    // its temporaries, likewise
+    bool is_guess;     // as in Inspection (access.h)
+    bool has_spent;    // its temporaries have been counted in the flow's `spent`
     WaitCause cause;   // why it last waited
 
     PyObject *outcome; // its result, or its exception
@@ -47,8 +49,8 @@ typedef struct Controller {
     struct Controller *held_by, *next_held; // the operation that its result waits for, and another that waits for that
     struct Controller *held;                // the first call whose result waits for this operation
 
-    Frame *callee;    // a compiled function that it has entered,
-    Value *arguments; // with these for its parameters
+    Frame *callee;    // the frame of a compiled function that it has entered
+    Value *arguments; // the values of that function's parameters
 
     Outputs outputs;   // of a hole, whose operands are their futures
     uint32_t inserted; // into a hole, since it was last the head
@@ -56,7 +58,7 @@ typedef struct Controller {
 } Controller;
 
 typedef struct Flow {
-    Session *session;
+    DataflowSession *session;
     Machine *machine;
     Counters counted;   // the machine's, when they were last added to the run's
     PyObject *function; // that it started with
@@ -97,7 +99,8 @@ static inline Frame *value_frame(Value value)
 
 // flow.c. Calls a compiled function, with arguments as for a vectorcall, and returns as a Python function does.
 // If they do not fit its parameters, returns NULL with no exception.
-PyObject *flow_call(Session *session, const Callee *callee, PyObject *const *arguments, size_t count, PyObject *names);
+PyObject *flow_call(DataflowSession *session, const Callee *callee, PyObject *const *arguments, size_t count,
+                    PyObject *names);
 
 // rules.c: the program that all flows share.
 Program *rules_program(void);
@@ -119,7 +122,7 @@ Value queue_attempt(Flow *flow, Controller *controller);
 // Whether its first `count` operands are known. If not, parks it.
 bool queue_has_operands(Controller *controller, uint32_t count);
 
-// Notes that a controller needs more than it is permitted, unless it does not.
+// Returns whether `needed` is within `permitted`. If it is not, notes that the controller has to wait.
 bool queue_permits(Controller *controller, Access permitted, Access needed);
 
 // Ends a controller with `result`, which it steals, or with the exception that is set.
@@ -140,7 +143,7 @@ bool frame_bind(Frame *frame, const Callee *callee, uint32_t count, const Value 
                 Value *parameters);
 Value frame_thunk(Frame *frame, const Value *parameters);
 
-// Attempts a CALL, unless it is of a library's function. Then returns false.
+// Attempts a CALL. Returns false, and does nothing, if the callee is a library's.
 bool call_attempt_known(Flow *flow, Controller *controller, Access permitted, Value *thunk);
 
 // Finishes a controller whose annotated call is over.

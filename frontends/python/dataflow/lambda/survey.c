@@ -1,3 +1,4 @@
+// Finds the registers and locals of a scope, and where each is assigned and used, before any of it is translated.
 #include "frontends/python/dataflow/lambda/bindings.h"
 #include "frontends/python/dataflow/lambda/fragment.h"
 #include "frontends/python/dataflow/lambda/translator.h"

@@ -16,7 +16,7 @@ typedef struct {
     const Value *captured;
     Value self;    // or NO_VALUE
     Value missing; // a part that must be evaluated before anything is known
-} Target;
+} CallTarget;
 
 bool call_match(const Callee *callee, const BezoarInstruction *call, uint32_t count, int32_t *sources,
                 PyObject **defaults)
@@ -41,7 +41,7 @@ bool call_match(const Callee *callee, const BezoarInstruction *call, uint32_t co
 
 static const PureFunction *function_of(PureRules *rules, Value handle)
 {
-    const Entry *entry = table_entry(rules->table, handle);
+    const ValueEntry *entry = table_entry(rules->table, handle);
     Callee callee = entry->kind == ENTRY_CODE ? callee_of(entry->object, NULL) : (Callee){0};
     const PureFunction *function = callee.unit ? pure_rules_find(rules, callee.function) : NULL;
     if (callee.unit && !function)
@@ -49,26 +49,26 @@ static const PureFunction *function_of(PureRules *rules, Value handle)
     return function;
 }
 
-static Target target_of(PureRules *rules, Value callee)
+static CallTarget target_of(PureRules *rules, Value callee)
 {
     if (value_is_handle(callee))
-        return (Target){.function = function_of(rules, callee)};
+        return (CallTarget){.function = function_of(rules, callee)};
     if (value_is_a(callee, rules->table->bound)) {
         Value function = value_resolve(value_node(callee)->fields[0]);
         return value_is_evaluated(function)
-                   ? (Target){.function = function_of(rules, function), .self = value_node(callee)->fields[1]}
-                   : (Target){.missing = function};
+                   ? (CallTarget){.function = function_of(rules, function), .self = value_node(callee)->fields[1]}
+                   : (CallTarget){.missing = function};
     }
     for (guint i = 0; i < rules->functions->len; i++) {
         const PureFunction *function = g_ptr_array_index(rules->functions, i);
         if (function->closure && value_is_a(callee, function->closure))
-            return (Target){.function = function, .captured = value_node(callee)->fields};
+            return (CallTarget){.function = function, .captured = value_node(callee)->fields};
     }
-    return (Target){0};
+    return (CallTarget){0};
 }
 
 // The call as a thunk, or NO_VALUE. `call` and `given` are as for `call_match`.
-static Value enter(PureRules *rules, Target target, const BezoarInstruction *call, uint32_t given,
+static Value enter(PureRules *rules, CallTarget target, const BezoarInstruction *call, uint32_t given,
                    const Value *operands)
 {
     if (!target.function)
@@ -107,7 +107,7 @@ static Value give_up(Machine *machine, const LateCall *late, const Value *operan
 Value call_late(Machine *machine, void *data, const Value *operands)
 {
     const LateCall *late = data;
-    Target target = target_of(late->rules, operands[0]);
+    CallTarget target = target_of(late->rules, operands[0]);
     if (!target.function && !target.missing)
         return value_build(late->next->symbol, operands);
     Value thunk = enter(late->rules, target, late->call, late->call->operand_count - 1, operands);
@@ -115,7 +115,7 @@ Value call_late(Machine *machine, void *data, const Value *operands)
 }
 
 // A new reference to what `attribute` in atonce/_instances.py says, or NULL.
-static PyObject *look_up(Table *table, Value owner, PyObject *name)
+static PyObject *look_up(ValueTable *table, Value owner, PyObject *name)
 {
     PyObject *object = table_entry(table, owner)->object;
     PyObject *key = Py_BuildValue("(nO)", (Py_ssize_t)value_handle(owner), name);
@@ -129,8 +129,8 @@ static PyObject *look_up(Table *table, Value owner, PyObject *name)
 
 static Value attribute_of_instance(PureRules *rules, Value owner, PyObject *name)
 {
-    Table *table = rules->table;
-    const Entry entry = *table_entry(table, owner);
+    ValueTable *table = rules->table;
+    const ValueEntry entry = *table_entry(table, owner);
     PyTypeObject *type = entry.kind == ENTRY_CODE ? (PyTypeObject *)entry.object : Py_TYPE(entry.object);
     PyObject *answer = table_nature(table, type) != NATURE_HOOKED ? look_up(table, owner, name) : NULL;
     int attribute = ATTRIBUTE_DATA, is_of_class;
@@ -145,13 +145,13 @@ static Value attribute_of_instance(PureRules *rules, Value owner, PyObject *name
         return NO_VALUE;
     if (attribute == ATTRIBUTE_METHOD)
         return value_build(table->bound, (Value[]){value, owner});
-    return enter(rules, (Target){.function = function_of(rules, value), .self = owner}, NULL, 0, &owner);
+    return enter(rules, (CallTarget){.function = function_of(rules, value), .self = owner}, NULL, 0, &owner);
 }
 
 Value call_attribute(Machine *machine, void *data, const Value *operands)
 {
     const LateCall *late = data;
-    const Entry *entry = value_is_handle(operands[0]) ? table_entry(late->rules->table, operands[0]) : NULL;
+    const ValueEntry *entry = value_is_handle(operands[0]) ? table_entry(late->rules->table, operands[0]) : NULL;
     if (!entry || entry->kind == ENTRY_DRAFT ||
         (entry->kind == ENTRY_CODE ? !PyType_Check(entry->object) : plain_kind(entry->object) != PLAIN_NOT))
         return value_build(late->next->symbol, operands);
@@ -197,9 +197,9 @@ Value call_take_key(Machine *machine, void *data, const Value *operands)
 Value call_keys(Machine *machine, void *data, const Value *operands)
 {
     const LateCall *late = data;
-    Table *table = late->rules->table;
+    ValueTable *table = late->rules->table;
     Value key = operands[bezoar_keyword_operand(late->call, "key")];
-    Target target = target_of(late->rules, key);
+    CallTarget target = target_of(late->rules, key);
     if (!target.function)
         return target.missing ? give_up(machine, late, operands, target.missing) : key;
     Export export = {0};

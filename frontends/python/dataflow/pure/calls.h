@@ -9,16 +9,17 @@ enum { SOURCE_DEFAULT = 0, SOURCE_SELF = -1 };
 bool call_match(const Callee *callee, const BezoarInstruction *call, uint32_t count, int32_t *sources,
                 PyObject **defaults);
 
-// The data of the host functions below. All but the last take the instruction's operands.
+// The data of the host functions below. Each but `call_take_key` takes the operands of the instruction.
 typedef struct {
     PureRules *rules;
     const BezoarInstruction *call;
     Function *host; // the function itself
+    // The function that takes over: `call_take_key`, or the plain operation if none of the program's code is involved.
     const Function
         *next; // that takes over: the plain operation if no code of the program's is concerned, or `call_take_key`
 } LateCall;
 
-// Needs only the callee to be evaluated.
+// Makes a call whose callee is known only now. Only the callee needs to be evaluated.
 Value call_late(Machine *machine, void *data, const Value *operands);
 
 // Reads an attribute.
@@ -28,5 +29,5 @@ Value call_attribute(Machine *machine, void *data, const Value *operands);
 // item, and gives a stand-in that returns those results in turn.
 Value call_keys(Machine *machine, void *data, const Value *operands);
 
-// Its loop. Takes a key, which is evaluated, the earlier ones, and the calls for the later ones.
+// The loop of `call_keys`. Takes an evaluated key, the earlier keys, and the calls that give the later ones.
 Value call_take_key(Machine *machine, void *data, const Value *operands);

@@ -2,37 +2,14 @@
 
 #include "frontends/python/dataflow/builtins.h"
 #include "frontends/python/dataflow/scratch.h"
+#include "frontends/python/objects/copies.h"
 
 enum { DEEPEST_RESULT = 100, MOST_TUPLES = 1 << 20 };
-
-PyObject *clone_set(PyObject *original)
-{
-    const PySetObject *set = (PySetObject *)original;
-    PySetObject *copy = (PySetObject *)(PyFrozenSet_CheckExact(original) ? PyFrozenSet_New(NULL) : PySet_New(NULL));
-    if (!copy)
-        return NULL;
-    setentry *slots = set->mask < PySet_MINSIZE ? copy->smalltable : PyMem_New(setentry, set->mask + 1);
-    if (!slots) {
-        Py_DECREF(copy);
-        return PyErr_NoMemory();
-    }
-    for (Py_ssize_t i = 0; i <= set->mask; i++) {
-        slots[i] = set->table[i];
-        if (slots[i].hash != -1) // the mark of a removed item
-            Py_XINCREF(slots[i].key);
-    }
-    copy->table = slots;
-    copy->mask = set->mask;
-    copy->fill = set->fill;
-    copy->used = set->used;
-    copy->finger = set->finger;
-    return (PyObject *)copy;
-}
 
 static PyObject *copy_container(PyObject *container)
 {
     if (PySet_CheckExact(container))
-        return clone_set(container);
+        return copy_set(container);
     return PyDict_CheckExact(container) ? PyDict_Copy(container) : PySequence_List(container);
 }
 
@@ -50,41 +27,41 @@ static PyObject *perform_on(PyObject *container, const BezoarInstruction *change
     return outcome;
 }
 
-PyObject *draft_object(const Table *table, Value draft)
+PyObject *draft_object(const ValueTable *table, Value draft)
 {
     if (table_entry(table, draft)->object)
         return table_entry(table, draft)->object;
     g_autoptr(GPtrArray) later = g_ptr_array_new();
-    const Entry *base = table_entry(table, draft);
+    const ValueEntry *base = table_entry(table, draft);
     for (; !base->object; base = table_entry(table, base->before))
         g_ptr_array_add(later, (void *)base);
     PyObject *container = copy_container(base->object);
     for (guint i = later->len; container && i-- > 0;) {
-        const Entry *entry = g_ptr_array_index(later, i);
+        const ValueEntry *entry = g_ptr_array_index(later, i);
         PyObject *outcome = perform_on(container, entry->change, PySequence_Fast_ITEMS(entry->operands));
         if (!outcome)
             Py_CLEAR(container);
         Py_XDECREF(outcome);
     }
-    return ((Entry *)later->pdata[0])->object = container;
+    return ((ValueEntry *)later->pdata[0])->object = container;
 }
 
-PyObject *draft_outcome(const Table *table, Value draft)
+PyObject *draft_outcome(const ValueTable *table, Value draft)
 {
     return PyTuple_GET_ITEM(table_entry(table, draft)->operands, 0);
 }
 
-Value draft_new(Table *table, Value container)
+Value draft_new(ValueTable *table, Value container)
 {
-    return table_add(table, (Entry){.object = Py_NewRef(table_entry(table, container)->object), .kind = ENTRY_DRAFT},
-                     0);
+    return table_add(table,
+                     (ValueEntry){.object = Py_NewRef(table_entry(table, container)->object), .kind = ENTRY_DRAFT}, 0);
 }
 
-Value draft_change(Table *table, Value draft, const BezoarInstruction *change, PyObject *const *operands,
+Value draft_change(ValueTable *table, Value draft, const BezoarInstruction *change, PyObject *const *operands,
                    bool can_repeat)
 {
     PyObject *container = draft_object(table, draft);
-    Entry *old = (Entry *)table_entry(table, draft);
+    ValueEntry *old = (ValueEntry *)table_entry(table, draft);
     bool moves = container && old->change && Py_REFCNT(container) == 1;
     container = moves ? g_steal_pointer(&old->object) : container ? copy_container(container) : NULL;
     PyObject *outcome = container ? perform_on(container, change, operands) : NULL;
@@ -96,12 +73,13 @@ Value draft_change(Table *table, Value draft, const BezoarInstruction *change, P
         Py_XDECREF(container);
         return NO_VALUE;
     }
-    Entry entry = {container, ENTRY_DRAFT, .before = draft, .change = can_repeat ? change : NULL, .operands = record};
+    ValueEntry entry = {container, ENTRY_DRAFT, .before = draft, .change = can_repeat ? change : NULL,
+                        .operands = record};
     return table_add(table, entry, moves ? 0 : size_of_object(container));
 }
 
 typedef struct {
-    Table *table;
+    ValueTable *table;
     int depth, tuples;
     bool has_container;
 } Copier;
@@ -141,11 +119,11 @@ static PyObject *copy_part(Copier *copier, PyObject *part)
         return copy_tuple(copier, part);
     if (kind != PLAIN_CONTAINER) {
         Value value = table_add_result(copier->table, part);
-        const Entry *entry = value ? table_entry(copier->table, value) : NULL;
+        const ValueEntry *entry = value ? table_entry(copier->table, value) : NULL;
         if (!entry || entry->kind != ENTRY_IMMUTABLE)
             return NULL;
         // The union of a set with itself may have another order than that with an equal one.
-        return PyFrozenSet_CheckExact(part) && !entry->is_outside ? clone_set(part) : Py_NewRef(part);
+        return PyFrozenSet_CheckExact(part) && !entry->is_outside ? copy_set(part) : Py_NewRef(part);
     }
     if (copier->has_container)
         return NULL;
@@ -153,7 +131,7 @@ static PyObject *copy_part(Copier *copier, PyObject *part)
     return Py_TYPE(part)->tp_traverse(part, refuse_unless_kept, copier) ? NULL : copy_container(part);
 }
 
-PyObject *result_copy(Table *table, PyObject *result)
+PyObject *result_copy(ValueTable *table, PyObject *result)
 {
     return copy_part(&(Copier){.table = table}, result);
 }

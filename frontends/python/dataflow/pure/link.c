@@ -35,7 +35,7 @@ typedef struct {
     uint64_t deadline;      // of this attempt, in the machine's steps
     size_t deepest;         // its stack in bytes, as far as the ticker has seen
     Obstacle obstacle;      // that the latest attempt met
-    Session *session;
+    DataflowSession *session;
 } Link;
 
 static void unlink_rules(Link *link)
@@ -130,6 +130,7 @@ static void probe_depth(Link *link)
     link->resting = MIN(Py_GetRecursionLimit(), LONGEST_PROBE);
 }
 
+// Whether the table has outgrown its room while sharing has not paid.
 static bool is_hoarding(const Link *link)
 {
     return link->rules->table->bytes > link->room && !link->session->scope->run->strategy.share &&
@@ -230,7 +231,8 @@ static PyObject *attempt(Link *link, const Unit *unit, PyObject *const *argument
     return result;
 }
 
-// Adds the function for want of which an attempt has failed, if any. The next needs a machine that knows it.
+// If the attempt failed because it came to a function that has no rules yet, adds that function and returns true. The
+// machine is dropped, since the next attempt needs one that knows the function.
 static bool add_wanted(Link *link)
 {
     Callee wanted = link->rules->wanted;
@@ -257,7 +259,7 @@ static Obstacle obstacle_of(const Link *link, const Callee *callee)
                       callee->unit->scope->range.line};
 }
 
-static Link *link_of(Session *session, const Unit *unit)
+static Link *link_of(DataflowSession *session, const Unit *unit)
 {
     Link *link = g_hash_table_lookup(session->links, unit);
     if (!link) {
@@ -269,7 +271,7 @@ static Link *link_of(Session *session, const Unit *unit)
     return link;
 }
 
-PyObject *link_call(Session *session, const Callee *callee, PyObject *const *arguments)
+PyObject *link_call(DataflowSession *session, const Callee *callee, PyObject *const *arguments)
 {
     Link *link = session->links ? link_of(session, callee->unit) : NULL;
     if (!link || link->is_busy)
@@ -289,7 +291,7 @@ PyObject *link_call(Session *session, const Callee *callee, PyObject *const *arg
         link->function = callee->function;
         link->entry = pure_rules_add(link->rules, callee);
     }
-    Table *table = link->rules->table;
+    ValueTable *table = link->rules->table;
     table->visited = 0;
     table->declined = NULL;
     PyObject *result = attempt(link, callee->unit, arguments, &gain);

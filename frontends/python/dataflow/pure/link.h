@@ -1,5 +1,10 @@
-// Calls of pure functions under the run's strategy. Each function that the program enters has a link: its pure rules,
-// with a machine and the rules that this derives. Use it inside the gate.
+// Runs calls of pure functions on the graph machine, under the run's strategy. This serves `partial` and `ultimate`,
+// and every other strategy when the schedule is `dataflow`. Under `ahead`, the folder sharing/ serves `auto` and
+// `memo`.
+//
+// Each function that the program enters has a *link*: its pure rules (rules.h), a machine, and the rules that the
+// machine derives. A call that cannot use its link is made the *general way*, with its effects in order (flow/flow.h).
+// Use this inside the gate (dataflow/gate.h).
 #pragma once
 #include "frontends/python/dataflow/session.h"
 
@@ -7,4 +12,4 @@ GHashTable *links_new(void);
 
 // Returns a new reference to the call's result. Returns NULL with no exception if the call is to be made the general
 // way: there is no strategy, or the call is not pure, or would raise, or sharing it has not paid lately.
-PyObject *link_call(Session *session, const Callee *callee, PyObject *const *arguments);
+PyObject *link_call(DataflowSession *session, const Callee *callee, PyObject *const *arguments);

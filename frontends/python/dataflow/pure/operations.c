@@ -5,6 +5,7 @@
 #include "frontends/python/dataflow/pure/drafts.h"
 #include "frontends/python/dataflow/scratch.h"
 #include "frontends/python/module.h"
+#include "frontends/python/objects/copies.h"
 #include "strategies/machine/machine.h"
 #include "strategies/machine/small.h"
 
@@ -12,14 +13,15 @@ enum { LONGEST_STREAM = 1 << 20, DEEPEST_SEARCH = 4 };
 
 // One application of a host function. Whatever returns NO_VALUE has set `export.missing`, or else declines.
 typedef struct {
-    Table *table;
+    ValueTable *table;
     const Operation *operation;
     const Value *operands;
     bool is_consumed;
     Export export;
 } Application;
 
-Value pure_decline(Machine *machine)
+// Fails the evaluation, so that the call is made the general way. Returns NO_VALUE.
+static Value decline(Machine *machine)
 {
     return machine_fail(machine, ERROR_PROGRAM, "the call is not pure");
 }
@@ -30,7 +32,7 @@ Value pure_give_up(Machine *machine, const Function *host, const Value *operands
         return machine_fail(machine, ERROR_INTERRUPTED, "interrupted");
     exception_discard();
     if (!missing)
-        return pure_decline(machine);
+        return decline(machine);
     Value again[] = {missing, value_build(host->symbol, operands)};
     return value_build(machine_program(machine)->primitives[PRIMITIVE_SEQ]->symbol, again);
 }
@@ -46,7 +48,7 @@ static Value need(Application *application, Value node, uint32_t index)
 }
 
 // An iterator's items as a new tuple. NULL if they are too many: the program may want only the first few.
-static PyObject *drain(Table *table, PyObject *iterator)
+static PyObject *drain(ValueTable *table, PyObject *iterator)
 {
     PyObject *items = bezoar_take(iterator, LONGEST_STREAM);
     table->visited += items ? (uint64_t)PyList_GET_SIZE(items) : 0;
@@ -66,7 +68,7 @@ static Value import_result(const Application *application, PyObject *result, boo
     return value && is_stream ? value_build(application->table->stream, &value) : value;
 }
 
-static Builtin builtin_called(Table *table, PyObject *callee)
+static Builtin builtin_called(ValueTable *table, PyObject *callee)
 {
     PyObject *self;
     Builtin builtin = builtin_of(callee, &self);
@@ -139,7 +141,7 @@ static PyObject *unless_order_is_in_doubt(Application *application, PyObject **o
         if (!is_among(instruction, objects, i, set))
             continue;
         PyObject *operand = objects[i];
-        objects[i] = operand == set ? clone_set(set) : NULL;
+        objects[i] = operand == set ? copy_set(set) : NULL;
         PyObject *other = objects[i] ? bezoar_perform(instruction, objects) : NULL;
         Py_XSETREF(objects[i], operand);
         if (!other || table_add_result(application->table, other) != table_add_result(application->table, result))
@@ -170,7 +172,7 @@ static Value in_python(Application *application)
 
 static Value truth_of(Application *application, Value value)
 {
-    const Table *table = application->table;
+    const ValueTable *table = application->table;
     if (value_is_handle(value))
         return table_entry(table, value)->kind == ENTRY_CODE
                    ? NO_VALUE
@@ -207,28 +209,28 @@ static Value small_operator(Operator operation, Value left, Value right)
     }
 }
 
-static bool is_text(const Table *table, Value value)
+static bool is_text(const ValueTable *table, Value value)
 {
-    const Entry *entry = value_is_handle(value) ? table_entry(table, value) : NULL;
+    const ValueEntry *entry = value_is_handle(value) ? table_entry(table, value) : NULL;
     return entry && entry->kind == ENTRY_IMMUTABLE && PyUnicode_CheckExact(entry->object);
 }
 
-static bool is_singleton(const Table *table, Value value)
+static bool is_singleton(const ValueTable *table, Value value)
 {
-    const Entry *entry = value_is_handle(value) ? table_entry(table, value) : NULL;
+    const ValueEntry *entry = value_is_handle(value) ? table_entry(table, value) : NULL;
     if (!entry)
         return value_is_atom(value);
     return entry->kind == ENTRY_CODE || (entry->kind == ENTRY_BORROWED && !PyTuple_Check(entry->object));
 }
 
-static bool is_named_tuple(const Table *table, Value value)
+static bool is_named_tuple(const ValueTable *table, Value value)
 {
     PyObject *object = value_is_handle(value) ? table_entry(table, value)->object : NULL;
     return object && PyTuple_Check(object) && !PyTuple_CheckExact(object);
 }
 
 // Whether two values are equal just if their words are. The items of a tuple are then not evaluated.
-static bool compares_as_words(const Table *table, Value left, Value right)
+static bool compares_as_words(const ValueTable *table, Value left, Value right)
 {
     const Symbol *left_tuple = table_tuple(table, left), *right_tuple = table_tuple(table, right);
     if (left_tuple || right_tuple)
@@ -241,7 +243,7 @@ static Value apply_operator(Application *application)
     Operator operation = operator_plain(application->operation->instruction->number);
     Value left = application->operands[0], right = application->operands[application->operation->count - 1];
     Value result = value_is_small(left & right) ? small_operator(operation, left, right) : NO_VALUE;
-    const Table *table = application->table;
+    const ValueTable *table = application->table;
     if (result)
         return result;
     if (operation == OPERATOR_NOT)
@@ -276,13 +278,13 @@ static Value get_attribute(Application *application)
     return fields[1] ? value_build(application->table->method, fields) : NO_VALUE;
 }
 
-static Value settle(Table *table, Value value)
+static Value settle(ValueTable *table, Value value)
 {
     return is_draft(table, value) ? table_add_result(table, table_entry(table, value)->object) : value;
 }
 
 // Of an enum. Any other class that is a value has none.
-static Value members_of(Table *table, PyObject *type)
+static Value members_of(ValueTable *table, PyObject *type)
 {
     PyObject *members = PySequence_Tuple(type);
     Value value = members ? table_import(table, members) : NO_VALUE;
@@ -292,7 +294,7 @@ static Value members_of(Table *table, PyObject *type)
 
 static Value iterate(Application *application, Value iterable)
 {
-    Table *table = application->table;
+    ValueTable *table = application->table;
     if (!(iterable = settle(table, iterable)))
         return NO_VALUE;
     PyObject *object = value_is_handle(iterable) ? table_entry(table, iterable)->object : NULL;
@@ -309,7 +311,7 @@ static Value iterate(Application *application, Value iterable)
 
 static Value item_at(Application *application, Value sequence, intptr_t index)
 {
-    Table *table = application->table;
+    ValueTable *table = application->table;
     const Symbol *tuple = table_tuple(table, sequence);
     if (tuple)
         return index < tuple->arity ? value_node(sequence)->fields[index] : table->done;
@@ -359,7 +361,7 @@ static Value call(Application *application)
 static bool may_hold(Application *application, Value value, Value container, int depth)
 {
     if (value_is_handle(value)) {
-        const Entry *entry = table_entry(application->table, value);
+        const ValueEntry *entry = table_entry(application->table, value);
         return entry->kind == ENTRY_DRAFT || (entry->kind == ENTRY_MUTABLE && (!entry->is_flat || value == container));
     }
     const Symbol *symbol = value_is_node(value) ? value_symbol(application->table->program->symbols, value) : NULL;
@@ -374,7 +376,7 @@ static bool may_hold(Application *application, Value value, Value container, int
 // Whether a function that returns a container always makes it.
 static bool is_maker(Application *application, Value callee)
 {
-    const Table *table = application->table;
+    const ValueTable *table = application->table;
     if (value_is_a(callee, table->method)) {
         const BezoarInstruction *method = bezoar_operand_definition(application->operation->instruction, 0);
         return method->opcode == BEZOAR_GET_ATTRIBUTE && PyUnicode_CompareWithASCIIString(method->constant, "get") != 0;
@@ -385,8 +387,8 @@ static bool is_maker(Application *application, Value callee)
 
 static Value own(Application *application, Value value)
 {
-    Table *table = application->table;
-    const Entry *entry = value_is_handle(value) ? table_entry(table, value) : NULL;
+    ValueTable *table = application->table;
+    const ValueEntry *entry = value_is_handle(value) ? table_entry(table, value) : NULL;
     if (!entry || entry->kind != ENTRY_MUTABLE || plain_kind(entry->object) != PLAIN_CONTAINER)
         return value;
     uint32_t count = application->operation->count;
@@ -444,7 +446,7 @@ static Value apply_instruction(Application *application)
 static Value apply(Application *application)
 {
     const Operation *operation = application->operation;
-    Table *table = application->table;
+    ValueTable *table = application->table;
     Value first = application->operands[0];
     if (is_draft(table, first) && !draft_object(table, first))
         return NO_VALUE;

@@ -6,7 +6,7 @@
 
 // A host function's data.
 typedef struct {
-    Table *table;
+    ValueTable *table;
     const Operation *operation;
     Function *function; // the host function itself
     bool is_boxed;      // its result is in a tuple of one: it may be a part of an operand, not to be evaluated
@@ -16,9 +16,6 @@ typedef struct {
 // Takes a PureSite and evaluated operands. Also makes the calls of built-ins.
 Value pure_operation(Machine *machine, void *data, const Value *operands);
 
-// Fails the evaluation, so that the call is made the general way. Returns NO_VALUE.
-Value pure_decline(Machine *machine);
-
 // What a host function returns when it has no result. If a part of its operands is `missing`, that is evaluated and it
-// is applied again. Otherwise it declines. Takes any exception.
+// is applied again. Otherwise it fails, so that the call is made the general way. Takes any exception.
 Value pure_give_up(Machine *machine, const Function *host, const Value *operands, Value missing);

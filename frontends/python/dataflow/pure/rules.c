@@ -15,7 +15,7 @@ typedef struct {
     PyObject *holder, *key;
     PyObject **field;
     PyObject *found; // may be NULL
-} Guard;
+} ConstantGuard;
 
 // One function while it is written.
 typedef struct {
@@ -25,14 +25,14 @@ typedef struct {
     PureSite **calls; // for each variable, the site that sets it if that may call a built-in
 } Writer;
 
-static PyObject *guard_read(const Guard *guard)
+static PyObject *guard_read(const ConstantGuard *guard)
 {
     return guard->field ? *guard->field : PyDict_GetItem(guard->holder, guard->key);
 }
 
 static PyObject *read_guarded(PureRules *rules, void *holder, PyObject *key, PyObject **field)
 {
-    Guard guard = {Py_NewRef(holder), Py_XNewRef(key), field, NULL};
+    ConstantGuard guard = {Py_NewRef(holder), Py_XNewRef(key), field, NULL};
     guard.found = Py_XNewRef(guard_read(&guard));
     g_array_append_val(rules->guards, guard);
     return guard.found;
@@ -41,7 +41,7 @@ static PyObject *read_guarded(PureRules *rules, void *holder, PyObject *key, PyO
 bool pure_rules_hold(const PureRules *rules)
 {
     for (guint i = 0; i < rules->guards->len; i++) {
-        const Guard *guard = &g_array_index(rules->guards, Guard, i);
+        const ConstantGuard *guard = &g_array_index(rules->guards, ConstantGuard, i);
         if (guard_read(guard) != guard->found)
             return false;
     }
@@ -65,14 +65,14 @@ PureRules *pure_rules_new(void)
     rules->program = program_new();
     rules->table = table_new(rules->program);
     rules->functions = g_ptr_array_new_with_free_func(g_free);
-    rules->guards = g_array_new(false, false, sizeof(Guard));
+    rules->guards = g_array_new(false, false, sizeof(ConstantGuard));
     return rules;
 }
 
 void pure_rules_free(PureRules *rules)
 {
     for (guint i = 0; i < rules->guards->len; i++) {
-        const Guard *guard = &g_array_index(rules->guards, Guard, i);
+        const ConstantGuard *guard = &g_array_index(rules->guards, ConstantGuard, i);
         Py_DECREF(guard->holder);
         Py_XDECREF(guard->key);
         Py_XDECREF(guard->found);
@@ -89,7 +89,7 @@ Value pure_rules_import(PureRules *rules, PyObject *object)
     guint first = rules->table->entries->len;
     Value value = table_import(rules->table, object);
     for (guint i = first, end = rules->table->entries->len; i < end; i++) {
-        const Entry *entry = table_entry(rules->table, value_of_handle(i));
+        const ValueEntry *entry = table_entry(rules->table, value_of_handle(i));
         Callee callee = entry->kind == ENTRY_CODE ? callee_of(entry->object, NULL) : (Callee){0};
         if (callee.unit)
             pure_rules_add(rules, &callee);

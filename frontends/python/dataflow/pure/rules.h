@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     Program *program;
-    Table *table;
+    ValueTable *table;
     GPtrArray *functions; // of PureFunction
     GArray *guards;
     Callee wanted; // a function that evaluation has come to and that is not here, such as a method. The table has it

@@ -18,40 +18,40 @@ static Value add_atom(Program *program, const char *name)
     return VALUE_ATOM(symbols_add(program->symbols, ROLE_CONSTRUCTOR, name, 0)->id);
 }
 
-Table *table_new(Program *program)
+ValueTable *table_new(Program *program)
 {
-    Table *table = g_new(Table, 1);
-    *table = (Table){.program = program,
-                     .entries = g_array_new(false, false, sizeof(Entry)),
-                     .by_value = PyDict_New(),
-                     .by_address = g_hash_table_new(NULL, NULL),
-                     .aliases = PyList_New(0),
-                     .borrowed = g_hash_table_new(NULL, NULL),
-                     .attributes = PyDict_New(),
-                     .natures = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)Py_DecRef, NULL),
-                     .none = add_atom(program, "None"),
-                     .done = add_atom(program, "Done"),
-                     .unbound = add_atom(program, "Unbound"),
-                     .slice = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Slice", 3),
-                     .stream = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Stream", 1),
-                     .method = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Method", 2),
-                     .bound = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Bound", 2),
-                     .keyed = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Keyed", 1),
-                     .cursor = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Cursor", 2)};
+    ValueTable *table = g_new(ValueTable, 1);
+    *table = (ValueTable){.program = program,
+                          .entries = g_array_new(false, false, sizeof(ValueEntry)),
+                          .by_value = PyDict_New(),
+                          .by_address = g_hash_table_new(NULL, NULL),
+                          .aliases = PyList_New(0),
+                          .borrowed = g_hash_table_new(NULL, NULL),
+                          .attributes = PyDict_New(),
+                          .natures = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)Py_DecRef, NULL),
+                          .none = add_atom(program, "None"),
+                          .done = add_atom(program, "Done"),
+                          .unbound = add_atom(program, "Unbound"),
+                          .slice = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Slice", 3),
+                          .stream = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Stream", 1),
+                          .method = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Method", 2),
+                          .bound = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Bound", 2),
+                          .keyed = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Keyed", 1),
+                          .cursor = symbols_add(program->symbols, ROLE_CONSTRUCTOR, "Cursor", 2)};
     exception_discard();
     return table;
 }
 
-static void entry_clear(Entry *entry)
+static void entry_clear(ValueEntry *entry)
 {
     Py_XDECREF(entry->object);
     Py_XDECREF(entry->operands);
 }
 
-void table_free(Table *table)
+void table_free(ValueTable *table)
 {
     for (guint i = 0; i < table->entries->len; i++)
-        entry_clear(&g_array_index(table->entries, Entry, i));
+        entry_clear(&g_array_index(table->entries, ValueEntry, i));
     g_array_unref(table->entries);
     g_hash_table_unref(table->by_address);
     g_hash_table_unref(table->natures);
@@ -62,7 +62,7 @@ void table_free(Table *table)
     g_free(table);
 }
 
-Nature table_nature(Table *table, PyTypeObject *type)
+Nature table_nature(ValueTable *table, PyTypeObject *type)
 {
     if (!(type->tp_flags & Py_TPFLAGS_HEAPTYPE))
         return NATURE_HOOKED;
@@ -79,7 +79,7 @@ Nature table_nature(Table *table, PyTypeObject *type)
     return nature;
 }
 
-static bool is_code(Table *table, PyObject *object)
+static bool is_code(ValueTable *table, PyObject *object)
 {
     PyObject *self;
     return PyFunction_Check(object) || opportunistic_from(object) || PyModule_CheckExact(object) ||
@@ -88,7 +88,7 @@ static bool is_code(Table *table, PyObject *object)
 }
 
 typedef struct {
-    Table *table;
+    ValueTable *table;
     int depth;
     GHashTable *seen; // made when it is first needed
 } Visit;
@@ -147,7 +147,7 @@ static int refuse_unless_plain(PyObject *object, void *data)
     return is_refused;
 }
 
-static bool is_plain_data(Table *table, PyObject *object)
+static bool is_plain_data(ValueTable *table, PyObject *object)
 {
     Visit visit = {.table = table};
     bool is_refused = refuse_unless_plain(object, &visit);
@@ -163,12 +163,12 @@ size_t size_of_object(PyObject *object)
     return (size_t)length * 4 * sizeof(PyObject *);
 }
 
-bool table_is_full(const Table *table)
+bool table_is_full(const ValueTable *table)
 {
     return table->bytes > MOST_BYTES;
 }
 
-Value table_add(Table *table, Entry entry, size_t bytes)
+Value table_add(ValueTable *table, ValueEntry entry, size_t bytes)
 {
     table->bytes += ENTRY_BYTES + bytes;
     if (table_is_full(table)) {
@@ -180,7 +180,7 @@ Value table_add(Table *table, Entry entry, size_t bytes)
 }
 
 // Adds a borrowed object, to be found again by its address.
-static Value add_entry(Table *table, Entry entry)
+static Value add_entry(ValueTable *table, ValueEntry entry)
 {
     Py_INCREF(entry.object);
     Value handle = table_add(table, entry, size_of_object(entry.object));
@@ -191,7 +191,7 @@ static Value add_entry(Table *table, Entry entry)
 
 // Adds what tells a container from an equal one: that it is the program's own object, and where a set's items lie,
 // which decides their order once it has been changed.
-static void append_traits(GString *traits, const Table *table, PyObject *container)
+static void append_traits(GString *traits, const ValueTable *table, PyObject *container)
 {
     const void *address = table_has_borrowed(table, container) ? container : NULL;
     g_string_append_len(traits, (const char *)&address, sizeof address);
@@ -225,7 +225,7 @@ static int append_nans(PyObject *object, void *data)
 
 // A new reference to what is equal for two values only if nothing tells them apart. Sets `containers` to how many
 // computed ones it is or holds. NULL for one that is to be known by its address.
-static PyObject *identity_of(Table *table, PyObject *object, Py_ssize_t *containers)
+static PyObject *identity_of(ValueTable *table, PyObject *object, Py_ssize_t *containers)
 {
     if (PyUnicode_CheckExact(object))
         return Py_NewRef(object);
@@ -262,7 +262,7 @@ static PyObject *identity_of(Table *table, PyObject *object, Py_ssize_t *contain
     return Py_BuildValue("(y#y#)", bytes, (Py_ssize_t)size, traits->str, (Py_ssize_t)traits->len);
 }
 
-static Value intern(Table *table, PyObject *object, PyObject *identity, Py_ssize_t containers)
+static Value intern(ValueTable *table, PyObject *object, PyObject *identity, Py_ssize_t containers)
 {
     PyObject *number = PyDict_GetItem(table->by_value, identity);
     if (number) {
@@ -274,9 +274,9 @@ static Value intern(Table *table, PyObject *object, PyObject *identity, Py_ssize
     }
     if (PyTuple_Check(identity) && PyBytes_Check(PyTuple_GET_ITEM(identity, 0)))
         table->bytes += 2 * (size_t)PyBytes_GET_SIZE(PyTuple_GET_ITEM(identity, 0));
-    Value handle = add_entry(table, (Entry){.object = object,
-                                            .kind = containers > 0 ? ENTRY_MUTABLE : ENTRY_IMMUTABLE,
-                                            .is_flat = containers == 1 && plain_kind(object) == PLAIN_CONTAINER});
+    Value handle = add_entry(table, (ValueEntry){.object = object,
+                                                 .kind = containers > 0 ? ENTRY_MUTABLE : ENTRY_IMMUTABLE,
+                                                 .is_flat = containers == 1 && plain_kind(object) == PLAIN_CONTAINER});
     number = handle ? PyLong_FromSize_t(value_handle(handle)) : NULL;
     if (number)
         PyDict_SetItem(table->by_value, identity, number);
@@ -284,29 +284,30 @@ static Value intern(Table *table, PyObject *object, PyObject *identity, Py_ssize
     return handle;
 }
 
-static Value handle_of(Table *table, PyObject *object, bool is_outside)
+static Value handle_of(ValueTable *table, PyObject *object, bool is_outside)
 {
     Value handle = (Value)g_hash_table_lookup(table->by_address, object);
     if (handle || !table->by_value || !table->aliases || !table->attributes)
         return handle;
     PyObject *self;
     if (is_outside && is_code(table, object))
-        return add_entry(table, (Entry){.object = object, .kind = ENTRY_CODE, .is_builtin = builtin_of(object, &self)});
+        return add_entry(table,
+                         (ValueEntry){.object = object, .kind = ENTRY_CODE, .is_builtin = builtin_of(object, &self)});
     bool is_unknown = plain_kind(object) == PLAIN_NOT && !table_has_borrowed(table, object);
     if ((is_outside ? !is_plain_data(table, object)
                     : is_unknown && table_nature(table, Py_TYPE(object)) != NATURE_MAKEABLE) ||
         plain_kind(object) == PLAIN_ITERATOR || (is_nan(object) && !table_has_borrowed(table, object)))
         return NO_VALUE;
     if (table_has_borrowed(table, object))
-        return add_entry(table, (Entry){.object = object, .kind = ENTRY_BORROWED});
+        return add_entry(table, (ValueEntry){.object = object, .kind = ENTRY_BORROWED});
     Py_ssize_t containers = 0;
     PyObject *identity = identity_of(table, object, &containers);
     if (identity)
         handle = intern(table, object, identity, containers);
     else if (plain_kind(object) != PLAIN_NOT)
-        handle = add_entry(table, (Entry){.object = object, .kind = ENTRY_MUTABLE});
+        handle = add_entry(table, (ValueEntry){.object = object, .kind = ENTRY_MUTABLE});
     if (handle && is_outside && table_entry(table, handle)->object == object)
-        ((Entry *)table_entry(table, handle))->is_outside = true;
+        ((ValueEntry *)table_entry(table, handle))->is_outside = true;
     Py_XDECREF(identity);
     exception_discard();
     return handle;
@@ -317,7 +318,7 @@ static bool is_short_tuple(PyObject *object)
     return PyTuple_CheckExact(object) && PyTuple_GET_SIZE(object) > 0 && PyTuple_GET_SIZE(object) <= LONGEST_TUPLE_NODE;
 }
 
-static Value import_leaf(Table *table, PyObject *object, bool is_outside)
+static Value import_leaf(ValueTable *table, PyObject *object, bool is_outside)
 {
     int overflow = 0;
     long number = PyLong_CheckExact(object) ? PyLong_AsLongAndOverflow(object, &overflow) : 0;
@@ -365,13 +366,13 @@ static void *copying_next(Copying *copying)
     return unfilled && unfilled->len > 0 ? g_ptr_array_steal_index(unfilled, unfilled->len - 1) : NULL;
 }
 
-static Node *empty_node(const Table *table, PyObject *tuple)
+static Node *empty_node(const ValueTable *table, PyObject *tuple)
 {
     uint32_t size = (uint32_t)PyTuple_GET_SIZE(tuple);
     return node_new(NODE_CONSTRUCTOR, symbols_tuple(table->program->symbols, size)->id, size);
 }
 
-static Value import(Table *table, PyObject *object, bool is_outside)
+static Value import(ValueTable *table, PyObject *object, bool is_outside)
 {
     if (!is_short_tuple(object))
         return import_leaf(table, object, is_outside);
@@ -391,12 +392,12 @@ static Value import(Table *table, PyObject *object, bool is_outside)
     return value_of_node(root);
 }
 
-Value table_import(Table *table, PyObject *object)
+Value table_import(ValueTable *table, PyObject *object)
 {
     return import(table, object, true);
 }
 
-Value table_add_result(Table *table, PyObject *object)
+Value table_add_result(ValueTable *table, PyObject *object)
 {
     uint64_t visited = table->visited;
     Value value = import(table, object, false);
@@ -404,13 +405,13 @@ Value table_add_result(Table *table, PyObject *object)
     return value;
 }
 
-const Symbol *table_tuple(const Table *table, Value value)
+const Symbol *table_tuple(const ValueTable *table, Value value)
 {
     const Symbol *symbol = value_symbol(table->program->symbols, value);
     return symbol && symbol->notation == NOTATION_TUPLE ? symbol : NULL;
 }
 
-PyObject *table_export_list(const Table *table, Value list, Export *export)
+PyObject *table_export_list(const ValueTable *table, Value list, Export *export)
 {
     PyObject *items = PyList_New(0);
     for (; items && (list = value_resolve(list)) != VALUE_NIL; list = value_node(list)->fields[1]) {
@@ -430,7 +431,7 @@ PyObject *table_export_list(const Table *table, Value list, Export *export)
 }
 
 // Given an item, this calls `next(iterator, item)`.
-static PyObject *export_keyed(const Table *table, Value keys, Export *export)
+static PyObject *export_keyed(const ValueTable *table, Value keys, Export *export)
 {
     PyObject *list = table_export_list(table, keys, export);
     PyObject *iterator = list ? PyObject_GetIter(list) : NULL;
@@ -442,12 +443,12 @@ static PyObject *export_keyed(const Table *table, Value keys, Export *export)
 }
 
 // The fields of a template, such as `{0.area}`, can read properties.
-static bool may_format_instances(const Table *table, PyObject *method_name)
+static bool may_format_instances(const ValueTable *table, PyObject *method_name)
 {
     return g_hash_table_size(table->natures) > 0 && g_str_has_prefix(PyUnicode_AsUTF8(method_name), "format");
 }
 
-static PyObject *export_wrapped(const Table *table, const Node *node, Export *export)
+static PyObject *export_wrapped(const ValueTable *table, const Node *node, Export *export)
 {
     const Symbol *symbol = symbols_get(table->program->symbols, node_number(node));
     if (symbol == table->keyed)
@@ -468,12 +469,12 @@ static PyObject *export_wrapped(const Table *table, const Node *node, Export *ex
     return object;
 }
 
-static PyObject *export_leaf(const Table *table, Value value, Export *export)
+static PyObject *export_leaf(const ValueTable *table, Value value, Export *export)
 {
     if (value_is_small(value))
         return PyLong_FromLong(value_small(value));
     if (value_is_handle(value)) {
-        const Entry *entry = table_entry(table, value);
+        const ValueEntry *entry = table_entry(table, value);
         export->has_mutable |= entry->kind == ENTRY_MUTABLE || entry->kind == ENTRY_DRAFT;
         export->has_code |= entry->kind == ENTRY_CODE && !entry->is_builtin;
         return Py_XNewRef(entry->kind == ENTRY_DRAFT ? draft_object(table, value) : entry->object);
@@ -488,13 +489,13 @@ static PyObject *export_leaf(const Table *table, Value value, Export *export)
     return NULL;
 }
 
-static uint32_t node_tuple_size(const Table *table, Value value)
+static uint32_t node_tuple_size(const ValueTable *table, Value value)
 {
     const Symbol *tuple = value_is(value, NODE_CONSTRUCTOR) ? table_tuple(table, value) : NULL;
     return tuple ? tuple->arity : 0;
 }
 
-static PyObject *export_item(const Table *table, Value value, Export *export, Copying *copying)
+static PyObject *export_item(const ValueTable *table, Value value, Export *export, Copying *copying)
 {
     uint32_t size = node_tuple_size(table, value);
     if (size == 0)
@@ -505,7 +506,7 @@ static PyObject *export_item(const Table *table, Value value, Export *export, Co
     return tuple;
 }
 
-PyObject *table_export(const Table *table, Value value, Export *export)
+PyObject *table_export(const ValueTable *table, Value value, Export *export)
 {
     value = value_resolve(value);
     uint32_t size = node_tuple_size(table, value);
@@ -527,7 +528,7 @@ PyObject *table_export(const Table *table, Value value, Export *export)
 
 char *table_handle_text(void *table, size_t handle)
 {
-    const Entry *entry = table_entry(table, value_of_handle(handle));
+    const ValueEntry *entry = table_entry(table, value_of_handle(handle));
     PyObject *object = entry->kind == ENTRY_DRAFT ? draft_object(table, value_of_handle(handle)) : entry->object;
     PyObject *name = entry->kind == ENTRY_CODE ? PyObject_GetAttrString(object, "__name__") : PyObject_Repr(object);
     const char *text = name ? PyUnicode_AsUTF8(name) : NULL;

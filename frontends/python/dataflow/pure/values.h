@@ -16,9 +16,9 @@ typedef enum {
     ENTRY_BORROWED, // a list, a dict, a set or an instance from outside; found again by its address
     ENTRY_DRAFT,    // see drafts.h; never found again
     ENTRY_CODE,     // a function, a class or a module; found again by its address
-} EntryKind;
+} ValueEntryKind;
 
-// Of a class, as atonce/_instances.py judges it.
+// What pure rules may do with the instances of a class, as atonce/_instances.py judges it.
 typedef enum {
     NATURE_HOOKED = 1, // a built-in that is given an instance may run the program's code
     NATURE_READABLE,
@@ -27,7 +27,7 @@ typedef enum {
 
 typedef struct {
     PyObject *object;
-    EntryKind kind;
+    ValueEntryKind kind;
     bool is_builtin; // code that changes nothing, whoever calls it
     bool is_flat;    // a mutable container that holds no other
     bool is_outside; // the program has passed this very object in
@@ -36,7 +36,7 @@ typedef struct {
     Value before;
     const BezoarInstruction *change;
     PyObject *operands; // a tuple: the change's outcome, then its operands but the first
-} Entry;
+} ValueEntry;
 
 typedef struct {
     Program *program;
@@ -59,26 +59,26 @@ typedef struct {
     const Symbol *bound;  // Bound function self: a method of the program's
     const Symbol *keyed;  // Keyed list: a function that returns the items in turn
     const Symbol *cursor; // Cursor sequence index
-} Table;
+} ValueTable;
 
-Table *table_new(Program *program);
-void table_free(Table *table);
+ValueTable *table_new(Program *program);
+void table_free(ValueTable *table);
 
 // These return NO_VALUE, with no exception, for what cannot be a value. An object from outside must be plain data or
 // code; the result of an operation on values is known to be.
-Value table_import(Table *table, PyObject *object);
-Value table_add_result(Table *table, PyObject *object);
+Value table_import(ValueTable *table, PyObject *object);
+Value table_add_result(ValueTable *table, PyObject *object);
 
 // The class counts as borrowed from then on, unless it is hooked.
-Nature table_nature(Table *table, PyTypeObject *type);
+Nature table_nature(ValueTable *table, PyTypeObject *type);
 
 // Steals the entry's references. `bytes` is what it keeps alive besides itself.
-Value table_add(Table *table, Entry entry, size_t bytes);
+Value table_add(ValueTable *table, ValueEntry entry, size_t bytes);
 size_t size_of_object(PyObject *object); // roughly
 
-bool table_is_full(const Table *table);
+bool table_is_full(const ValueTable *table);
 
-static inline bool table_has_borrowed(const Table *table, PyObject *object)
+static inline bool table_has_borrowed(const ValueTable *table, PyObject *object)
 {
     return g_hash_table_contains(table->borrowed, object);
 }
@@ -88,13 +88,13 @@ static inline bool value_is_a(Value value, const Symbol *constructor)
     return value_is(value, NODE_CONSTRUCTOR) && node_number(value_node(value)) == constructor->id;
 }
 
-static inline const Entry *table_entry(const Table *table, Value handle)
+static inline const ValueEntry *table_entry(const ValueTable *table, Value handle)
 {
-    return &g_array_index(table->entries, Entry, value_handle(handle));
+    return &g_array_index(table->entries, ValueEntry, value_handle(handle));
 }
 
 // The constructor of a short tuple, or NULL.
-const Symbol *table_tuple(const Table *table, Value value);
+const Symbol *table_tuple(const ValueTable *table, Value value);
 
 // What an export has met.
 typedef struct {
@@ -104,10 +104,10 @@ typedef struct {
 } Export;
 
 // Returns a new reference. Returns NULL with no exception if a part is missing or has no Python form.
-PyObject *table_export(const Table *table, Value value, Export *export);
+PyObject *table_export(const ValueTable *table, Value value, Export *export);
 
 // The same for one of the machine's lists that has its last item first, as a Python list.
-PyObject *table_export_list(const Table *table, Value list, Export *export);
+PyObject *table_export_list(const ValueTable *table, Value list, Export *export);
 
 // For listings; see rules/print.h.
 char *table_handle_text(void *table, size_t handle);

@@ -10,7 +10,8 @@ typedef struct {
     Py_ssize_t allowance; // of instructions and look-ups that may still be observed one by one
 } Watch;
 
-// What the reader has noted on a code object, borrowed; or NULL.
+// Returns the *note* that atonce._objects has attached to a code object, borrowed; or NULL. For the user's code the
+// note is its `Usage` (atonce/_objects/usage.py).
 PyObject *note_on(PyCodeObject *code);
 
 // A frame of `code` has started, and is the current one. Returns the note on the code, borrowed, or NULL.
@@ -20,7 +21,7 @@ PyObject *watch_see_start(Watch *watch, PyCodeObject *code);
 // is no look-up, whatever the watch, which may be NULL.
 bool watch_see_instruction(Watch *watch, PyObject *usage, int offset);
 
-// Code may run unseen from now on, or may have done so.
+// Tells the watch that code may run, or may have run, without being seen.
 void watch_stop_observing(Watch *watch);
 
 // Whether the frames of code with this note are to be observed instruction by instruction.

@@ -27,7 +27,7 @@ static struct {
     uint64_t number;
     size_t waiters, awaiters;
 } waits;
-static _Thread_local bool is_reporting; // the reader's own code runs, which is not to be watched
+static _Thread_local bool is_reporting; // set while atonce._objects.reads runs, which is not to be watched
 
 PyObject *note_on(PyCodeObject *code)
 {
@@ -95,8 +95,8 @@ bool watch_traces(const Watch *watch, PyObject *note)
            PySet_Contains(watch->traced, note) == 1;
 }
 
-// The key's slot is read only if the slot beside it holds a container that the watch asked for, which shows that the
-// operands lie where the reader's analysis says.
+// The key's slot is read only if the slot beside it holds a container that the watch asked for. That shows that the
+// operands lie where the analysis of the bytecode says.
 static void see_look_up(Watch *watch, PyObject *usage, int offset, PyObject *slots)
 {
     PyFrameObject *frame = PyEval_GetFrame();

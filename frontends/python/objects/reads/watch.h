@@ -1,5 +1,6 @@
-// Watching a call run: which code starts, which keys it looks up, and what it opens. atonce._objects.reads makes sense
-// of that. A context variable holds the watch, so it follows a call into its tasks and into the calls nested in it.
+// A *watch* observes a call as it runs: which code starts, which keys it looks up, and what it opens. It reports that
+// to atonce._objects.reads. A context variable holds the watch, so it follows a call into its tasks and into the calls
+// nested in it.
 //
 // CPython 3.11 reports through a profile function on each watched thread. Later versions report through
 // sys.monitoring, which can leave library code alone once it has been seen. Everything needs the interpreter lock.

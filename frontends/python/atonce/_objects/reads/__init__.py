@@ -1,8 +1,11 @@
-"""What a function reads: one answer for the store, for merging pure calls, and for starting and claiming early ones.
+"""Finds what a call reads, for the store, for merging pure calls, and for starting and claiming early ones.
 
-`sheet` follows the `Usage` that code makes of its variables through real objects, to `places`.
-`reading` gathers the sheets of the code that a call runs, with facts about the `world` and the settings of `libraries`.
-`history` tells whether they still hold, `record` puts them in a form for the store, and `outlook` serves the scout.
+A *place* (places.py) is a route to a value, such as `args.model`. A *sheet* (sheet.py) lists the places that one
+function or argument leads to, with their values; it comes from following the code's `Usage` through real objects. A
+*reading* (reading.py) gathers the sheets of all the code that one call runs, with *facts* about files and the
+environment (outside.py) and the settings of libraries (libraries.py). A reading *holds* while all of that is unchanged,
+which history.py decides. record.py puts a reading in a form for the store, and outlook.py tells the schedules what a
+call may read before it is made.
 """
 
 from types import CodeType, FunctionType
@@ -91,7 +94,7 @@ def begin(
     is_stored: bool,
     outer: Reading | None,
 ) -> Attempt:
-    """`outer` is the reading of the call inside which this one's run has begun."""
+    """Begins the reading of an attempt. If its run lies inside another call, `outer` is that call's reading."""
     attempt = Attempt(function)
     attempt.outer = outer
     attempt.begin(arguments, keywords, has_objects)
@@ -121,13 +124,13 @@ finish, holds, is_repeatable = Reading.finish, Reading.holds, Reading.is_repeata
 
 
 def check_in_use() -> None:
-    """The program begins or ends a wait for a call."""
+    """Checks the sheets of the running calls. It is called as the program begins or ends a wait for a call."""
     for sheet in list(history.in_use):
         history.holds(sheet)
     libraries.check()
 
 
 def forget() -> None:
-    """The outermost run has ended."""
+    """Lets go of the program's objects, once the outermost run has ended."""
     history.forget()
     places.forget()

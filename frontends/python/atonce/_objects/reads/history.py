@@ -1,9 +1,10 @@
-"""Whether a sheet still holds, which takes telling the program's changes from those that calls make themselves.
+"""Decides whether a sheet still holds. That means telling the program's changes from those that calls make.
 
-A call may change what it reads in two harmless ways. It *fills* an empty place, as with a client that is made on first
-use or an entry of a cache. Or it keeps changing a place, as with a count of attempts, which is then *restless*.
-Neither voids an early call. A change counts as the calls' own if their code adds to that place, or if it happens while
-the program only waits for a call. For the latter, the sheets in use are checked as each wait begins and ends.
+A call may change what it reads in two harmless ways. It may *fill* an empty place, as with a client that is made on
+first use or an entry of a cache. Or it may keep changing a place, as with a count of attempts; that place is then
+*restless*. Neither makes an early call's result wrong. A change counts as made by calls if their code adds to that
+place, or if it happens while the program only waits for a call. To detect the second case, the sheets in use are
+checked as each wait begins and ends.
 """
 
 import threading
@@ -19,7 +20,7 @@ from atonce._objects.reads.sheet import WHOLE, Sheet, Spot, holder_of, spot_at, 
 
 
 class Fill(NamedTuple):
-    holder: Any  # kept so that its identity stays its own
+    holder: Any  # kept alive, so that no other object gets its `id`
     before: Any
     state: State  # of what was put there
 
@@ -77,12 +78,17 @@ def _has_threads() -> bool:
 
 
 def _may_be_own(place: Place) -> bool:
-    """A program with several threads is hardly ever waiting in all of them. There a call's code is believed when it
-    says that it changes something other than text, such as the time of the latest call."""
+    """Whether a change to this place may be put down to calls though the program was not waiting.
+
+    A program with several threads is hardly ever waiting in all of them. So there a change that a call's code could
+    make is taken to be the call's, unless the value is text. The time of the latest call is an example.
+    """
     return _has_threads() and type(place.value) is not str
 
 
 class _Check:
+    """Judges the changes that are found in one sheet. A change is *borne* if calls made it, so that it does no harm."""
+
     def __init__(self, sheet: Sheet, others: Sequence[Sheet], is_ending: bool) -> None:
         self.sheet = sheet
         self.others = others
@@ -173,7 +179,10 @@ def holds(sheet: Sheet, others: Sequence[Sheet] = (), is_ending: bool = False) -
 
 
 def _give_up(sheet: Sheet, place: Place, check: _Check, for_good: bool) -> bool:
-    """Unless it is `for_good`, a call that is still running may yet show that its own code makes this change."""
+    """Notes that the sheet does not hold, and returns False.
+
+    Unless `for_good` is set it may hold again, since a running call may yet show that its own code makes this change.
+    """
     sheet.has_changed, sheet.checked = True, 0
     if for_good:
         sheet.is_stale = True
@@ -188,5 +197,5 @@ def suits_context(sheet: Sheet) -> bool:
 
 
 def held_lately(sheet: Sheet, others: Sequence[Sheet] = ()) -> bool:
-    """The same, but it trusts a check that was made since the program began to wait."""
+    """As `holds`, but it trusts a check that was made since the program began to wait."""
     return not sheet.is_stale and (sheet.checked == _engine.current_wait() != 0 or holds(sheet, others))

@@ -24,7 +24,7 @@ _READ_BY_THE_ENGINE = (b"OPENAI_API_KEY", b"OPENAI_BASE_URL", b"OPENAI_MODEL")
 _met: set[tuple[int, Any]] = set()
 _settings: dict[tuple[int, Any], tuple[dict[Any, Any], Any, Any, State | None]] = {}
 _checked = 0
-changes = 0  # those that the program has made
+changes = 0  # how many changes to settings the program has made
 
 
 def _watch(names: dict[Any, Any], name: Any) -> None:
@@ -47,7 +47,7 @@ def _is_installed(names: dict[str, Any]) -> bool:
 
 
 def note_code(code: CodeType, names: dict[str, Any]) -> None:
-    """A library's code has run in a call for the first time."""
+    """Starts to watch the settings that a library's code names, when that code first runs in a call."""
     if not _is_installed(names) or code.co_name == "<module>":
         return
     _note_names(names, code.co_names)
@@ -80,6 +80,7 @@ def check() -> None:
 
 
 def check_lately() -> None:
+    """As `check`, unless that has been done since the program began to wait."""
     if not _checked == _engine.current_wait() != 0:
         check()
 

@@ -10,25 +10,25 @@ from types import FrameType, FunctionType
 from typing import Any, Protocol
 
 from atonce._objects import is_users
+from atonce._objects.reads import outside
 from atonce._objects.reads import places as steps
-from atonce._objects.reads import world
 
 
 class Reading(Protocol):
-    def note_fact(self, fact: world.Fact, frame: FrameType | None = None) -> None: ...
+    def note_fact(self, fact: outside.Fact, frame: FrameType | None = None) -> None: ...
     def note_import(self, name: str) -> None: ...
     def spread(self) -> None: ...
 
 
 def on_audit(reading: Reading, event: str, arguments: tuple[Any, ...], frame: FrameType | None) -> list[str]:
     """Notes what the event reads, and returns the files that it writes."""
-    if world.is_plumbing(world.asker(frame), "file"):
+    if outside.is_plumbing(outside.asker(frame), "file"):
         return []
     if event in ("os.system", "subprocess.Popen"):
-        for file in world.files_among(arguments[event != "os.system"]):
+        for file in outside.files_among(arguments[event != "os.system"]):
             reading.note_fact(("file", file), frame)
         return []
-    name = world.name_of("." if arguments[0] is None else arguments[event == "os.rename"])
+    name = outside.name_of("." if arguments[0] is None else arguments[event == "os.rename"])
     if name is None:
         return []
     if event in ("os.listdir", "os.scandir"):
@@ -46,20 +46,20 @@ def on_audit(reading: Reading, event: str, arguments: tuple[Any, ...], frame: Fr
 def _on_variable(reading: Reading, frame: FrameType) -> None:
     caller = frame.f_back
     is_iterating = caller and caller.f_code.co_name == "__iter__"
-    if not is_iterating and not world.is_plumbing(world.asker(caller), "environment"):
+    if not is_iterating and not outside.is_plumbing(outside.asker(caller), "environment"):
         reading.note_fact(("environment variable", os.fsdecode(frame.f_locals["key"])), frame)
 
 
 def _on_environment(reading: Reading, frame: FrameType) -> None:
-    if not world.is_plumbing(world.asker(frame), "environment"):
+    if not outside.is_plumbing(outside.asker(frame), "environment"):
         reading.note_fact(("environment", ""), frame)
 
 
 def _on_path(sort: str) -> Callable[[Reading, FrameType], None]:
     def notice(reading: Reading, frame: FrameType) -> None:
-        name = world.name_of(frame.f_locals[frame.f_code.co_varnames[0]])
+        name = outside.name_of(frame.f_locals[frame.f_code.co_varnames[0]])
         is_direct = frame.f_back and frame.f_back.f_code.co_filename != frame.f_code.co_filename
-        if name and is_direct and not world.is_plumbing(world.asker(frame), sort):
+        if name and is_direct and not outside.is_plumbing(outside.asker(frame), sort):
             reading.note_fact((sort, name), frame)
 
     return notice

@@ -87,7 +87,7 @@ class Outlook:
                 self.holders[holder] = None if keys is None or known is None else known | keys
 
     def threat_of_write(self, key: str | None, *target: object) -> Threat:
-        """Of a change to one attribute or variable, or with None to any part, of a target that may not be known."""
+        """The threat of a write to `key`, or with None to any part, of `target`, which is left out if it is unknown."""
         if not target:
             is_met = any(keys is None or key in keys for keys in self.holders.values())
             return Threat.POSSIBLE if is_met else Threat.NONE
@@ -98,7 +98,7 @@ class Outlook:
         return Threat.NONE
 
     def threat_of_call(self, callee: Any, reads_outside: bool) -> Threat:
-        """Of a call, but for what it does to its arguments. `reads_outside` says that a change to a file matters."""
+        """The threat of a call, apart from what it does to its arguments. With `reads_outside`, files matter too."""
         if type(callee) is _engine.Annotated and callee.annotation != "sequential" and not callee._entry:
             return Threat.NONE
         if is_users(inner := steps.unwrapped(callee)) and type(inner) is FunctionType:

@@ -150,7 +150,7 @@ def kind(value: Any, _: None) -> Any:
 
 
 def offered(value: Any, name: str) -> Any:
-    """A member of a library's module or class. Its own code is all one to it, since libraries load that lazily."""
+    """A member of a library's module or class. The library's own code gives ABSENT, since it may be loaded lazily."""
     found = inherited(value, name) if is_class(value) else own(value, name) if is_module(value) else ABSENT
     is_code = not is_module(found) and kind_of(found) is Kind.CODE and not is_users(unwrapped(found))
     return ABSENT if is_code or type(found) is _LAZY_IMPORT else found
@@ -252,7 +252,10 @@ _caches: "WeakKeyDictionary[Any, _Cached]" = WeakKeyDictionary()
 
 
 def cached(value: Any, _: None) -> Any:
-    """What the program itself has put into an `lru_cache`. What watched calls put there counts by what they read."""
+    """A digest of an `lru_cache`, if the program itself has put results there; otherwise empty.
+
+    Results that watched calls put there are covered by what those calls read.
+    """
     inner = unwrapped(value)
     if type(value) is not _lru_cache_wrapper or type(inner) is not FunctionType:
         return ABSENT

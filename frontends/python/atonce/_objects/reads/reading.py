@@ -8,11 +8,11 @@ from weakref import ref
 from atonce import _engine
 from atonce._objects import Kind, is_users, kind_of, package_of
 from atonce._objects.bytecode import usage_of
-from atonce._objects.reads import history, libraries, notices, world
+from atonce._objects.reads import history, libraries, notices, outside
 from atonce._objects.reads import places as steps
+from atonce._objects.reads.outside import Fact
 from atonce._objects.reads.places import ABSENT, Place, methods_of
 from atonce._objects.reads.sheet import WHOLE, Mode, Sheet
-from atonce._objects.reads.world import Fact
 from atonce._objects.usage import IS_FUNCTION, Lookup, Usage, Use
 
 # The references are weak and have no callbacks, since CPython would drop a Ctrl-C that struck in one.
@@ -86,7 +86,7 @@ def counts_by_use(function: object, key: int | str, value: object) -> bool:
 
 
 class Reading(_engine.Watch):
-    """The engine calls `enter`, `look_up`, `audit` and `stop_observing` while the call runs."""
+    """What one call has read. The engine calls `enter`, `look_up`, `audit` and `stop_observing` while the call runs."""
 
     def __init__(self, function: object, mode: Mode = Mode.OBSERVED) -> None:
         self.function = function
@@ -117,15 +117,15 @@ class Reading(_engine.Watch):
     # Gathering.
 
     def start(self, arguments: tuple[Any, ...], keywords: dict[str, Any] | None, has_objects: bool = True) -> None:
-        """Plain data among the arguments is compared by the call's key, so it needs no place."""
+        """Adds the function and its arguments. Plain data needs no place, since the call's key compares it."""
         self.add(_sheet_of_root(steps.function, None, self.function, self.mode))
         for key, value in keyed(arguments, keywords) if has_objects else ():
             self.take_argument(key, value)
         self.take_news()
 
     def name_files(self, arguments: tuple[Any, ...], keywords: dict[str, Any] | None) -> None:
-        """Code in C may read a file that an argument names, and nothing would tell of that."""
-        self.named_files = list(world.files_among((*arguments, *(keywords or {}).values())))
+        """Notes the files that the arguments name, since code in C may read them without any event."""
+        self.named_files = list(outside.files_among((*arguments, *(keywords or {}).values())))
 
     def take_argument(self, key: int | str | None, value: object) -> None:
         if kind_of(value) is Kind.ATOM:
@@ -145,7 +145,7 @@ class Reading(_engine.Watch):
             self._take(sheet, sheet.lookups, sheet.escaped, sheet.called, sheet.classes)
 
     def take_news(self) -> None:
-        """Goes on from what has been added to the call's own sheet."""
+        """Follows up whatever has been added to the call's own sheet since this was last called."""
         if not (own := self._own):
             return
         own.finish()
@@ -193,11 +193,11 @@ class Reading(_engine.Watch):
             self.foresee(inner, names)
 
     def usages(self) -> list[Usage]:
-        """Those of the code that is foreseen."""
+        """The usages of all the code that has been foreseen."""
         return [usage for usage, _ in self._foreseen]
 
     def inherit_facts(self, usage: Usage) -> None:
-        """Code that keeps its results may have read files and variables in an earlier call, for this one."""
+        """Adds the files and variables that this code read in earlier calls, since it may have kept what it found."""
         for fact, stamp in list(usage.outside.items()):
             self.kept_facts[fact] = stamp
 
@@ -205,7 +205,7 @@ class Reading(_engine.Watch):
         if fact[1] in self.written and fact[0] != "environment variable":
             return
         if fact not in self.facts:
-            self.facts.setdefault(fact, world.stamp_of(fact))  # another thread may take an earlier one meanwhile
+            self.facts.setdefault(fact, outside.stamp_of(fact))  # another thread may take an earlier one meanwhile
         while frame:
             usage = _engine.note_on(frame.f_code)
             if type(usage) is Usage and usage.may_keep:
@@ -238,7 +238,10 @@ class Reading(_engine.Watch):
             note(self, frame)
 
     def _note_writes(self, usage: Usage, frame: FrameType) -> None:
-        """A function may be handed part of what was read as a whole, by a way that was not followed, and change it."""
+        """Notes what a starting function may change through its variables.
+
+        It may have been handed part of something that was read as a whole, by a route that was not followed.
+        """
         if not usage.may_change or not any(sheet.has_whole_objects for sheet in self.sheets):
             return
         writes = Sheet(Mode.WRITES)
@@ -250,7 +253,7 @@ class Reading(_engine.Watch):
         self.own.totals |= writes.totals
 
     def _foresee_writes(self, sheet: Sheet) -> None:
-        """The same for code that runs unseen: any method of an instance that was read as a whole may change it."""
+        """As `_note_writes`, for code that runs unseen: any method of an instance that was read whole may change it."""
         writes = Sheet(Mode.WRITES)
         for place in (each for each in sheet.read if each.is_whole and kind_of(each.value) is Kind.INSTANCE):
             for method in methods_of([type(place.value)]):
@@ -278,7 +281,7 @@ class Reading(_engine.Watch):
         self.take_news()
 
     def rest(self) -> None:
-        """The call computes at length, which the hook slows. It goes unwatched if its code shows all that it reads."""
+        """Stops watching a call that computes at length, which the hook slows, if its code shows all that it reads."""
         foreseen = Reading(self.function, Mode.FORESEEN)
         foreseen.start((), None)
         for code, names in list(self.ran.items()):
@@ -296,13 +299,13 @@ class Reading(_engine.Watch):
         self.own.waiting.append((Use(whole=True), name, {}, False))
 
     def spread(self) -> None:
-        """The call hands work to other threads or processes."""
+        """Notes that the call hands work to other threads or processes, whose code runs unseen."""
         self.stop_observing()
         if self.is_running and self not in _engine.spread_watches:
             _engine.spread_watches.append(self)
 
     def audit(self, event: str, arguments: tuple[Any, ...], is_own: bool) -> None:
-        """An event on an unwatched thread may be the program's, so what it writes is not excused as the call's own."""
+        """Takes an audit event. One from an unwatched thread may be the program's, so its writes are not the call's."""
         written = notices.on_audit(self, event, arguments, sys._getframe().f_back)
         if is_own:
             self.written.update(written)
@@ -316,7 +319,7 @@ class Reading(_engine.Watch):
         self.start(arguments, keywords, has_objects)
 
     def finish(self) -> None:
-        """The call has ended. Modules that it imported can be followed now."""
+        """Completes the reading of a call that has ended, with the modules that it has imported meanwhile."""
         for use, name, names, _ in [each for sheet in self.sheets for each in sheet.waiting]:
             if name in sys.modules:
                 self.own.follow_module(use, name, names, False)
@@ -331,7 +334,7 @@ class Reading(_engine.Watch):
             table.clear()
 
     def forget_arguments(self) -> None:
-        """An equal call is found by the state of its arguments, so these need not be kept alive for it."""
+        """Lets go of the arguments. An equal call is found by their state, so it does not need them to be alive."""
         given = [each for each in self.sheets if each.is_sealed and each.read and each.read[0].step is steps.argument]
         self.held &= not any(each.restless or each.is_stale or each.contextual for each in given)
         self.sheets = [each for each in self.sheets if each not in given and each is not self._own]
@@ -352,12 +355,12 @@ class Reading(_engine.Watch):
         if not all(history.held_lately(sheet, self.sheets) for sheet in list(self.sheets)):
             return False
         facts = list(self.facts.items())
-        return not facts or all(fact[1] in self.written or world.holds(fact, stamp) for fact, stamp in facts)
+        return not facts or all(fact[1] in self.written or outside.holds(fact, stamp) for fact, stamp in facts)
 
     def is_repeatable(self) -> bool:
         """Whether it holds, and the call has not itself changed what it read, so that an equal call can share it."""
         has_changed = any(sheet.restless for sheet in self.sheets) or any(
-            fact[0] == "file" and fact[1] in self.written and stamp[0] and not world.holds(fact, stamp)
+            fact[0] == "file" and fact[1] in self.written and stamp[0] and not outside.holds(fact, stamp)
             for fact, stamp in list(self.facts.items())
         )
         return not has_changed and self.holds()

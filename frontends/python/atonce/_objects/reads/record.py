@@ -29,7 +29,7 @@ from atonce._objects import (
     state_of,
 )
 from atonce._objects.bytecode import usage_of
-from atonce._objects.reads import history, world
+from atonce._objects.reads import history, outside
 from atonce._objects.reads import places as steps
 from atonce._objects.reads.places import ABSENT, Place, methods_of
 from atonce._objects.reads.reading import Reading, counts_by_use, keyed
@@ -39,12 +39,12 @@ from atonce._objects.usage import IS_FUNCTION
 Route = tuple[tuple[str, Any], ...]
 Call = tuple[Any, tuple[Any, ...], dict[str, Any]]
 
-_BRANCHES = world.SORTS | {"item", "contains"}  # their keys differ from call to call, so their rows come last
+_BRANCHES = outside.SORTS | {"item", "contains"}  # their keys differ from call to call, so their rows come last
 _NOTHING = digest("nothing")
 
 
 class Unstorable(Exception):
-    """Its text is a clause that says why. It is empty if the program changed a setting while the call ran."""
+    """The result cannot be stored. The text is a clause that says why, or empty if the program changed a setting."""
 
 
 class NotYet(Exception):
@@ -81,7 +81,10 @@ def _digest_of(key: Any, value: Any, extent: Extent, place: Place | None = None,
 
 
 def _with_aliases(rows: list[_Row]) -> tuple[bytes, ...]:
-    """The code may tell whether two places hold one object, and only the first of those has rows under it."""
+    """The rows' digests, each of which also says which earlier row holds the same object.
+
+    The code could tell that two places hold one object, and only the first of them has rows under it.
+    """
     first: dict[int, int] = {}
     values = []
     for index, row in enumerate(rows):
@@ -94,7 +97,7 @@ def _with_aliases(rows: list[_Row]) -> tuple[bytes, ...]:
 def _words(route: Route) -> str:
     """Names a place for the user."""
     (sort, name), *rest = route
-    if sort in world.SORTS:
+    if sort in outside.SORTS:
         return f"the {sort}{' of' * (sort in ('presence', 'status'))} {name}".rstrip()
     text = f"argument {name + 1 if type(name) is int else name}" if sort == "argument" else name or "the function"
     is_variable = False
@@ -137,7 +140,7 @@ class _Recorder:
         raise Unstorable(f"it runs code of {name}, which is not among the imported modules")
 
     def route_of(self, place: Place) -> Route | None:
-        """None for a place under one that calls have filled: there it is the filling code that counts."""
+        """The route to a place, or None if it lies under one that calls have filled: there the filling code counts."""
         if id(place) not in self.routes:
             self.routes[id(place)] = None
             if not place.parent:
@@ -175,7 +178,7 @@ class _Recorder:
             raise Unstorable(f"it reads {_words(route)}, and {error}") from None
 
     def add_sheets(self) -> None:
-        """Adding the code that fills a place may bring more sheets, with more such places."""
+        """Adds all the places, and the code that fills any of them, which may in turn bring more places."""
         done: set[int] = set()
         reading = self.reading
         while places := [(sheet, each) for sheet in reading.sheets for each in sheet.read if id(each) not in done]:
@@ -229,17 +232,17 @@ class _Recorder:
         named = {("file", name): None for name in reading.named_files if name not in reading.written}
         for fact, stamp in {**named, **reading.kept_facts, **reading.facts}.items():
             is_written = fact[1] in reading.written and fact[0] != "environment variable"
-            if world.is_credential(fact) or (is_written and (fact[0] == "presence" or not stamp or stamp[0] is None)):
+            if outside.is_credential(fact) or (is_written and (fact[0] == "presence" or not stamp or stamp[0] is None)):
                 continue
-            stamp = world.stamp_of(fact) if stamp is None and fact in named else stamp
+            stamp = outside.stamp_of(fact) if stamp is None and fact in named else stamp
             is_own = fact in reading.facts
-            found = None if is_own and not world.holds(fact, stamp) else world.digest_of(fact, stamp)
+            found = None if is_own and not outside.holds(fact, stamp) else outside.digest_of(fact, stamp)
             if found is None and not self.loose:
                 raise Unstorable(f"it changes {_words((fact,))}, which it also reads" * is_written)
             self.put((fact,), _Row(Extent.IDENTITY, None, found or _NOTHING))
 
     def drop_idle_functions(self) -> None:
-        """A function that was only named, and would have been seen to run, does not count by its code."""
+        """Drops the code of each function that was named but did not run, if it would have been seen to run."""
         reading = self.reading
         unseen = {id(each) for sheet in reading.sheets for each in sheet.escaped}
         foreseen = reading.usages()
@@ -283,7 +286,7 @@ def stem(record: Record) -> Record:
 
 
 def _as_before_calls(place: Place) -> Any:
-    """A resumed run makes no call that would fill a place, so it counts as it was before."""
+    """The value that a place had before calls filled it. A run that the store answers makes no such calls."""
     fill = None if place.is_filled else history.fill_at(place)
     if not fill:
         return place.value
@@ -359,10 +362,10 @@ def _load(name: str, early: bool) -> None:
             importlib.import_module(name)
 
 
-def _retrace(places: bytes, call: Call, early: bool) -> Iterator[tuple[Place | world.Fact, Extent]]:
+def _retrace(places: bytes, call: Call, early: bool) -> Iterator[tuple[Place | outside.Fact, Extent]]:
     found: list[Any] = []
     for parent, name, key, extent in _parsed(places):
-        if name in world.SORTS:
+        if name in outside.SORTS:
             found.append((name, key))
         else:
             step, above = steps.STEPS[name], found[parent] if parent >= 0 else None
@@ -376,7 +379,7 @@ def _rows_now(places: bytes, call: Call, early: bool) -> list[_Row]:
     rows = []
     for place, extent in _retrace(places, call, early):
         if not isinstance(place, Place):
-            rows.append(_Row(extent, None, world.digest_of(place, world.stamp_of(place)) or b""))
+            rows.append(_Row(extent, None, outside.digest_of(place, outside.stamp_of(place)) or b""))
             continue
         place.value = _as_before_calls(place)
         rows.append(_Row(extent, place.value, _digest_of(place.key, place.value, extent, loose=True)))

@@ -1,7 +1,9 @@
 """Follows the uses of `usage.py` through the program's real objects, and notes the places that they read.
 
 A *sheet* is such a list of places with the values that they had. The sheet of a function's globals is shared by all the
-calls that run the function while those stay as they are. Each call has another for its arguments and look-ups.
+calls that run the function while those stay as they are. Each call has another for its arguments and look-ups. A place
+is read *whole* if all that can be reached from it may be read. A *spot* is where a write may land: an object and a key
+in it.
 """
 
 import builtins
@@ -21,7 +23,7 @@ from atonce._objects.bytecode import usage_of
 from atonce._objects.classes import ancestry, is_written_in_python, member_of, members, namespace_of, slots_of
 from atonce._objects.reads import places as steps
 from atonce._objects.reads.places import ABSENT, DICTS, SEQUENCES, SETS, Place, Step, is_class, is_module, is_one_of
-from atonce._objects.usage import Call, Import, Lookup, Usage, Use
+from atonce._objects.usage import CallSite, Import, Lookup, Usage, Use
 
 _OUTLOOK_BUDGET = 20_000  # places under one value; what lies beyond is left to the check when the call is claimed
 _DEEPEST_EXPANSION = 3
@@ -40,12 +42,12 @@ Spot = tuple[int, Any]  # the identity of what holds a value, and the key under 
 class Mode(Enum):
     OBSERVED = auto()  # the code is watched, so a look-up counts by the key that it turns out to use
     FORESEEN = auto()  # the code may run unwatched, so such a look-up reads the whole container
-    OUTLOOK = auto()  # the same for the scout, which also minds what is only printed or updated
+    OUTLOOK = auto()  # as FORESEEN, but what is only printed or updated counts too; see outlook.py
     WRITES = auto()  # only where the code may write is wanted
 
 
 def spot_of(holder: object, key: object) -> Spot:
-    """A module's attribute and its global are one spot."""
+    """The spot for a key of an object. A module's attribute and its global are one spot."""
     return id(namespace_of(holder) if is_module(holder) else holder), key  # type: ignore[arg-type]
 
 
@@ -100,7 +102,7 @@ def _resolve(route: tuple[str, ...], names: dict[str, Any]) -> Any:
     return value
 
 
-def _only_shows(call: Call, names: dict[str, Any]) -> bool:
+def _only_shows(call: CallSite, names: dict[str, Any]) -> bool:
     """Whether the call prints or logs its arguments."""
     route = call.callee.route if call.callee else ()
     if not (route and call.is_dropped):
@@ -124,7 +126,7 @@ class Sheet:
 
     # These belong to `history.py` and `outlook.py`.
     is_stale = False
-    has_changed = False  # so later calls need another, even if this one holds
+    has_changed = False  # calls have changed it, so later calls need a new sheet even if this one holds
     restless: Place | None = None
     probes: tuple[list[Any], list[object]] | None = None
     holders: Any = None
@@ -132,15 +134,15 @@ class Sheet:
     def __init__(self, mode: Mode) -> None:
         self.mode = mode
         self.read: list[Place] = []
-        self.whole: list[Place] = []  # those among them that have a state
+        self.whole: list[Place] = []  # the places in `read` that have a snapshot
         self.lookups: list[tuple[Lookup, Place, dict[str, Any]]] = []  # to be observed, with their code's globals
         self.writes: dict[Spot, Any] = {}  # where the code may write, with the holders
-        self.totals: set[Spot] = set()  # those among them that it only ever adds to
+        self.totals: set[Spot] = set()  # the spots in `writes` that the code only ever adds to
         self.called: list[FunctionType] = []  # functions of the user's that are seen if they run
-        self.escaped: list[FunctionType] = []  # those that may run unseen, or not need to run again
+        self.escaped: list[FunctionType] = []  # those that may run unseen, or whose results may be cached
         self.classes: list[type] = []
         self.contextual: list[Place] = []  # the values of context variables, which only the caller's context can check
-        self.caches: list[Place] = []  # of the functions under `lru_cache`
+        self.caches: list[Place] = []  # the places of the functions under `lru_cache`
         self.environment: list[str | None] = []  # the variables that unwatched code reads; None for all
         self.waiting: list[tuple[Use, str, dict[str, Any], bool]] = []  # for modules that are not imported yet
         self.libraries: list[Any] = []  # for the scout: the libraries' modules, functions and objects that were met
@@ -167,7 +169,7 @@ class Sheet:
         return found
 
     def note(self, place: Place | None) -> None:
-        """The code reads which value this place holds, and so does it those on the way."""
+        """Notes that the code reads which value this place holds, and likewise each place on the way to it."""
         while place and not place.is_read:
             place.is_read = True
             self.read.append(place)
@@ -177,7 +179,7 @@ class Sheet:
         self.writes[spot_of(holder, key)] = holder
 
     def note_whole(self, place: Place, depth: int = 0) -> None:
-        """The code may read all that can be reached from this place."""
+        """Notes that the code may read all that can be reached from this place."""
         if self.mode is Mode.WRITES:
             return
         self.note(place)
@@ -240,7 +242,7 @@ class Sheet:
             self._follow(*self._to_do.pop())
 
     def seal(self) -> None:
-        """Nothing more will be followed."""
+        """Declares that nothing more will be followed, and frees what that needed."""
         self.is_sealed = True
         self._places.clear()
         self._done.clear()
@@ -331,7 +333,9 @@ class Sheet:
         elif step is steps.size or member_of(type(value), "__bool__") or member_of(type(value), "__len__"):
             self.note_whole(place)
 
-    def _pass(self, place: Place, call: Call, position: int | str | None, names: dict[str, Any], is_seen: bool) -> None:
+    def _pass(
+        self, place: Place, call: CallSite, position: int | str | None, names: dict[str, Any], is_seen: bool
+    ) -> None:
         if self.mode is not Mode.OUTLOOK and _only_shows(call, names):
             return
         callee = _resolve(call.callee.route, names) if call.callee else ABSENT
@@ -445,7 +449,7 @@ class Sheet:
         self._bound(use, shared, place, names, is_seen)
 
     def _overridden(self, use: Use, place: Place, name: str, names: dict[str, Any], is_seen: bool) -> None:
-        """`super()` may lead to any definition in the ancestry."""
+        """Follows an attribute of `super()`, which may lead to any definition in the ancestry."""
         for index, base in enumerate(ancestry(place.value if is_class(place.value) else type(place.value))[1:-1], 1):
             if name in members(base):
                 self._bound(use, self.child(place, steps.overridden, (index, name)), place, names, is_seen)
@@ -478,12 +482,12 @@ class Sheet:
     # Calls.
 
     def call(self, place: Place, receiver: Place | None, is_seen: bool) -> None:
-        """The value of `place` may be called, as a method of `receiver` if there is one."""
+        """Notes that the value of `place` may be called, as a method of `receiver` if there is one."""
         value = place.value
         self.note(place)
         if receiver:
             self.bind(value, 0, receiver, is_seen)
-        if not self._is_new(Call, place, is_seen):
+        if not self._is_new(CallSite, place, is_seen):
             return
         if _is_users_function(value):
             self._enter(place, is_seen and self.mode is Mode.OBSERVED)
@@ -503,7 +507,7 @@ class Sheet:
             self.note_whole(place)
 
     def _unwrap(self, place: Place, inner: Place, is_seen: bool) -> None:
-        """A library's decorator may keep the function's results, or other functions to choose from."""
+        """Follows a call through a decorator, which may keep results or other functions to choose from."""
         value = place.value
         if type(value) is _lru_cache_wrapper:
             self.note_cache(place)

@@ -128,7 +128,7 @@ def holds(fact: Fact, stamp: Any) -> bool:
 
 
 def digest_of(fact: Fact, stamp: Any) -> bytes | None:
-    """None for a file that has changed since its stamp was taken."""
+    """A digest of the fact as it was when `stamp` was taken, or None for a file that has changed since."""
     if fact[0] != "file":
         return digest(stamp)
     name, (status, contents) = fact[1], stamp
@@ -143,7 +143,7 @@ def digest_of(fact: Fact, stamp: Any) -> bytes | None:
 
 
 def is_credential(fact: Fact) -> bool:
-    """Whether it says who pays, and not what is asked."""
+    """Whether it is an environment variable that holds a credential, which says who pays and not what is asked."""
     name = fact[1].upper()
     return fact[0] == "environment variable" and (
         (is_secret(name) and "_" in name) or name in ("HF_TOKEN", "GITHUB_TOKEN")
