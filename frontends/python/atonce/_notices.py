@@ -13,7 +13,8 @@ _TOLERATED_WASTE = 0.1
 
 
 def are_wanted() -> bool:
-    return os.environ.get("ATONCE_NOTICES") != "0" and os.environ.get("ATONCE_DISABLE") != "1"
+    """Whether notices are printed. `ATONCE_DISABLE` is read as schedules.c reads it."""
+    return os.environ.get("ATONCE_NOTICES") != "0" and os.environ.get("ATONCE_DISABLE", "") in ("", "0")
 
 
 def reads_input(code: CodeType) -> bool:
