@@ -60,8 +60,9 @@ def test_too_few_vectors_are_not_taken_for_a_split_batch_or_stored(ai, provider,
         refusal(400, "'n' : number must be at most 1"),
         sending({"detail": "Invalid n value (currently only n = 1 is supported)"}, 422),
         refusal(500, "Only one completion choice is allowed"),
+        refusal(200, "n must be 1", code=400),
     ],
-    ids=["Groq", "DeepSeek", "llama.cpp"],
+    ids=["Groq", "DeepSeek", "llama.cpp", "a gateway"],
 )
 def test_n_where_it_must_be_one(ai, provider, failure):
     provider.usual = refusing(lambda body: "n" in body, failure)

@@ -5,6 +5,7 @@ import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -65,6 +66,19 @@ def test_samples_keep_their_order_when_they_are_moved_in_several_runs(resume, wr
     for _ in range(2):
         assert resume(write("three.py", program.format(3))).stdout.split() == [*old, "SAMPLE", "#1"]
     assert len(provider.requests) == 1
+
+
+def test_a_failed_generation_is_asked_for_again(resume, provider, store):
+    [(whole,)] = query(store, "SELECT value FROM entries WHERE function = 'atonce.ai.stream'")
+    failed = whole.replace(b"\x04stop", b"\x05abort")
+    with closing(sqlite3.connect(store)) as database, database:
+        change = "UPDATE entries SET value = ?, checksum = ? WHERE value = ?"
+        database.execute(change, (failed, sha256(failed).digest()[:8], whole))
+    for _ in range(2):
+        done = resume("models.py")
+        assert done.stdout == printed("models.py").replace("' #4'", "' #1'")
+        assert "Warning" not in done.stderr
+    assert provider.prompts == ["a b"]
 
 
 def test_a_moved_entry_still_depends_on_the_model(resume, write, provider):

@@ -15,6 +15,7 @@ from atonce.ai._errors import Failure, Outcome
 Json = dict[str, Any]
 
 _WRONG_REQUEST = (400, 422)
+_ONLY_AN_ERROR = re.compile(rb'\s*\{\s*"error"\s*:\s*\{')  # a gateway may pass a refusal on with a good status
 _ABOUT_FORMAT = re.compile(r"response_format|schema|strict|structured|grammar", re.IGNORECASE)
 _ABOUT_CHOICES = re.compile(r"only one (completion )?(choice|candidate)", re.IGNORECASE)  # llama.cpp's status is 500
 _TOO_LARGE = re.compile(r"too large", re.IGNORECASE)  # OpenAI's status is 429 for more than a whole minute allows
@@ -100,9 +101,11 @@ class Negotiated:
 
     def next_event(self) -> bytes | None:
         while (event := self._transfer.next_event()) is None:
-            status, _, said, failure = self._transfer.reply()
-            is_refused = failure and failure[0] == "status"
-            if not (is_refused and self._dialect.concede(self._body, status, said.decode(errors="replace"))):
+            _, _, said, failure = self._transfer.reply()
+            if not failure and _ONLY_AN_ERROR.match(said):
+                failure = self._transfer.failure_in(said)
+            status = failure[2] if failure else 0
+            if not (status and self._dialect.concede(self._body, status, said.decode(errors="replace"))):
                 break
             self._transfer = self._start(self._dialect.phrase(self._body))
         return event

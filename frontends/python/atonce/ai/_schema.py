@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from operator import ge, gt, le, lt
 from typing import Any
 from urllib.parse import unquote
@@ -82,6 +81,13 @@ def _has_type(value: object, name: object) -> bool:
     return kinds is None or type(value) in kinds or is_whole
 
 
+def _is_multiple(number: float, step: float) -> bool:
+    """Goes by the decimal digits, so that 0.3 is a multiple of 0.1."""
+    from fractions import Fraction  # slow to import, and seldom needed
+
+    return (isinstance(number, int) or math.isfinite(number)) and not Fraction(str(number)) % Fraction(str(step))
+
+
 def _search(pattern: str, text: str) -> bool | None:
     """None for a pattern that Python's `re` cannot read."""
     try:
@@ -105,8 +111,7 @@ def _broken_keywords(value: Any, schema: Schema) -> Iterator[str]:
     if type(value) in _NUMBER:
         yield from _broken_bounds(value, schema, _BOUNDS)
         step: Any = schema.get("multipleOf")
-        is_finite = isinstance(value, int) or math.isfinite(value)
-        if type(step) in _NUMBER and step and (not is_finite or Fraction(str(value)) % Fraction(str(step))):
+        if type(step) in _NUMBER and step and not _is_multiple(value, step):
             yield "multipleOf"
     if isinstance(value, str) and _search(_member(schema, "pattern", str), value) is False:
         yield "pattern"
