@@ -8,6 +8,7 @@ from functools import partial
 import pytest
 
 from support.paths import COMMAND, PACKAGES
+from support.postgres import started_postgres
 from support.process import run
 from support.provider import KEY, Provider
 
@@ -19,6 +20,10 @@ os.environ["ATONCE_PYTHON"] = sys.executable
 os.environ["ATONCE_NOTICES"] = "0"  # whether a run gives one depends on the clock
 for setting in ("ATONCE_DISABLE", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
     os.environ.pop(setting, None)
+# No default of libpq's may lead to a server that is not the tests' own.
+for setting in [name for name in os.environ if name.startswith("PG")]:
+    del os.environ[setting]
+os.environ |= {"PGHOST": "/nonexistent", "PGPASSFILE": "/nonexistent", "PGGSSENCMODE": "disable"}
 # A shell starts a background job with Ctrl-C ignored, and the programs under test would inherit that.
 if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -47,6 +52,13 @@ def write(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A PostgreSQL server on loopback; see `support.postgres`."""
+    with started_postgres() as server:
+        yield server
 
 
 @pytest.fixture

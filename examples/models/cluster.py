@@ -1,16 +1,17 @@
 """Counts primes on a Dask cluster, with a plain loop. Needs `pip install "dask[distributed]"`.
 
-python examples/models/cluster.py [SCHEDULER_ADDRESS]
+python examples/models/cluster.py [SCHEDULER_ADDRESS] [--store postgresql://HOST/DATABASE]
 
-Without an address, it starts a cluster of two workers on this machine.
+Without an address, it starts a cluster of two workers on this machine. With a store, each block is counted once,
+however many machines run this and whichever clusters they use.
 """
 
+import argparse
 import math
-import sys
 
 from distributed import Client
 
-from atonce import annotate, opportunistic
+from atonce import Run, annotate, opportunistic
 
 BLOCK = 25_000
 
@@ -28,13 +29,19 @@ def primes_below(end: int) -> int:
     return total
 
 
-def connect() -> Client:
-    if len(sys.argv) > 1:
-        return Client(sys.argv[1])
+def connect(scheduler: str | None) -> Client:
+    if scheduler:
+        return Client(scheduler)
     return Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
 
 
 if __name__ == "__main__":
-    with connect() as client:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("scheduler", nargs="?")
+    parser.add_argument("--store")
+    options = parser.parse_args()
+    with connect(options.scheduler) as client, Run(store=options.store) as run:
         count_primes = annotate(count_primes, "pure", executor=client.get_executor())
         print(primes_below(200_000), "primes below 200,000")
+    if options.store:
+        print(run.stats["calls_shared"], "of the blocks came from the store")

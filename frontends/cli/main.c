@@ -7,6 +7,7 @@
 #include "frontends/cli/completion.h"
 #include "frontends/cli/help.h"
 #include "frontends/cli/terminal.h"
+#include "rules/store/address.h"
 
 // GLib's allocators and the heap end the process with a fatal message when the system has no more to give.
 static void report_exhaustion(const char *domain, GLogLevelFlags level, const char *message, void *data)
@@ -70,6 +71,16 @@ static bool dispatch(char **words, GError **error)
     return true;
 }
 
+// A message may quote any word of the command line, and a store's URL may have been put in the wrong place.
+static void conceal_passwords(GError *error, char **words)
+{
+    GString *message = g_string_new(error->message);
+    for (; *words; words++)
+        address_conceal(message, *words);
+    g_free(error->message);
+    error->message = g_string_free(message, false);
+}
+
 int main(int argc, char **argv)
 {
     signal(SIGPIPE, SIG_IGN);
@@ -78,5 +89,7 @@ int main(int argc, char **argv)
 
     GError *error = NULL;
     bool done = dispatch(argv + MIN(argc, 1), &error);
+    if (error)
+        conceal_passwords(error, argv);
     terminal_exit(done, error);
 }

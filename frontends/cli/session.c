@@ -133,9 +133,12 @@ static bool start_broker(Session *session, GError **error)
 static void move_rules(Session *session, bool (*move)(Machine *, Store *, GError **))
 {
     g_autoptr(GError) error = NULL;
-    if (session->store && !move(session->machine, session->store, &error))
+    if (!session->store)
+        return;
+    if (!move(session->machine, session->store, &error))
         warn(session, error->message);
-    g_autofree char *notice = session->store ? store_take_notice(session->store) : NULL;
+    store_wait(session->store, STORE_EVERYTHING);
+    g_autofree char *notice = store_take_notice(session->store);
     if (notice)
         warn(session, notice);
 }

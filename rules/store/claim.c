@@ -6,7 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "rules/store/database.h"
+#include "rules/store/backend.h"
+#include "rules/store/postgres/postgres.h"
 
 // Each call has a slot, chosen by its digest. The length of the locked range is the holder's process id, which this
 // kind of lock does not report. Two calls that meet in a slot merely take turns.
@@ -15,7 +16,7 @@ enum { SLOT_BITS = 23, SLOT_NUMBER_BITS = 39 };
 #define PATIENCE (2 * G_TIME_SPAN_MINUTE)
 
 // A store's file as this process claims in it. Locks through one descriptor do not exclude each other, so the table
-// does that for threads.
+// does that for threads. A server has the table too, and no descriptor.
 typedef struct {
     int descriptor;   // or -1
     GHashTable *held; // from a slot to its Claim
@@ -24,6 +25,7 @@ typedef struct {
 
 struct Claim {
     ClaimFile *file;
+    Server *server; // which has the lock in the file's place; or NULL
     int64_t slot;
     const void *loop;
     int64_t deadline;
@@ -92,9 +94,10 @@ Claim *claim_new(const Store *store, Digest call, const void *loop)
     memcpy(&number, call.bytes, sizeof number);
     number %= (uint64_t)1 << SLOT_NUMBER_BITS;
 
+    Server *server = postgres_server_of(&store);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     Claim *claim = g_new(Claim, 1);
-    *claim = (Claim){acquire_file(store->location), FIRST_SLOT + (off_t)(number << SLOT_BITS), loop,
+    *claim = (Claim){acquire_file(store->location), server, FIRST_SLOT + (off_t)(number << SLOT_BITS), loop,
                      g_get_monotonic_time() + PATIENCE};
     return claim;
 }
@@ -120,33 +123,63 @@ static bool is_worth_waiting_for(const Claim *claim)
            (range.l_type == F_UNLCK || (range.l_start == claim->slot && !is_stopped(range.l_len)));
 }
 
-bool claim_try(Claim *claim)
+typedef enum { WAIT, GO_AHEAD, ASK_SERVER } Verdict;
+
+// The server is asked outside the lock, so that the handlers of a fork may take their locks in any order.
+static Verdict try_here(Claim *claim)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     ClaimFile *file = claim->file;
     const Claim *holder = g_hash_table_lookup(file->held, &claim->slot);
-    if (holder == claim || g_get_monotonic_time() > claim->deadline)
-        return true;
+    if (g_get_monotonic_time() > claim->deadline)
+        return GO_AHEAD;
+    if (holder && holder != claim)
+        return holder->loop && holder->loop != claim->loop ? GO_AHEAD : WAIT;
+    if (claim->server) {
+        g_hash_table_insert(file->held, &claim->slot, claim);
+        return ASK_SERVER;
+    }
     if (holder)
-        return holder->loop && holder->loop != claim->loop;
+        return GO_AHEAD;
 
     if (file->descriptor < 0)
         file->descriptor = open(file->location, O_RDWR | O_CLOEXEC);
     struct flock range = range_of(claim, F_WRLCK);
     if (fcntl(file->descriptor, F_OFD_SETLK, &range) != 0)
-        return errno != EAGAIN || !is_worth_waiting_for(claim);
+        return errno == EAGAIN && is_worth_waiting_for(claim) ? WAIT : GO_AHEAD;
     g_hash_table_insert(file->held, &claim->slot, claim);
-    return true;
+    return GO_AHEAD;
+}
+
+bool claim_try(Claim *claim)
+{
+    Verdict verdict = try_here(claim);
+    return verdict == ASK_SERVER ? server_try_lock(claim->server, claim->slot) : verdict == GO_AHEAD;
+}
+
+void claim_pause(void)
+{
+    server_pause(CLAIM_PAUSE_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
+}
+
+static bool is_holder(const Claim *claim)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    return g_hash_table_lookup(claim->file->held, &claim->slot) == claim;
 }
 
 void claim_free(Claim *claim)
 {
     if (!claim)
         return;
+    bool holds = is_holder(claim);
+    if (holds && claim->server)
+        server_unlock(claim->server, claim->slot);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    if (g_hash_table_lookup(claim->file->held, &claim->slot) == claim) {
+    if (holds) {
         struct flock range = range_of(claim, F_UNLCK);
-        fcntl(claim->file->descriptor, F_OFD_SETLK, &range);
+        if (!claim->server)
+            fcntl(claim->file->descriptor, F_OFD_SETLK, &range);
         g_hash_table_remove(claim->file->held, &claim->slot);
     }
     g_rc_box_release_full(claim->file, clear_file);

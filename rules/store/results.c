@@ -1,6 +1,6 @@
 #include "rules/store/results.h"
 
-#include "rules/store/database.h"
+#include "rules/store/backend.h"
 
 struct Results {
     Store *store;

@@ -9,7 +9,7 @@
 typedef struct Results Results;
 
 // Takes ownership of `store`. If `continuing`, the numbers go on from those of this process's other continuing runs
-// on the same file: one program may be many short runs.
+// on the same store: one program may be many short runs.
 Results *results_new(Store *store, bool resume, bool continuing);
 Results *results_ref(Results *results);
 void results_unref(Results *results); // takes NULL too

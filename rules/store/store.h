@@ -1,7 +1,9 @@
-// The store: results and derived rules in one SQLite file, which several threads and processes may use at once.
-// docs/store.md gives the format. It holds bytes under digests, and nothing in it is ever run as a program.
+// The store: results and derived rules in a SQLite file or on a PostgreSQL server, which several threads and processes
+// may use at once. docs/store.md gives the format. It holds bytes under digests, and nothing in it is ever run as a
+// program.
 //
-// What `store_put` has kept survives the process being killed. A failure leaves all that was there before.
+// What `store_put` has kept survives the process being killed, once `store_wait` has returned. A failure leaves all
+// that was there before.
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
@@ -44,20 +46,30 @@ typedef struct {
 
 typedef struct Store Store;
 
-// STORE_CREATE also brings a file of an earlier format up to date. A store that was opened with STORE_EXISTING is
-// for rules/store/upkeep.h only.
-typedef enum { STORE_EXISTING, STORE_CREATE } StoreOpening;
+typedef enum {
+    STORE_CREATE,      // for a run; it also brings a file of an earlier format up to date
+    STORE_EXISTING,    // for rules/store/upkeep.h only
+    STORE_DESTINATION, // the same, but it is created or brought up to date
+} StoreOpening;
 
-// Fails, and changes nothing, if the file is not a store or is of a later version.
-Store *store_open(const char *path, StoreOpening opening, GError **error);
+// `place` is a path or a server's URL. Fails, and changes nothing, if what is there is not a store or is of a later
+// version. A server that is away fails only upkeep: a run goes on with a local file, and gets a notice.
+Store *store_open(const char *place, StoreOpening opening, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
-int store_version(Store *store); // of the file's format
+const char *store_name(const Store *store); // for messages; it holds no password
+int store_version(Store *store);            // of its format
 
-// Any use of a store may find its file damaged, and salvage it. This returns, once, a message about that for the
-// user, which the caller frees; or NULL.
+// Any use of a store may find its file damaged and salvage it, or find its server gone. This returns, once, a message
+// about that for the user, which the caller frees; or NULL.
 char *store_take_notice(Store *store);
+
+// A server gets writes in the background, in their order. A mark stands for the entries that have been put so far, and
+// `store_wait` returns when those are safe. Closing a store waits for everything. A file never needs waiting for.
+#define STORE_EVERYTHING UINT64_MAX // a mark for all the writes so far, of notes too
+uint64_t store_mark(Store *store);
+void store_wait(Store *store, uint64_t mark);
 
 // Returns NULL if there is no such entry, or with an error if the store or the entry is damaged.
 GBytes *store_get(Store *store, const EntryKey *key, GError **error);

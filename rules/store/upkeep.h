@@ -1,4 +1,4 @@
-// Looking into a store, and trimming it.
+// Looking into a store, trimming it, and copying it.
 #pragma once
 #include "rules/store/store.h"
 
@@ -24,3 +24,11 @@ typedef struct {
 
 // Removes the selected entries and gives their space back to the disk; or if `only_count`, changes nothing.
 bool store_prune(Store *store, const StoreSelection *selection, bool only_count, uint64_t *count, GError **error);
+
+typedef struct {
+    uint64_t copied, damaged; // entries; the damaged ones are left out
+} StoreCopy;
+
+// Copies all entries and notes, which replace those that `to` has under the same keys. After a failure some have been
+// copied, and copying again does no harm.
+bool store_copy(Store *from, Store *to, StoreCopy *counts, GError **error);

@@ -197,9 +197,20 @@ static void announce_pause(const Broker *broker)
     warn(broker, notice);
 }
 
+// The program sees an answer only when the store has it safe.
+static void wait_for_store(const Broker *broker, const ServiceCall *call)
+{
+    Store *store = results_store(call->use->results);
+    store_wait(store, call->mark);
+    g_autofree char *notice = broker->options.warn ? store_take_notice(store) : NULL;
+    warn(broker, notice);
+}
+
 static void forget(Broker *broker, Awaited *awaited)
 {
     const ServiceCall *call = awaited->call;
+    if (call_is_over(&call->base) && call->use->results)
+        wait_for_store(broker, call);
     if (call_is_over(&call->base) && call->trouble && !broker->has_warned) {
         warn(broker, call->trouble);
         broker->has_warned = true;

@@ -37,12 +37,6 @@ static void note_trouble(ServiceCall *call, const GError *error, const char *con
     call->trouble = g_strdup_printf("%s; %s", error->message, consequence);
 }
 
-static void note_salvage(ServiceCall *call)
-{
-    if (!call->trouble)
-        call->trouble = store_take_notice(results_store(call->use->results));
-}
-
 static void keep_answer(ServiceCall *call)
 {
     g_autoptr(GError) error = NULL;
@@ -55,7 +49,7 @@ static void keep_answer(ServiceCall *call)
                     secrets->key_name);
     if (error || !store_put(results_store(call->use->results), &call->key, value, &error))
         note_trouble(call, error, "the run goes on, but its results may not be kept");
-    note_salvage(call);
+    call->mark = store_mark(results_store(call->use->results));
 }
 
 void service_answer(ServiceCall *call, const char *text, size_t length)
@@ -104,7 +98,6 @@ static bool find_answer(ServiceCall *call)
     call->answer = value ? read_text(value, &error) : NULL;
     if (error)
         note_trouble(call, error, "calls are made again");
-    note_salvage(call);
     return call->answer != NULL;
 }
 
@@ -127,7 +120,7 @@ static void *wait_for_claim(void *data)
 {
     ServiceCall *call = data;
     while (call_is_needed(&call->base, call_attempt(&call->base))) {
-        g_usleep(CLAIM_PAUSE_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
+        claim_pause();
         if (claim_try(call->claim)) {
             go_ahead(call);
             return NULL;

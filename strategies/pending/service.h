@@ -64,6 +64,7 @@ struct ServiceCall {
     char *failure;
     const char *warning; // about the answer, or NULL
     char *trouble;       // with the store, or NULL
+    uint64_t mark;       // to wait for with `store_wait` before the answer is used
 };
 
 // Takes ownership of `arguments`. The call is ready to be submitted, with its answer if the store has that.

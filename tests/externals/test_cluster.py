@@ -53,6 +53,14 @@ def test_the_example(python, tmp_path):
     assert python(EXAMPLES / "models" / "cluster.py", cwd=tmp_path).stdout == "17984 primes below 200,000\n"
 
 
+@pytest.mark.postgres
+def test_two_clusters_share_a_store_on_postgresql(python, postgres, tmp_path):
+    command = [EXAMPLES / "models" / "cluster.py", "--store", postgres.new_store()]
+    for stored in (0, 8):
+        printed = python(*command, cwd=tmp_path, env={"XDG_DATA_HOME": tmp_path}).stdout
+        assert printed == f"17984 primes below 200,000\n{stored} of the blocks came from the store\n"
+
+
 @pytest.mark.races("a worker is killed while Dask's threads hand out its jobs")
 def test_killing_a_worker_changes_no_result(python, write, tmp_path):
     done = python(write("killed_worker.py", KILLED_WORKER), tmp_path, cwd=tmp_path)

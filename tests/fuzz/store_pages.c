@@ -1,7 +1,7 @@
 // A damaged store's pages. The input's first half is the file and the rest its log; every field found can be read.
 #include <string.h>
 
-#include "rules/store/pages.h"
+#include "rules/store/sqlite/pages.h"
 #include "tests/fuzz/fuzz.h"
 
 static bool read_fields(const FoundRow *row, void *checksum)

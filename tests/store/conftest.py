@@ -3,9 +3,20 @@ from textwrap import dedent
 import pytest
 
 
+def pytest_generate_tests(metafunc):
+    """A test of a store runs on a file and on a server, unless it is marked as being for one of them."""
+    if "store" in metafunc.fixturenames and not metafunc.definition.get_closest_marker("file_only"):
+        server = pytest.param("server", marks=[pytest.mark.long, pytest.mark.postgres])
+        is_for_server = metafunc.definition.get_closest_marker("postgres")
+        metafunc.parametrize("store", ["server"] if is_for_server else ["file", server], indirect=True)
+
+
 @pytest.fixture
-def store(tmp_path):
-    return tmp_path / "answers.db"
+def store(request, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    if getattr(request, "param", "file") == "file":
+        return tmp_path / "answers.db"
+    return request.getfixturevalue("postgres").new_store()
 
 
 @pytest.fixture

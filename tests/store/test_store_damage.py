@@ -12,6 +12,8 @@ import pytest
 from support.paths import COMMAND
 from support.process import started
 
+pytestmark = pytest.mark.file_only
+
 PAGE = 4096
 COUNT = 120
 ANSWERS = f"""

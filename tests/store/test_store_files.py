@@ -1,11 +1,9 @@
 """Files that are not stores, damaged stores, a full disk, and the store command."""
 
-import sqlite3
-from contextlib import closing
-
 import pytest
 
 from support.paths import COMMAND
+from support.postgres import query
 from support.process import run
 
 EMBED = "from atonce import ai\nprint(ai.embed('abc'))"
@@ -24,17 +22,13 @@ print(square(1), square(2), sample())
 """
 
 
-def change(path, statement):
-    with closing(sqlite3.connect(path)) as database, database:
-        return database.execute(statement).fetchall()
-
-
 @pytest.mark.parametrize("content", [b"x", b"my notes\n" * 200, None], ids=["byte", "text", "database"])
+@pytest.mark.file_only
 def test_a_file_that_is_not_a_store_is_left_alone(atonce, stored_run, store, provider, content):
     if content:
         store.write_bytes(content)
     else:
-        change(store, "CREATE TABLE entries (name)")
+        query(store, "CREATE TABLE entries (name)")
     before = store.read_bytes()
     for done in (
         stored_run(EMBED, status=2),
@@ -48,9 +42,10 @@ def test_a_file_that_is_not_a_store_is_left_alone(atonce, stored_run, store, pro
     assert not provider.requests
 
 
+@pytest.mark.file_only
 def test_a_store_of_a_later_version_is_left_alone(stored_run, store):
     stored_run(EMBED)
-    change(store, "PRAGMA user_version = 3")
+    query(store, "PRAGMA user_version = 3")
     before = store.read_bytes()
     assert "has format version 3, and this atonce reads up to 2" in stored_run(EMBED, status=2).stderr
     assert store.read_bytes() == before
@@ -65,7 +60,7 @@ def test_a_store_in_a_missing_folder(atonce, write, tmp_path, provider):
 
 def test_a_damaged_entry_is_made_again(stored_run, store):
     stored_run(EMBED)
-    change(store, "UPDATE entries SET value = x'4e'")
+    query(store, "UPDATE entries SET value = substr(value, 2)")
     done = stored_run(EMBED)
     assert done.stdout == "[3.0, 0.5]\n"
     assert "is damaged" in done.stderr
@@ -80,6 +75,7 @@ def test_a_damaged_entry_is_made_again(stored_run, store):
     ],
     ids=["py", "hs"],
 )
+@pytest.mark.file_only
 def test_a_full_disk_gives_one_message_and_damages_nothing(stored_run, write, store, provider, name, program):
     stored_run(EMBED)
     small_files = 'trap "" XFSZ; ulimit -f 200; exec "$@"'
@@ -87,8 +83,8 @@ def test_a_full_disk_gives_one_message_and_damages_nothing(stored_run, write, st
     assert done.stdout == "20\n"
     assert done.stderr.count("cannot write to the store") == 1
 
-    assert change(store, "PRAGMA integrity_check") == [("ok",)]
-    [(kept,)] = change(store, "SELECT count(*) FROM entries WHERE kind = 'unordered'")
+    assert query(store, "PRAGMA integrity_check") == [("ok",)]
+    [(kept,)] = query(store, "SELECT count(*) FROM entries WHERE kind = 'unordered'")
     assert 0 < kept < 20
     provider.requests.clear()
     stored_run(EMBED)
@@ -107,7 +103,7 @@ def test_info_counts_and_prune_removes_what_earlier_code_left(atonce, stored_run
     assert rows(atonce, store) == [["__main__.sample", "unordered", "1", "0"], ["__main__.square", "pure", "4", "2"]]
     assert atonce("store", "prune", store, "--dry-run").stdout == "would remove 2 stale entries\n"
     assert atonce("store", "prune", store).stdout == "removed 2 stale entries\n"
-    assert change(store, "SELECT value FROM entries WHERE kind = 'pure' ORDER BY 1") == [(b"i\x011",), (b"i\x014",)]
+    assert query(store, "SELECT value FROM entries WHERE kind = 'pure' ORDER BY 1") == [(b"i\x011",), (b"i\x014",)]
 
 
 BRANCHES = """
@@ -161,14 +157,15 @@ def test_replies_are_listed_under_the_function_that_last_asked(atonce, stored_ru
 
 def test_prune_selects_by_function_kind_and_age(atonce, stored_run, store):
     stored_run(SQUARES.format("*"))
-    change(store, "UPDATE entries SET used = used - 10 * 24 * 3600 WHERE kind = 'unordered'")
+    query(store, "UPDATE entries SET used = used - 10 * 24 * 3600 WHERE kind = 'unordered'")
     selections = {"--function square": 2, "--function s*": 3, "--kind unordered": 1, "--older-than 9": 1}
     for options, count in {**selections, "--older-than 11": 0, "--kind pure --older-than 9": 0}.items():
         assert atonce("store", "prune", store, "--dry-run", *options.split()).stdout.split()[2] == str(count)
     assert atonce("store", "prune", store, "--all").stdout == "removed 3 entries\n"
-    assert rows(atonce, store) == change(store, "SELECT * FROM notes") == []
+    assert rows(atonce, store) == query(store, "SELECT * FROM notes") == []
 
 
+@pytest.mark.file_only
 def test_the_command_creates_no_store(atonce, store):
     assert "No such file" in atonce("store", "info", store, status=None).stderr
     assert not store.exists()

@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import sqlite3
 import subprocess
 import threading
 import time
@@ -13,6 +12,7 @@ from contextlib import closing
 import pytest
 
 from support.paths import COMMAND
+from support.postgres import Proxy, Url, query
 from support.process import started
 from support.provider import PATIENCE, answer
 
@@ -38,9 +38,12 @@ def answer_in(value):
 
 
 def stored_answers(store):
-    with closing(sqlite3.connect(store)) as database:
-        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        return {answer_in(value) for (value,) in database.execute("SELECT value FROM entries")}
+    if isinstance(store, Url):  # the server goes on with what it was sent before the kill
+        while store.sql("SELECT 1 FROM pg_stat_activity WHERE application_name = 'atonce'"):
+            time.sleep(0.01)
+    else:
+        assert query(store, "PRAGMA integrity_check") == [("ok",)]
+    return {answer_in(value) for (value,) in query(store, "SELECT value FROM entries")}
 
 
 class Killer:
@@ -110,3 +113,19 @@ def test_a_store_opens_after_a_kill_while_it_was_being_made(atonce, write, tmp_p
             time.sleep(step / 4000)
             process.kill()
         assert atonce("store", "info", store).stdout.startswith(f"{store}: format version 2")
+
+
+@pytest.mark.postgres
+def test_a_store_on_a_server_opens_after_a_kill_while_it_was_being_made(atonce, write, postgres, provider):
+    program = write("one.hs", 'main = putStrLn (take 1 (llm "a"))')
+    for step in range(6):
+        store = postgres.new_store()
+        with closing(Proxy(postgres.port)) as proxy:
+            command = [COMMAND, "run", program, "--store", store.but(port=proxy.port)]
+            with started(command, stdout=subprocess.DEVNULL) as process:
+                while b"CREATE TABLE" not in proxy.sent and process.poll() is None:
+                    time.sleep(0.0005)
+                time.sleep(step / 500)
+                process.kill()
+        assert atonce("run", program, "--store", store).stdout == "A\n"
+        assert "format version 2, 1 entry" in atonce("store", "info", store).stdout

@@ -1,15 +1,14 @@
 """Which results a later run takes from the store."""
 
 import signal
-import sqlite3
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 
 from support.paths import COMMAND
+from support.postgres import query
 from support.process import started
 from support.provider import PATIENCE, Provider, answer, refusal, silence, together
 
@@ -187,8 +186,7 @@ def test_several_processes_share_one_store(atonce, write, store, provider):
         assert list(pool.map(embed_all, "abcd")) == [""] * 4
     assert embed_all("c") == ""
     assert len(provider.requests) == 160
-    with closing(sqlite3.connect(store)) as database:
-        assert database.execute("SELECT count(*) FROM entries").fetchall() == [(160,)]
+    assert query(store, "SELECT count(*) FROM entries") == [(160,)]
 
 
 POOL = """

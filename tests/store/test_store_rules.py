@@ -1,10 +1,10 @@
 """A second run of a Haskell program reuses the rules that the first derived."""
 
 import json
-import sqlite3
-from contextlib import closing
 
 import pytest
+
+from support.postgres import query
 
 PROGRAM = """
 fib n = if n < 2 then base n else fib (n - 1) + fib (n - 2)
@@ -46,8 +46,7 @@ def test_rules_are_kept_when_a_limit_stops_the_run(stored_run, cost):
 
 def test_damaged_rules_are_derived_again(stored_run, cost, store):
     cost(PROGRAM, "memo")
-    with closing(sqlite3.connect(store)) as database, database:
-        database.execute("UPDATE entries SET value = substr(value, 2)")
+    query(store, "UPDATE entries SET value = substr(value, 2)")
     assert "is damaged" in stored_run(PROGRAM, "-s", "memo", name="fib.hs").stderr
     assert cost(PROGRAM, "memo")["rules"] <= 2
 

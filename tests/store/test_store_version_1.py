@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.file_only
+
 KEPT = Path(__file__).parent / "programs" / "version-1"
 LOOSELY = "matched more loosely"
 
@@ -128,3 +130,14 @@ def test_looking_in_changes_nothing(atonce, resume, store):
     assert store.read_bytes() == (KEPT / "answers.db").read_bytes()
     assert atonce("store", "prune", store, "--kind", "rules").stdout == "removed 1 entry\n"
     assert query(store, "PRAGMA user_version") == [(1,)]
+
+
+@pytest.mark.long
+@pytest.mark.postgres
+def test_a_copy_on_a_server_answers_too(atonce, resume, provider, store, postgres):
+    url = postgres.new_store()
+    assert atonce("store", "copy", store, url).stdout == "copied 10 entries\n"
+    for name, *options in [["models.py"], ["models.py"], ["rules.hs", "-s", "memo", "--max-steps", 500]]:
+        assert resume(name, "--store", url, *options).stdout == printed(name)
+    assert not provider.requests
+    assert "10 entries" in atonce("store", "info", url).stdout

@@ -56,8 +56,6 @@ static void show_notice(Store *store)
 
 static bool show_info(const char *path, GError **error)
 {
-    if (selection_given() || given.dry_run)
-        return command_refuse("these options are for 'atonce store prune'", error);
     g_autoptr(Store) store = store_open(path, STORE_EXISTING, error);
     g_autoptr(GArray) groups = store ? store_groups(store, error) : NULL;
     show_notice(store);
@@ -76,7 +74,7 @@ static bool show_info(const char *path, GError **error)
         add_row(table, &g_array_index(groups, StoreGroup, i));
         total += g_array_index(groups, StoreGroup, i).entries;
     }
-    printf("%s: format version %d, %" PRIu64 " %s\n", path, store_version(store), total, entries_word(total));
+    printf("%s: format version %d, %" PRIu64 " %s\n", store_name(store), store_version(store), total, entries_word(total));
     if (total > 0)
         table_print(table);
     return true;
@@ -115,27 +113,50 @@ static bool prune(const char *path, GError **error)
     return true;
 }
 
+static bool copy(const char *source, const char *destination, GError **error)
+{
+    g_autoptr(Store) from = store_open(source, STORE_EXISTING, error);
+    g_autoptr(Store) to = from ? store_open(destination, STORE_DESTINATION, error) : NULL;
+    StoreCopy counts;
+    bool copied = to && store_copy(from, to, &counts, error);
+    show_notice(from);
+    show_notice(to);
+    if (!copied)
+        return false;
+    printf("copied %" PRIu64 " %s\n", counts.copied, entries_word(counts.copied));
+    if (counts.damaged > 0)
+        fprintf(stderr, "atonce: left out %" PRIu64 " damaged %s\n", counts.damaged, entries_word(counts.damaged));
+    return true;
+}
+
 static bool run(Options *options, GError **error)
 {
-    const char *action = options->operands[0];
-    if (g_str_equal(action, "info"))
-        return show_info(options->operands[1], error);
-    if (g_str_equal(action, "prune"))
-        return prune(options->operands[1], error);
-    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "store takes info or prune and then a file, not '%s'", action);
-    return false;
+    const char *action = options->operands[0], *first = options->operands[1], *second = options->operands[2];
+    bool copies = g_str_equal(action, "copy"), prunes = g_str_equal(action, "prune");
+    if (!copies && !prunes && !g_str_equal(action, "info")) {
+        g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "store takes info, prune or copy and then a store, not '%s'",
+                    action);
+        return false;
+    }
+    if (copies != (second != NULL))
+        return command_refuse(copies ? "store copy needs FROM and TO" : "only 'store copy' takes two stores", error);
+    if (!prunes && (selection_given() || given.dry_run))
+        return command_refuse("these options are for 'atonce store prune'", error);
+    return copies ? copy(first, second, error) : prunes ? prune(first, error) : show_info(first, error);
 }
 
 const Command store_command = {
     .name = "store",
-    .operands = "info|prune FILE",
-    .summary = "Look into a store, or trim it",
-    .details = "An entry is stale if its function, or a helper that it ran, has since been used\n"
-               "with other code. prune removes the entries that meet every option.",
+    .operands = "info|prune|copy STORE [TO]",
+    .summary = "Look into a store, trim it or copy it",
+    .details = "A store is a file or a postgresql:// URL. An entry is stale if its function, or\n"
+               "a helper that it ran, has since been used with other code. prune removes the\n"
+               "entries that meet every option. copy adds all entries to the store TO.",
     .examples = "atonce store info answers.db\n"
-                "atonce store prune answers.db --function llm --older-than 30",
+                "atonce store prune answers.db --function llm --older-than 30\n"
+                "atonce store copy answers.db postgresql://db.example.com/answers",
     .fewest = 2,
-    .most = 2,
+    .most = 3,
     .entries = entries,
     .run = run,
 };

@@ -172,6 +172,7 @@ _StoreKey = tuple[str, str, bytes, bytes, bool]  # atonce._store.keys.Key
 @final
 class Claim:
     def may_go_ahead(self) -> bool: ...  # never blocks; see rules/store/claim.h
+    def pause(self) -> None: ...  # until another try is due
     def release(self) -> None: ...
 
 @final
@@ -181,6 +182,8 @@ class Results:
     def __new__(cls, path: str, resume: bool, continuing: bool, report: Callable[[str, str], None], /) -> Results: ...
     def get(self, key: _StoreKey, number: int, /) -> bytes | None: ...
     def put(self, key: _StoreKey, number: int, value: bytes, /) -> None: ...
+    def mark(self) -> int: ...  # stands for the entries that have been put so far
+    def wait(self, mark: int = ..., /) -> None: ...  # until those are safe; without a mark, until all writes are
     def next_number(self, key: _StoreKey, lowest: int, /) -> int | None: ...  # that has an entry
     def has_named(self, key: _StoreKey, /) -> bool: ...  # whether its function has entries of format 1
     def swap(self, key: _StoreKey, number: int, other: int, /) -> bool: ...

@@ -29,6 +29,12 @@ static PyObject *try_claim(PythonClaim *self, PyObject *Py_UNUSED(unused))
     return PyBool_FromLong(!self->claim || claim_try(self->claim));
 }
 
+static PyObject *pause_claim(PythonClaim *Py_UNUSED(self), PyObject *Py_UNUSED(unused))
+{
+    UNLOCKED(claim_pause());
+    Py_RETURN_NONE;
+}
+
 static PyObject *release_claim(PythonClaim *self, PyObject *Py_UNUSED(unused))
 {
     claim_free(g_steal_pointer(&self->claim));
@@ -43,6 +49,7 @@ static void python_claim_free(PythonClaim *self)
 
 static PyMethodDef claim_methods[] = {
     {"may_go_ahead", (PyCFunction)try_claim, METH_NOARGS, NULL},
+    {"pause", (PyCFunction)pause_claim, METH_NOARGS, NULL},
     {"release", (PyCFunction)release_claim, METH_NOARGS, NULL},
     {0},
 };
@@ -68,11 +75,11 @@ static bool report(const PythonResults *self, const char *topic, const char *mes
     return reported != NULL;
 }
 
-// Reports any salvage and any `error`, which it frees, and returns `result`, which it steals.
+// Reports any notice and any `error`, which it frees, and returns `result`, which it steals.
 static PyObject *conclude(const PythonResults *self, const char *topic, GError *error, PyObject *result)
 {
     g_autofree char *notice = store_take_notice(store_of(self));
-    if (result && ((notice && !report(self, "salvage", notice)) || (error && !report(self, topic, error->message))))
+    if (result && ((notice && !report(self, "notice", notice)) || (error && !report(self, topic, error->message))))
         Py_CLEAR(result);
     g_clear_error(&error);
     return result;
@@ -166,6 +173,20 @@ static PyObject *put(PythonResults *self, PyObject *arguments)
     g_autoptr(GBytes) value = borrow(bytes);
     UNLOCKED(store_put(store_of(self), &key, value, &error));
     return conclude(self, "write", error, Py_NewRef(Py_None));
+}
+
+static PyObject *get_mark(PythonResults *self, PyObject *Py_UNUSED(unused))
+{
+    return PyLong_FromUnsignedLongLong(store_mark(store_of(self)));
+}
+
+static PyObject *wait_for(PythonResults *self, PyObject *arguments)
+{
+    unsigned long long mark = STORE_EVERYTHING;
+    if (!PyArg_ParseTuple(arguments, "|K", &mark))
+        return NULL;
+    UNLOCKED(store_wait(store_of(self), mark));
+    return conclude(self, NULL, NULL, Py_NewRef(Py_None));
 }
 
 static PyObject *next_number(PythonResults *self, PyObject *arguments)
@@ -313,6 +334,8 @@ static PyObject *new_claim(PythonResults *self, PyObject *arguments)
 static PyMethodDef results_methods[] = {
     {"get", (PyCFunction)get, METH_VARARGS, NULL},
     {"put", (PyCFunction)put, METH_VARARGS, NULL},
+    {"mark", (PyCFunction)get_mark, METH_NOARGS, NULL},
+    {"wait", (PyCFunction)wait_for, METH_VARARGS, NULL},
     {"next_number", (PyCFunction)next_number, METH_VARARGS, NULL},
     {"has_named", (PyCFunction)has_named, METH_VARARGS, NULL},
     {"swap", (PyCFunction)swap, METH_VARARGS, NULL},

@@ -1,7 +1,5 @@
 """Waiting for the thread or process that is making an equal pure call. rules/store/claim.h says for how long."""
 
-import time
-
 from atonce import _engine
 
 _PAUSE = _engine.CLAIM_PAUSE_MILLISECONDS / 1000
@@ -9,7 +7,7 @@ _PAUSE = _engine.CLAIM_PAUSE_MILLISECONDS / 1000
 
 def wait(claim: _engine.Claim) -> None:
     while not claim.may_go_ahead():
-        time.sleep(_PAUSE)
+        claim.pause()
 
 
 def running_loop() -> object:

@@ -34,6 +34,7 @@ class Entry:
         self._earlier: Receipt | None = None
         self._replies: Replies | None = None
         self._claim: Claim | None = None
+        self._mark = 0  # to wait for before the program sees the answer
         self._keeps_result = True
         self._has_begun = self._is_settled = self._has_result = self._is_committed = self._is_dropped = False
 
@@ -65,10 +66,13 @@ class Entry:
         return found
 
     def _is_one_of_several(self, file: Results, earlier: Receipt) -> bool:
-        has_equals = bool(self._turn or receipts.find(file, self._receipts, 1))
-        return has_equals and any(
+        return bool(self._turn or receipts.find(file, self._receipts, 1)) and self._has_rivals(file, earlier)
+
+    def _has_rivals(self, file: Results, receipt: Receipt) -> bool:
+        """Whether the store has other samples for one of the receipt's requests."""
+        return any(
             samples.is_one_of_several(file, self._result.owner._replace(digest=line.digest), line.number)
-            for line in earlier.lines
+            for line in receipt.lines
             if line.sampled
         )
 
@@ -142,6 +146,9 @@ class Entry:
                     self._keep_receipt(file, 0)
             if self._replies:
                 self._replies.end_reservations(file)
+            if self._result.was_saved or (self._replies and self._replies.were_sent()):
+                self._mark = file.mark()
+                self.store.secure_if_late(file)
             self._is_settled, self._has_result = True, bool(result)
             if self._is_dropped:
                 self.drop()
@@ -164,6 +171,8 @@ class Entry:
         receipts.keep(file, self._result.owner, self._receipts, turn, receipt)
         if not self._is_sampled:
             self.store.used.add(self._receipts)
+        elif (turn, receipt) != (self._turn, self._earlier) and (result or self._has_rivals(file, receipt)):
+            file.wait()  # or a run that is killed now could resume with its samples in another order
 
     def commit(self) -> None:
         """The program uses the call now. These come in program order."""
@@ -176,6 +185,8 @@ class Entry:
                     self._keep_receipt(file, turn, result or b"")
             if self._has_result:
                 self._explain(file)
+            if self._mark:
+                file.wait(self._mark)
         if self._is_settled or not self._has_begun:  # the answer of a call that has timed out may still come
             self.close()
 

@@ -80,6 +80,7 @@ class Ticket:
         if not self._file or not self._store.may_hold(self.key.function, reply):
             return False
         self._file.put(self.key, self.number, reply)
+        self._store.secure_if_late(self._file)
         return True
 
     def keep(self, reply: bytes) -> None:

@@ -55,6 +55,7 @@ class Result:
         self.is_sampled: bool = kind == "unordered"
         self.places: bytes | None = None  # the list by which it was found
         self.change: str | None = None  # why it was not, though an earlier run had made this call
+        self.was_saved = False
         self._store = store
         self._samples: list[Sample] = []
         self._topics = [self.question.digest]  # those under which its list and any rival are noted
@@ -169,6 +170,7 @@ class Result:
         if not self._store.may_hold(name, encoded):
             return False
         self._place(file, record, Origin.OBSERVED, lambda key, number: file.put(key, number, encoded))
+        self.was_saved = True
         return True
 
     def commit(self, file: Results) -> bytes | None:

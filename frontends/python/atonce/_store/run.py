@@ -31,7 +31,14 @@ class Store:
 
     def close(self) -> None:
         """Calls that are still in flight keep the file open, so that their answers are not lost."""
-        self.file = None
+        file, self.file = self.file, None
+        if file:
+            file.wait()
+
+    def secure_if_late(self, file: _engine.Results) -> None:
+        """Nothing else waits for an answer that comes after the run's end to reach a server."""
+        if not self.file:
+            file.wait()
 
     def replays(self, kind: str) -> bool:
         return self.resume or kind == "pure"

@@ -1,6 +1,5 @@
-#include "rules/store/notes.h"
-
-#include "rules/store/database.h"
+#include "rules/store/sqlite/database.h"
+#include "rules/store/sqlite/methods.h"
 
 enum { TOPIC = 3, ITEM, CHECKSUM }; // the parameters after the function and the code
 
@@ -11,7 +10,7 @@ typedef struct {
     GArray *found;
 } NoteAccess;
 
-static sqlite3_stmt *prepare_for(Store *store, const char *sql, const NoteAccess *access)
+static sqlite3_stmt *prepare_for(StoreFile *store, const char *sql, const NoteAccess *access)
 {
     sqlite3_stmt *statement = database_prepare(store, sql);
     sqlite3_bind_blob(statement, TOPIC, &access->topic, sizeof access->topic, SQLITE_STATIC);
@@ -21,14 +20,7 @@ static sqlite3_stmt *prepare_for(Store *store, const char *sql, const NoteAccess
     return statement;
 }
 
-static void clear_note(void *data)
-{
-    Note *note = data;
-    g_bytes_unref(note->item);
-    g_bytes_unref(note->value);
-}
-
-static bool read_notes(Store *store, void *data, GError **error)
+static bool read_notes(StoreFile *store, void *data, GError **error)
 {
     NoteAccess *access = data;
     g_array_set_size(access->found, 0);
@@ -47,15 +39,13 @@ static bool read_notes(Store *store, void *data, GError **error)
     return status == SQLITE_DONE || database_fail(store, "read", error);
 }
 
-GArray *notes_get(Store *store, Digest topic, GBytes *item, GError **error)
+bool file_get_notes(Store *store, Digest topic, GBytes *item, GArray *found, GError **error)
 {
-    g_autoptr(GArray) found = g_array_new(false, false, sizeof(Note));
-    g_array_set_clear_func(found, clear_note);
     NoteAccess access = {.topic = topic, .note.item = item, .found = found};
-    return database_do(store, read_notes, &access, error) ? g_steal_pointer(&found) : NULL;
+    return database_do(store, read_notes, &access, error);
 }
 
-static bool write_note(Store *store, void *data, GError **error)
+static bool write_note(StoreFile *store, void *data, GError **error)
 {
     const NoteAccess *access = data;
     g_autoptr(Statement) insert = prepare_for(store, "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?)", access);
@@ -65,7 +55,7 @@ static bool write_note(Store *store, void *data, GError **error)
            database_fail(store, "write to", error);
 }
 
-bool notes_put(Store *store, const EntryKey *owner, Digest topic, Note note, GError **error)
+bool file_put_note(Store *store, const EntryKey *owner, Digest topic, Note note, GError **error)
 {
     return database_do(store, write_note, &(NoteAccess){owner, topic, note, NULL}, error);
 }

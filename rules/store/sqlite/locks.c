@@ -1,4 +1,4 @@
-#include "rules/store/locks.h"
+#include "rules/store/sqlite/locks.h"
 
 #include <fcntl.h>
 #include <glib.h>

@@ -1,4 +1,4 @@
-#include "rules/store/pages.h"
+#include "rules/store/sqlite/pages.h"
 
 #include <limits.h>
 #include <string.h>

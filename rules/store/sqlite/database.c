@@ -1,28 +1,30 @@
-#include "rules/store/database.h"
+#include "rules/store/sqlite/database.h"
 
 #include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "rules/store/format.h"
-#include "rules/store/locks.h"
-#include "rules/store/salvage.h"
+#include "rules/store/sqlite/file.h"
+#include "rules/store/sqlite/format.h"
+#include "rules/store/sqlite/locks.h"
+#include "rules/store/sqlite/methods.h"
+#include "rules/store/sqlite/salvage.h"
 
 enum { BUSY_MILLISECONDS = 60000 };
 
-bool database_fail(Store *store, const char *doing, GError **error)
+bool database_fail(StoreFile *store, const char *doing, GError **error)
 {
     int code = sqlite3_errcode(store->database);
     store->is_damaged |= code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
     if (code == SQLITE_NOTADB)
         return format_refuse(store, error);
     int number = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(store->database) : 0;
-    g_set_error(error, ATONCE_ERROR, ERROR_SYSTEM, "cannot %s the store %s: %s", doing, store->path,
+    g_set_error(error, ATONCE_ERROR, ERROR_SYSTEM, "cannot %s the store %s: %s", doing, store->base.name,
                 number ? g_strerror(number) : sqlite3_errmsg(store->database));
     return false;
 }
 
-Statement *database_prepare(Store *store, const char *sql)
+Statement *database_prepare(StoreFile *store, const char *sql)
 {
     Statement *statement = g_hash_table_lookup(store->statements, sql);
     if (!statement && sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL) == SQLITE_OK)
@@ -41,7 +43,7 @@ static void statement_free(void *statement)
     sqlite3_finalize(statement);
 }
 
-bool database_run(Store *store, const char *sql)
+bool database_run(StoreFile *store, const char *sql)
 {
     return sqlite3_exec(store->database, sql, NULL, NULL, NULL) == SQLITE_OK;
 }
@@ -55,18 +57,12 @@ bool database_bind_value(sqlite3_stmt *statement, int parameter, GBytes *value)
     return sqlite3_bind_blob64(statement, parameter + 1, bytes ? bytes : "", length, SQLITE_STATIC) == SQLITE_OK;
 }
 
-bool database_checksum_agrees(const void *checksum, size_t checksum_length, const void *value, size_t length)
-{
-    Digest digest = digest_of(value, length);
-    return checksum_length == CHECKSUM_BYTES && memcmp(checksum, digest.bytes, CHECKSUM_BYTES) == 0;
-}
-
 GBytes *database_column_value(sqlite3_stmt *row, int column)
 {
     const void *checksum = sqlite3_column_blob(row, column);
     const void *value = sqlite3_column_blob(row, column + 1);
     size_t length = sqlite3_column_bytes(row, column + 1);
-    bool is_whole = database_checksum_agrees(checksum, sqlite3_column_bytes(row, column), value, length);
+    bool is_whole = checksum_agrees(checksum, sqlite3_column_bytes(row, column), value, length);
     return is_whole ? g_bytes_new(value, length) : NULL;
 }
 
@@ -89,12 +85,12 @@ int database_connect(const char *location, int flags, sqlite3 **database)
     return sqlite3_busy_timeout(*database, BUSY_MILLISECONDS);
 }
 
-static bool connect_database(Store *store, GError **error)
+static bool connect_database(StoreFile *store, GError **error)
 {
-    if (!may_be_database(store->location))
+    if (!may_be_database(store->base.location))
         return format_refuse(store, error);
     bool creates = store->opening == STORE_CREATE && store->version == 0;
-    if (database_connect(store->location, creates ? SQLITE_OPEN_CREATE : 0, &store->database) != SQLITE_OK)
+    if (database_connect(store->base.location, creates ? SQLITE_OPEN_CREATE : 0, &store->database) != SQLITE_OK)
         return database_fail(store, "open", error);
 
     // Deleted rows are overwritten, so that salvaging does not bring them back.
@@ -103,7 +99,7 @@ static bool connect_database(Store *store, GError **error)
 }
 
 // The last connection to close would write the log into the file and delete it. A damaged file is to stay as it is.
-static void disconnect(Store *store)
+static void disconnect(StoreFile *store)
 {
     if (store->database && store->is_damaged)
         sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
@@ -120,7 +116,7 @@ static void before_fork(void)
 {
     g_mutex_lock(&stores_lock);
     for (GList *link = stores; link; link = link->next) {
-        Store *store = link->data;
+        StoreFile *store = link->data;
         g_mutex_lock(&store->lock);
         disconnect(store);
     }
@@ -129,18 +125,18 @@ static void before_fork(void)
 static void after_fork(void)
 {
     for (GList *link = stores; link; link = link->next)
-        g_mutex_unlock(&((Store *)link->data)->lock);
+        g_mutex_unlock(&((StoreFile *)link->data)->lock);
     g_mutex_unlock(&stores_lock);
 }
 
 // Handlers run before a fork in the reverse of this order, and closing a connection needs the locks.
-static void prepare_process(void)
+void file_prepare_process(void)
 {
     locks_install();
     pthread_atfork(before_fork, after_fork, after_fork);
 }
 
-static bool attempt(Store *store, DatabaseWork *work, void *data, GError **error)
+static bool attempt(StoreFile *store, DatabaseWork *work, void *data, GError **error)
 {
     store->is_damaged = false;
     if (!store->database && !connect_database(store, error)) {
@@ -153,8 +149,9 @@ static bool attempt(Store *store, DatabaseWork *work, void *data, GError **error
     return done;
 }
 
-bool database_do(Store *store, DatabaseWork *work, void *data, GError **error)
+bool database_do(Store *base, DatabaseWork *work, void *data, GError **error)
 {
+    StoreFile *store = (StoreFile *)base;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     locks_cover_new_files(true);
     GError *failure = NULL;
@@ -173,26 +170,9 @@ bool database_do(Store *store, DatabaseWork *work, void *data, GError **error)
     return done;
 }
 
-Store *store_open(const char *path, StoreOpening opening, GError **error)
+static void close_file(Store *base)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare_process);
-    g_autoptr(Store) store = g_new0(Store, 1);
-    store->path = g_strdup(path);
-    store->location = g_canonicalize_filename(path, NULL);
-    store->opening = opening;
-    store->statements = g_hash_table_new_full(NULL, NULL, NULL, statement_free);
-    g_mutex_init(&store->lock);
-    g_mutex_lock(&stores_lock);
-    stores = g_list_prepend(stores, store);
-    g_mutex_unlock(&stores_lock);
-    return database_do(store, NULL, NULL, error) ? g_steal_pointer(&store) : NULL;
-}
-
-void store_close(Store *store)
-{
-    if (!store)
-        return;
+    StoreFile *store = (StoreFile *)base;
     g_mutex_lock(&stores_lock);
     stores = g_list_remove(stores, store);
     disconnect(store);
@@ -200,19 +180,52 @@ void store_close(Store *store)
     g_mutex_clear(&store->lock);
     g_hash_table_unref(store->statements);
     g_free(store->notice);
-    g_free(store->location);
-    g_free(store->path);
-    g_free(store);
 }
 
-int store_version(Store *store)
+static int get_version(Store *base)
 {
+    StoreFile *store = (StoreFile *)base;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     return store->version;
 }
 
-char *store_take_notice(Store *store)
+static char *take_notice(Store *base)
 {
+    StoreFile *store = (StoreFile *)base;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     return g_steal_pointer(&store->notice);
+}
+
+static const StoreMethods methods = {
+    .close = close_file,
+    .version = get_version,
+    .take_notice = take_notice,
+    .get = file_get,
+    .put = file_put,
+    .next = file_next,
+    .has_named = file_has_named,
+    .swap = file_swap,
+    .read_label = file_read_label,
+    .relabel = file_relabel,
+    .move = file_move,
+    .get_notes = file_get_notes,
+    .put_note = file_put_note,
+    .groups = file_groups,
+    .prune = file_prune,
+    .read_rows = file_read_rows,
+    .write_rows = file_write_rows,
+};
+
+Store *file_open(const char *path, StoreOpening opening, GError **error)
+{
+    StoreFile *store = g_new0(StoreFile, 1);
+    store->base = (Store){&methods, g_strdup(path), g_canonicalize_filename(path, NULL)};
+    store->opening = opening == STORE_EXISTING ? STORE_EXISTING : STORE_CREATE;
+    store->statements = g_hash_table_new_full(NULL, NULL, NULL, statement_free);
+    g_mutex_init(&store->lock);
+    g_mutex_lock(&stores_lock);
+    stores = g_list_prepend(stores, store);
+    g_mutex_unlock(&stores_lock);
+    g_autoptr(Store) opened = &store->base;
+    return database_do(opened, NULL, NULL, error) ? g_steal_pointer(&opened) : NULL;
 }

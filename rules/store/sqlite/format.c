@@ -1,4 +1,4 @@
-#include "rules/store/format.h"
+#include "rules/store/sqlite/format.h"
 
 enum { LOG_MILLISECONDS = 60000, LOG_PAUSE_MILLISECONDS = 5 };
 
@@ -33,14 +33,15 @@ static const char for_reading[] =
     ENTRIES_BY_DIGEST "CREATE TEMP " NOTES_TABLE "PRAGMA query_only = ON;";
 // clang-format on
 
-bool format_refuse(const Store *store, GError **error)
+bool format_refuse(const StoreFile *store, GError **error)
 {
-    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s is not a store of atonce's; it was left as it is", store->path);
+    g_set_error(error, ATONCE_ERROR, ERROR_USAGE, "%s is not a store of atonce's; it was left as it is",
+                store->base.name);
     return false;
 }
 
 // Succeeds for a store that this release can read, and for a database with nothing in it, whose version is 0.
-static bool inspect(Store *store, GError **error)
+static bool inspect(StoreFile *store, GError **error)
 {
     g_autoptr(Statement) row =
         database_prepare(store, "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master),"
@@ -52,8 +53,8 @@ static bool inspect(Store *store, GError **error)
     store->version = sqlite3_column_int(row, 1);
     if (application == APPLICATION_ID && store->version > STORE_VERSION) {
         g_set_error(error, ATONCE_ERROR, ERROR_USAGE,
-                    "the store %s has format version %d, and this atonce reads up to %d; upgrade atonce", store->path,
-                    store->version, STORE_VERSION);
+                    "the store %s has format version %d, and this atonce reads up to %d; upgrade atonce",
+                    store->base.name, store->version, STORE_VERSION);
         return false;
     }
     bool is_empty = application == 0 && store->version == 0 && sqlite3_column_int(row, 2) == 0;
@@ -88,7 +89,7 @@ bool format_start_log(sqlite3 *database)
 }
 
 // All of it happens or none, even if the process is killed.
-static bool migrate(Store *store, GError **error)
+static bool migrate(StoreFile *store, GError **error)
 {
     const char *doing = store->version == 0 ? "create" : "upgrade";
     if (!format_start_log(store->database) || !database_run(store, "BEGIN IMMEDIATE"))
@@ -101,7 +102,7 @@ static bool migrate(Store *store, GError **error)
     return true;
 }
 
-bool format_prepare(Store *store, GError **error)
+bool format_prepare(StoreFile *store, GError **error)
 {
     if (!inspect(store, error))
         return false;

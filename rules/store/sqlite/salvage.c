@@ -1,6 +1,6 @@
 // The whole rows are gathered in a temporary database, which then replaces the file's contents in one transaction.
 // The file stays where it is, so other processes that have it open go on with the mended one.
-#include "rules/store/salvage.h"
+#include "rules/store/sqlite/salvage.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,8 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "rules/store/format.h"
-#include "rules/store/pages.h"
+#include "rules/store/sqlite/format.h"
+#include "rules/store/sqlite/pages.h"
 
 enum { SAMPLE_BYTES = 1 << 20 }; // of a file without a header, in which a store's row must be found
 
@@ -36,7 +36,7 @@ static const char *insert_for(const FoundRow *row)
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         const RowField *checksum = &row->fields[shapes[i].checksum], *value = checksum + 1;
         if (strcmp(row->types, shapes[i].types) == 0 &&
-            database_checksum_agrees(checksum->bytes, checksum->length, value->bytes, value->length))
+            checksum_agrees(checksum->bytes, checksum->length, value->bytes, value->length))
             return shapes[i].insert;
     }
     return NULL;
@@ -101,7 +101,7 @@ static GBytes *copy_file(const char *from, const char *to)
 }
 
 typedef struct {
-    Store *store;
+    StoreFile *store;
     sqlite3 *damaged, *whole;
     char *suffix; // of the name under which the damaged file is kept
 } Salvage;
@@ -116,7 +116,7 @@ static const char *gather_rows(Salvage *salvage)
         g_free(salvage->suffix);
         g_free(kept);
         salvage->suffix = number == 1 ? g_strdup(".damaged") : g_strdup_printf(".damaged-%u", number);
-        kept = g_strconcat(salvage->store->location, salvage->suffix, NULL);
+        kept = g_strconcat(salvage->store->base.location, salvage->suffix, NULL);
     }
     g_autofree char *log_name = g_strconcat(location, "-wal", NULL);
     g_autofree char *kept_log = g_strconcat(kept, "-wal", NULL);
@@ -157,11 +157,11 @@ static int64_t query(sqlite3 *database, const char *sql)
     return sqlite3_step(row) == SQLITE_ROW ? sqlite3_column_int64(row, 0) : -1;
 }
 
-static const char *mend(Store *store)
+static const char *mend(StoreFile *store)
 {
     g_autoptr(sqlite3) damaged = NULL;
     g_autoptr(sqlite3) whole = NULL;
-    int status = database_connect(store->location, 0, &damaged);
+    int status = database_connect(store->base.location, 0, &damaged);
     if (status != SQLITE_OK)
         return sqlite3_errstr(status);
     sqlite3_db_config(damaged, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
@@ -178,18 +178,18 @@ static const char *mend(Store *store)
     const char *problem = replace_contents(&salvage);
     if (!problem) {
         g_free(store->notice);
-        store->notice =
-            g_strdup_printf("the store %s was damaged; it keeps the entries that were whole (%" PRId64
-                            "), and the damaged file is now %s%s",
-                            store->path, query(whole, "SELECT count(*) FROM entries"), store->path, salvage.suffix);
+        store->notice = g_strdup_printf("the store %s was damaged; it keeps the entries that were whole (%" PRId64
+                                        "), and the damaged file is now %s%s",
+                                        store->base.name, query(whole, "SELECT count(*) FROM entries"),
+                                        store->base.name, salvage.suffix);
     }
     g_free(salvage.suffix);
     return problem;
 }
 
-bool salvage(Store *store, GError **error)
+bool salvage(StoreFile *store, GError **error)
 {
-    int descriptor = open(store->location, O_RDONLY | O_CLOEXEC);
+    int descriptor = open(store->base.location, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return false;
     // This lock, of which SQLite knows nothing, lets one process salvage at a time.
@@ -199,7 +199,7 @@ bool salvage(Store *store, GError **error)
     if (problem) {
         g_clear_error(error);
         g_set_error(error, ATONCE_ERROR, ERROR_SYSTEM, "the store %s is damaged, and cannot be mended here: %s",
-                    store->path, problem);
+                    store->base.name, problem);
     }
     return is_ours && !problem;
 }
