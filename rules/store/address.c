@@ -9,10 +9,20 @@ static bool matches(const char *pattern, const char *text)
     return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
+// USER:PASSWORD@HOST/DATABASE is also a valid path, so it counts only if there is no such folder.
+static bool lacks_scheme(const char *place)
+{
+    if (!matches("^[^/:@]+:[^/]*@[^/]+/", place))
+        return false;
+    g_autofree char *folder = g_strndup(place, strcspn(place, "/"));
+    return !g_file_test(folder, G_FILE_TEST_IS_DIR);
+}
+
 bool address_is_for_server(const char *place)
 {
-    return strpbrk(place, ":=") &&
-           matches("^[\\s\"']*([a-z][a-z0-9+.:-]*://|postgres[a-z0-9+]*:(/|.*@))|(^|[\\s?&])password\\s*=", place);
+    static const char url_or_password[] =
+        "^[\\s\"']*([a-z][a-z0-9+.:-]*://|postgres[a-z0-9+]*:(/|.*@))|(^|[\\s?&])password\\s*=";
+    return strpbrk(place, ":=") && (matches(url_or_password, place) || lacks_scheme(place));
 }
 
 void *address_refuse(const char *why, GError **error)

@@ -8,7 +8,6 @@ import os
 import platform
 import re
 import shutil
-import socket
 import ssl
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +17,7 @@ from textwrap import dedent
 import pytest
 
 from support.paths import ROOT
+from support.postgres import PASSWORD
 from support.process import run
 from support.provider import Provider
 from support.terminal import Terminal
@@ -266,11 +266,14 @@ def test_the_command_starts_without_python_and_without_those_libraries(system):
     assert not re.search("libcurl|libpq|libssl|transferring control: .*python", loaded)
 
 
-def test_libpq_loads(system):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        store = f"postgresql://127.0.0.1:{closed.getsockname()[1]}/none"
-        assert "Connection refused" in system.run(ATONCE, "store", "info", store, status=None).stderr
+def test_the_package_and_the_command_use_a_store_on_postgresql(system, postgres):
+    """The password is checked by SCRAM, as most servers do it, which needs the wheel's own OpenSSL."""
+    postgres.sql(f"SET password_encryption = 'scram-sha-256'; CREATE ROLE ada SUPERUSER LOGIN PASSWORD '{PASSWORD}'")
+    store = postgres.new_store().but(user=f"ada:{PASSWORD}")
+    program = system.write("draw.py", "import atonce, random\nprint(atonce.pure(lambda: random.random())())")
+    first, again = (system.run(ATONCE, "run", program, "--store", store) for _ in range(2))
+    assert (again.stdout, again.stderr) == (first.stdout, "")
+    assert "1 entry" in system.run(ATONCE, "store", "info", store).stdout
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -104,6 +105,24 @@ def test_a_wrong_password_or_database_is_an_error(atonce, stored_run, store, pro
             assert reason in done.stderr
             assert PASSWORD not in done.stderr
     assert not provider.requests
+
+
+def test_the_last_address_that_was_tried_gives_the_reason(stored_run, store):
+    """So it is with `localhost`, if the server listens on only one of its addresses."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = store.replace(f"{PASSWORD}@", f"wrong@127.0.0.1:{closed.getsockname()[1]},")
+        assert "password authentication failed" in stored_run("", "--store", url, status=2).stderr
+
+
+def test_only_a_run_asks_to_be_dropped_when_it_falls_silent(atonce, stored_run, store, tmp_path):
+    """A copy is silent towards one store for as long as the other takes."""
+    stored_run(SQUARES.format("pure"), "--store", tmp_path / "a.db", "--", 1)
+    stored_run("")
+    store.sql("ALTER TABLE atonce_rows ADD idle text DEFAULT current_setting('idle_session_timeout')")
+    atonce("store", "copy", tmp_path / "a.db", store)
+    stored_run(SQUARES.format("pure"), "--", 2)
+    assert query(store, "SELECT idle FROM entries ORDER BY id") == [(0,), ("10s",)]
 
 
 def test_a_missing_foreign_or_later_store_is_left_alone(atonce, stored_run, store):

@@ -56,6 +56,7 @@ def test_a_server_that_is_away_is_named_without_its_password(atonce, write, tmp_
         "postgresql:/ada:hunter2@{}/db",
         "postgresql+psycopg://ada:hunter2@{}/db",
         "dbname=db password=hunter2",
+        "ada:hunter2@{}/db",
     ],
 )
 def test_a_malformed_url_is_not_quoted(atonce, write, tmp_path, closed, url):
@@ -63,6 +64,17 @@ def test_a_malformed_url_is_not_quoted(atonce, write, tmp_path, closed, url):
     assert "URL is malformed" in done.stderr
     assert "hunter" not in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["fib.hs"]
+
+
+def test_a_folder_may_have_a_name_like_a_user_and_a_host(atonce, write, tmp_path):
+    program = write("run:1@home/fib.hs", FIB)
+    atonce("run", program, "--store", "run:1@home/a.db", cwd=tmp_path)
+    assert program.with_name("a.db").exists()
+
+
+def test_a_program_that_ignores_warnings_is_told_where_its_answers_go(stored_run, closed):
+    done = stored_run("print(1)", "--store", f"postgresql://{closed}/db", env={"PYTHONWARNINGS": "ignore"})
+    assert done.stderr.count("atonce store copy") == 1
 
 
 def test_without_libpq_a_url_is_an_error_and_a_file_works(atonce, write, store, closed):

@@ -74,7 +74,8 @@ static bool show_info(const char *path, GError **error)
         add_row(table, &g_array_index(groups, StoreGroup, i));
         total += g_array_index(groups, StoreGroup, i).entries;
     }
-    printf("%s: format version %d, %" PRIu64 " %s\n", store_name(store), store_version(store), total, entries_word(total));
+    printf("%s: format version %d, %" PRIu64 " %s\n", store_name(store), store_version(store), total,
+           entries_word(total));
     if (total > 0)
         table_print(table);
     return true;

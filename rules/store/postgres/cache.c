@@ -9,8 +9,8 @@ struct Cache {
     GHashTable *groups; // by their addresses
     size_t bytes;       // of their rows
     GArray *census;     // of uint64_t, in order
-    uint64_t counted;   // the census has all below this
-    bool is_counted;    // it has all
+    uint64_t counted;   // the census has every prefix below this one
+    bool is_counted;    // the census is complete
 };
 
 static uint64_t prefix_of(const void *address)
@@ -183,6 +183,11 @@ static int compare_orders(const void *left, const void *right)
     return (a->order > b->order) - (a->order < b->order);
 }
 
+void cached_sort_by_order(GArray *rows)
+{
+    g_array_sort(rows, compare_orders);
+}
+
 GPtrArray *cache_rows(const Cache *cache)
 {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(Cached));
@@ -190,7 +195,7 @@ GPtrArray *cache_rows(const Cache *cache)
     Group *group;
     for (g_hash_table_iter_init(&groups, cache->groups); g_hash_table_iter_next(&groups, NULL, (void **)&group);)
         g_array_append_vals(all, group->rows->data, group->rows->len);
-    g_array_sort(all, compare_orders);
+    cached_sort_by_order(all);
     GPtrArray *rows = rows_new();
     for (guint i = 0; i < all->len; i++) {
         Row *row = g_array_index(all, Cached, i).row;

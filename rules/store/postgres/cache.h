@@ -14,6 +14,8 @@ typedef struct {
     int64_t used;  // as far as this process knows
 } Cached;
 
+void cached_sort_by_order(GArray *rows); // of Cached
+
 // The rows of one address.
 typedef struct {
     Digest address;
@@ -46,6 +48,8 @@ bool cache_census_wants(const Cache *cache, uint64_t *from);
 void cache_census_add(Cache *cache, uint64_t from, GBytes *page, bool is_last);
 
 bool cache_is_full(const Cache *cache);
-void cache_forget(Cache *cache, uint64_t arrived); // all but the writes after that serial number
+
+// Drops the census and all rows, but for the writes after the serial number `arrived`.
+void cache_forget(Cache *cache, uint64_t arrived);
 
 GPtrArray *cache_rows(const Cache *cache); // all that are not damaged, in the order of writing

@@ -15,7 +15,7 @@ static Server *server_of(const Store *store)
     return ((const Client *)store)->server;
 }
 
-// Lets go of the lock, which a file does not need.
+// Returns the file that stands in for the server, and lets go of the lock, which a file does not need.
 static Store *stand_in(const Store *store, GMutexLocker **locker)
 {
     Store *file = server_stand_in(server_of(store));
@@ -158,12 +158,6 @@ static bool move(Store *store, const EntryKey *old, const EntryKey *key, GError 
     return true;
 }
 
-static int compare_orders(const void *left, const void *right)
-{
-    const Cached *a = left, *b = right;
-    return (a->order > b->order) - (a->order < b->order);
-}
-
 static bool get_notes(Store *store, Digest topic, GBytes *item, GArray *found, GError **error)
 {
     g_autoptr(GMutexLocker) locker = server_lock();
@@ -175,7 +169,7 @@ static bool get_notes(Store *store, Digest topic, GBytes *item, GArray *found, G
     g_autoptr(GArray) notes = g_array_new(false, false, sizeof(Cached));
     const Cached *one = item ? group_find(group, 0, item) : NULL;
     g_array_append_vals(notes, item ? (const void *)one : group->rows->data, item ? one != NULL : group->rows->len);
-    g_array_sort(notes, compare_orders);
+    cached_sort_by_order(notes);
     for (guint i = 0; i < notes->len; i++) {
         const Row *row = g_array_index(notes, Cached, i).row;
         if (row->item && row->value)

@@ -1,4 +1,5 @@
-// One round trip to the server. It carries all that the process has waiting, and brings back what others have changed.
+// One round trip to the server. It carries all that the process has waiting, and brings back the *news*: the addresses
+// that others have written since the round trip before.
 #pragma once
 #include "rules/store/postgres/tables.h"
 
@@ -24,7 +25,8 @@ typedef struct {
     GPtrArray *read;    // results: the news, then any page of the census, then any rows
 } Exchange;
 
-// The columns of the news, which is one row. The changes are the addresses that others have written since `snapshot`.
+// The columns of the news, which is one row: the next `snapshot`, how often the store has been pruned, and the
+// addresses.
 enum { NEWS_SNAPSHOT, NEWS_PRUNINGS, NEWS_CHANGES };
 
 // Rows come as ROW_COLUMNS and then their address, by which they are sorted.

@@ -10,7 +10,7 @@
 
 enum {
     MOST_PARAMETERS = 16,
-    BYTES_A_SECOND = 4 << 20, // the server gets a second more for so much that it has been sent
+    BYTES_A_SECOND = 4 << 20, // the server may be silent one second longer for each such amount that it is sent
     BYTEA = 17,               // this and the next two are the numbers of PostgreSQL's types
     BIGINT = 20,
     TEXT = 25,
@@ -19,10 +19,10 @@ enum {
 struct Link {
     PGconn *connection;
     LinkState state;
-    int patience;         // in seconds
+    int patience;         // for how many seconds the server may be silent
     size_t bytes;         // of the parameters that the server has yet to answer for
-    int transactions;     // that it has yet to answer
-    const char *last_sql; // of this transaction; the server still has it parsed
+    int transactions;     // how many it has yet to answer
+    const char *last_sql; // the latest statement of this transaction, which the server need not parse again
 
     int count; // of the next statement's parameters
     Oid types[MOST_PARAMETERS];
@@ -31,7 +31,7 @@ struct Link {
     int64_t integers[MOST_PARAMETERS];
 };
 
-// libpq's own message would quote the URL.
+// libpq's own message is not passed on, since it would quote the URL.
 char *link_check_url(const char *url, GError **error)
 {
     g_autofree char *name = address_name(url, error);
@@ -54,7 +54,7 @@ static void ignore_notice(void *data G_GNUC_UNUSED, const char *message G_GNUC_U
 {
 }
 
-// For libpq 0 means for ever.
+// Returns the connection's `connect_timeout` in seconds. For libpq, 0 means that there is none.
 static int timeout_of(PGconn *connection)
 {
     int64_t seconds = 0;
@@ -67,7 +67,15 @@ static int timeout_of(PGconn *connection)
     return seconds > 0 ? (int)MIN(seconds, G_MAXINT / 2) : G_MAXINT / 2;
 }
 
-// libpq gives no code for a failure to connect. A server that refuses us still answers a ping, and so does a full one.
+// libpq tells of every address that it has tried, such as both of `localhost`, and stops at a server that refuses us.
+static const char *last_attempt_in(const char *message)
+{
+    const char *line_break = g_strrstr(message, "\nconnection to server ");
+    return line_break ? line_break + 1 : message;
+}
+
+// libpq gives no code for a failure to connect, so a ping tells a server that refuses us from one that is away. The
+// message is read first: a server that is full also answers a ping, and a silent one would cost a second timeout.
 static bool is_refusal(const char *message, const char *const *names, const char *const *values)
 {
     if (g_regex_match_simple("timeout expired|Connection refused|closed the connection|too many|connection slots|"
@@ -87,7 +95,7 @@ Link *link_open(const char *url, GError **error)
     link->connection = libpq.connectdbParams(names, values, true);
     if (libpq.status(link->connection) != CONNECTION_OK || libpq.setnonblocking(link->connection, true) != 0 ||
         !libpq.enterPipelineMode(link->connection)) {
-        const char *message = libpq.errorMessage(link->connection);
+        const char *message = last_attempt_in(libpq.errorMessage(link->connection));
         set_reason(error, is_refusal(message, names, values) ? ERROR_USAGE : ERROR_SYSTEM, message);
         return NULL;
     }

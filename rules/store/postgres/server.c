@@ -10,11 +10,17 @@
 #include "rules/store/postgres/refuge.h"
 
 #define FRESHNESS G_TIME_SPAN_SECOND              // a look-up sees what others wrote this long ago
-#define HEARTBEAT (2 * G_TIME_SPAN_SECOND)        // the server drops a client that is silent for much longer
+#define HEARTBEAT (2 * G_TIME_SPAN_SECOND)        // an idle courier makes a round trip this often
 #define LOCK_PAUSE (25 * G_TIME_SPAN_MILLISECOND) // between tries for a lock that another process has
 #define ABSENCE G_TIME_SPAN_MINUTE                // after this, a new run tries a server that had gone
 
-enum { MOST_UNSENT_BYTES = 64 << 20, LEAST_WINDOW = 64, FIRST_WINDOW = 1024, MOST_WINDOW = 8192 };
+enum {
+    IDLE_SECONDS = 10, // the server drops a client that misses its heartbeats for so long
+    MOST_UNSENT_BYTES = 64 << 20,
+};
+
+// The *window* is how many neighbouring rows a fetch brings along with the wanted ones.
+enum { LEAST_WINDOW = 64, FIRST_WINDOW = 1024, MOST_WINDOW = 8192 };
 
 typedef struct {
     int64_t slot;
@@ -27,40 +33,47 @@ struct Server {
     Cache *cache;
     char *notice;
 
-    Exchange next;                  // what has gathered for the next round trip
-    size_t unsent_bytes;            // of its rows
-    uint64_t queued, arrived, mark; // serial numbers of writes: the latest, the latest that is safe, the latest entry
-    GHashTable *locks;              // by their slots; those that are held or wanted
-    int64_t locks_due;              // when the wanted ones are next tried, or G_MAXINT64
-    int64_t wants_news_of;          // somebody waits for a round trip that begins at this time or later
-    int64_t news_of;                // when the latest round trip began
-    int64_t trusts_from;            // when the latest run began; older news will not do
-    unsigned prefetches_used;       // since the last fetch
+    Exchange next;            // what has gathered for the next round trip
+    size_t unsent_bytes;      // of its rows
+    uint64_t queued;          // the serial number of the latest write
+    uint64_t arrived;         // that of the latest write that is safe
+    uint64_t mark;            // that of the latest entry that was put
+    GHashTable *locks;        // by their slots; those that are held or wanted
+    int64_t locks_due;        // when the wanted ones are next tried, or G_MAXINT64
+    int64_t wants_news_of;    // somebody waits for a round trip that begins at this time or later
+    int64_t news_of;          // when the latest round trip began
+    int64_t trusts_from;      // when the latest run began; older news will not do
+    unsigned prefetches_used; // how many addresses that came unasked have been used since the last fetch
 
-    bool has_courier, is_busy;
-    int socket; // the link's, or -1
+    bool has_courier;
+    bool is_busy; // the courier is in a round trip
+    int socket;   // the link's, or -1
 
     // Only the courier changes the rest.
     Link *link;
-    int64_t writer, window, prunings;
+    int64_t writer, window;
+    int64_t prunings;  // how often the store had been pruned at the latest round trip
     char *snapshot;    // NULL until the first round trip
     GError *rejection; // why the first connection was refused
     Store *local;      // has the writes that the server does not
-    bool has_diverted;
-    int64_t gone_at; // or 0
+    bool has_diverted; // the user has been told of `local`, or that there can be none
+    int64_t gone_at;   // when the server was given up, or 0
 };
 
 static GMutex lock;
-static GCond work, progress, grants; // for the couriers; for those that wait for them; for those that wait for a lock
-static GSList *servers;              // newest first; none is ever freed
-static unsigned pauses;              // a fork or the exit holds up all round trips
+static GCond work;      // wakes the couriers
+static GCond progress;  // wakes those that wait for a round trip
+static GCond grants;    // wakes those that wait for a lock on a server
+static GSList *servers; // newest first; none is ever freed
+static unsigned pauses; // above 0 while a fork or the exit holds up all round trips
 
 GMutexLocker *server_lock(void)
 {
     return g_mutex_locker_new(&lock);
 }
 
-// The cache goes to the file too. It still answers there, and it has the notes that later entries are found by.
+// Writes the whole cache to the local file, and not only the unsent rows. What was fetched then still answers, and the
+// file has the notes that later entries are found by.
 static void divert(Server *server, const char *trouble)
 {
     g_autoptr(GPtrArray) rows = cache_rows(server->cache);
@@ -212,17 +225,19 @@ static bool travel(Server *server, Exchange *exchange, GError **error)
             return false;
         g_clear_error(error);
     }
-    server->link = tables_connect(server->url, !server->snapshot, error);
+    server->link = tables_connect(server->url, !server->snapshot, IDLE_SECONDS, error);
     server->socket = server->link ? link_socket(server->link) : -1;
     return server->link && exchange_make(exchange, server->link, error);
 }
 
-// Called with the lock, which it lets go of on the way. A failure that nobody waits for only costs the link.
-static void make_round_trip(Server *server, bool is_needed)
+// Called with the lock, which it lets go of on the way. If a heartbeat fails and nobody waits for its answer, only the
+// link is given up, and the next round trip connects again.
+static void make_round_trip(Server *server, bool is_heartbeat)
 {
     int64_t began = g_get_monotonic_time();
     uint64_t queued = server->queued;
     Exchange exchange = gather(server);
+    bool is_needed = !is_heartbeat || exchange.locks->len > 0;
     g_autoptr(GError) error = NULL;
     server->is_busy = true;
     g_mutex_unlock(&lock);
@@ -253,7 +268,7 @@ static bool has_work(const Server *server, int64_t now)
            server->locks_due <= now || server->wants_news_of > server->news_of;
 }
 
-// It ends when the server has gone, and soon after the last run has.
+// The courier ends when the server has gone, or soon after the last run has ended.
 static void *run_courier(void *data)
 {
     Server *server = data;
@@ -263,13 +278,13 @@ static void *run_courier(void *data)
         if (pauses > 0)
             g_cond_wait(&work, &lock);
         else if (has_work(server, now))
-            make_round_trip(server, true);
+            make_round_trip(server, false);
         else if (now < beat)
             g_cond_wait_until(&work, &lock, beat);
         else if (g_hash_table_size(server->locks) == 0 && (server->users == 0 || !server->link))
             break;
         else if (server->link)
-            make_round_trip(server, false);
+            make_round_trip(server, true);
         else
             g_cond_wait_until(&work, &lock, MIN(now + HEARTBEAT, server->locks_due));
     }

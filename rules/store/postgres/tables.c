@@ -6,9 +6,9 @@
 
 enum { ID, KIND, FUNCTION, CODE, DIGEST, OCCURRENCE, BY_DIGEST, USED, ITEM, CHECKSUM, VALUE }; // as in ROW_COLUMNS
 
-// A server that has not heard from a client for ten seconds drops it, and with it its claims.
+// The join leaves out any setting that this version of the server does not have.
 static const char settings[] =
-    "SELECT set_config(name, wanted, false) FROM pg_settings JOIN (VALUES ('idle_session_timeout', '10s'),"
+    "SELECT set_config(name, wanted, false) FROM pg_settings JOIN (VALUES ('idle_session_timeout', $1 || 's'),"
     " ('default_transaction_isolation', 'read committed'), ('jit', 'off')) AS ours (name, wanted) USING (name)";
 
 static const char *const creation[] = {
@@ -90,11 +90,12 @@ static bool create_tables(Link *link, GError **error)
     return false;
 }
 
-Link *tables_connect(const char *url, bool creates, GError **error)
+Link *tables_connect(const char *url, bool creates, int idle_seconds, GError **error)
 {
     g_autoptr(Link) link = link_open(url, error);
     if (!link)
         return NULL;
+    link_integer(link, idle_seconds);
     link_send(link, settings);
     link_commit(link);
     ask_version(link);
@@ -162,7 +163,8 @@ static void send_write(Link *link, const Write *write, int64_t writer)
     link_integer(link, write->position);
     link_integer(link, writer);
 
-    // An id is the server's time in microseconds, of which each row takes more than one.
+    // An id is the transaction's start in microseconds, plus the row's position. Writing a row takes longer than a
+    // microsecond, so the ids of this client's next transaction are higher.
     link_send(link, "INSERT INTO atonce_rows VALUES ($1, $2, $3, $4, $5, $6, $7, $8 <> 0, $9, $10, $11,"
                     " (extract(epoch FROM now()) * 1000000)::bigint + $12, $13, txid_current())"
                     " ON CONFLICT (address, occurrence, item) DO UPDATE SET kind = $4, function = $5, code = $6,"

@@ -14,8 +14,9 @@ Digest address_of_row(const Row *row);
 Digest topic_of_named(const EntryKey *key);
 
 // Connects, and if `creates` makes the tables of a new store. Fails as `link_open` does, and also with ERROR_USAGE if
-// the tables are missing, cannot be read or are of a later format.
-Link *tables_connect(const char *url, bool creates, GError **error);
+// the tables are missing, cannot be read or are of a later format. Unless `idle_seconds` is 0, the server drops the
+// link, and with it its locks, when it has heard nothing for so long.
+Link *tables_connect(const char *url, bool creates, int idle_seconds, GError **error);
 
 // Sends, as one transaction, statements that write or remove `rows` and that note a use of the entries in `used`, which
 // may be NULL. `writer` tells the process that writes from all others.

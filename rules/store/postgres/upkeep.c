@@ -4,7 +4,7 @@
 
 enum { PATIENCE_SECONDS = 600 }; // these statements may go through the whole table
 
-// Every entry, and whether it is stale, as rules/store/sqlite/upkeep.c tells that.
+// Defines `marked`, which has every entry and says whether it is stale. rules/store/sqlite/upkeep.c explains the rule.
 #define MARKED_ENTRIES                                                                                              \
     "WITH parts AS (SELECT function, code, item, value,"                                                            \
     " first_value(value) OVER (PARTITION BY function, item ORDER BY id DESC) AS latest"                             \
@@ -166,7 +166,7 @@ Store *postgres_open_for_upkeep(const char *url, StoreOpening opening, GError **
         .write_rows = write_rows,
     };
     g_autofree char *name = link_check_url(url, error);
-    Link *link = name ? tables_connect(url, opening == STORE_DESTINATION, error) : NULL;
+    Link *link = name ? tables_connect(url, opening == STORE_DESTINATION, 0, error) : NULL;
     if (name && !link)
         g_prefix_error(error, "cannot open the store %s: ", name);
     if (!link)

@@ -28,8 +28,11 @@ class Messages:
             _print(message)
 
     def report(self, topic: str, message: str) -> None:
-        """For the engine's trouble with the file."""
-        self.warn("", topic, message + _CONSEQUENCES.get(topic, ""))
+        """For the engine's trouble with the store. A notice says where answers have gone, so no filter may hide it."""
+        if topic == "notice":
+            self.say(message, topic, message)
+        else:
+            self.warn("", topic, message + _CONSEQUENCES[topic])
 
 
 def _print(message: str) -> None:
