@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#define SECRET_PARAMETER "(password|passwd|pwd|secret|_key)\\s*"
+// How the name of a parameter that holds a password ends, such as `sslpassword`.
+#define PASSWORD_NAME "(password|passwd|pwd|secret|_key)\\s*"
 
 static bool matches(const char *pattern, const char *text)
 {
@@ -46,7 +47,7 @@ static void append_query(GString *name, const char *query)
     g_auto(GStrv) parameters = g_strsplit(query, "&", -1);
     char separator = '?';
     for (char **parameter = parameters; *parameter; parameter++) {
-        if (**parameter && !matches_decoded("^[^=]*" SECRET_PARAMETER "=", *parameter)) {
+        if (**parameter && !matches_decoded("^[^=]*" PASSWORD_NAME "=", *parameter)) {
             g_string_append_printf(name, "%c%s", separator, *parameter);
             separator = '&';
         }
@@ -73,7 +74,7 @@ char *address_name(const char *url, GError **error)
     g_string_append_len(name, host, query - host);
     if (*query)
         append_query(name, query + 1);
-    if (matches_decoded(SECRET_PARAMETER "=", name->str))
+    if (matches_decoded(PASSWORD_NAME "=", name->str))
         return address_refuse("it has a stray % or a misplaced password", error);
     return g_strdup(name->str);
 }

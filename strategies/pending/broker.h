@@ -22,7 +22,7 @@ Function *broker_locate(const Function *function, Span at);
 
 typedef struct {
     const char *program_name;  // for the trace
-    const char *store, *trace; // paths, or NULL
+    const char *store, *trace; // paths, or NULL; the store may also be a URL
     bool resume;
     const char *const *pure; // the names of services to take as pure, ending with NULL; or NULL
 

@@ -1,5 +1,5 @@
-// Each frame of a stuck evaluation is an errand of its own, which waits for the one beneath it. So carrying on costs
-// the same however deep the evaluation is.
+// An *errand* is a task that evaluates one value to a given extent. Each frame of a stuck evaluation is an errand of
+// its own, which waits for the one beneath it. So carrying on costs the same however deep the evaluation is.
 #include "strategies/pending/lookahead.h"
 
 #include "rules/passes/passes.h"
@@ -22,8 +22,8 @@ struct Lookahead {
     Machine *machine;
     Extents *extents;
     Tasks ready;
-    GHashTable *marks; // the errand that sees to a node
-    Values marked;     // keeps both alive
+    GHashTable *marks; // from a node to the errand that evaluates it
+    Values marked;     // keeps those nodes and errands alive
     int64_t allowance;
     bool stepping;
     bool postponed; // some errand has met a postponement since the program last waited
@@ -234,7 +234,7 @@ bool lookahead_step(Lookahead *lookahead, GError **error)
         return true;
     }
 
-    // It goes on along a list until the elements give others something to do.
+    // The errand goes on along a list until an element gives another errand something to do.
     GError *failure = NULL;
     const Task *newest = lookahead->ready.last;
     int64_t until = lookahead->allowance - SLICE;

@@ -3,7 +3,7 @@
 #include "rules/store/sqlite/database.h"
 #include "rules/store/sqlite/methods.h"
 
-// The entries that differ only in their occurrence. SQLite picks an index for each of the two ways.
+// Selects the entries that differ only in their occurrence, by digest or by whole key. SQLite has an index for each.
 #define NAMED "kind = ?1 AND function = ?2 AND code = ?3 AND arguments = ?4 AND NOT by_digest"
 #define DIGESTED "arguments = ?4 AND by_digest"
 #define FOR_KEY(key, before, after) ((key)->by_digest ? before DIGESTED after : before NAMED after)
@@ -127,7 +127,7 @@ bool file_has_named(Store *store, const EntryKey *key, bool *found, GError **err
     return read;
 }
 
-// No two rows may have one occurrence even for a moment, so one waits at -1.
+// No two rows may have the same occurrence even for a moment, so one of them is first moved to -1.
 static bool swap_entries(StoreFile *store, void *data, GError **error)
 {
     const Access *access = data;

@@ -13,7 +13,7 @@ enum { LOG_MILLISECONDS = 60000, LOG_PAUSE_MILLISECONDS = 5 };
     "CREATE UNIQUE INDEX entries_by_digest ON entries (arguments, occurrence) WHERE by_digest;" \
     "CREATE INDEX named_entries ON entries (kind, function) WHERE NOT by_digest;"
 
-// Each leads from the version that is its index to the next. A new file, of version 0, goes through them all.
+// Each script migrates from the version that is its index to the next. A new file, of version 0, goes through them all.
 static const char *const migrations[STORE_VERSION] = {
     "CREATE TABLE entries ("
     " kind TEXT NOT NULL, function TEXT NOT NULL, code BLOB NOT NULL, arguments BLOB NOT NULL,"

@@ -14,5 +14,5 @@ bool format_start_log(sqlite3 *database);
 bool format_refuse(const StoreFile *store, GError **error);
 
 // Makes a new connection ready for use, and sets the store's version. An empty database gets its tables. An earlier
-// format is migrated if the store was opened with STORE_CREATE and can be written.
+// format is migrated if the store was not opened with STORE_EXISTING, and can be written.
 bool format_prepare(StoreFile *store, GError **error);

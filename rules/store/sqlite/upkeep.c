@@ -9,7 +9,8 @@
     " codes AS (SELECT function, code, max(value != latest AND item != x'') AS stale FROM parts GROUP BY 1, 2)," \
     " former AS (SELECT function, latest FROM parts WHERE item = x'' GROUP BY 1) "
 
-// Every entry, and whether it is stale. A code without parts is compared as a whole.
+// Every entry, and whether it is stale. A code without parts is compared as a whole: with the function's code in format
+// 1 if that is noted, and otherwise with the code of the function's entry that was used last.
 #define MARKED_ENTRIES                                                                                     \
     "(" PARTS "SELECT entries.rowid AS id, kind, function, used, length(value) AS bytes,"                  \
     " coalesce(codes.stale, code != former.latest, code != first_value(code) OVER"                         \

@@ -23,7 +23,7 @@ class Entry:
         self.name: str = asked.function.name
         self.question = reads.question(*asked.plain())
         self.expects_replies = False
-        self.notes = self.new_notes = b""  # on the earlier run's receipt, and for this one's
+        self.notes = self.new_notes = b""  # those on the earlier run's receipt, and those for this run's
 
         self._file: Results | None = file  # until the call can have no more use for it
         self._process = os.getpid()
@@ -34,7 +34,7 @@ class Entry:
         self._earlier: Receipt | None = None
         self._replies: Replies | None = None
         self._claim: Claim | None = None
-        self._mark = 0  # to wait for before the program sees the answer
+        self._mark = 0  # the store's writes up to this one must be safe before the program sees the answer
         self._keeps_result = True
         self._has_begun = self._is_settled = self._has_result = self._is_committed = self._is_dropped = False
 

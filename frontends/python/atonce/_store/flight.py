@@ -10,7 +10,7 @@ from weakref import ref
 
 _EXIT_SECONDS = 60
 
-# What may still bring an answer, by id. One that Ctrl-C took from its call dies without having landed.
+# The objects that may still bring an answer, by id. The references are weak, since Ctrl-C may keep one from `end`.
 _awaited: dict[int, ref[object]] = {}
 os.register_at_fork(after_in_child=_awaited.clear)
 

@@ -19,8 +19,8 @@ from atonce._objects import reads
 from atonce._store.keys import DIGEST_BYTES, Key, digest_of
 
 _SHORT = 4  # bytes of a value's digest that are kept in order to say what changed
-_COPIES_AFTER = (0, 30, 300, 3000)  # uses of a list
-_FIRST = ("its version", "the default server or model")  # what comes before the values
+_COPIES_AFTER = (0, 30, 300, 3000)  # a list is written once more after so many uses
+_FIRST = ("its version", "the default server or model")  # what `Question._leading` gives, as messages name it
 
 
 class Origin(Enum):

@@ -130,11 +130,11 @@ class Replies:
         self._earlier = earlier.lines if earlier else ()
         self._asked: list[tuple[Ticket, receipts.Parts]] = []
         self._explains = explains
-        self._mark = object()
+        self._token = object()  # shows which reserved numbers are this call's
         with samples.lock:
             for line in self._earlier:
                 if file and line.sampled and file.take(line.digest, line.number) is not None:
-                    store.held.reserved.setdefault(line.digest, {})[line.number] = self._mark
+                    store.held.reserved.setdefault(line.digest, {})[line.number] = self._token
 
     def _unreserve(self, digest: bytes, number: int) -> int:
         reserved = self._store.held.reserved
@@ -144,7 +144,7 @@ class Replies:
         return number
 
     def _reserved_for_it(self, line: Line) -> bool:
-        return self._store.held.reserved.get(line.digest, {}).get(line.number) is self._mark
+        return self._store.held.reserved.get(line.digest, {}).get(line.number) is self._token
 
     def _take(self, file: Results, digest: bytes) -> int | None:
         with samples.lock:

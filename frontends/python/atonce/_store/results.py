@@ -54,11 +54,11 @@ class Result:
         self.owner = Key(kind, name, bytes(DIGEST_BYTES), self.question.digest)  # its code is known once it has run
         self.is_sampled: bool = kind == "unordered"
         self.places: bytes | None = None  # the list by which it was found
-        self.change: str | None = None  # why it was not, though an earlier run had made this call
+        self.change: str | None = None  # why none was found, though an earlier run had made this call
         self.was_saved = False
         self._store = store
         self._samples: list[Sample] = []
-        self._topics = [self.question.digest]  # those under which its list and any rival are noted
+        self._topics = [self.question.digest]  # those under which the lists of equal calls are noted
         self._former_code: bytes | None = None
 
     def label(self, file: Results, code: dict[str, bytes]) -> None:

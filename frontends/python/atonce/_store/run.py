@@ -10,7 +10,7 @@ from atonce._store.lists import Lists
 from atonce._store.messages import Messages
 from atonce._store.samples import Held
 
-# One program may be many short runs. They share what has been said and used, by their store's path.
+# One program may be many short runs. They share what has been said and used, by their store's path or URL.
 _continued: dict[str, tuple[Messages, set[bytes]]] = {}
 
 

@@ -3,6 +3,9 @@
 Reading loads nothing that the store names but a time zone and NumPy, and calls nothing that it names. An instance is
 made only of a class that the program has already loaded, only if that is a dataclass, a pydantic model, an enum or a
 named tuple, and without its `__init__` or validators.
+
+The record `existing` stands for an object that the call read, by its position among those. The record `again`
+stands for an earlier part of the same result; see frontends/python/store/codec.c.
 """
 
 import dataclasses
