@@ -9,7 +9,7 @@ static bool is_modest(const Expr *expr)
            value_small(expr->constant) <= LARGEST_FOLDED;
 }
 
-// NO_VALUE if it would fail, or is not one that is folded.
+// Returns the primitive's result, or NO_VALUE if it would fail or is not a primitive that is folded.
 static Value outcome(Primitive primitive, intptr_t left, intptr_t right)
 {
     switch (primitive) {

@@ -1,11 +1,12 @@
-// Which functions the optimizer inlines: the library's small ones that do not recur, and the user's light lambdas.
+// Decides which functions the optimizer inlines: the library's small ones that do not recur, and those lambdas of the
+// user's that do little work of their own.
 #include "rules/optimize/optimize.h"
 
 enum {
     LARGEST_INLINED = 36,
     LARGEST_LAMBDA = 80,
-    LARGEST_SOURCE = 250, // of a function that is lowered to see whether it is small
-    DEEPEST_SEARCH = 3,   // through the functions that one names
+    LARGEST_SOURCE = 250, // a larger function is not even lowered to see whether it becomes small
+    DEEPEST_SEARCH = 3,   // how many levels of callees a question about a function follows
 };
 
 Expr *small_body(Program *program, Function *function, uint32_t largest)
@@ -32,8 +33,8 @@ static bool leads_to(Program *program, const Expr *expr, const Function *functio
     return false;
 }
 
-// Whether `expr` does little work but in the functions that the user has named, or that it is given. Then nothing is
-// lost if its own evaluation cannot be shared.
+// Whether `expr` does little work of its own, outside calls of the user's named functions and of functions that it is
+// given. Inlined code cannot be shared, and for such an expression that loses nothing.
 static bool is_light(Program *program, const Expr *expr, uint32_t depth)
 {
     if (expr_fails(expr))
@@ -51,7 +52,7 @@ static bool is_light(Program *program, const Expr *expr, uint32_t depth)
     return true;
 }
 
-// A lambda that has been given a function may have become a few instructions.
+// A version of a lambda is judged by its reduced body, which may be a few instructions once its argument is known.
 static Expr *body_of_lambda(Program *program, Function *function)
 {
     if (!lowered_of(program, function)->recipe)

@@ -14,7 +14,7 @@ enum { LARGEST_REDUCED = 1500 };
 
 // reduce.c
 
-// `body` is that of `function`, or one that it is being given. It has no MATCH or LAMBDA.
+// Runs the first stage. `body` is that of `function`, or one that it is being given. It has no MATCH or LAMBDA.
 Expr *pass_reduce(Program *program, Function *function, Expr *body);
 
 // `let variable = value in body`, or `body` with the value in place if that repeats no work.

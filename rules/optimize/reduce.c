@@ -5,10 +5,10 @@
 enum {
     LARGEST_UNROLLED = 90,
     LARGEST_COPIED = 40,
-    LARGEST_COUNT = 8, // of a library function that counts down, and is unrolled
+    LARGEST_COUNT = 8, // the largest count for which a library function that counts down is unrolled
 
-    // Inlining may add this much to a body, and so many times its size. That also ends a function's application to
-    // itself.
+    // Inlining may add LEAST_GROWTH to a body's size, and GROWTH_FACTOR times that size besides. The bound also ends
+    // the inlining of a function that is applied to itself.
     LEAST_GROWTH = 400,
     GROWTH_FACTOR = 6,
 };
@@ -16,7 +16,8 @@ enum {
 typedef struct {
     Program *program;
     Function *function;
-    GHashTable *known; // a variable to the constructor of atoms, or the constant, that it holds
+    // Maps a variable to what it is known to hold: a constant, or a constructor whose fields are atoms.
+    GHashTable *known;
     int growth_left;
 } Reducer;
 
@@ -70,7 +71,7 @@ static Expr *bind_plainly(Program *program, Variable *variable, Expr *value, Exp
     return expr_let(program, 1, &(Binding){variable, value}, body);
 }
 
-// The value in the variable's places, or NULL if it must have a LET.
+// Returns `body` with `value` in place of `variable`, or NULL if that would repeat work or copy too much.
 static Expr *placed(Program *program, Variable *variable, Expr *value, Expr *body)
 {
     uint32_t uses = expr_uses(body, variable);
@@ -100,7 +101,7 @@ static Expr *reduce_knowing(Reducer *reducer, Variable *variable, Expr *value, E
     return expr;
 }
 
-// The value is reduced already.
+// Reduces `let variable = value in body`, where `value` is reduced already.
 static Expr *reduce_binding(Reducer *reducer, Variable *variable, Expr *value, Expr *body)
 {
     Program *program = reducer->program;
@@ -212,7 +213,7 @@ static Expr *reduce_branches(Reducer *reducer, const Expr *select, Expr *subject
     return result;
 }
 
-// A CASE on its way to the results of its subject.
+// The state of `push_case`, which moves a CASE to the results of its subject.
 typedef struct {
     Reducer *reducer;
     Expr *select;
@@ -356,7 +357,8 @@ static Expr *push_call(Reducer *reducer, Expr *call, uint32_t hole)
     return reduce(reducer, bind_names(program, names, bind_or_place, pushed));
 }
 
-// Whether `body` goes straight to `opening`, but for evaluating variables, which may as well come after.
+// Whether `body` reaches the CASE `opening` before it does anything else. Evaluating variables with `seq` does not
+// count, since that may as well come afterwards.
 static bool is_sure_to_open(const Program *program, const Expr *body, const Expr *opening)
 {
     while (body->kind == EXPR_TRY || (expr_primitive(body) == PRIMITIVE_SEQ && !program->shows_order))
@@ -364,7 +366,8 @@ static bool is_sure_to_open(const Program *program, const Expr *body, const Expr
     return body == opening;
 }
 
-// Takes the first step of a library function on a list or an action that is written out. Returns NULL if there is none.
+// Inlines one round of a library function whose argument is a list or an action that the source spells out. Returns
+// NULL if there is none.
 static Expr *unroll(Reducer *reducer, Expr *call)
 {
     Program *program = reducer->program;

@@ -7,11 +7,11 @@
 
 enum {
     LARGEST_COPIED = 400,
-    LARGEST_FUSED = 700, // of the consumer's copies together
-    MOST_PARTS = 12,     // functions that went into one version
+    LARGEST_FUSED = 700, // the size of all the copies of a consumer in one version
+    MOST_PARTS = 12,     // how many functions may go into one version
     MOST_PARAMETERS = 16,
-    MOST_FIELDS = 4,    // that are passed in place of their constructor
-    DEEPEST_SEARCH = 4, // through the functions to which a parameter is passed
+    MOST_FIELDS = 4,    // how many fields may be passed in place of their constructor
+    DEEPEST_SEARCH = 4, // how many levels of callees a question about a parameter or a result follows
 };
 
 typedef enum {
@@ -26,10 +26,10 @@ typedef struct Recipe {
     Function *outer, *inner;
     const Symbol *constructor; // in place of an inner function
     uint32_t position;
-    uint32_t count; // of the inner function's arguments, of the fields, or of the further ones
+    uint32_t count; // how many arguments the inner function has, or fields the constructor, or extra arguments
     uint32_t parts;
     Function *version;
-    struct Recipe *next; // of the same outer function
+    struct Recipe *next; // the next version of the same outer function
 } Recipe;
 
 static uint32_t parts_of(Program *program, Function *function)
@@ -44,13 +44,13 @@ typedef struct {
     Program *program;
     const Expr *opening;
     Expr *produced;   // the producer's body
-    const Expr *call; // of the consumer
+    const Expr *call; // the call of the consumer that the version stands for
     uint32_t position;
     int copies_left;
 } Fusion;
 
-// A cell goes straight to the consumer's branch. With anything else, such as the producer's call of itself when it
-// skips an element, the consumer starts again.
+// Hands one result of the producer to the consumer. A constructor goes straight to the consumer's CASE. For anything
+// else, such as the producer's call of itself when it skips an element, the consumer is called again.
 static Expr *consume_result(void *context, Expr *result)
 {
     Fusion *fusion = context;
@@ -241,6 +241,7 @@ static bool is_static(const Expr *expr, const Function *function, uint32_t posit
     return true;
 }
 
+// Whether `function` applies the parameter, or passes it to a function that does, and keeps it when it recurs.
 static bool applies(Program *program, Function *function, uint32_t position, uint32_t depth)
 {
     const Expr *body = copyable_body(program, function);
@@ -250,6 +251,7 @@ static bool applies(Program *program, Function *function, uint32_t position, uin
             (depth > 0 && is_passed(&(Passing){program, function, parameter, applies, depth}, body)));
 }
 
+// Whether `function` can be fused, and takes the parameter apart as a list or an action.
 static bool opens(Program *program, Function *function, uint32_t position)
 {
     Expr *body = is_fusible(function) ? copyable_body(program, function) : NULL;
@@ -257,6 +259,7 @@ static bool opens(Program *program, Function *function, uint32_t position)
     return opening && (function->performs || opens_list(opening));
 }
 
+// Whether `function` opens the parameter, or uses it once by passing it to a function that consumes it.
 static bool consumes(Program *program, Function *function, uint32_t position, uint32_t depth)
 {
     if (opens(program, function, position))
@@ -286,8 +289,9 @@ static Expr *note_result(void *context, Expr *result)
     return result;
 }
 
-// A function that takes a lazy pair apart is not fused. Its waiting half would become part of a larger thunk, which
-// the collector cannot settle, and that would hold all that the other half has consumed.
+// Whether `function` can be fused, and builds its result with a constructor. One that takes a lazy pair apart is not
+// fused. Its waiting half would become part of a larger thunk, which the collector cannot settle, and that would hold
+// all that the other half has consumed.
 static bool produces(Program *program, Function *function, uint32_t depth)
 {
     Expr *body = is_fusible(function) ? copyable_body(program, function) : NULL;
@@ -319,7 +323,8 @@ static bool is_opened(const Expr *expr, const Variable *variable)
     return found;
 }
 
-// The version builds the constructor again where it needs all of it, which must be no more often than its caller did.
+// The version rebuilds the constructor wherever it needs the whole value. So it is made only if that happens at most
+// once on any path, which is no more often than the caller built it.
 Function *version_for_fields(Program *program, Function *function, uint32_t position, const Expr *construct)
 {
     const Symbol *symbol = construct->kind == EXPR_CONSTRUCT ? construct->construct.symbol : NULL;
@@ -346,7 +351,8 @@ static bool is_worthwhile(Program *program, const Expr *call, Recipe *recipe)
     if (recipe->inner)
         return applies(program, outer, recipe->position, DEEPEST_SEARCH);
 
-    // A partial application may be called many times, so a call among its arguments must stay shared.
+    // The outer call must have all its arguments. A partial application may be called many times, and each would repeat
+    // the inner call.
     recipe->inner = expr_callee(argument);
     if (!recipe->inner || !recipe->inner->body || recipe->inner->primitive || call->count < outer->arity ||
         !consumes(program, outer, recipe->position, DEEPEST_SEARCH))

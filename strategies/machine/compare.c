@@ -4,13 +4,13 @@
 #include "strategies/machine/state.h"
 
 enum {
-    PAIRS_AT_A_TIME = 512, // then limits are checked: the data may be cyclic
+    PAIRS_AT_A_TIME = 512, // limits are checked after so many pairs, since the data may be cyclic
     MOST_NEAR_PAIRS = 8,
 };
 
 typedef struct {
     Primitive primitive;
-    Function *rest; // of a pair, and a list that holds the two sides of each further pair in turn
+    Function *rest; // compares one pair, and then a list that holds both sides of each further pair
 } Comparison;
 
 static inline Value verdict(Primitive primitive, int order)
@@ -111,7 +111,7 @@ static inline void descend(Agenda *agenda, Value *left, Value *right, uint32_t s
     *right = rights[first];
 }
 
-// Of an evaluated value, or NULL.
+// Returns the symbol of an evaluated value, or NULL.
 static inline const Symbol *symbol_of(const Symbols *symbols, Value value)
 {
     if (value_is_atom(value))

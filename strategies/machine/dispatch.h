@@ -16,10 +16,11 @@
         goto * pc->label; \
     } while (0)
 
-// Notes, in the machine's own copy of an instruction of arithmetic or a test, what it has met.
+// Records in an arithmetic instruction or a test which kinds of operand it has met, for the native back end. The
+// instruction is the machine's own copy, so it may be written to.
 #define OBSERVE(bits) (((Word *)pc)[5].number |= (bits))
 
-// Around a call out of the interpreter, in which the collector may run or the stack move.
+// SAVE and RESTORE surround a call out of the interpreter, during which the collector may run or the stack may move.
 #define SAVE(registers) (machine->frame = frame, machine->top = frame + (registers), machine->fuel = fuel)
 #define RESTORE() (frame = machine->frame, fuel = machine->fuel)
 
@@ -70,7 +71,7 @@
         *list = *(void **)node;                                           \
     } while (0)
 
-// The same with the instruction's head, when operand 1 is the first free register.
+// Takes a node and gives it the head in operand 2. Operand 1 is the first free register.
 #define ALLOCATE(fields)               \
     TAKE_NODE(fields, pc[1].number);   \
     *node = (Node)                     \

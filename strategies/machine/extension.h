@@ -6,8 +6,8 @@
 typedef struct Extension Extension;
 typedef struct Hook Hook;
 
-// Evaluate `value`, then hand it to `hook` with `state`; with no hook, it is the call's result.
-// An extension's `call` may give NO_VALUE, to have the function's own code run on the arguments.
+// What the machine is to do next: evaluate `value`, and hand it to `hook` with `state`. Without a hook, the value is
+// the call's result. An extension's `call` may give NO_VALUE, to have the function's own code run on the arguments.
 typedef struct {
     Value value;
     const Hook *hook;

@@ -52,7 +52,8 @@ static inline bool real_test(Primitive primitive, double left, double right)
     }
 }
 
-// Squaring a few dozen times fills any memory, in too few steps for a limit on steps to notice.
+// Whether a number is too large to compute with ahead of need. Squaring a few dozen times fills any memory, in too few
+// steps for a limit on steps to notice.
 static inline bool is_large(Value value)
 {
     return value_is(value, NODE_BIGNUM) && integer_bytes(value) > LARGEST_BYTES_AHEAD;
@@ -80,7 +81,8 @@ static inline const Word *search(const Word *table, Value value, const Word *oth
     return entry->value == value ? entry[-table->number].target : otherwise;
 }
 
-// NO_VALUE unless the bounds and the index are small integers in order, and the element is there and evaluated.
+// Returns an array's element without a call. It returns NO_VALUE unless the bounds and the index are small integers in
+// order, and the element is there and evaluated.
 static inline Value element_at_once(Value array, Value low, Value high, Value index)
 {
     Value offset = (index - low) >> 1;

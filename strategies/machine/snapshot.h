@@ -1,4 +1,4 @@
-// For those who watch an evaluation from inside a host function or an extension, and leave it undisturbed.
+// Reads the machine's stack from inside a host function or an extension, without disturbing the evaluation.
 #pragma once
 #include "strategies/machine/extension.h"
 

@@ -1,4 +1,5 @@
-// The machine's insides, shared by the files of this folder.
+// The state of the machine; private to this folder and to the native back end. The machine owns its stack, its
+// routines, its extension and its back end.
 //
 // The stack is a row of frames. Below each frame's first register lies its return address, and from the instruction
 // there one finds the size of the frame beneath. A thunk under evaluation has an update frame:
@@ -12,7 +13,7 @@
 
 enum {
     UPDATE_FRAME = 3,  // words between the frame that needs a thunk and the thunk's own
-    NARROW_FIELDS = 1, // a node has room for this many fields, and with any more for WIDE_FIELDS
+    NARROW_FIELDS = 1, // a thunk has room for this many fields, and one with more has room for WIDE_FIELDS
     WIDE_FIELDS = 3,
 };
 
@@ -26,15 +27,16 @@ typedef struct Routine {
     uint32_t arity;
     Function *function;
     const Word *own; // its code, or a stub that loads it
-    Value constant;  // of a function without parameters, once it is named
-    void *claim;     // the extension's
+    Value constant;  // for a function without parameters, its one node, made when code first names it
+    void *claim;     // what the extension's `claim` returned for the function, or NULL
     Word stub[4], intercept[2], enter[2];
 
     // With a back end, `own` is `native`, which counts calls until they pass `hot_at`, and then runs machine code.
     const Word *code; // what the interpreter runs
     uint64_t calls, hot_at;
     Word native[3];
-    const void *door, *own_door; // the back end's: where its calls go, and where they do unless intercepted
+    // Where calls from machine code go now, and where they go when the routine is not intercepted.
+    const void *door, *own_door;
 } Routine;
 
 // What turns hot routines into machine code, and runs that. It keeps frames as the interpreter does, so either can go
@@ -44,21 +46,24 @@ typedef struct BackEnd {
     const Word *(*run)(struct BackEnd *back_end, const Word *instruction);
     // How many calls of a routine whose code has `length` words are interpreted.
     uint64_t (*patience)(const struct BackEnd *back_end, uint32_t length);
-    void (*reroute)(struct BackEnd *back_end, Routine *routine); // its `entry` has changed
+    void (*reroute)(struct BackEnd *back_end, Routine *routine); // called when the routine's `entry` has changed
     void (*free)(struct BackEnd *back_end);
 } BackEnd;
 
 struct Machine {
-    HeapScanner scanner; // first, so that it leads back here
+    HeapScanner scanner; // first, so that a pointer to it is a pointer to the machine
     Program *program;
     Counters counters;
     Limits limits;
 
     // Saved by the interpreter before it calls out. The running frame is `frame` up to `top`; NULL when idle.
     Value *frame, *top;
-    int64_t fuel, slice; // steps left of this slice, and its length
+    // The machine checks its limits between *slices* of steps. `fuel` is what is left of this slice's length.
+    int64_t fuel, slice;
 
-    void *callers;        // where the C stack above the interpreter starts; it keeps no node in its own C frame alone
+    // Where the C stack above the interpreter starts. The collector need not scan the interpreter's own C frame, since
+    // no node is held there alone.
+    void *callers;
     uint64_t next_settle; // the step from which selectors are settled again
 
     // Call by name may copy thunks for ever without a step. These count the copies since the step `idle_since`.
@@ -67,24 +72,26 @@ struct Machine {
     Value *stack, *stack_limit; // a frame that starts at or below the limit has room
     size_t stack_size, slack;   // in words
 
-    Routine **routines; // by symbol; a partial application's leads to its function's
+    Routine **routines; // indexed by symbol; a partial application has the routine of its function
     size_t routine_count;
     Arena *arena;
     Values *kept;
 
-    // UPDATE twice, for a narrow thunk and a wide one.
+    // The machine's own instructions, which serve as return addresses. There is an UPDATE for a narrow thunk and one
+    // for a wide one.
     Word update[2], pass[3], hook[3], halt[3], failed[1];
 
     BackEnd *back_end; // NULL if it only interprets
     const Word *next;  // the instruction at which the interpreter and the back end take over from each other
 
-    Account *account; // of a profiled program: the one that is open, and the step at which it was opened
+    // In a profiled program, the account to which steps are being charged, and the step at which it was opened.
+    Account *account;
     int64_t opened;
 
     Routine *comparisons[PRIMITIVE_COUNT];
     Function *rethrow; // raises the error in its argument again
     GError *error;
-    Fault *fault; // of the last failure; a root of the heap
+    Fault *fault; // describes the last failure, and is a root of the heap
     Extension *extension;
     MachineWaiter *waiter;
     void *waiter_data;
@@ -107,12 +114,14 @@ void machine_prepare_stubs(Machine *machine);
 Routine *machine_routine(Machine *machine, Function *function);
 Routine *machine_find_routine(Machine *machine, uint32_t symbol); // NULL for a constructor's symbol
 void machine_load(Machine *machine, Routine *routine);
-void machine_set_back_end(Machine *machine, BackEnd *back_end); // which it then owns; before it evaluates anything
+// Gives the machine a back end to own. Call it before the machine evaluates anything.
+void machine_set_back_end(Machine *machine, BackEnd *back_end);
 void routine_set_own(Routine *routine, const Word *own);
 
 // stack.c
 void machine_scan_stack(HeapScanner *scanner);
-bool machine_grow_stack(Machine *machine); // until the running frame has room; may move it
+// Grows the stack until the running frame has room, which may move it.
+bool machine_grow_stack(Machine *machine);
 
 // Empties the stack into the graph, from the running frame down. That frame stands at the instruction `retry`; or if
 // that is NULL, it is already the graph `value`. After a failure, every thunk under evaluation becomes `value`.
@@ -138,7 +147,7 @@ void machine_charge(Machine *machine, Account *account, int64_t fuel);
 
 // operations.c: the uncommon cases of instructions. Those that return a Value may fail.
 Value operation_arithmetic(Machine *machine, const Site *site, const Function *operation, Value left, Value right);
-Value operation_wide(const Function *operation, Value left, Value right); // if `is_wide_operation`
+Value operation_wide(const Function *operation, Value left, Value right); // only if `is_wide_operation`
 Value operation_apply(Machine *machine, Value head, uint32_t count, const Value *arguments);
 Value operation_clone(Machine *machine, Value value);
 void operation_report_loop(Machine *machine, const Node *blackhole);

@@ -3,9 +3,11 @@
 
 #include "strategies/native/compiler.h"
 
-enum { LONGEST_COPIED = 120 }; // instructions in a function that may have several versions
+// A function with more instructions than this gets only one version.
+enum { LONGEST_COPIED = 120 };
 
-// A return address has its site and its frame's size before it, and an instruction that evaluates has them after.
+// The stack's walkers find the site and the frame's size before a return address, but after an instruction that
+// evaluates. A RESUME may be read as either, so it has them in both places.
 Word *resumption(const Compiler *compiler, const Word *site, intptr_t slot, intptr_t rise, const Word *bytecode)
 {
     Word *resume = ARENA_NEW(compiler->native->machine->arena, Word, 2 + RESUME_LENGTH) + 2;
@@ -41,7 +43,6 @@ static void put_jump_to_routine(const Compiler *compiler, Routine *callee)
         put_door_jump(compiler->native, compiler->code, callee);
 }
 
-// Leaves the result in RAX. The instruction ends with the call's site.
 void put_call(Compiler *compiler, Routine *callee, const uint32_t *arguments, const Slots *kept)
 {
     Assembler *code = compiler->code;
@@ -119,7 +120,7 @@ static Layout *layout_for(const Compiler *compiler, const uint32_t *arguments)
     return layout;
 }
 
-// How many things a version knows of arguments with this layout; negative if it assumes anything else.
+// Counts how much of `wanted` a version takes advantage of. It is negative if the version assumes anything more.
 static int fitness(const Compiler *compiler, const Layout *version, const Layout *wanted)
 {
     int score = 0;
@@ -147,7 +148,7 @@ static const Version *version_for(Compiler *compiler, const uint32_t *arguments)
     return &compiler->versions[compiler->version_count++];
 }
 
-// A function that a strategy may take over looks each time round whether it has.
+// A strategy may take the function over while it loops, so each round checks for that.
 static void put_interception_test(Compiler *compiler, const uint32_t *arguments)
 {
     Assembler *code = compiler->code;
@@ -221,7 +222,7 @@ static void put_uneven_application(const Compiler *compiler, const uint32_t *arg
     jump_to(code, ALWAYS, compiler->native->stubs.finish);
 }
 
-// The interpreter applies whatever has no gate.
+// A closure that has no gate yet makes the code exit, and the interpreter applies it.
 void compile_apply(Compiler *compiler)
 {
     Assembler *code = compiler->code;
@@ -305,7 +306,7 @@ void compile_return(Compiler *compiler)
     put_return(compiler);
 }
 
-// The operands that name a new node's fields, which this boxes.
+// Boxes the fields of a new node, and returns the operands that name them.
 static const Word *boxed_fields(Compiler *compiler, uint32_t *count)
 {
     const Instruction *instruction = compiler->instruction;

@@ -34,7 +34,7 @@ static bool goes_on(Opcode opcode)
            opcode != OP_FAIL;
 }
 
-// Takes out what the instruction sets on its way to the next one.
+// Removes from `slots` those that the instruction sets before it falls through to the next one.
 static void drop_results(const Instruction *instruction, Slots *slots)
 {
     Opcode opcode = instruction->opcode;

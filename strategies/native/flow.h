@@ -27,7 +27,7 @@ typedef struct {
     const Word *start;
     uint32_t slots, count;
     Instruction *instructions;
-    uint32_t *index; // of the instruction that starts at each word
+    uint32_t *index; // for each word of the code, the index of the instruction that starts there
 } Flow;
 
 // NULL if the routine has more than MOST_SLOTS.

@@ -52,7 +52,8 @@ static void conform(Compiler *compiler, const Layout *wanted)
     settle_fuel(compiler, wanted->spent);
 }
 
-// Joins the paths that lead to the instruction. The one that falls into it, or else the first, chooses the registers.
+// Joins the paths that lead to the instruction. The path that falls through to it, or else the first jump, chooses the
+// registers.
 static void join(Compiler *compiler, const Edge *edges)
 {
     Assembler *code = compiler->code;
@@ -98,7 +99,7 @@ static void compile_move(Compiler *compiler, intptr_t to, intptr_t from)
     *place_of(compiler, to) = source;
 }
 
-// Puts the whole frame in order for a C function, which may collect; then RSI is to be set.
+// Writes the whole frame out for a C function, which may run the collector. The caller then sets RSI.
 static void prepare_c_call(Compiler *compiler, intptr_t slots)
 {
     spill_all(compiler, &compiler->instruction->before);

@@ -48,7 +48,8 @@ Mark put_entry(const Native *native, Assembler *code, Routine *routine)
     return body;
 }
 
-// After a thunk the call starts again, as it does in the interpreter.
+// Makes sure that an argument of a host function is evaluated. If it was a thunk, the call starts again afterwards, as
+// it does in the interpreter.
 static void put_host_argument(const Native *native, Assembler *code, const Routine *routine, uint32_t slot)
 {
     Mark ready = x86_mark(code);

@@ -8,7 +8,7 @@ static Mnemonic bitwise(HostMeaning meaning)
     return meaning == MEANS_OR ? X86_OR : X86_XOR;
 }
 
-// Into RAX or XMM0. Returns what is known of the result.
+// Computes the host function's result into RAX, or into XMM0 if it is a real. Returns what is known of the result.
 static unsigned put_meaning(Compiler *compiler, HostMeaning meaning, const Word *arguments)
 {
     Assembler *code = compiler->code;
@@ -34,7 +34,7 @@ static unsigned put_meaning(Compiler *compiler, HostMeaning meaning, const Word 
     case MEANS_CHR:
         x86_immediate(code, X86_CMP, direct(RAX), (int32_t)value_of_small(LAST_CHARACTER));
         x86_jump(code, IF_ABOVE, exit_here(compiler));
-        x86_shift(code, X86_SHL, RAX, TAG_BITS - 1); // which makes one tag of the other
+        x86_shift(code, X86_SHL, RAX, TAG_BITS - 1); // which turns an integer's tag into a character's
         return IS_NO_NODE;
     case MEANS_AND:
     case MEANS_OR:

@@ -2,7 +2,7 @@
 #include "graph/real.h"
 #include "strategies/native/compiler.h"
 
-// A slot that is about to be evaluated may come to hold another word.
+// Like `use`, but forgets what is known of an unevaluated slot, since evaluating it puts another word there.
 static Register use_for_evaluating(Compiler *compiler, intptr_t slot)
 {
     Register name = use(compiler, slot);
@@ -34,7 +34,8 @@ void put_resolving(Compiler *compiler, intptr_t slot)
     replace_by_result(compiler, slot);
 }
 
-// The slot's register holds a node that is no value, and RCX its kind. Goes to `again` when it has got further.
+// Follows the indirection or evaluates the thunk in the slot's register, and then jumps to `again`. RCX holds the
+// node's kind.
 static void put_forcing(Compiler *compiler, intptr_t slot, Mark again)
 {
     Assembler *code = compiler->code;
@@ -66,7 +67,8 @@ static void put_forcing(Compiler *compiler, intptr_t slot, Mark again)
     x86_jump(code, ALWAYS, again);
 }
 
-// Cold code at `cold` for a slot that holds a node: it goes to `value` if that is one.
+// Writes cold code at `cold` for a slot that holds a node. It jumps to `value` if the node is evaluated, and otherwise
+// forces it and jumps to `again`.
 static void put_cold_forcing(Compiler *compiler, intptr_t slot, Mark cold, Mark value, Mark again)
 {
     Assembler *code = compiler->code;
@@ -195,7 +197,7 @@ void compile_open(Compiler *compiler)
     if (place_of(compiler, slot)->head != (uint32_t)pc[4].number)
         put_head_test(compiler, slot, (uint32_t)pc[4].number, pc[5].target);
 
-    // The node's register may go to a field, which then has to be the last that is read through it.
+    // A field may be given the node's own register. If more fields are still to be read, the node moves to RAX first.
     uint32_t left = 0;
     for (uint32_t i = 0; i < opened_count(instruction); i++)
         left += slots_have(&instruction->after, pc[2].number + i);
@@ -215,7 +217,7 @@ void compile_open(Compiler *compiler)
     }
 }
 
-// An OPEN that only this edge leads to has been chosen by its constructor, and need not look again.
+// If the target is an OPEN of the same CASE, the switch has tested the constructor, so the OPEN need not test it again.
 static Mark edge_to_case(Compiler *compiler, intptr_t slot, const Word *target)
 {
     Place *place = place_of(compiler, slot);
@@ -265,7 +267,7 @@ void compile_switch(Compiler *compiler)
         targets[i] = target == table[-1].target ? otherwise : edge_to_case(compiler, slot, target);
     }
 
-    // A constructor counts as its atom. Any other node stays itself, and is in no table.
+    // The table has atoms, so a constructor's node is replaced by its symbol's atom. Any other node matches no entry.
     Mark chosen = x86_mark(code);
     x86_move(code, RAX, name);
     x86_test_byte(code, direct(RAX), TAG_MASK);
@@ -291,7 +293,7 @@ void compile_switch(Compiler *compiler)
     compiler->layout = NULL;
 }
 
-// As `element_at_once` does. Whatever is amiss is left to the call that follows.
+// Reads an array's element as `element_at_once` does. If any check fails, the call that follows does the work.
 void compile_element(Compiler *compiler)
 {
     Assembler *code = compiler->code;

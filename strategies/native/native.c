@@ -12,11 +12,12 @@ enum { IS_SUPPORTED = false };
 #endif
 
 enum {
-    // A function is compiled when interpreting it has cost about as much as that will. Finding the slots that each of
-    // its sites needs takes time quadratic in its length.
+    // A function is compiled when interpreting it has cost about as much as compiling it will. The wait grows with the
+    // square of its length, as does the time to find the slots that each of its sites needs.
     LEAST_PATIENCE = 1000,
     SQUARED_WORDS_PER_CALL = 100,
-    PATIENCE_PER_SURPRISE = 4, // for compiling it again
+    // Compiling a function again takes only this fraction of the wait, counted in surprises at one Exit.
+    PATIENCE_PER_SURPRISE = 4,
 };
 
 static uint64_t patience(const BackEnd *back_end, uint32_t length)
@@ -42,8 +43,9 @@ static bool compile(Native *native, Routine *routine)
     return true;
 }
 
-// Code is made for what the interpreter has seen so far. When that has often been wrong it is made again, and the old
-// code, which frames and direct calls may still lead to, starts with a jump to the new.
+// A *surprise* is an exit for a kind of operand that the interpreter had not seen when the code was made. After many of
+// those the function is compiled again. Frames and direct calls may still lead to the old code, so that is made to
+// start with a jump to the new.
 static void note_surprise(Native *native, Exit *exit)
 {
     Routine *routine = exit->routine;
@@ -55,8 +57,8 @@ static void note_surprise(Native *native, Exit *exit)
     pages_patch(&native->pages, code, exit->door);
 }
 
-// Shows the collector all that the frame needs. Slots that are not needed are cleared, since machine code may never
-// have written them, and so are those of unboxed numbers. Returns whether there are any of those.
+// Writes all that the frame needs into it, where the collector sees it. Slots that are not needed are cleared, since
+// machine code may never have written them. So are the slots of unboxed numbers, and it returns whether there are any.
 static bool fill_frame(const Native *native, const Exit *exit)
 {
     Machine *machine = native->machine;

@@ -2,7 +2,7 @@
 // and exits on any others.
 #include "strategies/native/compiler.h"
 
-// An instruction of either kind.
+// The operands of an arithmetic instruction or a comparison, and what is expected of them.
 typedef struct {
     Primitive primitive;
     intptr_t left, right; // slots; `right` is negative if the instruction holds the constant
@@ -46,7 +46,7 @@ static void expect_both(Compiler *compiler, const Operation *operation, unsigned
         expect(compiler, operation->right, facts);
 }
 
-// In RCX if the instruction holds it.
+// Returns the register of the second operand. A constant in the instruction is loaded into RCX.
 static Register second_operand(Compiler *compiler, const Operation *operation)
 {
     if (operation->right >= 0)
@@ -67,7 +67,7 @@ static void load_real(Compiler *compiler, intptr_t slot)
     x86(compiler->code, operand.is_memory ? X86_LOADSD : X86_MOVAPS, XMM0, operand);
 }
 
-// Into XMM0.
+// Leaves the result in XMM0.
 static void put_real_arithmetic(Compiler *compiler, const Operation *operation)
 {
     static const Mnemonic mnemonics[] = {X86_ADDSD, X86_SUBSD, X86_MULSD, X86_DIVSD};
@@ -85,7 +85,7 @@ static bool wants_remainder(Primitive primitive)
     return primitive == PRIMITIVE_REM || primitive == PRIMITIVE_MOD;
 }
 
-// Of RAX by RCX, both without tags, into RAX.
+// Divides RAX by RCX, both without tags, and leaves the result in RAX.
 static void put_any_division(Assembler *code, Primitive primitive)
 {
     x86_divide(code, RCX);
@@ -118,7 +118,7 @@ static uint64_t reciprocal(uint64_t divisor, unsigned power)
     return quotient + 1;
 }
 
-// The same for a divisor of 2 or more. A dividend that is not negative is shifted, or multiplied by the reciprocal.
+// Divides RAX by a constant of 2 or more. A dividend that is not negative is shifted, or multiplied by the reciprocal.
 static void put_division_by(Assembler *code, Primitive primitive, intptr_t divisor)
 {
     Mark negative = x86_mark(code);
@@ -152,7 +152,8 @@ static void put_division_by(Assembler *code, Primitive primitive, intptr_t divis
     code->section = SECTION_HOT;
 }
 
-// Into RAX, without a tag. The dividend is a small integer in a register, or with `otherwise` any prepared operand.
+// Leaves the result in RAX, without a tag. The dividend is a small integer in a register, or with `otherwise` any
+// prepared operand.
 static void put_division(Compiler *compiler, const Operation *operation, Mark otherwise)
 {
     Assembler *code = compiler->code;
@@ -176,7 +177,7 @@ static void put_division(Compiler *compiler, const Operation *operation, Mark ot
         put_any_division(code, operation->primitive);
 }
 
-// Into RAX, without a tag, as `operation_wide` computes it. The operands are prepared, and a divisor is small.
+// Computes what `operation_wide` does into RAX, without a tag. The operands are prepared, and a divisor is small.
 static void put_wide_arithmetic(Compiler *compiler, const Operation *operation, Mark otherwise)
 {
     static const Mnemonic mnemonics[] = {X86_ADD, X86_SUB, X86_IMUL};
@@ -192,7 +193,7 @@ static void put_wide_arithmetic(Compiler *compiler, const Operation *operation, 
     x86(compiler->code, mnemonics[operation->primitive - PRIMITIVE_ADD], RAX, direct(RCX));
 }
 
-// Into RAX.
+// Leaves the result in RAX.
 static void put_small_arithmetic(Compiler *compiler, const Operation *operation)
 {
     Assembler *code = compiler->code;
@@ -290,7 +291,7 @@ static void use_for_resolving(Compiler *compiler, intptr_t slot)
         *place = (Place){.name = place->name, .in_frame = place->in_frame};
 }
 
-// Arithmetic that has been seen to make a thunk, so that nothing is known of its result.
+// Compiles arithmetic that the interpreter has seen to make a thunk. Nothing is known of its result.
 static void compile_delayed(Compiler *compiler, const Operation *operation, unsigned facts)
 {
     Assembler *code = compiler->code;

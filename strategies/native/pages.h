@@ -3,7 +3,7 @@
 #pragma once
 #include "strategies/native/x86.h"
 
-// It starts zeroed.
+// A zeroed Pages is empty and ready for use.
 typedef struct {
     uint8_t *start;
     size_t used;

@@ -4,7 +4,8 @@
 #include "graph/real.h"
 #include "strategies/native/compiler.h"
 
-enum { HINT_REACH = 12 }; // instructions
+// How many instructions ahead `wanted_register` looks for a call.
+enum { HINT_REACH = 12 };
 
 static size_t layout_size(const Compiler *compiler)
 {
@@ -245,7 +246,8 @@ static Register wanted_register(const Compiler *compiler, intptr_t slot)
     return NO_REGISTER;
 }
 
-// When none is free, it takes that of the oldest slot which needs no store, or else of the oldest.
+// Chooses a register for a slot. If none is free, it takes the register of the oldest slot that needs no store, or
+// failing that, of the oldest slot.
 static Register take_register(Compiler *compiler, intptr_t slot)
 {
     uint32_t taken = taken_registers(compiler);

@@ -1,4 +1,6 @@
-// The back end's insides, and the conventions of its code.
+// The state of the native back end and the conventions of its code; private to this folder. The machine owns the back
+// end. Whatever machine code points to, such as an Exit, lives in the machine's arena. flow.h defines *slots*, and
+// gates.c *doors* and *gates*.
 //
 // Machine code uses the interpreter's stack and frames, and no C stack of its own. A return address that it pushes is a
 // RESUME instruction, which the collector and `machine_unwind` read like any other, and which holds the address of the
@@ -10,6 +12,7 @@
 #include "strategies/machine/state.h"
 #include "strategies/native/pages.h"
 
+// The registers with a fixed job. FUEL is the number of steps that are left before the machine next checks its limits.
 #define FRAME RBX
 #define MACHINE RBP
 #define FREE_LISTS R14
@@ -18,16 +21,18 @@
 enum { PASSED_IN_REGISTERS = 6, VALUE_REGISTERS = 8 };
 static const Register value_registers[VALUE_REGISTERS] = {RSI, RDI, R8, R9, R10, R11, R12, R13};
 
-// The operands of RESUME after "sk", and of NATIVE after "f".
+// The positions of operands in the RESUME and NATIVE instructions. RESUME_SLOT is the slot that holds the awaited
+// value, RESUME_CODE the machine code that goes on, and RESUME_BYTECODE the same place for the interpreter. RESUME_RISE
+// is the number of words from the waiting frame up to its callee's.
 enum { RESUME_SLOT = 3, RESUME_CODE, RESUME_RISE, RESUME_BYTECODE, RESUME_LENGTH, NATIVE_CODE = 2 };
 
 // How machine code starts a thunk or a closure with a given symbol. The node or the atom is in RAX.
 typedef struct {
-    const void *force; // a thunk, in a new frame below which only the instruction that needs it is set
-    const void *pass;  // a thunk whose value is that of the thunk beneath
-    const void *apply; // a closure, on the `missing` arguments in registers
+    const void *force; // evaluates a thunk in a new frame, below which only the waiting instruction is set
+    const void *pass;  // evaluates a thunk whose value will also be that of the thunk beneath
+    const void *apply; // applies a closure to the `missing` arguments, which are in registers
     uint32_t missing;  // 0 until `apply` is made
-    uint32_t misses;   // how often the interpreter has done it instead
+    uint32_t misses;   // how often the interpreter had to start one, because the gate had no code yet
 } Gate;
 
 // Code that all routines share. Each says what it takes.
@@ -48,19 +53,20 @@ typedef struct {
 } Stubs;
 
 typedef struct {
-    BackEnd back_end; // first, so that it leads back here
+    BackEnd back_end; // first, so that a pointer to it is a pointer to the Native
     Machine *machine;
     Pages pages;
     Stubs stubs;
     Gate *gates; // by symbol
     size_t gate_count;
+    // How many calls of a function are interpreted before it is compiled. A long one gets more, unless this is fixed.
     uint64_t patience;
     bool is_patience_fixed;
     size_t compilations;
-    uint64_t saved[REGISTER_COUNT]; // at an Exit
+    uint64_t saved[REGISTER_COUNT]; // the registers as they were at the latest Exit
 } Native;
 
-// What is known of a value.
+// The *facts* that the compiler may know of a value. Each includes the bits of those that it implies.
 enum {
     IS_EVALUATED = 1,
     IS_NO_NODE = 2 | IS_EVALUATED,
@@ -71,12 +77,12 @@ enum {
     IS_WIDE = 64 | IS_EVALUATED, // an integer of 64 bits, for as long as it is unboxed; see wide.c
 };
 
-// Where a slot's value is: in any of the frame, a register and the code itself; or nowhere, if it is not needed.
-// A number in an XMM register is *unboxed*: it has no node yet, and is nowhere else.
+// Where a slot's value is. It may be in the frame, in a register and a known constant all at once, or nowhere if it is
+// not needed. A number in an XMM register is *unboxed*: it has no node yet, and is nowhere else.
 typedef struct {
     Value constant; // or NO_VALUE
-    uint32_t head;  // of its node if that is known, or 0
-    int16_t name;   // a Register
+    uint32_t head;  // the head of its node if that is known, or 0
+    int16_t name;   // the Register that holds it, or NO_REGISTER
     bool in_frame;
     uint8_t facts;
 } Place;
@@ -86,8 +92,9 @@ typedef struct {
     const Word *pc;
     Opcode opcode;
     Routine *routine;
-    const void *door;  // of the compilation that it is part of
-    intptr_t observed; // the instruction's `o` operand at that time
+    const void *door;  // identifies the compilation that made this Exit
+    intptr_t observed; // the kinds of operand that the interpreter had seen here by then
+    // How often it was taken for a kind of operand that the code was not made for; see native.c.
     uint32_t surprises;
     int32_t spent; // steps that are not yet taken from FUEL
     uint32_t count;
@@ -97,12 +104,12 @@ typedef struct {
 // Why machine code has returned to C. Unless there is an Exit, the machine's `next` is set.
 typedef struct {
     Exit *exit;
-    Value thunk; // that has no gate, or NO_VALUE
+    Value thunk; // a thunk that had no gate, or NO_VALUE
 } Departure;
 
 typedef Departure Start(Machine *machine, Value *frame, const void *code, Value value);
 
-// What `start` keeps on the C stack.
+// The offsets at which `start` keeps the table of gates, and its limit, on the C stack.
 enum { GATES_AT = 0, GATE_LIMIT_AT = 8 };
 
 #define IN_MACHINE(member) at(MACHINE, offsetof(Machine, member))
@@ -122,17 +129,27 @@ static inline void jump_to(Assembler *code, Condition condition, const void *add
     x86_jump(code, condition, x86_mark_of(code, address));
 }
 
-// stubs.c: the shared code, and pieces that routines have too.
+// stubs.c: the shared code, and pieces of code that compiled routines contain too.
 bool stubs_make(Native *native);
-void put_opcode_test(Assembler *code, Register instruction, Opcode opcode);   // sets the zero flag if it is one
-void put_kind_test(Assembler *code, Register node);                           // "below" if evaluated; uses RCX
-void put_update_test(Assembler *code, bool needs_wide, Mark otherwise);       // of this frame; uses RCX and RDX
-void put_resume(Assembler *code, intptr_t slot, Mark otherwise);              // by the instruction in `slot`
-void put_update(Assembler *code, Mark retry_slowly);                          // of the thunk beneath, with RAX
-void put_unless_indirection(Assembler *code, Mark otherwise);                 // in RAX
-void put_gate_jump(Assembler *code, size_t member, Mark otherwise);           // for the unevaluated node in RAX
-void put_c_call(Assembler *code, uintptr_t function, uint32_t slots);         // with the machine as first argument
-void put_argument_moves(Assembler *code, Mnemonic direction, uint32_t count); // X86_LOAD or X86_STORE
+// Sets the zero flag if `instruction` has this opcode.
+void put_opcode_test(Assembler *code, Register instruction, Opcode opcode);
+// Loads the node's kind into RCX, and sets the flags to "below" if the node is evaluated.
+void put_kind_test(Assembler *code, Register node);
+// Jumps to `otherwise` unless the running frame is that of a thunk. With `needs_wide`, the thunk must also have room
+// for WIDE_FIELDS. Uses RCX and RDX.
+void put_update_test(Assembler *code, bool needs_wide, Mark otherwise);
+// Goes on at the return address in `slot` if that is a RESUME, and otherwise jumps with that address in RCX.
+void put_resume(Assembler *code, intptr_t slot, Mark otherwise);
+// Overwrites the running frame's thunk with its value, which is in RAX, and goes back to the frame that needed it.
+void put_update(Assembler *code, Mark retry_slowly);
+// Jumps to `otherwise` unless RAX holds an indirection.
+void put_unless_indirection(Assembler *code, Mark otherwise);
+// Jumps through the gate of the thunk in RAX. `member` is the offset of `force` or `pass` in a Gate.
+void put_gate_jump(Assembler *code, size_t member, Mark otherwise);
+// Calls a C function with the machine as its first argument. The collector sees the first `slots` of the frame.
+void put_c_call(Assembler *code, uintptr_t function, uint32_t slots);
+// Moves arguments between their registers and the frame. `direction` is X86_LOAD or X86_STORE.
+void put_argument_moves(Assembler *code, Mnemonic direction, uint32_t count);
 
 // gates.c: the ways into a routine.
 void door_update(const Native *native, Routine *routine);
@@ -142,7 +159,8 @@ void gate_note_thunk(Native *native, Value thunk);
 void gate_note_closure(Native *native, Value closure);
 bool compile_host(Native *native, Routine *routine);
 
-// native.c. The registers are in `saved`; nodes never move, so the code goes on with them afterwards.
+// native.c. Machine code calls this when a free list is empty, after it has put its registers in `saved`. Nodes never
+// move, so the code can go on with the same registers afterwards.
 void refill_free_list(Machine *machine, const Exit *exit, size_t granules);
 
 // function.c

@@ -5,7 +5,8 @@ static const Register kept_for_c[] = {RBX, RBP, R12, R13, R14, R15};
 
 enum { C_FRAME_BYTES = 24 }; // keeps the C stack aligned
 
-// All labels lie in one function, so their low halves differ.
+// An instruction starts with its label in the interpreter. All labels lie in one function, so comparing their low 32
+// bits is enough.
 void put_opcode_test(Assembler *code, Register instruction, Opcode opcode)
 {
     x86_immediate(code, X86_CMP32, at(instruction, 0), (int32_t)(uintptr_t)machine_labels()[opcode]);
@@ -46,7 +47,7 @@ void put_update(Assembler *code, Mark retry_slowly)
     put_resume(code, -UPDATE_FRAME, retry_slowly);
 }
 
-// Without its kind, a head is half the offset of its symbol's gate.
+// A Gate has such a size that a node's head, less its kind, is half the offset of its symbol's gate.
 void put_gate_jump(Assembler *code, size_t member, Mark otherwise)
 {
     x86(code, X86_LOAD32, RCX, at(RAX, 0));
@@ -142,7 +143,7 @@ static void put_refill(const StubWriter *writer)
     x86_return(code);
 }
 
-// From a thunk's frame to that of the instruction in RCX, which needs the thunk.
+// Moves FRAME down from a thunk's frame to the frame that needs the thunk, whose instruction is in RCX.
 static void put_descent(Assembler *code)
 {
     x86(code, X86_LOAD, RDX, at(RCX, 2 * sizeof(Word)));
@@ -151,7 +152,7 @@ static void put_descent(Assembler *code)
     x86(code, X86_LEA, FRAME, slot_at(-UPDATE_FRAME));
 }
 
-// At `depart`, RAX and RDX are the Departure.
+// Writes the stubs that return to C. At `depart`, RAX and RDX hold the two members of the Departure.
 static void put_ways_out(const StubWriter *writer)
 {
     Assembler *code = writer->code;
@@ -196,7 +197,7 @@ void put_unless_indirection(Assembler *code, Mark otherwise)
     x86_jump(code, IF_NOT_EQUAL, otherwise);
 }
 
-// As `value_resolve` does, it points a whole chain at its end.
+// Writes the stub that follows indirections. Like `value_resolve`, it points the whole chain at its end.
 static void put_resolve(const StubWriter *writer)
 {
     Assembler *code = writer->code;
@@ -234,7 +235,8 @@ static void put_if_evaluated(const StubWriter *writer, Mark evaluated)
     x86_jump(code, IF_BELOW, evaluated);
 }
 
-// Evaluates RAX for one of the machine's own instructions, which has it in the first of `slots`.
+// Evaluates RAX on behalf of PASS or HOOK. That `instruction` has a frame of `slots` words, with the value in the
+// first.
 static void put_force_for(const StubWriter *writer, Operand instruction, intptr_t slots)
 {
     Assembler *code = writer->code;
@@ -252,7 +254,7 @@ static void put_unless_at(Assembler *code, Operand instruction, Mark otherwise)
     x86_jump(code, IF_NOT_EQUAL, otherwise);
 }
 
-// PASS and UPDATE.
+// Writes the stubs that finish a call, which do the work of the instructions PASS and UPDATE.
 static void put_returns(const StubWriter *writer)
 {
     Assembler *code = writer->code;
@@ -299,7 +301,8 @@ static const Word *call_extension(Machine *machine, const Routine *routine)
     return machine_call_extension(machine, routine);
 }
 
-// The doors, and INTERCEPT and HOOK. At `step`, RAX is the instruction that the strategy's step has led to.
+// Writes the shared doors, which also do the work of the instructions INTERCEPT and HOOK. At `step`, RAX is the
+// instruction that the strategy's step has led to.
 static void put_doors(const StubWriter *writer)
 {
     Assembler *code = writer->code;

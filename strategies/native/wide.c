@@ -5,8 +5,8 @@
 
 enum { SIGN_SHIFT = 63 };
 
-// Makes the integer in `name` its low 64 bits. A node goes to `otherwise`, unless that is 0, if it is no integer, or if
-// `exactly` and it has more bits. Uses RDX.
+// Replaces the integer in `name` by its low 64 bits, without a tag. It jumps to `otherwise` if the value is no integer,
+// or if `exactly` is set and the integer needs more bits. `otherwise` may be 0 if neither can happen. Uses RDX.
 static void put_untagging(Assembler *code, Register name, Mark otherwise, bool exactly)
 {
     Mark node = x86_mark(code);

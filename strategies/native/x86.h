@@ -30,7 +30,7 @@ typedef enum {
     X86_ADDSD = 0xF20F58, X86_MULSD = 0xF20F59, X86_SUBSD = 0xF20F5C, X86_DIVSD = 0xF20F5E,
     X86_CVTSD2SS = 0xF20F5A, X86_CVTSS2SD = 0xF30F5A, X86_CVTSI2SD = X86_WIDE | 0xF20F2A,
     X86_SQRTSD = 0xF20F51, X86_XORPS = 0x0F57,
-    X86_MOVQ_TO = X86_WIDE | 0x660F6E, X86_MOVQ_FROM = X86_WIDE | 0x660F7E, // the XMM register that is named
+    X86_MOVQ_TO = X86_WIDE | 0x660F6E, X86_MOVQ_FROM = X86_WIDE | 0x660F7E, // to and from an XMM register
 } Mnemonic;
 
 typedef enum { X86_ROR = 1, X86_SHL = 4, X86_SHR = 5, X86_SAR = 7 } Shift;
@@ -78,24 +78,27 @@ void x86_free(Assembler *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Assembler, x86_free)
 
 Mark x86_mark(Assembler *code);
-Mark x86_mark_of(Assembler *code, const void *address); // of code within 2 GB of where this will lie
+// Returns a mark for existing code, which must lie within 2 GB of where this code will.
+Mark x86_mark_of(Assembler *code, const void *address);
 void x86_bind(Assembler *code, Mark mark);
 Mark x86_here(Assembler *code);
-void x86_export(Assembler *code, Mark mark, const void **address); // which `x86_link` will set
-void x86_align(Assembler *code);                                   // in the hot section
+// Makes `x86_link` store the mark's final address in `*address`.
+void x86_export(Assembler *code, Mark mark, const void **address);
+void x86_align(Assembler *code); // in the hot section
 
 size_t x86_size(const Assembler *code);
 void x86_link(const Assembler *code, uint8_t *start); // writes the code where it is to run
 
 void x86(Assembler *code, Mnemonic mnemonic, Register name, Operand operand);
-void x86_immediate(Assembler *code, Mnemonic mnemonic, Operand operand, int32_t number); // from ADD to CMP
+// Takes a mnemonic from ADD to CMP, with a constant as its source.
+void x86_immediate(Assembler *code, Mnemonic mnemonic, Operand operand, int32_t number);
 void x86_shift(Assembler *code, Shift shift, Register name, unsigned count);
 void x86_test_byte(Assembler *code, Operand operand, uint8_t bits);
 void x86_multiply_wide(Assembler *code, Register factor); // RDX:RAX = RAX * factor, unsigned
 void x86_divide(Assembler *code, Register divisor);       // RAX, RDX = RAX / divisor, RAX % divisor, signed
 
 // These leave the flags alone.
-void x86_move(Assembler *code, Register to, Register from); // of one kind
+void x86_move(Assembler *code, Register to, Register from); // both general registers, or both XMM
 void x86_set(Assembler *code, Register name, uintptr_t number);
 void x86_store_number(Assembler *code, Operand operand, uintptr_t number, Register spare);
 void x86_store32(Assembler *code, Operand operand, uint32_t number);

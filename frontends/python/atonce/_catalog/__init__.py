@@ -17,7 +17,7 @@ from atonce._imports import ImportWatcher
 if TYPE_CHECKING:
     from atonce._annotations import Options
 
-# Each package with its layer. A library makes its requests through those of lower layers.
+# The *layer* of each package. A library makes its requests through the packages of lower layers.
 LAYERS = {
     **dict.fromkeys(("httpx", "httpx2", "requests"), 0),
     **dict.fromkeys(("anthropic", "google.genai", "ollama", "openai"), 1),
@@ -51,7 +51,7 @@ def _annotate(module: ModuleType) -> None:
 
 
 def install() -> None:
-    """calls/catalog.c calls it once."""
+    """Starts to annotate the libraries, now and as they are imported. calls/catalog.c calls this once."""
     sys.meta_path.insert(0, ImportWatcher(_is_wanted, _annotate))
     if not sys.modules.keys().isdisjoint(LAYERS):
         from atonce._catalog.entries import annotate_loaded

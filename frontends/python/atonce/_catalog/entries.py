@@ -23,15 +23,17 @@ if TYPE_CHECKING:
 
 # These answer requests from a list or a recording, in the order in which they come.
 _MOCKING = ("betamax", "httpretty", "pytest_httpx", "requests_cache", "requests_mock", "responses", "respx", "vcr")
-_MISFITTING = (AttributeError, LookupError, ImportError, TypeError, ValueError)  # from looking inside a library
+# What looking inside a library raises when its release is not built as the catalog expects.
+_MISFITTING = (AttributeError, LookupError, ImportError, TypeError, ValueError)
 
 _entries: dict[str, "Entry"] = {}
+# The entries that do not fit the installed release of their library, each with the reason.
 _misfits: dict[str, str] = {}
 _limits: dict[str, Limit] = {}  # by package
 
 
 def _function_at(owner: Any, attribute: str) -> Any:
-    """A method is taken through its class, since another kind of wrapper than a function may stand there."""
+    """Returns the function behind an attribute. It uses `getattr`, since a method may lie in any kind of descriptor."""
     member = getattr(owner, attribute)
     return member.__func__ if type(member) is MethodType else member
 
@@ -44,7 +46,8 @@ class Entry:
         self.row, self.owner, self.attribute = row, owner, attribute
         self.name = f"{module}.{name}"
         self.is_method = isinstance(owner, type)
-        self.returns_refusals = LAYERS[self.package] == 0  # as responses, where the others raise
+        # The lowest layer returns a refusal as a response. The others raise an exception.
+        self.returns_refusals = LAYERS[self.package] == 0
         self.reason: str | None = None
         self.function = _function_at(owner, attribute)
         limit = _limits.setdefault(self.package, Limit())
@@ -54,7 +57,7 @@ class Entry:
 
     @cached_property
     def rules(self) -> "Rules":
-        """They are loaded, and the function's parameters are checked, at its first call."""
+        """The entry's conditions. They are loaded, and the function's parameters are checked, at its first call."""
         from inspect import signature
 
         if self.row.parameter not in signature(self.function).parameters:
@@ -67,7 +70,10 @@ class Entry:
         return LAYERS[package] < LAYERS[self.package]
 
     def _interference(self) -> str | None:
-        """What the program has done to the functions that this one may call. Inside it they would run out of order."""
+        """Says how the program has changed a function that this one may call, or returns None.
+
+        Inside an early call, the program's replacement would run out of order.
+        """
         for name, package in list(_catalog.taken_over.items()):
             is_beside = LAYERS[package] <= 2 and any(each.annotated.name == name for each in list(_entries.values()))
             if self._is_below(package) or (package == self.package and not is_beside):
@@ -109,17 +115,21 @@ class Entry:
 
 
 def admits(entry: Entry, arguments: tuple[Any, ...], keywords: dict[str, Any] | None) -> bool:
-    """The request of a thread that works for a call is part of that call."""
+    """Whether the call is scheduled. One from a thread that works for another call is part of that call instead."""
     is_employed = employer() and not _engine.running_call()
     return not is_employed and not entry.objection(arguments, keywords or {}, True)
 
 
 def may_admit(entry: Entry, known: tuple[Any, ...]) -> bool:
+    """Whether a call might be scheduled, when only its first arguments are `known`."""
     return not known or not entry.objection(known, {}, False)
 
 
 def resender(entry: Entry, arguments: tuple[Any, ...], keywords: dict[str, Any] | None) -> Resender | None:
-    """For a call that is not scheduled. Only the layers that send one request for each call can repeat it."""
+    """Returns what repeats an unscheduled call after a refusal, or None.
+
+    Only the layers that send one request for each call can repeat it.
+    """
     try:
         if LAYERS[entry.package] <= 2 and entry.rules.may_be_for_model(arguments, keywords or {}):
             return Resender(entry, employer(), arguments, keywords or {})
@@ -129,6 +139,7 @@ def resender(entry: Entry, arguments: tuple[Any, ...], keywords: dict[str, Any] 
 
 
 def with_twin(entry: Entry, arguments: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    """Returns the arguments with the scout's twin in place of the program's client, or None if there is no twin."""
     twin = entry.rules.twin_of(arguments[0]) if arguments else None
     return None if twin is None else (twin, *arguments[1:])
 
@@ -139,7 +150,7 @@ def finish(entry: Entry, arguments: tuple[Any, ...], result: object) -> None:
 
 
 def is_replacement(member: object) -> bool:
-    """Whether it is a mock or a function of the user's. What they have annotated is seen to elsewhere."""
+    """Whether `member` is a mock or a function of the user's. `taken_over` covers what the user has annotated."""
     if type(member) is FunctionType:
         return is_users_file(member.__code__.co_filename) or "mock" in vars(member)
     return type(member).__module__ == "unittest.mock"
@@ -167,7 +178,7 @@ def _annotate(module: ModuleType, name: str, row: Row) -> Entry | None:
 
 
 def annotate_module(module: ModuleType) -> list[Entry]:
-    """A file of the user's may have a library's name. It is left alone."""
+    """Annotates a module's functions, unless the module is a file of the user's that has a library's name."""
     package = sys.modules.get(package_of(module.__name__) or "")
     if not _is_installed(package):
         return []

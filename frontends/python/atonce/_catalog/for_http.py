@@ -32,7 +32,7 @@ class _Client(Rules):
         return dict(zip(self._parameters, arguments, strict=False)) | keywords
 
     def _url_of_post(self, given: dict[str, Any]) -> str:
-        """It is empty for any other method, and for a URL that only the user's code could spell."""
+        """Returns the URL of a POST. It is empty for any other method, or if finding it would run the user's code."""
         method, url = given.get("method", "POST"), given.get("url")
         is_text = type(url) is str or type(url).__module__.startswith("httpx")
         is_post = type(method) is str and method.upper() == "POST"
@@ -58,7 +58,7 @@ class _Client(Rules):
 
 
 class Requests(_Client):
-    """A session's pool of connections and its jar of cookies have locks."""
+    """Threads may share a session, because its pool of connections and its jar of cookies have locks."""
 
     def check_object(self, thing: Any, names: list[str]) -> bool:
         if "requests.sessions.Session" in names:

@@ -17,7 +17,7 @@ from atonce import _engine
 from atonce._catalog.inspection import InOrder, Rules, option
 from atonce._catalog.provider import check_fields
 
-# Those that send their requests through httpx.
+# The classes of models that send their requests through httpx.
 _MODELS = tuple(
     f"pydantic_ai.models.{name}."
     for name in ("anthropic", "cerebras", "fallback", "groq", "mistral", "ollama", "openai", "openrouter")
@@ -56,7 +56,7 @@ def _keep_loops_apart(pool_type: Any) -> None:
 
 @cache
 def _keep_clients(provider_type: Any) -> None:
-    """A provider replaces its client when it sees another loop, which the pools of their own make needless."""
+    """Stops a provider from replacing its client on another event loop, since each thread has its own pool."""
     has_moved = provider_type._moved_to_another_event_loop
 
     @wraps(has_moved)
@@ -67,7 +67,7 @@ def _keep_clients(provider_type: Any) -> None:
 
 
 def _name_agent(agent: Any) -> None:
-    """An agent takes the name of its variable in the caller's frame, which a worker thread does not have."""
+    """Names the agent now. It would take the name of its variable in the caller's frame, which a worker lacks."""
     if agent.name is None and hasattr(agent, "_infer_name"):
         agent._infer_name(sys._getframe())
 

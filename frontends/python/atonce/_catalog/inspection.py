@@ -33,7 +33,7 @@ class NoModelCall(Exception):
 
 
 class Rules:
-    """The condition of some entries. A subclass says what is special about its library."""
+    """The conditions under which some entries' annotations hold. A subclass adds what is special about its library."""
 
     unread: frozenset[str] = frozenset()  # attributes of the library's objects in which nothing can matter
 
@@ -50,13 +50,16 @@ class Rules:
         return True
 
     def twin_of(self, receiver: Any) -> Any:
-        """What the scout may have used in place of an object that the program has made since; or None."""
+        """Returns the object that the scout may have used in place of `receiver` (see `twins`), or None."""
 
     def check_call(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         """Looks at the options of the call and at the library's settings."""
 
     def check_object(self, thing: Any, names: list[str]) -> bool:
-        """For each library's object that the call reaches, with its classes' names. Says whether to look inside."""
+        """Checks a library's object that the call reaches, and returns whether to look inside it.
+
+        `names` are those of the object's class and of its bases.
+        """
         return True
 
     def may_be_used(self, thing: Any) -> bool:
@@ -64,7 +67,7 @@ class Rules:
         return False
 
     def finish(self, call: _engine.Call, arguments: tuple[Any, ...], result: Any) -> None:
-        """The last part of a call's attempt."""
+        """Runs after the library's function has returned, as the last part of the attempt."""
 
     async def finish_async(self, call: _engine.Call, result: Any) -> None:
         """The same for an `async def`."""
@@ -77,7 +80,10 @@ def _functions_in(member: Any) -> list[Any]:
 
 
 class Inspection:
-    """One walk. A value is *held* if code of the user's can get at it directly, and so could do anything with it."""
+    """One walk through the objects of a call.
+
+    A value is *held* if code of the user's can get at it directly, and so could do anything with it.
+    """
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
@@ -150,6 +156,7 @@ class Inspection:
             raise InOrder(f"it may run code of yours that uses {full_name(code)}")
 
     def _class(self, kind: type, is_held: bool) -> None:
+        """Visits the methods that the library may call. The others wait in `_idle` until the user's code names them."""
         if not is_users(kind):
             if is_held and not is_model(kind):
                 self._check_library_code(kind)

@@ -1,7 +1,7 @@
 """Sends a request again where it stands, if running ahead was to blame for its refusal.
 
-This is for a catalog's function that is called inside another call, so that the rest of that call is not repeated and
-never sees the refusal. It is also for a request that stays in program order while early calls crowd its server.
+This serves a function of the catalog that is called inside another call, so that the rest of that call is not repeated
+and never sees the refusal. It is also for a request that stays in program order while early calls crowd its server.
 """
 
 import time
@@ -17,6 +17,8 @@ _TURNED_AWAY = (429, 503, 529)  # the statuses which say that nothing was done w
 
 
 class Resender:
+    """Repeats one call of an entry. `around` is the annotated call that it is part of, if any."""
+
     def __init__(
         self, entry: "Entry", around: _engine.Call | None, arguments: tuple[Any, ...], keywords: dict[str, Any]
     ) -> None:
@@ -43,7 +45,10 @@ class Resender:
             self._is_to_send = seconds == 0
 
     def waits_after(self, outcome: object, raised: bool) -> bool:
-        """calls/catalog.c makes the calls, so that no frame of atonce's shows in a traceback."""
+        """Waits after a refusal, and returns whether to send the request again.
+
+        calls/catalog.c does the sending, so that no frame of atonce's shows in a traceback.
+        """
         try:
             for seconds in self._pauses_after(outcome, raised):
                 time.sleep(seconds)
@@ -60,6 +65,7 @@ class Resender:
         return self._is_to_send
 
     async def awaited(self) -> Any:
+        """Makes the call of an `async def`, and repeats it after each refusal that running ahead caused."""
         self._sender = _engine.Sender(self._entry.annotated, self._around)  # it may be awaited long after it was made
         try:
             while True:

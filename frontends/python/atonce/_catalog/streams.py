@@ -1,4 +1,5 @@
-"""Reads the reply of a streamed call ahead of the program, which would otherwise hold a connection open until it came.
+"""Reads the reply of a streamed call ahead of the program, which would otherwise hold a connection open until it got
+there.
 
 Reading stops when the program reaches the call, so that it gets the rest piece by piece, as it arrives. A failure is
 kept, and is raised where it happened in the stream.
@@ -54,12 +55,15 @@ class _AsyncBody(_Begun):
 
 @cache
 def _accepted_by(package: str, body: type, base: str) -> Any:
-    """httpx takes only bodies that derive from a class of its own."""
+    """Derives a class from `body` and httpx's class `base`, since httpx accepts no other body."""
     return type(body.__name__, (body, getattr(sys.modules[package], base)), {})
 
 
 def _unread_response(result: object) -> Any:
-    """The SDKs keep it as `response` in a stream, and as `http_response` in a raw reply."""
+    """Returns the httpx response in an SDK's result if its body is still unread, and otherwise None.
+
+    The SDKs keep it as `response` in a stream, and as `http_response` in a raw reply.
+    """
     attributes = getattr(result, "__dict__", {})
     response: Any = attributes.get("response") or attributes.get("http_response")
     is_open = type(response).__module__.startswith("httpx") and not response.is_closed

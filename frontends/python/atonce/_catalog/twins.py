@@ -31,7 +31,7 @@ _twins: dict[object, Any] = {}  # by class, arguments and environment
 
 
 def _spelt(value: Any) -> object:
-    """Equal for equal settings. An object that is not understood equals only itself."""
+    """Returns a key that is equal for equal settings. An object that is not understood equals only itself."""
     if type(value) in _ATOMS:
         return type(value), value
     if type(value) is dict:
@@ -57,14 +57,14 @@ def _settings_of(client: Any) -> object:
 
 
 def _copied(value: Any) -> Any:
-    """A client keeps the containers that it is given, and the scout empties its own when a scan ends."""
+    """Copies nested containers, since a client keeps those it is given and the scout empties its own after a scan."""
     if type(value) is dict:
         return {name: _copied(each) for name, each in value.items()}
     return type(value)(map(_copied, value)) if type(value) in (list, tuple) else value
 
 
 def _resources_in_use(kind: type) -> list[str]:
-    """A client makes each of its resources on first use, which the scout cannot do."""
+    """The resources to make beforehand. A client makes each on first use, which the scout cannot do."""
     package = kind.__module__.partition(".")[0]
     return [path for path in _RESOURCES[package] if f"{package}.resources.{path}" in sys.modules]
 

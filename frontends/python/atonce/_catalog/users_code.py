@@ -16,14 +16,17 @@ _MAKING_NEW = ("LOAD_CONST", "LOAD_SMALL_INT", "BUILD_", "FORMAT_")
 
 class Reads(NamedTuple):
     values: list[object]  # what the function finds under its global names
-    names: set[str]  # of the attributes that it may take
+    names: set[str]  # the names of the attributes that it may take
 
 
 _updates: WeakKeyDictionary[CodeType, bool] = WeakKeyDictionary()
 
 
 def _may_update_older_object(code: CodeType) -> bool:
-    """`x += y` changes a list in place. It is accepted on a variable that is only ever given literals."""
+    """Whether an `x += y` in the code may change an object that the function did not make, such as a list.
+
+    It cannot if the variable is only ever given literals.
+    """
     if code not in _updates:
         steps = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
         count = code.co_argcount + code.co_kwonlyargcount + (code.co_flags & 4 > 0) + (code.co_flags & 8 > 0)
@@ -50,7 +53,10 @@ def _with_inner_code(function: FunctionType) -> list[FunctionType]:
 
 
 def reads_of(function: FunctionType) -> Reads | None:
-    """None if it may change something that it has not made, or calls a library's function that is not pure."""
+    """Returns what a function reads, provided that it only computes.
+
+    Returns None if it may change something that it has not made, or calls a library's function that is not pure.
+    """
     reads = Reads([], set())
     for each in _with_inner_code(function):
         found = review(each)
@@ -64,5 +70,5 @@ def reads_of(function: FunctionType) -> Reads | None:
 
 
 def only_computes(code: Any) -> bool:
-    """For a library's function or class."""
+    """Whether a library's function or class is known to have no effects."""
     return verdict_on(code) in (Verdict.FINE, Verdict.INERT) or full_name(code).startswith("pydantic")

@@ -22,11 +22,12 @@ from atonce._spending.usage import Usage, estimate, usage_in
 
 _PROBE_PAUSE_SECONDS = 0.005
 _COUNTS = ("requests", "input", "output", "saved", "wasted", "unreported")
-_outside_ranks = count(2**63)  # of the requests that no annotated call makes
+# A *rank* is a call's place in program order. Requests that no annotated call makes come after all the others.
+_outside_ranks = count(2**63)
 
 
 class Spending:
-    """Covers the runs inside its own, too."""
+    """The bills and budgets of one run. They cover the runs that are nested in it too."""
 
     def __init__(self, max_tokens: int | None, max_cost: float | None, limit_error: type[BaseException]) -> None:
         if max_cost is not None and not price_list():
@@ -38,9 +39,9 @@ class Spending:
         self.budgets += outer.budgets if outer else ()
         self.limit_error = limit_error
         self.has_refused = False
-        self.findings: Callable[[], dict[str, object]] | None = None  # more for the last line of the run's trace
-        # Under a budget: for each function, whether its calls count their tokens themselves, without a request that
-        # can be seen. Until that is known, it has the tab of the one call that finds out.
+        self.findings: Callable[[], dict[str, object]] | None = None  # gives more members for the trace's last line
+        # Under a budget, this says for each function whether its calls count their tokens themselves, with no request
+        # that can be seen. Until that is known, it holds the tab of the one call that is finding out.
         self.counts_itself: dict[str, bool | Tab] = {}
         # Under a budget: the ranks, in order, of the calls that have been started and have not yet asked for room.
         self.coming: dict[int, None] = {}
@@ -78,23 +79,26 @@ class Spending:
 
 
 class Tab:
-    """`calls/spending.c` owns it."""
+    """What the bills of one annotated call share. `calls/spending.c` makes it, and the call owns it."""
 
     def __init__(self, spending: Spending, function: str, rank: int) -> None:
         self.spending, self.function, self.rank = spending, function, rank
         self.is_wasted = self.has_requests = self.has_sent = self.has_counted = False
-        self.bill: Bill | None = None  # of the attempt under way, if the function counts its tokens itself
+        # The bill of the attempt under way, for a function that counts its tokens itself.
+        self.bill: Bill | None = None
         if spending.budgets:
             spending.coming[rank] = None
 
     def arrive(self) -> None:
-        """The call needs no more room kept for it."""
+        """Stops keeping room in the budget for this call, which has asked for room itself or has ended."""
         self.spending.coming.pop(self.rank, None)
 
     __del__ = arrive
 
 
 class Bill:
+    """One request, from its wait for room in the budget until its tokens are counted."""
+
     def __init__(self, spending: Spending, call: _engine.Call | None, model: str, server: str, size: int) -> None:
         """`size` is that of the request, in bytes."""
         self._tab: Tab | None = _engine.tab_of(call) if call else None
@@ -118,6 +122,7 @@ class Bill:
         return {"requests": 1, "input": usage.input, "output": usage.output, "wasted": usage.total * self._is_wasted()}
 
     def prices_under(self) -> list[str]:
+        """The names of the dollar totals to which this bill's price is added."""
         if self.is_saved:
             return [] if self._is_wasted() else ["dollars_saved"]
         return ["dollars", "dollars_wasted"] if self._is_wasted() else ["dollars"]
@@ -170,7 +175,7 @@ class Bill:
                 budget.release(ticket)
 
     def note_request(self) -> None:
-        """Requests are the measure of this call from here on, and of its function."""
+        """Notes that the call's requests can be seen, so that it and its function are counted by those alone."""
         if tab := self._tab:
             tab.has_requests = True
             self._spending.counts_itself[tab.function] = False
@@ -189,14 +194,14 @@ class Bill:
             self._ticket.is_answered = True
 
     def save(self, body: bytes) -> None:
-        """The request was answered without being sent."""
+        """Enters the tokens as saved, for a request that was answered without being sent."""
         if self._tab:
             self._tab.arrive()
         self.is_saved, self.usage = True, usage_in(body, self.model)
         self._enter()
 
     def settle(self, body: bytes | None) -> None:
-        """Takes as much of the reply as came. Does nothing the second time."""
+        """Charges for as much of the reply as came, or nothing if `body` is None. A second call does nothing."""
         if self._is_open:
             self._is_open = False
             if body is None:
@@ -220,7 +225,7 @@ class Bill:
 
 
 def open_bill(model: str, server: str, size: int) -> Bill | None:
-    """For a request that is about to be made here. None if nobody counts tokens."""
+    """Opens the bill of a request that this thread is about to make. Returns None if nobody counts tokens."""
     if not (spending := _engine.spending_here()):
         return None
     bill = Bill(spending, _engine.running_call(), model, server, size)
@@ -229,7 +234,7 @@ def open_bill(model: str, server: str, size: int) -> Bill | None:
 
 
 def count_directly(call: _engine.Call, tokens: int) -> None:
-    """`atonce.count_tokens`, which adds nothing to a call whose requests are seen."""
+    """Implements `atonce.count_tokens`. It adds nothing to a call whose requests are seen."""
     tab: Tab | None = _engine.tab_of(call)
     if tab and not tab.has_requests:
         tab.has_counted = True

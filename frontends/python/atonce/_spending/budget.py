@@ -52,7 +52,9 @@ class Budget:
         return f"the run has used {self._spent:,.0f} tokens, and may use {self._most:,.0f}"
 
     def pause(self, ticket: Ticket, blocks: bool, coming: int) -> float:
-        """0 if the request may go now. If its wait `blocks` the thread, others on that thread cannot end first.
+        """Returns how many seconds the request must pause before it asks again, or 0 if it may go now.
+
+        If its wait `blocks` the thread, other requests on that thread cannot end first, so it does not wait for them.
 
         `coming` is how many earlier calls have yet to ask. Room is kept for them.
         """
@@ -75,7 +77,7 @@ class Budget:
             return 0
 
     def charge(self, ticket: Ticket | None, amount: float | None, model: str) -> None:
-        """`amount` is None if the model has no price."""
+        """Adds to what is spent. `amount` is None if the model has no price, and then nothing more may be sent."""
         with self._lock:
             if amount is None:
                 self._unpriced = model

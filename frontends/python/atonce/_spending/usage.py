@@ -53,7 +53,7 @@ def _documents(body: bytes) -> Iterator[Any]:
 
 
 def _gather(holder: object, found: dict[str, Any], depth: int = 0) -> None:
-    """A stream repeats its counts as they grow, so the largest of each holds."""
+    """Collects the counts into `found`. A stream repeats its counts as they grow, so the largest of each is kept."""
     if not isinstance(holder, dict) or depth > _DEEPEST:
         return
     for name in _NAMES & holder.keys():
@@ -66,7 +66,7 @@ def _gather(holder: object, found: dict[str, Any], depth: int = 0) -> None:
 
 
 def usage_in(body: bytes, asked_model: str) -> Usage | None:
-    """None if the reply gives no counts."""
+    """Returns the counts that a reply gives, or None if it gives none."""
     found: dict[str, Any] = {}
     for document in _documents(body):
         _gather(document, found)
@@ -84,6 +84,6 @@ def usage_in(body: bytes, asked_model: str) -> Usage | None:
 
 
 def estimate(request_bytes: int, body: bytes, model: str) -> Usage:
-    """For a budget, when the reply gives no counts. An event of a stream carries about one token."""
+    """Estimates the counts for a budget, when the reply gives none. An event of a stream carries about one token."""
     events = body.count(b"\ndata:")
     return Usage(model, request_bytes // _BYTES_PER_TOKEN, events or len(body) // _BYTES_PER_TOKEN)
