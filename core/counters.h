@@ -1,4 +1,4 @@
-// What a run cost. One table names the counters for the struct, for `--stats` and for Python's `run.stats`.
+// Counters of what a run cost. One table names them for the struct, for `--stats` and for Python's `run.stats`.
 #pragma once
 #include <glib.h>
 #include <stdint.h>
@@ -25,7 +25,7 @@ typedef struct {
 // Adds `part` to `total`; `levels` takes the higher of the two.
 void counters_add(Counters *total, const Counters *part);
 
-// What was counted after `before`; `levels` stays the highest so far.
+// Returns what was counted after `before`. `levels` stays the highest so far.
 Counters counters_since(Counters now, const Counters *before);
 
 // Returns the counters as one JSON object, without a final newline. The caller frees it.

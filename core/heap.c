@@ -13,21 +13,22 @@
 
 enum {
     FIRST_HEAP_BYTES = 2 << 20,
-    // What is allocated between collections, at the least: a multiple of the live data, within these bounds.
+    // The nursery is the least that is allocated between two collections. It is a multiple of the live data, within
+    // these bounds.
     NURSERY_PER_LIVE = 8,
     SMALLEST_NURSERY_BYTES = 3 << 19,
     LARGEST_NURSERY_BYTES = 3 << 20,
-    // A run that has marked its live data many times over may have a larger one.
+    // A run that has marked its live data many times over may have a larger nursery.
     MARKED_PER_NURSERY = 8,
     AIM_PER_NURSERY = 16,
     VAST_NURSERY_BYTES = 128 << 20,
     RESERVE_BYTES = 16 << 20,
     SCRUBBED_BYTES = 16 << 10,
     RELAXED_DIVISOR = 2, // the collector runs after allocating 2 / divisor times the live data
-    FRUGAL_DIVISOR = 4,  // once the heap is vast
-    TIGHT_DIVISOR = 12,  // once it is half of what is allowed
+    FRUGAL_DIVISOR = 4,  // used once the heap is larger than VAST_HEAP_BYTES
+    TIGHT_DIVISOR = 12,  // used once the heap is half of what is allowed
     VAST_HEAP_BYTES = 1 << 30,
-    PAGE_BYTES = 4 << 10, // the collector's, from one of which it makes a free list
+    PAGE_BYTES = 4 << 10, // the collector's page, from which it makes one free list
     SHUNNED_MARKS = 1 << 13,
     HUGE_PAGE_BYTES = 2 << 20,
     LARGE_HEAP_BYTES = 16 << 20, // from here on the heap grows by huge pages
@@ -41,9 +42,10 @@ static _Thread_local struct GC_stack_base stack_base; // cached: on the main thr
 
 static HeapScanner *scanners;
 static GPtrArray *weak_arrays;
+// The pages from which no small block is handed out; see `shun_pages_on_stack`.
 static struct {
-    GArray *pages;                 // their numbers
-    uint8_t hashed[SHUNNED_MARKS]; // set for each of those, so that most other pages need no search
+    GArray *pages;                 // page numbers
+    uint8_t hashed[SHUNNED_MARKS]; // a filter over `pages`, so that most other pages need no search
 } shunned;
 static void
     *innermost_holder; // the lowest address of the C stack that may hold a block, during a call of the collector
@@ -140,7 +142,7 @@ static void on_collection_event(GC_EventType event)
     }
 }
 
-// The thread that forks may not be the one inside, which does not exist in the child.
+// After a fork, the gate may be held by a thread that does not exist in the child.
 static void reopen_gate_in_child(void)
 {
     if (entries == 0)
@@ -230,7 +232,7 @@ void heap_leave(void)
         entries--;
 }
 
-// The advice covers the first and the last page too. If it split a mapping of malloc's, realloc would have to copy.
+// Rounds the range out to whole pages. Advice that split one of malloc's mappings would force realloc to copy.
 void heap_prefer_huge_pages(void *start, size_t bytes)
 {
 #ifdef MADV_HUGEPAGE
@@ -254,7 +256,8 @@ G_GNUC_NO_INLINE static void *allocate_below(void *holder, void *(*allocate)(siz
     if (!block)
         g_error("out of memory: %zu bytes were refused, after the reserve", bytes);
     innermost_holder = NULL;
-    // The collector does not say where it adds memory, but it adds some only to take the block from its start.
+    // The collector does not say where it adds memory. But when it grows the heap, the new block lies at the start of
+    // what it added.
     if (heap_size() > MAX(size, LARGE_HEAP_BYTES))
         heap_prefer_huge_pages(block, heap_size() - size);
     return block;

@@ -8,12 +8,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-// The gate. One thread at a time is inside the heap, and only that thread may allocate or touch what was allocated.
-// Entering may block, and nests. A thread that has left holds collected blocks through roots alone.
+// The *gate* is the heap's lock. One thread at a time is inside the heap, and only that thread may allocate or touch
+// what was allocated. Entering may block, and nests. A thread that has left holds collected blocks through roots alone.
 void heap_enter(void);
 void heap_leave(void);
 
-// Leaves however deeply this thread has entered, so that it can wait or run foreign code; then comes back.
+// `heap_pause` leaves the heap, however deeply this thread has entered, so that it can wait or run foreign code. It
+// returns that depth, with which `heap_resume` enters again.
 unsigned heap_pause(void);
 void heap_resume(unsigned depth);
 
@@ -30,8 +31,8 @@ extern void **heap_free_lists; // indexed by granules
 // Returns a fresh list of blocks of `granules`.
 void *heap_refill(size_t granules);
 
-// The same, when no register and no C frame below the address `holder` holds a block that is not also held elsewhere.
-// Those are then not scanned, so nothing stale in them keeps a block alive.
+// Like `heap_refill`, but registers and the C frames below the address `holder` are not scanned, so nothing stale in
+// them keeps a block alive. The caller promises that every block they hold is also held elsewhere.
 void *heap_refill_above(size_t granules, void *holder);
 
 static inline void *heap_allocate_small(size_t bytes)
@@ -57,7 +58,8 @@ void heap_collect(void);
 // Call it before a long run. No word that is on the C stack now will then keep alive a small block made later.
 void heap_disarm_stack(void);
 
-// For a large table outside the heap, before it is filled: fewer page faults, and fewer misses in address translation.
+// Asks the system for huge pages for a large table outside the heap, which saves page faults and misses in address
+// translation. Call it before the table is filled.
 void heap_prefer_huge_pages(void *start, size_t bytes);
 
 // Makes the collector work harder rather than grow past `bytes`.

@@ -12,8 +12,8 @@ typedef struct {
     bool no_native; // nothing is compiled to machine code
 } Limits;
 
-// No bound on steps or calls. Memory is bounded somewhat below what the system would give this process, so that a
-// runaway program ends with a message and is not killed.
+// Returns limits with no bound on steps or calls. Memory is bounded at half of what the system would give this process,
+// so that a runaway program ends with a message and is not killed.
 Limits limits_default(void);
 
 // Lets a machine that has made `spent` steps make `more`.

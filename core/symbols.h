@@ -19,12 +19,12 @@ typedef enum {
     NOTATION_TUPLE,
 } Notation;
 
-// What a constructor that the source cannot name stands for, so that people can be shown that instead.
+// Marks the library's hidden constructors, so that a printer can show what they stand for and not how they are built.
 typedef enum {
     GUISE_PLAIN,
     GUISE_ARRAY,      // its last three fields are the bounds and a NODE_ARRAY
     GUISE_TREE,       // a node of a map, a set or a sequence: its size, key, value, and left and right subtrees
-    GUISE_EMPTY_TREE, // and a leaf of one
+    GUISE_EMPTY_TREE, // a leaf of such a tree
     GUISE_DICTIONARY, // says which instance of a class is meant
 } Guise;
 
@@ -34,15 +34,17 @@ typedef struct Symbol {
     uint32_t arity;
     SymbolRole role;
     Notation notation;
-    uint32_t precedence;       // of an infix constructor
-    uint32_t rank, siblings;   // a constructor's place among those of its type, and how many those are; 0 if unknown
-    uint32_t lookalikes;       // how many earlier constructors have its name, arity and place; see `symbols_tell_apart`
+    uint32_t precedence;     // of an infix constructor
+    uint32_t rank, siblings; // a constructor's place among those of its type, and how many those are; 0 if unknown
+    // Counts the earlier constructors with the same name, arity and place in their type; see `symbols_tell_apart`.
+    uint32_t lookalikes;
     bool reversed;             // a constructor whose fields compare the other way round
     uint8_t unsure;            // a bit for each field of an action that performing it may not evaluate in full
     struct Function *function; // of ROLE_FUNCTION and ROLE_PARTIAL
     Span span;                 // of a constructor that the user declared, and whose fields the user can make strict
 
-    // Of a function that only takes a field of its argument: the constructor, and which field. See graph/selectors.h.
+    // If the function only takes one field of its argument, these give the constructor and the field's index. See
+    // graph/selectors.h.
     const struct Symbol *selects;
     uint32_t selected;
 

@@ -1,3 +1,4 @@
+// Implements atonce.h on the engine's languages, strategies and external calls.
 #include "frontends/c_api/atonce.h"
 
 #include <string.h>
@@ -8,7 +9,7 @@
 
 enum { MOST_ARGUMENTS = 64 };
 
-// A program as it was loaded. It can be started afresh from this.
+// A loaded program, with all that is needed to start it afresh after a failure.
 typedef struct {
     const Language *language;
     Source *source;
@@ -16,8 +17,8 @@ typedef struct {
     GPtrArray *externals; // borrowed
 
     Module *module;   // NULL while it is stopped
-    Machine *machine; // likewise
-    Counters earlier; // of the machines before this one
+    Machine *machine; // NULL while it is stopped
+    Counters earlier; // what earlier machines of this program have counted
 } Loaded;
 
 struct Atonce {
@@ -235,7 +236,8 @@ static void run(Atonce *engine, const char *expression, GError **error)
     limits_allow_steps(machine_limits(loaded->machine), machine_counters(loaded->machine)->steps,
                        loaded->options->limits.steps);
     bool done = loaded->language->run(loaded->module, loaded->machine, entry, &console, error);
-    if (!done && loaded->module->program->calls_out) // or the calls that it had queued would still be made
+    // Stopping the program drops the external calls that it had queued, which would otherwise still be made.
+    if (!done && loaded->module->program->calls_out)
         stop(loaded);
 }
 
@@ -243,7 +245,8 @@ AtonceStatus atonce_run(Atonce *engine, const char *expression, const char *inpu
 {
     if (!engine->loaded)
         return refuse(engine, "no program is loaded");
-    g_autofree char *kept_expression = g_strdup(expression); // either may be the output so far
+    // The expression and the input are copied, since either may point into the previous run's output.
+    g_autofree char *kept_expression = g_strdup(expression);
     g_autofree char *kept_input = g_strdup(input ? input : "");
     g_string_truncate(engine->output, 0);
     engine->input = kept_input;

@@ -16,7 +16,8 @@ extern "C" {
 
 typedef struct Atonce Atonce;
 
-// The exit statuses of the command. After any but the first, `atonce_message` says why and the engine is still usable.
+// These match the exit statuses of the command. After any but ATONCE_DONE, `atonce_message` says why, and the engine is
+// still usable.
 typedef enum {
     ATONCE_DONE,
     ATONCE_FAILED,  // the program or one of its calls failed
@@ -28,7 +29,7 @@ const char *atonce_version(void);
 
 Atonce *atonce_new(void);
 
-// Waits for the externals that are still running. Takes NULL.
+// Waits for the externals that are still running, and frees the engine. `engine` may be NULL.
 void atonce_free(Atonce *engine);
 
 // Why the engine's latest call failed, or "". It lasts until the next call that returns a status.
@@ -41,7 +42,7 @@ AtonceStatus atonce_set(Atonce *engine, const char *option, const char *value);
 // What the author of an external promises. Either kind is safe on any thread, and may be started early.
 typedef enum {
     ATONCE_UNORDERED, // when it runs does not matter; equal calls are all made
-    ATONCE_PURE,      // and equal arguments give equal results, so equal calls are made once
+    ATONCE_PURE,      // also, equal arguments give equal results, so equal calls are made once
 } AtonceAnnotation;
 
 // Runs on a worker thread and may block; it must not use its engine. Sets `*result` to text from malloc, which the
@@ -63,7 +64,7 @@ AtonceStatus atonce_load(Atonce *engine, const char *name, const char *text);
 // If it fails in a program that has external calls, those not yet begun are dropped, and so are the derived rules.
 AtonceStatus atonce_run(Atonce *engine, const char *expression, const char *input);
 
-// What the latest run printed, as far as it came. It lasts until the next run.
+// Returns what the latest run printed, even if that run failed. The text lasts until the next run.
 const char *atonce_output(const Atonce *engine);
 
 // A counter of --stats since the load, such as "steps" or "calls"; 0 for any other name.

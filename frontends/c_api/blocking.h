@@ -1,4 +1,4 @@
-// An embedder's blocking function as a service, whose calls run on threads of its own.
+// Wraps an embedding program's blocking function as a Service. The calls run on a thread pool that the wrapper owns.
 #pragma once
 #include "frontends/c_api/atonce.h"
 #include "strategies/pending/service.h"
@@ -10,7 +10,7 @@ typedef struct {
     GThreadPool *workers;
 } Blocking;
 
-// Takes all but `begin` and `data` from `service`.
+// Copies `service`, but supplies its `begin` and `data` itself.
 Blocking *blocking_new(Service service, AtonceExternal *function, void *data);
 
 // Waits for the calls that have begun. No other may begin.

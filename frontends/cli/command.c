@@ -72,7 +72,7 @@ GArray *command_entries(const Command *command)
     return entries;
 }
 
-// Takes the options out of `words`, but for those that the command does not know.
+// Removes from `words` the options that the command knows, and leaves the others there.
 static bool take_options(const GArray *entries, char ***words, Options *options, GError **error)
 {
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -165,7 +165,7 @@ static bool overwrites_source(const char *path)
     return (language_of_path(path) || input_has_extension(path, ".py")) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
-// NULL if nothing speaks against writing it.
+// Returns why `path` must not be written, or NULL if it may be.
 static const char *objection_to(const Command *command, const Options *options, const char *path)
 {
     bool is_record = path == options->stats || path == options->trace || path == options->store;
@@ -173,7 +173,8 @@ static const char *objection_to(const Command *command, const Options *options, 
         return "it is the input";
     if ((is_record || !command->writes_programs) && overwrites_source(path))
         return "it is a source file";
-    if (path == options->store) // one that cannot be written still answers
+    // A store that cannot be written can still be read, so that is no reason to refuse it.
+    if (path == options->store)
         return NULL;
     if (overwrites(path, options->store))
         return "it is the store";

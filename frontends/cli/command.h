@@ -25,17 +25,17 @@ typedef struct {
     const char *summary;   // one line, without a full stop
     const char *details;   // paragraphs for its help, wrapped at 80 columns; or NULL
     const char *examples;  // one command line on each line
-    unsigned fewest, most; // operands; a lone FILE may be left out with -e
+    unsigned fewest, most; // how many operands it takes; a lone FILE may be left out with -e
     unsigned groups;       // of OptionGroup
     bool has_words;        // the operands after the first are not files
     bool writes_programs;  // so its output may replace a source file
 
-    // Its own options, or NULL; one hides a shared option of the same name.
-    // Take text as G_OPTION_ARG_FILENAME, which no locale changes.
+    // The command's own options, or NULL. An own option hides a shared one of the same name. Declare text as
+    // G_OPTION_ARG_FILENAME, which GLib does not convert by locale.
     const GOptionEntry *entries;
 
-    // Runs outside the heap's gate. The error is printed for it, and its code picks the exit status; failing
-    // without an error is status 1, in silence.
+    // Runs the command, outside the heap's gate (see core/heap.h). The caller prints the error, whose code picks the
+    // exit status. A failure without an error prints nothing and gives status 1.
     bool (*run)(Options *options, GError **error);
 } Command;
 
@@ -57,6 +57,6 @@ GArray *command_entries(const Command *command);
 // Reads the words that follow the command's name.
 Options *command_parse(const Command *command, char **words, GError **error);
 
-// Fails, before any work is done, if `path` cannot be written or is an input, a source file or another output.
-// Takes NULL and "-".
+// Fails, before any work is done, if `path` cannot be written or is an input, a source file or another output. A `path`
+// of NULL or "-" always passes.
 bool command_check_destination(const Command *command, const Options *options, const char *path, GError **error);

@@ -5,7 +5,7 @@
 
 #include "frontends/cli/command.h"
 
-// "a b" for a placeholder that starts with "a|b"; otherwise "".
+// Returns the choices in an option's placeholder, with spaces between them: "a b" for "a|b", and "" if it has none.
 static char *choices_in(const char *placeholder)
 {
     char *first = g_strndup(placeholder, strcspn(placeholder, " "));
@@ -25,7 +25,7 @@ static char *values_of(const GOptionEntry *entry)
     return choices_in(shared && shared->kind == TAKES_CHOICE ? shared->placeholder : entry->arg_description);
 }
 
-// The script matches "COMMAND PREVIOUS CURRENT" against these.
+// Prints the command's patterns, against which the script matches "COMMAND PREVIOUS CURRENT".
 static void print_cases(const Command *command)
 {
     g_autoptr(GArray) entries = command_entries(command);

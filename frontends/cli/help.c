@@ -37,7 +37,7 @@ static const Definition strategies[] = {
         {0},
 };
 
-// The same text goes to a terminal and to the manual page, through one of these.
+// A way to write help: for a terminal or for the manual page. Both get the same text.
 typedef struct {
     void (*heading)(const char *title);
     void (*paragraphs)(const char *text);

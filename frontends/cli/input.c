@@ -62,7 +62,8 @@ static bool fail_to_read(const char *path, GError **error)
     return false;
 }
 
-// Returns the descriptor of a copy in memory, or -1 with errno set. A source that is too long stays too long.
+// Copies the file into memory and returns the copy's descriptor, or -1 with errno set. Of a source that is too long,
+// enough is copied that the copy is refused too.
 static int copy_of(int descriptor)
 {
     int copy = fcntl(descriptor, F_GETFD) < 0 ? -1 : memfd_create("program", 0);
@@ -186,7 +187,8 @@ static Source *read_program(const char *path, GError **error)
     return source_read(path, error);
 }
 
-// Definitions as they must be written at the end of `file`: in a literate one, marked as its code is.
+// Returns the definitions as they must be written at the end of `file`. In a literate file they are marked as code, in
+// the file's own style.
 static char *as_code(const Source *file, const char *definitions)
 {
     const char *extension = strrchr(file->name, '.');

@@ -1,4 +1,4 @@
-// The program that a command was given: its language, and its module.
+// Finds the language of the program that a command was given, and loads it.
 #pragma once
 #include "frontends/language.h"
 #include "frontends/options.h"
@@ -11,7 +11,7 @@ bool input_identify(Options *options, GError **error);
 // Whether `path` ends with `extension`, which has its dot, in either case.
 bool input_has_extension(const char *path, const char *extension);
 
-// Whether `path` is named as a trace is.
+// Whether `path` has the extension of a trace file.
 bool input_names_trace(const char *path);
 
 // The rest need `input_identify` to have succeeded.
@@ -25,8 +25,8 @@ Source *input_read(const Options *options, GError **error);
 // Loads a program that is not in Python, inside the heap's gate.
 Module *input_load(const Options *options, GError **error);
 
-// The program's own functions, with those that are lifted out of them; only those that belong to `name`, unless it is
-// NULL. Fails if that leaves none. The caller frees the array.
+// Returns the program's own functions, with those that are lifted out of them. If `name` is not NULL, returns only
+// those that belong to it. Fails if that leaves none. The caller frees the array.
 GPtrArray *input_functions(Program *program, const char *name, GError **error);
 
 // Fails in the same way if `name` is given and belongs to no function.

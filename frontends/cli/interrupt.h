@@ -1,4 +1,4 @@
-// Ctrl-C as a request that long loops look at, so that a run can end in good order.
+// Turns Ctrl-C into a request to stop, which long loops poll, so that a run can end in good order.
 #pragma once
 #include <stdbool.h>
 
@@ -8,7 +8,7 @@
 // process.
 void interrupt_catch(void);
 
-// Drops the request, once it has been met.
+// Forgets the request, once the caller has acted on it.
 void interrupt_forget(void);
 
 // Fails with ERROR_INTERRUPTED once there is a request.

@@ -20,7 +20,7 @@ static void report_exhaustion(const char *domain, GLogLevelFlags level, const ch
     g_log_default_handler(domain, level, message, data);
 }
 
-// GMP's own allocator aborts.
+// Replaces GMP's allocator, which aborts without a useful message when memory runs out.
 static void *reallocate_limbs(void *block, size_t old_bytes, size_t bytes)
 {
     (void)old_bytes;

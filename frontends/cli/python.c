@@ -13,7 +13,8 @@ static char *command_folder(void)
     return g_path_get_dirname(command ? command : ".");
 }
 
-// In order: the one asked for, the active virtual environment's, that of the environment which holds the command.
+// Finds the interpreter: the one that the user named, else the active virtual environment's, else that of the
+// environment which holds the command.
 static char *find_interpreter(const char *folder)
 {
     const char *asked = g_getenv("ATONCE_PYTHON");

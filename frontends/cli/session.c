@@ -111,7 +111,7 @@ static void warn(void *data G_GNUC_UNUSED, const char *message)
     fprintf(stderr, MESSAGE_PREFIX " %s\n", message);
 }
 
-// Only a run of the program makes external calls, which a picture of its steps would repeat.
+// Starts the broker of external calls. Only a real run does so, since a picture of the steps would repeat the calls.
 static bool start_broker(Session *session, GError **error)
 {
     const Options *options = session->options;
@@ -129,7 +129,7 @@ static bool start_broker(Session *session, GError **error)
     return session->has_run;
 }
 
-// Trouble with stored rules costs steps, never the result.
+// Loads or saves the stored rules. A failure does not end the run, since it costs steps and never changes the result.
 static void move_rules(Session *session, bool (*move)(Machine *, Store *, GError **))
 {
     g_autoptr(GError) error = NULL;

@@ -1,5 +1,6 @@
-// A loaded program on its machine, joined to the user: standard input and output, the progress line, Ctrl-C, --stats.
-// A session holds the heap's gate from when it is opened until it is freed. It borrows its options.
+// A session is a loaded program on its machine, connected to the user: standard input and output, the progress line,
+// Ctrl-C and --stats. It holds the heap's gate from when it is opened until it is freed. It owns its module, machine
+// and store, and borrows its options.
 #pragma once
 #include "frontends/cli/input.h"
 #include "strategies/sharing/report.h"
@@ -14,7 +15,8 @@ typedef struct {
     Counters before;           // when it started
     bool mid_line;             // the output so far does not end with a newline
 
-    // A command may set these. A run that passes the processor time fails with an ERROR_LIMIT, and sets `cut_short`.
+    // A command may set these. A run that uses more than `most_seconds` of processor time fails with an ERROR_LIMIT,
+    // and sets `cut_short`.
     void (*overhear)(const char *bytes, size_t length); // is given what the program reads
     bool spares_files;                                  // see FILES_SPARED
     bool optimizes;                                     // see strategy_optimize
@@ -22,7 +24,7 @@ typedef struct {
     bool cut_short;
 } Session;
 
-// For a program that is not in Python, after `input_identify`.
+// Loads a program that is not in Python. Call it after `input_identify`.
 Session *session_open(const Options *options, GError **error);
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)

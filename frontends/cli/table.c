@@ -69,7 +69,8 @@ void table_cell(Table *table, Style style, char *text)
 
 void table_print(const Table *table)
 {
-    int spaces = 0; // owed before the next text, so that no line ends in them
+    // Spaces are written only before the next text, so that no line ends in them.
+    int spaces = 0;
     for (unsigned i = 0; i < table->cells->len; i++) {
         const Cell *cell = &g_array_index(table->cells, Cell, i);
         const Column *column = column_of(table, i);

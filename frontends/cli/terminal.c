@@ -92,7 +92,7 @@ void terminal_exit(bool done, GError *error)
     if (error)
         terminal_report(error);
     if (g_error_matches(error, ATONCE_ERROR, ERROR_INTERRUPTED)) {
-        // a shell stops its own script only if the signal ends the process
+        // The process ends by the signal itself, because only then does a shell stop its own script too.
         signal(SIGINT, SIG_DFL);
         raise(SIGINT);
     }
@@ -101,7 +101,7 @@ void terminal_exit(bool done, GError *error)
 
 bool terminal_check_output(GError **error)
 {
-    static int cause; // of the first loss: later calls may have changed errno
+    static int cause; // the errno of the first failed write, which later calls may have changed
     if (!ferror(stdout))
         return true;
     cause = cause ? cause : errno;

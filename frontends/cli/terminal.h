@@ -26,9 +26,9 @@ void terminal_report(const GError *error);
 // Ends the process after a command: reports `error`, which may be NULL, and exits with the status that it stands for.
 G_NORETURN void terminal_exit(bool done, GError *error);
 
-// Fails if anything written to standard output was lost. If that is because nobody reads it any more, the error is
-// reported in silence and its status is 0.
+// Fails if anything written to standard output was lost. If that is because nobody reads it any more, `terminal_exit`
+// prints nothing for the error, and exits with status 0.
 bool terminal_check_output(GError **error);
 
-// Writes a whole file; "-" is `dash`. The file may be a device or a pipe.
+// Writes a whole file, which may be a device or a pipe. A `path` of "-" means the stream `dash`.
 bool terminal_write_file(const char *path, FILE *dash, const char *text, GError **error);

@@ -63,7 +63,8 @@ static bool reads_program_from_input(const Options *options)
     return g_strcmp0(options->operands[0], "-") == 0;
 }
 
-// It leads a process group, so that whatever it starts can be stopped with it.
+// Runs the trial in the child process. The child leads a process group, so that whatever it starts can be stopped with
+// it.
 G_NORETURN static void become_child(Options options, int pipes[STREAM_COUNT][2], const char *stats)
 {
     setpgid(0, 0);
@@ -82,7 +83,8 @@ G_NORETURN static void become_child(Options options, int pipes[STREAM_COUNT][2],
     GError *error = NULL;
     options.is_trial = true;
     bool done = options_set(&options, "stats", stats, &error) && run_command.run(&options, &error);
-    if (error && error->domain == EXIT_ERROR) // or the program's status could pass for one of the command's
+    // The program's own exit status must not be mistaken for one of the command's.
+    if (error && error->domain == EXIT_ERROR)
         *error = (GError){ATONCE_ERROR, ERROR_PROGRAM, error->message};
     terminal_exit(done, error);
 }
@@ -200,7 +202,7 @@ static void supervise(Child *child, double seconds)
         exchange(child);
     }
     for (int stream = OUTPUT; stream < STREAM_COUNT; stream++) {
-        collect(child, stream); // a block is as much as a pipe holds
+        collect(child, stream); // one read takes as much as a pipe holds
         close_pipe(child, stream);
     }
     close_pipe(child, INPUT);

@@ -1,5 +1,6 @@
-// One measured run of a program, in a process of its own: a run that hangs, fails or eats memory harms no other.
-// Every trial reads the same standard input, unless that is a terminal, which none reads.
+// A trial is one measured run of a program, in a process of its own, so that a run that hangs, fails or eats memory
+// harms no other. Every trial reads the same standard input; if that is a terminal, none reads it. A Trial owns its
+// texts, which `trial_clear` frees.
 #pragma once
 #include "frontends/options.h"
 
@@ -19,7 +20,7 @@ typedef enum {
 typedef struct {
     TrialOutcome outcome;
     int status;        // its exit status; 1 if a signal ended it
-    Counters counters; // as far as it came
+    Counters counters; // what it had counted when it ended or was stopped
     uint64_t memory;   // peak resident bytes
     char *output;      // the start of its standard output, as valid UTF-8
     char *digest;      // of all its standard output
@@ -28,12 +29,12 @@ typedef struct {
 
 const char *outcome_name(TrialOutcome outcome);
 
-// Does what `atonce run` would with `options`, which `input_identify` has seen, for at most `seconds`.
-// Fails only where no trial could do better: an error in the source or the options, Ctrl-C, no process to be had.
+// Does what `atonce run` would with `options`, for at most `seconds`. Call `input_identify` on the options first. Fails
+// only where every trial would: on an error in the source or the options, on Ctrl-C, or if no process can be started.
 bool trial_run(const Options *options, double seconds, Trial *trial, GError **error);
 void trial_clear(Trial *trial);
 
-// The steps that it would have taken without derived rules, over those that it took.
+// Returns the steps that the run would have taken without derived rules, divided by those that it took.
 double trial_gain(const Trial *trial);
 
 // From here on a trial's `output` holds up to this much.

@@ -1,4 +1,5 @@
-// The build runs this to check all of both libraries, so that a run of a program need check only what it uses.
+// The build runs this program to check the typed and the untyped library whole, so that a run of a program need check
+// only what it uses.
 #include <stdio.h>
 
 #include "frontends/haskell/names/library.h"

@@ -1,4 +1,5 @@
-// Loading a Haskell program in other ways than `haskell_language.load` does.
+// Loads a Haskell program with settings that `haskell_language.load` does not offer, and answers questions about a
+// loaded one.
 #pragma once
 #include "frontends/haskell/reading.h"
 #include "frontends/language.h"
@@ -12,7 +13,8 @@ typedef struct {
     bool for_deriving;
     bool for_laws; // whether it is to be rewritten by laws, and so must tell reals apart; see rules/program.h
 
-    // Further external calls, which become built-ins under their own names. An ERROR_USAGE tells that one is taken.
+    // Further external calls, which become built-ins under their own names. Loading fails with an ERROR_USAGE if a name
+    // is taken.
     const Service *const *services;
     size_t service_count;
 } HaskellSettings;
@@ -22,7 +24,7 @@ Module *haskell_load_with(Source *source, const HaskellSettings *settings, GErro
 // Whether a loaded program runs with types.
 bool haskell_is_typed(const Module *module);
 
-// The reading of the program's file, which the module owns.
+// Returns the reading of the program's file (see reading.h), which the module owns.
 HsReading *haskell_reading(const Module *module);
 
 // The type of an expression in the program's scope. Takes ownership of `source`; the caller frees the result.

@@ -1,5 +1,6 @@
-// Haskell, as a Language. A file is read with types. If that fails, but the file is in the smaller language that can
-// run without them, it runs so and the module's note says why. An expression in a typed program is treated likewise.
+// Haskell, as a Language. A file is read with types. If that fails, but the file keeps to the smaller language that can
+// run without them, it runs untyped and the module's note says why. An expression in a typed program is treated
+// likewise.
 #include <string.h>
 
 #include "externals/web.h"
@@ -13,7 +14,7 @@ typedef struct {
     bool for_deriving;
     GPtrArray *externals; // of Function
     HsReading *reading;
-    HsReading *untyped; // of a typed program, once an expression has needed it
+    HsReading *untyped; // a typed program's second reading, made when an expression first needs it
     HsRuntime runtime;
 } HaskellModule;
 
@@ -134,8 +135,8 @@ bool haskell_is_typed(const Module *module)
     return ((const HaskellModule *)module)->reading->checker;
 }
 
-// The expression, checked in a second reading of the file that has no types; or NULL. The file is translated again
-// only once an expression needs that. A program that is being rewritten cannot have two sets of functions.
+// Checks an expression in a second, untyped reading of the file, or returns NULL. That reading is made only once an
+// expression needs it, and never for a program that is being rewritten, which cannot have two sets of functions.
 static HsEntity *check_untyped(HaskellModule *haskell, const Source *source, HsWanted wanted)
 {
     if (!haskell_is_typed(&haskell->module) || haskell->for_deriving)

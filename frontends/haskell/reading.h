@@ -1,4 +1,5 @@
-// A reading is a program's file taken in one way, with types or without: its names, its checker and its translator.
+// A *reading* is a program's file taken in one way, with types or without. It owns the file's context, names, checker
+// and translator, and borrows the Program to which it adds functions.
 #pragma once
 #include "frontends/haskell/translate/translator.h"
 

@@ -154,7 +154,7 @@ static Value solve(Logic *logic, Value search, Span at, GError **error)
     return NO_VALUE;
 }
 
-// A variable that is still unbound is left out, unless an earlier one is the same.
+// Prints one answer. A variable that is still unbound is left out, unless it is the same as an earlier one.
 static bool print_answer(Logic *logic, const PlTerm *head, const Value *variables, GError **error)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);

@@ -68,7 +68,7 @@ static bool add_clause(PlLoader *loader, const PlSentence *sentence, bool is_lib
     return true;
 }
 
-// Follows `table` for a term such as path(_, _, min).
+// Carries out a `table` directive with modes, such as path(_, _, min).
 static bool declare_modes(PlLoader *loader, const PlTerm *head, GError **error)
 {
     static const char *const modes[] = {
@@ -96,7 +96,7 @@ static bool declare_modes(PlLoader *loader, const PlTerm *head, GError **error)
     return true;
 }
 
-// Follows `table`, `dynamic` or `discontiguous`.
+// Carries out a `table`, `dynamic` or `discontiguous` directive.
 static bool declare(PlLoader *loader, const PlTerm *names, bool is_table, GError **error)
 {
     for (; pl_is(names, ",", 2) || pl_is(names, PL_CONS, 2); names = names->arguments[1]) {
@@ -144,7 +144,7 @@ static bool set_flag(PlLoader *loader, const PlTerm *directive, GError **error)
     return false;
 }
 
-// The libraries whose commonest predicates library.pl has.
+// Accepts `use_module` only for the libraries whose commonest predicates library.pl has.
 static bool check_import(const PlTerm *file, GError **error)
 {
     static const char *const libraries[] = {

@@ -1,9 +1,9 @@
-// Reads a source's clauses into predicates, and follows its declarations.
+// Reads a source's clauses into predicates, and carries out its declarations.
 #pragma once
 #include "frontends/prolog/compile/compiler.h"
 #include "frontends/prolog/syntax/reader.h"
 
-// library.pl
+// The text of library.pl, which the build embeds.
 extern const char pl_library_text[];
 
 // It owns its arrays, and borrows the rest.
@@ -12,7 +12,7 @@ typedef struct {
     PlQuotes quotes;
     GPtrArray *predicates; // the library's, and then the user's
     GPtrArray *directives; // a clause for each goal that is run as the file is loaded
-    GPtrArray *initial;    // and for each that is run after that
+    GPtrArray *initial;    // a clause for each `initialization` goal, which runs after those
 } PlLoader;
 
 // Loads the library.

@@ -106,7 +106,7 @@ static void outline_goal(PlNarrator *narrator, Moment *moment, Value goal)
     }
 }
 
-// Takes `rule`, which is NULL unless the log is open.
+// Logs one step, and takes ownership of `rule`, which is NULL unless the log is open.
 static bool take_step(PlNarrator *narrator, Value goal, uint32_t level, char *rule)
 {
     StepLog *log = narrator->log;
@@ -158,7 +158,7 @@ static void see_replay(void *data, Value goal, const Answers *answers)
     take_step(narrator, goal, answers->rule->level, g_string_free(rule, FALSE));
 }
 
-// A clause's function first calls a host function with its arguments.
+// Returns a body for a clause's function that first reports the arguments to a host function, then runs the clause.
 static Expr *stand_in(void *data, Function *function)
 {
     PlNarrator *narrator = data;

@@ -9,7 +9,7 @@ typedef struct {
     Module module;
     RecSpec *spec;
     GPtrArray *terms; // a function for each EVAL term
-    Function *main;   // the entry that stands for them all; its own value is the first one's
+    Function *main;   // the entry that stands for all the terms; its own value is the first term's
 } RecModule;
 
 static void free_module(Module *module)

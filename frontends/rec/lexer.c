@@ -5,7 +5,7 @@
 static const char *const keywords[] = {"REC-SPEC", "SORTS", "CONS",     "OPNS", "VARS",
                                        "RULES",    "EVAL",  "END-SPEC", "META", NULL};
 
-// A mark stands before any that it starts with.
+// The punctuation marks. A longer mark is listed before any shorter one that it starts with, so it is tried first.
 static const struct {
     const char *text;
     RecTokenKind kind;

@@ -36,6 +36,7 @@ typedef struct {
 bool rec_lexer_start(RecLexer *lexer, const Source *source, GStringChunk *names, GError **error);
 bool rec_lexer_advance(RecLexer *lexer, GError **error);
 
+// Whether the next token ends the lines of a section: it is a keyword, an include directive or the end of the text.
 static inline bool rec_lexer_ends_passage(const RecLexer *lexer)
 {
     return lexer->token.kind == REC_END || lexer->token.kind == REC_KEYWORD || lexer->token.kind == REC_INCLUDE;

@@ -40,7 +40,7 @@ static inline void push(Printer *printer, Value term, intptr_t closing)
     values_push(&printer->waiting, value_of_small(closing));
 }
 
-// Prints the head of the next term. Not inlined, so that no frame that lasts holds a term.
+// Prints the head of the next term. It is not inlined, so that no long-lived C frame keeps a printed term alive.
 static G_GNUC_NO_INLINE bool print_head(Printer *printer)
 {
     intptr_t closing = value_small(values_pop(&printer->waiting));

@@ -1,5 +1,5 @@
-// Prints normal forms as they are computed. Neither the depth of a term nor its length needs memory of the printer's:
-// it keeps only the arguments that are still to come.
+// Prints normal forms as they are computed. The printer keeps only the arguments that are still to come, so a term's
+// depth and length cost it no memory of their own.
 #pragma once
 #include "frontends/language.h"
 

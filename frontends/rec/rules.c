@@ -61,7 +61,8 @@ static bool read_condition(RecLexer *lexer, RecScope *scope, GArray *conditions,
     return true;
 }
 
-// An operation may be called `if`, and then starts a rule when it starts a line.
+// Whether the next token is the keyword `word`. An operation may also be called `if`; at the start of a line, that name
+// then begins a rule.
 static bool at_word(const RecLexer *lexer, const RecSpec *spec, const char *word)
 {
     const RecToken *token = &lexer->token;

@@ -44,7 +44,8 @@ char *rec_spelling_hint(const char *name, GHashTable *const *tables)
     return spelling_hint(&spelling);
 }
 
-// The path of `name` beside the importing file. Failing that, of a file there whose name differs only in case.
+// Returns the path of `name` beside the importing file, or failing that, of a file there whose name differs only in
+// case.
 static char *locate(const Source *importer, const char *name)
 {
     if (g_path_is_absolute(name))
@@ -280,7 +281,8 @@ static bool check_sorts(const Reader *reader)
     return true;
 }
 
-// A variable hides another file's constant, but nothing could tell it from one of its own file.
+// A variable may hide another file's constant. It may not have the name of one in its own file, since nothing could
+// tell the two apart.
 static bool check_variables(const Reader *reader)
 {
     for (guint i = 0; i < reader->variables->len; i++) {

@@ -14,7 +14,7 @@ typedef struct {
     const Symbol *symbol; // of a constructor
 } RecOperation;
 
-// The lines of a RULES or an EVAL section.
+// A passage is the lines of one RULES or EVAL section.
 typedef struct {
     RecLexer start;
     bool holds_rules;

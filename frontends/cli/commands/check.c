@@ -1,4 +1,4 @@
-// atonce check
+// `atonce check` compares two traces, or a Python program's runs in order and under its schedule.
 #include "frontends/cli/command.h"
 #include "frontends/cli/input.h"
 #include "frontends/cli/terminal.h"

@@ -1,4 +1,4 @@
-// atonce compare
+// `atonce compare` runs a program under several strategies or schedules, and shows what each run cost.
 #include <string.h>
 
 #include "frontends/cli/command.h"
@@ -40,7 +40,7 @@ static void add_contender(Comparison *comparison, const char *option, const char
     g_array_append_val(comparison->contenders, contender);
 }
 
-// Setting each one checks its name before anything runs.
+// Each name is set as an option here, so that a wrong one is refused before anything runs.
 static bool add_contenders(Comparison *comparison, const char *option, char **lists, GError **error)
 {
     for (; lists && *lists; lists++) {

@@ -1,4 +1,4 @@
-// atonce explain
+// `atonce explain` says where a program's steps go, and why its external calls waited.
 #include <errno.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,7 +18,8 @@ static bool asks_for_sharing(const Options *options)
     return options_given(options, "strategy") || options_given(options, "share");
 }
 
-// The program keeps the terminal, with its output on standard error. Ctrl-C ends it, and its trace is still explained.
+// Runs the program on the terminal, with its output on standard error. Ctrl-C ends the program, and its trace is still
+// explained.
 static bool run_program(Options *options, int *status, GError **error)
 {
     fflush(NULL);
@@ -42,7 +43,8 @@ static bool run_program(Options *options, int *status, GError **error)
     return true;
 }
 
-// What the program's external calls waited for. After a report on sharing, that is left out if it made none.
+// Explains what the program's external calls waited for. After a report on sharing, it says nothing if there were no
+// calls.
 static bool explain_python_calls(const Options *options, GError **error)
 {
     if (asks_for_sharing(options)) {
@@ -84,7 +86,8 @@ static bool run(Options *options, GError **error)
         return false;
     if (status == 0)
         return explain_python_calls(options, error);
-    if (!WIFEXITED(status) || WEXITSTATUS(status) != STATUS_USAGE) // or it never began, and the trace may be an old one
+    // After a usage error the program never began, and the trace may be an old one.
+    if (!WIFEXITED(status) || WEXITSTATUS(status) != STATUS_USAGE)
         explain_python_calls(options, NULL);
     return interrupt_check(error) && fail_like(status, error);
 }

@@ -1,4 +1,4 @@
-// atonce repl
+// `atonce repl` evaluates lines at a prompt, and keeps derived rules from one line to the next.
 #include <string.h>
 #include <unistd.h>
 
@@ -19,10 +19,10 @@ typedef struct {
     Options *options;
     Session *session; // lasts from line to line, and so do its derived rules
     GPtrArray *definitions;
-    bool has_just_defined; // the line before was a definition, which this one may go on with
+    bool has_just_defined; // the previous line was a definition, which this one may continue
     bool shows_cost, finished;
     char *stepped;        // the expression that :step has not finished, or NULL
-    uint64_t steps_shown; // of that
+    uint64_t steps_shown; // how many of that expression's steps have been shown
 } Repl;
 
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
     bool (*run)(Repl *repl, const char *operand, GError **error);
 } Directive;
 
-// Starts afresh with `changed`, which it takes ownership of. If that fails, all stays as it was.
+// Opens a new session with the options `changed`, and takes ownership of them. On failure the old session stays.
 static bool restart(Repl *repl, Options *changed, GError **error)
 {
     Session *session = session_open(changed, error);
@@ -59,7 +59,8 @@ static bool evaluate(Repl *repl, const char *expression, GError **error)
     limits_allow_steps(machine_limits(machine), machine_counters(machine)->steps, repl->options->limits.steps);
     if (!session_run(repl->session, expression, error)) {
         if (repl->session->module->program->calls_out && (*error)->code != ERROR_SOURCE)
-            restart(repl, options_copy(repl->options), NULL); // or the calls that it had queued would still be made
+            // Restarting drops the external calls that the line had queued, which would otherwise still be made.
+            restart(repl, options_copy(repl->options), NULL);
         return false;
     }
 
@@ -260,7 +261,7 @@ static bool quit(Repl *repl, const char *operand, GError **error)
 
 static bool help(Repl *repl, const char *operand, GError **error);
 
-// A directive may be cut short; the first that fits is meant.
+// A directive may be abbreviated, and then means the first entry that it is a prefix of.
 static const Directive directives[] = {
     {":strategy", "NAME", "change the strategy", choose_strategy},
     {":set", "OPTION VALUE", "share, depth, max-level, max-rules, max-steps, max-memory, max-calls", set},

@@ -1,4 +1,4 @@
-// atonce report
+// `atonce report` draws a trace as a timeline, in one HTML file or for Perfetto.
 #include "frontends/cli/command.h"
 #include "frontends/cli/input.h"
 #include "frontends/cli/terminal.h"

@@ -1,4 +1,4 @@
-// atonce rules
+// `atonce rules` runs a program and lists the rules that were derived.
 #include <stdio.h>
 
 #include "frontends/cli/command.h"
@@ -21,7 +21,7 @@ static const GOptionEntry entries[] = {
 
 static bool hand_over(Options *options, const ReportOptions *report, GError **error)
 {
-    // The rules of the other schedules are not the machine's.
+    // Only the dataflow schedule derives its rules on the machine, and an automaton is drawn from those.
     if (report->form != REPORT_TABLE && !options_given(options, "schedule") &&
         !options_set(options, "schedule", "dataflow", error))
         return false;
@@ -59,7 +59,7 @@ static bool run(Options *options, GError **error)
     if (report.form != REPORT_TABLE && session->module->program->own_sharing)
         return command_refuse("a Prolog program's rules are answers; 'atonce specialize' gives a matcher's automaton",
                               error);
-    // A picture must have standard output to itself.
+    // A Graphviz picture needs standard output to itself, so the program's output goes to standard error.
     bool done = report.form == REPORT_DOT ? session_run_aside(session, error) : session_run_program(session, error);
     if (session->started) { // a run that failed or was stopped lists its rules too
         if (report.form != REPORT_DOT)

@@ -1,4 +1,4 @@
-// atonce run
+// `atonce run` runs a program, or evaluates an expression in it.
 #include "frontends/cli/command.h"
 #include "frontends/cli/python.h"
 #include "frontends/cli/session.h"

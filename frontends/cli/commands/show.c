@@ -1,4 +1,4 @@
-// atonce show
+// `atonce show` prints or draws a program's rules, the stages of its compilation, or the steps of an evaluation.
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>

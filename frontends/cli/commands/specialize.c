@@ -1,4 +1,4 @@
-// atonce specialize
+// `atonce specialize` writes a residual program: the source, specialized to an expression with unknowns.
 #include <string.h>
 
 #include "core/spelling.h"
@@ -9,8 +9,8 @@
 #include "frontends/haskell/target/verify.h"
 #include "strategies/transform/specialize/specialize.h"
 
-enum { SHORTEST_MISSPELT = 3 }; // a shorter name is near to too many
-enum { MOST_KEPT = 6 };         // functions that are left as they are, each at the cost of another attempt
+enum { SHORTEST_MISSPELT = 3 }; // a shorter name is near to too many others to be called misspelt
+enum { MOST_KEPT = 6 };         // the most functions left unspecialized; each costs another attempt
 
 static struct {
     char *versions, *action, *output;
@@ -25,7 +25,8 @@ static const GOptionEntry entries[] = {
     {0},
 };
 
-// `can_show` is whether to count on a Show instance for the result.
+// Returns the body of the residual program's `main`, if the user gave none. `can_show` says whether the result may be
+// assumed to have a Show instance.
 static char *default_action(const Function *entry, const Definition *residual, const char *name, bool can_show)
 {
     if (entry->body->kind == EXPR_FUNCTION && strcmp(entry->body->function->name, "main") == 0)
@@ -64,7 +65,7 @@ static bool uses_main(const Expr *expr)
     return uses;
 }
 
-// A mistake in --main is best found now.
+// Loads the derived program, so that a mistake in --main is reported now and not when the user runs it.
 static bool check_program(const Original *original, const char *text, GError **error)
 {
     g_autoptr(GError) failure = NULL;
@@ -78,7 +79,7 @@ static bool check_program(const Original *original, const char *text, GError **e
     return module;
 }
 
-// One try at a residual program. A program that has been specialized cannot be again, so each try loads its own.
+// One attempt at a residual program. Specializing changes the loaded program, so each attempt loads its own.
 typedef struct {
     Original *original;
     HsQuestion question;
@@ -131,7 +132,7 @@ static char *attempt_write(const Attempt *attempt, guint *blamed, GError **error
                              error);
 }
 
-// The target whose only definition is the expression as it was given.
+// Gives the attempt a target whose only definition is the expression as the user wrote it.
 static void give_up(Attempt *attempt, const GError *cause)
 {
     Function *residual = ((Definition *)attempt->target->definitions->data)->function;
@@ -163,9 +164,9 @@ static const char *first_not_kept(const Expr *expr, GPtrArray *kept)
     return name;
 }
 
-// Tries again with less specialized. The text of residual rules may fail to have a type, since the library's newtypes
-// leave no trace in rules. So this first leaves the library alone, then each function that is at fault, and at last
-// everything.
+// Tries again, specializing less each time. The text of residual rules may fail to have a type, since the library's
+// newtypes leave no trace in rules. So this first leaves the library unspecialized, then each function that is at
+// fault, and at last everything.
 static char *derive_less(Attempt *attempt, const Options *options, Specialization how, GError **error)
 {
     g_autoptr(GPtrArray) kept = g_ptr_array_new_null_terminated(1, g_free, true);

@@ -1,4 +1,4 @@
-// atonce tabulate
+// `atonce tabulate` derives a function's rules ahead of time, for given ranges of its arguments.
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -41,7 +41,7 @@ static void run_clear(Run *run)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
-// An operand as a list in Haskell.
+// Returns the Haskell list that a range on the command line stands for.
 static char *list_for(const char *text)
 {
     bool is_bare = *text != '[' && *text != '"' && (strstr(text, "..") || strchr(text, ',') || g_ascii_isdigit(*text));
@@ -78,7 +78,7 @@ static Function *typed_range(const Run *run, guint position)
     return hs_ask(run->session->module, text, &question, NULL) && question.entry->arity == 0 ? question.entry : NULL;
 }
 
-// An overloaded function that nothing uses gets its instances from the ranges.
+// Checks the ranges' types. If nothing in the program uses an overloaded function, the ranges choose its instances.
 static bool check_types(Run *run, GError **error)
 {
     Function *function = run->tabulation.function;

@@ -1,4 +1,4 @@
-// atonce transform
+// `atonce transform` applies a script of unfold/fold steps to a program, and writes the result.
 #include <stdio.h>
 #include <string.h>
 
@@ -42,7 +42,8 @@ static bool run(Options *options, GError **error)
     g_autoptr(GError) failure = NULL;
     g_autoptr(Target) target = hs_run_script(typed->module, typed->outline, script, given.steps ? log : NULL, &failure);
 
-    // A script may have no type, or unfold a function as the untyped library defines it. A law depends on types.
+    // A script that fails with types is tried without them: it may have no type, or unfold a function as the untyped
+    // library defines it. A script with a law is not, because laws depend on types.
     g_autoptr(Original) untyped =
         !target && !has_laws && haskell_is_typed(typed->module) ? original_load(options, true, NULL) : NULL;
     g_autoptr(GString) second_log = g_string_new(NULL);

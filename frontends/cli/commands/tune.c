@@ -1,4 +1,4 @@
-// atonce tune
+// `atonce tune` searches for the strategy and the parameters under which a program costs least.
 #include <inttypes.h>
 #include <math.h>
 

@@ -1,5 +1,5 @@
-// One program, tried with each contender, each value of a swept option and each input size.
-// Rows are in that order of nesting, and a comparison owns them and its lists.
+// A comparison runs one program with each contender (a strategy or a schedule), each value of a swept option and each
+// input size. Its rows are nested in that order. A comparison owns its rows and its lists, and borrows its options.
 #pragma once
 #include "frontends/cli/compare/growth.h"
 #include "frontends/cli/trial.h"
@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     Contender contender;
-    uint64_t value, size; // of the swept option and of the input, where there are such
+    uint64_t value, size; // the swept option's value and the input's size, where those apply
     Trial trial;
 } ComparisonRow;
 
@@ -24,8 +24,8 @@ typedef struct {
     GArray *contenders; // of Contender
     const char *swept;  // an option's name, or NULL
     GArray *values;     // of uint64_t, ascending; empty without a sweep
-    GArray *sizes;      // likewise
-    double seconds;     // for each row
+    GArray *sizes;      // of uint64_t, ascending; empty without --sizes
+    double seconds;     // the time limit of each row
     Measure measure;    // what growth and the plot are about
     GArray *rows;
 } Comparison;
@@ -34,7 +34,7 @@ Comparison *comparison_new(Options *options);
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 
-// Fills `rows`. After a failure they are those that were finished.
+// Runs every row. After a failure, `rows` holds those that were finished.
 bool comparison_run(Comparison *comparison, GError **error);
 
 // Rows that belong on one curve: they differ only in size, or where there are no sizes, only in the swept value.
@@ -46,10 +46,11 @@ typedef struct {
 unsigned comparison_series_count(const Comparison *comparison);
 Series comparison_series(const Comparison *comparison, unsigned number);
 
-// The measure of each finished row, where it is above 0, against what varies. The caller frees the array of Point.
+// Returns a Point for each finished row whose measure is above 0, with the size or the swept value as its x. The caller
+// frees the array.
 GArray *series_points(const Comparison *comparison, Series series);
 
-// "ultimate --depth 4". The caller frees it.
+// Returns a label such as "ultimate --depth 4". The caller frees it.
 char *series_label(const Comparison *comparison, Series series);
 
 const char *measure_name(Measure measure);

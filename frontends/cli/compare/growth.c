@@ -18,12 +18,12 @@ enum {
 
 #define STEEP 4.5          // a slope on log-log axes
 #define POWER_SPACING 1.5  // the least ratio of neighbouring sizes, for a power
-#define STEEP_SPACING 1.08 // and for an exponential
+#define STEEP_SPACING 1.08 // the same ratio, for an exponential
 #define ROUNDING 1e-9
 
 static const Growth unknown = {GROWTH_UNKNOWN, 0};
 
-// The largest points that lie well apart. The first is the largest.
+// The points with the largest sizes whose sizes lie well apart, in descending order.
 typedef struct {
     Point at[MOST_PICKED];
     size_t count;
@@ -34,7 +34,8 @@ static double slope_between(Point from, Point to)
     return log(to.y / from.y) / log(to.x / from.x);
 }
 
-// Stops where the cost does not rise, since the points before that follow another law.
+// Picks points from the largest size down. It stops where the cost does not rise with the size, since the smaller
+// points then follow another law.
 static Picked pick(const Point *points, size_t count, double spacing)
 {
     Picked picked = {{points[count - 1]}, 1};
@@ -49,13 +50,14 @@ static Picked pick(const Point *points, size_t count, double spacing)
     return picked;
 }
 
-// The logarithm of how far the middle of the upper two of three points lies above that of the lower two.
+// Returns the distance, on a logarithmic axis of sizes, from the midpoint of the lower two points to that of the upper
+// two.
 static double shift_of(const Point *three)
 {
     return log(three[0].x / three[2].x) / 2;
 }
 
-// The k for which c + a * exp(k * place) passes through three points, given their places.
+// Returns the k for which c + a * exp(k * t) passes through three points, whose t are `upper`, `middle` and `lower`.
 static double rate_through(const Point *three, double upper, double middle, double lower)
 {
     double wanted = (three[0].y - three[1].y) / (three[1].y - three[2].y);
@@ -69,19 +71,19 @@ static double rate_through(const Point *three, double upper, double middle, doub
     return low;
 }
 
-// The k of c + a * n^k, which is 0 for c + a * log n.
+// Fits c + a * n^k to three points, and returns k. That is 0 for c + a * log n.
 static double power_through(const Point *three)
 {
     return rate_through(three, log(three[0].x), log(three[1].x), log(three[2].x));
 }
 
-// The logarithm of the b of c + a * b^n.
+// Fits c + a * b^n to three points, and returns log b.
 static double log_base_through(const Point *three)
 {
     return rate_through(three, three[0].x, three[1].x, three[2].x);
 }
 
-// The logarithm of the b of a * n^k * b^n.
+// Fits a * n^k * b^n to three points. Returns log b, and sets `*power` to k.
 static double log_base_beside_power(const Point *three, double *power)
 {
     double upper = (three[0].x - three[1].x) / log(three[0].x / three[1].x);
@@ -102,7 +104,8 @@ double growth_steepness(const Point *points, size_t count)
 }
 
 // Whether degree + 2 points lie on a polynomial of that degree. Its differences must be positive, and the last of them
-// at least 1 for each step of n, as for any polynomial that counts. A few stairs of a logarithm may fit another.
+// at least 1 for each step of n, as they are for any polynomial that counts something. Without that test, a few stairs
+// of a rounded logarithm could pass for a polynomial.
 static bool lie_on_polynomial(const Point *points, unsigned degree)
 {
     double differences[HIGHEST_DEGREE + 2];
@@ -118,13 +121,14 @@ static bool lie_on_polynomial(const Point *points, unsigned degree)
     return fabs(differences[1] - differences[0]) < ROUNDING * (degree > 0 ? differences[0] : 1);
 }
 
-// A program that halves its input has a cost that is flat or straight between two powers of two.
+// Whether the sizes span enough to trust a fit. A program that halves its input has a cost that is flat or straight
+// between two powers of two.
 static bool is_wide(double smallest, double largest)
 {
     return largest >= 2 * smallest && exp2(floor(log2(smallest)) + 1) + 1 < largest;
 }
 
-// Counts that are exactly a polynomial, whatever its lower terms.
+// Recognizes counts that are exactly a polynomial, whatever its lower terms.
 static Growth exact_polynomial(const Point *points, size_t count)
 {
     double largest = points[count - 1].x;
@@ -138,7 +142,7 @@ static Growth exact_polynomial(const Point *points, size_t count)
     return unknown;
 }
 
-// Three counts that are exactly c + a * n^k, for a whole k.
+// Recognizes three counts that are exactly c + a * n^k, for a whole k.
 static Growth exact_power(const Point *three)
 {
     double power = power_through(three);
@@ -146,7 +150,7 @@ static Growth exact_power(const Point *three)
     return fits ? (Growth){GROWTH_POLYNOMIAL, round(power)} : unknown;
 }
 
-// Slopes that are near a whole number and come nearer, as they do when the leading term has taken over.
+// Recognizes slopes that are near a whole number and come nearer, as they do when the leading term has taken over.
 static Growth whole_power(const Point *three, Precision precision)
 {
     double upper = slope_between(three[1], three[0]);
@@ -164,7 +168,7 @@ static Growth whole_power(const Point *three, Precision precision)
     return excess > -0.15 && excess < (falls ? 0.05 : 0.004) ? (Growth){GROWTH_POLYNOMIAL, upper} : unknown;
 }
 
-// A cost over n^degree that rises evenly with log n.
+// Recognizes n^degree log n, where the cost divided by n^degree rises evenly with log n.
 static Growth logarithmic(const Point *three)
 {
     double slope = slope_between(three[1], three[0]);
@@ -178,7 +182,8 @@ static Growth logarithmic(const Point *three)
     return fits ? (Growth){GROWTH_LOGARITHMIC, degree} : unknown;
 }
 
-// A power such as a square root, or that of a program that divides and conquers. It must hold still over four sizes.
+// Recognizes a fractional power, such as a square root or the cost of divide and conquer. The power must be steady over
+// four sizes.
 static Growth fractional_power(const Point *four)
 {
     double power = power_through(four);

@@ -1,5 +1,5 @@
-// The order of growth that a few measurements show, if they show one. It is a reading of the largest sizes, not a
-// proof.
+// Finds the order of growth that a few measurements show, if they show one. The result is a fit to the largest sizes,
+// not a proof.
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,11 +29,11 @@ typedef enum {
     PRECISION_NOISY, // times and amounts of memory
 } Precision;
 
-// `points` are in order of x, and each y is above 0. A law is given only if it fits more points than it has constants,
-// and those lie far enough apart to tell it from the other laws.
+// `points` are in order of x, and each y is above 0. An order is returned only if it fits more points than it has
+// constants, and those lie far enough apart to tell it from the other orders.
 Growth growth_of(const Point *points, size_t count, Precision precision);
 
-// The power of n that the largest points suggest, however loosely. Too few suggest a square.
+// Returns the power of n that the largest points suggest, however loosely, or 2 if there are too few points.
 double growth_steepness(const Point *points, size_t count);
 
 // "n^1.02", "n log n", "1.62^n", or "" if unknown. The caller frees it.

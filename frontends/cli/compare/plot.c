@@ -14,7 +14,8 @@ enum {
     LEGEND_LINE = 20,
     MOST_DECADE_LINES = 10,
     LABEL_ROOM = 40, // between labels of the horizontal axis
-    WIDE_RATIO = 16, // of the largest x to the smallest, from which that axis is logarithmic
+    // The horizontal axis is logarithmic once the largest x is this many times the smallest.
+    WIDE_RATIO = 16,
 };
 
 // Okabe and Ito's palette, which readers with any kind of colour vision can tell apart.
@@ -91,7 +92,7 @@ static void fit_axes(Canvas *canvas, const Point *points, unsigned count)
     canvas->y = (Axis){pow(10, floor(log10(least))), pow(10, floor(log10(most)) + 1), true, BOTTOM, TOP};
 }
 
-// 0.01, 250, 10k, 1M.
+// Draws a number in a short form, such as 0.01, 250, 10k or 1M.
 static void draw_number(Canvas *canvas, double x, double y, const char *anchor, double number)
 {
     static const char *const suffixes[] = {"", "k", "M", "G", "T"};

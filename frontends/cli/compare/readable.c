@@ -117,7 +117,7 @@ static void print_growth(const Comparison *comparison)
     table_print(table);
 }
 
-// Why rows failed or met a limit: each different message once, after the first contender that gave it.
+// Prints why rows failed or met a limit. Each different message appears once, under the first contender that gave it.
 static void print_messages(const Comparison *comparison)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);

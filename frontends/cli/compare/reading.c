@@ -92,7 +92,8 @@ static Growth growth_under_auto(const Evidence *evidence, Precision precision)
             short_runs++;
     }
     Growth growth = growth_of(points + short_runs, count - short_runs, precision);
-    if (!growth.kind) // tables that come and go make even long runs a few percent uneven
+    // Tables of rules that come and go make even long runs a few percent uneven.
+    if (!growth.kind)
         growth = growth_of(points + short_runs, count - short_runs, PRECISION_NOISY);
     return growth.kind || precision == PRECISION_NOISY ? growth : growth_of(points, count, PRECISION_ROUGH);
 }
@@ -107,7 +108,7 @@ static bool has_tried(Series series, const double *sizes)
     return found == SUGGESTED;
 }
 
-// The factor by which the largest run's cost could grow and still be worth waiting for.
+// Returns the factor by which the largest run's cost could grow and still be worth waiting for.
 static double headroom_of(const Comparison *comparison, const Evidence *evidence)
 {
     const Counters *counters = &evidence->largest->trial.counters;

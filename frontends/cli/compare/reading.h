@@ -1,4 +1,4 @@
-// What a series of runs says about growth: an order, or else why not, and which sizes to try next.
+// Reads an order of growth from a series of runs. Where there is none, a note says why and which sizes to try next.
 #pragma once
 #include "frontends/cli/compare/comparison.h"
 

@@ -9,6 +9,6 @@ bool sizes_read(const char *name, const char *text, GArray *numbers, GError **er
 // Whether the expression or the arguments have a place for the size.
 bool sizes_have_place(const Options *options);
 
-// The caller frees the copies. No expression gives none.
+// These return copies with the size filled in, which the caller frees. A NULL expression gives NULL.
 char *sizes_fill_expression(const char *expression, uint64_t size);
 char **sizes_fill_arguments(char **arguments, uint64_t size);

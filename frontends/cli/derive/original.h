@@ -8,10 +8,11 @@ typedef struct {
     HsOutline *outline;
 } Original;
 
-// Fails for another language, saying that the command `what` needs this one or, if it `takes_clauses`, Prolog.
+// Fails unless the program is in Haskell. The message says that the command `what` needs Haskell, or if
+// `takes_clauses`, Haskell or Prolog.
 bool require_haskell(const Options *options, const char *what, bool takes_clauses, GError **error);
 
-// Loads a Haskell program whose input has been identified.
+// Loads a Haskell program after `input_identify`. `for_laws` is as in HaskellSettings (haskell/haskell.h).
 Original *original_load(const Options *options, bool is_untyped, GError **error);
 Original *original_load_for(const Options *options, bool is_untyped, bool for_laws, GError **error);
 void original_free(Original *original);

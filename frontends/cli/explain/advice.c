@@ -79,7 +79,7 @@ static void append_fields(GString *text, const ArgumentCount *argument)
     g_string_append_printf(text, " of '%s' at %s", argument->lazy_constructor->name, place);
 }
 
-// For the causes that are about one argument.
+// Appends the cure for a cause that concerns one argument.
 static void append_argument_cure(GString *text, Cause cause, const char *name, const ArgumentCount *argument)
 {
     g_autofree char *without = figure_count(argument->calls_without);

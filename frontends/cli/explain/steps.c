@@ -13,12 +13,12 @@
 
 enum {
     MOST_ROWS = 8,
-    PERCENT_LISTED = 1,   // of the steps, that a function must take to be listed
-    PERCENT_ADVISED = 10, // and to get a paragraph
+    PERCENT_LISTED = 1,   // a function that takes this percentage of the steps is listed
+    PERCENT_ADVISED = 10, // a function that takes this percentage of the steps gets a paragraph
     FEW_STEPS = 100000,   // a run this short needs no cure
     DRY_MEMORY = 1 << 30, // bytes
     WORK_PER_STEP = 4,
-    CLEARLY_CHEAPER = 4, // times
+    CLEARLY_CHEAPER = 4, // another strategy is named if it is this many times cheaper
 };
 
 // How much processor time each kind of run may take.
@@ -33,7 +33,7 @@ typedef struct {
     GArray *rows; // of ProfileRow
 } Profile;
 
-// A dry run, with a loading of the program of its own.
+// A dry run, which loads its own copy of the program.
 typedef struct {
     const Options *options;
     Module *module;
@@ -133,7 +133,7 @@ static void print_heading(const Profile *profile)
     puts(".");
 }
 
-// Frees the `verdicts`, of which there is one for each row.
+// Prints the table and frees `verdicts`, which has one text for each row.
 static void print_table(const Profile *profile, char **verdicts)
 {
     g_autoptr(Table) table = table_new();
@@ -188,7 +188,7 @@ static bool explain_rows(const Profile *profile, GError **error)
     return true;
 }
 
-// For a program whose front end shares its calls, and so knows why it has not.
+// Explains a program whose front end does its own sharing, as Prolog's does, and so knows why a call was not shared.
 static void explain_own_rows(const Profile *profile, OwnSharing *own)
 {
     const ProfileRow *rows = (ProfileRow *)profile->rows->data;

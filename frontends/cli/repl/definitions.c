@@ -8,7 +8,7 @@
 #define SKIP_LITERALS "(?:" LITERAL ")(*SKIP)(*FAIL)|"
 #define FIXITY "infix[lr]? "
 
-// In a left-hand side: a literal or a constructor, a list, or a lone : or |.
+// Matches what can make a left-hand side fail: a literal, a constructor, a list, or a lone : or |.
 #define REFUTABLE "(?<![\\w'])['\"0-9A-Z]|\\[|(?<!" OPERATOR_CHARACTER ")[:|](?!" OPERATOR_CHARACTER ")"
 
 static bool matches(const char *pattern, const char *text)
@@ -24,7 +24,7 @@ static char *find(const char *pattern, const char *text)
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-// Each `let` of an expression has its `in`, but in a comprehension or a `do`.
+// Whether a `let` in the line lacks its `in`. In an expression each has one, except inside a comprehension or a `do`.
 static bool has_open_let(const char *line)
 {
     g_autoptr(GRegex) regex = g_regex_new(LITERAL "|\\[[^][]*\\]|\\b(let|in)\\b", G_REGEX_RAW, 0, NULL);
@@ -50,7 +50,8 @@ bool definition_is_remark(const char *line)
     return matches("^--+(?!" OPERATOR_CHARACTER ")|^([^ (]+|\\(" OPERATOR_CHARACTER "+\\)) *::[^;]*->[^;]*$", line);
 }
 
-// A type, an operator between its operands or in brackets, or the first word. A fixity stands for itself.
+// Returns the name that a declaration defines: a type, an operator between its operands or in brackets, or else the
+// first word. A fixity declaration serves as its own name.
 static char *name_defined(const char *declaration)
 {
     return find("^(?|(?:data|newtype|type) +([^ =]+)|(" FIXITY ".*)|\\((" OPERATOR_CHARACTER "+)\\)|"
@@ -77,8 +78,8 @@ GPtrArray *definitions_split(const char *text)
     return declarations;
 }
 
-// Whether `next` is a further equation of the function, and not one in place of `equation`: that is a single equation
-// with a pattern or a guard which can fail, and its left-hand side is another.
+// Whether `next` adds to the function and does not replace `equation`. That is so if `equation` is a single equation
+// with a pattern or a guard that can fail, and `next` has another left-hand side.
 static bool goes_on(const char *equation, const char *next)
 {
     static const char left_side[] = "^((?:" LITERAL "|.)*?) *" LONE_EQUALS;

@@ -1,5 +1,6 @@
-// The definitions typed at the prompt, as an array of declarations that it owns. A name's latest definition is its only
-// one. Lines are told apart by their looks alone; the parser judges them when they are loaded.
+// Keeps the definitions typed at the prompt, as an array that owns the text of each declaration. A name's latest
+// definition replaces its earlier ones. Lines are classified here by regular expressions alone; the parser checks them
+// when they are loaded.
 #pragma once
 #include <glib.h>
 #include <stdbool.h>
@@ -16,10 +17,10 @@ bool definitions_have(const GPtrArray *declarations, const char *name);
 // The declarations in `text`, each with its indented lines, as a new array.
 GPtrArray *definitions_split(const char *text);
 
-// A new array: `earlier`, less those that define what one of `added` does, and then `added`.
-// If `added` is the very next line, `adjacent`, it may be one more equation of the last function. Then the equations
-// that leave it something to match stay.
+// Returns a new array: `earlier`, without the definitions of names that `added` defines, and then `added`. `adjacent`
+// says that `added` is the very next line, which may be one more equation of the last function. That function's earlier
+// equations then stay, if they leave the new one something to match.
 GPtrArray *definitions_with(const GPtrArray *earlier, const GPtrArray *added, bool adjacent);
 
-// As source text. The caller frees it.
+// Returns the declarations as source text, which the caller frees.
 char *definitions_text(const GPtrArray *declarations);

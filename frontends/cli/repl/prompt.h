@@ -1,9 +1,9 @@
-// Lines from the user. On a terminal they are edited with libedit, completed, and kept in a history file; from a pipe
-// they are just read. There is one prompt in a process.
+// Reads lines from the user. On a terminal they are edited with libedit, completed, and kept in a history file; from a
+// pipe they are just read. There is one prompt in a process.
 #pragma once
 #include <glib.h>
 
-// Adds to `words` all that may stand where a word is being typed, after `before`. Leaves it empty for a file's name.
+// Adds to `words` the completions of the word that follows `before`. It adds none where a file's name is expected.
 typedef void Completer(void *data, const char *before, GStrvBuilder *words);
 
 void prompt_open(Completer *completer, void *data);

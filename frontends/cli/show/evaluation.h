@@ -1,8 +1,8 @@
-// One expression on its way to the normal form, which it reaches from left to right, as printing would.
+// Evaluates one expression to its normal form, from left to right as printing would.
 #pragma once
 #include "frontends/cli/session.h"
 
-// It lies on the stack, where the collector finds its values.
+// An Evaluation must lie on the C stack, where the collector finds its values.
 typedef struct {
     Machine *machine;
     Value root;

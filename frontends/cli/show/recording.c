@@ -72,7 +72,7 @@ static bool is_action(const Session *session)
     return type && g_str_has_prefix(type, "IO ") && !strstr(type, "->");
 }
 
-// These two return false only if the evaluation cannot start. How it ends goes to the log.
+// `perform` and `evaluate` return false only if the evaluation cannot start. How it ends goes to the log.
 static bool perform(Session *session, Recording *recording, GError **error)
 {
     Function *entry = module_entry(session->module, session->options->expression, error);

@@ -2,7 +2,7 @@
 #pragma once
 #include "frontends/options.h"
 
-// Takes each picture. `steps` is how many had been made.
+// Receives each picture, with the number of steps that had been made when it was drawn.
 typedef bool PictureTaker(const Options *options, uint64_t steps, const char *dot, GError **error);
 
 // Draws the options' expression, or their program, when each of `stops` (of uint64_t, ascending) is reached, and at the

@@ -36,13 +36,13 @@ static void add_flag(GString *json, const char *name, bool flag)
         add_number(json, name, 1);
 }
 
-// Every item is written with a comma after it.
+// Closes an array or an object. Every item is written with a comma after it, so the last comma is removed.
 static void close_with(GString *json, const char *closer)
 {
     g_string_append(g_string_truncate(json, json->len - (json->str[json->len - 1] == ',')), closer);
 }
 
-// Values go as strings of JSON, which the page reads only for the call that it shows.
+// Arguments and results are embedded as strings of JSON, so that the page parses only those of the call that it shows.
 static void add_call(GString *json, const TraceRecord *call, bool critical)
 {
     g_string_append_c(json, '{');

@@ -135,7 +135,8 @@ static bool run_in_order(Run *run, const Options *given, bool replay, GError **e
     g_autoptr(Options) options = options_copy(given);
     options_reset(options, "shuffle");
     run->name = g_strdup("in order");
-    g_setenv("ATONCE_DISABLE", "1", TRUE); // also where the program names a schedule of its own
+    // This makes the run sequential even if the program names a schedule of its own.
+    g_setenv("ATONCE_DISABLE", "1", TRUE);
     return (replay || options_set(options, "no-merge", NULL, error)) && perform(run, options, error);
 }
 
@@ -153,7 +154,8 @@ static bool run_scheduled(Run *run, const Options *given, uint64_t number, bool 
 
 bool rehearse(const Options *given, uint64_t runs, bool replay, GError **error)
 {
-    g_setenv("PYTHONHASHSEED", "0", FALSE); // or the order of a set would differ between the runs
+    // Without a fixed hash seed, the order of a set would differ between the runs.
+    g_setenv("PYTHONHASHSEED", "0", FALSE);
     trial_keep_output(COMPARED_OUTPUT_BYTES);
     g_autoptr(Options) options = options_copy(given);
     g_auto(Scratch) scratch = {0};

@@ -10,7 +10,8 @@ enum { SHORT_CALL = 5 * G_TIME_SPAN_MILLISECOND };
     "If the items are independent, move the work on one of them into a function that returns its result, and " \
     "put @atonce.unordered on that."
 
-// What the scout says when it gives up for a reason other than a piece of unknown code, and the cure for each.
+// The scout is the part of the `ahead` schedule that runs ahead of a Python program to find its calls. These are the
+// reasons that it gives for stopping, other than a piece of unknown code, and the cure for each.
 static const struct {
     const char *phrase, *cure;
 } limits[] = {
@@ -52,7 +53,8 @@ static const TraceSite *handler_around(const Trace *trace, SourceLine at)
     return NULL;
 }
 
-// Follows `problem` with the cure that needs nothing of the scout but the loop itself.
+// Returns a remedy that states `problem` and then advises annotating the function that handles one item. That cure
+// needs the scout to follow only the loop around the function.
 static Remedy with_way_out(const Trace *trace, const Holdup *holdup, const char *cause, const char *problem)
 {
     const TraceSite *handler = handler_around(trace, holdup->wait.at);
@@ -142,7 +144,8 @@ static Remedy for_order(const Trace *trace, const Holdup *holdup, const char *ca
 static Remedy for_dependency(const Trace *trace, const Holdup *holdup, const char *cause)
 {
     const char *function = holdup->call->function;
-    const char *which = holdup->call->wait.at.file ? "this" : "an earlier"; // or else the line is the call's own
+    // Where the trace has no place for the awaited result, the line that is shown is the call's own.
+    const char *which = holdup->call->wait.at.file ? "this" : "an earlier";
     if (!holdup->is_doubtful)
         return (Remedy){cause,
                         g_strdup_printf("An argument of %s needs %s result. Only a call that does without it can start "

@@ -1,4 +1,5 @@
-// What to do about calls that waited, for explain and report. tests/trace/test_advice.py follows each piece of advice.
+// Advice on calls that waited, were wasted or were slow, for `explain` and `report`. A Remedy owns its `advice` and
+// `paste`. tests/trace/test_advice.py follows each piece of advice.
 #pragma once
 #include "strategies/trace/timing.h"
 

@@ -2,10 +2,11 @@
 #pragma once
 #include "strategies/trace/timing.h"
 
-// "llm("a prompt", n=2) -> "an answer"". A long call is cut, around the first byte in which it differs from `other`.
+// Returns a call with its result, as in llm("a prompt", n=2) -> "an answer". A long call is cut to the part around the
+// first byte in which it differs from `other`.
 char *wording_call(const TraceRecord *call, const TraceRecord *other);
 
-// At most a line's worth of `text`, likewise. `other` may be NULL.
+// Returns at most a line's worth of `text`, cut in the same way. `other` may be NULL.
 char *wording_excerpt(const char *text, const char *other);
 
 // Any bytes, made safe to show.

@@ -92,7 +92,7 @@ static double total_cost(const Counters *counters)
     return (double)counters->steps + (double)counters->work / WORK_PER_STEP;
 }
 
-// Steps alone would not stop a setting that spends its time on work.
+// Stops a run that has cost too much. A limit on steps alone would not stop a setting whose cost is mostly `work`.
 static bool watch_cost(void *data, const Counters *counters, GError **error)
 {
     if (total_cost(counters) <= *(const double *)data)

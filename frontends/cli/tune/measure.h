@@ -9,7 +9,7 @@ typedef struct {
     const char *name;        // interned, as are the other names
     const char *owner;       // the function at the top that it is local to, or NULL
     const char *description; // see `function_describe`
-    bool made;               // its name is not in the source
+    bool made;               // true if the compiler made the function, so its name is not in the source
     uint32_t arity;          // without captured variables
     const char *arguments[MOST_TUNED_ARGUMENTS];
     uint64_t calls, hits;
@@ -34,7 +34,7 @@ typedef struct {
     bool scalable; // the query has numbers to multiply
 } Cost;
 
-// As options of `atonce run`. The caller frees them.
+// Returns the setting as options of `atonce run`. The caller frees the text.
 char *setting_flags(const Setting *setting);
 
 // Runs the query with the numbers in it multiplied by `scale`, until it costs `most`. Adds the functions that were

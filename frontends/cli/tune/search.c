@@ -7,8 +7,8 @@
 enum {
     MOST_CANDIDATES = 6,
     LARGEST_SCALE = 64,
-    ENOUGH_COST = 200 * 1000,         // the input is not scaled further once the cheaper scout costs this
-    DEAREST_SCALED = 8 * 1000 * 1000, // nor to where it costs this
+    ENOUGH_COST = 200 * 1000, // the input stops growing once `ultimate` or `lazy`, whichever is cheaper, costs this
+    DEAREST_SCALED = 8 * 1000 * 1000, // the input is not scaled to where it would cost this
     DEAREST_GIVEN = 100 * 1000 * 1000,
     PATIENCE = 4, // a run is stopped at so many times the best cost so far
     PATIENCE_FOR_LAZY = 5 * 1000 * 1000,
@@ -45,7 +45,7 @@ static Cost try_setting(Search *search, const Setting *setting)
     return result;
 }
 
-// Runs `ultimate` and `lazy` at a scale, and takes that if either ends.
+// Runs `ultimate` and `lazy` at a scale, and adopts that scale if either run ends.
 static bool scout(Search *search, uint64_t scale, double most, GError **error)
 {
     Tuning *tuning = search->tuning;
@@ -91,7 +91,7 @@ static void choose_candidates(GArray *candidates)
     }
 }
 
-// Also runs the setting at half the scale, to see how its cost grows.
+// Turns a setting into a finding. It runs the setting at half the scale too, to see how its cost grows.
 static Finding assess(Search *search, Setting setting, Cost large)
 {
     Finding finding = {setting, large, large, large.total};
@@ -140,7 +140,7 @@ static bool is_shared(const Setting *setting, const Candidate *candidate)
     return false;
 }
 
-// The best way to share one function more than `base` does.
+// Returns the best setting that shares one function more than `base` does.
 static Finding extend(Search *search, const Setting *base)
 {
     Finding best = {.outlook = INFINITY};
@@ -189,8 +189,8 @@ static void tune_shares(Search *search, StrategyKind kind)
     }
 }
 
-// A finding's cost for ranking. Of two equal findings, the one that shares less comes first. To share at all, and to
-// share everything, must each be clearly better.
+// Returns a finding's cost for ranking, with a penalty for sharing. Of two equal findings, the one that shares less
+// comes first. Sharing anything, and sharing everything, must each be clearly better to win.
 static double handicapped(const Finding *finding)
 {
     StrategyKind kind = finding->setting.kind;

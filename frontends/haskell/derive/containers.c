@@ -2,7 +2,8 @@
 // For each field that holds elements, a function is written that does the method's work on the field's type.
 #include "frontends/haskell/derive/writer.h"
 
-enum { MOST_STEPS = 1000 * 1000 }; // over types, since a few synonyms can stand for an exponentially large one
+// Bounds the steps of a walk over types, since a few synonyms can stand for an exponentially large type.
+enum { MOST_STEPS = 1000 * 1000 };
 enum { MOST_DEPTH = 200 };
 
 typedef enum { FMAP, FOLDR, FOLD_MAP, TRAVERSE } Method;
@@ -132,7 +133,7 @@ static void write_folded(Walk *walk, HsTree *const *types, const uint32_t *holde
     hs_write_closers(walk->writer, walk->method == FOLDR || count == 0 ? count : count - 1);
 }
 
-// The lambda's parameters hide the fields that they replace.
+// Writes `traverse` for one constructor. The parameters of its lambda shadow the fields that they replace.
 static void write_traversed(Walk *walk, const HsEntity *constructor, HsTree *const *types, const uint32_t *holders,
                             uint32_t count)
 {
@@ -166,7 +167,8 @@ static void write_product(Walk *walk, const HsEntity *constructor, HsTree *const
         write_folded(walk, types, holders, count);
 }
 
-// `is_argument` is true left of an odd number of arrows, where `fmap` would have to work backwards.
+// Writes the function that does the method's work on `type`. `is_argument` is true to the left of an odd number of
+// arrows, where `fmap` would have to work backwards.
 static void write_function(Walk *walk, const HsTree *type, bool is_argument)
 {
     static const char *const openers[] = {

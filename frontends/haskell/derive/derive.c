@@ -9,7 +9,8 @@ typedef struct {
     const char *name;
     Reach reach;
     void (*write)(HsWriter *writer); // NULL for containers
-    const char *method;              // one of a container's, which is written to see whether it can be
+    // For a container class, the method that is written on trial to find out whether the class can be derived.
+    const char *method;
 } Derivable;
 
 static const Derivable derivables[] = {

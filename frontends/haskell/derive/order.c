@@ -2,7 +2,7 @@
 // others.
 #include "frontends/haskell/derive/writer.h"
 
-// Up to this many constructors GHC derives `<` too, and not only `compare`. That shows where a field is a NaN.
+// Up to this many constructors, GHC derives `<` as well as `compare`. The difference shows when a field is a NaN.
 enum { MOST_FOR_LESS = 6 };
 
 static void write_equal(HsWriter *writer, uint32_t count)

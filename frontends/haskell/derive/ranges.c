@@ -1,7 +1,8 @@
 // Enum, Bounded and Ix. An enumeration goes by the ranks of its constructors, and a product by its fields.
 #include "frontends/haskell/derive/writer.h"
 
-// GHC's library writes the instances of Bool, Ordering and () by hand, with other messages than it derives.
+// GHC's library writes the instances for Bool, Ordering and () by hand, and their error messages differ from those of
+// derived instances.
 static bool is_of_prelude(const HsWriter *writer)
 {
     return writer->type->unit == writer->world->base || writer->type->unit == writer->world->built_in;

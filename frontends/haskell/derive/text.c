@@ -78,7 +78,8 @@ void hs_write_show(HsWriter *writer)
         write_shown(writer, writer->type->children[i]);
 }
 
-// A list comprehension, in which `text` is again and again what is left to read.
+// Writes the reader of one constructor as a list comprehension, in which each step rebinds `text` to what is left to
+// read.
 static void write_reader(HsWriter *writer, const HsEntity *constructor)
 {
     Precedences precedences = precedences_of(constructor);

@@ -1,4 +1,5 @@
-// The types that have syntax of their own, with declarations made as the parser would make them; and external calls.
+// Declares the types that have syntax of their own, with trees such as the parser would make, and declares external
+// calls.
 #include <string.h>
 
 #include "frontends/haskell/names/resolver.h"
@@ -28,7 +29,7 @@ static HsTree *applied_to_variables(HsWorld *world, const char *name, uint32_t c
     return named(world, TREE_TYPE_APPLY, NULL, count + 1, items);
 }
 
-// It takes up to two forms.
+// Declares a type with up to two constructors.
 static HsEntity *declare(HsWorld *world, HsTree *type, HsTree *first, HsTree *second)
 {
     HsTree *items[] = {named(world, TREE_QUALIFIED, NULL, 1, &type), named(world, TREE_DERIVING, NULL, 0, NULL), first,

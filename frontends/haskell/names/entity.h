@@ -3,6 +3,9 @@
 //
 // Records leave no trace but the names in their forms: a field's selector is an ordinary value with a made signature
 // and equations, and the other uses of braces become applications and `case`.
+//
+// A *form* is the tree that declares one constructor. Words in capitals, such as FUNCTION, are the kinds of tree in
+// syntax/tree.h.
 #pragma once
 #include "frontends/haskell/syntax/parse.h"
 
@@ -21,11 +24,14 @@ typedef struct HsUnit {
 } HsUnit;
 
 typedef enum {
-    ENTITY_VALUE,       // declared by a FUNCTION, by a variable of a BINDING, or with no declaration by another pattern
+    // Declared by a FUNCTION or by a variable of a BINDING. A variable of any other pattern is one too, and has no
+    // declaration.
+    ENTITY_VALUE,
     ENTITY_PRIMITIVE,   // a value of the library that has only a signature, because it is written in C
     ENTITY_METHOD,      // declared by a signature in a class
     ENTITY_CONSTRUCTOR, // declared by a form
-    ENTITY_DATA,        // declared by a DATA or a NEWTYPE. "->", lists and tuples have made declarations
+    // Declared by a DATA or a NEWTYPE. For "->", lists and tuples, built_in.c makes the declaration.
+    ENTITY_DATA,
     ENTITY_SYNONYM,
     ENTITY_CLASS,
 } HsEntityKind;
@@ -42,17 +48,18 @@ struct HsEntity {
     // A constructor's or a field selector's parent is its type, and a method's is its class. The parent of a method's
     // default, or of its definition in an instance, is the method; those two are values that no name leads to.
     HsEntity *parent;
-    uint32_t index;       // among its parent's children
-    uint32_t count;       // of children
-    HsEntity **children;  // a type's constructors, or a class's methods
-    HsEntity *fallback;   // a method's default, or NULL
-    HsInstance *instance; // the one that this value is a method of; for a class, the first of its instances
+    uint32_t index;      // among its parent's children
+    uint32_t count;      // of children
+    HsEntity **children; // a type's constructors, or a class's methods
+    HsEntity *fallback;  // a method's default, or NULL
+    // For a method's definition, this is its instance. For a class, it is the first of its instances.
+    HsInstance *instance;
 
     const struct HsEvidences *parameters; // see types/evidence.h
     struct HsTyping *typing;              // the checker's own
     struct HsMeaning *meaning;            // the translator's own
 
-    // The resolver's own.
+    // Only the resolver uses these.
     HsEntity *hidden;  // the local value that this one hides
     uint32_t position; // among the local values in scope
 };

@@ -37,7 +37,8 @@ static bool is_empty_action(HsResolver *resolver, const HsTree *call)
            g_str_equal(call->items[1]->name->text, "()");
 }
 
-// A statement that is indented too far becomes arguments of the one above it. Without types nothing else would tell.
+// Refuses an action that has too many arguments. A statement that is indented too far becomes arguments of the one
+// above it, and without types nothing else would notice.
 static void check_action(HsResolver *resolver, const HsTree *name, uint32_t count)
 {
     static const struct {
@@ -91,7 +92,7 @@ static void check_do(HsResolver *resolver, const HsTree *block)
     }
 }
 
-// Of a DO, a COMPREHENSION or a GUARDED. Each statement sees the names of those before it.
+// Resolves the statements of a DO, a COMPREHENSION or a GUARDED. Each sees the names that those before it bind.
 static HsTree *statements(HsResolver *resolver, HsTree *tree)
 {
     HsGroup scope = hs_open_scope(resolver);

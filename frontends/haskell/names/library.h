@@ -1,6 +1,6 @@
-// The two libraries' files, which the build embeds: library/ for typed programs, and prelude/ for untyped ones.
-// The module `Base` of each has several files, which form one scope. A helper's name starts with '_', or for a
-// constructor ends with '\''.
+// The files of the two libraries, which the build embeds: library/ for typed programs, and prelude/ for untyped ones.
+// In each, the module `Base` has several files, which form one scope. A private helper's name starts with an
+// underscore, or for a constructor ends with a prime.
 #pragma once
 #include "core/source.h"
 

@@ -93,7 +93,7 @@ static HsEntity *method_named(HsResolver *resolver, const HsEntity *class, const
     return NULL;
 }
 
-// The definitions in a class, or in an instance if that is not NULL.
+// Resolves the method definitions of `instance`, or if that is NULL the defaults of the class.
 static void define_methods(HsResolver *resolver, HsEntity *class, HsInstance *instance, const HsTree *members)
 {
     for (uint32_t i = 0; i < members->count; i++) {
@@ -122,7 +122,7 @@ static void apply_method_signature(HsResolver *resolver, const HsInstance *insta
     }
 }
 
-// `name` is the class's. Fails with NULL if it is a type's.
+// Adds an instance of the class `name`. Fails and returns NULL if that names a type.
 static HsInstance *add_instance(HsResolver *resolver, HsTree *name, Span span)
 {
     HsEntity *class = name->kind == TREE_TYPE_NAME ? hs_resolve_name(resolver, name) : NULL;

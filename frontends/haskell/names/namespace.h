@@ -25,7 +25,7 @@ typedef struct HsNamespace {
     GArray *views; // of HsView
 } HsNamespace;
 
-// What a name may mean. With a `rival` it is ambiguous.
+// The result of looking up a name. If `rival` is set, the name is ambiguous.
 typedef struct {
     HsEntity *entity, *rival;
 } HsFound;
@@ -56,7 +56,7 @@ bool hs_unit_knows_module(const HsUnit *unit, const HsName *alias);
 typedef void HsVisit(HsEntity *entity, void *data);
 void hs_unit_visit(const HsUnit *unit, HsSort sort, const HsName *alias, HsVisit *visit, void *data);
 
-// Whether to offer an entity to the user: the library's helpers start with '_', or are constructors that end with '\''.
+// Whether an entity may be suggested to the user. The library's private helpers may not; see library.h.
 bool hs_is_public(const HsEntity *entity);
 
 static inline HsName *hs_unqualified(const HsName *name)

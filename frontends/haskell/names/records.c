@@ -31,7 +31,7 @@ static uint32_t position_of(const HsEntity *constructor, const HsEntity *selecto
     return NO_FIELD;
 }
 
-// selector (C _ x _) = x
+// Returns the equation `selector (C _ x _) = x`.
 static HsTree *selecting_equation(HsResolver *resolver, HsEntity *constructor, uint32_t position)
 {
     const HsTree *form = constructor->declaration;
@@ -151,7 +151,7 @@ static bool has_all_fields(const HsEntity *constructor, const HsTree *record)
     return true;
 }
 
-// C a _ c -> C a new c, where `values` holds what each field binding gives.
+// Returns the alternative `C a _ c -> C a new c`, where `values` holds what each field binding gives.
 static HsTree *updating_equation(HsResolver *resolver, HsEntity *constructor, const HsTree *record, HsTree **values)
 {
     const HsTree *form = constructor->declaration;

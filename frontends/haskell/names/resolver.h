@@ -1,5 +1,5 @@
-// Resolving names, shared by the files that do it. Each function that takes a tree returns what stands in its place.
-// After an error a tree may stay partly resolved.
+// The resolver's state and steps, shared by the files that resolve names. Each function that takes a tree returns the
+// tree that replaces it. After an error a tree may stay partly resolved.
 #pragma once
 #include "frontends/haskell/names/namespace.h"
 
@@ -9,11 +9,11 @@ typedef struct {
     HsUnit *unit;          // whose scope this is
     GPtrArray *locals;     // of HsEntity, the innermost last
     GPtrArray *parameters; // of VARIABLE trees. If not NULL, a variable without a meaning becomes one of them
-    GHashTable *favoured;  // if not NULL, names to the constructors that hide the module's
+    GHashTable *favoured;  // if not NULL, maps names to constructors that hide the module's own
     bool is_at_prompt;     // whether this is a lone expression, which can also name what the file has not imported
 } HsResolver;
 
-// Where values are being declared; no two there may have one name.
+// A scope in which values are being declared. No two values of one group may have the same name.
 typedef struct {
     bool is_top;
     guint first; // position of the first local

@@ -1,5 +1,5 @@
-// What a name means at a place. A local value hides every other. An external call hides the library's names, so that
-// an embedding program's own calls keep their meaning as the library grows.
+// Finds what a name means at a place. A local value hides every other. An external call hides the library's names, so
+// that an embedding program's own calls keep their meaning as the library grows.
 #include "frontends/haskell/names/resolver.h"
 
 // What an expression at the prompt can name without an import.

@@ -1,4 +1,4 @@
-// What to say about a name that means nothing.
+// Writes the error for a name that is not in scope, with a hint at a spelling or an import.
 #include <string.h>
 
 #include "core/spelling.h"
@@ -49,7 +49,7 @@ static const char *module_that_exports(HsWorld *world, HsSort sort, const HsName
     return NULL;
 }
 
-// Whether the typed Prelude has the name, asked from an untyped world.
+// Whether the typed Prelude has a name that an untyped program could not find.
 static bool needs_types(HsContext *context, const HsName *name)
 {
     HsWorld *typed = hs_world_new(context, true);

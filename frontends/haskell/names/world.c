@@ -81,7 +81,7 @@ void hs_world_free(HsWorld *world)
     g_free(loader);
 }
 
-// The source that wants the module may be nested up to the limit, which does not concern the library's text.
+// A library module may be loaded from deep inside a source, so its own nesting is counted from zero.
 HsUnit *hs_library_unit(HsWorld *world, const char *name)
 {
     Loader *loader = (Loader *)world;
@@ -104,7 +104,8 @@ static bool is_internal(const char *module)
     return strcmp(module, "Base") == 0 || strstr(module, "Internal");
 }
 
-// The folder of the program's file; but if that is A/B/C.hs and holds the module B.C, then A.
+// Returns the folder of the program's modules. That is the folder of its file, except that for a file A/B/C.hs which
+// holds the module B.C, it is A.
 static char *root_of(const Source *source, const HsName *module)
 {
     g_autofree char *folder = g_path_get_dirname(source->name);
@@ -148,7 +149,7 @@ static HsUnit *load_own(Loader *loader, const HsImport *import, const char *path
     return unit;
 }
 
-// NULL if the program has no file for it.
+// Loads one of the program's own modules. Returns NULL if there is no file for it.
 static HsUnit *find_own(Loader *loader, const HsImport *import)
 {
     HsUnit *unit = g_hash_table_lookup(loader->own, import->module);
@@ -171,7 +172,8 @@ static void fail_without_module(const Loader *loader, const HsImport *import)
     const char *wanted = import->module->text;
     g_autofree char *ending = g_strconcat(".", wanted, NULL);
     Spelling spelling = {.wanted = wanted};
-    const char *longer = NULL; // as Data.List is for the List of Haskell 98
+    // a module whose name ends with the missing one, as Data.List does with Haskell 98's List
+    const char *longer = NULL;
     for (const HsLibraryFile *file = hs_typed_library; file->module; file++) {
         if (is_internal(file->module))
             continue;

@@ -10,10 +10,10 @@
 enum { MOST_IDLE_TURNS = 1 << 16, STEPS_FOR_IDLING = 4096, TURNS_PER_WIPE = 1024, WIPED_BYTES = 1024 };
 
 typedef enum {
-    FRAME_ACTION,   // to perform next
-    FRAME_LIST,     // of actions to perform next
-    FRAME_FUNCTION, // from the result to the next action
-    FRAME_HANDLER,  // of a failure above it
+    FRAME_ACTION,   // an action to perform next
+    FRAME_LIST,     // a list of actions to perform next
+    FRAME_FUNCTION, // a function from the result to the next action
+    FRAME_HANDLER,  // a handler for a failure in the frames above it
 } FrameKind;
 
 static void push_frame(HsRun *run, FrameKind kind, Value value)
@@ -45,7 +45,7 @@ static void fail(HsRun *run, const char *message)
     run->fault = (Fault){0};
 }
 
-// Takes over the failure of what was written for host functions.
+// Moves a failure from the machine to the run. The driver calls helpers of host functions, which report to the machine.
 static void adopt_failure(HsRun *run)
 {
     run->fault = machine_take_fault(run->machine);
@@ -108,7 +108,7 @@ static void use_cell(HsRun *run, Value action, bool sets)
         run->result = *cell;
 }
 
-// HS_KNOWN_COUNT for a value that is no action.
+// Returns which constructor of actions the value has, or HS_KNOWN_COUNT if it is no action.
 static HsKnown kind_of(const HsRun *run, Value action)
 {
     for (HsKnown kind = 0; value_is(action, NODE_CONSTRUCTOR) && kind <= HS_KNOWN_LAST_ACTION; kind++) {
@@ -166,7 +166,7 @@ static G_GNUC_NO_INLINE void start_action(HsRun *run)
     }
 }
 
-// A list's last action runs in its place, so a loop of actions needs no stack.
+// Takes the next action from a list. The last one replaces the list's frame, so a loop of actions needs no stack.
 static void take_action(HsRun *run, Value list)
 {
     Value cell = evaluate(run, list);
@@ -230,14 +230,16 @@ static G_GNUC_NO_INLINE void let_machine_tick(HsRun *run)
     evaluate(run, value_build(hs_primitive(run->runtime, "_rank")->symbol, (Value[]){VALUE_UNIT}));
 }
 
-// A gap in one turn's C frame may still hold what another kind of turn has left there, and with it all later actions.
+// Clears the unused C stack. A gap in one turn's frame may still hold a pointer that another kind of turn left there,
+// and that would keep all later actions alive.
 static G_GNUC_NO_INLINE void wipe_stack(void)
 {
     char unused[WIPED_BYTES];
     explicit_bzero(unused, sizeof unused);
 }
 
-// The entry is a fresh thunk and not its function's shared result, which would hold all that it has written.
+// Starts from a fresh thunk of the entry. The function's shared result would keep alive all that the program has
+// written.
 static G_GNUC_NO_INLINE void start(HsRun *run, const Function *entry)
 {
     run->action = value_build(entry->symbol, NULL);

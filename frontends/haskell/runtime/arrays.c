@@ -1,5 +1,6 @@
-// The stores of arrays: NODE_ARRAY, by offsets from 0. A store is never changed; a change makes a new one.
-// Changes come as a list of offsets and values by turns, with the latest first.
+// Host functions for immutable arrays. An array's elements lie in a *store*: a NODE_ARRAY, indexed by offsets from 0. A
+// store is never changed; an update makes a new one. Updates come as a list in which offsets and values alternate, with
+// the latest first.
 #include "frontends/haskell/runtime/hosts.h"
 #include "graph/integer.h"
 
@@ -26,7 +27,7 @@ Node *hs_store_new(Machine *machine, Value size)
     return machine_has_room(machine, count * sizeof(Value)) ? node_new(NODE_ARRAY, (uint32_t)count, count) : NULL;
 }
 
-// From a size, its first elements in reverse, and a value for the others.
+// Takes a size, the first elements in reverse, and a value for the others. Returns the store.
 static Value make_store(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
 {
     Node *store = hs_store_new(machine, arguments[0]);
@@ -42,8 +43,9 @@ static Value make_store(Machine *machine, G_GNUC_UNUSED void *data, const Value 
     return value_of_node(store);
 }
 
-// From a size and a list: the store of its first elements if so many of its cells are evaluated already, or else ().
-// It counts a step for each element, so that a function that makes an array does not seem cheap.
+// Takes a size and a list. Returns the store of the list's first elements if that many of its cells are evaluated
+// already, and otherwise (). It counts a step for each element, so that a function that makes an array does not seem
+// cheap.
 static Value store_at_once(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
 {
     intptr_t missing = value_is_small(arguments[0]) ? value_small(arguments[0]) : -1;
@@ -108,7 +110,8 @@ static inline Value ordinal(const Machine *machine, Value value)
     return value_is_small(value) ? value : hs_ordinal(machine, value);
 }
 
-// From an offset in the outer dimensions, the bounds of one more and an index in it, the offset in all of them.
+// Takes an offset in the outer dimensions, the bounds of one more dimension, and an index in it. Returns the offset in
+// all of them.
 static Value position(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
 {
     Value outer = arguments[0];
@@ -158,8 +161,8 @@ static bool add_dimensions(const Machine *machine, Value low, Value high, Value 
     return fits;
 }
 
-// From a store, its bounds, an index and a function of those four: the element. The function is called for an index
-// that is out of range, of another type, or not yet evaluated throughout.
+// Takes a store, its bounds, an index, and a fallback function of those four, and returns the element. The fallback is
+// called for an index that is out of range, of another type, or not yet fully evaluated.
 static Value element_at(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
 {
     Value store = arguments[0];
@@ -185,7 +188,7 @@ static Value offset_or(Machine *machine, G_GNUC_UNUSED void *data, const Value *
                        (Value[]){arguments[4], arguments[0], arguments[1], arguments[2], arguments[3]});
 }
 
-// From earlier changes, an offset and a value.
+// Takes the earlier changes, an offset and a value, and returns the list with that change in front.
 static Value add_change(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
 {
     return value_cons(arguments[1], value_cons(arguments[2], arguments[0]));
@@ -222,7 +225,7 @@ static Value replace(Machine *machine, G_GNUC_UNUSED void *data, const Value *ar
     return value_of_node(store);
 }
 
-// For each offset that has changes: (offset, its present element, their values in order).
+// Returns a triple for each offset that has changes: the offset, its present element, and the new values in order.
 static Value group_changes(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
 {
     const Node *lists = scatter(machine, arguments[0], arguments[1], true);

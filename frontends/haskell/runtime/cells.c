@@ -1,8 +1,10 @@
-// Cells: the mutable store of a reference or of an array. They are a record, so a key or a rule takes them by identity
-// and never looks inside, and no template copies them. That is right only while they hold no variable of a derivation.
-// The driver of actions runs outside all derivations, and `runST` starts only once its action is closed.
+// Host functions for *cells*, the mutable store of a reference or of an array. Cells are a record, so a key or a rule
+// takes them by identity and never looks inside, and no template copies them. That is right only while they hold no
+// variable of a derivation. They do not, because the driver of actions runs outside all derivations, and `runST` starts
+// only once its action is closed.
 //
-// None of these is harmless, and the library calls them only from those two drivers.
+// None of these functions is `harmless` (see rules/program.h), and the library calls them only from that driver and
+// from `runST`.
 #include <string.h>
 
 #include "frontends/haskell/runtime/hosts.h"
@@ -38,7 +40,7 @@ static Node *copy_of(Machine *machine, const Node *store)
     return copy;
 }
 
-// From a size, and the value of each.
+// Takes a size and the value that each cell starts with.
 static Value make(Machine *machine, void *data, const Value *arguments)
 {
     Node *store = hs_store_new(machine, arguments[0]);
@@ -74,7 +76,7 @@ static Value freeze(Machine *machine, void *data, const Value *arguments)
     return cells ? hs_return(machine, data, value_of_node(copy_of(machine, cells->store))) : hs_fail_on_type(machine);
 }
 
-// The store itself, of cells that nothing will change again.
+// Returns the store without copying it, so nothing may change these cells afterwards.
 static Value finish(Machine *machine, void *data, const Value *arguments)
 {
     const Cells *cells = hs_record_of(arguments[0], HS_RECORD_CELLS);
@@ -86,7 +88,7 @@ static Value are_same(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED void *data, 
     return value_of_bool(arguments[0] == arguments[1]);
 }
 
-// From an action and the function that performs it.
+// Takes an action and the function that performs it.
 static Value start_thread(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
 {
     return value_build(program_applier(machine_program(machine), 1)->symbol, (Value[]){arguments[1], arguments[0]});

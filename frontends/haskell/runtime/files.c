@@ -105,7 +105,7 @@ static bool could_write(const char *path)
     return !S_ISDIR(status.st_mode) && access(path, W_OK) == 0;
 }
 
-// NULL with `errno` set.
+// Returns a temporary copy of the file, or NULL with `errno` set.
 static FILE *make_copy(const char *path, HsMode mode)
 {
     FILE *copy = could_write(path) ? tmpfile() : NULL;

@@ -218,7 +218,7 @@ static Value describe(OPERANDS)
     return hs_tuple(run->machine, G_N_ELEMENTS(parts), parts);
 }
 
-// `use` is an HsMode for `hs_stream_prepare`, or ANY_STATE.
+// An operation's `use` is the HsMode that `hs_stream_prepare` checks for, or ANY_STATE if nothing is checked.
 enum { ANY_STATE = -1 };
 
 static Value operate(Machine *machine, void *data, const Value *arguments, const char *location, int use,
@@ -236,7 +236,7 @@ static Value operate(Machine *machine, void *data, const Value *arguments, const
     return error ? hs_fail_on_stream(run, location, stream->name, error) : hs_return(machine, data, result);
 }
 
-// The name in System.IO, how many arguments come before (), the use, and the operation.
+// Each row gives the name in System.IO, how many arguments come before (), the `use`, and the C function.
 #define OPERATIONS(X)                              \
     X(hGetChar, 1, HS_MODE_READ, get_character)    \
     X(hLookAhead, 1, HS_MODE_READ, look_ahead)     \
@@ -260,7 +260,7 @@ static Value operate(Machine *machine, void *data, const Value *arguments, const
 OPERATIONS(X)
 #undef X
 
-// From a path and a mode.
+// Takes a path and a mode.
 static Value open_file(Machine *machine, void *data, const Value *arguments)
 {
     HsRun *run = hs_run_of(machine, data);

@@ -1,5 +1,5 @@
-// The tables of host functions, and what those have in common. A stored rule or an untyped program can hand a host
-// function any value, so each checks what it is given.
+// The tables of host functions, and the helpers that they share. A host function is a primitive of the library that is
+// written in C. A stored rule or an untyped program can hand one any value, so each checks what it is given.
 #pragma once
 #include "frontends/haskell/runtime/runtime.h"
 
@@ -10,7 +10,7 @@ typedef struct {
     uint32_t strict; // how many of its first arguments are evaluated
     HostFunction *function;
     bool harmless;
-    const char *shown; // the name that Haskell has for it, if that is another; no two have the same
+    const char *shown; // its name in Haskell, if that differs from `name`; no two hosts share one
     bool prepends, indexes, needs_closed, raises;
     HostMeaning meaning;
 } HsHost;
@@ -60,7 +60,8 @@ static inline Value hs_return(Machine *machine, const HsRuntime *runtime, Value 
 // Bytes from outside as a string. One that is no part of a UTF-8 character becomes a surrogate, as in GHC.
 Value hs_string_of_bytes(const char *bytes);
 
-// The way back, from a string that is evaluated in full. NULL if it holds a NUL, or is anything else.
+// The inverse of `hs_string_of_bytes`, for a string that is fully evaluated. Returns NULL if the string holds a NUL, or
+// if the value is no string.
 char *hs_bytes_of_string(Value string);
 
 // Records of different structs are told apart by their number.

@@ -14,7 +14,7 @@ static Value to_int(Machine *machine, G_GNUC_UNUSED void *data, const Value *arg
     return value_is_integer(arguments[0]) ? integer_wrap(arguments[0]) : hs_fail_on_type(machine);
 }
 
-// From a width and an integer.
+// Takes a width in bits and an integer, and wraps the integer to that width.
 static Value narrow(Machine *machine, const Value *arguments, bool is_signed)
 {
     intptr_t width = value_is_small(arguments[0]) ? value_small(arguments[0]) : 0;
@@ -67,7 +67,7 @@ static Value bits_xor(Machine *machine, G_GNUC_UNUSED void *data, const Value *a
     return are_small ? (arguments[0] ^ arguments[1]) | TAG_INTEGER : combine(machine, mpz_xor, arguments);
 }
 
-// A count past the small integers is as good as the largest of them.
+// A shift count beyond the small integers is treated as the largest of them, which gives the same outcome.
 static mp_bitcnt_t places_of(Value count)
 {
     return value_is_small(count) ? (mp_bitcnt_t)MAX(value_small(count), 0) : SMALL_MAX;
@@ -95,7 +95,7 @@ static Value shift_left_far(Machine *machine, G_GNUC_UNUSED void *data, const Va
     return machine_has_room(machine, 2 * bytes) ? shifted(mpz_mul_2exp, arguments[0], places) : NO_VALUE;
 }
 
-// A large result is left to a host function that is not harmless, so that none is made ahead of need.
+// A large result is left to a host function that is not `harmless`, so that it is never computed speculatively.
 static Value shift_left(Machine *machine, void *data, const Value *arguments)
 {
     if (!are_integers(arguments))

@@ -47,7 +47,7 @@ static Function *add_host(HsRuntime *runtime, const HsHost *host)
     return function;
 }
 
-// It has a body, so that it is inlined.
+// A coercion is given a body and not a host function, so that it can be inlined.
 static Function *add_coercion(Program *program)
 {
     Function *function = program_add_function(program, "id", 1, ORIGIN_LIBRARY, (Span){0});

@@ -28,7 +28,7 @@ static Value get_name(Machine *machine, void *data, G_GNUC_UNUSED const Value *a
     return hs_return(machine, data, hs_string_of_bytes(name));
 }
 
-// Each as NAME=VALUE.
+// Returns the environment as a list of NAME=VALUE strings.
 static Value get_environment(Machine *machine, void *data, G_GNUC_UNUSED const Value *arguments)
 {
     g_auto(GStrv) environment = g_get_environ();

@@ -1,4 +1,5 @@
-// One performance of a program's action, as the driver in actions.c and the host functions of effects share it.
+// The state of one run of a program's action, shared by the driver in actions.c and the host functions that have
+// effects.
 #pragma once
 #include "frontends/haskell/runtime/hosts.h"
 #include "frontends/haskell/runtime/streams.h"
@@ -20,7 +21,8 @@ typedef struct HsRun {
 
     GError *error; // why the run ends, unless it is caught
     Fault fault;   // of that error
-    GError *cause; // what a host function has to end the run with, since the machine passes on only a code and a text
+    // The full error with which a host function ends the run. The machine itself passes on only a code and a text.
+    GError *cause;
 } HsRun;
 
 // For a host function: ends the run with `cause`, which it takes, and returns NO_VALUE.
@@ -33,7 +35,8 @@ Value hs_fail_on_stream(HsRun *run, const char *location, const char *name, GErr
 // All that is left of a stream's input, read when it is needed. The stream must be open for reading.
 Value hs_lazy_contents(HsRun *run, HsStream *stream);
 
-// The run for an effect. Only a rule from a damaged store can have none; then it fails, and returns NULL.
+// Returns the run in which an effect takes place. Only a rule from a damaged store can have an effect outside a run;
+// then this fails the machine and returns NULL.
 static inline HsRun *hs_run_of(Machine *machine, void *runtime)
 {
     HsRun *run = ((HsRuntime *)runtime)->run;

@@ -51,7 +51,8 @@ void hs_runtime_clear(HsRuntime *runtime);
 typedef Symbol *HsFindConstructor(void *data, const char *name);
 void hs_runtime_bind(HsRuntime *runtime, HsFindConstructor *find, void *data);
 
-// Has the commonest actions of the typed library, which is bound, printed as the functions that build them.
+// Makes the typed library's commonest actions print as the functions that build them. That library must have been bound
+// by `hs_runtime_bind`.
 void hs_runtime_name_actions(HsRuntime *runtime);
 
 // The function that a signature without equations declares in the library, or NULL. `data` is an HsRuntime.

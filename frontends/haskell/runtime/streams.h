@@ -30,7 +30,7 @@ typedef enum {
 #undef X
 } HsStreamError;
 
-// These three are in the order of their types in System.IO, and the last in that of the handles' numbers.
+// These enums follow the order of IOMode and BufferMode in System.IO, and of the standard handles' numbers.
 typedef enum { HS_MODE_READ, HS_MODE_WRITE, HS_MODE_APPEND, HS_MODE_BOTH } HsMode;
 typedef enum { HS_BUFFER_NONE, HS_BUFFER_LINE, HS_BUFFER_BLOCK } HsBuffering;
 typedef enum { HS_STDIN, HS_STDOUT, HS_STDERR, HS_FIRST_FILE } HsStandard;
@@ -75,7 +75,7 @@ bool hs_stream_prepare(HsStream *stream, HsMode use, GError **error);
 
 // Returns the next character, which it takes if `takes`; or HS_NO_CHARACTER, at the end or with an error.
 int32_t hs_stream_read(HsStream *stream, bool takes, GError **error);
-bool hs_stream_is_at_end(HsStream *stream, GError **error); // also after an error
+bool hs_stream_is_at_end(HsStream *stream, GError **error); // also true after an error
 bool hs_stream_is_ready(const HsStream *stream);            // whether reading would not wait
 bool hs_stream_has_buffered(const HsStream *stream);        // whether a whole and valid character is in the buffer
 void hs_stream_semi_close(HsStream *stream);

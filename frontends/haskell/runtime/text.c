@@ -4,7 +4,7 @@
 #include "frontends/haskell/runtime/hosts.h"
 #include "graph/integer.h"
 
-enum { FIRST_ESCAPE = 0xDC00 }; // plus a byte, it is the surrogate that stands for that byte
+enum { FIRST_ESCAPE = 0xDC00 }; // this plus a byte is the surrogate that stands for that byte
 
 // In the order of Data.Char's GeneralCategory.
 static const GUnicodeType categories[] = {
@@ -142,7 +142,7 @@ static Value raise_error(Machine *machine, G_GNUC_UNUSED void *data, const Value
     return raise_with(machine, (Fault){0}, arguments[0]);
 }
 
-// From a fault's value, its kind, and a message.
+// Takes a fault's value, its kind and a message, and raises the fault.
 static Value raise_fault(Machine *machine, G_GNUC_UNUSED void *data, const Value *arguments)
 {
     Value kind = hs_ordinal(machine, arguments[1]);

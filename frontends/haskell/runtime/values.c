@@ -1,4 +1,5 @@
-// What type classes would give: a value's shape for `show`, and its place in its type for ranges and indices.
+// Host functions that stand in for type classes, mainly in untyped programs. They give a value's shape for `show`, and
+// its place in its type for ranges and indices.
 #include <string.h>
 
 #include "frontends/haskell/runtime/hosts.h"

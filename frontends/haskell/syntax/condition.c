@@ -20,7 +20,8 @@ static const VersionTest version_tests[] = {
     {"MIN_VERSION_transformers", 3, {0, 5, 6}},
 };
 
-// Each operator stands before the shorter ones that it starts with. Sums wrap, so they are taken without a sign.
+// Each operator is listed before the shorter ones that it starts with. What may overflow is computed unsigned, so that
+// it wraps.
 #define OPERATORS(X)                                             \
     X(OR, "||", 1, a || b)                                       \
     X(AND, "&&", 2, a &&b)                                       \
@@ -61,7 +62,8 @@ typedef struct {
     HsContext *context;
     Span at;
     const char *cursor;
-    unsigned unused; // how many of the operands around the cursor are not needed for the result
+    // Counts the enclosing operands whose value is not needed, such as the right side of `0 && x`.
+    unsigned unused;
 } Condition;
 
 static const VersionTest *find_version_test(const char *name)

@@ -39,7 +39,8 @@ HsName *hs_name(HsContext *context, const char *text);
 
 void hs_fail(HsContext *context, Span at, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-// Goes `levels` deeper. Returns false, and stays, at the limit or after any error.
+// Adds `levels` to the nesting depth. At the limit, or after any error, it returns false and leaves the depth as it
+// was.
 bool hs_descend(HsContext *context, Span at, unsigned levels);
 void hs_ascend(HsContext *context, unsigned levels);
 

@@ -5,7 +5,7 @@
 
 typedef struct {
     HsLexer lexer;
-    HsToken token;        // the next one that is written
+    HsToken token;        // the next token that is written in the source
     bool item_started;    // `token` starts an item, and the parser has been told
     uint32_t indentation; // of the innermost block; 0 if that has braces, or there is none
 } HsLayout;
@@ -22,7 +22,7 @@ static inline HsTokenKind hs_layout_peek(const HsLayout *layout)
     return token->indentation == layout->indentation ? HS_NEW_ITEM : HS_BLOCK_END;
 }
 
-// Passes the token that `hs_layout_peek` gives.
+// Consumes the token that `hs_layout_peek` gives.
 void hs_layout_advance(HsLayout *layout);
 
 typedef struct {

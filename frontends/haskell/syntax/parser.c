@@ -169,7 +169,7 @@ static bool accept_separator(HsParser *parser)
     return hs_accept(parser, HS_NEW_ITEM) || hs_accept(parser, HS_SEMICOLON);
 }
 
-// Whether the next token belongs to something around the block, wherever it stands.
+// Whether the next token belongs to a construct around the block, so that it ends the block whatever its indentation.
 static bool is_past_block(const HsParser *parser)
 {
     switch (hs_peek(parser)) {

@@ -64,7 +64,7 @@ HsTree *hs_refuse(HsParser *parser, Span at, const char *constructs, const char 
 // Fails in an untyped program, with `advice` on what to write instead.
 void hs_need_types(HsParser *parser, Span at, const char *constructs, const char *advice);
 
-// The same, and fails in a typed program that lacks the extension.
+// Like `hs_need_types`, but also fails in a typed program that lacks the extension.
 void hs_need(HsParser *parser, Span at, HsExtension extension, const char *constructs, const char *advice);
 
 // Fails, saying that `what` should stand here. Returns a stand-in.

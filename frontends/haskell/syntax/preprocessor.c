@@ -6,7 +6,8 @@
 
 #define BLANKS " \t"
 
-enum { MOST_EXPANDED_BYTES = 8 << 20 }; // in all, since a few macros can stand for exponentially much
+// Bounds the text of all expansions together, since a few macros can stand for exponentially much.
+enum { MOST_EXPANDED_BYTES = 8 << 20 };
 
 static const char *const predefined[][2] = {
     {"__GLASGOW_HASKELL__", "900"},
@@ -16,7 +17,7 @@ static const char *const predefined[][2] = {
 
 typedef struct {
     const char *body;
-    bool is_expanding; // so its own name stands for itself
+    bool is_expanding; // while this is set, the macro's own name is not expanded again
 } Macro;
 
 // An `#if` that has not met its `#endif`.
@@ -194,7 +195,8 @@ static void obey(Preprocessor *preprocessor, const char *rest)
     }
 }
 
-// The directive at `*at` as one line, without C's comments. It leaves only its line ends in `out`.
+// Returns the directive at `*at` as one line, without C comments. Only its line ends go to `out`, so later lines keep
+// their numbers.
 static char *read_directive(const char **at, GString *out, uint32_t *lines)
 {
     GString *directive = g_string_new(NULL);

@@ -2,5 +2,5 @@
 #pragma once
 #include "frontends/haskell/syntax/context.h"
 
-// `text` has the lines of `source`, and so has the result, which lives in `arena`.
+// Returns `text` after preprocessing, in `arena`. Both texts have the same line numbers as `source`.
 const char *hs_preprocess(HsContext *context, Arena *arena, const Source *source, const char *text);

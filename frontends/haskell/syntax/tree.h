@@ -6,13 +6,13 @@
 #pragma once
 #include "frontends/haskell/syntax/context.h"
 
-// Beside each kind stand its name or value, and its items.
+// The comment beside each kind lists the tree's items. "name:" in front of them means that the tree also has a name.
 typedef enum {
     TREE_VARIABLE,      // name
     TREE_CONSTRUCTOR,   // name; those of tuples are "()", "(,)" and so on
     TREE_LITERAL,       // value: an integer, a character or a string
     TREE_FRACTION,      // two integer literals, m and e, for m * 10^e
-    TREE_WILDCARD,      //
+    TREE_WILDCARD,      // no items
     TREE_AS,            // name: pattern
     TREE_LAZY,          // pattern
     TREE_BANG,          // pattern

@@ -1,4 +1,5 @@
-// What an untyped program has in place of types. They are passed over with few checks, and only constructors are kept.
+// Parses the types and data declarations of an untyped program. Types are skipped with few checks, and only
+// constructors are kept.
 #include "frontends/haskell/syntax/parser.h"
 
 // A program that used these types or classes would print something else than GHC does: `4` where it prints `4.0`.
@@ -18,7 +19,8 @@ void hs_check_untyped_import(HsParser *parser, Span at, const HsName *module)
     }
 }
 
-// (name, Type(..), (+), ...). Every name of the library is in scope unless the file defines it, so these say nothing.
+// Skips a list such as (name, Type(..), (+)). Every name of the library is in scope unless the file defines it, so such
+// lists have no effect.
 void hs_skip_name_list(HsParser *parser)
 {
     HsToken opener = parser->layout.token;

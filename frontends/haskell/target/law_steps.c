@@ -102,7 +102,7 @@ bool state_law(ScriptReader *reader)
     if (!check_side(reader, start, sign) || !check_side(reader, sign + 1, strchr(sign, '\0')))
         return false;
 
-    // A comma in the place of the sign leaves each side at its columns.
+    // The two sides are read as a list. The comma replaces the `=`, so errors in either side keep their columns.
     g_autofree char *sides = g_strdup_printf("[%.*s,%s\n ]", (int)(sign - start), start, sign + 1);
     g_autoptr(GError) error = NULL;
     law->cases = hs_law_cases(reader->module, reader->vocabulary, law->name, variables->str, sides, &error);

@@ -1,6 +1,7 @@
-// A law is taken at its most general type, and gets a case for each of the usual types that meets its constraints.
-// Annotations choose one case. But rules have no types, so that case also matches wherever the same functions are used
-// at another type. The cases of the law without its annotations are therefore kept, as checks.
+// A law is taken at its most general type, and gets a *case*, a translated copy, for each of the usual types that meets
+// its constraints. Type annotations in the law choose one case. But rules have no types, so that case also matches
+// wherever the same functions are used at another type. The cases of the law without its annotations are therefore
+// kept, as checks.
 #include "frontends/haskell/target/laws.h"
 
 #include <string.h>
@@ -43,7 +44,7 @@ static HsEntity *resolve(const Translation *translation, const char *text, bool 
     return take_failure(translation, error) ? NULL : value;
 }
 
-// Returns whether there were any.
+// Removes the type annotations in a tree, and returns whether there were any.
 static bool remove_annotations(HsTree *tree)
 {
     bool found = false;

@@ -30,7 +30,7 @@ typedef struct {
     uint32_t margin;
 } Cutter;
 
-// Blanks and comments that follow the token at `after` on its line end there.
+// Returns the end of the blanks and comments that follow a token on its line. The token ends at `after`.
 static const char *end_of_line(const char *after)
 {
     const char *rest = after + strspn(after, " \t");
@@ -53,7 +53,7 @@ static char *at_margin(Arena *arena, const char *start, const char *end, uint32_
     return arena_string(arena, text->str);
 }
 
-// Without the punctuation of a block in braces, and with whole lines only.
+// Returns the comments between two parts, as whole lines and without the punctuation of a block in braces.
 static const char *comments_between(Arena *arena, const char *start, const char *end)
 {
     g_autofree char *text = g_strndup(start, (gsize)(end - start));
@@ -210,7 +210,7 @@ static HsOutline *outline_in(const Source *source, HsDialect dialect, GError **e
     return outline;
 }
 
-// Where both dialects accept a source, they cut it alike.
+// The typed and the untyped dialect cut a source into the same parts, so either may be used if it accepts the source.
 HsOutline *hs_outline_new(const Source *source, GError **error)
 {
     HsOutline *outline = outline_in(source, HS_UNTYPED, NULL);

@@ -9,14 +9,15 @@ typedef enum { PART_IMPORT, PART_TYPE, PART_FIXITY, PART_SIGNATURE, PART_FUNCTIO
 typedef struct {
     HsPartKind kind;
     const char *text;     // moved to the left margin, with any comment that ends its last line
-    const char *comments; // and blank lines, between it and the part before
-    GPtrArray *subjects;  // the names that it defines or describes; for a pattern binding, all that may be
+    const char *comments; // the comments and blank lines between it and the part before
+    // The names that it defines or describes. For a pattern binding, these are all the names that it might define.
+    GPtrArray *subjects;
     GHashTable *mentions;
 } HsPart;
 
 typedef struct {
     Arena *arena;
-    GArray *parts;        // of HsPart; a module header is none
+    GArray *parts;        // of HsPart; the module header is not a part
     GHashTable *mentions; // all the names that are written without a qualifier
     const char *opening;  // comments and pragmas before the first part, or before the header
     const char *closing;  // comments after the last part

@@ -35,13 +35,14 @@ bool read_place(ScriptReader *reader, uint64_t *position, uint64_t *rule);
 
 bool read_end(ScriptReader *reader, const char *form);
 
-// Moves the blame to the place that the front end's message starts with, and keeps the rest of its first line.
-// The front end has seen `added_lines` lines and `added` characters before the text at `start`.
+// Takes over an error from translating a piece of the step. Sets `blame` to the place that the message starts with, and
+// keeps the rest of its first line. The translated text had `added_lines` lines and `added` characters in front of the
+// piece at `start`.
 void blame_source(ScriptReader *reader, const GError *error, const char *start, size_t added_lines, size_t added);
 
 bool is_variable_name(const char *word);
 
-// Where a regular expression first matches in `text`, or the end of that.
+// Returns where a regular expression first matches in `text`, or the end of `text` if it does not.
 const char *find_text(const char *text, const char *expression);
 
 // law_steps.c: the steps `law` and `use`, after their first word.

@@ -78,7 +78,8 @@ void hs_choose_annotations(HsVocabulary *vocabulary, const Target *target, bool 
     }
 }
 
-// Whether the printer or the translator brings the function in of its own accord. No instance changes what these do.
+// Whether the printer or the translator may add this function to a program by itself. Such a function does the same at
+// every instance.
 static bool is_neutral(const Function *function)
 {
     static const char *const names[] = {PLACED_ERROR, "otherwise", "seq", "&&", "||", "not", "listArray", NULL};
@@ -119,7 +120,8 @@ static const char *difference(const Comparison *comparison, const Function *func
     g_hash_table_iter_init(&each, wanted);
     for (gpointer identity, used; g_hash_table_iter_next(&each, &identity, &used);) {
         const Function *lost = g_hash_table_contains(found, identity) ? NULL : used;
-        if (lost && !lost->primitive && strcmp(lost->name, "==") == 0) // the machine's own has taken its place
+        // A lost `==` means that the machine's own comparison has replaced an instance's.
+        if (lost && !lost->primitive && strcmp(lost->name, "==") == 0)
             stray = lost->name;
         if (stray && (lost || strcmp(((Function *)used)->name, stray) == 0))
             g_hash_table_add(comparison->annotated, used);

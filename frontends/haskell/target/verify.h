@@ -1,4 +1,5 @@
-// Checks that a typed program which was written from a target means what the target does.
+// Checks that a typed program which was written from a target means what the target does. A *target* is the set of
+// definitions that specializing or transforming has derived; see strategies/transform/target.h.
 //
 // Rules have no types, so inference may give their text other ones than the source had: Integer for Int, say. The text
 // is therefore translated again. It passes if each definition then uses only operations that it uses in the target,
@@ -22,6 +23,7 @@ typedef struct {
     const char *use;        // an expression that chooses the types of the first one, or NULL
 } HsClaim;
 
-// If it fails, it has added to `annotated` the functions that were lost, or all if the text has no type.
-// `*blamed` is then the index of a definition that is at fault, or 0 if none is known to be.
+// Checks `text` against the claim. On failure it adds to `annotated` the functions that the text no longer uses at the
+// right type, or all functions if the text has no type. `*blamed` is then the index of a definition that is at fault,
+// or 0 if none is known to be.
 bool hs_verify(const HsClaim *claim, const char *text, GHashTable *annotated, guint *blamed, GError **error);

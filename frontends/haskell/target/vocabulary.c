@@ -18,7 +18,7 @@ struct HsVocabulary {
     const HsOutline *outline;
     HsReading *reading;
     Arena *arena;
-    guint round;           // the translator's, when `words` was filled
+    guint round;           // the translator's round at the time when `words` was filled
     GHashTable *words;     // by symbol
     GHashTable *annotated; // borrowed
     GPtrArray *imports;    // of HsUnit

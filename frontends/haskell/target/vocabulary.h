@@ -18,7 +18,8 @@ Naming hs_vocabulary_naming(HsVocabulary *vocabulary);
 
 // The rest is for a module with types. Its strings belong to the vocabulary.
 
-// For a printer. The functions in `annotated`, which is borrowed, are written with their types where those are known.
+// Returns a scope for printing rules. The functions in `annotated`, which is borrowed, are written with their types
+// where those are known.
 PrintScope hs_vocabulary_scope(HsVocabulary *vocabulary, GHashTable *annotated);
 
 // A type as the checker prints it, with its names qualified as the source needs them; NULL if one is private.

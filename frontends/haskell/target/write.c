@@ -7,7 +7,7 @@
 
 enum { MOST_DRAFTS = 4 }; // of one program, each with more annotations
 
-// Which module has a name of the untyped library that the Prelude has not.
+// The names of the untyped library that are not in the Prelude, and the module that has each.
 static const struct {
     const char *module, *names;
 } homes[] = {
@@ -64,7 +64,8 @@ static Writer writer_new(Module *module, const HsOutline *source, const Target *
                      false};
     g_autoptr(RulePrinter) printer = rule_printer_new(program, PRINT_AS_SOURCE);
     g_autoptr(RulePrinter) brief = rule_printer_new(program, (PrintStyle){.brief = 2 * PRINT_BRIEF});
-    g_autoptr(HsVocabulary) for_comments = hs_vocabulary_new(module, source); // what it names needs no import
+    // A comment needs no import, so its names come from a separate vocabulary.
+    g_autoptr(HsVocabulary) for_comments = hs_vocabulary_new(module, source);
     if (writer.vocabulary) {
         rule_printer_set_scope(printer, hs_vocabulary_scope(writer.vocabulary, annotated));
         rule_printer_set_scope(brief, hs_vocabulary_scope(for_comments, NULL));
@@ -194,7 +195,7 @@ static const char *type_of(const Writer *writer, const char *name)
     return type ? type + strlen("::") : NULL;
 }
 
-// A type without variables, cut at its outermost arrows; otherwise nothing.
+// Splits a type without variables at its outermost arrows. Any other type gives no parts.
 static GPtrArray *monomorphic_parts(const char *type)
 {
     GPtrArray *parts = g_ptr_array_new_with_free_func(g_free);
@@ -270,7 +271,8 @@ static void add_mentions_of(const HsPart *part, GHashTable *wanted)
         g_hash_table_add(wanted, name);
 }
 
-// The source's functions that its classes, its instances and the names in `wanted` lead to. It is added to.
+// Writes the source's functions that its classes, its instances and the names in `wanted` lead to, and adds to `wanted`
+// on the way.
 static void write_used_functions(const Writer *writer, GHashTable *wanted, GString *text)
 {
     guint count = writer->source->parts->len;
@@ -351,7 +353,8 @@ bool hs_ask(Module *module, const char *text, HsQuestion *question, GError **err
     return question->entry;
 }
 
-// An unknown that only has to be compared or shown is given the type (), which no caller wants.
+// Whether the type has a () that defaulting may have put there. That happens to an unknown which is only compared or
+// shown, and no caller wants it.
 static bool has_stand_in(const char *type)
 {
     return g_regex_match_simple("(?<!IO )\\(\\).*->", type, 0, 0) &&

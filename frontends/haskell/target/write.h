@@ -18,8 +18,8 @@ typedef struct {
 // Translates `text` in the module, which owns all that the question then holds.
 bool hs_ask(Module *module, const char *text, HsQuestion *question, GError **error);
 
-// The target first, with the source's imports and types, and only those of its functions that are still used.
-// The first definition stands for the question; if it has no body, the question is written as it was asked.
+// Writes the target first, with the source's imports and types, and only those of the source's functions that are still
+// used. The first definition stands for the question; if it has no body, the question is written as it was asked.
 // `action` is the body of `main`. A failure sets `*blamed` to the index of a definition that caused it.
 char *hs_write_residual(Module *module, const HsOutline *source, const Target *target, const HsQuestion *question,
                         const char *action, guint *blamed, GError **error);

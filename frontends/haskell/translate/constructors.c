@@ -9,7 +9,8 @@ bool hs_is_newtype(const HsEntity *constructor)
     return type && type->kind == TREE_NEWTYPE;
 }
 
-// A box lets a rule or a graph show the constructor, and an untyped program cannot do without it.
+// Whether a newtype's constructor is left out of the rules. Keeping it, as a box, lets a rule or a graph show it, and
+// an untyped program cannot do without it.
 bool hs_is_erased(const HsTranslator *translator, const HsEntity *constructor)
 {
     if (!translator->checker || !hs_is_newtype(constructor))

@@ -1,6 +1,6 @@
-// From resolved trees to the rule language, shared by the files that do it.
-// Nothing here loses sharing, and what lazy evaluation of the source would repeat, the result repeats. The exception is
-// an overloaded constant, which is evaluated once for each type.
+// The steps that turn resolved trees into the rule language, shared by the files that hold them. The translation keeps
+// the source's sharing exactly: it evaluates once what lazy evaluation would evaluate once, and repeats what that would
+// repeat. The exception is an overloaded constant, which is evaluated once for each type.
 #pragma once
 #include "frontends/haskell/translate/overloading.h"
 
@@ -53,8 +53,9 @@ Expr *hs_do(HsTranslator *translator, const HsTree *block);
 
 // patterns.c
 
-// What some patterns ask for that the rule language's cannot: that a value is evaluated, or equals an overloaded
-// number. Those tests come after the match, and so does all that stands to the right of one. It starts zeroed.
+// The tests that a pattern needs and the rule language's patterns cannot make: that a value is evaluated, or equals an
+// overloaded number. They are made after the match, and so is the match of everything to the right of one. An HsTests
+// starts zeroed.
 typedef struct {
     struct HsTest *last;
     bool is_deferring;

@@ -1,6 +1,7 @@
-// Dictionaries at run time. One is plain data: a constructor for its instance, whose fields are the dictionaries for
-// the instance's parameters. A method is called through a dispatcher, a function that tests for each instance whose
-// dictionary the round passes anywhere. So no unknown function is applied, and dictionaries can be keyed and stored.
+// Dictionaries at run time. Such a dictionary is plain data: a constructor for its instance, whose fields are the
+// dictionaries for the instance's parameters. A method is called through a *dispatcher*, a function that tests for each
+// instance whose dictionary is passed anywhere in the present round (see state.h). So no unknown function is applied,
+// and dictionaries can be keyed and stored.
 //
 // No data type holds a dictionary, and each round has its own versions of the functions that take one. So a dispatcher
 // never meets a dictionary of a later round.
@@ -8,11 +9,11 @@
 
 typedef struct {
     HsEntity *method;         // or NULL, if it gives the dictionary of a superclass
-    uint32_t super;           // which one, in the head of the class
-    HsEntity *super_class;    // and what that is
+    uint32_t super;           // that superclass's position in the head of the class
+    HsEntity *super_class;    // the superclass itself
     HsDictionaries of_method; // the first parameters, as run-time dictionaries
     Function *function;
-    guint seen; // how many of the passed instances
+    guint seen; // how many of the translator's `passed` instances it covers
     GArray *alternatives;
 } Dispatcher;
 

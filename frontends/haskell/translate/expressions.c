@@ -1,4 +1,4 @@
-// Expressions, but for those with equations or statements.
+// Translates the expressions that have no equations or statements in them.
 #include <string.h>
 
 #include "frontends/haskell/translate/desugar.h"

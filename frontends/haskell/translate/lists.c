@@ -26,7 +26,7 @@ static bool are_constants(Expr *const *elements, guint count)
     return true;
 }
 
-// The typed library's `concat` is overloaded.
+// Joins lists. The typed library's `concat` cannot be used as it is, because it is overloaded.
 static Expr *concatenation(HsTranslator *translator, Expr *const *parts, guint count)
 {
     if (!translator->checker)

@@ -33,7 +33,8 @@ Expr *hs_dispatch(HsTranslator *translator, HsEntity *method, HsDictionaries dic
                   Expr *const *arguments);
 Expr *hs_dispatch_super(HsTranslator *translator, HsDictionary *dictionary, uint32_t index, HsEntity *class);
 
-// Brings the round's dispatchers up to date, which may want more versions. Returns false if they were.
+// Extends the round's dispatchers to the instances that have been passed since, which may ask for more versions.
+// Returns false if there was nothing to add.
 bool hs_extend_dispatchers(HsTranslator *translator);
 void hs_close_dispatchers(HsTranslator *translator);
 

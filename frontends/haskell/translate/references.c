@@ -3,7 +3,7 @@
 #include "strategies/machine/machine.h"
 #include "strategies/pending/broker.h"
 
-enum { LONGEST_ALIASES = 16 }; // names may stand for each other in a ring
+enum { LONGEST_ALIASES = 16 }; // bounds a chain of aliases, since names may stand for each other in a ring
 
 static Expr *call(HsTranslator *translator, Function *function, uint32_t count, Expr *const *arguments)
 {
@@ -112,7 +112,8 @@ static HsDictionaries with_own(HsTranslator *translator, HsDictionaries first, H
     return all;
 }
 
-// The use of a method, with the primitive for reals at its head if the program tells those apart.
+// Returns the use of a method. If the program tells Double and Float apart, the primitive for the instance's type is
+// put at its head.
 static Expr *at_instance(HsTranslator *translator, const HsInstance *instance, Expr *use)
 {
     Program *program = translator->program;
@@ -232,7 +233,7 @@ Expr *hs_apply_method(HsTranslator *translator, const char *name, HsDictionary *
     return apply_base(translator, name, (HsDictionaries){1, &dictionary}, count, arguments);
 }
 
-// `error`, told where it stands.
+// Returns `error` with the place of its use, for the message.
 static Expr *located_error(HsTranslator *translator, Span at)
 {
     Expr *place = hs_text(translator, "%s:%u:%u: ", at.source->name, at.line, at.column);

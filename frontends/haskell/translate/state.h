@@ -36,9 +36,10 @@ struct HsDictionary {
     uint32_t depth;     // how deeply its instances nest
     bool is_structural; // an Eq or an Ord that the machine's comparisons can stand for
 
-    // Of a run-time dictionary, which binds no variable. A static one keeps here the constant that is passed for it.
+    // For a run-time dictionary, this is its expression, which binds no variable. For a static one, it is the constant
+    // that is passed in its place.
     Expr *value;
-    guint round; // in which that constant was made
+    guint round; // the round in which that constant was made
 };
 
 typedef struct HsVersion {
@@ -60,10 +61,10 @@ typedef struct {
 typedef struct HsMeaning {
     Variable *variable; // of a local value that is not overloaded
     HsBlock *block;     // of one that is
-    guint slot;         // among the bindings, which is kept for its first version
+    guint slot;         // the position among the bindings that is kept for its first version
 
-    // Of a top-level value that is not overloaded, or of a constructor. An overloaded value of the program's own has
-    // one from the start too, which stays abstract unless a version claims it.
+    // The function of a constructor, or of a top-level value that is not overloaded. An overloaded value of the
+    // program's own also has one from the start, which stays abstract unless a version claims it.
     Function *function;
     bool is_claimed;
     uint32_t version_count;
@@ -90,9 +91,10 @@ struct HsTranslator {
     GHashTable *tags;         // an instance to the constructor of its run-time dictionaries
     GHashTable *stubs;        // see references.c
 
-    // A round is one call from outside, with all that it leads to. The rest lasts no longer than that.
+    // A *round* is one call of the translator from outside, with all that it leads to. The fields below last for one
+    // round.
     guint round;
-    guint first_function; // of the program, among those that this round added
+    guint first_function; // the index of the first function that this round added to the program
     Arena *scratch;
     GHashTable *round_versions; // the local ones, and those that take dictionaries
     HsVersion *wanted;          // of top-level values
@@ -100,7 +102,7 @@ struct HsTranslator {
     GPtrArray *passed;          // the instances whose dictionaries exist at run time
 
     const HsEntity *defining; // the top-level value that is being translated, or NULL
-    const HsVersion *version; // the innermost one that is, or NULL
+    const HsVersion *version; // the innermost version that is being translated, or NULL
     uint32_t local_copies;    // how many versions past the first its local values have
     uint32_t aliases;         // how many names that only stand for another are being followed
     GArray *bindings;         // of Binding, for the open blocks; see declarations.c

@@ -83,7 +83,7 @@ static bool is_deeper(const Expr *expr, uint32_t limit)
     return false;
 }
 
-// One level of the source may be several of the rule language.
+// Checks the depth of the new functions, since one level of the source may be several of the rule language.
 static void check_depths(HsTranslator *translator)
 {
     static const char too_deep[] =

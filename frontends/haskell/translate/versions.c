@@ -106,7 +106,8 @@ static Function *add_function(HsTranslator *translator, const HsEntity *value, u
     return function;
 }
 
-// The first version takes the place of the abstract one, and so has the first claim to the name when rules are printed.
+// Returns the function for a new version. The first version reuses the abstract function, so it gets the plain name
+// when rules are printed.
 static Function *function_for(HsTranslator *translator, HsEntity *value, HsDictionaries dictionaries)
 {
     HsMeaning *meaning = value->meaning;

@@ -53,7 +53,7 @@ static void read_declaration(HsChecker *checker, const HsTree *declaration)
     }
 }
 
-// A primitive's signature is read by nothing else.
+// Reads the signatures in a declaration. Nothing else would check that of a primitive.
 static void read_signatures(HsChecker *checker, const HsTree *declaration)
 {
     for (uint32_t i = 0; declaration->kind == TREE_SIGNATURE && i + 1 < declaration->count; i++)

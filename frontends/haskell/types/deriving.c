@@ -16,7 +16,8 @@ static bool occurs(HsTypes *types, HsType *variable, HsType *type)
     return g_ptr_array_find(hs_type_leaves(types, type), variable, NULL);
 }
 
-// Functor, Foldable and Traversable go through tuples and functions by themselves, and through other types by theirs.
+// Functor, Foldable and Traversable handle tuples and functions directly. Any other type around the elements needs an
+// instance of its own.
 static void need_to_reach(HsChecker *checker, HsEntity *class, HsType *variable, HsType *type, GArray *needs)
 {
     type = hs_type_expand(type);
@@ -153,7 +154,8 @@ static GHashTable *users_of(Inference *inference, HsInstanceTyping *typing)
     return users;
 }
 
-// Only a variable, perhaps applied to others that all differ, can be left to the context.
+// Whether a predicate on this type may stay in a derived context. The type must be a variable, perhaps applied to
+// distinct variables.
 static bool suits_context(HsTypes *types, HsType *type)
 {
     g_autoptr(GPtrArray) seen = g_ptr_array_new();

@@ -43,8 +43,8 @@ static bool split_function(HsChecker *checker, HsType *type, HsType **argument, 
     return hs_unify(types, type, function) == HS_UNIFIED && hs_type_is_function(types, function, argument, result);
 }
 
-// The type of the argument of `runST` and its kin is checked as if it were `forall s. ST s a`. The library may use them
-// at their plain types.
+// Whether the tree is `runST` or one of its relatives, whose argument is checked as if its type were `forall s. ST s
+// a`. The library may use them at their plain types.
 static bool runs_state_thread(const HsChecker *checker, const HsTree *tree)
 {
     return tree->kind == TREE_VARIABLE && !checker->unit->is_library &&
@@ -168,7 +168,7 @@ void hs_check_equations(HsChecker *checker, HsTree *function, HsExpected expecte
 void hs_check_annotated(HsChecker *checker, HsTree *tree, const HsTree *signature, const HsScheme *scheme,
                         HsExpected expected)
 {
-    // With only one use, what the signature gives can be the very evidence that the use finds.
+    // The expression has only one use, so the evidence that the use finds can serve as the signature's own.
     const HsEvidences *evidence = NULL;
     HsType **arguments = hs_fresh_arguments(&checker->types, scheme, checker->level);
     HsTree *annotation = hs_tree_new(checker->context->arena, TREE_TYPED, signature->span, 0, NULL);

@@ -6,7 +6,8 @@
 #include "frontends/haskell/types/solver.h"
 #include "frontends/haskell/types/written.h"
 
-// The monomorphism restriction: an unknown that some class is wanted of belongs to the level outside.
+// Applies the monomorphism restriction: an unknown with a class constraint moves to the outer level, so it is not
+// generalized.
 static void restrict_group(HsChecker *checker, const HsBindingGroup *group)
 {
     for (guint i = group->wanteds; i < checker->wanteds->len; i++) {
@@ -39,7 +40,8 @@ static bool is_generalized(const HsChecker *checker, const HsType *leaf)
     return leaf->tag == TYPE_VARIABLE && leaf->level == checker->level + 1;
 }
 
-// What a generalized subject determines is generalized with it, even if no value's type mentions it.
+// If a predicate's subject is generalized, so is the type that it determines (see predicates.h), even if no value's
+// type mentions that.
 static void generalize_determined(HsChecker *checker, const HsBindingGroup *group)
 {
     for (guint i = group->wanteds; i < checker->wanteds->len; i++) {

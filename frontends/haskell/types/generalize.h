@@ -16,7 +16,7 @@ typedef struct HsBindingGroup {
     HsGiven *givens;  // for each member, the stand-in for its predicates
     GPtrArray *values;
     GArray *uses;
-    guint wanteds; // where the group's own start
+    guint wanteds; // where the group's own wanteds start among the checker's
     bool is_restricted;
 } HsBindingGroup;
 

@@ -177,7 +177,7 @@ HsInstanceTyping *hs_read_instance(HsChecker *checker, HsInstance *instance)
     return hs_failed(checker) ? NULL : typing;
 }
 
-// Looking at an instance that does not apply costs no fuel, however many there are.
+// An instance that does not apply costs no fuel (see type.h), so a program with many instances is not refused for that.
 static HsLikeness match(HsChecker *checker, const HsInstanceTyping *typing, HsType *type, HsType **arguments)
 {
     if (!hs_read_instance(checker, typing->instance))

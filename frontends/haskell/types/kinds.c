@@ -236,7 +236,7 @@ static void infer_group(HsChecker *checker, HsEntity **members, guint count, G_G
         check_declaration(checker, members[i]);
         hs_end_detour(checker, detour);
     }
-    // What nothing has decided is `*`.
+    // A kind that nothing has decided defaults to `*`.
     for (guint i = 0; i < count; i++) {
         hs_refuel(&checker->types, members[i]->span);
         const GPtrArray *unknowns = hs_type_leaves(&checker->types, members[i]->typing->kind);

@@ -13,7 +13,8 @@ static const char *plural(uint32_t count)
 static bool is_named(const HsTree *tree)
 {
     bool has_name = tree->kind == TREE_VARIABLE || tree->kind == TREE_CONSTRUCTOR || tree->kind == TREE_FUNCTION;
-    return has_name && !(tree->name->text[0] == '#' && g_ascii_isdigit(tree->name->text[1])); // the parser made those
+    // A name such as #1 was made by the parser, and is not the user's.
+    return has_name && !(tree->name->text[0] == '#' && g_ascii_isdigit(tree->name->text[1]));
 }
 
 static bool is_tuple(const HsTree *tree)

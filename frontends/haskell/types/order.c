@@ -2,8 +2,8 @@
 #include "frontends/haskell/types/order.h"
 
 typedef struct {
-    guint position; // of its entity among the open ones
-    guint lowest;   // position that it reaches
+    guint position; // its entity's position among the open ones
+    guint lowest;   // the lowest position that it reaches
     guint edges;    // where its edges start
     bool is_cyclic;
 } Visit;

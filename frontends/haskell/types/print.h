@@ -4,7 +4,7 @@
 
 typedef struct HsPrinter HsPrinter;
 
-// What follows about `limit` characters of a type is shown as "...".
+// The printer cuts a type after about `limit` characters, and shows the rest as "...".
 HsPrinter *hs_printer_new(const HsTypes *types, size_t limit);
 void hs_printer_free(HsPrinter *printer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HsPrinter, hs_printer_free)

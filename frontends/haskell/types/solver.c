@@ -43,7 +43,8 @@ const HsEvidences *hs_new_parameters(HsChecker *checker, const HsScheme *scheme)
     return list;
 }
 
-// The given that is the predicate, or NULL. Then `is_unsure` tells whether one might still turn out to be.
+// Returns the given that equals the predicate. If there is none, `*is_unsure` tells whether one may still turn out
+// equal once more unknowns are solved.
 static const HsGiven *find_given(HsChecker *checker, const HsGiven *given, HsPredicate predicate, bool *is_unsure)
 {
     for (; given; given = given->next) {
@@ -105,7 +106,7 @@ void hs_discharge(HsChecker *checker, HsAssumption assumption)
     hs_scope_restore(checker, assumption.scope);
 }
 
-// GHC's instance of `printf` for actions also says that they give (), which no instance can say here.
+// Makes `printf` as an action give (). GHC's instance says so with an equality constraint, which this checker lacks.
 static void improve(HsChecker *checker, HsPredicate predicate)
 {
     HsType *type = hs_type_expand(predicate.type);
@@ -134,7 +135,8 @@ static bool agree(HsChecker *checker, HsPredicate predicate, HsPredicate other)
 // Makes the wanteds agree with each other.
 static void reconcile(HsChecker *checker, guint from)
 {
-    g_autoptr(GHashTable) by_head = NULL; // for what each subject applies, the first wanteds of each class about it
+    // Maps the head of a subject's type to the wanteds with that head which have agreed with no earlier one.
+    g_autoptr(GHashTable) by_head = NULL;
     for (guint i = from; i < checker->wanteds->len; i++) {
         HsConstraint *wanted = &g_array_index(checker->wanteds, HsConstraint, i);
         if (!hs_subject_determines(wanted->predicate.class))

@@ -17,7 +17,8 @@ const HsEvidences *hs_new_parameters(HsChecker *checker, const HsScheme *scheme)
 const HsGiven *hs_add_givens(HsChecker *checker, const HsGiven *givens, const HsScheme *scheme,
                              const HsEvidences *evidence);
 
-// Between these two, the scheme's variables are fixed, at a level of their own, and its predicates are given.
+// Between `hs_assume` and `hs_discharge`, the scheme's variables are fixed, at a level of their own, and its predicates
+// are given.
 typedef struct {
     const HsGiven *givens;
     guint scope;

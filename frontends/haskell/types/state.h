@@ -63,6 +63,7 @@ struct HsChecker {
     } known;
 
     HsUnit *unit; // whose source is being read
+    // This is set once a module of the library is checked whole, as the build does.
     bool doubts_library;
     uint32_t level; // 0 at the top of a module
     const HsGiven *givens;
@@ -70,9 +71,10 @@ struct HsChecker {
     bool has_improved; // solving has told more about an unknown
     GArray *arguments; // of the applications that are being checked
 
-    // The type variables in scope. Those below `floor` belong to a place that has been left for the moment.
+    // The type variables in scope. Those below `floor` are hidden, because the checker has left their place on a
+    // detour.
     GArray *scope;
-    GHashTable *latest; // one more than each name's last position there
+    GHashTable *latest; // maps a name to its last position in `scope`, plus 1
     guint floor;
 
     GHashTable *instances; // see instances.c
@@ -118,7 +120,7 @@ void hs_scope_add_forall(HsChecker *checker, const HsTree *signature, const HsSc
 // Forgets what was added since `checker->scope->len` was `mark`.
 void hs_scope_restore(HsChecker *checker, guint mark);
 
-// Between these two, the checker is at the top of a module, with no type variable in scope.
+// Between `hs_begin_detour` and `hs_end_detour`, the checker is at the top of a module, with no type variable in scope.
 typedef struct {
     HsUnit *unit;
     guint floor;

@@ -9,13 +9,13 @@ typedef enum {
     HS_ESCAPE,   // the first, an unknown, is at an outer level to the second, a variable
 } HsUnification;
 
-// A failure leaves every unknown as unknown as it was, so a message can show the types.
+// A failure undoes all its links, so a message can show the types as they were.
 HsUnification hs_unify(HsTypes *types, HsType *left, HsType *right);
 
-// From the closest to the farthest.
+// How alike two types are, from the closest to the farthest.
 typedef enum {
     HS_SAME,
-    HS_UNSURE,   // that depends on what an unknown becomes
+    HS_UNSURE,   // whether they are equal depends on what an unknown becomes
     HS_DISTINCT, // they differ, but only where one has a variable
     HS_APART,
 } HsLikeness;
@@ -23,6 +23,6 @@ typedef enum {
 // Changes neither type.
 HsLikeness hs_compare(HsTypes *types, HsType *left, HsType *right);
 
-// Compares `target` with the scheme's type, whose variables may stand for anything. If they are the same, `arguments`
-// tells for what.
+// Compares `target` with the scheme's type, whose variables may stand for anything. On HS_SAME, `arguments` holds what
+// each variable stands for.
 HsLikeness hs_match(HsTypes *types, const HsScheme *scheme, HsType *target, HsType **arguments);

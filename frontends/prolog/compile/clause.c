@@ -1,4 +1,4 @@
-// The functions of one clause.
+// Compiles one clause into level-0 functions.
 #include "frontends/prolog/compile/compiler.h"
 #include "frontends/prolog/compile/writer.h"
 
@@ -16,7 +16,8 @@ static Expr *unit(const Body *body)
     return write_value(&body->writer, VALUE_UNIT);
 }
 
-// Before the function is left, or a construct sets another barrier. `live` is what is used after that.
+// Pushes the pending choice, and records its barrier if a later cut needs it. This must happen before the function is
+// left or a construct sets another barrier. `live` holds the slots that are used afterwards.
 static void settle(Body *body, const SlotSet *live)
 {
     ClauseWriter *writer = &body->writer;
@@ -27,8 +28,8 @@ static void settle(Body *body, const SlotSet *live)
     writer->pending = (PendingChoice){0};
 }
 
-// Has a function start at `goal`, and returns the arguments for it. The last is a dummy. It takes the slots that have
-// been used, and at a join those that another branch may have used.
+// Makes a function start at `goal`, if none does yet, and returns the arguments for calling it. The function takes the
+// live slots that have been used, and at a join those that another branch may have used. Its last argument is a dummy.
 static Expr **arguments_for(Body *body, Goal *goal)
 {
     ClauseWriter *writer = &body->writer;
@@ -74,7 +75,7 @@ static Expr *continuation_at(Body *body, Goal *goal)
     return write_let(&body->writer, expr_construct(program, partial, arguments));
 }
 
-// Has room for two more arguments. The caller frees it.
+// Returns the atoms for the term's arguments, in an array with room for two more. The caller frees it.
 static Expr **write_arguments(Body *body, const PlTerm *term)
 {
     Expr **arguments = g_new(Expr *, term->arity + 2);
@@ -84,7 +85,7 @@ static Expr **write_arguments(Body *body, const PlTerm *term)
     return arguments;
 }
 
-// A call that ends the function.
+// Writes a call of a predicate, which ends the present function.
 static void write_call(Body *body, const Goal *goal, Predicate *predicate)
 {
     ClauseWriter *writer = &body->writer;

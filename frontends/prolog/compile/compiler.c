@@ -4,9 +4,10 @@
 #include "frontends/prolog/compile/writer.h"
 
 enum {
-    MOST_SWITCHES = 2,    // on the way to a chain
-    LAST_INDEXED = 8,     // argument
-    MOST_REPEATED = 4096, // places in chains for the clauses that match whatever a switch finds
+    MOST_SWITCHES = 2, // the most switches on the way to a chain
+    LAST_INDEXED = 8,  // only this many leading arguments are indexed
+    // Bounds how often the clauses that match any value are repeated in the chains of one switch.
+    MOST_REPEATED = 4096,
 };
 
 typedef struct {
@@ -18,7 +19,7 @@ typedef struct {
 typedef struct {
     PlCompiler *compiler;
     Function *function;
-    GHashTable *chains; // from a Link, so that chains share their ends
+    GHashTable *chains; // maps a ChainLink to its function, so that chains share their ends
 } Indexer;
 
 static guint hash_link(gconstpointer key)

@@ -11,7 +11,7 @@ typedef struct {
     Logic *logic;
     Arena *arena;
     GQueue predicates;   // that have a function without a body
-    GQueue parts;        // of clause.c
+    GQueue parts;        // the goals at which clause.c still has to start a function
     GHashTable *clauses; // from a function to the clause that it starts
 } PlCompiler;
 

@@ -6,7 +6,8 @@ typedef struct {
     Logic *logic;
     Arena *arena;
     PlClause *clause;
-    GError *error; // the last that was met, which is the first in the source
+    // Goals are built from last to first, so the last error met is the first in the source.
+    GError *error;
     uint32_t depth;
 } Builder;
 
@@ -80,7 +81,7 @@ static Goal *add_goal(const Builder *builder, Goal fields)
     return goal;
 }
 
-// A goal whose cuts are its own.
+// Builds a goal whose cuts are local to it, as those inside call/1 are.
 static Goal *opaque(Builder *builder, const PlTerm *term, Goal *next)
 {
     uint32_t slot = new_slot(builder);

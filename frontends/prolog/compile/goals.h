@@ -2,6 +2,8 @@
 //
 // A *slot* is one of the clause's variables, or a barrier that a cut needs. The graph lies in an arena, and is made
 // once for a clause, however many chains of alternatives the clause is in.
+//
+// A *barrier* is the height of the stack of choices to which a cut goes back.
 #pragma once
 #include "frontends/prolog/runtime/logic.h"
 
@@ -31,7 +33,7 @@ typedef enum {
     GOAL_IS,      // is/2
     GOAL_COMPARE, // two expressions, by `test`
     GOAL_MARK,    // `slot` becomes the barrier of the present choices
-    GOAL_BRANCH,  // the same; then `next`, and on backtracking `other`
+    GOAL_BRANCH,  // sets `slot` as a MARK does; then `next` runs, and on backtracking `other`
     GOAL_CUT,     // back to `slot`
     GOAL_JOIN,    // where branches meet
 } GoalKind;

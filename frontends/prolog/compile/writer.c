@@ -5,7 +5,8 @@
 #include "graph/integer.h"
 #include "rules/passes/passes.h"
 
-// What is larger is built, and then unified or evaluated. That keeps a function's expression shallow.
+// A pattern or an expression beyond these bounds is built as a term, and then unified or evaluated at run time. That
+// keeps a function's expression shallow.
 enum {
     LARGEST_OPENED = 24,   // nodes of a pattern that is matched in place, or arguments if it is known to be a compound
     MOST_OPENED = 32,      // such patterns in one function
@@ -87,7 +88,7 @@ static Expr *subject_of(ClauseWriter *writer, Expr *atom)
     return atom->kind == EXPR_VARIABLE ? atom : write_strict(writer, atom);
 }
 
-// Goes on in the first alternative.
+// Writes a CASE. The steps that follow go into its first alternative.
 static void write_case(ClauseWriter *writer, Expr *subject, uint32_t count, const Alternative *alternatives,
                        Expr *otherwise)
 {
@@ -202,7 +203,7 @@ static Expr *unifying(ClauseWriter *writer, Expr *atom, Expr *other)
     return expr_call(writer->program, writer->logic->hosts.unify, (Expr *[]){atom, other});
 }
 
-// Inside an expression whose value is False unless the two unify.
+// Writes a unification inside an expression, whose value becomes False if the two do not unify.
 static void write_agreement(ClauseWriter *writer, Expr *atom, Expr *other)
 {
     Alternative agreed = atom_alternative(writer, VALUE_TRUE, NULL);
@@ -227,9 +228,11 @@ static Expr *unifying_leaves(ClauseWriter inner, Expr *atom, Variable *const *fi
     return body;
 }
 
-// The value of `atom` if that has the pattern's functor. Otherwise the pattern is built and unified with it, and the
-// value is what was built, or False. Native code may take a variable that has been bound since it was first looked at
-// for something else than it is bound to, which only leads to the second way. The pattern loses what is done with.
+// Matches `atom` against a compound pattern. The expression's value is the atom if that has the pattern's functor.
+// Otherwise the pattern is built and unified with the atom, and the value is what was built, or False.
+//
+// Native code may fail to see the functor of a variable that was bound after it first looked. That is safe, since it
+// then takes the second way. The arguments that have been unified here are removed from `pattern`.
 static Expr *write_opened(ClauseWriter *writer, Expr *atom, PlTerm *pattern, const GArray *unused)
 {
     atom = subject_of(writer, atom);
@@ -271,7 +274,7 @@ typedef struct {
     const PlTerm *pattern;
 } Match;
 
-// Does what binds nothing, and adds the rest to `later`.
+// Writes the parts of a match that bind no variable, and adds the other parts to `later`.
 static void write_passive(ClauseWriter *writer, Match match, bool is_bound, GArray *later)
 {
     const PlTerm *pattern = match.pattern;

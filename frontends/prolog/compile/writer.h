@@ -3,12 +3,14 @@
 //
 // A choice is pushed as late as can be. Until a step may bind a variable or leave the function, the alternative is
 // only *pending*: failure calls it directly, and a cut just forgets it.
+//
+// An *atom* here is a variable or a constant of the rule language, and not a Prolog atom.
 #pragma once
 #include "frontends/prolog/compile/goals.h"
 
 typedef struct {
     bool is_set;
-    uint32_t slot;      // gets the barrier
+    uint32_t slot;      // the slot that gets the barrier
     Function *function; // NULL if there is no alternative, and only the barrier is pending
     Expr **arguments;
 } PendingChoice;

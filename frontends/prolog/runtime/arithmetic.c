@@ -45,7 +45,9 @@ static bool has_room(const Logic *logic, double bits)
     size_t bytes = (size_t)(bits / CHAR_BIT);
     if (bytes < SMALL_RESULT_BYTES)
         return true;
-    machine_spend(logic->machine, SMALL_RESULT_BYTES / CHAR_BIT); // one such step may be long, so the ticker is due
+    // A step on large numbers may be slow, so it is charged enough to make the machine check its limits and Ctrl-C
+    // soon.
+    machine_spend(logic->machine, SMALL_RESULT_BYTES / CHAR_BIT);
     return machine_has_room(logic->machine, WORKING_FACTOR * bytes);
 }
 
@@ -87,7 +89,7 @@ static Value shift(const Logic *logic, bool is_left, Value left, Value right)
                                                                                : NO_VALUE;
 }
 
-// NO_VALUE if it is not one of the quick cases.
+// Computes the quick cases on small integers, and returns NO_VALUE for any other.
 static inline Value compute_small(Operation operation, intptr_t left, intptr_t right)
 {
     switch (operation) {
@@ -200,7 +202,7 @@ static Value visit(Logic *logic, Values *work, Values *operands)
         return compute(logic, functor->operation, arity > 0 ? values_pop(operands) : right, right);
     }
     if (work->count % SMALL_RESULT_BYTES < 4 && work->count > 4 && !machine_has_room(logic->machine, 0))
-        return NO_VALUE; // which is how a cyclic expression ends
+        return NO_VALUE; // a cyclic expression ends here, at a limit of the machine
     values_push(work, term);
     values_push(work, VALUE_TRUE);
     while (arity-- > 0)

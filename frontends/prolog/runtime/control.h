@@ -1,4 +1,5 @@
-// Choices, cuts and exceptions. The functions that return a Value give what a host function returns to go on that way.
+// Choices, cuts and exceptions. A function here that returns a Value gives what a host function must return to continue
+// in that way.
 #pragma once
 #include "frontends/prolog/runtime/terms.h"
 

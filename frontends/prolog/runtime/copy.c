@@ -12,9 +12,9 @@ enum { NODES_UNREMEMBERED = 1 << 20 };
 // A witness is the variable that was bound last among those that backtracking may unbind; see variants.h.
 enum {
     ROW_NODE,
-    ROW_DONE,    // how many of its fields
-    ROW_LINK,    // the witness of the way from its parent to it
-    ROW_WITNESS, // that of its fields so far
+    ROW_DONE,    // how many of its fields have been copied
+    ROW_LINK,    // the witness of the bindings between its parent and it
+    ROW_WITNESS, // the witness of the fields that have been copied
     ROW_WORDS,
 };
 
@@ -106,7 +106,8 @@ static void remember(Copier *copier, Node *node, Value copy, Value witness)
     g_hash_table_insert(copier->places, node, GSIZE_TO_POINTER(copier->remembered.count));
 }
 
-// Ends the top row, whose fields are all copied. Sets `*witness` to that of the node with the way to it.
+// Ends the top row, whose fields are all copied. Sets `*witness` to the later of the witnesses of its fields and of its
+// link.
 static Value finish_row(Copier *copier, uint32_t arity, Value *witness)
 {
     Logic *logic = copier->logic;

@@ -1,9 +1,10 @@
-// Copies of terms, which outlast backtracking. A part that is ground for good is marked closed and is not copied.
-// Each function returns NO_VALUE for a cyclic term, and leaves the variables that it met in `Logic.seen`.
+// Makes copies of terms, which outlast backtracking. A part that is ground, and that no backtracking can unbind, is
+// marked closed and is shared with the copy. Each function returns NO_VALUE for a cyclic term, and leaves the variables
+// that it met in `Logic.seen`.
 #pragma once
 #include "frontends/prolog/runtime/terms.h"
 
-// With fresh variables.
+// Returns a copy with fresh variables.
 Value term_copy(Logic *logic, Value term);
 
 // The same for a term that holds continuations. Their cuts will cut back to the present height of the choices.

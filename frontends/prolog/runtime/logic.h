@@ -8,6 +8,8 @@
 // *choice* is a thunk that does the next alternative. Both are in the heap, so the machine's stack stays flat.
 //
 // A Logic is a root of the heap, and belongs to its module.
+//
+// The *trail* lists the bindings that backtracking must undo. A *ball* is the term that throw/1 throws.
 #pragma once
 #include "frontends/language.h"
 #include "frontends/prolog/syntax/operators.h"
@@ -36,12 +38,13 @@ typedef struct {
 typedef struct Functor {
     const char *name;
     Symbol *symbol;
-    struct Functor *atom, *next; // the one without arguments, from which those of the same name are linked
-    Predicate *user, *library;   // the user's hides the library's, but not from the library
+    // `atom` is the functor of this name that has no arguments. From it, `next` links all functors of the name.
+    struct Functor *atom, *next;
+    Predicate *user, *library; // the user's hides the library's, but not from the library
     const Builtin *builtin;
     Function *host;     // of the builtin
     Function *callable; // what call/1 runs, once it has been asked for
-    uint32_t operation; // if not 0, it is an arithmetic function
+    uint32_t operation; // its number as an arithmetic function, or 0
 } Functor;
 
 // Which of a table's answers is kept, of those that differ only in one argument.
@@ -60,8 +63,9 @@ struct Predicate {
 };
 
 typedef struct {
-    Value resume;  // a thunk
-    Value guard;   // if it is that of catch/3, a variable that is bound once the goal has been left
+    Value resume; // a thunk
+    // For the choice of a catch/3, this is a variable that is bound once the goal has been left.
+    Value guard;
     size_t trail;  // how long the trail was
     intptr_t time; // variables born before then must be trailed
 } Choice;
@@ -93,7 +97,7 @@ struct Logic {
 
     Value ball; // on its way to a catch/3, or NO_VALUE
     uint32_t ball_site;
-    uint32_t library_site; // of the last call of the library, whose own goals have no places
+    uint32_t library_site; // the site of the last call of the library, whose own goals have no places
 
     // Counts what a derived rule could not repeat: output, the use of a table, the order of two variables.
     uint64_t effects;
@@ -103,7 +107,7 @@ struct Logic {
     struct Variants *variants;
     struct Tables *tables;
 
-    size_t atom_bytes;         // about what the atoms that the run has made take, outside the heap
+    size_t atom_bytes;         // roughly the bytes, outside the heap, of the atoms that the run has made
     GString *text;             // work space
     size_t column;             // of the output
     uint32_t named;            // how many variables have been written, and so numbered
@@ -126,7 +130,7 @@ struct Logic {
     } hosts;
 };
 
-// A host function over a Logic.
+// Defines a host function whose `data` is the Logic and whose arguments are `a`.
 #define LOGIC_HOST(name) static Value name(Machine *machine G_GNUC_UNUSED, void *data, const Value *a G_GNUC_UNUSED)
 
 Logic *logic_new(Program *program);
@@ -158,7 +162,7 @@ Value logic_refuse(Logic *logic, const char *what);
 // What a predicate that SWI-Prolog has and atonce refuses would need, such as "strings"; otherwise NULL.
 const char *logic_lacks(const char *name, uint32_t arity);
 
-// Each file of this folder adds its own.
+// These add the built-in predicates of control.c, arithmetic.c, inspection.c and text.c.
 void control_install(Logic *logic);
 void arithmetic_install(Logic *logic);
 void inspection_install(Logic *logic);

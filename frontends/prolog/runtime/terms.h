@@ -1,5 +1,6 @@
-// Terms of a running program: binding, unifying and comparing them. No walk recurses in C, and each ends on a cyclic
-// term. Unless a function says otherwise, it takes terms that have not been followed.
+// Binds, unifies and compares the terms of a running program. No walk recurses in C, and each ends on a cyclic term. To
+// *follow* a term is to pass through bound variables to what it stands for. Unless a function says otherwise, it takes
+// terms that have not been followed.
 #pragma once
 #include "frontends/prolog/runtime/logic.h"
 

@@ -12,8 +12,8 @@ struct Variants {
     Value *slots; // open addressing
     uint32_t *hashes;
     size_t count, capacity;
-    Values notes;       // a node's key leads to its note
-    uint32_t forgotten; // keys up to this one lead nowhere
+    Values notes;       // indexed by a node's key; each note holds what that node remembers
+    uint32_t forgotten; // keys up to this one are stale
 };
 
 Variants *variants_new(void)

@@ -13,7 +13,7 @@ typedef struct Variants Variants;
 
 Variants *variants_new(void);
 
-// Empties the set. A term that is made canonical later is another word than its equal was.
+// Empties the set. A term that is made canonical afterwards is not the same word as an equal one from before.
 void variants_forget(Variants *variants);
 
 // The canonical term with the head of `node` and these canonical fields, or that of a large integer.

@@ -8,13 +8,13 @@
 #include "frontends/prolog/sharing/tables.h"
 #include "rules/lower.h"
 
-// All in steps.
+// The costs of sharing, and the bounds on a predicate's credit, all in steps.
 enum {
     CALL_COST = 16,
     RUN_COST = 48,
     ANSWER_COST = 16,
     NODE_COST = 10,
-    MOST_EARNED = 1 << 16, // by one replay
+    MOST_EARNED = 1 << 16, // the most that one replay earns
     MOST_CREDIT = 1 << 24,
     FIRST_ALLOWANCE = 1 << 12,
     MEMO_ALLOWANCE = 1 << 22,
@@ -23,17 +23,20 @@ enum {
 
 enum { MEMORY_PER_RULE = 1024, MEMORY_PER_CREDIT = 128, FEWEST_KEYED = 4096 };
 
-// Under `auto`, a predicate whose term was too large to key rests at least this long. Keying in vain then takes a small
-// part of the run, and so does the marking of the canonical terms that it leaves behind.
+// Under `auto`, a predicate whose term was too large to key is left unshared for at least this many steps. Failed
+// keying then takes only a small part of the run, as does the collector's marking of the canonical terms that it leaves
+// behind.
 enum { REST_AFTER_UNKEYED = 32 * FEWEST_KEYED * NODE_COST };
 
-// A run goes in *stretches*, from its start or from backtracking into it, to an answer or its final failure.
+// A run that records a call's answers; see memo.h. It goes in *stretches*: each leads from the run's start, or from
+// backtracking into it, to an answer or to its final failure.
 typedef struct {
     Record record;
     Sharer *sharer;
     Answers *answers;
-    size_t found, passed;             // answers so far, and how many of the first are not wanted
-    size_t height;                    // of the choices with its own, which lies beneath those of its clauses
+    size_t found, passed; // how many answers it has found, and how many it skips as already given
+    // The height of the choices, counting the run's own choice, which lies beneath those of its clauses.
+    size_t height;
     intptr_t started;                 // by the Logic's clock
     uint64_t effects, steps, skipped; // as they stood when the stretch began
     uint32_t outer_level;
@@ -61,7 +64,7 @@ static void charge(Memo *memo, Sharer *sharer, int64_t steps)
     machine_intercept(memo->logic->machine, sharer->predicate->function, false);
 }
 
-// Returns NO_VALUE if that would cost too much.
+// Returns the canonical term that serves as the key for `term`, or NO_VALUE if making it would cost too much.
 static Value key_for(Memo *memo, Sharer *sharer, Value term)
 {
     size_t most = FEWEST_KEYED + (MAX(sharer->credit, 0) + sharer->rest / 32) / NODE_COST;
@@ -285,7 +288,8 @@ static void wake_due(Memo *memo, uint64_t steps)
     }
 }
 
-// Rules hold data that plain resolution would let go, and must not make a run fail for that.
+// Drops the rules when memory is short. They hold data that plain resolution would free, and must not make a run fail
+// for that.
 static void give_way(Memo *memo)
 {
     GHashTableIter iterator;
@@ -348,7 +352,7 @@ static bool attach(OwnSharing *own, Machine *machine, const Strategy *strategy, 
     }
     logic->machine = machine;
     memo->strategy = *strategy;
-    memo->strategy.share = NULL; // the caller's
+    memo->strategy.share = NULL; // the list belongs to the caller, so it is not kept
     if (strategy->kind < STRATEGY_MEMO)
         return true;
 

@@ -18,9 +18,10 @@
 // A predicate whose calls may be shared.
 typedef struct {
     Predicate *predicate;
-    const Function *plain; // the same, without being taken over
+    const Function *plain; // the predicate's function without the interception that shares its calls
     int64_t credit, allowance;
-    uint64_t rest, wakes_at; // in steps; it is awake if the second is 0
+    // After a debt, the predicate goes unshared for `rest` steps, until step `wakes_at`. That is 0 while it is shared.
+    uint64_t rest, wakes_at;
     uint64_t calls, hits, rules;
     uint64_t impure, unkeyed; // calls that had an effect, and calls whose arguments or answers were too large
     double saved;
@@ -28,13 +29,13 @@ typedef struct {
 
 // It is a root of the heap.
 typedef struct {
-    OwnSharing own; // first, so that it leads back here
+    OwnSharing own; // comes first, so that a pointer to it is also one to the Memo
     Extension extension;
     Logic *logic;
     Strategy strategy;
     RuleStore *store;    // NULL under a strategy that derives no rules
     GHashTable *sharers; // by function
-    uint64_t skipped;    // steps that replays have stood for, modulo the range
+    uint64_t skipped;    // steps that replays have stood for; it may wrap around
     uint64_t next_wake;
     double saved;
     uint32_t deepest; // the highest level of a rule that the running stretch has used
@@ -46,7 +47,7 @@ typedef struct {
     void *onlooker;
 } Memo;
 
-// Becomes the way in which the Logic's program shares.
+// Installs the Memo as the way in which the Logic's program shares calls.
 Memo *memo_new(Logic *logic);
 void memo_free(Memo *memo);
 

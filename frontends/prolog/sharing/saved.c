@@ -25,7 +25,7 @@ static EntryKey key_for(const Sharer *sharer)
 typedef struct {
     Logic *logic;
     GVariantBuilder terms;
-    GHashTable *places; // each is one more than the place
+    GHashTable *places; // maps a term to its place, plus 1
 } Packer;
 
 static guint32 place_of(const Packer *packer, Value term)

@@ -4,12 +4,17 @@
 
 typedef struct {
     Answers answers;
-    size_t place;  // among the open tables
-    size_t height; // of the choices with its own, or 0 once that is gone
-    size_t agenda; // how long that was when the table was opened
+    size_t place; // among the open tables
+    // The height of the choices, counting the table's own choice; 0 once that choice is gone.
+    size_t height;
+    size_t agenda; // the length of the agenda when the table was opened
     const Predicate *predicate;
-    GHashTable *found; // its answers, while it is open; or their other arguments, with the place of the one kept
-    Values kept;       // if only some answers are kept: that argument of each. One that has been beaten is NO_VALUE
+    // While the table is open, this is the set of its answers. If an argument has a mode, it maps the other arguments
+    // to the place of the answer that is kept.
+    GHashTable *found;
+    // If an argument has a mode, this holds that argument of each answer, or NO_VALUE once a better answer has replaced
+    // it.
+    Values kept;
     Values waiters;
     bool is_abandoned;
 } Table;
@@ -18,7 +23,7 @@ typedef struct {
     Record record;
     Table *table;
     Value frozen; // a pair of the call's variables and its continuation
-    size_t taken; // answers
+    size_t taken; // how many of the table's answers it has taken
     bool is_due;
 } Waiter;
 

@@ -123,8 +123,8 @@ static void insert_repeated(GString *text, size_t offset, gunichar c, size_t cou
     g_string_insert_len(text, (gssize)offset, run->str, (gssize)run->len);
 }
 
-// The padding that cannot be shared out evenly goes to the middle fill, and then to those 1 after it, 2 before it, 3
-// after it and so on.
+// Returns the padding for one fill. As in SWI-Prolog, what cannot be shared out evenly goes to the middle fill, and
+// then to those 1 after it, 2 before it, 3 after it and so on.
 static size_t share_of(size_t padding, unsigned index, unsigned count)
 {
     unsigned middle = count / 2, distance = index > middle ? index - middle : middle - index;

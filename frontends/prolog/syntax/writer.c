@@ -21,7 +21,8 @@ typedef struct {
     int priority;
     PlHandle term;
     const char *text;
-    // The ancestor at the last depth that was a power of two. The path into a cyclic term comes back to it.
+    // The ancestor at the last depth that was a power of two. The path into a cyclic term comes back to it, which is
+    // how a cycle is found.
     PlHandle landmark;
     size_t depth;
 } Task;

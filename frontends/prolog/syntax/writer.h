@@ -3,7 +3,8 @@
 #pragma once
 #include "frontends/prolog/syntax/operators.h"
 
-// A term of the view's. Whatever is reachable from the term that is being written must stay alive and in place.
+// A term, in whatever form the view gives it. Whatever is reachable from the term that is being written must stay alive
+// and in place.
 typedef uintptr_t PlHandle;
 
 typedef struct {

@@ -13,7 +13,8 @@ typedef enum {
 
 ClBuiltin cl_builtin(const PlTerm *goal);
 
-// Does a test or a computation, if every run would find the same and raise no error. The verdict is as of `cl_unify`.
+// Evaluates a CL_TEST or a CL_COMPUTE now, if every run would get the same result and raise no error. The verdict means
+// what that of `cl_unify` does.
 ClVerdict cl_evaluate(ClBindings *bindings, PlTerm *goal);
 
 // Returns a body in normal form that does what a goal call/N, once/1, ignore/1 or not/1 does, or NULL.

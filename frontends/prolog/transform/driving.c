@@ -29,7 +29,7 @@ typedef struct {
     ClBindings *bindings;
     Arena *arena;
     ClVersion *version;
-    const Unfolded *latest; // where the work is, for the blame
+    const Unfolded *latest; // the latest unfolding, which is blamed if the work runs out
 } Driver;
 
 // A conjunction of a derived clause.
@@ -282,7 +282,8 @@ static bool opens_unknown(Driver *driver, ClMark since)
     return false;
 }
 
-// Takes one step with a call of the program's. Fails if the call must split the clause, as `may_split` allows.
+// Takes one step with a call of one of the program's predicates. Returns false if the call is to split the clause,
+// which happens only if `may_split`.
 static bool step_call(Driver *driver, Output *output, const Goals **goals, bool may_split)
 {
     ClBindings *bindings = driver->bindings;
@@ -347,7 +348,8 @@ static const Goals *step_builtin(Driver *driver, Output *output, const Goals *go
     return goals->next;
 }
 
-// Does the goals. Returns NULL, or else the goals from a call on that is to split the clause into one for each choice.
+// Works through the goals. Returns NULL when all are done. If it meets a call that is to split the clause, into one
+// clause for each choice, it returns the goals from that call on.
 static const Goals *advance(Driver *driver, Output *output, const Goals *goals, bool may_split)
 {
     ClBindings *bindings = driver->bindings;

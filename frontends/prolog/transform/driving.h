@@ -5,7 +5,7 @@
 #pragma once
 #include "frontends/prolog/transform/versions.h"
 
-// How a predicate is treated. It moves to the next way when it is blamed for work that did not end.
+// How boldly a predicate is unfolded. It moves to the next level when it is blamed for an attempt whose work ran out.
 typedef enum {
     CL_EAGER, // its calls are unfolded until one repeats
     CL_WARY,  // they are unfolded until one has grown, and then generalised

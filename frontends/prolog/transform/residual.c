@@ -97,7 +97,8 @@ static void copy_source(GString *text, const Needed *needed)
     }
 }
 
-// Lets the goal be called as it was written, if the source's predicate is gone, and keeps the directives that run it.
+// Writes a clause that lets the goal be called as it was written, if the source's predicate is gone, and keeps the
+// directives that run the goal.
 static void write_entry(GString *text, const Needed *needed, const ClClause *meaning, PlTerm *main)
 {
     const ClProgram *program = needed->program;

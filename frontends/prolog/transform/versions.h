@@ -16,7 +16,7 @@ typedef struct {
     GPtrArray *all; // of ClVersion, in the order in which they were first called
     GHashTable *by_meaning;
     GHashTable *counts; // from a predicate's name to how many versions are named after it
-    uint64_t most;      // for one name; one more exhausts the bindings
+    uint64_t most;      // the most versions for one name; one more sets the bindings' `exhausted`
 } ClVersions;
 
 ClVersions cl_versions(const ClProgram *program, ClBindings *bindings, uint64_t most);
