@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    FEW_LIMBS = 6,          // so many come from a free list, though the collector then scans them
+    FEW_LIMBS = 6,          // a number this small comes from a free list, though the collector then scans it
     MOST_KEPT_LIMBS = 1024, // of the room for results
 };
 
@@ -68,7 +68,7 @@ mpz_srcptr integer_view(IntegerView *view, Value value)
     return view->number;
 }
 
-// Only the thread that is inside the heap computes, so one number has room for every result.
+// Only the thread that is inside the heap computes, so one static GMP number can receive every result.
 Value integer_compute(void (*operation)(mpz_ptr, mpz_srcptr, mpz_srcptr), Value left, Value right)
 {
     IntegerView left_view;

@@ -115,7 +115,7 @@ static void grow(Keys *keys)
     }
 }
 
-// Returns 0 if `left` is 0, or no id is left.
+// Finds or adds a pair, and returns its id. Returns 0 if `left` is 0, or if the ids have run out.
 static inline uint32_t pair_id(Keys *keys, uint32_t left, uint64_t right, bool is_double)
 {
     if (left == 0)
@@ -151,7 +151,7 @@ static uint32_t number_id(Keys *keys, const Node *node)
     return id;
 }
 
-// Every field has its key, unless none is left.
+// Hash-conses a constructor. Each of its fields has a key already, unless the keys have run out; then it returns 0.
 static uint32_t constructor_id(Keys *keys, const Node *node, uint32_t size)
 {
     uint32_t id = START_CONSTRUCTOR(node_number(node));
@@ -199,7 +199,8 @@ Key keys_of_shallow(Keys *keys, Node *node)
     return (Key)node->key << TAG_BITS;
 }
 
-// Starts on a constructor, or gives any other node its key. So too a constructor that is met again on a cycle.
+// Begins to visit a constructor's fields. Any other node gets its key at once, and so does a constructor that is met
+// again on a cycle or lies beyond the reach.
 static void enter(Keys *keys, Node *node, size_t *depth)
 {
     ++*keys->work;

@@ -31,7 +31,7 @@ static void scale(mpz_t above, mpz_t below, long exponent)
     mpz_mul_2exp(scaled, scaled, (mp_bitcnt_t)ABS(exponent));
 }
 
-// Of two positive integers, which it overwrites.
+// Returns the real that is nearest to `above / below`. Both are positive, and both are overwritten.
 static double nearest_to(const Format *format, mpz_t above, mpz_t below)
 {
     long magnitude = (long)mpz_sizeinbase(above, 2) - (long)mpz_sizeinbase(below, 2);

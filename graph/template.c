@@ -116,7 +116,8 @@ static void finish_step(Scanner *scanner, const ScanStep *step, bool cyclic)
     step->node->key = scanner->found_count;
 }
 
-// Depth first, so that each finding comes after those that it points to. If `wary`, stops at anything maybe open.
+// Finds the open nodes below `node`, depth first, so that each comes after those that it points to. If `wary`, it stops
+// at the first node that may be open.
 static ScanEnd scan(Scanner *scanner, Node *node, size_t reach, bool wary)
 {
     ScanEnd end = SCAN_ACYCLIC;
@@ -343,7 +344,7 @@ Value template_fill_open(Scanner *scanner, Template template, const Value *actua
     return root;
 }
 
-// For an image that adds or subtracts: fails unless the operands and the result are small integers.
+// Computes an image that adds or subtracts. Fails unless the operands and the result are small integers.
 static inline bool sum_at_once(const Scanner *scanner, const Node *image, Value left, Value right, Value *result)
 {
     if (!value_is_small(left & right))

@@ -117,7 +117,8 @@ void rule_store_abandon(RuleStore *store, Rule *rule)
         drop_leaf(store, rule);
 }
 
-// Those that are `wanted`, or all if that is NULL. Depth first, since a rule mostly lies near its parent in memory.
+// Lists the rules below `holder` that are `wanted`, or all if that is NULL. It goes depth first, since a rule mostly
+// lies near its parent in memory.
 static GPtrArray *descendants_of(const Rule *holder, bool (*wanted)(const Rule *))
 {
     GPtrArray *rules = g_ptr_array_new();

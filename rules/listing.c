@@ -14,7 +14,8 @@ static uint32_t path_length(const Rule *rule)
     return length;
 }
 
-// As words in a dictionary. Keys put numbers and characters in order, and data in the order it was first met.
+// Orders two rules by the keys on their paths, as a dictionary orders words. Keys put numbers and characters in order,
+// and data in the order it was first met.
 static int compare_paths(const Rule *left, const Rule *right)
 {
     int order = ORDER(path_length(left), path_length(right));

@@ -37,7 +37,7 @@ static Usage usage_of(const Matcher *matcher, uint32_t column)
     return usage;
 }
 
-// Characters are letters rather than anything else.
+// Raises the score of a column that holds characters above any other's, since those are the likeliest letters.
 static guint with_characters_first(const Matcher *matcher, Usage usage, guint score)
 {
     return score > 0 && usage.characters > 0 ? score + matcher->moves->len + 1 : score;
@@ -67,7 +67,7 @@ static bool classify_loop(Matcher *matcher, const Usage *usages)
     return matcher->input > 0 && has_state;
 }
 
-// NO_VALUE if the result has no such part, or it is unknown.
+// Returns one field of a result, or all of it. Returns NO_VALUE if it has no such part, or that is unknown.
 static Value part_of(const Matcher *matcher, Value result, int part)
 {
     if (part != WHOLE_RESULT) {

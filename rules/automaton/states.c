@@ -244,7 +244,7 @@ static Automaton *automaton_for(RulePrinter *printer, const Matcher *matcher, co
     return automaton;
 }
 
-// One state is no automaton, and nor are states that lead only to results.
+// Whether some transition leads to another state. Without one, the rules do not make an automaton worth showing.
 static bool moves_between_states(const Automaton *automaton)
 {
     for (guint i = 0; i < automaton->transitions->len; i++) {
@@ -255,7 +255,7 @@ static bool moves_between_states(const Automaton *automaton)
     return false;
 }
 
-// Runs of a matcher start in one state and come to all the others. Those of most other functions do not.
+// Whether at most one state has no way into it. That holds for a matcher, and not for most other functions.
 static bool has_one_start(const Automaton *automaton)
 {
     g_autofree bool *is_start = g_new0(bool, automaton->states->len);

@@ -140,7 +140,7 @@ static void emit_search_table(Emitter *emitter, const Expr *select, Label *label
         emit_word(emitter, (Word){.value = alternative_head(sorted[i])});
 }
 
-// With a jump table for `range`, or if that is NULL by a search.
+// Compiles a CASE to a jump table over `range`, or to a binary search if that is NULL.
 static void emit_switch(Emitter *emitter, EmitScope scope, Expr *select, const Range *range, Label *otherwise)
 {
     const Alternative *alternatives = select->select.alternatives;

@@ -2,7 +2,7 @@
 // if it is a thunk before the test. One outcome of a choice is taken, so binding a call from each merges no calls.
 #include "rules/passes/passes.h"
 
-// The first of the children that may give an expression's value; an outcome has none.
+// The index of the first child that may give the expression's value. An *outcome* is an expression that has none.
 static uint32_t first_tail(const Expr *expr)
 {
     switch (expr->kind) {

@@ -18,7 +18,8 @@ static void count_uses(GHashTable *uses, const Expr *expr)
         count_uses(uses, expr_child(expr, i));
 }
 
-// Counted once, and each constant is released once: one that a later function names too is then kept as usual.
+// Whether the program names `constant` just once. Uses are counted only once, and the answer is yes only once, so a
+// constant that a function added later names too is then kept as usual.
 static bool take_only_use(Program *program, Function *constant)
 {
     if (!program->constant_uses) {

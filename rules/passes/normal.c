@@ -140,7 +140,8 @@ static bool is_partial(const Expr *expr)
            expr->count < expr->apply.head->function->arity;
 }
 
-// The same for an argument, but with the optimizer a constructor of atoms is not yet allocated.
+// Evaluates an argument now. With the optimizer, a constructor of atoms is returned unallocated, since a version of the
+// callee may take its fields.
 static Expr *evaluated_argument(Normalizer *normalizer, Expr *expr)
 {
     expr = normal_rest(normalizer, expr);

@@ -24,8 +24,10 @@ typedef struct Lowered {
     Function *staged; // see hoist.c
     bool is_judged;   // `inlined` is known: the body that stands for each call, or NULL
     Expr *inlined;
-    bool is_measured; // the next two are known: the body from which versions are made, or NULL, and whether that
-    Expr *copyable;   // takes a lazy pair apart
+    // Once `is_measured` is set, `copyable` is the body from which versions are made, or NULL, and `has_lazy_pair` says
+    // whether that takes a lazy pair apart.
+    bool is_measured;
+    Expr *copyable;
     bool has_lazy_pair;
     struct Recipe *recipe, *versions; // how it is made if it is a version, and the list of its own versions
     Function *twin;

@@ -18,7 +18,8 @@ static const Alternative *selection_of(const Expr *expr, uint32_t *place)
     return NULL;
 }
 
-// By name no value is kept, so nothing is held. A total program's functions are rules whose every use is to be counted.
+// Two kinds of program have no selectors. Under call by name no value is kept, so nothing is held. In a total program,
+// every use of a function must be counted as a step.
 bool is_selector(Program *program, Function *function)
 {
     if (program->by_name || program->total || function->arity != 1 || !function->body ||

@@ -6,9 +6,9 @@
 
 enum {
     MOST_CALLS = 20000,
-    MOST_ARGUMENTS = 200000, // of all those calls together
-    FIELDS_ON_ARRIVAL = 48,  // that are read of one argument
-    FIELDS_LATER = 2000000,  // that are read of all arguments together
+    MOST_ARGUMENTS = 200000, // the arguments of all the counted calls together
+    FIELDS_ON_ARRIVAL = 48,  // how many fields of an argument are read as it arrives
+    FIELDS_LATER = 2000000,  // how many are read of all arguments together at the second look
     GRACE_STEPS = 200000,    // from the last call to the second look
 };
 
@@ -37,7 +37,7 @@ typedef struct {
 } Watched;
 
 typedef struct {
-    Extension extension; // first, so that it leads back here
+    Extension extension; // first, so that a pointer to it is a pointer to the census
     Machine *machine;
     Fingerprinter *printer;
     GHashTable *lazy; // of the argument that is being looked at

@@ -4,13 +4,13 @@
 #include "strategies/explain/roles.h"
 
 enum {
-    REPEATING = 2,    // calls for each distinct one, from which they count as repeating
+    REPEATING = 2,    // calls repeat if there are this many for each distinct one
     FAR_FEWER = 3,    // how many times fewer the distinct calls must be without an argument, for it to get the blame
     MASK_BITS = 32,   // of the masks in SharingTotals
     PART_WORTH_IT = 8 // rules count as sharing once they save this part of the function's steps
 };
 
-// For a function that the census did not come to.
+// The cause for a function that the census did not come to, by the strategy's own verdict.
 static const Cause cause_of_verdict[] = {
     [VERDICT_SHARED] = CAUSE_UNOBSERVED,      [VERDICT_UNSEEN] = CAUSE_UNOBSERVED,
     [VERDICT_UNEVALUATED] = CAUSE_UNOBSERVED, [VERDICT_TOO_CHEAP] = CAUSE_TOO_CHEAP,

@@ -13,7 +13,7 @@ static Function *row_function(Function *function)
     return function;
 }
 
-// The name that the user wrote, where that was inlined and left a call of a part of it.
+// The library function that the user named, which may have been inlined and left only a call of one of its parts.
 static Function *library_function(Function *function)
 {
     while (function && function->parent)

@@ -139,7 +139,8 @@ static bool merge(Call *call)
     return true;
 }
 
-// The first follower is made itself, and the others follow it. If the call's replies are kept, all are made.
+// Lets go of the equal calls that waited for this one. The first of them is made, and the others follow it. If this
+// call's replies are kept, all are made.
 static void disown_followers(Call *call)
 {
     if (!call->progress->kept_replies)

@@ -121,7 +121,8 @@ bool crowd_takes_blame(Sender *sender, Overload refusal, double seconds)
 {
     int64_t now = g_get_monotonic_time();
     bool is_crowded = had_company(sender);
-    // Once it has gone alone, the company was a call that outlasted its patience.
+    // A request that was sent alone counts as in order even if it had company: it had waited as long as it may for that
+    // call to end.
     bool is_in_order = !sender->was_early && (!is_crowded || sender->is_alone);
     if (is_in_order && !(refusal == OVERLOAD_RATE && may_have_spent_allowance(sender, now)))
         return false;

@@ -27,7 +27,8 @@ static void after_fork_in_parent(void)
     g_mutex_unlock(&lock);
 }
 
-// No other thread came along. Callbacks could wait for one, so what they would have freed is left alone.
+// The child of a fork has no other thread. The deferred callbacks could wait for one, so they are not run, and what
+// they would have freed is left alone.
 static void after_fork_in_child(void)
 {
     has_timer_thread = false;

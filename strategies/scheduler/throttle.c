@@ -260,7 +260,7 @@ static Call *first_in_line(Throttle *throttle)
     return g_queue_peek_head(g_queue_is_empty(&throttle->refused) ? &throttle->early : &throttle->refused);
 }
 
-// Another strand may be waiting for a call that has followers.
+// A held strand's call must still begin if it has followers, since another strand may be waiting for it.
 static bool is_held_back(const CallProgress *progress)
 {
     return progress->strand->held && !progress->hurried && progress->followers.length == 0;

@@ -176,7 +176,8 @@ static const TraceRecord *first_call_like(const Trace *trace, const TraceRecord 
     }
 }
 
-// The scout reports a dependency wherever it cannot rule one out. A single one costs one round, and is believed.
+// Whether a dependency seems to be false, because results do not show in the next calls. The scout reports one wherever
+// it cannot rule one out. A single one costs only one round, so it is believed.
 static bool is_doubtful(const Timing *timing, const Trace *trace, const Holdup *holdup)
 {
     const PathStep *steps = (const PathStep *)timing->path->data;

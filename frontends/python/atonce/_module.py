@@ -19,7 +19,7 @@ def _find(name: str) -> ModuleSpec | None:
 
 
 def find_main(name: str) -> ModuleSpec:
-    """A package is run by its `__main__`. A name that leads to no source ends the process."""
+    """Finds the module to run, which for a package is its `__main__`. Ends the process if there is no source."""
     if name.endswith(".py") and os.path.isfile(name):
         refuse(f"-m takes a module's name; to run the file {name}, leave -m out")
     if not all(name.split(".")) or os.sep in name:

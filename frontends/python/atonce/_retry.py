@@ -56,7 +56,10 @@ def _headers_of(outcome: object) -> tuple[tuple[bytes, bytes], ...]:
 
 
 def _body_of(outcome: object) -> bytes:
-    """Takes only what the client has read already. The SDKs of OpenAI, Anthropic and Google keep it parsed."""
+    """The body of a failed reply, as far as the client has read it already.
+
+    The SDKs of OpenAI, Anthropic and Google keep it parsed.
+    """
     for name in ("body", "details"):
         if isinstance(parsed := getattr(outcome, name, None), dict | list):
             with suppress(ValueError, RecursionError):  # an exception of the user's may hold anything there
@@ -69,7 +72,7 @@ def _body_of(outcome: object) -> bytes:
 
 
 def _verdict_on(outcome: object) -> _Verdict:
-    """An exception without a status may have come of an error inside a good reply, as in a stream."""
+    """Asks the engine about a reply. An exception without a status counts as an error inside a 200, as in a stream."""
     return _Verdict(*_engine.verdict(status_of(outcome) or 200, _headers_of(outcome), _body_of(outcome)))
 
 

@@ -11,7 +11,7 @@ bool interpreter_enter(PyGILState_STATE *state)
     return true;
 }
 
-// For the package's own helpers, whose failure must not become the call's.
+// Drops the result of one of the package's own functions, and reports its exception, which must not become the call's.
 static void report_failure(PyObject *result, PyObject *culprit)
 {
     exception_report(culprit);
@@ -23,7 +23,8 @@ static PythonCall *enclosing_call(const PythonCall *call)
     return call->extras->outer ? ((Handle *)call->extras->outer)->call : NULL;
 }
 
-// Each throttle counts them once, for its outermost call: only that one can have a place there.
+// Counts tokens for a call and the calls around it. Each throttle counts them once, for its outermost call, since only
+// that one can have a place there.
 void call_count_tokens_outward(PythonCall *call, uint64_t tokens)
 {
     for (; call; call = enclosing_call(call)) {
@@ -75,7 +76,8 @@ static bool retry(PythonCall *call, PyObject *exception)
     return retried;
 }
 
-// `value` is the attempt's exception or its result. A result may hide a refusal that the scheduler knows of.
+// Returns whether the call will be made again because running ahead may have caused its refusal. `value` is the
+// attempt's exception or its result, since a result may hide a refusal that the scheduler knows of.
 static bool spare(PythonCall *call, PyObject *value, bool raised)
 {
     if (raised && call->base.in_place && is_interruption(value))

@@ -108,7 +108,8 @@ PythonCall *python_call_find(Scope *scope, Annotated *function, PyObject *argume
                         strand_next_equal);
 }
 
-// On the caller's thread, the first exception that the call raised would have had the one being handled as context.
+// Chains a call's exception to the one that the caller is handling. On the caller's thread, the first exception that
+// the call raised would have had the one being handled as context.
 static void chain_to_handled(PyObject *exception)
 {
     PyObject *handled = PyErr_GetHandledException();
@@ -159,8 +160,9 @@ static void release_objects(PythonCall *call)
     given_release(call);
 }
 
-// The run ended before the call was made, the process forked, or the equal call that it followed went on to read a
-// context variable that differs here. One that forked in place has its outcome.
+// Makes a dropped call directly. It was dropped because the run ended before it was made, the process forked, or the
+// equal call that it followed went on to read a context variable that differs here. One that forked in place has its
+// outcome.
 static PyObject *make_dropped_call(PythonCall *call, const Request *request)
 {
     if (call->outcome && call->extras->raised) {

@@ -53,7 +53,8 @@ static PyObject *call_in_own_run(const Opportunistic *self, const Arguments *arg
     return result;
 }
 
-// The rules of a run end with it, so a function that recurses must stay in the run of its first call to gain by them.
+// Whether a call belongs to the run around it. The rules of a run end with it, so a function that recurses must stay in
+// the run of its first call to gain by them.
 static bool joins(const Opportunistic *self, const Run *run)
 {
     return !self->new_run || (run->is_sharing && run->maker == self);

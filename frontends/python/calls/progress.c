@@ -13,7 +13,7 @@ static bool has_terminal(void)
     return answer;
 }
 
-// The line is a courtesy: its failure is nobody's, but Ctrl-C must not be lost in it.
+// A failure to show the progress line is ignored, except that a Ctrl-C must not be lost in it.
 static bool succeeded(PyObject *result)
 {
     exception_discard();

@@ -8,7 +8,8 @@ static void drop_reads(Scope *scope, const char *resource)
     scope->upsets += strand_drop_reads(scope->strand, resource) > 0;
 }
 
-// Compares by identity, so no user code runs. The decimal module sets its variable when it is first used.
+// Whether `context` has all the variables of `other`, with the very same values, so that no user code runs. With
+// `but_decimal` it may lack that of the decimal module, which is set when the module is first used.
 static bool holds_all(PyObject *context, PyObject *other, bool but_decimal)
 {
     PyObject *variables = PySequence_List(other);

@@ -50,7 +50,7 @@ PyObject *read_register(Scout *scout, BezoarRegister source)
                  : unknown_new(scout, scout_cause(scout, WAIT_UNKNOWN_CODE, "a value that CPython hides"), NULL);
 }
 
-// Only a generator's registers outlive the paths that fork after they are set.
+// Only a generator's registers outlive the paths that fork after they are set, so only those go on the trail.
 void write_register(Scout *scout, BezoarRegister target, PyObject *value)
 {
     Activation *activation = scout->activation;
@@ -116,7 +116,7 @@ static PyObject *run_operation(Scout *scout, const BezoarInstruction *instructio
     return result;
 }
 
-// A comprehension that was under way has given its value already.
+// Evaluates `await`. An asynchronous comprehension that was under way has given its value already, and is not awaited.
 static PyObject *await_operand(Scout *scout, const BezoarInstruction *instruction)
 {
     PyObject *value = read_operand(scout, instruction, 0);
@@ -184,7 +184,7 @@ static PyObject *run_statement(Scout *scout, const BezoarInstruction *instructio
     }
 }
 
-// The instruction that the program's frame, or a generator, was at.
+// Goes on with the instruction that the program's frame, or a generator, was in the middle of.
 static PyObject *resume_instruction(Scout *scout, const BezoarInstruction *instruction)
 {
     scout->activation->resume = NULL;

@@ -190,7 +190,7 @@ static PyObject *resting_generator(Scout *scout, Activation *activation, const F
     return activation->place.value ? generator_new(scout, activation) : NULL;
 }
 
-// Whatever drives the generator is not known to want more than one item.
+// Runs a generator to its next item, and then forgets its state, since the unseen code that drives it may want no more.
 static PyObject *run_to_yield(Scout *scout, PyFrameObject *frame)
 {
     PyObject *generator = scout_need(scout, PyFrame_GetGenerator(frame));
@@ -327,7 +327,7 @@ bool frames_can_repeat(const Scout *scout, const BezoarInstruction *instruction)
            (real->has_operands && (instruction->opcode == BEZOAR_CALL || instruction->opcode == BEZOAR_GET_ATTRIBUTE));
 }
 
-// False for an asynchronous generator.
+// Reads an attribute such as `gi_running` of a generator. It gives False for an asynchronous generator.
 static PyObject *generator_field(Scout *scout, PyObject *generator, const char *name)
 {
     return PyGen_Check(generator) ? scout_need(scout, PyObject_GetAttr(generator, name_of(name))) : Py_False;
@@ -382,7 +382,7 @@ static PyObject *source_of(Scout *scout, PyObject *generator, PyFrameObject *fra
     return slot < 0 ? Py_None : read_iterator(scout, frame, slot);
 }
 
-// One that only hands those items on, as a progress bar does.
+// What stands for a library's generator that only hands on the items of its source, as a progress bar does.
 static PyObject *passed_on(Scout *scout, PyObject *generator, PyFrameObject *frame)
 {
     PyObject *source = source_of(scout, generator, frame);
@@ -391,7 +391,7 @@ static PyObject *passed_on(Scout *scout, PyObject *generator, PyFrameObject *fra
     return has_started(frame, PyFrame_GetLasti(frame)) ? cursor_new(scout, name_of(""), NULL) : NULL;
 }
 
-// NULL if nothing is known of it.
+// What stands for a generator that is not the user's, or NULL if nothing is known of it.
 static PyObject *other_generator(Scout *scout, PyObject *generator, PyFrameObject *frame,
                                  const Description *description)
 {

@@ -2,7 +2,7 @@
 #include "frontends/python/ahead/evaluate/evaluate.h"
 #include "frontends/python/module.h"
 
-// While a generator rests, whatever passes through it belongs to its consumer.
+// Whether this activation has raised. While a generator rests, an exception that passes through it is its consumer's.
 static bool has_raised(const Scout *scout, const PyObject *outcome)
 {
     return !outcome && scout->flow == FLOW_RAISE && !is_suspended(scout->activation);

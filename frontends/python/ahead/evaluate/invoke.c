@@ -26,7 +26,8 @@ PyObject *closure_new(Scout *scout, const BezoarInstruction *instruction)
     return &closure->ob_base;
 }
 
-// Recursion that a result decides would branch without end. Its effects are those that the outer calls have shown.
+// Whether a function calls itself under a test on an unknown. Following that would branch without end, so its effects
+// are taken to be those that the outer calls have shown.
 static bool recurs_undecided(const Scout *scout, const BezoarScope *scope)
 {
     const Activation *each = paths_cause(scout) ? scout->activation : NULL;

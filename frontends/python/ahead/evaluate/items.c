@@ -32,7 +32,7 @@ static PyObject *get_entry(Scout *scout, PyObject *dict, PyObject *key)
     return value || scout_has_stopped(scout) ? value : get_missing(scout, dict, settled);
 }
 
-// The index as one from the start, if the known part of a list has it.
+// Returns `key` as an index counted from the start, if it lies in the known part of a list; otherwise NULL.
 static PyObject *known_index(Scout *scout, PyObject *list, PyObject *key)
 {
     PyObject *tail, *known = overlay_known_part(scout, list, &tail);
@@ -44,7 +44,7 @@ static PyObject *known_index(Scout *scout, PyObject *list, PyObject *key)
     return index >= 0 && index < PyList_GET_SIZE(known) ? scout_need(scout, PyLong_FromSsize_t(index)) : NULL;
 }
 
-// A subclass of dict may change how it is written to, and leave that method of reading it as it is.
+// Whether the container is a dict that has dict's own `method`. A subclass may override only the methods that write.
 static bool reads_as_dict(Scout *scout, PyObject *container, const char *method)
 {
     return PyDict_Check(container) && class_attribute(scout, Py_TYPE(container), name_of(method)) ==

@@ -19,14 +19,15 @@ static bool is_iterator(Scout *scout, PyObject *value)
     return kind->twin || kind->shape == SHAPE_STATE || followed_method(scout, value, "__next__");
 }
 
-// As a buffer is in `getvalue`, which does not iterate over it.
+// Whether the function is a built-in method of the receiver's own type. Such a method, as `getvalue` of a buffer, does
+// not iterate over its receiver.
 static bool is_own_method(const Description *description, PyObject *receiver)
 {
     PyObject *method = description->native;
     return Py_IS_TYPE(method, &PyMethodDescr_Type) && Py_IS_TYPE(receiver, PyDescr_TYPE(method));
 }
 
-// Whether library code may call it, as it does a `key`.
+// Whether library code may really call this argument, as `sorted` calls its `key`.
 static bool only_computes(Scout *scout, PyObject *callable)
 {
     if (is_token(callable) || PyMethod_Check(callable) || treatment_of(scout, callable)->is_users)
@@ -131,7 +132,7 @@ static Allowance allowance_for(Scout *scout, const Description *description)
     return allowance;
 }
 
-// An iterator that library code returns is read out at once.
+// Reads up to MOST_ITEMS from an iterator that library code has returned, since the scout keeps no real iterator.
 static PyObject *first_items(PyObject *iterator)
 {
     PyObject *list = PyList_New(0), *item;
@@ -144,7 +145,8 @@ static PyObject *first_items(PyObject *iterator)
     return list;
 }
 
-// Unless the call `is_complete`, it gives an unknown, and may have done part of its work.
+// Really calls a library function. If the guard aborts it, `*is_complete` is false and the result is an unknown, but
+// the function may have done part of its work.
 static PyObject *call_natively(Scout *scout, const Description *description, const Arguments *arguments,
                                bool *is_complete)
 {
@@ -174,7 +176,7 @@ static PyObject *call_natively(Scout *scout, const Description *description, con
     return cursor_new(scout, result, NULL);
 }
 
-// As in `template.format(**values)`, which may not need the values that are unknown.
+// Whether the call ends with `**`, as `template.format(**values)` does, which may not need the values that are unknown.
 static bool has_double_star(const Scout *scout)
 {
     const BezoarInstruction *call = scout->activation ? scout->activation->at : NULL;
@@ -186,7 +188,7 @@ static bool is_standing_in(const Scout *scout, const PyObject *callee)
     return scout->activation && scout->activation->replaces == callee;
 }
 
-// The function is not called. The code that was in the way may have had effects.
+// Gives an unknown in place of a call that cannot be made, and notes the effects that the call may have had.
 static PyObject *pass_over(Scout *scout, const Preparing *preparing, const Arguments *arguments)
 {
     const Description *description = preparing->description;
@@ -206,7 +208,7 @@ static PyObject *pass_over(Scout *scout, const Preparing *preparing, const Argum
     return unknown_result(scout, preparing->blocker, arguments);
 }
 
-// A template that is filled in begins with what stands before its first field.
+// Notes that the unknown result of filling in a template begins with what stands before the template's first field.
 static PyObject *note_template(Scout *scout, PyObject *text, const Arguments *arguments)
 {
     PyObject *template = arguments->count > 0 ? arguments->items[0] : Py_None;
@@ -216,7 +218,7 @@ static PyObject *note_template(Scout *scout, PyObject *text, const Arguments *ar
     return note_prefix(scout, text, &start, start != NULL);
 }
 
-// A queue whose end is not known still has a known front.
+// Whether the call takes the first item of a queue whose front is known, though its end is not.
 static bool takes_from_front(Scout *scout, const Description *description, const Arguments *arguments)
 {
     PyObject *tail, *known = overlay_known_part(scout, arguments->items[0], &tail);
@@ -314,7 +316,7 @@ static PyObject *compute(Scout *scout, PyObject *callee, const Description *desc
     return description->traits & TRAIT_FILLS ? note_template(scout, result, &arguments) : result;
 }
 
-// Its arguments are given as they are, for it looks only at what the scout never changes.
+// Calls a function that looks only at what the scout never changes, so its arguments need no settling.
 static PyObject *inspect(Scout *scout, const Description *description, const Arguments *arguments)
 {
     for (size_t i = 0; i < arguments->count; i++)

@@ -32,7 +32,7 @@ static bool is_one_of(const Op *op, const char *const *prefixes)
     return *prefixes != NULL;
 }
 
-// They leave the slots under their operands as they were, and push nothing.
+// The instructions that push nothing, and leave the slots under their operands as they were.
 static const char *const ONLY_POP[] = {
     "POP_",           "JUMP_",        "STORE_",      "DELETE_",           "NOP",
     "NOT_TAKEN",      "EXTENDED_ARG", "RESUME",      "KW_NAMES",          "PRECALL",
@@ -41,7 +41,7 @@ static const char *const ONLY_POP[] = {
     "COPY_FREE_VARS", "PRINT_EXPR",   "IMPORT_STAR", "SETUP_ANNOTATIONS", NULL,
 };
 
-// They replace their operand, and may push more.
+// The instructions that replace their operand, and may push more.
 static const char *const REPLACE_TOP[] = {"LOAD_METHOD", "LOAD_ATTR", "LOAD_SPECIAL", "BEFORE_", "UNPACK_",
                                           "GET_ITER",    NULL};
 

@@ -129,7 +129,7 @@ static void unsubscribe(void)
 
 #endif
 
-// The interpreter looks at the thread's hooks again when it leaves one.
+// Makes the interpreter look at the thread's hooks again, which it does whenever it leaves one.
 static void refresh(PyThreadState *thread)
 {
     PyThreadState_EnterTracing(thread);

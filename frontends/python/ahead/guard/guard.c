@@ -42,7 +42,7 @@ struct Guard {
 static _Thread_local Guard *current;
 static PyObject *refused, *warning_filter, *collection_begins, *collection_ends, *warnings, *collection_callbacks;
 
-// Whose frames they are.
+// Finding out whose code is running.
 
 static Verdict ask_verdict(Guard *guard, PyObject *function)
 {
@@ -112,7 +112,8 @@ static bool refuse(Guard *guard, Refusal refusal, PyObject *function)
     return false;
 }
 
-// A module that is left half loaded might be seen, so an import runs to its end.
+// Aborts code that has computed for too long. An import runs to its end, since the program might see a module that was
+// left half loaded.
 static bool refuse_effort(Guard *guard)
 {
     Callers stack = survey(guard);
@@ -223,7 +224,7 @@ static bool make_hooks(void)
            (refused = PyErr_NewException("atonce.Refused", PyExc_BaseException, NULL));
 }
 
-// Steals `list`, which is NULL if there is an exception.
+// Inserts `item` into one of Python's lists until the scan ends. Steals `list`, which is NULL if there is an exception.
 static bool lodge(Guest *guest, PyObject *list, Py_ssize_t index, PyObject *item)
 {
     *guest = (Guest){list, item};
@@ -265,7 +266,7 @@ static bool copy_context(Guard *guard)
     return PyContext_Exit(guard->context) == 0 && done;
 }
 
-// An audit hook runs unseen by the guard, at nearly all that the scout does.
+// The guard cannot see an audit hook run, and nearly all that the scout does would call it.
 static bool has_users_audit_hook(Guard *guard)
 {
     PyObject *hooks = layout_audit_hooks();

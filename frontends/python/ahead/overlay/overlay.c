@@ -157,7 +157,8 @@ static void note_write(Scout *scout, const Shadow *shadow, PyObject *key, const 
         overlay_note_write(scout, shadow->object, key, cause);
 }
 
-// The first cause stays, since nothing more is known until it goes.
+// Makes `doubt`, which is the shadow's `lost` or `tail`, an unknown. If it is one already it keeps its cause, since
+// nothing more is known until that has gone.
 static void add_doubt(Scout *scout, Shadow *shadow, Cell *doubt, const Cause *cause, const Arguments *added)
 {
     note_write(scout, shadow, NULL, cause);
@@ -296,14 +297,15 @@ static Entry *add_entry(Scout *scout, Shadow *shadow, PyObject *key)
     return entry;
 }
 
-// A set cannot hold the unknown that says a member may be absent, so its entry does.
+// The entry comes first, since a set's copy cannot hold the unknown which says that a member may be absent.
 static PyObject *current_value(Scout *scout, const Shadow *shadow, PyObject *key)
 {
     const Entry *entry = find_entry(shadow, key);
     return entry ? entry->cell.value : look_up(scout, shadow->copy ? shadow->copy : shadow->object, key);
 }
 
-// Whether `vague` may turn out equal to `key`. If that is vague too: to all that it may turn out to be.
+// Whether the partly unknown key `vague` may turn out equal to `key`. If `key` is partly unknown too, this must hold
+// whatever that turns out to be.
 static bool covers(PyObject *vague, PyObject *key, int depth)
 {
     if (is_unknown(key) && (is_scalar(vague) || PyTuple_CheckExact(vague)))

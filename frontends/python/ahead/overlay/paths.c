@@ -10,7 +10,7 @@ typedef struct {
     PyObject *old;
 } Change;
 
-// Its state is that of the trail up to `mark`, but for the cells in `differences`.
+// A path that has been put aside. Its state is that of the trail up to `mark`, except for the cells in `differences`.
 typedef struct {
     const Landing *target;
     PyObject *value;

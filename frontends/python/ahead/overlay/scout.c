@@ -7,7 +7,8 @@
 
 enum {
     STEPS_BETWEEN_PAUSES = 8192,
-    // Steps without an annotated call that end the scan: once the program could go on, and while it has to wait anyway.
+    // A scan ends after so many steps without an annotated call. The second bound holds while the program must wait
+    // anyway.
     IDLE_STEPS = 100 * 1000,
     IDLE_STEPS_WHILE_WAITING = 2 * 1000 * 1000,
     MOST_STEPS = 20 * 1000 * 1000,

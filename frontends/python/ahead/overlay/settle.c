@@ -228,7 +228,8 @@ static PyObject *real_table(Settling *settling, PyObject *twin)
     return is_untouched && is_keyed_by_value(real) ? real : obstacle(settling, real);
 }
 
-// A call is claimed by the identity of such an argument, so one that the scout made itself will not do.
+// Settles an argument that is not plain data. A call is claimed by the identity of such an argument, so an object that
+// the scout made itself will not do.
 static PyObject *pass_object(Settling *settling, PyObject *object, const Shadow *shadow)
 {
     Scout *scout = settling->scout;

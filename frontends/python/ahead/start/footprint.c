@@ -35,7 +35,7 @@ void footprints_open(Scout *scout)
     scout->footprints = g_hash_table_new(footprint_hash, footprints_equal);
 }
 
-// False if the scan has stopped.
+// Works out what the function may read, unless that is known already. Returns false if the scan has stopped.
 static bool look_out(Scout *scout, Footprint *footprint)
 {
     if (footprint->holders)

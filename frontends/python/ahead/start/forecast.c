@@ -446,7 +446,8 @@ static void arrived(Scope *scope, PythonCall *call)
     leave(forecast);
 }
 
-// The scout took the methods of a result for harmless. Those of an object may change what a readonly call reads.
+// The scout assumed that results are plain data, whose methods are harmless. If this one is not, its methods may change
+// what a readonly call reads, so the early readonly calls are dropped.
 static void check_result(Forecast *forecast, PythonCall *call)
 {
     if (!forecast->trusts_results || !call->outcome || is_plain_data(call->outcome))
@@ -473,7 +474,8 @@ static void passed(Scope *scope, PythonCall *call)
     leave(forecast);
 }
 
-// The change has probably voided other calls too. They all go now, so that one scan starts them again together.
+// The program has changed something that `call` read, and other calls have probably read it too. All of those are
+// dropped now, so that one scan starts them again together.
 static void voided(Scope *scope, PythonCall *call)
 {
     Forecast *forecast = enter(scope);

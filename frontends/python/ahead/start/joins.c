@@ -50,7 +50,7 @@ PyObject *joins_join(Scout *scout, PyObject *const *parts, size_t count)
     return entry ? scout_hold(scout, PyTuple_GET_ITEM(entry, 0)) : NULL;
 }
 
-// It goes from the newest entry, since that may be all that holds an older one's text as its part.
+// This starts at the newest entry, since that may be all that still holds an older entry's text, as one of its parts.
 void joins_sweep(PyObject *joins)
 {
     PyObject *keys = joins ? PyDict_Keys(joins) : NULL;

@@ -22,8 +22,9 @@ typedef struct {
     bool met_object;              // the blocker stands for one that the scout made
 } Launch;
 
-// A result may hold parts of the arguments. That of a catalog's function is taken to leave its client or model alone,
-// which unknown code that is given the result would otherwise count as changing.
+// The unknown for a result that has not arrived, which may hold parts of the arguments. The result of a catalog's
+// function is taken not to hold its client or model. Otherwise any unknown code that is given the result would count as
+// changing that.
 static PyObject *unknown_answer(Scout *scout, const Cause *cause, const Annotated *function, const Arguments *arguments)
 {
     Arguments sources = *arguments;
@@ -112,7 +113,7 @@ PyObject *finish_awaited_call(Scout *scout)
     return result_of(scout, forecast_track(scout->forecast, call), &arguments);
 }
 
-// False if the scan has stopped.
+// Makes real objects of the call's arguments, or sets its `blocker`. Returns false if the scan has stopped.
 static bool settle_arguments(Scout *scout, Launch *launch)
 {
     Settling settling = settling_begin(scout, DEPTH_READS);
@@ -159,8 +160,8 @@ static const Cause *read_barrier(Scout *scout, const char *resource)
     return cause;
 }
 
-// Equal calls are claimed in order. Until it is known whether the program makes this one, it is not known which
-// result goes to a later one.
+// The key of a call in the scout's table `doubtful`, or NULL. Equal calls are claimed in order. Until it is known
+// whether the program makes this one, it is not known which result goes to a later one.
 static GBytes *doubt_key(const Launch *launch)
 {
     if (!launch->arguments || launch->plan.function->external.annotation == ANNOTATION_PURE)

@@ -89,7 +89,7 @@ def _of_frozendict(mapping: Any) -> Parts:
 
 
 def _annotations_of(function: Any) -> Parts:
-    """From Python 3.14 on, asking for them would run the code that computes them. That code stands for them."""
+    """Reads a function's annotations. From Python 3.14 that would run code, so the code is read in their place."""
     compute = getattr(function, "__annotate__", None)
     if type(compute) is not FunctionType:
         return tuple(function.__annotations__.items()) if compute is None else (compute,)
@@ -209,13 +209,13 @@ def _order_of(table: OrderedDict[Any, Any]) -> Parts:
 
 
 def _of_generator(generator: Any) -> Parts:
-    """The generator behind the functions of `random` is a source of noise, as the clock is, and not a setting."""
+    """Reads a random generator. The one behind the functions of `random` counts as noise, as the clock does."""
     is_shared = generator is getattr(sys.modules.get("random"), "_inst", None)
     return () if is_shared else sys.modules["_random"].Random.getstate(generator)
 
 
 def _of_file(file: Any) -> Parts | None:
-    """A file that is only written is a tool. One that can be read has a position and contents, which are hidden."""
+    """Reads a file. One that is only written has no parts, and one that is readable has state that cannot be seen."""
     if any(file is each for each in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__)):
         return ()
     for inner in ("buffer", "raw"):

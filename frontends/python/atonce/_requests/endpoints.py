@@ -38,7 +38,7 @@ _STATEFUL_TOOLS = {"file_search", "fileSearch", "retrieval", "mcp", "mcp_toolset
 
 
 def may_be_for_model(method: str, url: str) -> bool:
-    """What can be told without the body."""
+    """Whether a request may go to a model, as far as that can be told without its body."""
     return method.upper() == "POST" and any(path.search(url.partition("?")[0]) for path, _ in _PATHS)
 
 

@@ -81,7 +81,9 @@ class Exchanges:
             return self._attempts[number]
 
     def take_key(self, request: Request, attempt: Attempt) -> bytes:
-        """Two pure calls share a reply only if they are equal, since an argument such as a seed may stand for a sample.
+        """Returns the key under which the reply to a request is kept.
+
+        Two pure calls share a reply only if they are equal, since an argument such as a seed may stand for a sample.
 
         The store numbers equal sampled requests. Those within one pure call are numbered here.
         """
@@ -115,7 +117,7 @@ class Exchanges:
             self.entry.store.warn(name, topic, f"a call of {name} is not stored: {reason}")
 
     def end_attempt(self, number: int, exception: BaseException | None, reading: object, saw_strays: bool) -> None:
-        """`saw_strays`: meanwhile a thread sent a request whose owner is unknown."""
+        """Closes an attempt. `saw_strays` says that meanwhile a thread sent a request whose owner is unknown."""
         if saw_strays and self.made == NONE:
             self.note(SENT)
             self.warn("stray", "another thread sent a request to a model meanwhile, which may have been on its behalf")
@@ -246,7 +248,10 @@ class Exchange:
         bill.note_sent()
 
     def begin(self, status: int, headers: Headers, *, is_decoded: bool = False) -> bool:
-        """Returns whether the body is wanted. `is_decoded`: the client has undone its Content-Encoding."""
+        """Takes a reply's status and headers, and returns whether its body is wanted.
+
+        `is_decoded` says that the client has undone the Content-Encoding.
+        """
         if self._bill:
             self._bill.note_status(status)
         if (self.is_open or self._bill) and status == 200:
@@ -291,7 +296,7 @@ class Exchange:
         self.give_up()
 
     def give_up(self) -> None:
-        """Does nothing once the reply has been kept."""
+        """Ends an exchange that has no good reply. It does nothing once the reply has been kept."""
         self._settle_bill()
         if self.is_open:
             self._attempt.unanswered.add(self._digest)
@@ -332,7 +337,7 @@ end_attempt = Exchanges.end_attempt  # for calls/requests.c
 
 @atexit.register
 def _give_up_unread() -> None:
-    """The store waits at exit for replies that are on their way, but nobody will read these."""
+    """Gives up the replies that nobody will read now, since the store would wait for them at exit."""
     _exiting.set()
     for exchange in list(_unread):
         exchange.give_up()
@@ -353,7 +358,10 @@ def is_wanted(method: str, url: object) -> bool:
 
 
 def open_exchange(url: str, headers: Headers, body: bytes | None) -> Exchange | None:
-    """None if the request is simply to be sent. `body` is None if only the client may read it."""
+    """Begins to follow a request, or returns None if it is simply to be sent.
+
+    `body` is None if only the client may read it.
+    """
     request = Request(url, headers, body or b"")
     if body is not None and not endpoints.is_for_model(url, request.fields):
         return None

@@ -4,7 +4,7 @@ from atonce._requests.replies import is_failed_ending, reports_failure
 
 
 def holds_failed_generation(result: object) -> bool:
-    """A result that is only the answer's text no longer shows how that ended."""
+    """Whether any part of the result says that its generation failed. A bare text no longer shows that."""
     pending, seen = [result], set()
     while pending:
         part = pending.pop()

@@ -15,7 +15,7 @@ PLACEHOLDER = "unset-while-replaying-"  # and the variable's name
 
 
 def _environment() -> dict[bytes, bytes]:
-    """Looking here does not count among the things that the running call has read."""
+    """The environment's own dict. Reading it does not count among the things that the running call has read."""
     variables: dict[bytes, bytes] = vars(os.environ).get("_data", {})
     return variables
 
@@ -30,9 +30,10 @@ def missing_among(names: list[bytes]) -> list[str]:
 
 
 def _is_needed() -> bool:
-    """False if the reader would do without, or would set the variable itself, as `load_dotenv` does.
+    """Whether the code that reads a missing variable should get the placeholder.
 
-    The program's own `os.getenv` may choose another path, and so it sees the truth. A library's only looks for the key.
+    It should not if it would set the variable itself, as `load_dotenv` does. Nor should the program's own `os.getenv`,
+    which may choose another path by the answer. A library's `os.getenv` only looks for the key, and gets it.
     """
     from atonce._objects import is_users  # here, so that importing atonce.ai stays quick
 

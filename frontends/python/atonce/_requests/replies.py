@@ -46,7 +46,7 @@ class Reply(NamedTuple):
         return bool(re.search("event-stream|ndjson|jsonl", _header(self.headers, "content-type")))
 
     def has_error(self) -> bool:
-        """An earlier release may have stored a failed generation, which it took for an answer."""
+        """Whether this is a failed generation, which an earlier release may have taken for an answer and stored."""
         if not _FAILURE_WORDS.search(self.body.lower()):
             return False
         transcript = Transcript(self.headers, is_decoded=True)
@@ -67,7 +67,10 @@ class Reply(NamedTuple):
 
 
 def _decompressor(encoding: str) -> Callable[[bytes], bytes]:
-    """A client offers only the encodings whose libraries it has imported. Raises ValueError for any other."""
+    """Returns a function that decodes a body piece by piece. Raises ValueError for an unknown encoding.
+
+    A client offers only the encodings whose libraries it has imported, so none is imported here.
+    """
     if encoding in ("", "identity"):
         return bytes
     if encoding in ("gzip", "x-gzip", "deflate"):
@@ -138,7 +141,7 @@ class Transcript:
     """
 
     def __init__(self, headers: Headers, is_decoded: bool, may_be_text: bool = False) -> None:
-        """`may_be_text`: the request was for a transcription, which need not come as JSON."""
+        """`may_be_text` says that the request was for a transcription, which need not come as JSON."""
         self._plain_types = _MEDIA_TYPES + (("text/plain", "text/vtt", "application/x-subrip") if may_be_text else ())
         self._headers = [each for each in headers if each[0].lower() not in _FRAMING and not is_credential(each[0])]
         self._type = _header(headers, "content-type")

@@ -45,7 +45,7 @@ def _replay(aiohttp: ModuleType, reply: Reply, request: Any) -> Any:
 
 
 class _Ending:
-    """A reader has no room for another attribute, so its exchange lies among the callbacks for its end."""
+    """A callback for the end of a body. It also holds the exchange, for which aiohttp's reader has no attribute."""
 
     def __init__(self, exchange: Exchange) -> None:
         self.exchange = exchange

@@ -80,13 +80,13 @@ class _RecordedFile:
 
 
 def record(response: Any, exchange: Exchange) -> None:
-    """Takes an `http.client.HTTPResponse` whose body is still to be read."""
+    """Lets the exchange see the body of an `http.client.HTTPResponse` as the program reads it."""
     if exchange.begin(response.status, response.getheaders()):
         response.fp = _RecordedFile(response.fp, response.chunked, exchange)
 
 
 def whole_body(body: object, encoding: str) -> bytes | None:
-    """None for a file or an iterator, which only the client may read."""
+    """A request's body as bytes; None for a file or an iterator, which only the client may read."""
     if isinstance(body, str):
         return body.encode(encoding)
     return bytes(body or b"") if isinstance(body, bytes | bytearray | memoryview | None) else None

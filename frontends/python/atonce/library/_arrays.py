@@ -81,7 +81,7 @@ def _changed_copy(name: str, array: Any, other: object) -> Any:
 
 
 def change_array(method: Any, array: Any, other: Any, /) -> Any:
-    """The target gets a changed copy. What other names hold of the array is no longer known."""
+    """Stands for an in-place operator: returns a changed copy, and makes the original's contents unknown."""
     copy = _changed_copy(method.__name__, array, other)
     unknown_code(array)
     return copy

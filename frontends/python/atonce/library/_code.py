@@ -31,7 +31,7 @@ def is_followed(thing: object) -> bool:
 
 
 def package_of(thing: object) -> ModuleType | None:
-    """A package that is followed counts as none."""
+    """The installed package that `thing` comes from, or None. A package that the scout follows counts as none."""
     return None if counts_as_users(thing) else _objects.package_of(thing)
 
 
@@ -65,7 +65,7 @@ def is_genuine(section: str, name: str, member: Any) -> bool:
 
 
 def _is_made_by_library(function: Any) -> bool:
-    """For a function that `exec` made in a namespace of its own: a template's, or one that a library has as its own."""
+    """Whether `exec` made the function in a namespace of its own, for a Jinja template or for a library's module."""
     if type(function) is not FunctionType or "__name__" in function.__globals__:
         return False
     environment = function.__globals__.get("environment")

@@ -188,7 +188,7 @@ def is_superset(members: Any, items: Any, /) -> Any:
 
 
 def intersect(members: Any, /, *others: Any) -> Any:
-    """It reads no further once it has found all its members."""
+    """Stands for `set.intersection`, which reads an iterable no further once it has found all its own members."""
     for other in others:
         found = set()
         for item in other:
@@ -274,7 +274,7 @@ def all_of(items: Any, /) -> bool:
 
 
 def sum_quickly(items: Any, /, start: Any = 0) -> Any:
-    """Adding up sequences takes quadratic time, and nothing can interrupt it."""
+    """Calls `sum`, but refuses many sequences: adding them takes quadratic time, and nothing can interrupt it."""
     return NotImplemented if isinstance(start, (list, tuple)) and len(items) > _MOST_ADDED else sum(items, start)
 
 

@@ -177,7 +177,11 @@ def _rest_of_text(file: Any, content: bytes, position: int, unread: str) -> Any:
 
 @native("inspects")
 def _state_of(file: Any, hidden: Any) -> Any:
-    """Its name, whether it is only read, the lines that are known to follow, whether more may, and its empty text."""
+    """Returns what the twin of an open file needs, or NotImplemented.
+
+    That is its name, whether it is only read, the lines that are known to follow, whether more may follow them, and an
+    empty text of its type.
+    """
     is_text = type(file) is io.TextIOWrapper
     raw = getattr(file.buffer if is_text else file, "raw", None)
     if file.closed or type(raw) is not io.FileIO or (is_text and not hidden):
@@ -242,7 +246,7 @@ def _reading_rows(lines: Any, dialect: Any, options: Any) -> Iterator[Any]:
 
 
 def read_rows(lines: Any, /, *dialect: Any, **options: Any) -> Any:
-    """A generator may make calls for its lines, so it is asked for no more of them than the program would ask."""
+    """Stands for `csv.reader`. A generator may make calls for its lines, so it is read no further than needed."""
     is_lazy = is_known(lines) and type(lines) is GeneratorType
     return _reading_rows(lines, dialect, options) if is_lazy else iter(_rows_in(list(lines), dialect, options))
 

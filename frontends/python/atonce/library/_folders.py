@@ -18,7 +18,10 @@ def _entries_in(folder: Any) -> list[os.DirEntry[Any]]:
 
 @native("reads")
 def _kind_of_entry(question: str, entry: Any, follows_links: Any) -> Any:
-    """Whether the answer depends on a link's target, and the answer. The entry would keep what it found out."""
+    """Answers a question such as `is_dir` about a `DirEntry`, without asking the entry, which would cache that.
+
+    Returns whether the answer depends on a link's target, and the answer.
+    """
     try:
         mode = os.lstat(entry.path).st_mode
     except OSError:  # the entry remembers what it was
@@ -86,7 +89,7 @@ def walk(top: Any, topdown: Any = True, onerror: Any = None, followlinks: Any = 
 
 
 def of_walk(generator: Any, inner: Any) -> Iterator[Any]:
-    """Python 3.11 walks by recursion. Later ones keep a stack of the folders that are to come."""
+    """Goes on with an `os.walk`. Python 3.11 walks by recursion, and later ones keep a stack of the folders to come."""
     state = variables_of(generator)
     top, follows_links = state["top"], state["followlinks"]
     if "dirs" not in state or not state["topdown"] or state["onerror"] is not None:

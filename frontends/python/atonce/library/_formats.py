@@ -108,7 +108,7 @@ def _folders_of(environment: Any) -> Any:
 
 @native("reads")
 def _template_named(environment: Any, name: str) -> Any:
-    """It leaves the environment's cache as it is."""
+    """Finds a Jinja template by name, without changing the environment's cache."""
     cache = environment.cache
     kept = getattr(cache, "_mapping", cache or {}).get((ref(environment.loader), name))
     is_fresh = kept is not None and (not environment.auto_reload or kept.is_up_to_date)
@@ -135,7 +135,7 @@ def _names_in(code: CodeType) -> list[str]:
 
 
 def render(template: Any, /, *arguments: object, **keywords: object) -> Any:
-    """A template can change what it is given, so it gets copies."""
+    """Renders a Jinja template on copies of its arguments, and refuses if the template has changed them."""
     functions = [template.root_render_func, *template.blocks.values()]
     words = {each for function in functions for each in (*_names_in(function.__code__), *function.__code__.co_consts)}
     has_own_globals = bool(template.globals.maps[0])

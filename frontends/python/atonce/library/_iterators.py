@@ -67,7 +67,7 @@ def of_sequence(iterator: Any) -> Any:
 
 
 def of_indexed(iterator: Any) -> Any:
-    """The iterator over what has `__getitem__` and no iterator of its own, as an array has not."""
+    """The twin of an iterator over an object that has `__getitem__` but no iterator of its own, such as an array."""
     _, (sequence,), index = _reduced(iterator)
     if type(sequence).__name__ == "ndarray":
         return (sequence[place] for place in range(index, len(sequence)))
@@ -148,7 +148,7 @@ def of_zip(iterator: Any) -> Any:
 
 
 def _last_items(function: Any, sources: Any) -> Any:
-    """If it is the function that is running, and no source, the arguments that it was given; otherwise None."""
+    """The arguments that `function` was given if it is running now; None if a source is running instead."""
     if not descending():
         return None
     items = [previous(source) for source in sources]
@@ -223,7 +223,7 @@ def of_batched(iterator: Any) -> Any:
 
 
 def _unless_running(iterator: Any) -> Iterator[Any]:
-    """For an iterator that keeps items on the C stack while it asks its source for more."""
+    """Goes on with an iterator that keeps items on the C stack while it asks its source for more."""
     yield from list(iterator) if descending() else iterator
 
 
@@ -454,6 +454,6 @@ def of_zip_longest(iterator: Any) -> Any:
 
 @native("inspects")
 def _without_gaps(sources: tuple[Any, ...]) -> Any:
-    """`zip_longest` leaves a hole in its tuple where a source has ended."""
+    """The sources of a `zip_longest`, or NotImplemented if one has ended, which leaves a hole in the tuple."""
     present = gc.get_referents(sources)
     return present[::-1] if len(present) == len(sources) else NotImplemented

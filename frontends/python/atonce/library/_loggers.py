@@ -87,7 +87,7 @@ def _structlog_routes(logger: object) -> Any:
 
 
 class Structured:
-    """For a logger of structlog's. What is bound to it shows only in its output, so that is not kept."""
+    """The twin of a logger of structlog's. What is bound to it shows only in its output, so that is not kept."""
 
     def __init__(self, real: Any) -> None:
         self.real = real

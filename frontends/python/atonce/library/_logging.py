@@ -85,14 +85,17 @@ def logger_named(name: Any = None) -> Any:
 
 @native("inspects")
 def _existing_logger(name: Any) -> Any:
-    """To make a logger would be seen, and one that is yet to be made has no filters, so the root does for it."""
+    """Returns the logger of that name if it exists, and otherwise the root.
+
+    The program could notice if the scout made a logger. A new one would have no filters, so the root serves as well.
+    """
     logging = sys.modules["logging"]
     found = logging.root.manager.loggerDict.get(name) if type(name) is str else None
     return found if issubclass(type(found), logging.Logger) else logging.root
 
 
 def configure(**options: Any) -> None:
-    """What `basicConfig` is given may be written to from now on."""
+    """Stands for `basicConfig`. The file, stream or handlers that it is given may be written to from now on."""
     if "filename" in options:
         change_path(options["filename"])
     if options.get("stream") is not None:

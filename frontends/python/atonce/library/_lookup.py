@@ -158,7 +158,7 @@ def shape_of(kind: type) -> str:
 
 
 def _extended_shape(kind: type) -> str:
-    """That of a list, a dict or a string, if the user's subclass only adds to its methods."""
+    """The shape of a user's subclass of list, dict or str. It is the base's if the subclass only adds methods."""
     *own, base = (each for each in ancestry(kind) if full_name(each) not in _EMPTY_BASES)
     names = {name for each in own for name in members(each)} - _OVERRIDABLE
     if not own or not all(map(counts_as_users, own)) or names & {*members(base), "__del__"}:
@@ -167,7 +167,7 @@ def _extended_shape(kind: type) -> str:
 
 
 def _is_rebuilt_by_user(kind: type) -> bool:
-    """`deepcopy` and `asdict` call the constructor of a subclass of a built-in type."""
+    """Whether `deepcopy` and `asdict` would call a constructor of the user's, in a subclass of a built-in type."""
     makers = (members(each).keys() & {"__init__", "__new__"} for each in ancestry(kind) if counts_as_users(each))
     return issubclass(kind, (list, dict, str)) and not _is_enumeration(kind) and any(makers)
 

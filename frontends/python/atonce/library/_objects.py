@@ -46,7 +46,10 @@ def attributes(*values: Any) -> Any:
 
 
 def named_only(*sources: object, **attributes: object) -> Any:
-    """From Python 3.13 a namespace may also be given pairs, which it would read from the program's own iterator."""
+    """Makes a `SimpleNamespace` from keywords alone.
+
+    From Python 3.13 it may also be given pairs, but it would read those from the program's own iterator.
+    """
     return NotImplemented if sources else SimpleNamespace(**attributes)
 
 
@@ -64,7 +67,10 @@ def execute(source: Any, globals: Any = None, locals: Any = None, **options: Any
 
 
 def on_function(inspector: Any, function: Any, /) -> Any:
-    """Other objects may run code of the user's when they are inspected, and from Python 3.14 so may annotations."""
+    """Calls a function of `inspect`, but only on a plain function.
+
+    Inspecting any other object may run code of the user's. From Python 3.14, so may reading annotations.
+    """
     is_plain = type(function) is FunctionType and "__wrapped__" not in vars(function)
     is_lazy = inspector.__name__ == "signature" and getattr(function, "__annotate__", None) if is_plain else False
     return inspector(function) if is_plain and not is_lazy else NotImplemented
@@ -128,7 +134,7 @@ def copy_afresh(value: object, memo: object = None) -> Any:
 
 
 def deep_copy(value: Any, memo: Any = None, /) -> Any:
-    """For a value that holds instances. Parts that it holds twice are copied twice."""
+    """Stands for `deepcopy` of a value that holds instances. Parts that it holds twice are copied twice."""
     if type(value) is list:
         return [deepcopy(item) for item in value]
     if type(value) is dict:

@@ -31,7 +31,7 @@ def _has_label(labels_of: Any, axis: str, label: object) -> bool:
 
 @native("inspects")
 def _is_method(table: object, name: str) -> bool | None:
-    """None if its class has no such name."""
+    """Whether the table's class has a method of this name; None if it has no such name at all."""
     member = member_of(type(table), name)
     return None if member is None else callable(member) and not isinstance(member, type)
 
@@ -59,7 +59,7 @@ def _row(frame: Any, values: Any, place: int) -> Any:
 
 
 class Table:
-    """For a frame, a series or an index. `written` labels columns of a frame, or items of a series.
+    """The twin of a frame, a series or an index. `written` labels columns of a frame, or items of a series.
 
     While `_written` is empty, an annotated call is given `_real` in its place (ahead/overlay/settle.c).
     """
@@ -153,7 +153,7 @@ class Table:
         return _finished(unknown([func(item, *extra) for item in items]))
 
     def _rows_to_come(self) -> Any:
-        """From the one that a function under way has been given. There are none if that cannot be told."""
+        """The rows from the one that the running function was given; none if that row cannot be told."""
         first = _place_of(self._real, *running_argument(0)) if descending() else 0
         return () if first is None else (row for _, row in self._rows_from(first))
 
@@ -170,7 +170,7 @@ class Table:
 
 
 class Indexer:
-    """For `at`, `iat`, `loc` and `iloc`."""
+    """The twin of a table's `at`, `iat`, `loc` or `iloc`."""
 
     def __init__(self, table: Any, name: str) -> None:
         self.table, self.real, self.is_by_label = table, _attribute(table._real, name), name in ("at", "loc")
@@ -207,7 +207,7 @@ def _rows(frame: Any, values: Any, first: int, written: Any) -> Iterator[Any]:
 
 @native("inspects")
 def _is_plain_series(series: Any) -> bool:
-    """That of categories applies a function to each category."""
+    """Whether it is a series, but not one of categories, which applies a function to each category instead."""
     return _sort_of(series) == "series" and series.dtype.name != "category"
 
 
@@ -219,7 +219,7 @@ def _place_of(frame: Any, row: Any = None) -> Any:
 
 @native("inspects")
 def _changed_options(method: Any, arguments: Any, options: Any) -> Any:
-    """Those that are not the method's defaults."""
+    """The options of a call that differ from the method's defaults, by name."""
     code = method.__code__
     names = code.co_varnames[2 : code.co_argcount]
     defaults = dict(zip(names[::-1], method.__defaults__[::-1], strict=False)) | (method.__kwdefaults__ or {})
@@ -265,7 +265,11 @@ def _holdings(generator: object) -> tuple[object, list[Any]]:
 
 
 def _place_in_chunk(scope: object, chunk: Any) -> int | None:
-    """A loop's counter is no object. It is found if the variables are just the array, and it and the length twice."""
+    """How far a Cython generator's loop over `chunk` has got, or None.
+
+    The counter is a C integer, so it is read from memory. It is trusted only if the generator's variables are exactly
+    the chunk, the counter twice and the chunk's length twice.
+    """
     import ctypes
 
     words = memoryview(ctypes.string_at(id(scope), type(scope).__basicsize__)).cast("q").tolist()[2:]

@@ -20,7 +20,11 @@ def _are_plain(arguments: Any) -> bool:
 
 
 def _is_plain_dataset(dataset: Any) -> bool:
-    """Another format may be the user's function, and an image or a sound is decoded from a file or fetched."""
+    """Whether the scout may read a dataset's rows.
+
+    It may not if the dataset has a format, which may be a function of the user's, or a column such as an image, which
+    is decoded from a file or fetched.
+    """
     decodes = dataset._info.features._column_requires_decoding
     return dataset._format_type is None and not any(decodes.values())
 
@@ -38,7 +42,7 @@ def _ask_dataset(method: Any, data: Any, state: object, *arguments: Any) -> Any:
 
 
 def _state_of(data: Any) -> Any:
-    """An unknown if the scout has passed code that may have changed the dataset, or that of the column."""
+    """Reads a dataset, or that of a column, only to get an unknown if the scout has passed code that may change it."""
     return _state_of(data.source) if type(data).__name__ == "Column" else data._format_type
 
 
@@ -181,7 +185,7 @@ def of_polars_items(generator: Any, items: Any) -> Iterator[Any]:
 
 
 def get_mapped(attribute: Any, instance: Any, owner: Any = None) -> Any:
-    """An attribute that is not loaded takes a query, which is the program's to make."""
+    """Reads a mapped attribute. One that is not loaded is unknown, since only the program may make its query."""
     if instance is None:
         return attribute
     if attribute.impl.supports_population and attribute.key in instance.__dict__:
@@ -191,7 +195,7 @@ def get_mapped(attribute: Any, instance: Any, owner: Any = None) -> Any:
 
 @native("inspects")
 def _is_plain_column(attribute: Any) -> bool:
-    """A validator or a relationship may store something else, or change other objects."""
+    """Whether setting the attribute only stores the value. A validator or a relationship may do more."""
     return type(attribute.impl).__name__.lstrip("_") == "ScalarAttributeImpl" and not attribute.impl.dispatch.set
 
 
@@ -211,7 +215,7 @@ def _parts_of(row: Any) -> tuple[Any, Any, bool]:
 
 
 class Row:
-    """For a row of a result, or its view as a mapping."""
+    """The twin of a row of a result, or of its view as a mapping."""
 
     def __init__(self, real: Any) -> None:
         self._values, self._mapping, self._is_mapping = _parts_of(real)

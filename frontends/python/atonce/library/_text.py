@@ -89,7 +89,7 @@ def format_mapping(template: Any, mapping: Any, /) -> Any:
 
 @native("inspects")
 def _formats_plainly(formatter: object) -> bool:
-    """LangChain's strict formatter only refuses some of what `str.format` takes."""
+    """Whether it formats as `str.format` does. LangChain's strict formatter differs only in refusing more."""
     return class_name(type(formatter)) in ("string.Formatter", "langchain_core.utils.formatting.StrictFormatter")
 
 
@@ -100,7 +100,7 @@ def format_with(formatter: Any, template: Any, /, *arguments: Any, **keywords: A
 
 
 def text_of_reply(reply: Any) -> Any:
-    """httpx decodes piece by piece, in C."""
+    """Stands for the `text` of an httpx response, which httpx itself decodes piece by piece, in C."""
     return reply._text if "_text" in reply.__dict__ else reply.content.decode(reply.encoding or "utf-8", "replace")
 
 

@@ -50,7 +50,10 @@ def fold(function: Any, items: Any, /, *initial: Any) -> Any:
 
 @native("inspects")
 def _is_librarys_own(function: object, kind: type) -> bool:
-    """What a client caches, such as a group of its methods, is of use to a call only as the very object."""
+    """Whether a cached property belongs to a library's object, such as a client.
+
+    What it caches, such as a group of the client's methods, is of use to a call only if it is the very same object.
+    """
     return package_of(function) is not None and shape_of(kind) != "record"
 
 
@@ -65,7 +68,7 @@ def get_cached(descriptor: Any, instance: Any, owner: Any = None) -> Any:
 
 @native("inspects")
 def _implementation(wrapper: Any, kind: type) -> Any:
-    """An abstract class could run the user's code to tell what derives from it."""
+    """The function that `singledispatch` chooses. It refuses abstract classes, which could run the user's code."""
     registry = wrapper.registry
     if any(type(each) is not type for each in registry) or kind.__module__.startswith("atonce"):
         return NotImplemented
@@ -77,7 +80,7 @@ def dispatch(wrapper: Any, first: Any, /, *arguments: Any, **keywords: Any) -> A
 
 
 class Cache:
-    """`lru_cache`, but that it forgets nothing."""
+    """Stands for `lru_cache`, except that it forgets nothing."""
 
     def __init__(self, function: Any, results: Any) -> None:
         self.__wrapped__ = function

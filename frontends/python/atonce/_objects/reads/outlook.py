@@ -34,7 +34,7 @@ class Threat(IntEnum):
 
 
 def _with_attributes(holder: Any) -> Iterator[object]:
-    """The scout's overlay notes a change to an attribute as one to the dict that holds it."""
+    """Yields an object and the dict of its attributes, which is where the scout's overlay notes a change to one."""
     yield holder
     if steps.is_class(holder):
         yield from get_referents(members(holder))

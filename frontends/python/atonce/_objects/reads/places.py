@@ -70,7 +70,7 @@ def is_class(value: object) -> bool:
 
 
 def is_one_of(value: object, kinds: tuple[type, ...]) -> bool:
-    """Compares by identity, since a metaclass may define `==`."""
+    """Whether the value's class is among `kinds`. It compares by identity, since a metaclass may define `==`."""
     return id(type(value)) in map(id, kinds)
 
 
@@ -129,7 +129,7 @@ def own(value: Any, name: str) -> Any:
 
 
 def own_names(value: Any, _: None) -> Any:
-    """An attribute that a `cached_property` fills is left out."""
+    """The names of an object's own attributes, as one text, without those that a `cached_property` fills."""
     names = (name for name in list(attribute_dict(value) or ()) if type(name) is str)
     return "\n".join(name for name in names if type(member_of(type(value), name)) is not cached_property)
 

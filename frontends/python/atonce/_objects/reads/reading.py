@@ -49,7 +49,7 @@ def _sheet_of_globals(usage: Usage, names: dict[str, Any], mode: Mode) -> Sheet:
 
 
 def _sheet_of_root(step: steps.Step, key: int | str | None, value: object, mode: Mode) -> Sheet:
-    """For the annotated function, its code, defaults and closure. For an argument, all that it holds."""
+    """The sheet of the annotated function's code, defaults and closure, or of all that an argument holds."""
     known = _of_roots.get((id(value), step, key, mode))
     sheet = known() if known else None
     if not sheet or not _is_reusable(sheet):
