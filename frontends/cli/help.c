@@ -10,9 +10,9 @@ enum { HELP_COLUMN = 24 };
 
 typedef struct {
     const char *term, *meaning;
-} Definition;
+} HelpEntry;
 
-static const Definition statuses[] = {
+static const HelpEntry statuses[] = {
     {"0", "Done"},
     {"1", "The program failed, or traces differ"},
     {"2", "Wrong usage, or an error in the source"},
@@ -20,7 +20,7 @@ static const Definition statuses[] = {
     {0},
 };
 
-static const Definition variables[] = {
+static const HelpEntry variables[] = {
     {"ATONCE_PYTHON", "The interpreter for .py programs"},
     {"ATONCE_DISABLE", "If 1, Python runs in order"},
     {"OPENAI_BASE_URL", "The server for model calls"},
@@ -30,7 +30,7 @@ static const Definition variables[] = {
     {0},
 };
 
-static const Definition strategies[] = {
+static const HelpEntry strategies[] = {
 #define X(name, text, summary) {text, summary},
     STRATEGIES(X)
 #undef X
@@ -116,7 +116,7 @@ static void roff_code(const char *lines)
 
 static const Page roff_page = {roff_heading, roff_paragraphs, roff_definition, roff_code};
 
-static void define_all(const Page *page, const Definition *definitions)
+static void define_all(const Page *page, const HelpEntry *definitions)
 {
     for (; definitions->term; definitions++)
         page->definition(definitions->term, definitions->meaning);

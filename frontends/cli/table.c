@@ -5,12 +5,12 @@ enum { GAP = 2 };
 typedef struct {
     Alignment alignment;
     int width;
-} Column;
+} TableColumn;
 
 typedef struct {
     char *text;
     Style style;
-} Cell;
+} TableCell;
 
 struct Table {
     GArray *columns, *cells;
@@ -18,14 +18,14 @@ struct Table {
 
 static void clear_cell(void *cell)
 {
-    g_free(((Cell *)cell)->text);
+    g_free(((TableCell *)cell)->text);
 }
 
 Table *table_new(void)
 {
     Table *table = g_new(Table, 1);
-    table->columns = g_array_new(FALSE, FALSE, sizeof(Column));
-    table->cells = g_array_new(FALSE, FALSE, sizeof(Cell));
+    table->columns = g_array_new(FALSE, FALSE, sizeof(TableColumn));
+    table->cells = g_array_new(FALSE, FALSE, sizeof(TableCell));
     g_array_set_clear_func(table->cells, clear_cell);
     return table;
 }
@@ -47,23 +47,23 @@ static int width_of(const char *text)
     return width;
 }
 
-static Column *column_of(const Table *table, unsigned cell)
+static TableColumn *column_of(const Table *table, unsigned cell)
 {
-    return &g_array_index(table->columns, Column, cell % table->columns->len);
+    return &g_array_index(table->columns, TableColumn, cell % table->columns->len);
 }
 
 void table_column(Table *table, const char *title, Alignment alignment)
 {
-    Column column = {.alignment = alignment};
+    TableColumn column = {.alignment = alignment};
     g_array_append_val(table->columns, column);
     table_cell(table, STYLE_STRONG, g_strdup(title));
 }
 
 void table_cell(Table *table, Style style, char *text)
 {
-    Column *column = column_of(table, table->cells->len);
+    TableColumn *column = column_of(table, table->cells->len);
     column->width = MAX(column->width, width_of(text));
-    Cell cell = {text, style};
+    TableCell cell = {text, style};
     g_array_append_val(table->cells, cell);
 }
 
@@ -72,8 +72,8 @@ void table_print(const Table *table)
     // Spaces are written only before the next text, so that no line ends in them.
     int spaces = 0;
     for (unsigned i = 0; i < table->cells->len; i++) {
-        const Cell *cell = &g_array_index(table->cells, Cell, i);
-        const Column *column = column_of(table, i);
+        const TableCell *cell = &g_array_index(table->cells, TableCell, i);
+        const TableColumn *column = column_of(table, i);
         int slack = column->width - width_of(cell->text);
         spaces += column->alignment == ALIGN_RIGHT ? slack : 0;
         if (*cell->text) {

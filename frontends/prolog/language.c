@@ -113,7 +113,7 @@ static void report_ball(Logic *logic, Span goal, GError **error)
 {
     Span at = logic->ball_site ? g_array_index(logic->sites, Span, logic->ball_site) : goal;
     if (value_is(logic->ball, NODE_RECORD)) {
-        span_error(error, ERROR_SOURCE, at, "atonce does not have %s", ((Refusal *)value_record(logic->ball))->what);
+        span_error(error, ERROR_SOURCE, at, "atonce does not have %s", ((PlRefusal *)value_record(logic->ball))->what);
         return;
     }
     bool is_error = has_functor(logic, logic->ball, "error", 2);

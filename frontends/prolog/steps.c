@@ -23,7 +23,7 @@ struct PlNarrator {
 typedef struct {
     PlNarrator *narrator;
     const PlClause *clause;
-} Trial;
+} ClauseTrial;
 
 static void note_rules_of(PlNarrator *narrator, const RuleStore *store)
 {
@@ -138,7 +138,7 @@ static char *clause_text(const Logic *logic, const PlClause *clause)
 
 static Value try_clause(Machine *machine, void *data, const Value *arguments)
 {
-    const Trial *trial = data;
+    const ClauseTrial *trial = data;
     PlNarrator *narrator = trial->narrator;
     const PlTerm *head = trial->clause->head;
     machine_refund(machine);
@@ -168,7 +168,7 @@ static Expr *stand_in(void *data, Function *function)
         return NULL;
     Expr *body = g_hash_table_lookup(narrator->bodies, function);
     if (!body) {
-        Trial *trial = arena_copy(program->arena, &(Trial){narrator, clause}, sizeof(Trial));
+        ClauseTrial *trial = arena_copy(program->arena, &(ClauseTrial){narrator, clause}, sizeof(ClauseTrial));
         Function *host = program_add_host(program, function->name, function->arity, 0, try_clause, trial);
         Expr *call = expr_call(program, host, expr_variables(program, function->arity, function->parameters));
         body = expr_strict(program, variable_new(program, NULL), call, function->lowered->normal);

@@ -10,22 +10,22 @@ typedef struct {
     size_t used;
     char buffer[BUFFER_BYTES];
     GError **error;
-} Printer;
+} NormalFormPrinter;
 
-static bool flush(Printer *printer)
+static bool flush(NormalFormPrinter *printer)
 {
     size_t used = printer->used;
     printer->used = 0;
     return printer->console->write(printer->console->data, printer->buffer, used, printer->error);
 }
 
-static inline bool put(Printer *printer, char byte)
+static inline bool put(NormalFormPrinter *printer, char byte)
 {
     printer->buffer[printer->used++] = byte;
     return printer->used < BUFFER_BYTES || flush(printer);
 }
 
-static inline bool put_name(Printer *printer, const char *name)
+static inline bool put_name(NormalFormPrinter *printer, const char *name)
 {
     while (*name) {
         if (!put(printer, *name++))
@@ -34,14 +34,14 @@ static inline bool put_name(Printer *printer, const char *name)
     return true;
 }
 
-static inline void push(Printer *printer, Value term, intptr_t closing)
+static inline void push(NormalFormPrinter *printer, Value term, intptr_t closing)
 {
     values_push(&printer->waiting, term);
     values_push(&printer->waiting, value_of_small(closing));
 }
 
 // Prints the head of the next term. It is not inlined, so that no long-lived C frame keeps a printed term alive.
-static G_GNUC_NO_INLINE bool print_head(Printer *printer)
+static G_GNUC_NO_INLINE bool print_head(NormalFormPrinter *printer)
 {
     intptr_t closing = value_small(values_pop(&printer->waiting));
     Value term = value_resolve(values_pop(&printer->waiting));
@@ -65,14 +65,14 @@ static G_GNUC_NO_INLINE bool print_head(Printer *printer)
     return put(printer, printer->waiting.count > 0 ? ',' : '\n');
 }
 
-static G_GNUC_NO_INLINE void start(Printer *printer, const Function *term)
+static G_GNUC_NO_INLINE void start(NormalFormPrinter *printer, const Function *term)
 {
     push(printer, value_build(term->symbol, NULL), 0);
 }
 
 bool rec_print(Machine *machine, const Function *term, const Console *console, GError **error)
 {
-    Printer printer = {machine, machine_program(machine)->symbols, console, .error = error};
+    NormalFormPrinter printer = {machine, machine_program(machine)->symbols, console, .error = error};
     start(&printer, term);
     while (printer.waiting.count > 0) {
         if (!print_head(&printer))

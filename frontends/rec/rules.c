@@ -11,14 +11,14 @@ enum { MAX_CONDITIONS = 200, MAX_LEFT_CONSTRUCTORS = 2500 };
 typedef struct {
     GArray *clauses;
     Variable *label;
-} Definition;
+} FunctionRules;
 
 typedef struct {
     Expr *left, *right;
     bool equal;
-} Condition;
+} RuleCondition;
 
-static void definition_free(Definition *definition)
+static void definition_free(FunctionRules *definition)
 {
     g_array_unref(definition->clauses);
     g_free(definition);
@@ -29,14 +29,14 @@ static bool is_constant_constructor(const Expr *expr)
     return expr->kind == EXPR_CONSTANT && value_is_atom(expr->constant);
 }
 
-static Expr *guard(Program *program, Condition condition, Expr *body, Variable *label)
+static Expr *guard(Program *program, RuleCondition condition, Expr *body, Variable *label)
 {
     if (is_constant_constructor(condition.left))
-        condition = (Condition){condition.right, condition.left, condition.equal};
+        condition = (RuleCondition){condition.right, condition.left, condition.equal};
     if (!is_constant_constructor(condition.right)) {
         Function *compare = program->primitives[condition.equal ? PRIMITIVE_EQUAL : PRIMITIVE_NOT_EQUAL];
         Expr *test = expr_call(program, compare, (Expr *[]){condition.left, condition.right});
-        condition = (Condition){test, expr_constant(program, VALUE_TRUE), true};
+        condition = (RuleCondition){test, expr_constant(program, VALUE_TRUE), true};
     }
     Expr *next = expr_next(program, label);
     Alternative same = {.symbol = value_symbol(program->symbols, condition.right->constant),
@@ -56,7 +56,7 @@ static bool read_condition(RecLexer *lexer, RecScope *scope, GArray *conditions,
         !rec_term_read(lexer, scope, REC_TERM_CLOSED, &right, error) ||
         !rec_term_check_sort(&right, left.sort, "the other side of the condition has", error))
         return false;
-    Condition condition = {left.expr, right.expr, equal};
+    RuleCondition condition = {left.expr, right.expr, equal};
     g_array_append_val(conditions, condition);
     return true;
 }
@@ -73,7 +73,7 @@ static bool at_word(const RecLexer *lexer, const RecSpec *spec, const char *word
 // [if condition {and-if condition}]
 static bool read_conditions(RecLexer *lexer, RecScope *scope, Variable *label, Expr **body, GError **error)
 {
-    g_autoptr(GArray) conditions = g_array_new(false, false, sizeof(Condition));
+    g_autoptr(GArray) conditions = g_array_new(false, false, sizeof(RuleCondition));
     while (at_word(lexer, scope->spec, conditions->len == 0 ? "if" : "and-if")) {
         if (conditions->len == MAX_CONDITIONS) {
             span_error(error, ERROR_SOURCE, lexer->token.span, "a rule may have at most %d conditions", MAX_CONDITIONS);
@@ -83,16 +83,16 @@ static bool read_conditions(RecLexer *lexer, RecScope *scope, Variable *label, E
             return false;
     }
     for (guint i = conditions->len; i-- > 0;)
-        *body = guard(scope->spec->program, g_array_index(conditions, Condition, i), *body, label);
+        *body = guard(scope->spec->program, g_array_index(conditions, RuleCondition, i), *body, label);
     return true;
 }
 
-static Definition *definition_of(GHashTable *definitions, Program *program, Function *function)
+static FunctionRules *definition_of(GHashTable *definitions, Program *program, Function *function)
 {
-    Definition *definition = g_hash_table_lookup(definitions, function);
+    FunctionRules *definition = g_hash_table_lookup(definitions, function);
     if (!definition) {
-        definition = g_new(Definition, 1);
-        *definition = (Definition){g_array_new(false, false, sizeof(Clause)), variable_new(program, NULL)};
+        definition = g_new(FunctionRules, 1);
+        *definition = (FunctionRules){g_array_new(false, false, sizeof(Clause)), variable_new(program, NULL)};
         g_hash_table_insert(definitions, function, definition);
     }
     return definition;
@@ -117,7 +117,7 @@ static bool read_rule(RecLexer *lexer, RecScope *scope, GHashTable *definitions,
                    MAX_LEFT_CONSTRUCTORS);
         return false;
     }
-    Definition *definition = definition_of(definitions, scope->spec->program, function);
+    FunctionRules *definition = definition_of(definitions, scope->spec->program, function);
     if (!rec_lexer_take(lexer, REC_ARROW, "'->'", NULL, error) ||
         !rec_term_read(lexer, scope, REC_TERM_CLOSED, &right, error) ||
         !rec_term_check_sort(&right, left.sort, "the left-hand side has", error) ||
@@ -168,7 +168,7 @@ static bool read_passage(const RecSpec *spec, const RecPassage *passage, GHashTa
     return true;
 }
 
-static void define(Program *program, Function *function, const Definition *definition)
+static void define(Program *program, Function *function, const FunctionRules *definition)
 {
     Span at = function->span;
     g_autofree char *message =

@@ -19,17 +19,17 @@ typedef struct {
     GArray *declarations;
     GArray *sort_uses, *variables; // of RecToken
     GError **error;
-} Reader;
+} SpecReader;
 
 typedef struct {
-    Reader *reader;
+    SpecReader *reader;
     RecLexer lexer;
     GHashTable *variables;
     const char *section; // the last keyword
     unsigned depth;
 } File;
 
-static bool read_file(Reader *reader, Source *source, const char *section, unsigned depth);
+static bool read_file(SpecReader *reader, Source *source, const char *section, unsigned depth);
 
 char *rec_spelling_hint(const char *name, GHashTable *const *tables)
 {
@@ -63,7 +63,7 @@ static char *locate(const Source *importer, const char *name)
 }
 
 // Notes the file, and says whether it was not noted before.
-static bool is_new_path(Reader *reader, const char *path)
+static bool is_new_path(SpecReader *reader, const char *path)
 {
     char *real = realpath(path, NULL);
     return !real || g_hash_table_add(reader->paths, real);
@@ -71,7 +71,7 @@ static bool is_new_path(Reader *reader, const char *path)
 
 static bool import(File *file, const char *name, const char *section)
 {
-    Reader *reader = file->reader;
+    SpecReader *reader = file->reader;
     Span at = file->lexer.token.span;
     g_autofree char *path = locate(at.source, name);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
@@ -135,7 +135,7 @@ static bool same_signature(const RecOperation *left, const RecOperation *right)
     return same;
 }
 
-static bool refuse_second(const Reader *reader, const RecToken *name, const RecOperation *first)
+static bool refuse_second(const SpecReader *reader, const RecToken *name, const RecOperation *first)
 {
     Span at = first->name.span;
     span_error(reader->error, ERROR_SOURCE, name->span, "'%s' is already declared at %s:%u; give it another name",
@@ -144,7 +144,7 @@ static bool refuse_second(const Reader *reader, const RecToken *name, const RecO
 }
 
 // Two files may repeat a declaration, but not contradict each other.
-static bool declare(Reader *reader, const RecOperation *model, bool is_constructor)
+static bool declare(SpecReader *reader, const RecOperation *model, bool is_constructor)
 {
     RecSpec *spec = reader->spec;
     const RecOperation *earlier = g_hash_table_lookup(spec->operations, model->name.text);
@@ -163,7 +163,7 @@ static bool declare(Reader *reader, const RecOperation *model, bool is_construct
 static bool read_operation(File *file, bool is_constructor)
 {
     RecLexer *lexer = &file->lexer;
-    Reader *reader = file->reader;
+    SpecReader *reader = file->reader;
     RecOperation operation = {0};
     guint first = reader->sort_uses->len;
     if (!rec_lexer_take(lexer, REC_NAME, "a declaration such as 'plus : Nat Nat -> Nat'", &operation.name,
@@ -189,7 +189,7 @@ static bool read_operation(File *file, bool is_constructor)
 // name... : sort
 static bool read_variables(File *file)
 {
-    Reader *reader = file->reader;
+    SpecReader *reader = file->reader;
     g_autoptr(GArray) names = g_array_new(false, false, sizeof(RecToken));
     RecToken *sort = ARENA_NEW(reader->spec->program->arena, RecToken, 1);
     if (!read_names(file, names) || !rec_lexer_take(&file->lexer, REC_COLON, "':'", NULL, reader->error) ||
@@ -254,7 +254,7 @@ static bool read_item(File *file)
 }
 
 // An included file may be a fragment, which carries on the `section` that includes it and needs no END-SPEC.
-static bool read_file(Reader *reader, Source *source, const char *section, unsigned depth)
+static bool read_file(SpecReader *reader, Source *source, const char *section, unsigned depth)
 {
     RecSpec *spec = reader->spec;
     File file = {.reader = reader, .variables = g_hash_table_new(NULL, NULL), .section = section, .depth = depth};
@@ -267,7 +267,7 @@ static bool read_file(Reader *reader, Source *source, const char *section, unsig
     return fine;
 }
 
-static bool check_sorts(const Reader *reader)
+static bool check_sorts(const SpecReader *reader)
 {
     GHashTable *sorts = reader->spec->sorts;
     for (guint i = 0; i < reader->sort_uses->len; i++) {
@@ -283,7 +283,7 @@ static bool check_sorts(const Reader *reader)
 
 // A variable may hide another file's constant. It may not have the name of one in its own file, since nothing could
 // tell the two apart.
-static bool check_variables(const Reader *reader)
+static bool check_variables(const SpecReader *reader)
 {
     for (guint i = 0; i < reader->variables->len; i++) {
         const RecToken *variable = &g_array_index(reader->variables, RecToken, i);
@@ -305,7 +305,7 @@ static void add_constructors(Symbols *symbols, const GPtrArray *family)
     }
 }
 
-static void add_symbols(const Reader *reader)
+static void add_symbols(const SpecReader *reader)
 {
     Program *program = reader->spec->program;
     g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
@@ -346,7 +346,7 @@ RecSpec *rec_spec_read(Program *program, Source *source, GError **error)
     g_autoptr(GArray) declarations = g_array_new(false, false, sizeof(Declaration));
     g_autoptr(GArray) sort_uses = g_array_new(false, false, sizeof(RecToken));
     g_autoptr(GArray) variables = g_array_new(false, false, sizeof(RecToken));
-    Reader reader = {spec, paths, declarations, sort_uses, variables, error};
+    SpecReader reader = {spec, paths, declarations, sort_uses, variables, error};
     is_new_path(&reader, source->name);
     if (!read_file(&reader, source, NULL, 0) || !check_sorts(&reader) || !check_variables(&reader))
         return NULL;

@@ -4,7 +4,7 @@
 typedef struct {
     RecToken head;
     guint first; // where its arguments start among the finished terms
-} Opened;
+} OpenApplication;
 
 typedef struct {
     RecLexer *lexer;
@@ -184,7 +184,7 @@ static bool descend(const TermReader *reader)
 {
     RecLexer *lexer = reader->lexer;
     for (;;) {
-        Opened opened = {.first = reader->finished->len};
+        OpenApplication opened = {.first = reader->finished->len};
         if (!rec_lexer_take(lexer, REC_NAME, "a term", &opened.head, reader->error))
             return false;
         if (lexer->token.kind != REC_OPEN)
@@ -202,7 +202,7 @@ static bool ascend(const TermReader *reader)
 {
     RecLexer *lexer = reader->lexer;
     while (reader->opened->len > 0 && lexer->token.kind != REC_COMMA) {
-        Opened opened = g_array_index(reader->opened, Opened, reader->opened->len - 1);
+        OpenApplication opened = g_array_index(reader->opened, OpenApplication, reader->opened->len - 1);
         if (lexer->token.kind != REC_CLOSE && lexer->token.starts_line) {
             span_error(reader->error, ERROR_SOURCE, opened.head.span, "the bracket after '%s' is not closed",
                        opened.head.text);
@@ -218,7 +218,7 @@ static bool ascend(const TermReader *reader)
 
 bool rec_term_read(RecLexer *lexer, RecScope *scope, RecTermRole role, RecTerm *term, GError **error)
 {
-    g_autoptr(GArray) opened = g_array_new(false, false, sizeof(Opened));
+    g_autoptr(GArray) opened = g_array_new(false, false, sizeof(OpenApplication));
     g_autoptr(GArray) finished = g_array_new(false, false, sizeof(RecTerm));
     TermReader reader = {lexer, scope, role, opened, finished, error};
     do {

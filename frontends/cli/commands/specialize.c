@@ -84,23 +84,23 @@ typedef struct {
     Original *original;
     HsQuestion question;
     Target *target;
-} Attempt;
+} ResidualAttempt;
 
-static void attempt_clear(Attempt *attempt)
+static void attempt_clear(ResidualAttempt *attempt)
 {
     g_clear_pointer(&attempt->target, target_free);
     g_clear_pointer(&attempt->original, original_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ResidualAttempt, attempt_clear)
 
-static bool attempt_open(Attempt *attempt, const Options *options, bool is_untyped, GError **error)
+static bool attempt_open(ResidualAttempt *attempt, const Options *options, bool is_untyped, GError **error)
 {
     attempt_clear(attempt);
     attempt->original = original_load(options, is_untyped, error);
     return attempt->original && hs_ask(attempt->original->module, options->expression, &attempt->question, error);
 }
 
-static bool attempt_specialize(Attempt *attempt, Specialization how, GError **error)
+static bool attempt_specialize(ResidualAttempt *attempt, Specialization how, GError **error)
 {
     g_autoptr(HsVocabulary) vocabulary = hs_vocabulary_new(attempt->original->module, attempt->original->outline);
     how.naming = hs_vocabulary_naming(vocabulary);
@@ -108,14 +108,14 @@ static bool attempt_specialize(Attempt *attempt, Specialization how, GError **er
     return attempt->target;
 }
 
-static bool can_show(const Attempt *attempt)
+static bool can_show(const ResidualAttempt *attempt)
 {
     Module *module = attempt->original->module;
     g_autofree char *text = g_strdup_printf("show (%s\n )", attempt->question.text);
     return !attempt->question.type || hs_ask(module, text, &(HsQuestion){0}, NULL);
 }
 
-static char *attempt_write(const Attempt *attempt, guint *blamed, GError **error)
+static char *attempt_write(const ResidualAttempt *attempt, guint *blamed, GError **error)
 {
     const Original *original = attempt->original;
     const Function *entry = attempt->question.entry;
@@ -133,7 +133,7 @@ static char *attempt_write(const Attempt *attempt, guint *blamed, GError **error
 }
 
 // Gives the attempt a target whose only definition is the expression as the user wrote it.
-static void give_up(Attempt *attempt, const GError *cause)
+static void give_up(ResidualAttempt *attempt, const GError *cause)
 {
     Function *residual = ((Definition *)attempt->target->definitions->data)->function;
     target_free(attempt->target);
@@ -167,7 +167,7 @@ static const char *first_not_kept(const Expr *expr, GPtrArray *kept)
 // Tries again, specializing less each time. The text of residual rules may fail to have a type, since the library's
 // newtypes leave no trace in rules. So this first leaves the library unspecialized, then each function that is at
 // fault, and at last everything.
-static char *derive_less(Attempt *attempt, const Options *options, Specialization how, GError **error)
+static char *derive_less(ResidualAttempt *attempt, const Options *options, Specialization how, GError **error)
 {
     g_autoptr(GPtrArray) kept = g_ptr_array_new_null_terminated(1, g_free, true);
     how.keeps_library = true;
@@ -194,7 +194,7 @@ static char *derive_less(Attempt *attempt, const Options *options, Specializatio
     }
 }
 
-static char *derive(Attempt *attempt, const Options *options, Specialization how, GError **error)
+static char *derive(ResidualAttempt *attempt, const Options *options, Specialization how, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     if (!attempt_open(attempt, options, options->untyped, &failure)) {
@@ -245,7 +245,7 @@ static bool run(Options *options, GError **error)
         return specialize_clauses(options, given.action, how.versions, how.limits.steps, given.output, error);
     if (!require_haskell(options, "specialize", true, error))
         return false;
-    g_auto(Attempt) attempt = {0};
+    g_auto(ResidualAttempt) attempt = {0};
     g_autofree char *text = derive(&attempt, options, how, error);
     return text && (!given.action || check_program(attempt.original, text, error)) &&
            write_derived(attempt.target, text, given.output, error);

@@ -31,15 +31,15 @@ typedef struct {
     Options *options;
     Session *session;
     Tabulation tabulation;
-} Run;
+} TableRun;
 
-static void run_clear(Run *run)
+static void run_clear(TableRun *run)
 {
     g_clear_pointer(&run->tabulation.ranges, g_ptr_array_unref);
     g_clear_pointer(&run->session, session_free);
     g_clear_pointer(&run->options, options_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TableRun, run_clear)
 
 // Returns the Haskell list that a range on the command line stands for.
 static char *list_for(const char *text)
@@ -60,7 +60,7 @@ static Function *function_called(const Expr *expr, const char *name)
 
 // Translates one of the ranges in an expression that also passes an element of each to the function, so that it has the
 // type of its argument. Gives NULL if that has no type, or names something that is not in scope.
-static Function *typed_range(const Run *run, guint position)
+static Function *typed_range(const TableRun *run, guint position)
 {
     char **operands = run->options->operands;
     g_autoptr(GString) patterns = g_string_new(NULL);
@@ -79,7 +79,7 @@ static Function *typed_range(const Run *run, guint position)
 }
 
 // Checks the ranges' types. If nothing in the program uses an overloaded function, the ranges choose its instances.
-static bool check_types(Run *run, GError **error)
+static bool check_types(TableRun *run, GError **error)
 {
     Function *function = run->tabulation.function;
     const Function *range = typed_range(run, 0);
@@ -95,7 +95,7 @@ static bool check_types(Run *run, GError **error)
     return true;
 }
 
-static bool read_range(Run *run, const char *text, GError **error)
+static bool read_range(TableRun *run, const char *text, GError **error)
 {
     Module *module = run->session->module;
     g_autofree char *list = list_for(text);
@@ -145,7 +145,7 @@ static bool check_function(const Options *options, GError **error)
     return found;
 }
 
-static bool run_open(Run *run, const Options *options, const char *strategy, bool with_store, GError **error)
+static bool run_open(TableRun *run, const Options *options, const char *strategy, bool with_store, GError **error)
 {
     char **operands = options->operands;
     run->options = options_copy(options);
@@ -162,7 +162,7 @@ static bool run_open(Run *run, const Options *options, const char *strategy, boo
     return done && (!haskell_is_typed(run->session->module) || check_types(run, error));
 }
 
-static bool derive(Run *run, uint64_t *failures, GError **error)
+static bool derive(TableRun *run, uint64_t *failures, GError **error)
 {
     Session *session = run->session;
     session_begin(session);
@@ -172,7 +172,7 @@ static bool derive(Run *run, uint64_t *failures, GError **error)
 }
 
 // The left sides of the table's rules, in order.
-static GPtrArray *left_sides(const Run *run, const GPtrArray *rules)
+static GPtrArray *left_sides(const TableRun *run, const GPtrArray *rules)
 {
     Program *program = run->session->module->program;
     g_autoptr(RulePrinter) printer = rule_printer_new(program, PRINT_AS_LISTING);
@@ -183,7 +183,7 @@ static GPtrArray *left_sides(const Run *run, const GPtrArray *rules)
     return sides;
 }
 
-static void report_table(const Run *run, const GPtrArray *rules, uint64_t failures, FILE *stream)
+static void report_table(const TableRun *run, const GPtrArray *rules, uint64_t failures, FILE *stream)
 {
     uint32_t levels = 0;
     for (guint i = 0; i < rules->len; i++)
@@ -199,7 +199,7 @@ static void report_table(const Run *run, const GPtrArray *rules, uint64_t failur
 // A rule is used if memoization would have derived it: the query needs it, or needs a rule that was derived with it.
 static bool report_unused(const Options *options, const GPtrArray *table, FILE *stream, GError **error)
 {
-    g_auto(Run) run = {0};
+    g_auto(TableRun) run = {0};
     if (!run_open(&run, options, "memo", false, error))
         return false;
     g_autoptr(GError) failure = NULL;
@@ -230,7 +230,7 @@ static bool report_unused(const Options *options, const GPtrArray *table, FILE *
     return true;
 }
 
-static bool write_program(const Run *run, const GPtrArray *rules, GError **error)
+static bool write_program(const TableRun *run, const GPtrArray *rules, GError **error)
 {
     Program *program = run->session->module->program;
     g_autoptr(HsOutline) outline = hs_outline_new(program->sources->pdata[0], error);
@@ -246,7 +246,7 @@ static bool write_program(const Run *run, const GPtrArray *rules, GError **error
 // Returns the left sides of the rules.
 static GPtrArray *make_table(const Options *options, bool as_program, FILE *stream, GError **error)
 {
-    g_auto(Run) run = {0};
+    g_auto(TableRun) run = {0};
     uint64_t failures = 0;
     if (!run_open(&run, options, "memo", true, error) || !derive(&run, &failures, error))
         return NULL;
@@ -267,7 +267,7 @@ static bool run(Options *options, GError **error)
     if (!table)
         return false;
     if (options->store) { // the other sharing strategies keep rules of another form
-        g_auto(Run) run = {0};
+        g_auto(TableRun) run = {0};
         uint64_t failures;
         if (!run_open(&run, options, "ultimate", true, error) || !derive(&run, &failures, error))
             return false;

@@ -20,24 +20,24 @@ typedef struct {
     char *name;
     Trial trial;
     Trace *trace;
-} Run;
+} RehearsedRun;
 
-static void run_clear(Run *run)
+static void run_clear(RehearsedRun *run)
 {
     g_free(run->name);
     trial_clear(&run->trial);
     g_clear_pointer(&run->trace, trace_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RehearsedRun, run_clear)
 
-static bool fail_as(const Run *run, const char *what, GError **error)
+static bool fail_as(const RehearsedRun *run, const char *what, GError **error)
 {
     ErrorCode code = run->trial.outcome == TRIAL_LIMIT ? ERROR_LIMIT : ERROR_PROGRAM;
     g_set_error(error, ATONCE_ERROR, code, "%s%s%s", what, *run->trial.message ? ":\n" : "", run->trial.message);
     return false;
 }
 
-static bool perform(Run *run, const Options *options, GError **error)
+static bool perform(RehearsedRun *run, const Options *options, GError **error)
 {
     unlink(options->trace);
     g_autofree char *line = g_strdup_printf("running %s; Ctrl-C stops", run->name);
@@ -65,7 +65,7 @@ static bool perform(Run *run, const Options *options, GError **error)
     return true;
 }
 
-static void print_lines(const Run *const runs[2], const char *const lines[2])
+static void print_lines(const RehearsedRun *const runs[2], const char *const lines[2])
 {
     char *shown[2];
     for (int side = 0; side < 2; side++) {
@@ -81,7 +81,7 @@ static void print_lines(const Run *const runs[2], const char *const lines[2])
     g_free(shown[1]);
 }
 
-static bool same_output(const Run *const runs[2])
+static bool same_output(const RehearsedRun *const runs[2])
 {
     if (strcmp(runs[0]->trial.digest, runs[1]->trial.digest) == 0)
         return true;
@@ -106,7 +106,7 @@ static char *ending_of(const Trial *trial)
     return g_strdup_printf("status %d%s%s", trial->status, *last_line ? ": " : "", last_line);
 }
 
-static bool same_status(const Run *const runs[2])
+static bool same_status(const RehearsedRun *const runs[2])
 {
     if (runs[0]->trial.status == runs[1]->trial.status)
         return true;
@@ -117,9 +117,9 @@ static bool same_status(const Run *const runs[2])
     return false;
 }
 
-static bool agree(const Run *reference, const Run *run, bool replay)
+static bool agree(const RehearsedRun *reference, const RehearsedRun *run, bool replay)
 {
-    const Run *const runs[] = {reference, run};
+    const RehearsedRun *const runs[] = {reference, run};
     bool same = verdict_compare((const Trace *const[]){reference->trace, run->trace},
                                 (const char *const[]){reference->name, run->name});
     same = same_output(runs) && same;
@@ -130,7 +130,7 @@ static bool agree(const Run *reference, const Run *run, bool replay)
     return same;
 }
 
-static bool run_in_order(Run *run, const Options *given, bool replay, GError **error)
+static bool run_in_order(RehearsedRun *run, const Options *given, bool replay, GError **error)
 {
     g_autoptr(Options) options = options_copy(given);
     options_reset(options, "shuffle");
@@ -141,7 +141,7 @@ static bool run_in_order(Run *run, const Options *given, bool replay, GError **e
 }
 
 // Makes one of the runs under the program's schedule. The first has the seed that the user gave, if any.
-static bool run_scheduled(Run *run, const Options *given, uint64_t number, bool replay, GError **error)
+static bool run_scheduled(RehearsedRun *run, const Options *given, uint64_t number, bool replay, GError **error)
 {
     g_autoptr(Options) options = options_copy(given);
     const char *schedule = python_schedule(options, NULL);
@@ -159,14 +159,14 @@ bool rehearse(const Options *given, uint64_t runs, bool replay, GError **error)
     trial_keep_output(COMPARED_OUTPUT_BYTES);
     g_autoptr(Options) options = options_copy(given);
     g_auto(Scratch) scratch = {0};
-    g_auto(Run) reference = {0};
+    g_auto(RehearsedRun) reference = {0};
     if (!scratch_open(&scratch, error) || !scratch_use_for(&scratch, options, "trace", error) ||
         (replay && !scratch_use_for(&scratch, options, "store", error)) ||
         !run_in_order(&reference, options, replay, error))
         return false;
 
     for (uint64_t number = 0; number < runs; number++) {
-        g_auto(Run) run = {0};
+        g_auto(RehearsedRun) run = {0};
         if (!run_scheduled(&run, options, number, replay, error) || !agree(&reference, &run, replay))
             return false;
         if (number + 1 == runs)

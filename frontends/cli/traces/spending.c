@@ -6,9 +6,9 @@ typedef struct {
     const char *title;
     size_t offset;
     bool is_money, is_optional;
-} Column;
+} SpendingColumn;
 
-static const Column columns[] = {
+static const SpendingColumn columns[] = {
     {"requests", offsetof(ModelTokens, requests), false, false},
     {"tokens in", offsetof(ModelTokens, input), false, false},
     {"tokens out", offsetof(ModelTokens, output), false, false},
@@ -20,12 +20,12 @@ static const Column columns[] = {
     {"cost wasted", offsetof(ModelTokens, dollars_wasted), true, true},
 };
 
-static double amount_of(const ModelTokens *row, const Column *column)
+static double amount_of(const ModelTokens *row, const SpendingColumn *column)
 {
     return *(const double *)((const char *)row + column->offset);
 }
 
-static bool is_shown(const Trace *trace, const Column *column)
+static bool is_shown(const Trace *trace, const SpendingColumn *column)
 {
     for (guint i = 0; i < trace->tokens->len; i++) {
         const ModelTokens *row = &g_array_index(trace->tokens, ModelTokens, i);
@@ -35,7 +35,7 @@ static bool is_shown(const Trace *trace, const Column *column)
     return false;
 }
 
-static char *cell_of(const ModelTokens *row, const Column *column)
+static char *cell_of(const ModelTokens *row, const SpendingColumn *column)
 {
     double amount = amount_of(row, column);
     if (!column->is_money)
@@ -58,7 +58,7 @@ GPtrArray *spending_rows(const Trace *trace)
         g_ptr_array_add(rows->pdata[i],
                         g_strdup(i == 0 ? "model" : g_array_index(trace->tokens, ModelTokens, i - 1).model));
     }
-    for (const Column *column = columns; column < columns + G_N_ELEMENTS(columns); column++) {
+    for (const SpendingColumn *column = columns; column < columns + G_N_ELEMENTS(columns); column++) {
         if (!is_shown(trace, column))
             continue;
         g_ptr_array_add(rows->pdata[0], g_strdup(column->title));

@@ -24,9 +24,9 @@ typedef struct {
     const Options *options;
     Tuning *tuning;
     double best; // the lowest cost at the scale
-} Search;
+} TuningSearch;
 
-static Cost try_at(Search *search, const Setting *setting, uint64_t scale, double most, GArray *candidates,
+static Cost try_at(TuningSearch *search, const Setting *setting, uint64_t scale, double most, GArray *candidates,
                    GError **error)
 {
     g_autofree char *flags = setting_flags(setting);
@@ -37,7 +37,7 @@ static Cost try_at(Search *search, const Setting *setting, uint64_t scale, doubl
     return result;
 }
 
-static Cost try_setting(Search *search, const Setting *setting)
+static Cost try_setting(TuningSearch *search, const Setting *setting)
 {
     double most = MAX(PATIENCE * search->best, setting->kind == STRATEGY_LAZY ? PATIENCE_FOR_LAZY : 0);
     Cost result = try_at(search, setting, search->tuning->scale, most, NULL, NULL);
@@ -46,7 +46,7 @@ static Cost try_setting(Search *search, const Setting *setting)
 }
 
 // Runs `ultimate` and `lazy` at a scale, and adopts that scale if either run ends.
-static bool scout(Search *search, uint64_t scale, double most, GError **error)
+static bool scout(TuningSearch *search, uint64_t scale, double most, GError **error)
 {
     Tuning *tuning = search->tuning;
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
@@ -92,7 +92,7 @@ static void choose_candidates(GArray *candidates)
 }
 
 // Turns a setting into a finding. It runs the setting at half the scale too, to see how its cost grows.
-static Finding assess(Search *search, Setting setting, Cost large)
+static Finding assess(TuningSearch *search, Setting setting, Cost large)
 {
     Finding finding = {setting, large, large, large.total};
     uint64_t scale = search->tuning->scale;
@@ -106,7 +106,7 @@ static Finding assess(Search *search, Setting setting, Cost large)
 
 // Tries a strategy that has no parameters. `lazy` is listed even if it was stopped, since the others are compared with
 // it.
-static void consider(Search *search, const Setting *setting)
+static void consider(TuningSearch *search, const Setting *setting)
 {
     Finding finding = assess(search, *setting, try_setting(search, setting));
     if (isfinite(finding.large.total) || setting->kind == STRATEGY_LAZY)
@@ -114,7 +114,7 @@ static void consider(Search *search, const Setting *setting)
 }
 
 // Makes the arguments of the setting's last function dynamic, from the right, wherever that costs no more.
-static Cost find_static_arguments(Search *search, Setting *setting)
+static Cost find_static_arguments(TuningSearch *search, Setting *setting)
 {
     Share *share = &setting->shares[setting->count - 1];
     Cost best = try_setting(search, setting);
@@ -141,7 +141,7 @@ static bool is_shared(const Setting *setting, const Candidate *candidate)
 }
 
 // Returns the best setting that shares one function more than `base` does.
-static Finding extend(Search *search, const Setting *base)
+static Finding extend(TuningSearch *search, const Setting *base)
 {
     Finding best = {.outlook = INFINITY};
     const GArray *candidates = search->tuning->candidates;
@@ -160,7 +160,7 @@ static Finding extend(Search *search, const Setting *base)
     return best;
 }
 
-static Finding tune_depth(Search *search, Finding best)
+static Finding tune_depth(TuningSearch *search, Finding best)
 {
     static const uint64_t depths[] = {0, 2, 4};
     for (size_t i = 0; i < G_N_ELEMENTS(depths); i++) {
@@ -174,7 +174,7 @@ static Finding tune_depth(Search *search, Finding best)
     return best;
 }
 
-static void tune_shares(Search *search, StrategyKind kind)
+static void tune_shares(TuningSearch *search, StrategyKind kind)
 {
     Finding best = extend(search, &(Setting){.kind = kind, .depth = 1});
     while (isfinite(best.outlook) && best.setting.count < MOST_SHARED) {
@@ -208,7 +208,7 @@ Tuning *tuning_search(const Options *options, GError **error)
     g_autoptr(Tuning) tuning = g_new0(Tuning, 1);
     tuning->candidates = g_array_new(false, false, sizeof(Candidate));
     tuning->findings = g_array_new(false, false, sizeof(Finding));
-    Search search = {options, tuning, INFINITY};
+    TuningSearch search = {options, tuning, INFINITY};
     if (!scout(&search, 1, DEAREST_GIVEN, error))
         return NULL;
     while (tuning->scalable && tuning->scale < LARGEST_SCALE && (tuning->scale == 1 || search.best < ENOUGH_COST) &&

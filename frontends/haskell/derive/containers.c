@@ -17,15 +17,15 @@ typedef struct {
     size_t steps;
     unsigned depth;
     char *obstacle;
-} Walk;
+} ContainerWalk;
 
-static void obstruct(Walk *walk, const char *trouble)
+static void obstruct(ContainerWalk *walk, const char *trouble)
 {
     if (!walk->obstacle)
         walk->obstacle = g_strdup_printf("a field of '%s' %s", walk->constructor->name->text, trouble);
 }
 
-static bool descend(Walk *walk)
+static bool descend(ContainerWalk *walk)
 {
     if (++walk->steps > MOST_STEPS || walk->depth >= MOST_DEPTH)
         obstruct(walk, "has too large a type");
@@ -33,7 +33,7 @@ static bool descend(Walk *walk)
     return !walk->obstacle;
 }
 
-static bool holds_elements(const Walk *walk, const HsTree *type)
+static bool holds_elements(const ContainerWalk *walk, const HsTree *type)
 {
     bool holds = type->kind == TREE_TYPE_VARIABLE && type->name == walk->element;
     for (uint32_t i = 0; i < type->count && !holds; i++)
@@ -42,7 +42,7 @@ static bool holds_elements(const Walk *walk, const HsTree *type)
 }
 
 // `head` applied to further arguments, as one flat application.
-static HsTree *applied(Walk *walk, HsTree *head, uint32_t count, HsTree *const *arguments)
+static HsTree *applied(ContainerWalk *walk, HsTree *head, uint32_t count, HsTree *const *arguments)
 {
     if (count == 0)
         return head;
@@ -58,7 +58,7 @@ static HsTree *applied(Walk *walk, HsTree *head, uint32_t count, HsTree *const *
 }
 
 // A copy of `type`, with the arguments of `use` in place of the `parameters` of its synonym.
-static HsTree *substituted(Walk *walk, HsTree *type, const HsTree *parameters, const HsTree *use)
+static HsTree *substituted(ContainerWalk *walk, HsTree *type, const HsTree *parameters, const HsTree *use)
 {
     for (uint32_t i = 1; type->kind == TREE_TYPE_VARIABLE && i < parameters->count; i++) {
         if (parameters->items[i]->name == type->name)
@@ -74,7 +74,7 @@ static HsTree *substituted(Walk *walk, HsTree *type, const HsTree *parameters, c
 }
 
 // The type without synonyms that take arguments. Its size and depth are within the limits.
-static HsTree *expanded(Walk *walk, HsTree *type)
+static HsTree *expanded(ContainerWalk *walk, HsTree *type)
 {
     if (!descend(walk))
         return type;
@@ -96,17 +96,17 @@ static HsTree *expanded(Walk *walk, HsTree *type)
     return type;
 }
 
-static void write_function(Walk *walk, const HsTree *type, bool is_argument);
+static void write_function(ContainerWalk *walk, const HsTree *type, bool is_argument);
 
 // Writes the work on the field at `index`, which is called a1 for the index 0.
-static void write_field(Walk *walk, HsTree *const *types, uint32_t index, bool is_argument)
+static void write_field(ContainerWalk *walk, HsTree *const *types, uint32_t index, bool is_argument)
 {
     hs_write(walk->writer, " (");
     write_function(walk, types[index], is_argument);
     hs_write(walk->writer, " a%u", index + 1);
 }
 
-static void write_mapped(Walk *walk, const HsEntity *constructor, HsTree *const *types, bool is_argument)
+static void write_mapped(ContainerWalk *walk, const HsEntity *constructor, HsTree *const *types, bool is_argument)
 {
     hs_write_name(walk->writer, constructor->name);
     for (uint32_t i = 0; i < hs_field_count(constructor); i++) {
@@ -120,7 +120,7 @@ static void write_mapped(Walk *walk, const HsEntity *constructor, HsTree *const 
 }
 
 // `holders` are the indices of the fields that hold elements.
-static void write_folded(Walk *walk, HsTree *const *types, const uint32_t *holders, uint32_t count)
+static void write_folded(ContainerWalk *walk, HsTree *const *types, const uint32_t *holders, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         if (walk->method == FOLD_MAP && i + 1 < count)
@@ -134,8 +134,8 @@ static void write_folded(Walk *walk, HsTree *const *types, const uint32_t *holde
 }
 
 // Writes `traverse` for one constructor. The parameters of its lambda shadow the fields that they replace.
-static void write_traversed(Walk *walk, const HsEntity *constructor, HsTree *const *types, const uint32_t *holders,
-                            uint32_t count)
+static void write_traversed(ContainerWalk *walk, const HsEntity *constructor, HsTree *const *types,
+                            const uint32_t *holders, uint32_t count)
 {
     HsWriter *writer = walk->writer;
     hs_write(writer, count == 0 ? "pure (" : count == 1 ? "fmap (\\" : "liftA2 (\\");
@@ -151,7 +151,7 @@ static void write_traversed(Walk *walk, const HsEntity *constructor, HsTree *con
 }
 
 // Writes the work on a constructor or a tuple, whose fields are in scope and have these types.
-static void write_product(Walk *walk, const HsEntity *constructor, HsTree *const *types, bool is_argument)
+static void write_product(ContainerWalk *walk, const HsEntity *constructor, HsTree *const *types, bool is_argument)
 {
     g_autofree uint32_t *holders = g_new(uint32_t, hs_field_count(constructor));
     uint32_t count = 0;
@@ -169,7 +169,7 @@ static void write_product(Walk *walk, const HsEntity *constructor, HsTree *const
 
 // Writes the function that does the method's work on `type`. `is_argument` is true to the left of an odd number of
 // arrows, where `fmap` would have to work backwards.
-static void write_function(Walk *walk, const HsTree *type, bool is_argument)
+static void write_function(ContainerWalk *walk, const HsTree *type, bool is_argument)
 {
     static const char *const openers[] = {
         [FMAP] = "(fmap ", [FOLDR] = "(flip (foldr ", [FOLD_MAP] = "(foldMap ", [TRAVERSE] = "(traverse "};
@@ -206,7 +206,7 @@ static void write_function(Walk *walk, const HsTree *type, bool is_argument)
     }
 }
 
-static void write_equation(Walk *walk, const HsEntity *constructor)
+static void write_equation(ContainerWalk *walk, const HsEntity *constructor)
 {
     const HsTree *form = constructor->declaration;
     walk->constructor = constructor;
@@ -239,7 +239,7 @@ char *hs_write_container(HsWriter *writer)
         return NULL;
 
     g_autoptr(Arena) arena = arena_new();
-    Walk walk = {.writer = writer, .method = method, .element = hs_tree_last(head)->name, .arena = arena};
+    ContainerWalk walk = {.writer = writer, .method = method, .element = hs_tree_last(head)->name, .arena = arena};
     for (uint32_t i = 0; i < type->count && !walk.obstacle; i++)
         write_equation(&walk, type->children[i]);
     if (type->count == 0) {

@@ -7,14 +7,14 @@ static const HsFixity negation = {HS_LEFT, 6};
 typedef struct {
     HsTree *left, *operation;
     HsFixity fixity;
-} Pending;
+} OpenOperator;
 
-static const char *text_of(const Pending *pending)
+static const char *text_of(const OpenOperator *pending)
 {
     return pending->left ? pending->operation->name->text : "-";
 }
 
-static void fail_to_mix(HsResolver *resolver, const Pending *first, const Pending *second)
+static void fail_to_mix(HsResolver *resolver, const OpenOperator *first, const OpenOperator *second)
 {
     static const char *const keywords[] = {[HS_LEFT] = "infixl", [HS_RIGHT] = "infixr", [HS_NEITHER] = "infix"};
     hs_fail(resolver->context, second->operation->span, "%s'%s' (%s %u) cannot follow '%s' (%s %u) without brackets",
@@ -23,7 +23,7 @@ static void fail_to_mix(HsResolver *resolver, const Pending *first, const Pendin
 }
 
 // Whether `first` takes the operand between it and `second`.
-static bool binds_tighter(HsResolver *resolver, const Pending *first, const Pending *second)
+static bool binds_tighter(HsResolver *resolver, const OpenOperator *first, const OpenOperator *second)
 {
     HsFixity left = first->fixity;
     HsFixity right = second->fixity;
@@ -34,7 +34,7 @@ static bool binds_tighter(HsResolver *resolver, const Pending *first, const Pend
     return left.associativity == HS_LEFT;
 }
 
-static HsTree *complete(HsResolver *resolver, const Pending *pending, HsTree *right)
+static HsTree *complete(HsResolver *resolver, const OpenOperator *pending, HsTree *right)
 {
     Span span = pending->operation->span;
     if (!pending->left)
@@ -47,13 +47,13 @@ HsTree *hs_group_operators(HsResolver *resolver, HsTree *tree)
 {
     if (tree->kind != TREE_CHAIN)
         return tree;
-    g_autofree Pending *stack = g_new(Pending, tree->count);
+    g_autofree OpenOperator *stack = g_new(OpenOperator, tree->count);
     uint32_t height = 0;
     HsTree *operand = NULL;
     for (uint32_t i = 0; i < tree->count; i++) {
         HsTree *item = tree->items[i];
         if (item->kind == TREE_NEGATE) {
-            stack[height] = (Pending){NULL, item, negation};
+            stack[height] = (OpenOperator){NULL, item, negation};
             if (height > 0 && stack[height - 1].fixity.precedence >= negation.precedence)
                 fail_to_mix(resolver, &stack[height - 1], &stack[height]);
             height++;
@@ -61,7 +61,7 @@ HsTree *hs_group_operators(HsResolver *resolver, HsTree *tree)
             operand = item;
         } else {
             const HsEntity *entity = hs_resolve_name(resolver, item);
-            Pending next = {operand, item, entity ? entity->fixity : HS_DEFAULT_FIXITY};
+            OpenOperator next = {operand, item, entity ? entity->fixity : HS_DEFAULT_FIXITY};
             while (height > 0 && binds_tighter(resolver, &stack[height - 1], &next))
                 next.left = complete(resolver, &stack[--height], next.left);
             stack[height++] = next;

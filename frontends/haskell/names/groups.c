@@ -1,18 +1,18 @@
 // Finds the groups of declarations that depend on each other, by Tarjan's algorithm with a stack of its own.
 #include "frontends/haskell/names/world.h"
 
-typedef struct Vertex {
+typedef struct BindingVertex {
     HsTree *declaration;
     guint next_edge, end_edge; // the edges that are still to be followed
     guint number, lowest;      // the order of discovery from 1, and the least such number that it reaches
     bool is_grouped;
-} Vertex;
+} BindingVertex;
 
 typedef struct {
     Arena *arena;
     GHashTable *vertices; // by declaration
-    GPtrArray *edges;     // of Vertex; those that leave one vertex are adjacent
-    GPtrArray *path;      // of Vertex: the search's stack
+    GPtrArray *edges;     // of BindingVertex; those that leave one vertex are adjacent
+    GPtrArray *path;      // of BindingVertex: the search's stack
     GPtrArray *open;      // of declarations that are discovered, and in no group yet
     GPtrArray *groups;
     guint discovered;
@@ -21,7 +21,7 @@ typedef struct {
 static void add_edges(Graph *graph, const HsTree *tree)
 {
     if (tree->kind == TREE_VARIABLE && !tree->entity->signature) {
-        Vertex *used = g_hash_table_lookup(graph->vertices, tree->entity->declaration);
+        BindingVertex *used = g_hash_table_lookup(graph->vertices, tree->entity->declaration);
         if (used)
             g_ptr_array_add(graph->edges, used);
     }
@@ -29,7 +29,7 @@ static void add_edges(Graph *graph, const HsTree *tree)
         add_edges(graph, tree->items[i]);
 }
 
-static void discover(Graph *graph, Vertex *vertex)
+static void discover(Graph *graph, BindingVertex *vertex)
 {
     vertex->number = vertex->lowest = ++graph->discovered;
     vertex->next_edge = graph->edges->len;
@@ -39,30 +39,30 @@ static void discover(Graph *graph, Vertex *vertex)
     g_ptr_array_add(graph->open, vertex->declaration);
 }
 
-static void close_group(Graph *graph, const Vertex *root)
+static void close_group(Graph *graph, const BindingVertex *root)
 {
     HsTree **open = (HsTree **)graph->open->pdata;
     guint start = graph->open->len;
     do
-        ((Vertex *)g_hash_table_lookup(graph->vertices, open[--start]))->is_grouped = true;
+        ((BindingVertex *)g_hash_table_lookup(graph->vertices, open[--start]))->is_grouped = true;
     while (open[start] != root->declaration);
     g_ptr_array_add(graph->groups, hs_tree_new(graph->arena, TREE_DECLARATIONS, root->declaration->span,
                                                graph->open->len - start, &open[start]));
     g_ptr_array_set_size(graph->open, (gint)start);
 }
 
-static void search(Graph *graph, Vertex *start)
+static void search(Graph *graph, BindingVertex *start)
 {
     discover(graph, start);
     while (graph->path->len > 0) {
-        Vertex *vertex = graph->path->pdata[graph->path->len - 1];
+        BindingVertex *vertex = graph->path->pdata[graph->path->len - 1];
         if (vertex->next_edge == vertex->end_edge) {
             g_ptr_array_set_size(graph->path, (gint)graph->path->len - 1);
             if (vertex->lowest == vertex->number)
                 close_group(graph, vertex);
             continue;
         }
-        Vertex *used = graph->edges->pdata[vertex->next_edge];
+        BindingVertex *used = graph->edges->pdata[vertex->next_edge];
         if (used->number == 0) {
             discover(graph, used); // the edge is looked at again when that search is over
             continue;
@@ -75,12 +75,12 @@ static void search(Graph *graph, Vertex *start)
 
 HsTree *hs_binding_groups(Arena *arena, const HsTree *declarations)
 {
-    g_autofree Vertex *vertices = g_new(Vertex, declarations->count);
+    g_autofree BindingVertex *vertices = g_new(BindingVertex, declarations->count);
     uint32_t count = 0;
     for (uint32_t i = 0; i < declarations->count; i++) {
         HsTree *declaration = declarations->items[i];
         if (declaration->kind == TREE_FUNCTION || declaration->kind == TREE_BINDING)
-            vertices[count++] = (Vertex){.declaration = declaration};
+            vertices[count++] = (BindingVertex){.declaration = declaration};
     }
     if (count == 1) {
         HsTree *group = hs_tree_new(arena, TREE_DECLARATIONS, declarations->span, 1, &vertices[0].declaration);

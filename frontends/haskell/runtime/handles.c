@@ -113,7 +113,7 @@ static Value read_lazily(Machine *machine, void *data, const Value *arguments)
 
 // Operations. Each returns the result of its action, or NO_VALUE with `*error` set or the machine failed.
 
-typedef Value Operation(HsRun *run, HsStream *stream, const Value *arguments, GError **error);
+typedef Value HandleOperation(HsRun *run, HsStream *stream, const Value *arguments, GError **error);
 
 static Value fail_at_end(GError **error)
 {
@@ -128,7 +128,7 @@ static Value character(HsStream *stream, bool takes, GError **error)
     return letter == HS_NO_CHARACTER ? fail_at_end(error) : value_of_character((gunichar)letter);
 }
 
-// The parameters of an Operation, of which most use only some.
+// The parameters of a HandleOperation, of which most use only some.
 #define OPERANDS \
     G_GNUC_UNUSED HsRun *run, HsStream *stream, G_GNUC_UNUSED const Value *arguments, G_GNUC_UNUSED GError **error
 
@@ -222,7 +222,7 @@ static Value describe(OPERANDS)
 enum { ANY_STATE = -1 };
 
 static Value operate(Machine *machine, void *data, const Value *arguments, const char *location, int use,
-                     Operation *operation)
+                     HandleOperation *operation)
 {
     HsRun *run = hs_run_of(machine, data);
     if (!run)

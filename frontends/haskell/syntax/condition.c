@@ -47,7 +47,7 @@ typedef enum {
     OPERATORS(X)
 #undef X
         OPERATOR_COUNT,
-} Operator;
+} CppOperator;
 
 static const struct {
     const char *text;
@@ -64,7 +64,7 @@ typedef struct {
     const char *cursor;
     // Counts the enclosing operands whose value is not needed, such as the right side of `0 && x`.
     unsigned unused;
-} Condition;
+} CppCondition;
 
 static const VersionTest *find_version_test(const char *name)
 {
@@ -80,13 +80,13 @@ bool hs_is_version_test(const char *name)
     return find_version_test(name) != NULL;
 }
 
-static bool is_at(Condition *condition, const char *text)
+static bool is_at(CppCondition *condition, const char *text)
 {
     condition->cursor += strspn(condition->cursor, " \t");
     return strncmp(condition->cursor, text, strlen(text)) == 0;
 }
 
-static bool accept(Condition *condition, const char *text)
+static bool accept(CppCondition *condition, const char *text)
 {
     if (!is_at(condition, text))
         return false;
@@ -94,16 +94,16 @@ static bool accept(Condition *condition, const char *text)
     return true;
 }
 
-static void expect(Condition *condition, const char *text)
+static void expect(CppCondition *condition, const char *text)
 {
     if (!accept(condition, text))
         hs_fail(condition->context, condition->at, "a '%s' is missing in this condition", text);
 }
 
-static int64_t read_chain(Condition *condition, unsigned lowest);
+static int64_t read_chain(CppCondition *condition, unsigned lowest);
 
 // name [(number, ...)]. A name that is no macro counts as zero.
-static int64_t read_name(Condition *condition)
+static int64_t read_name(CppCondition *condition)
 {
     const char *start = condition->cursor;
     while (g_ascii_isalnum(*condition->cursor) || *condition->cursor == '_')
@@ -125,7 +125,7 @@ static int64_t read_name(Condition *condition)
     return order >= 0;
 }
 
-static int64_t read_operand(Condition *condition)
+static int64_t read_operand(CppCondition *condition)
 {
     if (!hs_descend(condition->context, condition->at, 1))
         return 0;
@@ -150,7 +150,7 @@ static int64_t read_operand(Condition *condition)
     return value;
 }
 
-static int64_t compute(Condition *condition, Operator operation, int64_t a, int64_t b)
+static int64_t compute(CppCondition *condition, CppOperator operation, int64_t a, int64_t b)
 {
     if ((operation == OPERATOR_OVER || operation == OPERATOR_REST) && b == 0) {
         if (condition->unused == 0)
@@ -169,11 +169,11 @@ static int64_t compute(Condition *condition, Operator operation, int64_t a, int6
 }
 
 // operand {operator operand}, as far as the operators have at least the `lowest` precedence
-static int64_t read_chain(Condition *condition, unsigned lowest)
+static int64_t read_chain(CppCondition *condition, unsigned lowest)
 {
     int64_t left = read_operand(condition);
     while (!condition->context->error) {
-        Operator operation = 0;
+        CppOperator operation = 0;
         while (operation < OPERATOR_COUNT && !is_at(condition, operators[operation].text))
             operation++;
         if (operation == OPERATOR_COUNT || operators[operation].precedence < lowest)
@@ -190,7 +190,7 @@ static int64_t read_chain(Condition *condition, unsigned lowest)
 
 bool hs_condition_holds(HsContext *context, Span at, const char *text)
 {
-    Condition condition = {context, at, text, 0};
+    CppCondition condition = {context, at, text, 0};
     int64_t value = read_chain(&condition, 1);
     if (*condition.cursor != '\0')
         hs_fail(context, at, "an operator is missing in this condition, or is not supported");

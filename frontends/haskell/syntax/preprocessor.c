@@ -26,7 +26,7 @@ typedef struct {
     bool is_on;      // the present branch is kept
     bool is_settled; // no later branch can be kept
     bool has_else;
-} Choice;
+} OpenConditional;
 
 typedef struct {
     HsContext *context;
@@ -127,10 +127,10 @@ static void define(Preprocessor *preprocessor, HsName *name, const char *body)
     g_hash_table_insert(preprocessor->macros, name, macro);
 }
 
-static Choice *innermost(const Preprocessor *preprocessor)
+static OpenConditional *innermost(const Preprocessor *preprocessor)
 {
     GArray *choices = preprocessor->choices;
-    return choices->len > 0 ? &g_array_index(choices, Choice, choices->len - 1) : NULL;
+    return choices->len > 0 ? &g_array_index(choices, OpenConditional, choices->len - 1) : NULL;
 }
 
 static bool is_on(const Preprocessor *preprocessor)
@@ -153,10 +153,10 @@ static bool holds(Preprocessor *preprocessor, const char *keyword, const char *r
 static void obey_conditional(Preprocessor *preprocessor, const char *keyword, const char *rest)
 {
     if (g_str_has_prefix(keyword, "if")) {
-        Choice opened = {.span = preprocessor->at, .is_settled = !is_on(preprocessor)};
+        OpenConditional opened = {.span = preprocessor->at, .is_settled = !is_on(preprocessor)};
         g_array_append_val(preprocessor->choices, opened);
     }
-    Choice *choice = innermost(preprocessor);
+    OpenConditional *choice = innermost(preprocessor);
     if (!choice) {
         hs_fail(preprocessor->context, preprocessor->at, "this #%s has no #if before it", keyword);
     } else if (strcmp(keyword, "endif") == 0) {
@@ -222,7 +222,7 @@ static char *read_directive(const char **at, GString *out, uint32_t *lines)
 const char *hs_preprocess(HsContext *context, Arena *arena, const Source *source, const char *text)
 {
     g_autoptr(GHashTable) macros = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) choices = g_array_new(false, false, sizeof(Choice));
+    g_autoptr(GArray) choices = g_array_new(false, false, sizeof(OpenConditional));
     Preprocessor preprocessor = {context, arena, {source, 1, 1}, macros, choices, 0};
     for (size_t i = 0; i < G_N_ELEMENTS(predefined); i++)
         define(&preprocessor, hs_name(context, predefined[i][0]), predefined[i][1]);

@@ -24,9 +24,9 @@ typedef struct {
     const char *function; // the text of a function from the variables to the list of the sides
     uint32_t count;       // of the variables
     LawCase **end;        // of the cases so far
-} Translation;
+} LawTranslation;
 
-static bool take_failure(const Translation *translation, GError **error)
+static bool take_failure(const LawTranslation *translation, GError **error)
 {
     GError *failure = g_steal_pointer(&translation->reading->context->error);
     if (failure)
@@ -34,7 +34,7 @@ static bool take_failure(const Translation *translation, GError **error)
     return failure;
 }
 
-static HsEntity *resolve(const Translation *translation, const char *text, bool open, GError **error)
+static HsEntity *resolve(const LawTranslation *translation, const char *text, bool open, GError **error)
 {
     Source *source = source_new("", text, strlen(text), error);
     if (!source)
@@ -65,7 +65,7 @@ static bool is_applied(HsType *type, const HsType *variable)
 
 // The scheme's type with `chosen` for its constrained variables, lists for its containers, and Integer for the rest.
 // Sets `*has_choice` if `chosen` matters.
-static const char *type_at(const Translation *translation, const HsScheme *scheme, HsType *chosen, bool *has_choice)
+static const char *type_at(const LawTranslation *translation, const HsScheme *scheme, HsType *chosen, bool *has_choice)
 {
     HsChecker *checker = translation->reading->checker;
     g_autofree HsType **arguments = g_new(HsType *, scheme->variable_count + 1);
@@ -83,7 +83,7 @@ static const char *type_at(const Translation *translation, const HsScheme *schem
                               hs_print_type(printer, hs_substitute(&checker->types, scheme, arguments, scheme->type)));
 }
 
-static LawCase *case_at(const Translation *translation, const char *type, bool is_bare, GError **error)
+static LawCase *case_at(const LawTranslation *translation, const char *type, bool is_bare, GError **error)
 {
     Program *program = translation->program;
     HsReading *reading = translation->reading;
@@ -119,7 +119,7 @@ static LawCase *case_at(const Translation *translation, const char *type, bool i
 }
 
 // Fails if the law has no case at all.
-static bool add_cases(Translation *translation, bool is_bare, GError **error)
+static bool add_cases(LawTranslation *translation, bool is_bare, GError **error)
 {
     static const char *const usual[] = {"Integer", "Int", "Double", "Float", "Char", "[Integer]"};
     HsChecker *checker = translation->reading->checker;
@@ -153,14 +153,15 @@ static bool add_cases(Translation *translation, bool is_bare, GError **error)
 
 bool hs_check_side(Module *module, const char *text, GError **error)
 {
-    return resolve(&(Translation){.program = module->program, .reading = haskell_reading(module)}, text, true, error);
+    return resolve(&(LawTranslation){.program = module->program, .reading = haskell_reading(module)}, text, true,
+                   error);
 }
 
 LawCase *hs_law_cases(Module *module, HsVocabulary *vocabulary, const char *name, const char *variables,
                       const char *sides, GError **error)
 {
     LawCase *cases = NULL;
-    Translation translation = {module->program, haskell_reading(module), vocabulary, name, .end = &cases};
+    LawTranslation translation = {module->program, haskell_reading(module), vocabulary, name, .end = &cases};
 
     // The sides start on the second line of each text, at its first column.
     g_autofree char *stated = g_strdup_printf(*variables ? "\\%s ->\n%s" : "%s\n%s", variables, sides);

@@ -94,16 +94,16 @@ typedef struct {
     HsVocabulary *vocabulary; // of the derived program
     GHashTable *places;       // a definition's name to its index, counted from 1
     GHashTable *annotated;
-} Comparison;
+} Verifier;
 
-static guint place_of(const Comparison *comparison, const Function *function)
+static guint place_of(const Verifier *comparison, const Function *function)
 {
     const char *name = hs_vocabulary_defined_name(comparison->vocabulary, function);
     return name ? GPOINTER_TO_UINT(g_hash_table_lookup(comparison->places, name)) : 0;
 }
 
 // The name of something that `function` does at another type than `body` does, or NULL.
-static const char *difference(const Comparison *comparison, const Function *function, const Expr *body)
+static const char *difference(const Verifier *comparison, const Function *function, const Expr *body)
 {
     const HsClaim *claim = comparison->claim;
     g_autoptr(GHashTable) wanted = operations_of(claim->vocabulary, body);
@@ -129,7 +129,7 @@ static const char *difference(const Comparison *comparison, const Function *func
     return stray;
 }
 
-static bool compare(const Comparison *comparison, guint *blamed, GError **error)
+static bool compare(const Verifier *comparison, guint *blamed, GError **error)
 {
     const GPtrArray *functions = comparison->derived->program->functions;
     bool agrees = true;
@@ -177,5 +177,5 @@ bool hs_verify(const HsClaim *claim, const char *text, GHashTable *annotated, gu
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < claim->names->len; i++)
         g_hash_table_insert(places, claim->names->pdata[i], GUINT_TO_POINTER(i + 1));
-    return compare(&(Comparison){claim, derived, vocabulary, places, annotated}, blamed, error);
+    return compare(&(Verifier){claim, derived, vocabulary, places, annotated}, blamed, error);
 }

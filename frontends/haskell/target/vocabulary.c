@@ -12,7 +12,7 @@ typedef struct {
     HsEntity *alias;             // a value that only stands for it, and by whose name it can be written; or NULL
     HsDictionaries dictionaries; // of the version
     bool is_abstract;            // it is overloaded, and nothing has chosen its instances
-} Word;
+} VocabularyWord;
 
 struct HsVocabulary {
     const HsOutline *outline;
@@ -105,11 +105,12 @@ static bool has_name(HsVocabulary *vocabulary, HsEntity *value)
     return value && find_name(vocabulary, named_by(value), &(const HsUnit *){NULL});
 }
 
-static Word *word_at(HsVocabulary *vocabulary, const Symbol *symbol)
+static VocabularyWord *word_at(HsVocabulary *vocabulary, const Symbol *symbol)
 {
-    Word *word = g_hash_table_lookup(vocabulary->words, symbol);
+    VocabularyWord *word = g_hash_table_lookup(vocabulary->words, symbol);
     if (!word)
-        g_hash_table_insert(vocabulary->words, (gpointer)symbol, word = ARENA_NEW(vocabulary->arena, Word, 1));
+        g_hash_table_insert(vocabulary->words, (gpointer)symbol,
+                            word = ARENA_NEW(vocabulary->arena, VocabularyWord, 1));
     return word;
 }
 
@@ -119,7 +120,7 @@ static void add_value(HsVocabulary *vocabulary, HsEntity *value)
     if (meaning && meaning->symbol)
         word_at(vocabulary, meaning->symbol)->value = value;
     if (meaning && meaning->function && value->kind != ENTITY_PRIMITIVE) {
-        Word *word = word_at(vocabulary, meaning->function->symbol);
+        VocabularyWord *word = word_at(vocabulary, meaning->function->symbol);
         word->value = value;
         word->is_abstract = hs_evidence_count(value->parameters) > 0 && !meaning->is_claimed;
     }
@@ -135,7 +136,7 @@ static HsEntity *aliased_by(const HsVocabulary *vocabulary, const HsEntity *valu
 // Several names may stand for one helper, each at its own type. One that the source uses is the likeliest to fit.
 static void offer_alias(HsVocabulary *vocabulary, const Symbol *symbol, HsEntity *alias)
 {
-    Word *word = word_at(vocabulary, symbol);
+    VocabularyWord *word = word_at(vocabulary, symbol);
     const HsOutline *outline = vocabulary->outline;
     if (!word->alias || (outline && !g_hash_table_contains(outline->mentions, word->alias->name->text) &&
                          g_hash_table_contains(outline->mentions, alias->name->text)))
@@ -194,20 +195,20 @@ static void fill_words(HsVocabulary *vocabulary)
     for (gpointer key; g_hash_table_iter_next(&versions, &key, NULL);) {
         const HsVersion *version = key;
         *word_at(vocabulary, version->function->symbol) =
-            (Word){.value = version->value, .dictionaries = version->key.arguments};
+            (VocabularyWord){.value = version->value, .dictionaries = version->key.arguments};
     }
     for (guint i = 0; i < units->len; i++)
         visit_values(vocabulary, units->pdata[i], add_alias);
 }
 
-static Word word_for(HsVocabulary *vocabulary, const Symbol *symbol)
+static VocabularyWord word_for(HsVocabulary *vocabulary, const Symbol *symbol)
 {
     if (vocabulary->round != vocabulary->reading->translator->round) {
         vocabulary->round = vocabulary->reading->translator->round;
         fill_words(vocabulary);
     }
-    const Word *word = g_hash_table_lookup(vocabulary->words, symbol);
-    return word ? *word : (Word){0};
+    const VocabularyWord *word = g_hash_table_lookup(vocabulary->words, symbol);
+    return word ? *word : (VocabularyWord){0};
 }
 
 // The value by whose name a symbol is written, or NULL. Primitives and external calls go by their own names.
@@ -215,7 +216,7 @@ static HsEntity *spokesman(HsVocabulary *vocabulary, const Symbol *symbol)
 {
     const Function *function = symbol->function;
     symbol = function ? function->symbol : symbol;
-    Word word = word_for(vocabulary, symbol);
+    VocabularyWord word = word_for(vocabulary, symbol);
     if (has_name(vocabulary, word.value))
         return word.value;
     if (word.alias && !(function && function->primitive && !function->wraps))
@@ -239,7 +240,7 @@ static bool allows(const void *data, const Symbol *symbol)
 
 const char *hs_vocabulary_defined_name(HsVocabulary *vocabulary, const Function *function)
 {
-    Word word = word_for(vocabulary, function->symbol);
+    VocabularyWord word = word_for(vocabulary, function->symbol);
     bool is_defined = word.value && word.value->unit == vocabulary->reading->world->main && !word.value->parent;
     return is_defined && !word.is_abstract ? word.value->name->text : NULL;
 }
@@ -331,7 +332,7 @@ static const char *annotation(void *data, const Function *function)
     if (!vocabulary->annotated || !g_hash_table_contains(vocabulary->annotated, function))
         return NULL;
     HsEntity *value = spokesman(vocabulary, function->symbol);
-    Word word = word_for(vocabulary, function->symbol);
+    VocabularyWord word = word_for(vocabulary, function->symbol);
     if (!value || !(value->instance || (value == word.value && word.dictionaries.count > 0)))
         return NULL;
     g_autoptr(GPtrArray) types =
@@ -415,7 +416,7 @@ static void append_dictionaries(const HsVocabulary *vocabulary, HsDictionaries d
 
 const char *hs_vocabulary_identity(HsVocabulary *vocabulary, const Function *function)
 {
-    Word word = word_for(vocabulary, function->symbol);
+    VocabularyWord word = word_for(vocabulary, function->symbol);
     if (!word.value)
         return arena_printf(vocabulary->arena, "%s%s", function->name,
                             function->wraps      ? " Int"

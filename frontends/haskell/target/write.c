@@ -31,9 +31,9 @@ typedef struct {
     GPtrArray *names;     // of the definitions, in order
     GHashTable *mentions; // in those equations
     bool keeps_main;      // whether the source's `main` is copied
-} Writer;
+} ProgramWriter;
 
-static const HsPart *part_at(const Writer *writer, guint index)
+static const HsPart *part_at(const ProgramWriter *writer, guint index)
 {
     return &g_array_index(writer->source->parts, HsPart, index);
 }
@@ -50,18 +50,18 @@ static char *comment_on(RulePrinter *brief, Program *program, const Definition *
     return g_strdup_printf("-- %s%s\n", start, strlen(start) < strlen(equation) ? PRINT_ELISION : "");
 }
 
-static Writer writer_new(Module *module, const HsOutline *source, const Target *target, GHashTable *annotated)
+static ProgramWriter writer_new(Module *module, const HsOutline *source, const Target *target, GHashTable *annotated)
 {
     Program *program = module->program;
-    Writer writer = {source,
-                     program,
-                     target,
-                     haskell_is_typed(module) ? hs_vocabulary_new(module, source) : NULL,
-                     arena_new(),
-                     g_hash_table_new(g_str_hash, g_str_equal),
-                     g_ptr_array_new(),
-                     g_hash_table_new(g_str_hash, g_str_equal),
-                     false};
+    ProgramWriter writer = {source,
+                            program,
+                            target,
+                            haskell_is_typed(module) ? hs_vocabulary_new(module, source) : NULL,
+                            arena_new(),
+                            g_hash_table_new(g_str_hash, g_str_equal),
+                            g_ptr_array_new(),
+                            g_hash_table_new(g_str_hash, g_str_equal),
+                            false};
     g_autoptr(RulePrinter) printer = rule_printer_new(program, PRINT_AS_SOURCE);
     g_autoptr(RulePrinter) brief = rule_printer_new(program, (PrintStyle){.brief = 2 * PRINT_BRIEF});
     // A comment needs no import, so its names come from a separate vocabulary.
@@ -85,7 +85,7 @@ static Writer writer_new(Module *module, const HsOutline *source, const Target *
     return writer;
 }
 
-static void writer_clear(Writer *writer)
+static void writer_clear(ProgramWriter *writer)
 {
     g_clear_pointer(&writer->vocabulary, hs_vocabulary_free);
     g_hash_table_unref(writer->texts);
@@ -93,7 +93,7 @@ static void writer_clear(Writer *writer)
     g_ptr_array_unref(writer->names);
     arena_free(writer->arena);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, writer_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProgramWriter, writer_clear)
 
 static const char *home_of(const char *name)
 {
@@ -105,7 +105,7 @@ static const char *home_of(const char *name)
     return "Prelude";
 }
 
-static bool imports_prelude(const Writer *writer)
+static bool imports_prelude(const ProgramWriter *writer)
 {
     for (guint i = 0; i < writer->source->parts->len; i++) {
         if (part_at(writer, i)->kind == PART_IMPORT && g_hash_table_contains(part_at(writer, i)->mentions, "Prelude"))
@@ -120,7 +120,7 @@ static const char *in_prefix_form(Arena *arena, const char *name)
 }
 
 // The printer writes a name of the library that the source hides as `Prelude.name`, whichever module has it.
-static void write_import(const Writer *writer, const char *name, GString *text)
+static void write_import(const ProgramWriter *writer, const char *name, GString *text)
 {
     bool hidden = g_hash_table_contains(writer->mentions, arena_printf(writer->arena, "Prelude.%s", name));
     if (!hidden && (!g_hash_table_contains(writer->mentions, name) || g_hash_table_contains(writer->texts, name) ||
@@ -133,7 +133,7 @@ static void write_import(const Writer *writer, const char *name, GString *text)
                                hidden && !in_prelude ? " as Prelude" : "", in_prefix_form(writer->arena, name));
 }
 
-static void write_new_imports(const Writer *writer, GString *text)
+static void write_new_imports(const ProgramWriter *writer, GString *text)
 {
     if (writer->vocabulary) {
         hs_vocabulary_write_imports(writer->vocabulary, text);
@@ -152,7 +152,7 @@ static void write_new_imports(const Writer *writer, GString *text)
     }
 }
 
-static void write_notes(const Writer *writer, GString *text)
+static void write_notes(const ProgramWriter *writer, GString *text)
 {
     for (guint i = 0; i < writer->target->notes->len; i++) {
         const char *note = writer->target->notes->pdata[i];
@@ -160,7 +160,7 @@ static void write_notes(const Writer *writer, GString *text)
     }
 }
 
-static char *revised_text(const Writer *writer)
+static char *revised_text(const ProgramWriter *writer)
 {
     const HsOutline *source = writer->source;
     g_autoptr(GHashTable) placed = g_hash_table_new(g_str_hash, g_str_equal);
@@ -188,7 +188,7 @@ static char *revised_text(const Writer *writer)
 }
 
 // What follows the `::` in the signature of `name`, or NULL.
-static const char *type_of(const Writer *writer, const char *name)
+static const char *type_of(const ProgramWriter *writer, const char *name)
 {
     const HsPart *signature = hs_outline_find(writer->source, PART_SIGNATURE, name);
     const char *type = signature ? strstr(signature->text, "::") : NULL;
@@ -215,7 +215,7 @@ static GPtrArray *monomorphic_parts(const char *type)
 
 // Without a checker, the entry's type can be read off if it calls a function that has a signature, and passes its
 // parameters to that.
-static void write_entry_signature(const Writer *writer, const Function *entry, GString *text)
+static void write_entry_signature(const ProgramWriter *writer, const Function *entry, GString *text)
 {
     const Expr *call = entry->body;
     uint32_t count = call->kind == EXPR_APPLY ? call->count : 0;
@@ -240,7 +240,7 @@ static void write_entry_signature(const Writer *writer, const Function *entry, G
     g_string_append_printf(text, "%s :: %s\n", (char *)writer->names->pdata[0], type->str);
 }
 
-static void write_declarations_of(const Writer *writer, const char *name, GString *text)
+static void write_declarations_of(const ProgramWriter *writer, const char *name, GString *text)
 {
     const HsPart *fixity = hs_outline_find(writer->source, PART_FIXITY, name);
     if (fixity) {
@@ -253,7 +253,7 @@ static void write_declarations_of(const Writer *writer, const char *name, GStrin
         g_string_append_printf(text, "%s ::%s\n", in_prefix_form(writer->arena, name), type_of(writer, name));
 }
 
-static bool is_wanted(const Writer *writer, const HsPart *part, GHashTable *wanted)
+static bool is_wanted(const ProgramWriter *writer, const HsPart *part, GHashTable *wanted)
 {
     for (guint i = 0; part->kind >= PART_FUNCTION && i < part->subjects->len; i++) {
         const char *name = part->subjects->pdata[i];
@@ -273,7 +273,7 @@ static void add_mentions_of(const HsPart *part, GHashTable *wanted)
 
 // Writes the source's functions that its classes, its instances and the names in `wanted` lead to, and adds to `wanted`
 // on the way.
-static void write_used_functions(const Writer *writer, GHashTable *wanted, GString *text)
+static void write_used_functions(const ProgramWriter *writer, GHashTable *wanted, GString *text)
 {
     guint count = writer->source->parts->len;
     g_autofree bool *used = g_new0(bool, count);
@@ -300,7 +300,7 @@ static void write_used_functions(const Writer *writer, GHashTable *wanted, GStri
     }
 }
 
-static void write_heading(const Writer *writer, GString *text)
+static void write_heading(const ProgramWriter *writer, GString *text)
 {
     // Without the source's signatures, a constant such as [] may have no type that GHC can find. The pragma also makes
     // atonce run the program without types, as it did the source.
@@ -362,7 +362,7 @@ static bool has_stand_in(const char *type)
 }
 
 // Makes the question itself the text of the first definition.
-static void define_as_asked(Writer *writer, const HsQuestion *question, GHashTable *wanted)
+static void define_as_asked(ProgramWriter *writer, const HsQuestion *question, GHashTable *wanted)
 {
     g_autoptr(GString) text = g_string_new(question->text);
     g_string_replace(text, "\n", "\n  ", 0);
@@ -376,7 +376,7 @@ static void define_as_asked(Writer *writer, const HsQuestion *question, GHashTab
 }
 
 // `type` is the first definition's, or NULL.
-static char *residual_text(Writer *writer, const HsQuestion *question, const char *type, const char *action)
+static char *residual_text(ProgramWriter *writer, const HsQuestion *question, const char *type, const char *action)
 {
     const Definition *definitions = (Definition *)writer->target->definitions->data;
     g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
@@ -409,7 +409,7 @@ static char *residual_text(Writer *writer, const HsQuestion *question, const cha
 
 // Writes a residual program if there is a question, and otherwise a revised one. The check leaves out `action`, which
 // is the user's.
-static char *draft(Module *module, Writer *writer, const HsQuestion *question, const char *action,
+static char *draft(Module *module, ProgramWriter *writer, const HsQuestion *question, const char *action,
                    GHashTable *annotated, guint *blamed, GError **error)
 {
     const char *type = question && question->type ? hs_vocabulary_type(writer->vocabulary, question->type) : NULL;
@@ -437,7 +437,7 @@ static char *write_program(Module *module, const HsOutline *source, const Target
     for (guint drafts = 0, known = G_MAXUINT; drafts < MOST_DRAFTS && known != g_hash_table_size(annotated); drafts++) {
         known = g_hash_table_size(annotated);
         g_clear_error(&failure);
-        g_auto(Writer) writer = writer_new(module, source, target, annotated);
+        g_auto(ProgramWriter) writer = writer_new(module, source, target, annotated);
         char *text = draft(module, &writer, question, action, annotated, blamed, &failure);
         if (text)
             return text;

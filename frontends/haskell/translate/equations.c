@@ -53,21 +53,21 @@ static Expr *guarded(HsTranslator *translator, const HsTree *tree, uint32_t inde
 typedef struct {
     Expr *condition, *value;
     Variable *label;
-} Branch;
+} GuardedBranch;
 
-static Branch branch_of(HsTranslator *translator, const HsTree *tree)
+static GuardedBranch branch_of(HsTranslator *translator, const HsTree *tree)
 {
     const HsTree *first = tree->items[0];
     if (tree->count == 2 && first->kind != TREE_GENERATOR && first->kind != TREE_DECLARATIONS) {
         Expr *condition = is_always_true(translator, first) ? NULL : hs_expression(translator, first);
-        return (Branch){condition, hs_expression(translator, tree->items[1]), NULL};
+        return (GuardedBranch){condition, hs_expression(translator, tree->items[1]), NULL};
     }
     Variable *label = variable_new(translator->program, NULL);
-    return (Branch){NULL, guarded(translator, tree, 0, expr_next(translator->program, label)), label};
+    return (GuardedBranch){NULL, guarded(translator, tree, 0, expr_next(translator->program, label)), label};
 }
 
 // Many branches make a balanced tree, so that the expression is not deep.
-static Expr *first_that_holds(Program *program, const Branch *branches, uint32_t count, Expr *otherwise)
+static Expr *first_that_holds(Program *program, const GuardedBranch *branches, uint32_t count, Expr *otherwise)
 {
     enum { LONGEST_CHAIN = 100 };
     if (count > LONGEST_CHAIN) {
@@ -77,7 +77,7 @@ static Expr *first_that_holds(Program *program, const Branch *branches, uint32_t
         return expr_try(program, label, first, first_that_holds(program, branches + half, count - half, otherwise));
     }
     for (uint32_t i = count; i-- > 0;) {
-        Branch branch = branches[i];
+        GuardedBranch branch = branches[i];
         otherwise = branch.label       ? expr_try(program, branch.label, branch.value, otherwise)
                     : branch.condition ? expr_if(program, branch.condition, branch.value, otherwise)
                                        : branch.value;
@@ -87,7 +87,7 @@ static Expr *first_that_holds(Program *program, const Branch *branches, uint32_t
 
 static Expr *guards(HsTranslator *translator, const HsTree *tree, Expr *otherwise)
 {
-    Branch *branches = ARENA_NEW(translator->scratch, Branch, tree->count);
+    GuardedBranch *branches = ARENA_NEW(translator->scratch, GuardedBranch, tree->count);
     for (uint32_t i = 0; i < tree->count; i++)
         branches[i] = branch_of(translator, tree->items[i]);
     return first_that_holds(translator->program, branches, tree->count, otherwise);

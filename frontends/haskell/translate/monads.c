@@ -29,9 +29,9 @@ typedef struct {
     Pattern *pattern;
     HsTests tests;
     HsBlock block;
-} Statement;
+} DoStatement;
 
-static void open_statement(HsTranslator *translator, Statement *statement, const HsTree *tree)
+static void open_statement(HsTranslator *translator, DoStatement *statement, const HsTree *tree)
 {
     if (tree->kind != TREE_DECLARATIONS)
         statement->action = hs_expression(translator, tree->kind == TREE_GENERATOR ? tree->items[1] : tree);
@@ -54,7 +54,7 @@ static Expr *mismatch(HsTranslator *translator, const HsTree *generator)
 }
 
 // The function that takes a generator's result to the rest of the block.
-static Expr *continuation(HsTranslator *translator, const Statement *statement, const HsTree *generator, Expr *rest)
+static Expr *continuation(HsTranslator *translator, const DoStatement *statement, const HsTree *generator, Expr *rest)
 {
     Program *program = translator->program;
     Pattern *pattern = statement->pattern;
@@ -67,7 +67,7 @@ static Expr *continuation(HsTranslator *translator, const Statement *statement, 
     return expr_placed(expr_lambda(program, 1, &result, rest), FORM_LAMBDA, generator->span);
 }
 
-static Expr *close_statement(HsTranslator *translator, Statement *statement, const HsTree *tree, HsDictionaries monad,
+static Expr *close_statement(HsTranslator *translator, DoStatement *statement, const HsTree *tree, HsDictionaries monad,
                              Expr *rest)
 {
     rest = hs_block_close(translator, &statement->block, rest);
@@ -103,7 +103,7 @@ Expr *hs_do(HsTranslator *translator, const HsTree *block)
         return action_list(translator, block);
     HsDictionaries monad = hs_dictionaries_of(translator, block->evidence);
     uint32_t count = block->count - 1;
-    Statement *statements = ARENA_NEW(translator->scratch, Statement, count);
+    DoStatement *statements = ARENA_NEW(translator->scratch, DoStatement, count);
     for (uint32_t i = 0; i < count; i++)
         open_statement(translator, &statements[i], block->items[i]);
     Expr *rest = hs_expression(translator, hs_tree_last(block));

@@ -6,7 +6,7 @@ typedef struct {
     guint lowest;   // the lowest position that it reaches
     guint edges;    // where its edges start
     bool is_cyclic;
-} Visit;
+} EntityVisit;
 
 void hs_settle_in_order(HsChecker *checker, HsEntity *root, const HsOrder *order)
 {
@@ -14,13 +14,13 @@ void hs_settle_in_order(HsChecker *checker, HsEntity *root, const HsOrder *order
         return;
     g_autoptr(GPtrArray) open = g_ptr_array_new();
     g_autoptr(GPtrArray) edges = g_ptr_array_new();
-    g_autoptr(GArray) path = g_array_new(false, false, sizeof(Visit));
+    g_autoptr(GArray) path = g_array_new(false, false, sizeof(EntityVisit));
     g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
     g_ptr_array_add(edges, root);
     do {
-        Visit *top = path->len > 0 ? &g_array_index(path, Visit, path->len - 1) : NULL;
+        EntityVisit *top = path->len > 0 ? &g_array_index(path, EntityVisit, path->len - 1) : NULL;
         if (top && edges->len == top->edges) {
-            Visit done = *top;
+            EntityVisit done = *top;
             g_array_set_size(path, path->len - 1);
             if (done.lowest < done.position) {
                 top[-1].lowest = MIN(top[-1].lowest, done.lowest);
@@ -40,7 +40,7 @@ void hs_settle_in_order(HsChecker *checker, HsEntity *root, const HsOrder *order
             top->is_cyclic = true;
             continue;
         }
-        Visit visit = {.position = open->len, .lowest = open->len, .edges = edges->len};
+        EntityVisit visit = {.position = open->len, .lowest = open->len, .edges = edges->len};
         g_array_append_val(path, visit);
         g_hash_table_insert(positions, next, GUINT_TO_POINTER(open->len));
         g_ptr_array_add(open, next);

@@ -14,7 +14,7 @@ struct HsPrinter {
     unsigned letters;  // how many names have been tried for variables that had none
 };
 
-typedef enum { ANYWHERE, BEFORE_ARROW, AS_ARGUMENT } Position;
+typedef enum { ANYWHERE, BEFORE_ARROW, AS_ARGUMENT } TypePosition;
 
 HsPrinter *hs_printer_new(const HsTypes *types, size_t limit)
 {
@@ -83,10 +83,10 @@ static HsType *as_written(HsType *type)
     return type->tag == TYPE_SYNONYM ? type->written : type;
 }
 
-static void print(HsPrinter *printer, HsType *type, Position position, unsigned depth);
+static void print(HsPrinter *printer, HsType *type, TypePosition position, unsigned depth);
 
 // The arguments are in reverse order.
-static void print_arguments(HsPrinter *printer, const GPtrArray *arguments, const char *between, Position position,
+static void print_arguments(HsPrinter *printer, const GPtrArray *arguments, const char *between, TypePosition position,
                             unsigned depth)
 {
     for (guint i = arguments->len; i-- > 0;) {
@@ -98,7 +98,7 @@ static void print_arguments(HsPrinter *printer, const GPtrArray *arguments, cons
     }
 }
 
-static void print(HsPrinter *printer, HsType *type, Position position, unsigned depth)
+static void print(HsPrinter *printer, HsType *type, TypePosition position, unsigned depth)
 {
     GString *text = printer->text;
     if (text->len > printer->limit || depth > HS_MAX_NESTING) {

@@ -14,7 +14,7 @@ typedef struct {
     const PlClause *clause;
     Function *alternative;
     uint32_t bound;
-} Link;
+} ChainLink;
 
 typedef struct {
     PlCompiler *compiler;
@@ -24,14 +24,14 @@ typedef struct {
 
 static guint hash_link(gconstpointer key)
 {
-    const Link *link = key;
+    const ChainLink *link = key;
     return (g_direct_hash(link->clause) * 31 + g_direct_hash(link->alternative)) * 31 + link->bound;
 }
 
 static gboolean same_link(gconstpointer first, gconstpointer second)
 {
-    const Link *left = first;
-    const Link *right = second;
+    const ChainLink *left = first;
+    const ChainLink *right = second;
     return left->clause == right->clause && left->alternative == right->alternative && left->bound == right->bound;
 }
 
@@ -47,7 +47,7 @@ static Expr *call_chain(const Indexer *indexer, const GPtrArray *clauses, Expr *
     Logic *logic = indexer->compiler->logic;
     Function *chain = NULL;
     for (guint i = clauses->len; i-- > 0;) {
-        Link link = {clauses->pdata[i], chain, bound};
+        ChainLink link = {clauses->pdata[i], chain, bound};
         for (uint32_t k = 0; k < MIN(link.clause->head->arity, LAST_INDEXED); k++) {
             if (link.clause->head->arguments[k]->kind == PL_VARIABLE)
                 link.bound &= ~(1U << k);

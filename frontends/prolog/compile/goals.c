@@ -9,7 +9,7 @@ typedef struct {
     // Goals are built from last to first, so the last error met is the first in the source.
     GError *error;
     uint32_t depth;
-} Builder;
+} GoalBuilder;
 
 static const struct {
     const char *name;
@@ -19,7 +19,7 @@ static const struct {
     {"=<", PRIMITIVE_LESS_EQUAL}, {">", PRIMITIVE_GREATER},      {">=", PRIMITIVE_GREATER_EQUAL},
 };
 
-static Goal *goals_of(Builder *builder, const PlTerm *term, uint32_t barrier, Goal *next);
+static Goal *goals_of(GoalBuilder *builder, const PlTerm *term, uint32_t barrier, Goal *next);
 
 void slot_set_add_term(SlotSet *set, const PlTerm *term)
 {
@@ -55,13 +55,13 @@ bool goal_is_in_place(const Functor *functor)
            g_strv_contains(constructs, indicator);
 }
 
-static void complain(Builder *builder, Span at, const char *message)
+static void complain(GoalBuilder *builder, Span at, const char *message)
 {
     g_clear_error(&builder->error);
     span_error(&builder->error, ERROR_SOURCE, at, "%s", message);
 }
 
-static uint32_t new_slot(Builder *builder)
+static uint32_t new_slot(GoalBuilder *builder)
 {
     if (builder->clause->slot_count < MOST_SLOTS)
         return builder->clause->slot_count++;
@@ -69,7 +69,7 @@ static uint32_t new_slot(Builder *builder)
     return 0;
 }
 
-static Goal *add_goal(const Builder *builder, Goal fields)
+static Goal *add_goal(const GoalBuilder *builder, Goal fields)
 {
     Goal *goal = arena_copy(builder->arena, &fields, sizeof fields);
     for (size_t i = 0; goal->next && i < G_N_ELEMENTS(goal->live.words); i++)
@@ -82,21 +82,21 @@ static Goal *add_goal(const Builder *builder, Goal fields)
 }
 
 // Builds a goal whose cuts are local to it, as those inside call/1 are.
-static Goal *opaque(Builder *builder, const PlTerm *term, Goal *next)
+static Goal *opaque(GoalBuilder *builder, const PlTerm *term, Goal *next)
 {
     uint32_t slot = new_slot(builder);
     Goal *first = goals_of(builder, term, slot, next);
     return slot_set_has(&first->live, slot) ? add_goal(builder, (Goal){GOAL_MARK, .slot = slot, .next = first}) : first;
 }
 
-static Goal *join_before(const Builder *builder, const PlTerm *construct, Goal *next)
+static Goal *join_before(const GoalBuilder *builder, const PlTerm *construct, Goal *next)
 {
     if (next->kind == GOAL_PROCEED || next->kind == GOAL_FAIL || next->kind == GOAL_JOIN)
         return next;
     return add_goal(builder, (Goal){GOAL_JOIN, construct, .next = next});
 }
 
-static Goal *conditional(Builder *builder, const PlTerm *condition, Goal *then, Goal *otherwise)
+static Goal *conditional(GoalBuilder *builder, const PlTerm *condition, Goal *then, Goal *otherwise)
 {
     uint32_t slot = new_slot(builder);
     Goal *first = opaque(builder, condition, add_goal(builder, (Goal){GOAL_CUT, .slot = slot, .next = then}));
@@ -105,13 +105,13 @@ static Goal *conditional(Builder *builder, const PlTerm *condition, Goal *then, 
 
 #define MAKE(...) pl_make(builder->arena, term->at, __VA_ARGS__)
 
-static PlTerm *new_variable(Builder *builder, const PlTerm *term)
+static PlTerm *new_variable(GoalBuilder *builder, const PlTerm *term)
 {
     return pl_variable(builder->arena, "_", new_slot(builder), term->at);
 }
 
 // (Condition *-> Then ; Else) notes in a bag that the condition has succeeded.
-static PlTerm *soft_cut(Builder *builder, const PlTerm *term, PlTerm *otherwise)
+static PlTerm *soft_cut(GoalBuilder *builder, const PlTerm *term, PlTerm *otherwise)
 {
     PlTerm *bag = new_variable(builder, term);
     PlTerm *nil = MAKE(PL_NIL, 0);
@@ -122,7 +122,7 @@ static PlTerm *soft_cut(Builder *builder, const PlTerm *term, PlTerm *otherwise)
 }
 
 // What a construct means in terms of simpler ones, or NULL. runtime/control.c has the parts that are written in C.
-static PlTerm *expansion_of(Builder *builder, const PlTerm *term)
+static PlTerm *expansion_of(GoalBuilder *builder, const PlTerm *term)
 {
     PlTerm *const *parts = term->arguments;
     if (pl_is(term, "not", 1))
@@ -168,7 +168,7 @@ static bool is_known_body(const PlTerm *term)
     return pl_is_callable(term);
 }
 
-static Goal *branches_of(Builder *builder, const PlTerm *term, uint32_t barrier, Goal *next)
+static Goal *branches_of(GoalBuilder *builder, const PlTerm *term, uint32_t barrier, Goal *next)
 {
     const PlTerm *left = term->arguments[0];
     Goal *join = join_before(builder, term, next);
@@ -179,7 +179,7 @@ static Goal *branches_of(Builder *builder, const PlTerm *term, uint32_t barrier,
     return add_goal(builder, (Goal){GOAL_BRANCH, .slot = new_slot(builder), .next = first, .other = other});
 }
 
-static Goal *call_of(Builder *builder, const PlTerm *term, Functor *functor, Goal *next)
+static Goal *call_of(GoalBuilder *builder, const PlTerm *term, Functor *functor, Goal *next)
 {
     bool is_defined = predicate_meant(functor, builder->clause->is_library);
     const char *lacked = is_defined || functor->builtin ? NULL : logic_lacks(term->name, term->arity);
@@ -192,7 +192,7 @@ static Goal *call_of(Builder *builder, const PlTerm *term, Functor *functor, Goa
     return add_goal(builder, (Goal){GOAL_CALL, term, functor, .next = next});
 }
 
-static Goal *goal_of(Builder *builder, const PlTerm *term, uint32_t barrier, Goal *next)
+static Goal *goal_of(GoalBuilder *builder, const PlTerm *term, uint32_t barrier, Goal *next)
 {
     if (term->kind == PL_VARIABLE)
         term = MAKE("call", 1, term);
@@ -224,7 +224,7 @@ static Goal *goal_of(Builder *builder, const PlTerm *term, uint32_t barrier, Goa
     return call_of(builder, term, functor, next);
 }
 
-static Goal *goals_of(Builder *builder, const PlTerm *term, uint32_t barrier, Goal *next)
+static Goal *goals_of(GoalBuilder *builder, const PlTerm *term, uint32_t barrier, Goal *next)
 {
     if (builder->depth == PL_MAX_NESTING) {
         complain(builder, term->at, "the branches of this clause are nested too deeply; split it");
@@ -271,7 +271,7 @@ bool clause_prepare(Logic *logic, Arena *arena, PlClause *clause, GError **error
                    MOST_SLOTS - 1, MOST_ARGUMENTS);
         return false;
     }
-    Builder builder = {logic, arena, clause, NULL, 0};
+    GoalBuilder builder = {logic, arena, clause, NULL, 0};
     clause->slot_count = clause->variable_count + 1;
     clause->goals = (Goal *)&proceed; // no function starts at it, so it is never changed
     if (clause->body)

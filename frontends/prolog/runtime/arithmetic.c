@@ -20,7 +20,7 @@ typedef enum {
 #undef X
         OPERATION_REAL, // its result would be a float
     OPERATION_CHANCE,
-} Operation;
+} ArithmeticOperation;
 
 // GMP's work space, as a multiple of the result.
 enum { WORKING_FACTOR = 4, SMALL_RESULT_BYTES = 1 << 16 };
@@ -90,7 +90,7 @@ static Value shift(const Logic *logic, bool is_left, Value left, Value right)
 }
 
 // Computes the quick cases on small integers, and returns NO_VALUE for any other.
-static inline Value compute_small(Operation operation, intptr_t left, intptr_t right)
+static inline Value compute_small(ArithmeticOperation operation, intptr_t left, intptr_t right)
 {
     switch (operation) {
     case OPERATION_ADD:
@@ -121,7 +121,7 @@ static inline Value compute_small(Operation operation, intptr_t left, intptr_t r
 }
 
 // Gives an integer, VALUE_THROWN, or NO_VALUE if the machine has failed. An operand that is not used is 0.
-static Value compute(Logic *logic, Operation operation, Value left, Value right)
+static Value compute(Logic *logic, ArithmeticOperation operation, Value left, Value right)
 {
     static void (*const by_gmp[OPERATION_REAL])(mpz_ptr, mpz_srcptr, mpz_srcptr) = {
         [OPERATION_ADD] = mpz_add,       [OPERATION_SUBTRACT] = mpz_sub, [OPERATION_MULTIPLY] = mpz_mul,
@@ -234,10 +234,10 @@ LOGIC_HOST(evaluate)
 // Takes an operation's number and two integers.
 LOGIC_HOST(compute_host)
 {
-    return compute(data, (Operation)value_small(a[0]), a[1], a[2]);
+    return compute(data, (ArithmeticOperation)value_small(a[0]), a[1], a[2]);
 }
 
-static void name_all(Logic *logic, const char *names, uint32_t arity, Operation operation)
+static void name_all(Logic *logic, const char *names, uint32_t arity, ArithmeticOperation operation)
 {
     g_auto(GStrv) each = g_strsplit(names, " ", 0);
     for (char **name = each; *name; name++)

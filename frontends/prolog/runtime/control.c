@@ -297,7 +297,7 @@ LOGIC_HOST(refuse)
 
 void control_install(Logic *logic)
 {
-    static const Builtin builtins[] = {
+    static const PlBuiltin builtins[] = {
         {"call", 1, BUILTIN_CONTROL, call_1},   {"call", 2, BUILTIN_CONTROL, call_2},
         {"call", 3, BUILTIN_CONTROL, call_3},   {"call", 4, BUILTIN_CONTROL, call_4},
         {"call", 5, BUILTIN_CONTROL, call_5},   {"call", 6, BUILTIN_CONTROL, call_6},

@@ -10,7 +10,7 @@ enum { RECORD_BAG = 1 };
 typedef struct {
     Record record;
     const char *what;
-} Refusal;
+} PlRefusal;
 
 // A *barrier* is the height that a cut cuts back to. It is tagged as a character, which no term is.
 static inline Value barrier_of(size_t height)

@@ -25,7 +25,7 @@ typedef struct {
     size_t budget, visited;
     GHashTable *places; // of nodes in `remembered`
     Values remembered;  // a copy and its witness for each
-} Copier;
+} TermCopier;
 
 static inline Value later_of(Value first, Value second)
 {
@@ -40,7 +40,7 @@ static inline bool is_ground(Value copy)
 }
 
 // During a walk, an unbound variable's target is its copy.
-static Value copy_variable(const Copier *copier, Value variable)
+static Value copy_variable(const TermCopier *copier, Value variable)
 {
     Logic *logic = copier->logic;
     Node *node = value_node(variable);
@@ -52,7 +52,7 @@ static Value copy_variable(const Copier *copier, Value variable)
 }
 
 // The copy of a followed term, if its fields need no visit; otherwise NO_VALUE.
-static Value copy_at_once(Copier *copier, Value term, Value *witness)
+static Value copy_at_once(TermCopier *copier, Value term, Value *witness)
 {
     Logic *logic = copier->logic;
     if (value_is_handle(term)) {
@@ -77,7 +77,7 @@ static Value copy_at_once(Copier *copier, Value term, Value *witness)
     return copier->remembered.items[place - 2];
 }
 
-static Value rebuild(const Copier *copier, Node *node, uint32_t arity, const Value *fields, Value witness)
+static Value rebuild(const TermCopier *copier, Node *node, uint32_t arity, const Value *fields, Value witness)
 {
     Variants *variants = copier->logic->variants;
     if (copier->is_variant) {
@@ -97,7 +97,7 @@ static Value rebuild(const Copier *copier, Node *node, uint32_t arity, const Val
     return value_of_node(node);
 }
 
-static void remember(Copier *copier, Node *node, Value copy, Value witness)
+static void remember(TermCopier *copier, Node *node, Value copy, Value witness)
 {
     if (!copier->places)
         copier->places = g_hash_table_new(NULL, NULL);
@@ -108,7 +108,7 @@ static void remember(Copier *copier, Node *node, Value copy, Value witness)
 
 // Ends the top row, whose fields are all copied. Sets `*witness` to the later of the witnesses of its fields and of its
 // link.
-static Value finish_row(Copier *copier, uint32_t arity, Value *witness)
+static Value finish_row(TermCopier *copier, uint32_t arity, Value *witness)
 {
     Logic *logic = copier->logic;
     const Value *row = logic->work.items + logic->work.count - ROW_WORDS;
@@ -126,7 +126,7 @@ static Value finish_row(Copier *copier, uint32_t arity, Value *witness)
     return copy;
 }
 
-static Value walk(Copier *copier, Value term)
+static Value walk(TermCopier *copier, Value term)
 {
     Logic *logic = copier->logic;
     Values *work = &logic->work;
@@ -167,7 +167,7 @@ static Value walk(Copier *copier, Value term)
     }
 }
 
-static Value copy_with(Copier *copier, Value term)
+static Value copy_with(TermCopier *copier, Value term)
 {
     Logic *logic = copier->logic;
     while (logic->seen.count > 0)
@@ -188,12 +188,12 @@ static Value copy_with(Copier *copier, Value term)
 
 Value term_copy(Logic *logic, Value term)
 {
-    return copy_with(&(Copier){logic, .budget = SIZE_MAX}, term);
+    return copy_with(&(TermCopier){logic, .budget = SIZE_MAX}, term);
 }
 
 Value term_copy_continuation(Logic *logic, Value term, bool *collects)
 {
-    Copier copier = {logic, .budget = SIZE_MAX};
+    TermCopier copier = {logic, .budget = SIZE_MAX};
     Value copy = copy_with(&copier, term);
     *collects = copier.collects;
     return copy;
@@ -201,7 +201,7 @@ Value term_copy_continuation(Logic *logic, Value term, bool *collects)
 
 Value term_variant(Logic *logic, Value term, size_t *budget)
 {
-    Copier copier = {logic, .is_variant = true, .budget = *budget};
+    TermCopier copier = {logic, .is_variant = true, .budget = *budget};
     Value canonical = copy_with(&copier, term);
     *budget = copier.budget;
     return canonical;

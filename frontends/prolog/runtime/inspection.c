@@ -214,7 +214,7 @@ LOGIC_HOST(sort_4)
 
 void inspection_install(Logic *logic)
 {
-    static const Builtin builtins[] = {
+    static const PlBuiltin builtins[] = {
         {"var", 1, BUILTIN_TEST, is_var},
         {"nonvar", 1, BUILTIN_TEST, is_nonvar},
         {"atom", 1, BUILTIN_TEST, is_atom},

@@ -74,9 +74,9 @@ Function *logic_add_host(Logic *logic, const char *name, uint32_t arity, HostFun
     return program_add_host(logic->program, name, arity, 0, host, logic);
 }
 
-void logic_add_builtins(Logic *logic, const Builtin *builtins, size_t count)
+void logic_add_builtins(Logic *logic, const PlBuiltin *builtins, size_t count)
 {
-    for (const Builtin *builtin = builtins; builtin < builtins + count; builtin++) {
+    for (const PlBuiltin *builtin = builtins; builtin < builtins + count; builtin++) {
         Functor *functor = logic_functor(logic, builtin->name, builtin->arity);
         uint32_t arity = builtin->kind == BUILTIN_CONTROL ? builtin->arity + 2 : MAX(builtin->arity, 1);
         functor->builtin = builtin;
@@ -165,7 +165,7 @@ Value logic_type_error(Logic *logic, const char *type, Value culprit)
 // The ball of a refusal is a record, which no program can make.
 Value logic_refuse(Logic *logic, const char *what)
 {
-    Refusal *refusal = record_new(sizeof *refusal);
+    PlRefusal *refusal = record_new(sizeof *refusal);
     refusal->what = g_intern_string(what);
     logic->ball = value_of_record(refusal);
     logic->ball_site = 0;

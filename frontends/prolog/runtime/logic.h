@@ -32,7 +32,7 @@ typedef struct {
     uint32_t arity;
     BuiltinKind kind;
     HostFunction *host;
-} Builtin;
+} PlBuiltin;
 
 // A name with an arity.
 typedef struct Functor {
@@ -41,7 +41,7 @@ typedef struct Functor {
     // `atom` is the functor of this name that has no arguments. From it, `next` links all functors of the name.
     struct Functor *atom, *next;
     Predicate *user, *library; // the user's hides the library's, but not from the library
-    const Builtin *builtin;
+    const PlBuiltin *builtin;
     Function *host;     // of the builtin
     Function *callable; // what call/1 runs, once it has been asked for
     uint32_t operation; // its number as an arithmetic function, or 0
@@ -147,7 +147,7 @@ Value logic_indicator(const Functor *functor, Logic *logic);           // Name/A
 
 uint32_t logic_site(Logic *logic, Span at);
 Function *logic_add_host(Logic *logic, const char *name, uint32_t arity, HostFunction *host);
-void logic_add_builtins(Logic *logic, const Builtin *builtins, size_t count);
+void logic_add_builtins(Logic *logic, const PlBuiltin *builtins, size_t count);
 
 // Each of these leaves a copy of its ball, or of error(Formal, _), and returns VALUE_THROWN.
 Value logic_throw(Logic *logic, Value ball);

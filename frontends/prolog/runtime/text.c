@@ -324,7 +324,7 @@ LOGIC_HOST(list_operators)
 
 void text_install(Logic *logic)
 {
-    static const Builtin builtins[] = {
+    static const PlBuiltin builtins[] = {
         {"$write", 3, BUILTIN_TEST, write_term},
         {"$format", 3, BUILTIN_TEST, format_to_stream},
         {"$formatted", 3, BUILTIN_ACTION, format_to_atom},

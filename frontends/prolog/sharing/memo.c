@@ -32,7 +32,7 @@ enum { REST_AFTER_UNKEYED = 32 * FEWEST_KEYED * NODE_COST };
 // backtracking into it, to an answer or to its final failure.
 typedef struct {
     Record record;
-    Sharer *sharer;
+    SharedPredicate *sharer;
     Answers *answers;
     size_t found, passed; // how many answers it has found, and how many it skips as already given
     // The height of the choices, counting the run's own choice, which lies beneath those of its clauses.
@@ -41,7 +41,7 @@ typedef struct {
     uint64_t effects, steps, skipped; // as they stood when the stretch began
     uint32_t outer_level;
     bool is_spoiled; // it records no more
-} Run;
+} RecordingRun;
 
 static Memo *memo_of_extension(Extension *extension)
 {
@@ -53,7 +53,7 @@ static Memo *memo_of(const Logic *logic)
     return (Memo *)logic->program->own_sharing;
 }
 
-static void charge(Memo *memo, Sharer *sharer, int64_t steps)
+static void charge(Memo *memo, SharedPredicate *sharer, int64_t steps)
 {
     sharer->credit -= steps;
     if (sharer->credit >= 0 || sharer->wakes_at)
@@ -65,7 +65,7 @@ static void charge(Memo *memo, Sharer *sharer, int64_t steps)
 }
 
 // Returns the canonical term that serves as the key for `term`, or NO_VALUE if making it would cost too much.
-static Value key_for(Memo *memo, Sharer *sharer, Value term)
+static Value key_for(Memo *memo, SharedPredicate *sharer, Value term)
 {
     size_t most = FEWEST_KEYED + (MAX(sharer->credit, 0) + sharer->rest / 32) / NODE_COST;
     size_t budget = most;
@@ -78,7 +78,7 @@ static Value key_for(Memo *memo, Sharer *sharer, Value term)
     return canonical;
 }
 
-static void begin_stretch(Memo *memo, Run *run)
+static void begin_stretch(Memo *memo, RecordingRun *run)
 {
     run->effects = memo->logic->effects;
     run->steps = machine_steps(memo->logic->machine);
@@ -88,7 +88,7 @@ static void begin_stretch(Memo *memo, Run *run)
 }
 
 // Returns the steps that the stretch stood for, as a small integer.
-static Value end_stretch(Memo *memo, Run *run)
+static Value end_stretch(Memo *memo, RecordingRun *run)
 {
     Machine *machine = memo->logic->machine;
     Rule *rule = run->answers->rule;
@@ -139,7 +139,7 @@ LOGIC_HOST(answered)
 {
     Logic *logic = data;
     Memo *memo = memo_of(logic);
-    Run *run = value_record(a[0]);
+    RecordingRun *run = value_record(a[0]);
     Answers *answers = run->answers;
     Value cost = run->is_spoiled ? NO_VALUE : end_stretch(memo, run);
     if (!run->is_spoiled && run->found == answers->terms.count) {
@@ -169,7 +169,7 @@ LOGIC_HOST(resumed)
 
 LOGIC_HOST(exhausted)
 {
-    Run *run = value_record(a[0]);
+    RecordingRun *run = value_record(a[0]);
     Value cost = run->is_spoiled ? NO_VALUE : end_stretch(memo_of(data), run);
     if (!run->is_spoiled)
         complete(run->answers, cost);
@@ -179,10 +179,10 @@ LOGIC_HOST(exhausted)
 // The arguments of `replay`.
 enum { REPLAY_ANSWERS, REPLAY_INDEX, REPLAY_CALL, REPLAY_VARIABLES, REPLAY_CONTINUATION, REPLAY_ARITY };
 
-static Value start_run(Memo *memo, Sharer *sharer, const Value *replay)
+static Value start_run(Memo *memo, SharedPredicate *sharer, const Value *replay)
 {
     Logic *logic = memo->logic;
-    Run *run = record_new(sizeof *run);
+    RecordingRun *run = record_new(sizeof *run);
     run->sharer = sharer;
     run->answers = value_record(replay[REPLAY_ANSWERS]);
     run->passed = value_small(replay[REPLAY_INDEX]);
@@ -196,7 +196,7 @@ static Value start_run(Memo *memo, Sharer *sharer, const Value *replay)
                          value_build(program_partial(logic->program, memo->answered, 3), state));
 }
 
-static void earn(Memo *memo, Sharer *sharer, const Answers *answers, size_t index)
+static void earn(Memo *memo, SharedPredicate *sharer, const Answers *answers, size_t index)
 {
     intptr_t cost = value_small(answers->costs.items[index]);
     memo->skipped += cost;
@@ -206,7 +206,7 @@ static void earn(Memo *memo, Sharer *sharer, const Answers *answers, size_t inde
     sharer->credit = MIN(sharer->credit + MIN(cost, MOST_EARNED), MOST_CREDIT);
 }
 
-static Value replay_from(Memo *memo, Sharer *sharer, const Value *replay)
+static Value replay_from(Memo *memo, SharedPredicate *sharer, const Value *replay)
 {
     Logic *logic = memo->logic;
     const Answers *answers = value_record(replay[REPLAY_ANSWERS]);
@@ -246,7 +246,7 @@ static void *claim(Extension *extension, Function *function)
 static Step take_call(Extension *extension, void *claimed, const Value *arguments)
 {
     Memo *memo = memo_of_extension(extension);
-    Sharer *sharer = claimed;
+    SharedPredicate *sharer = claimed;
     const Symbol *symbol = sharer->predicate->functor->symbol;
     Value call = value_build(symbol, arguments);
     Value key = key_for(memo, sharer, call);
@@ -273,7 +273,7 @@ static Step take_call(Extension *extension, void *claimed, const Value *argument
 static void wake_due(Memo *memo, uint64_t steps)
 {
     GHashTableIter iterator;
-    Sharer *sharer;
+    SharedPredicate *sharer;
     memo->next_wake = UINT64_MAX;
     for (g_hash_table_iter_init(&iterator, memo->sharers); g_hash_table_iter_next(&iterator, NULL, (void **)&sharer);) {
         if (sharer->wakes_at > steps) {
@@ -293,7 +293,7 @@ static void wake_due(Memo *memo, uint64_t steps)
 static void give_way(Memo *memo)
 {
     GHashTableIter iterator;
-    Sharer *sharer;
+    SharedPredicate *sharer;
     for (g_hash_table_iter_init(&iterator, memo->sharers); g_hash_table_iter_next(&iterator, NULL, (void **)&sharer);) {
         rule_store_drop(memo->store, sharer->predicate->function);
         sharer->credit = MIN(sharer->credit, FIRST_ALLOWANCE);
@@ -367,8 +367,8 @@ static bool attach(OwnSharing *own, Machine *machine, const Strategy *strategy, 
             is_chosen |= is_named(predicate, share[k]);
         if (!is_chosen || predicate->is_tabled || strategy->max_rules == 0 || strategy->max_level == 0)
             continue;
-        Sharer sharer = {predicate, lower_plain_twin(logic->program, predicate->function), allowance, allowance,
-                         .rest = MAX(FIRST_REST, (uint64_t)allowance * 8)};
+        SharedPredicate sharer = {predicate, lower_plain_twin(logic->program, predicate->function), allowance,
+                                  allowance, .rest = MAX(FIRST_REST, (uint64_t)allowance * 8)};
         g_hash_table_insert(memo->sharers, predicate->function, g_memdup2(&sharer, sizeof sharer));
     }
     memo->store = rule_store_new(strategy->max_rules == UNLIMITED ? memory / MEMORY_PER_RULE : strategy->max_rules);

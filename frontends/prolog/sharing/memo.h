@@ -25,7 +25,7 @@ typedef struct {
     uint64_t calls, hits, rules;
     uint64_t impure, unkeyed; // calls that had an effect, and calls whose arguments or answers were too large
     double saved;
-} Sharer;
+} SharedPredicate;
 
 // It is a root of the heap.
 typedef struct {

@@ -72,7 +72,7 @@ char *memo_verdict(OwnSharing *own, const Function *function, char **advice)
 {
     const Memo *memo = (Memo *)own;
     const Predicate *predicate = predicate_of(memo, function);
-    const Sharer *sharer = g_hash_table_lookup(memo->sharers, function);
+    const SharedPredicate *sharer = g_hash_table_lookup(memo->sharers, function);
     if (!predicate)
         return g_strdup("no: it runs once");
     if (predicate->is_tabled)

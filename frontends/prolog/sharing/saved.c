@@ -14,7 +14,7 @@
 
 enum { KIND_VARIABLE, KIND_INTEGER, KIND_FUNCTOR, MOST_VARIABLES = 1 << 24 };
 
-static EntryKey key_for(const Sharer *sharer)
+static EntryKey key_for(const SharedPredicate *sharer)
 {
     const Source *source = sharer->predicate->at.source;
     g_autofree char *family = g_strdup_printf("answers 1 /%u", sharer->predicate->functor->symbol->arity);
@@ -26,14 +26,14 @@ typedef struct {
     Logic *logic;
     GVariantBuilder terms;
     GHashTable *places; // maps a term to its place, plus 1
-} Packer;
+} TermPacker;
 
-static guint32 place_of(const Packer *packer, Value term)
+static guint32 place_of(const TermPacker *packer, Value term)
 {
     return GPOINTER_TO_UINT(g_hash_table_lookup(packer->places, (gpointer)term)) - 1;
 }
 
-static void pack_node(Packer *packer, Value term)
+static void pack_node(TermPacker *packer, Value term)
 {
     const Functor *functor = term_functor(packer->logic, term);
     g_autoptr(GString) text = g_string_new(functor ? functor->name : NULL);
@@ -51,7 +51,7 @@ static void pack_node(Packer *packer, Value term)
     g_hash_table_insert(packer->places, (gpointer)term, GUINT_TO_POINTER(g_hash_table_size(packer->places) + 1));
 }
 
-static guint32 pack_term(Packer *packer, Value term)
+static guint32 pack_term(TermPacker *packer, Value term)
 {
     Values work = {0};
     for (values_push(&work, term); work.count > 0;) {
@@ -72,7 +72,7 @@ static guint32 pack_term(Packer *packer, Value term)
 static GBytes *pack_rules(Logic *logic, const GPtrArray *rules, const Function *function)
 {
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    Packer packer = {logic, G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ysau)")), places};
+    TermPacker packer = {logic, G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ysau)")), places};
     GVariantBuilder packed = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(uauatbu)"));
     for (guint i = 0; i < rules->len; i++) {
         const Rule *rule = rules->pdata[i];
@@ -97,7 +97,7 @@ bool memo_save(OwnSharing *own, Store *store, GError **error)
     const Memo *memo = (Memo *)own;
     g_autoptr(GPtrArray) rules = memo->store ? rule_store_list(memo->store) : NULL;
     GHashTableIter iterator;
-    Sharer *sharer;
+    SharedPredicate *sharer;
     for (g_hash_table_iter_init(&iterator, memo->sharers); g_hash_table_iter_next(&iterator, NULL, (void **)&sharer);) {
         if (sharer->rules == 0)
             continue;
@@ -141,7 +141,7 @@ static Value canonical_at(Logic *logic, const Values *terms, guint32 place)
 }
 
 // A rule that is malformed is left out.
-static void unpack_rule(Memo *memo, Sharer *sharer, GVariant *packed, const Values *terms)
+static void unpack_rule(Memo *memo, SharedPredicate *sharer, GVariant *packed, const Values *terms)
 {
     guint32 place;
     guint32 level;
@@ -173,7 +173,7 @@ static void unpack_rule(Memo *memo, Sharer *sharer, GVariant *packed, const Valu
     }
 }
 
-static void unpack_rules(Memo *memo, Sharer *sharer, GBytes *bytes)
+static void unpack_rules(Memo *memo, SharedPredicate *sharer, GBytes *bytes)
 {
     g_autoptr(GVariant) entry = g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(ENTRY_TYPE), bytes, FALSE));
     g_autoptr(GVariant) packed_terms = g_variant_get_child_value(entry, 0);
@@ -196,7 +196,7 @@ bool memo_load(OwnSharing *own, Store *store, GError **error)
 {
     Memo *memo = (Memo *)own;
     GHashTableIter iterator;
-    Sharer *sharer;
+    SharedPredicate *sharer;
     for (g_hash_table_iter_init(&iterator, memo->sharers); g_hash_table_iter_next(&iterator, NULL, (void **)&sharer);) {
         EntryKey key = key_for(sharer);
         GError *failure = NULL;

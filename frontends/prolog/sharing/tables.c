@@ -17,11 +17,11 @@ typedef struct {
     Values kept;
     Values waiters;
     bool is_abandoned;
-} Table;
+} AnswerTable;
 
 typedef struct {
     Record record;
-    Table *table;
+    AnswerTable *table;
     Value frozen; // a pair of the call's variables and its continuation
     size_t taken; // how many of the table's answers it has taken
     bool is_due;
@@ -36,7 +36,7 @@ typedef struct Tables {
     Function *add, *schedule, *next, *check;
 } Tables;
 
-static Table *last_of(const Values *tables)
+static AnswerTable *last_of(const Values *tables)
 {
     return value_record(tables->items[tables->count - 1]);
 }
@@ -47,7 +47,7 @@ static Value give_up(Logic *logic, const char *what)
     return control_raise(logic, 0);
 }
 
-static Value give_answer(Logic *logic, Table *table, size_t index, Value variables, Value continuation)
+static Value give_answer(Logic *logic, AnswerTable *table, size_t index, Value variables, Value continuation)
 {
     if (index == table->answers.terms.count)
         return control_fail(logic);
@@ -72,7 +72,7 @@ static void make_due(Tables *tables, Waiter *waiter)
     }
 }
 
-static Value wait_for(Logic *logic, Table *table, Value variables, Value continuation)
+static Value wait_for(Logic *logic, AnswerTable *table, Value variables, Value continuation)
 {
     Tables *tables = logic->tables;
     bool collects;
@@ -92,7 +92,7 @@ static Value wait_for(Logic *logic, Table *table, Value variables, Value continu
 
 // Whether an answer with these other arguments, and this value of the one that has a mode, is the best so far. If so it
 // takes the place of the one before.
-static bool beats_others(Logic *logic, Table *table, Value others, Value value)
+static bool beats_others(Logic *logic, AnswerTable *table, Value others, Value value)
 {
     size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(table->found, (gpointer)others));
     if (place > 0) {
@@ -108,7 +108,7 @@ static bool beats_others(Logic *logic, Table *table, Value others, Value value)
     return true;
 }
 
-static bool is_beaten(const Table *table, size_t index)
+static bool is_beaten(const AnswerTable *table, size_t index)
 {
     return index < table->kept.count && !table->kept.items[index];
 }
@@ -118,7 +118,7 @@ static bool is_beaten(const Table *table, size_t index)
 LOGIC_HOST(add_answer)
 {
     Logic *logic = data;
-    Table *table = value_record(a[0]);
+    AnswerTable *table = value_record(a[0]);
     size_t budget = SIZE_MAX;
     Value answer = term_variant(logic, a[1], &budget);
     if (!answer)
@@ -144,7 +144,7 @@ LOGIC_HOST(add_answer)
 
 static void close_last(Tables *tables, bool is_complete)
 {
-    Table *table = value_record(values_pop(&tables->open));
+    AnswerTable *table = value_record(values_pop(&tables->open));
     if (tables->leaders.count > 0 && last_of(&tables->leaders) == table)
         values_pop(&tables->leaders);
     g_clear_pointer(&table->found, g_hash_table_unref);
@@ -164,7 +164,7 @@ LOGIC_HOST(schedule)
 {
     Logic *logic = data;
     Tables *tables = logic->tables;
-    Table *table = value_record(a[0]);
+    AnswerTable *table = value_record(a[0]);
     if (last_of(&tables->leaders) != table) {
         table->height = 0; // its choice is gone, and it now stands or falls with an older table
         return wait_for(logic, table, a[1], a[2]);
@@ -220,7 +220,7 @@ LOGIC_HOST(call_tabled)
     Counters *counters = machine_counters(machine);
     counters->work += SIZE_MAX - budget;
     logic->effects++;
-    Table *table = (Table *)answers_find(tables->store, predicate, call);
+    AnswerTable *table = (AnswerTable *)answers_find(tables->store, predicate, call);
     if (table && !table->is_abandoned) {
         counters->hits++;
         table->answers.rule->uses++;
@@ -255,7 +255,7 @@ static void abandon(Logic *logic, size_t height)
     Tables *tables = logic->tables;
     size_t kept = tables->open.count;
     for (size_t i = kept; i-- > 0;) {
-        const Table *table = value_record(tables->open.items[i]);
+        const AnswerTable *table = value_record(tables->open.items[i]);
         if (table->height > 0 && table->height <= height)
             break;
         kept = table->height > 0 ? i : kept;
@@ -278,7 +278,7 @@ LOGIC_HOST(abolish)
 
 void tables_install(Logic *logic)
 {
-    static const Builtin builtin = {"abolish_all_tables", 0, BUILTIN_TEST, abolish};
+    static const PlBuiltin builtin = {"abolish_all_tables", 0, BUILTIN_TEST, abolish};
     Tables *tables = logic->tables = heap_allocate(sizeof *tables);
     tables->store = rule_store_new(UNLIMITED);
     tables->add = logic_add_host(logic, "add answer", 4, add_answer);

@@ -4,20 +4,20 @@ typedef struct {
     Arena *arena;
     uint32_t variable_count;
     GError **error;
-} Translation;
+} GrammarTranslation;
 
-static PlTerm *fresh(Translation *translation, Span at)
+static PlTerm *fresh(GrammarTranslation *translation, Span at)
 {
     return pl_variable(translation->arena, "_", translation->variable_count++, at);
 }
 
-static PlTerm *equation(Translation *translation, Span at, PlTerm *left, PlTerm *right)
+static PlTerm *equation(GrammarTranslation *translation, Span at, PlTerm *left, PlTerm *right)
 {
     return pl_make(translation->arena, at, "=", 2, left, right);
 }
 
 // Returns the goal that takes the elements of a list, or the codes of a string, from `before`, leaving `after`.
-static PlTerm *terminals(Translation *translation, const PlTerm *list, PlTerm *before, PlTerm *after)
+static PlTerm *terminals(GrammarTranslation *translation, const PlTerm *list, PlTerm *before, PlTerm *after)
 {
     Arena *arena = translation->arena;
     PlTerm *goal = equation(translation, list->at, before, after), **tail = &goal->arguments[1];
@@ -41,7 +41,7 @@ static bool is_terminals(const PlTerm *term)
     return term->kind == PL_STRING || pl_is(term, PL_CONS, 2) || pl_is(term, PL_NIL, 0);
 }
 
-static PlTerm *nonterminal(Translation *translation, const PlTerm *term, PlTerm *before, PlTerm *after)
+static PlTerm *nonterminal(GrammarTranslation *translation, const PlTerm *term, PlTerm *before, PlTerm *after)
 {
     if (!pl_is_callable(term) || is_terminals(term)) {
         span_error(translation->error, ERROR_SOURCE, term->at,
@@ -56,7 +56,7 @@ static PlTerm *nonterminal(Translation *translation, const PlTerm *term, PlTerm 
     return goal;
 }
 
-static PlTerm *translate(Translation *translation, PlTerm *body, PlTerm *before, PlTerm *after)
+static PlTerm *translate(GrammarTranslation *translation, PlTerm *body, PlTerm *before, PlTerm *after)
 {
     Arena *arena = translation->arena;
     PlTerm *result = NULL, **hole = &result;
@@ -106,7 +106,7 @@ bool pl_translate_grammar(Arena *arena, PlSentence *sentence, GError **error)
     PlTerm *rule = sentence->term;
     if (!pl_is(rule, "-->", 2))
         return true;
-    Translation translation = {arena, sentence->variable_count, error};
+    GrammarTranslation translation = {arena, sentence->variable_count, error};
     PlTerm *left = rule->arguments[0];
     const PlTerm *pushed_back = pl_is(left, ",", 2) ? left->arguments[1] : NULL;
     PlTerm *before = fresh(&translation, rule->at), *after = fresh(&translation, rule->at);

@@ -10,13 +10,13 @@ typedef struct {
     PlTerm *term;
     int priority;
     unsigned depth; // how deep the term is nested, if last arguments are not counted
-} Operand;
+} ReadOperand;
 
 typedef struct {
     PlToken token;
     PlFixity fixity;
     PlOperator is;
-} Waiting;
+} WaitingOperator;
 
 struct PlReader {
     PlLexer lexer;
@@ -33,9 +33,9 @@ struct PlReader {
 };
 
 // Which of ',' and '|' end a term, rather than being operators in it.
-typedef enum { IN_BRACKETS, IN_ARGUMENTS, IN_LIST } Context;
+typedef enum { IN_BRACKETS, IN_ARGUMENTS, IN_LIST } TermContext;
 
-static bool read_term(PlReader *reader, Context context);
+static bool read_term(PlReader *reader, TermContext context);
 
 PlReader *pl_reader_new(const Source *source, const PlOperators *operators, Arena *arena)
 {
@@ -43,8 +43,8 @@ PlReader *pl_reader_new(const Source *source, const PlOperators *operators, Aren
     *reader = (PlReader){.lexer = pl_lexer_start(source),
                          .operators = operators,
                          .arena = arena,
-                         .operands = g_array_new(false, false, sizeof(Operand)),
-                         .waiting = g_array_new(false, false, sizeof(Waiting)),
+                         .operands = g_array_new(false, false, sizeof(ReadOperand)),
+                         .waiting = g_array_new(false, false, sizeof(WaitingOperator)),
                          .numbers = g_hash_table_new(NULL, NULL),
                          .names = g_ptr_array_new()};
     return reader;
@@ -81,7 +81,7 @@ static bool at_punctuation(const PlReader *reader, const char *any)
 
 static bool push(PlReader *reader, PlTerm *term)
 {
-    Operand operand = {.term = term};
+    ReadOperand operand = {.term = term};
     g_array_append_val(reader->operands, operand);
     return true;
 }
@@ -91,9 +91,9 @@ static bool push_atom(PlReader *reader, const char *name, Span at)
     return push(reader, pl_make(reader->arena, at, name, 0));
 }
 
-static Operand *last_operands(const PlReader *reader, unsigned count)
+static ReadOperand *last_operands(const PlReader *reader, unsigned count)
 {
-    return &g_array_index(reader->operands, Operand, reader->operands->len - count);
+    return &g_array_index(reader->operands, ReadOperand, reader->operands->len - count);
 }
 
 static bool too_deep(PlReader *reader, Span at)
@@ -104,8 +104,8 @@ static bool too_deep(PlReader *reader, Span at)
 // Replaces the last `arity` operands by a compound of them.
 static bool combine(PlReader *reader, const char *name, unsigned arity, Span at, int priority)
 {
-    Operand *arguments = last_operands(reader, arity);
-    Operand result = {pl_term_new(reader->arena, PL_COMPOUND, name, arity, at), priority, 0};
+    ReadOperand *arguments = last_operands(reader, arity);
+    ReadOperand result = {pl_term_new(reader->arena, PL_COMPOUND, name, arity, at), priority, 0};
     for (unsigned i = 0; i < arity; i++) {
         result.term->arguments[i] = arguments[i].term;
         result.depth = MAX(result.depth, arguments[i].depth + (i + 1 < arity));
@@ -155,7 +155,7 @@ static bool push_variable(PlReader *reader, const PlToken *token)
 }
 
 // Reads a term that follows the current token, which is a bracket or a separator.
-static bool read_inner(PlReader *reader, Context context)
+static bool read_inner(PlReader *reader, TermContext context)
 {
     if (++reader->brackets > PL_MAX_NESTING)
         return too_deep(reader, reader->token.at);
@@ -164,7 +164,7 @@ static bool read_inner(PlReader *reader, Context context)
     return done;
 }
 
-static bool read_several(PlReader *reader, Context context)
+static bool read_several(PlReader *reader, TermContext context)
 {
     do {
         if (!read_inner(reader, context))
@@ -269,17 +269,18 @@ static bool read_operand(PlReader *reader)
 }
 
 // Returns the last waiting operator of the term whose operators start at `base`, or NULL.
-static Waiting *last_waiting(const PlReader *reader, unsigned base)
+static WaitingOperator *last_waiting(const PlReader *reader, unsigned base)
 {
-    return reader->waiting->len > base ? &g_array_index(reader->waiting, Waiting, reader->waiting->len - 1) : NULL;
+    return reader->waiting->len > base ? &g_array_index(reader->waiting, WaitingOperator, reader->waiting->len - 1)
+                                       : NULL;
 }
 
 // Gives their operands to the waiting operators whose priority is at most `priority`.
 static bool reduce(PlReader *reader, unsigned base, int priority)
 {
-    for (const Waiting *op; (op = last_waiting(reader, base)) && op->is.priority <= priority;) {
+    for (const WaitingOperator *op; (op = last_waiting(reader, base)) && op->is.priority <= priority;) {
         unsigned arity = op->fixity == PL_INFIX ? 2 : 1;
-        const Operand *operands = last_operands(reader, arity);
+        const ReadOperand *operands = last_operands(reader, arity);
         bool left_clash = op->fixity != PL_PREFIX && operands[0].priority > op->is.left;
         if (left_clash || (op->fixity != PL_POSTFIX && operands[arity - 1].priority > op->is.right)) {
             const PlTerm *inner = operands[left_clash ? 0 : arity - 1].term;
@@ -298,7 +299,7 @@ static bool reduce(PlReader *reader, unsigned base, int priority)
 // operator as an atom, or an infix one as postfix, and says whether it did.
 static bool do_without_operand(PlReader *reader, unsigned base, int priority)
 {
-    Waiting *op = last_waiting(reader, base);
+    WaitingOperator *op = last_waiting(reader, base);
     if (!op || op->is.priority > priority)
         return false;
     if (op->fixity == PL_PREFIX) {
@@ -308,12 +309,12 @@ static bool do_without_operand(PlReader *reader, unsigned base, int priority)
     }
     PlOperator postfix = pl_operator(reader->operators, op->token.text, PL_POSTFIX);
     if (postfix.priority)
-        *op = (Waiting){op->token, PL_POSTFIX, postfix};
+        *op = (WaitingOperator){op->token, PL_POSTFIX, postfix};
     return postfix.priority;
 }
 
 // Says whether the current token is an operator where it stands, and describes it in `op`.
-static bool find_operator(PlReader *reader, unsigned base, bool after_operand, Waiting *op)
+static bool find_operator(PlReader *reader, unsigned base, bool after_operand, WaitingOperator *op)
 {
     const PlToken *token = &reader->token;
     bool separator = at_punctuation(reader, ",|");
@@ -322,7 +323,7 @@ static bool find_operator(PlReader *reader, unsigned base, bool after_operand, W
     if (!after_operand && !separator && (token->next == '(' || at_negative_number(reader)))
         return false;
     for (PlFixity fixity = after_operand ? PL_INFIX : PL_PREFIX; fixity <= PL_POSTFIX; fixity++) {
-        *op = (Waiting){*token, fixity, pl_operator(reader->operators, token->text, fixity)};
+        *op = (WaitingOperator){*token, fixity, pl_operator(reader->operators, token->text, fixity)};
         if (op->is.priority && (after_operand || fixity == PL_PREFIX))
             return true;
         if (op->is.priority && fixity == PL_INFIX && do_without_operand(reader, base, op->is.left))
@@ -358,14 +359,14 @@ static bool missing_operator(PlReader *reader)
 }
 
 // Reads a term onto the operands, and stops at the token after it.
-static bool read_term(PlReader *reader, Context context)
+static bool read_term(PlReader *reader, TermContext context)
 {
     static const char *const enders[] = {[IN_BRACKETS] = ")]}", [IN_ARGUMENTS] = ")]},", [IN_LIST] = ")]},|"};
     unsigned base = reader->waiting->len;
     bool after_operand = false;
     while (reader->token.kind != PL_TOKEN_FULL_STOP && reader->token.kind != PL_TOKEN_END &&
            !at_punctuation(reader, enders[context])) {
-        Waiting op;
+        WaitingOperator op;
         if (find_operator(reader, base, after_operand, &op)) {
             if (op.fixity != PL_PREFIX && !reduce(reader, base, op.is.left))
                 return false;

@@ -14,10 +14,10 @@ typedef enum {
     WRITE_CLOSING,
     WRITE_INFIX,
     WRITE_POSTFIX,
-} Job;
+} WriteKind;
 
 typedef struct {
-    Job job;
+    WriteKind job;
     int priority;
     PlHandle term;
     const char *text;
@@ -25,7 +25,7 @@ typedef struct {
     // how a cycle is found.
     PlHandle landmark;
     size_t depth;
-} Task;
+} WriteTask;
 
 typedef struct {
     GString *text;
@@ -35,15 +35,15 @@ typedef struct {
     GArray *tasks;
     gunichar last;            // the last character that was written, or 0
     const char *after_prefix; // the prefix operator that was just written, or NULL
-    GHashTable *variables;    // under PL_NAME_VARIABLES, a Naming for each variable
+    GHashTable *variables;    // under PL_NAME_VARIABLES, a VariableNaming for each variable
     bool counting;            // true in the first of that style's two passes
     unsigned names_given;
-} Writer;
+} TermWriter;
 
 typedef struct {
     bool repeated;
     unsigned number; // from 1, or 0 while it has none
-} Naming;
+} VariableNaming;
 
 static PlHandle inspect_source(void *context G_GNUC_UNUSED, PlHandle handle, PlShape *shape)
 {
@@ -101,7 +101,7 @@ void pl_write_atom(GString *text, const char *name)
         g_string_append(text, name);
 }
 
-static void put(Writer *writer, const char *text)
+static void put(TermWriter *writer, const char *text)
 {
     if (!*text)
         return;
@@ -111,7 +111,7 @@ static void put(Writer *writer, const char *text)
 }
 
 // Writes a space if a token that starts with `next` needs one here, and says whether it did.
-static bool separate(Writer *writer, gunichar next)
+static bool separate(TermWriter *writer, gunichar next)
 {
     gunichar last = writer->last;
     bool needed = (pl_is_alphanumeric(last) && pl_is_alphanumeric(next)) ||
@@ -124,14 +124,14 @@ static bool separate(Writer *writer, gunichar next)
     return needed;
 }
 
-static bool put_token(Writer *writer, const char *text)
+static bool put_token(TermWriter *writer, const char *text)
 {
     bool spaced = separate(writer, g_utf8_get_char(text));
     put(writer, text);
     return spaced;
 }
 
-static bool put_quoted(Writer *writer, const char *text, char quote)
+static bool put_quoted(TermWriter *writer, const char *text, char quote)
 {
     bool spaced = separate(writer, (gunichar)quote);
     append_quoted(writer->text, text, quote, writer->style);
@@ -140,13 +140,13 @@ static bool put_quoted(Writer *writer, const char *text, char quote)
     return spaced;
 }
 
-static bool put_atom(Writer *writer, const char *name)
+static bool put_atom(TermWriter *writer, const char *name)
 {
     bool quoted = (writer->style & PL_QUOTED) && needs_quotes(name, writer->style);
     return quoted ? put_quoted(writer, name, '\'') : put_token(writer, name);
 }
 
-static void put_letter(Writer *writer, int64_t number)
+static void put_letter(TermWriter *writer, int64_t number)
 {
     char name[32];
     if (number < 0)
@@ -156,15 +156,15 @@ static void put_letter(Writer *writer, int64_t number)
     put_token(writer, name);
 }
 
-static void put_variable(Writer *writer, const char *name)
+static void put_variable(TermWriter *writer, const char *name)
 {
     if (!writer->variables) {
         put_token(writer, name);
         return;
     }
-    Naming *naming = g_hash_table_lookup(writer->variables, name);
+    VariableNaming *naming = g_hash_table_lookup(writer->variables, name);
     if (!naming) {
-        g_hash_table_insert(writer->variables, g_strdup(name), g_new0(Naming, 1));
+        g_hash_table_insert(writer->variables, g_strdup(name), g_new0(VariableNaming, 1));
     } else if (writer->counting) {
         naming->repeated = true;
     } else if (!naming->repeated) {
@@ -176,23 +176,23 @@ static void put_variable(Writer *writer, const char *name)
     }
 }
 
-static void then(Writer *writer, Job job, const char *text)
+static void then(TermWriter *writer, WriteKind job, const char *text)
 {
-    Task task = {.job = job, .text = text};
+    WriteTask task = {.job = job, .text = text};
     g_array_append_val(writer->tasks, task);
 }
 
-static void then_argument(Writer *writer, Job job, const Task *parent, uint32_t index, int priority)
+static void then_argument(TermWriter *writer, WriteKind job, const WriteTask *parent, uint32_t index, int priority)
 {
-    Task task = {.job = job,
-                 .priority = priority,
-                 .term = writer->view->argument(writer->view->context, parent->term, index),
-                 .landmark = (parent->depth & (parent->depth - 1)) == 0 ? parent->term : parent->landmark,
-                 .depth = parent->depth + 1};
+    WriteTask task = {.job = job,
+                      .priority = priority,
+                      .term = writer->view->argument(writer->view->context, parent->term, index),
+                      .landmark = (parent->depth & (parent->depth - 1)) == 0 ? parent->term : parent->landmark,
+                      .depth = parent->depth + 1};
     g_array_append_val(writer->tasks, task);
 }
 
-static void open_bracket(Writer *writer, const char *opening, const char *closing)
+static void open_bracket(TermWriter *writer, const char *opening, const char *closing)
 {
     put_token(writer, opening);
     then(writer, WRITE_CLOSING, closing);
@@ -206,7 +206,7 @@ static bool is_variable_name(const char *name)
     return pl_starts_variable(g_utf8_get_char(name));
 }
 
-static bool write_numbered_variable(Writer *writer, const Task *task)
+static bool write_numbered_variable(TermWriter *writer, const WriteTask *task)
 {
     const PlView *view = writer->view;
     PlShape shape;
@@ -222,7 +222,7 @@ static bool write_numbered_variable(Writer *writer, const Task *task)
 }
 
 // Starts on a compound if it has a notation of its own, and says whether it has.
-static bool write_notation(Writer *writer, const Task *task, const char *name, uint32_t arity)
+static bool write_notation(TermWriter *writer, const WriteTask *task, const char *name, uint32_t arity)
 {
     if (arity == 1 && (writer->style & PL_NUMBER_VARS) && strcmp(name, "$VAR") == 0 &&
         write_numbered_variable(writer, task))
@@ -254,7 +254,7 @@ static bool write_notation(Writer *writer, const Task *task, const char *name, u
     return true;
 }
 
-static void write_compound(Writer *writer, const Task *task, const PlShape *shape)
+static void write_compound(TermWriter *writer, const WriteTask *task, const PlShape *shape)
 {
     if (write_notation(writer, task, shape->name, shape->arity))
         return;
@@ -268,13 +268,13 @@ static void write_compound(Writer *writer, const Task *task, const PlShape *shap
     }
 }
 
-static void put_comma(Writer *writer)
+static void put_comma(TermWriter *writer)
 {
     put(writer, writer->style & PL_SPACED ? ", " : ",");
 }
 
 // Fails if the term is cyclic.
-static bool write_term(Writer *writer, Task *task)
+static bool write_term(TermWriter *writer, WriteTask *task)
 {
     PlShape shape;
     task->term = writer->view->inspect(writer->view->context, task->term, &shape);
@@ -310,7 +310,7 @@ static bool write_term(Writer *writer, Task *task)
     return true;
 }
 
-static void write_infix(Writer *writer, const char *name)
+static void write_infix(TermWriter *writer, const char *name)
 {
     if (strcmp(name, ",") == 0)
         put_comma(writer);
@@ -320,12 +320,12 @@ static void write_infix(Writer *writer, const char *name)
         put(writer, " ");
 }
 
-static bool write_all(Writer *writer, Task first)
+static bool write_all(TermWriter *writer, WriteTask first)
 {
     writer->last = 0;
     g_array_append_val(writer->tasks, first);
     while (writer->tasks->len > 0) {
-        Task task = g_array_index(writer->tasks, Task, writer->tasks->len - 1);
+        WriteTask task = g_array_index(writer->tasks, WriteTask, writer->tasks->len - 1);
         g_array_set_size(writer->tasks, writer->tasks->len - 1);
         if (task.job == WRITE_COMMA)
             put_comma(writer);
@@ -344,12 +344,12 @@ static bool write_all(Writer *writer, Task first)
 bool pl_write(GString *text, const PlView *view, const PlOperators *operators, PlHandle term, PlStyle style,
               int priority)
 {
-    g_autoptr(GArray) tasks = g_array_new(false, false, sizeof(Task));
+    g_autoptr(GArray) tasks = g_array_new(false, false, sizeof(WriteTask));
     g_autoptr(GHashTable) variables =
         style & PL_NAME_VARIABLES ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free) : NULL;
-    Writer writer = {
+    TermWriter writer = {
         .text = text, .view = view, .operators = operators, .style = style, .tasks = tasks, .variables = variables};
-    Task whole = {.job = priority < 999 ? WRITE_OPERAND : WRITE_ARGUMENT, .priority = priority, .term = term};
+    WriteTask whole = {.job = priority < 999 ? WRITE_OPERAND : WRITE_ARGUMENT, .priority = priority, .term = term};
     if (variables) {
         size_t start = text->len;
         writer.counting = true;

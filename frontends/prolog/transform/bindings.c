@@ -5,18 +5,18 @@ enum { NODE_WORK = 10 }; // making a node counts for more than visiting one, so 
 typedef struct {
     PlTerm *value;
     bool is_unknown;
-} Cell;
+} VariableCell;
 
 typedef struct {
     PlTerm *variable;
     enum { EXPOSED, BOUND_LOCAL, BOUND_UNKNOWN } how;
-} Change;
+} BindingChange;
 
 ClBindings cl_bindings(Arena *arena, int64_t work)
 {
     return (ClBindings){.arena = arena,
-                        .cells = g_array_new(false, true, sizeof(Cell)),
-                        .trail = g_array_new(false, false, sizeof(Change)),
+                        .cells = g_array_new(false, true, sizeof(VariableCell)),
+                        .trail = g_array_new(false, false, sizeof(BindingChange)),
                         .work = work};
 }
 
@@ -39,9 +39,9 @@ static bool may_visit(ClBindings *bindings, unsigned depth)
     return cl_spend(bindings, 1);
 }
 
-static Cell *cell_of(const ClBindings *bindings, const PlTerm *variable)
+static VariableCell *cell_of(const ClBindings *bindings, const PlTerm *variable)
 {
-    return &g_array_index(bindings->cells, Cell, variable->number);
+    return &g_array_index(bindings->cells, VariableCell, variable->number);
 }
 
 ClMark cl_mark(const ClBindings *bindings)
@@ -52,7 +52,7 @@ ClMark cl_mark(const ClBindings *bindings)
 void cl_undo(ClBindings *bindings, ClMark mark)
 {
     for (unsigned i = mark.trail; i < bindings->trail->len; i++) {
-        Change change = g_array_index(bindings->trail, Change, i);
+        BindingChange change = g_array_index(bindings->trail, BindingChange, i);
         if (change.how == EXPOSED)
             cell_of(bindings, change.variable)->is_unknown = false;
         else
@@ -85,7 +85,7 @@ bool cl_is_unknown(const ClBindings *bindings, const PlTerm *variable)
 
 static void bind(ClBindings *bindings, PlTerm *variable, PlTerm *value)
 {
-    Change change = {variable, cl_is_unknown(bindings, variable) ? BOUND_UNKNOWN : BOUND_LOCAL};
+    BindingChange change = {variable, cl_is_unknown(bindings, variable) ? BOUND_UNKNOWN : BOUND_LOCAL};
     g_array_append_val(bindings->trail, change);
     cell_of(bindings, variable)->value = value;
 }
@@ -99,7 +99,7 @@ static void expose(ClBindings *bindings, PlTerm *term, unsigned depth)
 {
     term = cl_follow(bindings, term);
     if (term->kind == PL_VARIABLE && !cl_is_unknown(bindings, term)) {
-        Change change = {term, EXPOSED};
+        BindingChange change = {term, EXPOSED};
         g_array_append_val(bindings->trail, change);
         cell_of(bindings, term)->is_unknown = true;
     }
@@ -211,7 +211,7 @@ static bool contradicts(ClBindings *bindings, const ClDifference *differences)
 static bool has_changed(const ClBindings *bindings, ClMark since, unsigned how)
 {
     for (unsigned i = since.trail; i < bindings->trail->len; i++)
-        if (g_array_index(bindings->trail, Change, i).how == how)
+        if (g_array_index(bindings->trail, BindingChange, i).how == how)
             return true;
     return false;
 }
@@ -230,7 +230,7 @@ ClVerdict cl_unify(ClBindings *bindings, PlTerm *left, PlTerm *right)
     if (verdict != CL_YES)
         cl_undo(bindings, mark);
     for (unsigned i = mark.trail; i < bindings->trail->len; i++) {
-        Change change = g_array_index(bindings->trail, Change, i);
+        BindingChange change = g_array_index(bindings->trail, BindingChange, i);
         if (change.how == BOUND_UNKNOWN) {
             cl_expose(bindings, change.variable);
             bindings->distinct = NULL;
@@ -255,7 +255,7 @@ ClVerdict cl_identical(ClBindings *bindings, PlTerm *left, PlTerm *right)
 void cl_add_equations(ClBindings *bindings, ClMark since, GPtrArray *goals)
 {
     for (unsigned i = since.trail; i < bindings->trail->len; i++) {
-        Change change = g_array_index(bindings->trail, Change, i);
+        BindingChange change = g_array_index(bindings->trail, BindingChange, i);
         if (change.how == BOUND_UNKNOWN)
             g_ptr_array_add(goals, pl_make(bindings->arena, (Span){0}, "=", 2, change.variable,
                                            cl_snapshot(bindings, change.variable)));

@@ -10,16 +10,16 @@ enum {
 };
 
 // A call that was unfolded, and the one whose clause it came from.
-typedef struct Unfolded {
+typedef struct UnfoldedCall {
     const PlTerm *call; // plain and renumbered
     guint hash;
-    const struct Unfolded *from;
-} Unfolded;
+    const struct UnfoldedCall *from;
+} UnfoldedCall;
 
 // The goals that are still to be done. A NULL goal marks the arrow of an if-then-else.
 typedef struct Goals {
     PlTerm *goal;
-    const Unfolded *from;
+    const UnfoldedCall *from;
     const struct Goals *next;
 } Goals;
 
@@ -29,7 +29,7 @@ typedef struct {
     ClBindings *bindings;
     Arena *arena;
     ClVersion *version;
-    const Unfolded *latest; // the latest unfolding, which is blamed if the work runs out
+    const UnfoldedCall *latest; // the latest unfolding, which is blamed if the work runs out
 } Driver;
 
 // A conjunction of a derived clause.
@@ -43,7 +43,7 @@ typedef struct {
 
 static const Goals *advance(Driver *driver, Output *output, const Goals *goals, bool may_split);
 
-static const Goals *before(Driver *driver, PlTerm *body, const Unfolded *from, const Goals *next)
+static const Goals *before(Driver *driver, PlTerm *body, const UnfoldedCall *from, const Goals *next)
 {
     if (body && pl_is(body, ",", 2))
         return before(driver, body->arguments[0], from, before(driver, body->arguments[1], from, next));
@@ -100,7 +100,7 @@ static GPtrArray *visible_variables(Driver *driver, PlTerm *term, const Goals *r
 }
 
 // Derives one branch, whose bindings do not outlast it. With a condition, the result is `Condition -> Body`.
-static PlTerm *derive_branch(Driver *driver, const Output *around, const Unfolded *from, PlTerm *condition,
+static PlTerm *derive_branch(Driver *driver, const Output *around, const UnfoldedCall *from, PlTerm *condition,
                              PlTerm *body)
 {
     ClBindings *bindings = driver->bindings;
@@ -187,15 +187,15 @@ static bool is_wary(const Driver *driver, const PlTerm *call)
 }
 
 // Records the first goal as unfolded. Returns NULL if it repeats a call that it came from, or with `wary` has grown.
-static const Unfolded *note_unfolding(Driver *driver, const Goals *goals, bool wary)
+static const UnfoldedCall *note_unfolding(Driver *driver, const Goals *goals, bool wary)
 {
     ClBindings *bindings = driver->bindings;
     uint32_t variables = 0;
     PlTerm *call = cl_renumber(driver->arena, cl_snapshot(bindings, goals->goal), &variables);
-    Unfolded unfolded = {call, cl_hash(call), goals->from};
+    UnfoldedCall unfolded = {call, cl_hash(call), goals->from};
     if (!cl_spend(bindings, 10 + (variables ? 10 : 1) * (int64_t)cl_size(call)))
         return NULL;
-    for (const Unfolded *earlier = goals->from; earlier && cl_spend(bindings, 1); earlier = earlier->from)
+    for (const UnfoldedCall *earlier = goals->from; earlier && cl_spend(bindings, 1); earlier = earlier->from)
         if ((earlier->hash == unfolded.hash && cl_equal(earlier->call, call)) ||
             (wary && cl_has_grown(bindings, earlier->call, call)))
             return NULL;
@@ -220,7 +220,7 @@ static bool unfold_early(Driver *driver, Output *output, const Goals **later)
         only = verdict == CL_YES ? &g_array_index(clauses, ClClause, i) : only;
     }
     bool is_short = only && (pl_is(only->body, "true", 0) || open_callee(driver, only->body));
-    const Unfolded *unfolded = is_short ? note_unfolding(driver, goals, true) : NULL;
+    const UnfoldedCall *unfolded = is_short ? note_unfolding(driver, goals, true) : NULL;
     if (!unfolded || cl_resolve(bindings, goals->goal, only, &body) != CL_YES)
         return false;
     keep_bindings(driver, output, mark);
@@ -298,7 +298,7 @@ static bool step_call(Driver *driver, Output *output, const Goals **goals, bool 
         *goals = before(driver, pl_make(driver->arena, first->goal->at, "fail", 0), NULL, NULL);
         return true;
     }
-    const Unfolded *unfolded =
+    const UnfoldedCall *unfolded =
         output->nesting < MAX_NESTING ? note_unfolding(driver, first, is_wary(driver, first->goal)) : NULL;
     if (unfolded && choices->len == 1) {
         ClMark mark = cl_mark(bindings);
@@ -389,7 +389,7 @@ static void derive_clauses(Driver *driver, PlTerm *head, const Goals *goals, boo
         return;
     }
     g_autoptr(GArray) choices = cl_choices(driver->program, bindings, goals->goal);
-    const Unfolded *unfolded = note_unfolding(driver, goals, false);
+    const UnfoldedCall *unfolded = note_unfolding(driver, goals, false);
     for (unsigned i = 0; !bindings->exhausted && i < choices->len; i++) {
         ClMark mark = cl_mark(bindings);
         PlTerm *body = cl_choose(driver->program, bindings, goals->goal, g_array_index(choices, ClChoice, i));
@@ -420,7 +420,7 @@ void cl_drive(const ClDriving *driving, ClVersion *version)
     cl_undo(bindings, mark);
     if (!bindings->exhausted)
         return;
-    for (const Unfolded *unfolded = driver.latest; unfolded; unfolded = unfolded->from)
+    for (const UnfoldedCall *unfolded = driver.latest; unfolded; unfolded = unfolded->from)
         blame(&driver, unfolded->call);
     for (const ClVersion *ancestor = version; ancestor; ancestor = ancestor->parent)
         blame(&driver, ancestor->meaning.body);

@@ -16,7 +16,7 @@ typedef struct {
     ClPredicate *current;
     Span at; // of the step
     GError **error;
-} Session;
+} ScriptState;
 
 // The words of an unfold or a fold. A number that is not given is 0.
 typedef struct {
@@ -26,17 +26,17 @@ typedef struct {
 
 #define REFUSE(session, ...) (span_error((session)->error, ERROR_SOURCE, (session)->at, __VA_ARGS__), false)
 
-static GArray *current_rules(const Session *session)
+static GArray *current_rules(const ScriptState *session)
 {
     return g_hash_table_lookup(session->rules, session->current);
 }
 
-static bool is_defined(const Session *session, const ClPredicate *predicate)
+static bool is_defined(const ScriptState *session, const ClPredicate *predicate)
 {
     return predicate->number >= session->first_defined;
 }
 
-static void list_rules(GString *text, const Session *session)
+static void list_rules(GString *text, const ScriptState *session)
 {
     const GArray *rules = current_rules(session);
     for (unsigned i = 0; rules && i < rules->len; i++) {
@@ -45,7 +45,7 @@ static void list_rules(GString *text, const Session *session)
     }
 }
 
-static bool make_current(Session *session, ClPredicate *predicate)
+static bool make_current(ScriptState *session, ClPredicate *predicate)
 {
     static const char *const inspectors[] = {"clause", "listing", NULL};
     if (predicate->sealed || predicate->is_library)
@@ -68,7 +68,7 @@ static bool make_current(Session *session, ClPredicate *predicate)
     return true;
 }
 
-static bool define(Session *session, const Source *text)
+static bool define(ScriptState *session, const Source *text)
 {
     ClProgram *program = session->program;
     PlSentence sentence;
@@ -105,7 +105,7 @@ static bool define(Session *session, const Source *text)
 }
 
 // Finds NAME or NAME/ARITY.
-static bool find_predicate(Session *session, const char *word, ClPredicate **found)
+static bool find_predicate(ScriptState *session, const char *word, ClPredicate **found)
 {
     Spelling spelling = {.wanted = word};
     *found = NULL;
@@ -123,7 +123,7 @@ static bool find_predicate(Session *session, const char *word, ClPredicate **fou
     return *found || REFUSE(session, "the program has no predicate '%s'%s", word, hint);
 }
 
-static bool read_order(Session *session, char **words, Order *order)
+static bool read_order(ScriptState *session, char **words, Order *order)
 {
     bool unfolds = strcmp(words[0], "unfold") == 0;
     const char *form = unfolds ? "unfold NAME [at CALL] [in RULE]" : "fold NAME [in RULE]";
@@ -144,7 +144,7 @@ static bool read_order(Session *session, char **words, Order *order)
 }
 
 // Returns the place of the goal to unfold in the rule with this index, or -1. If `decided`, at most one clause may fit.
-static int find_call(const Session *session, const Order *order, unsigned index, bool decided)
+static int find_call(const ScriptState *session, const Order *order, unsigned index, bool decided)
 {
     const ClRule *rule = &g_array_index(current_rules(session), ClRule, index);
     g_autoptr(GPtrArray) goals = g_ptr_array_new();
@@ -158,7 +158,7 @@ static int find_call(const Session *session, const Order *order, unsigned index,
     return -1;
 }
 
-static bool unfold(Session *session, const Order *order)
+static bool unfold(ScriptState *session, const Order *order)
 {
     const GArray *rules = current_rules(session);
     const char *name = order->predicate->name;
@@ -190,7 +190,7 @@ static bool unfold(Session *session, const Order *order)
     return true;
 }
 
-static bool fold(Session *session, const Order *order)
+static bool fold(ScriptState *session, const Order *order)
 {
     const char *name = order->predicate->name;
     if (!is_defined(session, order->predicate))
@@ -226,7 +226,7 @@ static bool fold(Session *session, const Order *order)
 }
 
 // The reader sees the definition alone, at its place in the script. Its errors are reported with that text.
-static bool define_from(Session *session, const char *step)
+static bool define_from(ScriptState *session, const char *step)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (uint32_t line = 1; line < session->at.line; line++)
@@ -236,7 +236,7 @@ static bool define_from(Session *session, const char *step)
     return source && define(session, source);
 }
 
-static bool run_step(Session *session, const char *step)
+static bool run_step(ScriptState *session, const char *step)
 {
     g_auto(GStrv) words = g_regex_split_simple("\\s+", step, 0, 0);
     ClPredicate *predicate = NULL;
@@ -274,7 +274,7 @@ static void strip_comment(char *line)
     g_strchomp(line);
 }
 
-static bool run_steps(Session *session, const Source *script, GString *log)
+static bool run_steps(ScriptState *session, const Source *script, GString *log)
 {
     g_auto(GStrv) lines = g_strsplit(script->text, "\n", -1);
     for (char **line = lines; *line; line++)
@@ -296,7 +296,7 @@ static bool run_steps(Session *session, const Source *script, GString *log)
     return true;
 }
 
-static void write_rules(GString *text, const Session *session, const PlOperators *operators,
+static void write_rules(GString *text, const ScriptState *session, const PlOperators *operators,
                         const ClPredicate *predicate)
 {
     const GArray *rules = g_hash_table_lookup(session->rules, predicate);
@@ -306,7 +306,7 @@ static void write_rules(GString *text, const Session *session, const PlOperators
     cl_list_predicate(text, operators, predicate->name, predicate->arity, clauses);
 }
 
-static void write_definitions(GString *text, const Session *session, const PlOperators *operators)
+static void write_definitions(GString *text, const ScriptState *session, const PlOperators *operators)
 {
     for (unsigned i = session->first_defined; i < session->program->predicates->len; i++) {
         const ClPredicate *predicate = session->program->predicates->pdata[i];
@@ -318,7 +318,7 @@ static void write_definitions(GString *text, const Session *session, const PlOpe
 
 // The rules of a predicate replace its first clause. The definitions follow the first predicate that is changed, since
 // a directive after that may call them.
-static char *write_target(const Session *session)
+static char *write_target(const ScriptState *session)
 {
     const ClProgram *program = session->program;
     g_autoptr(PlOperators) operators = pl_operators_new();
@@ -352,7 +352,7 @@ char *cl_run_script(const Source *source, const Source *script, GString *log, GE
         return NULL;
     g_autoptr(GHashTable) rules = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(GError) failure = NULL;
-    Session session = {
+    ScriptState session = {
         .program = program, .first_defined = program->predicates->len, .rules = rules, .error = &failure};
     if (run_steps(&session, script, log))
         return write_target(&session);

@@ -19,7 +19,7 @@ typedef struct {
     ClCaution *cautions;
     unsigned *blame;
     GPtrArray *notes;
-} Task;
+} SpecializeTask;
 
 static PlTerm *read_goal(ClProgram *program, const Source *source, GError **error)
 {
@@ -32,7 +32,7 @@ static PlTerm *read_goal(ClProgram *program, const Source *source, GError **erro
     return body && cl_check_calls(program, body, error) ? body : NULL;
 }
 
-static void add_notes(const Task *task, const char *entry)
+static void add_notes(const SpecializeTask *task, const char *entry)
 {
     if (strcmp(entry, "residual") != 0)
         g_ptr_array_add(task->notes, g_strdup_printf("named the goal '%s', since the source has a 'residual'", entry));
@@ -51,7 +51,7 @@ static void add_notes(const Task *task, const char *entry)
 }
 
 // Returns the residual program, or NULL if the work runs out. The last attempt keeps the goal as it is.
-static char *attempt(const Task *task, bool is_last)
+static char *attempt(const SpecializeTask *task, bool is_last)
 {
     g_autoptr(Arena) arena = arena_new();
     g_auto(ClBindings) bindings = cl_bindings(arena, (int64_t)MIN(task->how->work, G_MAXINT64 / 2));
@@ -73,7 +73,7 @@ static char *attempt(const Task *task, bool is_last)
 }
 
 // Moves the most blamed predicate among those treated with `caution` on to the next, if it has `least` blame.
-static bool restrain_one(const Task *task, ClCaution caution, unsigned least)
+static bool restrain_one(const SpecializeTask *task, ClCaution caution, unsigned least)
 {
     unsigned count = task->program->predicates->len, worst = count;
     for (unsigned i = 0; i < count; i++)
@@ -84,7 +84,7 @@ static bool restrain_one(const Task *task, ClCaution caution, unsigned least)
     return worst < count;
 }
 
-static char *specialize(const Task *task)
+static char *specialize(const SpecializeTask *task)
 {
     unsigned count = task->program->predicates->len;
     for (unsigned i = 0; i < SINGLE_BLAMES; i++) {
@@ -117,5 +117,5 @@ char *cl_specialize(const Source *source, const ClSpecialization *how, GPtrArray
             g_ptr_array_remove_index(visible, i);
     g_autofree ClCaution *cautions = g_new0(ClCaution, program->predicates->len);
     g_autofree unsigned *blame = g_new0(unsigned, program->predicates->len);
-    return specialize(&(Task){program, how, goal, main.term, visible, cautions, blame, notes});
+    return specialize(&(SpecializeTask){program, how, goal, main.term, visible, cautions, blame, notes});
 }

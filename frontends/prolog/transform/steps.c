@@ -10,23 +10,23 @@ typedef struct {
     ClBindings bindings;
     PlTerm *head;
     GPtrArray *goals;
-} Draft;
+} RuleDraft;
 
-static Draft draft_of(Arena *arena, const ClClause *clause)
+static RuleDraft draft_of(Arena *arena, const ClClause *clause)
 {
-    Draft draft = {.bindings = cl_bindings(arena, STEP_WORK), .goals = g_ptr_array_new()};
+    RuleDraft draft = {.bindings = cl_bindings(arena, STEP_WORK), .goals = g_ptr_array_new()};
     g_autofree PlTerm **variables = g_new0(PlTerm *, clause->variable_count + 1);
     draft.head = cl_instance(&draft.bindings, clause->head, variables);
     cl_flatten(draft.goals, cl_instance(&draft.bindings, clause->body, variables));
     return draft;
 }
 
-static void draft_clear(Draft *draft)
+static void draft_clear(RuleDraft *draft)
 {
     cl_bindings_clear(&draft->bindings);
     g_ptr_array_unref(draft->goals);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, draft_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RuleDraft, draft_clear)
 
 static ClClause clause_of(Arena *arena, PlTerm *head, const GPtrArray *goals)
 {
@@ -43,7 +43,7 @@ typedef struct {
     bool has_cut, is_cyclic;
 } Fitting;
 
-static Fitting find_fitting(const ClProgram *program, Draft *draft, PlTerm *goal)
+static Fitting find_fitting(const ClProgram *program, RuleDraft *draft, PlTerm *goal)
 {
     const GArray *clauses = cl_callee(program, goal)->clauses;
     Fitting fitting = {0};
@@ -62,11 +62,11 @@ static Fitting find_fitting(const ClProgram *program, Draft *draft, PlTerm *goal
 unsigned cl_count_fitting(ClProgram *program, const ClRule *rule, unsigned place)
 {
     g_autoptr(Arena) arena = arena_new();
-    g_auto(Draft) draft = draft_of(arena, &rule->clause);
+    g_auto(RuleDraft) draft = draft_of(arena, &rule->clause);
     return find_fitting(program, &draft, draft.goals->pdata[place]).count;
 }
 
-static const char *check_unfolding(const ClProgram *program, const Draft *draft, unsigned place, bool is_last,
+static const char *check_unfolding(const ClProgram *program, const RuleDraft *draft, unsigned place, bool is_last,
                                    Fitting fitting)
 {
     if (fitting.is_cyclic && !draft->bindings.exhausted)
@@ -88,7 +88,7 @@ static const char *check_unfolding(const ClProgram *program, const Draft *draft,
 
 // Adds the rule in which `body` replaces the goal at `place`. The first `fixed` goals, and the head if there are any,
 // do not see the bindings made since `mark`, which follow them as equations.
-static void add_resolvent(Draft *draft, unsigned fixed, unsigned place, PlTerm *body, ClMark mark, ClRule rule,
+static void add_resolvent(RuleDraft *draft, unsigned fixed, unsigned place, PlTerm *body, ClMark mark, ClRule rule,
                           GArray *results)
 {
     ClBindings *bindings = &draft->bindings;
@@ -117,7 +117,7 @@ static void add_resolvent(Draft *draft, unsigned fixed, unsigned place, PlTerm *
 const char *cl_unfold(ClProgram *program, const ClRule *rule, unsigned place, bool is_last, bool is_source,
                       GArray *results)
 {
-    g_auto(Draft) draft = draft_of(program->arena, &rule->clause);
+    g_auto(RuleDraft) draft = draft_of(program->arena, &rule->clause);
     ClBindings *bindings = &draft.bindings;
     PlTerm *goal = draft.goals->pdata[place];
     Fitting fitting = find_fitting(program, &draft, goal);

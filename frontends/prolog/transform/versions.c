@@ -62,7 +62,7 @@ bool cl_has_grown(ClBindings *bindings, const PlTerm *earlier, const PlTerm *lat
 typedef struct {
     const PlTerm *earlier;
     PlTerm *later, *variable;
-} Gap;
+} GeneralisedPair;
 
 // Returns the most specific term of which both terms are instances.
 static PlTerm *generalise(ClBindings *bindings, const PlTerm *earlier, PlTerm *later, GArray *gaps)
@@ -76,23 +76,23 @@ static PlTerm *generalise(ClBindings *bindings, const PlTerm *earlier, PlTerm *l
     }
     cl_spend(bindings, gaps->len);
     for (unsigned i = 0; i < gaps->len; i++) {
-        const Gap *gap = &g_array_index(gaps, Gap, i);
+        const GeneralisedPair *gap = &g_array_index(gaps, GeneralisedPair, i);
         if (cl_equal(gap->earlier, earlier) && cl_equal(gap->later, later))
             return gap->variable;
     }
-    Gap gap = {earlier, later, cl_fresh(bindings, later->kind == PL_VARIABLE ? later->name : "V")};
+    GeneralisedPair gap = {earlier, later, cl_fresh(bindings, later->kind == PL_VARIABLE ? later->name : "V")};
     g_array_append_val(gaps, gap);
     return gap.variable;
 }
 
-static bool is_visible(const GArray *gaps, const Gap *gap, const GPtrArray *visible)
+static bool is_visible(const GArray *gaps, const GeneralisedPair *gap, const GPtrArray *visible)
 {
     if (gap->later->kind != PL_VARIABLE ||
         g_ptr_array_find_with_equal_func((GPtrArray *)visible, gap->later, cl_equal, NULL))
         return true;
     unsigned uses = 0;
     for (unsigned i = 0; i < gaps->len; i++)
-        uses += cl_occurrences(gap->later, g_array_index(gaps, Gap, i).later);
+        uses += cl_occurrences(gap->later, g_array_index(gaps, GeneralisedPair, i).later);
     return uses > 1;
 }
 
@@ -120,12 +120,12 @@ static PlTerm *call_common(ClVersions *versions, const ClVersion *parent, const 
                            const GPtrArray *visible, bool may_add)
 {
     Arena *arena = versions->bindings->arena;
-    g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(Gap));
+    g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(GeneralisedPair));
     g_autoptr(GPtrArray) parameters = g_ptr_array_new();
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
     PlTerm *common = generalise(versions->bindings, earlier, calls, gaps);
     for (unsigned i = 0; i < gaps->len; i++) {
-        const Gap *gap = &g_array_index(gaps, Gap, i);
+        const GeneralisedPair *gap = &g_array_index(gaps, GeneralisedPair, i);
         if (is_visible(gaps, gap, visible)) {
             g_ptr_array_add(parameters, gap->variable);
             g_ptr_array_add(arguments, gap->later);
