@@ -25,6 +25,12 @@ Counters counters_since(Counters now, const Counters *before)
     return now;
 }
 
+double counters_cost(const Counters *counters)
+{
+    enum { WORK_PER_STEP = 4 };
+    return (double)counters->steps + (double)counters->work / WORK_PER_STEP;
+}
+
 char *counters_to_json(const Counters *counters)
 {
     GString *json = g_string_new("{");

@@ -28,5 +28,8 @@ void counters_add(Counters *total, const Counters *part);
 // Returns what was counted after `before`. `levels` stays the highest so far.
 Counters counters_since(Counters now, const Counters *before);
 
+// Returns one figure by which to rank runs: the steps, with `work` added at a fraction of a step each.
+double counters_cost(const Counters *counters);
+
 // Returns the counters as one JSON object, without a final newline. The caller frees it.
 char *counters_to_json(const Counters *counters);

@@ -314,11 +314,6 @@ size_t heap_size(void)
     return GC_get_heap_size();
 }
 
-size_t heap_allocated(void)
-{
-    return GC_get_total_bytes();
-}
-
 size_t heap_survivors(void)
 {
     size_t used = GC_get_heap_size() - GC_get_free_bytes();

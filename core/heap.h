@@ -49,7 +49,6 @@ static inline void *heap_allocate_small(size_t bytes)
 }
 
 size_t heap_size(void);      // bytes taken from the system
-size_t heap_allocated(void); // bytes handed out so far, modulo the range
 size_t heap_survivors(void); // about the bytes that the last collection kept
 size_t heap_collections(void);
 bool heap_exhausted(void);

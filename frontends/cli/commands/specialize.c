@@ -96,7 +96,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ResidualAttempt, attempt_clear)
 static bool attempt_open(ResidualAttempt *attempt, const Options *options, bool is_untyped, GError **error)
 {
     attempt_clear(attempt);
-    attempt->original = original_load(options, is_untyped, error);
+    attempt->original = original_load(options, is_untyped, false, error);
     return attempt->original && hs_ask(attempt->original->module, options->expression, &attempt->question, error);
 }
 

@@ -35,7 +35,7 @@ static bool run(Options *options, GError **error)
     if (!require_haskell(options, "transform", true, error))
         return false;
     bool has_laws = hs_script_has_laws(script);
-    g_autoptr(Original) typed = original_load_for(options, options->untyped, has_laws, error);
+    g_autoptr(Original) typed = original_load(options, options->untyped, has_laws, error);
     if (!typed)
         return false;
     g_autoptr(GString) log = g_string_new(NULL);
@@ -45,7 +45,7 @@ static bool run(Options *options, GError **error)
     // A script that fails with types is tried without them: it may have no type, or unfold a function as the untyped
     // library defines it. A script with a law is not, because laws depend on types.
     g_autoptr(Original) untyped =
-        !target && !has_laws && haskell_is_typed(typed->module) ? original_load(options, true, NULL) : NULL;
+        !target && !has_laws && haskell_is_typed(typed->module) ? original_load(options, true, false, NULL) : NULL;
     g_autoptr(GString) second_log = g_string_new(NULL);
     if (untyped &&
         (target = hs_run_script(untyped->module, untyped->outline, script, given.steps ? second_log : NULL, NULL)))

@@ -13,12 +13,7 @@ bool require_haskell(const Options *options, const char *what, bool takes_clause
     return strcmp(options->language, "hs") == 0;
 }
 
-Original *original_load(const Options *options, bool is_untyped, GError **error)
-{
-    return original_load_for(options, is_untyped, false, error);
-}
-
-Original *original_load_for(const Options *options, bool is_untyped, bool for_laws, GError **error)
+Original *original_load(const Options *options, bool is_untyped, bool for_laws, GError **error)
 {
     heap_enter();
     g_autoptr(Original) original = g_new0(Original, 1);

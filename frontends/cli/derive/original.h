@@ -13,8 +13,7 @@ typedef struct {
 bool require_haskell(const Options *options, const char *what, bool takes_clauses, GError **error);
 
 // Loads a Haskell program after `input_identify`. `for_laws` is as in HaskellSettings (haskell/haskell.h).
-Original *original_load(const Options *options, bool is_untyped, GError **error);
-Original *original_load_for(const Options *options, bool is_untyped, bool for_laws, GError **error);
+Original *original_load(const Options *options, bool is_untyped, bool for_laws, GError **error);
 void original_free(Original *original);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Original, original_free)
 

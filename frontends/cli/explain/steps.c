@@ -17,8 +17,7 @@ enum {
     PERCENT_ADVISED = 10, // a function that takes this percentage of the steps gets a paragraph
     FEW_STEPS = 100000,   // a run this short needs no cure
     DRY_MEMORY = 1 << 30, // bytes
-    WORK_PER_STEP = 4,
-    CLEARLY_CHEAPER = 4, // another strategy is named if it is this many times cheaper
+    CLEARLY_CHEAPER = 4,  // another strategy is named if it is this many times cheaper
 };
 
 // How much processor time each kind of run may take.
@@ -48,15 +47,10 @@ static double processor_seconds(void)
     return (double)clock() / CLOCKS_PER_SEC;
 }
 
-static double total_cost(const Counters *counters)
-{
-    return (double)counters->steps + (double)counters->work / WORK_PER_STEP;
-}
-
 static bool watch(void *data, const Counters *counters, GError **error)
 {
     const Rerun *rerun = data;
-    if (!(rerun->is_census && census_is_complete(rerun->machine)) && total_cost(counters) < rerun->most_cost &&
+    if (!(rerun->is_census && census_is_complete(rerun->machine)) && counters_cost(counters) < rerun->most_cost &&
         processor_seconds() < rerun->deadline)
         return interrupt_check(error);
     g_set_error_literal(error, ATONCE_ERROR, ERROR_LIMIT, "enough has been seen");
@@ -94,7 +88,7 @@ static void try_strategies(const Profile *profile)
 {
     static const StrategyKind kinds[] = {STRATEGY_AUTO, STRATEGY_FULLY_LAZY, STRATEGY_ULTIMATE};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        g_auto(Rerun) rerun = {.most_cost = total_cost(&profile->cost) / (profile->ended ? CLEARLY_CHEAPER : 1)};
+        g_auto(Rerun) rerun = {.most_cost = counters_cost(&profile->cost) / (profile->ended ? CLEARLY_CHEAPER : 1)};
         bool is_new = kinds[i] != profile->options->strategy.kind || options_given(profile->options, "share");
         if (!is_new || !rerun_open(&rerun, profile->options, kinds[i], NULL))
             continue;
@@ -103,7 +97,7 @@ static void try_strategies(const Profile *profile)
         double further =
             ((double)cost->steps + sharing_saved(rerun.machine)) / ((double)profile->cost.steps + profile->cost.saved);
         g_autofree char *steps = figure_count(cost->steps);
-        if (ended && total_cost(cost) < rerun.most_cost)
+        if (ended && counters_cost(cost) < rerun.most_cost)
             terminal_print(stdout, STYLE_GOOD, "\nTry -s %s: with it the program ended in %s steps.\n",
                            strategy_name(kinds[i]), steps);
         else if (!profile->ended && further > CLEARLY_CHEAPER)

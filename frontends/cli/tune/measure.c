@@ -9,7 +9,7 @@
 #include "graph/integer.h"
 #include "strategies/sharing/sharing.h"
 
-enum { WORK_PER_STEP = 4, MEMORY_BYTES = 1 << 30 };
+enum { MEMORY_BYTES = 1 << 30 };
 
 static char *share_text(const Setting *setting, const Share *share)
 {
@@ -87,15 +87,10 @@ static void add_candidates(const Machine *machine, GArray *candidates)
     }
 }
 
-static double total_cost(const Counters *counters)
-{
-    return (double)counters->steps + (double)counters->work / WORK_PER_STEP;
-}
-
 // Stops a run that has cost too much. A limit on steps alone would not stop a setting whose cost is mostly `work`.
 static bool watch_cost(void *data, const Counters *counters, GError **error)
 {
-    if (total_cost(counters) <= *(const double *)data)
+    if (counters_cost(counters) <= *(const double *)data)
         return true;
     g_set_error(error, ATONCE_ERROR, ERROR_LIMIT, "stopped after %" PRIu64 " steps", counters->steps);
     return false;
@@ -129,7 +124,7 @@ Cost setting_cost(const Options *options, const Setting *setting, uint64_t scale
     bool done = dry_run(options, module, machine, entry, error);
     result.counters = *machine_counters(machine);
     if (done)
-        result.total = total_cost(&result.counters);
+        result.total = counters_cost(&result.counters);
     if (candidates)
         add_candidates(machine, candidates);
     return result;

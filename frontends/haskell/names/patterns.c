@@ -1,26 +1,5 @@
 // Resolves patterns, which were parsed as expressions.
 #include "frontends/haskell/names/resolver.h"
-#include "graph/integer.h"
-
-// How many of a pattern's first items may be patterns.
-static uint32_t inner_count(const HsTree *pattern)
-{
-    switch (pattern->kind) {
-    case TREE_TYPED:
-        return 1;
-    case TREE_AS:
-    case TREE_LAZY:
-    case TREE_BANG:
-    case TREE_APPLY:
-    case TREE_CHAIN:
-    case TREE_LIST:
-    case TREE_RECORD:
-    case TREE_FIELD_BINDING:
-        return pattern->count;
-    default:
-        return 0;
-    }
-}
 
 static bool is_binder(const HsTree *pattern)
 {
@@ -31,7 +10,7 @@ void hs_pattern_variables(const HsTree *pattern, GPtrArray *entities)
 {
     if (is_binder(pattern))
         g_ptr_array_add(entities, pattern->entity);
-    for (uint32_t i = 0, count = inner_count(pattern); i < count; i++)
+    for (uint32_t i = 0, count = hs_subpattern_count(pattern); i < count; i++)
         hs_pattern_variables(pattern->items[i], entities);
 }
 
@@ -41,7 +20,7 @@ void hs_declare_binding(HsResolver *resolver, HsGroup group, HsTree *pattern, Hs
         return;
     if (is_binder(pattern))
         hs_declare_value(resolver, group, pattern)->declaration = binding;
-    for (uint32_t i = 0, count = inner_count(pattern); i < count; i++)
+    for (uint32_t i = 0, count = hs_subpattern_count(pattern); i < count; i++)
         hs_declare_binding(resolver, group, pattern->items[i], binding);
     hs_ascend(resolver->context, 1);
 }
@@ -64,14 +43,9 @@ static void check_constructor(HsResolver *resolver, HsTree *name, uint32_t count
 
 static HsTree *resolve_from(HsResolver *resolver, HsGroup group, HsTree *tree, uint32_t first)
 {
-    for (uint32_t i = first, count = inner_count(tree); i < count; i++)
+    for (uint32_t i = first, count = hs_subpattern_count(tree); i < count; i++)
         tree->items[i] = hs_resolve_pattern(resolver, group, tree->items[i]);
     return tree;
-}
-
-static bool is_number(const HsTree *tree)
-{
-    return tree->kind == TREE_FRACTION || (tree->kind == TREE_LITERAL && value_is_integer(tree->value));
 }
 
 static bool is_bang_section(const HsTree *tree)
@@ -91,7 +65,8 @@ static HsTree *pattern(HsResolver *resolver, HsGroup group, HsTree *tree)
     case TREE_FRACTION:
         return tree;
     case TREE_NEGATE:
-        return is_number(tree->items[0]) ? tree : refuse(resolver, tree, "only a number can be negated in a pattern");
+        return hs_is_number(tree->items[0]) ? tree
+                                            : refuse(resolver, tree, "only a number can be negated in a pattern");
     case TREE_AS:
     case TREE_LAZY:
     case TREE_BANG:

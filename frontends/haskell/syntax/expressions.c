@@ -12,24 +12,12 @@ static void push_atoms(HsParser *parser)
 
 static void check_pattern(HsParser *parser, const HsTree *pattern)
 {
-    switch (pattern->kind) {
-    case TREE_TYPED:
+    if (pattern->kind == TREE_TYPED) {
         hs_need_extension(parser->context, 0, HS_SCOPED_TYPE_VARIABLES, pattern->span, "types in patterns");
-        break;
-    case TREE_AS:
-    case TREE_LAZY:
-    case TREE_BANG:
-    case TREE_APPLY:
-    case TREE_CHAIN:
-    case TREE_LIST:
-    case TREE_RECORD:
-    case TREE_FIELD_BINDING:
-        for (uint32_t i = 0; i < pattern->count; i++)
-            check_pattern(parser, pattern->items[i]);
-        break;
-    default:
-        break;
+        return;
     }
+    for (uint32_t i = 0, count = hs_subpattern_count(pattern); i < count; i++)
+        check_pattern(parser, pattern->items[i]);
 }
 
 void hs_check_patterns(HsParser *parser, HsMark mark)

@@ -103,7 +103,13 @@ static inline HsTree *hs_tree_last(const HsTree *tree)
     return tree->items[tree->count - 1];
 }
 
-// Of a FUNCTION or a LAMBDA.
+// Whether the tree is a FRACTION or an integer LITERAL.
+bool hs_is_number(const HsTree *tree);
+
+// Returns how many of a pattern's leading items may themselves be patterns.
+uint32_t hs_subpattern_count(const HsTree *pattern);
+
+// Returns how many parameters a FUNCTION or a LAMBDA has.
 static inline uint32_t hs_tree_arity(const HsTree *function)
 {
     return function->items[0]->count - 1;

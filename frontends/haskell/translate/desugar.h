@@ -31,7 +31,6 @@ bool hs_is_strict_field(const HsEntity *constructor, uint32_t field);
 bool hs_is_erased(const HsTranslator *translator, const HsEntity *constructor);
 
 // numbers.c
-bool hs_is_number(const HsTree *tree); // a FRACTION, or an integer LITERAL
 Expr *hs_number(HsTranslator *translator, const HsTree *literal, bool is_negated);
 Expr *hs_negation(HsTranslator *translator, const HsTree *tree);
 

@@ -41,11 +41,6 @@ static bool is_integral(NumberType type)
     return type == NUMBER_INT || type == NUMBER_INTEGER;
 }
 
-bool hs_is_number(const HsTree *tree)
-{
-    return tree->kind == TREE_FRACTION || (tree->kind == TREE_LITERAL && value_is_integer(tree->value));
-}
-
 static Value negated(Value integer)
 {
     return integer_compute(mpz_sub, value_of_small(0), integer);

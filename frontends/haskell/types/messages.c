@@ -3,7 +3,6 @@
 #include "frontends/haskell/types/instances.h"
 #include "frontends/haskell/types/predicates.h"
 #include "frontends/haskell/types/print.h"
-#include "graph/integer.h"
 
 static const char *plural(uint32_t count)
 {
@@ -22,17 +21,16 @@ static bool is_tuple(const HsTree *tree)
     return tree->kind == TREE_CONSTRUCTOR && g_str_has_prefix(tree->name->text, "(,");
 }
 
-static bool is_number(const HsTree *tree)
+static bool is_number_or_negation(const HsTree *tree)
 {
-    return tree->kind == TREE_FRACTION || tree->kind == TREE_NEGATE ||
-           (tree->kind == TREE_LITERAL && value_is_integer(tree->value));
+    return hs_is_number(tree) || tree->kind == TREE_NEGATE;
 }
 
 static const char *noun_for(const HsTree *tree)
 {
     switch (tree->kind) {
     case TREE_LITERAL:
-        return is_number(tree) ? "a number" : value_is_character(tree->value) ? "a character" : "a string";
+        return is_number_or_negation(tree) ? "a number" : value_is_character(tree->value) ? "a character" : "a string";
     case TREE_FRACTION:
         return "a number with a fraction";
     case TREE_NEGATE:
@@ -265,8 +263,9 @@ static void suggest_instance(HsChecker *checker, GString *text, HsPrinter *print
         if (head->origin->span.source == wanted->origin->span.source)
             g_string_append_printf(text, " on line %u", head->origin->span.line);
     } else if (name == checker->types.arrow->entity && wanted->origin->kind != TREE_DERIVED) {
-        g_string_append(text, is_number(wanted->origin) ? "; an operator or a comma may be missing"
-                                                        : "; that is a function, so an argument may be missing");
+        g_string_append(text, is_number_or_negation(wanted->origin)
+                                  ? "; an operator or a comma may be missing"
+                                  : "; that is a function, so an argument may be missing");
     } else if (name && !name->unit->is_library &&
                HS_IS_ONE_OF(predicate.class, "Eq", "Ord", "Show", "Read", "Enum", "Bounded", "Ix")) {
         g_string_append_printf(text, "; derive %s in the declaration of %s", predicate.class->name->text,
@@ -306,7 +305,7 @@ void hs_fail_wanted(HsChecker *checker, const HsConstraint *wanteds, guint count
     } else {
         const char *type = hs_print_type(printer, predicate.type);
         const char *class = predicate.class->name->text;
-        if (is_number(origin) && predicate.class != checker->known.eq->entity && wanteds->depth == 0) {
+        if (is_number_or_negation(origin) && predicate.class != checker->known.eq->entity && wanteds->depth == 0) {
             g_string_printf(text, "expected %s, but found %s: there is no instance %s", type, noun_for(origin),
                             hs_print_predicate(printer, predicate));
         } else if (origin->kind == TREE_INSTANCE || origin->kind == TREE_DERIVED) {
