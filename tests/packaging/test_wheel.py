@@ -155,7 +155,7 @@ def test_typed_haskell_with_library_modules(system):
     """
     assert system.run(ATONCE, "run", system.write("a.hs", program)).stdout == f"[('a',{2**71}),('b',{2**70})]\n"
     wrong = system.write("wrong.hs", "main = print (not 'a')")
-    assert "Char" in system.run(ATONCE, "run", wrong, status=2).stderr
+    assert "found a character" in system.run(ATONCE, "run", wrong, status=1).stderr
 
 
 def test_rec(system):
