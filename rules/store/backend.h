@@ -21,10 +21,11 @@ typedef struct {
 typedef struct {
     void (*close)(Store *store); // frees what `Store` itself does not hold
 
-    // These four are optional.
+    // These five are optional.
     int (*version)(Store *store);
     char *(*take_notice)(Store *store);
     uint64_t (*mark)(Store *store);
+    bool (*is_safe)(Store *store, uint64_t mark);
     void (*wait)(Store *store, uint64_t mark);
 
     // For a store that was opened for a run.

@@ -94,6 +94,11 @@ uint64_t store_mark(Store *store)
     return store->methods->mark ? store->methods->mark(store) : 0;
 }
 
+bool store_is_safe(Store *store, uint64_t mark)
+{
+    return !store->methods->is_safe || store->methods->is_safe(store, mark);
+}
+
 void store_wait(Store *store, uint64_t mark)
 {
     if (store->methods->wait)

@@ -69,6 +69,7 @@ char *store_take_notice(Store *store);
 // `store_wait` returns when those are safe. Closing a store waits for everything. A file never needs waiting for.
 #define STORE_EVERYTHING UINT64_MAX // a mark for all the writes so far, of notes too
 uint64_t store_mark(Store *store);
+bool store_is_safe(Store *store, uint64_t mark); // whether `store_wait` would return at once
 void store_wait(Store *store, uint64_t mark);
 
 // Returns NULL if there is no such entry, or with an error if the store or the entry is damaged.

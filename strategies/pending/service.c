@@ -116,12 +116,13 @@ static void go_ahead(ServiceCall *call)
     call_unref(&call->base);
 }
 
-static void *wait_for_claim(void *data)
+static void *wait_for_turn(void *data)
 {
     ServiceCall *call = data;
-    while (call_is_needed(&call->base, call_attempt(&call->base))) {
-        claim_pause();
-        if (claim_try(call->claim)) {
+    Store *store = results_store(call->use->results);
+    store_wait(store, store_mark(store));
+    for (; call_is_needed(&call->base, call_attempt(&call->base)); claim_pause()) {
+        if (!call->claim || claim_try(call->claim)) {
             go_ahead(call);
             return NULL;
         }
@@ -130,13 +131,16 @@ static void *wait_for_claim(void *data)
     return NULL;
 }
 
+// An attempt waits for the earlier answers to reach a server. Otherwise a kill could lose more of them than the limit
+// lets be in flight.
 static void begin(Call *base, uint32_t attempt G_GNUC_UNUSED)
 {
     ServiceCall *call = (ServiceCall *)call_ref(base);
-    if (is_stored(call) && call->key.kind == ENTRY_PURE)
-        call->claim = claim_new(results_store(call->use->results), call->key.arguments, NULL);
-    bool waits = call->claim && !claim_try(call->claim);
-    GThread *waiter = waits ? g_thread_try_new("atonce-claim", wait_for_claim, call, NULL) : NULL;
+    Store *store = is_stored(call) ? results_store(call->use->results) : NULL;
+    if (store && call->key.kind == ENTRY_PURE)
+        call->claim = claim_new(store, call->key.arguments, NULL);
+    bool waits = (call->claim && !claim_try(call->claim)) || (store && !store_is_safe(store, store_mark(store)));
+    GThread *waiter = waits ? g_thread_try_new("atonce-waiter", wait_for_turn, call, NULL) : NULL;
     if (waiter)
         g_thread_unref(waiter);
     else

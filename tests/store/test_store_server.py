@@ -12,7 +12,7 @@ import pytest
 from support.paths import COMMAND
 from support.postgres import PASSWORD, Proxy, query
 from support.process import started
-from support.provider import answer
+from support.provider import answer, completion, sending
 
 pytestmark = [pytest.mark.long, pytest.mark.postgres]
 
@@ -88,6 +88,44 @@ def test_a_run_outlasts_its_server_and_loses_no_answer(atonce, stored_run, store
     bring_back(atonce, first.stderr, store)
     again = stored_run(CHATS[name], "--resume", name=name)
     assert (again.stdout, again.stderr, len(provider.requests)) == (first.stdout, "", 6)
+
+
+AWAITED = """
+    import asyncio, os, urllib.request
+    from atonce import unordered
+
+    @unordered(limit=4)
+    async def fetch(n):
+        await asyncio.to_thread(urllib.request.urlopen, os.environ["OPENAI_BASE_URL"] + "/page")
+
+    for n in range(20):
+        fetch(n)
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "program", "limit"),
+    [
+        ("a.py", "from atonce import ai\nai.configure(limit=4)\nfor n in range(20):\n    ai.chat(str(n))", 4),
+        ("a.py", AWAITED, 4),
+        ("a.hs", "main = print (length (concatMap (llm . show) [1 .. 100]))", 64),
+    ],
+    ids=["py", "async", "hs"],
+)
+def test_calls_wait_while_earlier_answers_are_not_safe(
+    stored_run, store, provider, proxy, tmp_path, name, program, limit
+):
+    """The server falls silent at the first call, so no answer is safe before there is a local file."""
+    unsafe = []
+
+    def reply(exchange):
+        proxy.become("silent")
+        unsafe.append(not (tmp_path / "data").exists())
+        sending(completion("a"))(exchange)
+
+    provider.usual = reply
+    stored_run(program, "--store", store.but(port=proxy.port, patience=1), name=name)
+    assert sum(unsafe) <= limit < len(unsafe)
 
 
 def test_a_dropped_connection_is_made_again_in_silence(stored_run, store, provider, proxy):

@@ -148,7 +148,7 @@ class Proxy:
             sink.shutdown(socket.SHUT_WR)
 
     def drop_connections(self):
-        for each in self._sockets:
+        for each in list(self._sockets):  # a client may connect again before the loop ends
             with suppress(OSError):
                 each.shutdown(socket.SHUT_RDWR)
 

@@ -184,6 +184,7 @@ class Results:
     def put(self, key: _StoreKey, number: int, value: bytes, /) -> None: ...
     def mark(self) -> int: ...  # stands for the entries that have been put so far
     def wait(self, mark: int = ..., /) -> None: ...  # until those are safe; without a mark, until all writes are
+    def is_safe(self, mark: int, /) -> bool: ...  # whether `wait` would return at once
     def next_number(self, key: _StoreKey, lowest: int, /) -> int | None: ...  # that has an entry
     def has_named(self, key: _StoreKey, /) -> bool: ...  # whether its function has entries of format 1
     def swap(self, key: _StoreKey, number: int, other: int, /) -> bool: ...

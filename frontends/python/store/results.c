@@ -180,6 +180,12 @@ static PyObject *get_mark(PythonResults *self, PyObject *Py_UNUSED(unused))
     return PyLong_FromUnsignedLongLong(store_mark(store_of(self)));
 }
 
+static PyObject *is_safe(PythonResults *self, PyObject *arguments)
+{
+    unsigned long long mark;
+    return PyArg_ParseTuple(arguments, "K", &mark) ? PyBool_FromLong(store_is_safe(store_of(self), mark)) : NULL;
+}
+
 static PyObject *wait_for(PythonResults *self, PyObject *arguments)
 {
     unsigned long long mark = STORE_EVERYTHING;
@@ -335,6 +341,7 @@ static PyMethodDef results_methods[] = {
     {"get", (PyCFunction)get, METH_VARARGS, NULL},
     {"put", (PyCFunction)put, METH_VARARGS, NULL},
     {"mark", (PyCFunction)get_mark, METH_NOARGS, NULL},
+    {"is_safe", (PyCFunction)is_safe, METH_VARARGS, NULL},
     {"wait", (PyCFunction)wait_for, METH_VARARGS, NULL},
     {"next_number", (PyCFunction)next_number, METH_VARARGS, NULL},
     {"has_named", (PyCFunction)has_named, METH_VARARGS, NULL},

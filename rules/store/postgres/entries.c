@@ -205,6 +205,11 @@ static uint64_t get_mark(Store *store)
     return server_mark(server_of(store));
 }
 
+static bool is_safe(Store *store, uint64_t mark)
+{
+    return server_is_safe(server_of(store), mark);
+}
+
 static void wait_for(Store *store, uint64_t mark)
 {
     server_wait(server_of(store), mark);
@@ -214,6 +219,7 @@ static const StoreMethods methods = {
     .close = release,
     .take_notice = take_notice,
     .mark = get_mark,
+    .is_safe = is_safe,
     .wait = wait_for,
     .get = get,
     .put = put,

@@ -459,6 +459,12 @@ uint64_t server_mark(Server *server)
     return server->mark;
 }
 
+bool server_is_safe(Server *server, uint64_t mark)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = server_lock();
+    return server->arrived >= MIN(mark, server->queued);
+}
+
 void server_wait(Server *server, uint64_t mark)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = server_lock();

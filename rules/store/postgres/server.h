@@ -12,6 +12,7 @@ void server_release(Server *server); // waits for the writes so far
 
 char *server_take_notice(Server *server);
 uint64_t server_mark(Server *server);
+bool server_is_safe(Server *server, uint64_t mark);
 void server_wait(Server *server, uint64_t mark);
 
 // Locks all servers until the result is freed. The functions below need that, and may let others in while they wait.

@@ -1,5 +1,7 @@
 """Waiting for the thread or process that is making an equal pure call. rules/store/claim.h says for how long."""
 
+from collections.abc import Callable
+
 from atonce import _engine
 
 _PAUSE = _engine.CLAIM_PAUSE_MILLISECONDS / 1000
@@ -16,8 +18,8 @@ def running_loop() -> object:
     return asyncio.get_running_loop()
 
 
-async def wait_async(claim: _engine.Claim) -> None:
+async def poll(is_ready: Callable[[], bool]) -> None:
     import asyncio
 
-    while not claim.may_go_ahead():
+    while not is_ready():
         await asyncio.sleep(_PAUSE)

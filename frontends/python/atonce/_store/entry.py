@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Awaitable
+from functools import partial
 from typing import Any
 
 from atonce._engine import Claim, Results
@@ -86,11 +87,19 @@ class Entry:
         return self._claim
 
     def wait_async(self, asked: Asked) -> Awaitable[None] | None:
-        claim = self._make_claim(asked, claims.running_loop())
-        return claims.wait_async(claim) if claim and not claim.may_go_ahead() else None
+        """Does the waiting of `begin_attempt` for a call on an event loop."""
+        if claim := self._make_claim(asked, claims.running_loop()):
+            return None if claim.may_go_ahead() else claims.poll(claim.may_go_ahead)
+        if (file := self._file) and not file.is_safe(mark := file.mark()):
+            return claims.poll(partial(file.is_safe, mark))
+        return None
 
     def begin_attempt(self, asked: Asked, may_block: bool) -> Found:
-        """Returns the result if another thread or process has stored it meanwhile."""
+        """Returns the result if another thread or process has stored it meanwhile.
+
+        An attempt waits for the earlier answers to reach a server, as they have once that grants a claim. Otherwise a
+        kill could lose more of them than the limit lets be in flight.
+        """
         if self._is_settled or not (file := self._file):
             return None
         if claim := self._make_claim(asked, None) if may_block else self._claim:
@@ -102,6 +111,8 @@ class Entry:
                 return found
             if receipts.find(file, self._receipts, 0):
                 self.end_attempt()
+        elif may_block and (mark := file.mark()):
+            file.wait(mark)
         self._has_begun = True
         flight.begin(self)
         return None

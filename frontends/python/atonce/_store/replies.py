@@ -68,7 +68,7 @@ class Ticket:
     async def wait_async(self) -> None:
         if self._file and self.is_open and self._waits:
             self._claim = self._claim or self._file.claim(self.key.digest, claims.running_loop())
-            await claims.wait_async(self._claim)
+            await claims.poll(self._claim.may_go_ahead)
             self._look()
 
     def reopen(self) -> None:
