@@ -12,16 +12,16 @@ enum {
 
 #define ELLIPSIS "…"
 
-typedef struct Edge {
+typedef struct VertexEdge {
     Vertex *to;
     const char *label;
-    struct Edge *next;
-} Edge;
+    struct VertexEdge *next;
+} VertexEdge;
 
 struct Vertex {
     VertexKind kind;
     const char *label;
-    Edge *edges, *last_edge;
+    VertexEdge *edges, *last_edge;
 
     // What is left to do before it can be drawn: at most one of these is set.
     Value value;
@@ -86,8 +86,8 @@ Vertex *drawing_add_symbol(Drawing *drawing, const Symbol *symbol, Vertex *const
 
 void drawing_link(Drawing *drawing, Vertex *from, Vertex *to, const char *label)
 {
-    Edge *edge = ARENA_NEW(drawing->arena, Edge, 1);
-    *edge = (Edge){.to = to, .label = label ? arena_string(drawing->arena, label) : NULL};
+    VertexEdge *edge = ARENA_NEW(drawing->arena, VertexEdge, 1);
+    *edge = (VertexEdge){.to = to, .label = label ? arena_string(drawing->arena, label) : NULL};
     *(from->edges ? &from->last_edge->next : &from->edges) = edge;
     from->last_edge = edge;
 }
@@ -273,7 +273,7 @@ char *drawing_to_dot(Drawing *drawing, const char *title, size_t most)
     g_autoptr(GPtrArray) placed = g_ptr_array_new();
     g_autoptr(GString) edges = g_string_new(NULL);
     size_t roots = 0;
-    for (const Edge *root = drawing->roots.edges; root; root = root->next) {
+    for (const VertexEdge *root = drawing->roots.edges; root; root = root->next) {
         const Vertex *top = place(drawing, placed, most, root->to);
         if (!root->label)
             continue;
@@ -284,7 +284,7 @@ char *drawing_to_dot(Drawing *drawing, const char *title, size_t most)
     }
     for (unsigned i = 0; i < placed->len; i++) {
         const Vertex *from = placed->pdata[i];
-        for (const Edge *edge = from->edges; edge; edge = edge->next)
+        for (const VertexEdge *edge = from->edges; edge; edge = edge->next)
             write_edge(edges, from, place(drawing, placed, most, edge->to), edge->label);
     }
     for (unsigned i = 0; i < placed->len; i++)

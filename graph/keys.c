@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     Node *node;
     uint32_t next, size;
-} Visit;
+} KeyVisit;
 
 struct Keys {
     const Symbols *symbols;
@@ -36,7 +36,7 @@ struct Keys {
     // Open addressing, with two slots for each pair that there is room for. A slot holds one more than a pair's index
     // in the bits that index the slots, and the rest of its hash in the others.
     uint32_t *slots;
-    Visit *path;
+    KeyVisit *path;
     size_t path_capacity;
 };
 
@@ -211,11 +211,11 @@ static void enter(Keys *keys, Node *node, size_t *depth)
     }
     if (*depth == keys->path_capacity) {
         keys->path_capacity = MAX(2 * keys->path_capacity, FIRST_CAPACITY);
-        keys->path = g_renew(Visit, keys->path, keys->path_capacity);
+        keys->path = g_renew(KeyVisit, keys->path, keys->path_capacity);
     }
     keys->left--;
     node->visited = true;
-    keys->path[(*depth)++] = (Visit){node, 0, node_size(keys->symbols, node)};
+    keys->path[(*depth)++] = (KeyVisit){node, 0, node_size(keys->symbols, node)};
 }
 
 Key keys_of_node(Keys *keys, Node *node)
@@ -224,7 +224,7 @@ Key keys_of_node(Keys *keys, Node *node)
     keys->left = keys->reach;
     enter(keys, node, &depth);
     while (depth > 0) {
-        Visit *visit = &keys->path[depth - 1];
+        KeyVisit *visit = &keys->path[depth - 1];
         if (visit->next == visit->size) {
             visit->node->visited = false;
             if (!visit->node->key)

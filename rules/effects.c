@@ -8,9 +8,9 @@ typedef struct {
     GPtrArray *reached;
     GHashTable *seen;
     GHashTable *locals; // the variable of a local function to its number of parameters
-} Search;
+} EffectSearch;
 
-static void reach(Search *search, Function *function)
+static void reach(EffectSearch *search, Function *function)
 {
     if (!lowered_of(search->program, function)->effect_free[search->higher_order] &&
         g_hash_table_add(search->seen, function))
@@ -18,7 +18,7 @@ static void reach(Search *search, Function *function)
 }
 
 // A local function is known: its body is followed where it is bound.
-static bool applies_unknown(const Search *search, const Expr *expr)
+static bool applies_unknown(const EffectSearch *search, const Expr *expr)
 {
     if (expr->kind != EXPR_APPLY)
         return false;
@@ -28,7 +28,7 @@ static bool applies_unknown(const Search *search, const Expr *expr)
     return head->kind != EXPR_FUNCTION || expr->count > head->function->arity;
 }
 
-static bool follow(Search *search, const Expr *expr)
+static bool follow(EffectSearch *search, const Expr *expr)
 {
     if (expr->kind == EXPR_FUNCTION)
         reach(search, expr->function);
@@ -51,7 +51,7 @@ static bool reaches_effect(Program *program, Function *start, bool higher_order)
     g_autoptr(GPtrArray) reached = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) locals = g_hash_table_new(NULL, NULL);
-    Search search = {program, higher_order, reached, seen, locals};
+    EffectSearch search = {program, higher_order, reached, seen, locals};
     reach(&search, start);
     for (guint i = 0; i < reached->len; i++) {
         const Function *function = reached->pdata[i];

@@ -1,4 +1,5 @@
-// A program: its level-0 rules, grouped by function, and its symbols.
+// A program: its *level-0 rules*, grouped by function, and its symbols. Those are the rules as the source has them, as
+// opposed to the ones that a strategy derives (rules/derived.h).
 // It owns its functions, expressions and sources. Functions may be added at any time, also while a machine runs it.
 // Make, use and free it inside the heap's gate.
 #pragma once
@@ -58,8 +59,9 @@ typedef enum {
 
 typedef struct Machine Machine;
 
-// A function written in C. It returns a value, or a thunk that is then evaluated in its place as a tail call, or
-// `machine_fail`'s NO_VALUE. It never evaluates on the machine that called it. `arguments` lasts until it returns.
+// A *host function* is one that is written in C. It returns a value, or a thunk that is then evaluated in its place as
+// a tail call, or `machine_fail`'s NO_VALUE. It never evaluates on the machine that called it. `arguments` lasts until
+// it returns.
 typedef Value HostFunction(Machine *machine, void *data, const Value *arguments);
 
 // What a harmless host function does with small integers, a character or a Double, so that machine code need not call

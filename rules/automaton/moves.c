@@ -82,16 +82,16 @@ typedef struct {
     MatcherMove *move;
     GHashTable *values; // by variable
     GHashTable *bound;  // by variable, the expression that is still to be made a value
-} Reader;
+} MoveReader;
 
 static Value unknown(Program *program, uint32_t number)
 {
     return program_keep(program, value_of_node(node_new(NODE_VARIABLE, number, 0)));
 }
 
-static Value value_of_expr(Reader *reader, const Expr *expr);
+static Value value_of_expr(MoveReader *reader, const Expr *expr);
 
-static Value value_of_variable(Reader *reader, Variable *variable)
+static Value value_of_variable(MoveReader *reader, Variable *variable)
 {
     Value value = GPOINTER_TO_SIZE(g_hash_table_lookup(reader->values, variable));
     Expr *bound = NULL;
@@ -103,7 +103,7 @@ static Value value_of_variable(Reader *reader, Variable *variable)
     return value;
 }
 
-static void note_bindings(Reader *reader, const Expr *expr)
+static void note_bindings(MoveReader *reader, const Expr *expr)
 {
     for (uint32_t i = 0; expr->kind == EXPR_LET && i < expr->count; i++)
         g_hash_table_insert(reader->bound, expr->let.bindings[i].variable, expr->let.bindings[i].value);
@@ -112,7 +112,7 @@ static void note_bindings(Reader *reader, const Expr *expr)
 }
 
 // A lazy `k + 1` is as good as known.
-static Value value_of_sum(Reader *reader, const Expr *sum)
+static Value value_of_sum(MoveReader *reader, const Expr *sum)
 {
     Value left = value_of_expr(reader, sum->apply.arguments[0]);
     Value right = value_of_expr(reader, sum->apply.arguments[1]);
@@ -122,7 +122,7 @@ static Value value_of_sum(Reader *reader, const Expr *sum)
     return total >= SMALL_MIN && total <= SMALL_MAX ? value_of_small(total) : NO_VALUE;
 }
 
-static Value value_of_expr(Reader *reader, const Expr *expr)
+static Value value_of_expr(MoveReader *reader, const Expr *expr)
 {
     Matcher *matcher = reader->matcher;
     note_bindings(reader, expr);
@@ -152,7 +152,7 @@ static Value *row_for(const Matcher *matcher, Function *function)
 }
 
 // Looks for the calls of the matcher with which `expr` may end.
-static void find_next(Reader *reader, const Expr *expr)
+static void find_next(MoveReader *reader, const Expr *expr)
 {
     MatcherMove *move = reader->move;
     Function *callee = expr_callee(expr);
@@ -206,7 +206,7 @@ void matcher_add_move(Matcher *matcher, const Rule *rule)
     Scanner scanner = {.symbols = program->symbols, .work = &(uint64_t){0}};
     Readback how = {.variables = variables, .variable_count = rule->size};
     move.body = readback(program, template_fill(&scanner, rule->body, known), &how);
-    Reader reader = {matcher, &move, values, bound};
+    MoveReader reader = {matcher, &move, values, bound};
     find_next(&reader, move.body);
     move.result = value_of_expr(&reader, move.body);
     g_array_append_val(matcher->moves, move);

@@ -10,9 +10,9 @@ enum { MOST_LETTERS = 8, STATE_PARTS = 200 }; // in the label of a transition, a
 typedef struct {
     const Matcher *matcher;
     ColumnRole kind; // the columns in question
-} View;
+} ColumnView;
 
-static bool rows_agree(View view, const Value *left, const Value *right)
+static bool rows_agree(ColumnView view, const Value *left, const Value *right)
 {
     for (uint32_t i = 0; i < view.matcher->width; i++) {
         if (view.matcher->columns[i] == view.kind && !values_agree(view.matcher->program->symbols, left[i], right[i]))
@@ -21,7 +21,7 @@ static bool rows_agree(View view, const Value *left, const Value *right)
     return true;
 }
 
-static unsigned unknowns_in(View view, const Value *row)
+static unsigned unknowns_in(ColumnView view, const Value *row)
 {
     unsigned count = 0;
     for (uint32_t i = 0; i < view.matcher->width; i++)
@@ -32,12 +32,12 @@ static unsigned unknowns_in(View view, const Value *row)
 
 static gint by_unknowns(gconstpointer first, gconstpointer second, gpointer view)
 {
-    return (int)unknowns_in(*(View *)view, *(Value *const *)first) -
-           (int)unknowns_in(*(View *)view, *(Value *const *)second);
+    return (int)unknowns_in(*(ColumnView *)view, *(Value *const *)first) -
+           (int)unknowns_in(*(ColumnView *)view, *(Value *const *)second);
 }
 
 // Keeps the best known of the rows that agree.
-static void keep_distinct(View view, GPtrArray *rows)
+static void keep_distinct(ColumnView view, GPtrArray *rows)
 {
     g_ptr_array_sort_with_data(rows, by_unknowns, &view);
     guint kept = 0;
@@ -131,13 +131,13 @@ static bool goes_to_known(const Matcher *matcher, const MatcherMove *move)
 typedef struct {
     const Value *row;
     char *text;
-} State;
+} MatcherState;
 
 // Shorter texts first, which puts numbers and prefixes of a pattern in their order.
 static gint by_text(gconstpointer first, gconstpointer second)
 {
-    const char *left = ((const State *)first)->text;
-    const char *right = ((const State *)second)->text;
+    const char *left = ((const MatcherState *)first)->text;
+    const char *right = ((const MatcherState *)second)->text;
     return strlen(left) != strlen(right) ? (strlen(left) < strlen(right) ? -1 : 1) : strcmp(left, right);
 }
 
@@ -150,10 +150,10 @@ static GArray *states_of(RulePrinter *printer, const Matcher *matcher, const GPt
         if (move->to)
             g_ptr_array_add(rows, move->to);
     }
-    keep_distinct((View){matcher, COLUMN_STATE}, rows);
-    GArray *states = g_array_new(false, false, sizeof(State));
+    keep_distinct((ColumnView){matcher, COLUMN_STATE}, rows);
+    GArray *states = g_array_new(false, false, sizeof(MatcherState));
     for (guint i = 0; i < rows->len; i++)
-        g_array_append_vals(states, &(State){rows->pdata[i], state_text(printer, matcher, rows->pdata[i])}, 1);
+        g_array_append_vals(states, &(MatcherState){rows->pdata[i], state_text(printer, matcher, rows->pdata[i])}, 1);
     g_array_sort(states, by_text);
     return states;
 }
@@ -173,10 +173,10 @@ static gint by_source(gconstpointer first, gconstpointer second)
 static void add_transitions(Automaton *automaton, RulePrinter *printer, const Matcher *matcher, const GArray *states,
                             const MatcherMove *move)
 {
-    View view = {matcher, COLUMN_STATE};
+    ColumnView view = {matcher, COLUMN_STATE};
     guint to = NO_STATE;
     for (guint i = 0; move->to && i < states->len; i++) {
-        if (!rows_agree(view, g_array_index(states, State, i).row, move->to))
+        if (!rows_agree(view, g_array_index(states, MatcherState, i).row, move->to))
             continue;
         if (to != NO_STATE) {
             automaton->left_out++;
@@ -185,7 +185,7 @@ static void add_transitions(Automaton *automaton, RulePrinter *printer, const Ma
         to = i;
     }
     for (guint i = 0; i < states->len; i++) {
-        if (rows_agree(view, g_array_index(states, State, i).row, move->from)) {
+        if (rows_agree(view, g_array_index(states, MatcherState, i).row, move->from)) {
             char *result = move->to ? NULL : print_expr(printer, move->body);
             Transition transition = {i, to, letter_text(printer, matcher, move), result};
             g_array_append_val(automaton->transitions, transition);
@@ -222,7 +222,7 @@ static Automaton *automaton_for(RulePrinter *printer, const Matcher *matcher, co
     g_autoptr(GPtrArray) moves = g_ptr_array_new();
     for (guint i = 0; i < matcher->moves->len; i++) {
         MatcherMove *move = move_at(matcher, i);
-        if (!rows_agree((View){matcher, COLUMN_FIXED}, row, move->from))
+        if (!rows_agree((ColumnView){matcher, COLUMN_FIXED}, row, move->from))
             continue;
         if (goes_to_known(matcher, move))
             g_ptr_array_add(moves, move);
@@ -231,7 +231,7 @@ static Automaton *automaton_for(RulePrinter *printer, const Matcher *matcher, co
     }
     g_autoptr(GArray) states = states_of(printer, matcher, moves);
     for (guint i = 0; i < states->len; i++)
-        g_ptr_array_add(automaton->states, g_array_index(states, State, i).text);
+        g_ptr_array_add(automaton->states, g_array_index(states, MatcherState, i).text);
     for (guint i = 0; i < moves->len; i++)
         add_transitions(automaton, printer, matcher, states, moves->pdata[i]);
 
@@ -289,7 +289,7 @@ static void add_automata(GPtrArray *automata, RulePrinter *printer, const Matche
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     for (guint i = 0; i < matcher->moves->len; i++)
         g_ptr_array_add(rows, move_at(matcher, i)->from);
-    keep_distinct((View){matcher, COLUMN_FIXED}, rows);
+    keep_distinct((ColumnView){matcher, COLUMN_FIXED}, rows);
     for (guint i = 0; i < rows->len; i++) {
         Automaton *automaton = automaton_for(printer, matcher, rows->pdata[i]);
         if (moves_between_states(automaton) &&

@@ -17,9 +17,6 @@ enum { LARGEST_REDUCED = 1500 };
 // Runs the first stage. `body` is that of `function`, or one that it is being given. It has no MATCH or LAMBDA.
 Expr *pass_reduce(Program *program, Function *function, Expr *body);
 
-// `let variable = value in body`, or `body` with the value in place if that repeats no work.
-Expr *bind_or_place(Program *program, Variable *variable, Expr *value, Expr *body);
-
 // A copy of `body`, which is `function`'s, that uses `parameters` for the function's own.
 Expr *body_over(Program *program, const Function *function, Expr *body, Variable *const *parameters);
 

@@ -22,6 +22,7 @@ typedef struct {
 } Reducer;
 
 static Expr *reduce(void *context, Expr *expr);
+static Expr *bind_or_place(Program *program, Variable *variable, Expr *value, Expr *body);
 
 // Bindings
 
@@ -29,11 +30,11 @@ typedef struct {
     Program *program;
     const Variable *variable;
     Expr *value;
-} Copying;
+} CopyPlacement;
 
 static Expr *place_copies(void *context, Expr *expr)
 {
-    const Copying *copying = context;
+    const CopyPlacement *copying = context;
     if (expr->kind == EXPR_VARIABLE && expr->variable == copying->variable)
         return expr_fresh_copy(copying->program, copying->value);
     return expr_map(copying->program, expr, place_copies, context);
@@ -79,7 +80,7 @@ static Expr *placed(Program *program, Variable *variable, Expr *value, Expr *bod
         return expr_substitute(program, body, variable, value);
     if (expr_size(value, LARGEST_COPIED) * (uses - 1) <= 2 * LARGEST_COPIED && uses_on_a_path(body, variable) <= 1 &&
         expr_size(value, LARGEST_COPIED) <= LARGEST_COPIED)
-        return place_copies(&(Copying){program, variable, value}, body);
+        return place_copies(&(CopyPlacement){program, variable, value}, body);
     if (!partial_of(value) || uses * value->count > LARGEST_COPIED)
         return NULL;
     g_autoptr(GArray) names = names_new();
@@ -87,7 +88,8 @@ static Expr *placed(Program *program, Variable *variable, Expr *value, Expr *bod
     return bind_names(program, names, bind_or_place, body);
 }
 
-Expr *bind_or_place(Program *program, Variable *variable, Expr *value, Expr *body)
+// `let variable = value in body`, or `body` with the value in place if that repeats no work.
+static Expr *bind_or_place(Program *program, Variable *variable, Expr *value, Expr *body)
 {
     Expr *result = placed(program, variable, value, body);
     return result ? result : bind_plainly(program, variable, value, body);
@@ -338,11 +340,11 @@ typedef struct {
     Program *program;
     const Expr *call;
     uint32_t hole;
-} Frame;
+} CallWithHole;
 
 static Expr *fill_frame(void *context, Expr *result)
 {
-    const Frame *frame = context;
+    const CallWithHole *frame = context;
     return expr_with_child(frame->program, frame->call, frame->hole, result);
 }
 
@@ -353,7 +355,7 @@ static Expr *push_call(Reducer *reducer, Expr *call, uint32_t hole)
     reducer->growth_left -= (int)call->count;
     g_autoptr(GArray) names = names_new();
     Expr *rest = with_atoms(program, expr_with_child(program, call, hole, expr_constant(program, VALUE_UNIT)), names);
-    Expr *pushed = map_results(program, expr_child(call, hole), fill_frame, &(Frame){program, rest, hole});
+    Expr *pushed = map_results(program, expr_child(call, hole), fill_frame, &(CallWithHole){program, rest, hole});
     return reduce(reducer, bind_names(program, names, bind_or_place, pushed));
 }
 

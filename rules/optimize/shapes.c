@@ -2,13 +2,13 @@
 #include "rules/optimize/optimize.h"
 
 // The labels in scope, each with the uses that follow a jump to it.
-typedef struct Jump {
+typedef struct LabelUses {
     const Variable *label;
     uint32_t uses;
-    const struct Jump *outer;
-} Jump;
+    const struct LabelUses *outer;
+} LabelUses;
 
-static uint32_t path_uses(const Expr *expr, const Variable *variable, bool is_whole, const Jump *jumps)
+static uint32_t path_uses(const Expr *expr, const Variable *variable, bool is_whole, const LabelUses *jumps)
 {
     if (expr->kind == EXPR_VARIABLE)
         return expr->variable == variable;
@@ -18,7 +18,7 @@ static uint32_t path_uses(const Expr *expr, const Variable *variable, bool is_wh
         return jumps ? jumps->uses : 0;
     }
     if (expr->kind == EXPR_TRY) {
-        Jump jump = {expr->attempt.label, path_uses(expr->attempt.second, variable, is_whole, jumps), jumps};
+        LabelUses jump = {expr->attempt.label, path_uses(expr->attempt.second, variable, is_whole, jumps), jumps};
         return path_uses(expr->attempt.first, variable, is_whole, &jump);
     }
     uint32_t always = 0;

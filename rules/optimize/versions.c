@@ -21,7 +21,7 @@ typedef enum {
 } VersionKind;
 
 // How a version is made.
-typedef struct Recipe {
+typedef struct VersionRecipe {
     VersionKind kind;
     Function *outer, *inner;
     const Symbol *constructor; // in place of an inner function
@@ -29,12 +29,12 @@ typedef struct Recipe {
     uint32_t count; // how many arguments the inner function has, or fields the constructor, or extra arguments
     uint32_t parts;
     Function *version;
-    struct Recipe *next; // the next version of the same outer function
-} Recipe;
+    struct VersionRecipe *next; // the next version of the same outer function
+} VersionRecipe;
 
 static uint32_t parts_of(Program *program, Function *function)
 {
-    const Recipe *recipe = function ? lowered_of(program, function)->recipe : NULL;
+    const VersionRecipe *recipe = function ? lowered_of(program, function)->recipe : NULL;
     return recipe ? recipe->parts : 1;
 }
 
@@ -68,7 +68,7 @@ static Expr *replace_opening(void *context, Expr *expr)
                                    : expr_map(fusion->program, expr, replace_opening, fusion);
 }
 
-static Expr *version_body(Program *program, const Recipe *recipe)
+static Expr *version_body(Program *program, const VersionRecipe *recipe)
 {
     Function *outer = recipe->outer;
     Variable **own = recipe->version->parameters;
@@ -105,13 +105,13 @@ Expr *lower_reduced(Program *program, Function *function)
 // Finding a version
 
 // A version belongs to the user's function that its parts come from, so that an error names that.
-static Function *parent_of(const Recipe *recipe)
+static Function *parent_of(const VersionRecipe *recipe)
 {
     return recipe->inner && !owner_of(recipe->outer) && owner_of(recipe->inner) ? recipe->inner : recipe->outer;
 }
 
 // The call that a version stands for, over its parameters.
-static Expr *definition(Program *program, const Recipe *recipe)
+static Expr *definition(Program *program, const VersionRecipe *recipe)
 {
     const Function *version = recipe->version;
     Expr **own = expr_variables(program, version->arity, version->parameters);
@@ -130,11 +130,11 @@ static Expr *definition(Program *program, const Recipe *recipe)
 }
 
 // Returns NULL if the version would be too large, or would have no parameter and so be a constant.
-static Function *version_of(Program *program, Recipe wanted)
+static Function *version_of(Program *program, VersionRecipe wanted)
 {
     Function *outer = wanted.outer;
     Lowered *lowered = lowered_of(program, outer);
-    for (const Recipe *known = lowered->versions; known; known = known->next) {
+    for (const VersionRecipe *known = lowered->versions; known; known = known->next) {
         if (known->kind == wanted.kind && known->inner == wanted.inner && known->position == wanted.position &&
             known->count == wanted.count && known->constructor == wanted.constructor)
             return known->version;
@@ -147,7 +147,7 @@ static Function *version_of(Program *program, Recipe wanted)
         !may_move_to(owner_of(parent_of(&wanted)), wanted.inner, lower_reduced(program, wanted.inner)))
         return NULL;
 
-    Recipe *recipe = arena_copy(program->arena, &wanted, sizeof wanted);
+    VersionRecipe *recipe = arena_copy(program->arena, &wanted, sizeof wanted);
     Function *version = recipe->version = program_add_function(program, outer->name, arity, outer->origin, outer->span);
     version->parent = parent_of(recipe);
     version->form = outer->form;
@@ -336,12 +336,12 @@ Function *version_for_fields(Program *program, Function *function, uint32_t posi
     uint32_t whole = whole_uses_on_a_path(body, function->parameters[position]);
     if (whole > 1 || !is_opened(body, function->parameters[position]))
         return NULL;
-    return version_of(program, (Recipe){VERSION_GIVEN, function, .constructor = symbol, .position = position,
-                                        .count = symbol->arity});
+    return version_of(program, (VersionRecipe){VERSION_GIVEN, function, .constructor = symbol, .position = position,
+                                               .count = symbol->arity});
 }
 
 // Whether a version for this argument of a call would gain, and if so of which kind.
-static bool is_worthwhile(Program *program, const Expr *call, Recipe *recipe)
+static bool is_worthwhile(Program *program, const Expr *call, VersionRecipe *recipe)
 {
     Function *outer = recipe->outer;
     const Expr *argument = call->apply.arguments[recipe->position];
@@ -369,12 +369,13 @@ static Expr *call_of_version(Program *program, const Expr *call)
     Function *outer = call->apply.head->function;
     Expr **arguments = call->apply.arguments;
     if (call->count > outer->arity && copyable_body(program, outer)) {
-        Function *version = version_of(program, (Recipe){VERSION_LONGER, outer, .count = call->count - outer->arity});
+        Function *version =
+            version_of(program, (VersionRecipe){VERSION_LONGER, outer, .count = call->count - outer->arity});
         if (version)
             return expr_call(program, version, arguments);
     }
     for (uint32_t i = 0; i < MIN(call->count, outer->arity); i++) {
-        Recipe recipe = {.outer = outer, .position = i};
+        VersionRecipe recipe = {.outer = outer, .position = i};
         Function *version = is_worthwhile(program, call, &recipe) ? version_of(program, recipe) : NULL;
         if (!version && call->count >= outer->arity)
             version = version_for_fields(program, outer, i, arguments[i]);

@@ -11,12 +11,12 @@ typedef struct {
     uint32_t stack[LARGEST_SPLIT];
     uint32_t discovered, depth;
     GPtrArray *groups; // arrays of bindings; each uses only itself and those before it
-} Splitter;
+} GroupSplitter;
 
-static uint32_t visit_binding(Splitter *splitter, uint32_t index);
+static uint32_t visit_binding(GroupSplitter *splitter, uint32_t index);
 
 // Visits the bindings that `expr` uses, and returns the lowest number among those that they reach.
-static uint32_t visit_uses(Splitter *splitter, const Expr *expr)
+static uint32_t visit_uses(GroupSplitter *splitter, const Expr *expr)
 {
     g_autoptr(VariableSet) used = variable_set_new();
     expr_add_free(expr, used, NULL);
@@ -30,7 +30,7 @@ static uint32_t visit_uses(Splitter *splitter, const Expr *expr)
     return lowest;
 }
 
-static uint32_t visit_binding(Splitter *splitter, uint32_t index)
+static uint32_t visit_binding(GroupSplitter *splitter, uint32_t index)
 {
     const Binding *bindings = splitter->let->let.bindings;
     uint32_t base = splitter->depth;
@@ -53,7 +53,7 @@ static uint32_t visit_binding(Splitter *splitter, uint32_t index)
 static Expr *split_let(Program *program, const Expr *let)
 {
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_autofree Splitter *splitter = g_new0(Splitter, 1);
+    g_autofree GroupSplitter *splitter = g_new0(GroupSplitter, 1);
     splitter->let = let;
     splitter->groups = groups;
     visit_uses(splitter, let->let.body);

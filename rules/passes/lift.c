@@ -11,7 +11,7 @@ typedef struct {
     Program *program;
     Function *parent, *within;
     GHashTable *locals; // the variable of a local function to the Function that it became
-} Lifter;
+} LambdaLifter;
 
 static Expr *lift(void *context, Expr *expr);
 
@@ -23,7 +23,8 @@ static Expr *closure_of(Program *program, Function *function)
 }
 
 // Adds what a user of the variables `used` must capture: for a local function, what that captures.
-static void add_captured(const Lifter *lifter, const VariableSet *used, const VariableSet *own, VariableSet *captured)
+static void add_captured(const LambdaLifter *lifter, const VariableSet *used, const VariableSet *own,
+                         VariableSet *captured)
 {
     for (guint i = 0; i < used->order->len; i++) {
         Variable *variable = g_ptr_array_index(used->order, i);
@@ -35,7 +36,7 @@ static void add_captured(const Lifter *lifter, const VariableSet *used, const Va
     }
 }
 
-static Function *declare(Lifter *lifter, const char *name, const Expr *lambda, const VariableSet *captured)
+static Function *declare(LambdaLifter *lifter, const char *name, const Expr *lambda, const VariableSet *captured)
 {
     g_autoptr(GPtrArray) parameters = g_ptr_array_copy(captured->order, NULL, NULL);
     for (uint32_t i = 0; i < lambda->count; i++)
@@ -52,7 +53,7 @@ static Function *declare(Lifter *lifter, const char *name, const Expr *lambda, c
     return function;
 }
 
-static void define(Lifter *lifter, Function *function, const Expr *lambda)
+static void define(LambdaLifter *lifter, Function *function, const Expr *lambda)
 {
     Function *outer = lifter->within;
     lifter->within = function;
@@ -60,7 +61,7 @@ static void define(Lifter *lifter, Function *function, const Expr *lambda)
     lifter->within = outer;
 }
 
-static Expr *lift_lambda(Lifter *lifter, const char *name, const Expr *lambda)
+static Expr *lift_lambda(LambdaLifter *lifter, const char *name, const Expr *lambda)
 {
     g_autoptr(VariableSet) used = variable_set_new();
     g_autoptr(VariableSet) captured = variable_set_new();
@@ -72,7 +73,7 @@ static Expr *lift_lambda(Lifter *lifter, const char *name, const Expr *lambda)
 }
 
 // The functions of one LET may call each other, so all of them capture the same variables.
-static void declare_local_functions(Lifter *lifter, const Expr *let)
+static void declare_local_functions(LambdaLifter *lifter, const Expr *let)
 {
     g_autoptr(VariableSet) own = variable_set_new();
     g_autoptr(VariableSet) used = variable_set_new();
@@ -94,7 +95,7 @@ static void declare_local_functions(Lifter *lifter, const Expr *let)
     }
 }
 
-static Expr *lift_let(Lifter *lifter, const Expr *let)
+static Expr *lift_let(LambdaLifter *lifter, const Expr *let)
 {
     declare_local_functions(lifter, let);
     g_autofree Binding *values = g_new(Binding, let->count);
@@ -115,7 +116,7 @@ static Expr *lift_let(Lifter *lifter, const Expr *let)
 
 static Expr *lift(void *context, Expr *expr)
 {
-    Lifter *lifter = context;
+    LambdaLifter *lifter = context;
     if (expr->kind == EXPR_LAMBDA)
         return lift_lambda(lifter, NULL, expr);
     if (expr->kind == EXPR_LET)
@@ -127,5 +128,5 @@ static Expr *lift(void *context, Expr *expr)
 Expr *pass_lift(Program *program, Function *function, Expr *body)
 {
     g_autoptr(GHashTable) locals = g_hash_table_new(NULL, NULL);
-    return lift(&(Lifter){program, function, function, locals}, body);
+    return lift(&(LambdaLifter){program, function, function, locals}, body);
 }

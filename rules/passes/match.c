@@ -3,29 +3,29 @@
 #include "rules/passes/passes.h"
 
 // The tests that a clause still has to pass, from left to right. Clauses share the tails of these lists.
-typedef struct Test {
+typedef struct PatternTest {
     Variable *subject;
     const Pattern *pattern;
-    const struct Test *next;
-} Test;
+    const struct PatternTest *next;
+} PatternTest;
 
 typedef struct {
-    const Test *tests;
+    const PatternTest *tests;
     Expr *body;
     Variable *label; // the body's way of passing to the next clause
-} Row;
+} ClauseRow;
 
 typedef struct {
     Program *program;
     Arena *scratch;
     GHashTable *renaming; // a pattern's variable to its subject, and a MATCH's label to that of a TRY
-} Matcher;
+} MatchCompiler;
 
 static Expr *translate(void *context, Expr *expr);
-static Expr *compile_rows(Matcher *matcher, const Row *rows, uint32_t count, Variable *failure);
+static Expr *compile_rows(MatchCompiler *matcher, const ClauseRow *rows, uint32_t count, Variable *failure);
 
-static const Test *add_tests(Matcher *matcher, uint32_t count, Variable *const *subjects, Pattern *const *patterns,
-                             const Test *rest)
+static const PatternTest *add_tests(MatchCompiler *matcher, uint32_t count, Variable *const *subjects,
+                                    Pattern *const *patterns, const PatternTest *rest)
 {
     for (uint32_t i = count; i-- > 0;) {
         Variable *variable = patterns[i]->variable;
@@ -35,7 +35,7 @@ static const Test *add_tests(Matcher *matcher, uint32_t count, Variable *const *
                 subjects[i]->name = variable->name;
         }
         if (patterns[i]->kind != PATTERN_ANY)
-            rest = arena_copy(matcher->scratch, &(Test){subjects[i], patterns[i], rest}, sizeof(Test));
+            rest = arena_copy(matcher->scratch, &(PatternTest){subjects[i], patterns[i], rest}, sizeof(PatternTest));
     }
     return rest;
 }
@@ -46,25 +46,25 @@ static bool is_bignum(const Pattern *pattern)
 }
 
 // The row's test of `subject`, if that may be made before its other tests.
-static const Test *find_test(const Matcher *matcher, const Row *row, const Variable *subject)
+static const PatternTest *find_test(const MatchCompiler *matcher, const ClauseRow *row, const Variable *subject)
 {
-    for (const Test *test = row->tests; test; test = matcher->program->total ? test->next : NULL) {
+    for (const PatternTest *test = row->tests; test; test = matcher->program->total ? test->next : NULL) {
         if (test->subject == subject)
             return is_bignum(test->pattern) ? NULL : test;
     }
     return NULL;
 }
 
-static const Test *without_test(Matcher *matcher, const Test *tests, const Test *unwanted)
+static const PatternTest *without_test(MatchCompiler *matcher, const PatternTest *tests, const PatternTest *unwanted)
 {
     if (tests == unwanted)
         return tests->next;
-    Test test = {tests->subject, tests->pattern, without_test(matcher, tests->next, unwanted)};
+    PatternTest test = {tests->subject, tests->pattern, without_test(matcher, tests->next, unwanted)};
     return arena_copy(matcher->scratch, &test, sizeof test);
 }
 
 // How many rows from the first on can be told apart by one CASE.
-static uint32_t block_length(const Matcher *matcher, const Row *rows, uint32_t count)
+static uint32_t block_length(const MatchCompiler *matcher, const ClauseRow *rows, uint32_t count)
 {
     uint32_t length = 1;
     if (rows->tests && !is_bignum(rows->tests->pattern)) {
@@ -74,7 +74,7 @@ static uint32_t block_length(const Matcher *matcher, const Row *rows, uint32_t c
     return length;
 }
 
-static Alternative new_alternative(Matcher *matcher, const Pattern *pattern)
+static Alternative new_alternative(MatchCompiler *matcher, const Pattern *pattern)
 {
     if (pattern->kind == PATTERN_CONSTANT)
         return (Alternative){.constant = pattern->constant};
@@ -85,7 +85,7 @@ static Alternative new_alternative(Matcher *matcher, const Pattern *pattern)
 }
 
 // One CASE for a block of rows. Each alternative goes on with the rows that test for its constructor or constant.
-static Expr *compile_switch(Matcher *matcher, const Row *rows, uint32_t count, Variable *failure)
+static Expr *compile_switch(MatchCompiler *matcher, const ClauseRow *rows, uint32_t count, Variable *failure)
 {
     Program *program = matcher->program;
     Variable *subject = rows->tests->subject;
@@ -94,18 +94,18 @@ static Expr *compile_switch(Matcher *matcher, const Row *rows, uint32_t count, V
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL); // counted from 1
 
     for (uint32_t i = 0; i < count; i++) {
-        const Test *test = find_test(matcher, &rows[i], subject);
+        const PatternTest *test = find_test(matcher, &rows[i], subject);
         const Pattern *pattern = test->pattern;
         gpointer key = pattern->symbol ? (gpointer)pattern->symbol : GSIZE_TO_POINTER(pattern->constant);
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
         if (place == 0) {
             Alternative alternative = new_alternative(matcher, pattern);
             g_array_append_val(alternatives, alternative);
-            g_ptr_array_add(groups, g_array_new(FALSE, FALSE, sizeof(Row)));
+            g_ptr_array_add(groups, g_array_new(FALSE, FALSE, sizeof(ClauseRow)));
             place = groups->len;
             g_hash_table_insert(places, key, GUINT_TO_POINTER(place));
         }
-        Row row = rows[i];
+        ClauseRow row = rows[i];
         row.tests = add_tests(matcher, pattern->symbol ? pattern->symbol->arity : 0,
                               g_array_index(alternatives, Alternative, place - 1).fields, pattern->fields,
                               without_test(matcher, row.tests, test));
@@ -114,16 +114,16 @@ static Expr *compile_switch(Matcher *matcher, const Row *rows, uint32_t count, V
     for (guint i = 0; i < groups->len; i++) {
         const GArray *group = g_ptr_array_index(groups, i);
         g_array_index(alternatives, Alternative, i).body =
-            compile_rows(matcher, (Row *)group->data, group->len, failure);
+            compile_rows(matcher, (ClauseRow *)group->data, group->len, failure);
     }
     return expr_case(program, expr_variable(program, subject), alternatives->len, (Alternative *)alternatives->data,
                      expr_next(program, failure));
 }
 
-static Expr *compile_block(Matcher *matcher, const Row *rows, uint32_t count, Variable *failure)
+static Expr *compile_block(MatchCompiler *matcher, const ClauseRow *rows, uint32_t count, Variable *failure)
 {
     Program *program = matcher->program;
-    const Test *test = rows->tests;
+    const PatternTest *test = rows->tests;
     if (!test) {
         if (rows->label)
             g_hash_table_insert(matcher->renaming, rows->label, failure);
@@ -133,14 +133,14 @@ static Expr *compile_block(Matcher *matcher, const Row *rows, uint32_t count, Va
         return compile_switch(matcher, rows, count, failure);
 
     Expr *operands[] = {expr_variable(program, test->subject), expr_constant(program, test->pattern->constant)};
-    Row rest = {test->next, rows->body, rows->label};
+    ClauseRow rest = {test->next, rows->body, rows->label};
     return expr_if(program, expr_call(program, program->primitives[PRIMITIVE_EQUAL], operands),
                    compile_block(matcher, &rest, 1, failure), expr_next(program, failure));
 }
 
 // Tries the blocks that start at `starts[0]` to `starts[count - 1]` in turn. The tree is balanced, so that thousands
 // of clauses make no deep expression.
-static Expr *compile_blocks(Matcher *matcher, const Row *rows, const uint32_t *starts, uint32_t count,
+static Expr *compile_blocks(MatchCompiler *matcher, const ClauseRow *rows, const uint32_t *starts, uint32_t count,
                             Variable *failure)
 {
     if (count == 1)
@@ -152,7 +152,7 @@ static Expr *compile_blocks(Matcher *matcher, const Row *rows, const uint32_t *s
                     compile_blocks(matcher, rows, starts + half, count - half, failure));
 }
 
-static Expr *compile_rows(Matcher *matcher, const Row *rows, uint32_t count, Variable *failure)
+static Expr *compile_rows(MatchCompiler *matcher, const ClauseRow *rows, uint32_t count, Variable *failure)
 {
     uint32_t *starts = ARENA_NEW(matcher->scratch, uint32_t, count + 1);
     uint32_t blocks = 0;
@@ -183,7 +183,7 @@ static Expr *without_wrapper(Program *program, Expr *match)
     return opened;
 }
 
-static Expr *translate_match(Matcher *matcher, const Expr *match)
+static Expr *translate_match(MatchCompiler *matcher, const Expr *match)
 {
     Program *program = matcher->program;
     uint32_t width = match->match.width;
@@ -197,10 +197,11 @@ static Expr *translate_match(Matcher *matcher, const Expr *match)
             bindings[bound++] = (Binding){subjects[i], subject};
     }
 
-    Row *rows = ARENA_NEW(matcher->scratch, Row, match->count);
+    ClauseRow *rows = ARENA_NEW(matcher->scratch, ClauseRow, match->count);
     for (uint32_t i = 0; i < match->count; i++) {
         const Clause *clause = &match->match.clauses[i];
-        rows[i] = (Row){add_tests(matcher, width, subjects, clause->patterns, NULL), clause->body, match->match.label};
+        rows[i] =
+            (ClauseRow){add_tests(matcher, width, subjects, clause->patterns, NULL), clause->body, match->match.label};
     }
     Variable *failure = variable_new(program, NULL);
     Expr *clauses = compile_rows(matcher, rows, match->count, failure);
@@ -210,7 +211,7 @@ static Expr *translate_match(Matcher *matcher, const Expr *match)
 
 static Expr *translate(void *context, Expr *expr)
 {
-    Matcher *matcher = context;
+    MatchCompiler *matcher = context;
     if (expr->kind == EXPR_MATCH)
         return translate_match(matcher, without_wrapper(matcher->program, expr));
     if (expr->kind != EXPR_VARIABLE && expr->kind != EXPR_NEXT)
@@ -223,5 +224,5 @@ Expr *pass_match(Program *program, Expr *body)
 {
     g_autoptr(Arena) scratch = arena_new();
     g_autoptr(GHashTable) renaming = g_hash_table_new(NULL, NULL);
-    return translate(&(Matcher){program, scratch, renaming}, body);
+    return translate(&(MatchCompiler){program, scratch, renaming}, body);
 }

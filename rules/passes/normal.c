@@ -11,12 +11,12 @@ enum {
 typedef struct {
     Binding binding;
     bool strict;
-} Step;
+} NormalStep;
 
 typedef struct {
     Expr *subject;
     const Alternative *alternative;
-} Opened;
+} OpenedValue;
 
 // Facts and aliases hold from where they are learnt to the end of the enclosing body.
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
     GHashTable *aliases;   // a variable to the atom that stands for it
     GHashTable *evaluated; // variables that hold a value
     GPtrArray *learnt;     // keys of both, in order
-    GHashTable *opened;    // the first field of an alternative to its Opened
+    GHashTable *opened;    // the first field of an alternative to its OpenedValue
 } Normalizer;
 
 static Expr *normal_body(Normalizer *normalizer, Expr *expr);
@@ -57,7 +57,7 @@ static void forget(Normalizer *normalizer, guint count)
 
 static Expr *add_step(Normalizer *normalizer, Variable *variable, Expr *value, bool strict)
 {
-    Step step = {{variable ? variable : variable_new(normalizer->program, NULL), value}, strict};
+    NormalStep step = {{variable ? variable : variable_new(normalizer->program, NULL), value}, strict};
     g_array_append_val(normalizer->steps, step);
     if (strict || value->kind == EXPR_CONSTRUCT)
         learn_evaluated(normalizer, step.binding.variable);
@@ -200,7 +200,7 @@ static Expr *unless_rebuilt(Normalizer *normalizer, Expr *expr)
     if (expr->kind != EXPR_CONSTRUCT)
         return expr;
     const Expr *first = resolve_atom(normalizer, expr->construct.fields[0]);
-    const Opened *opened =
+    const OpenedValue *opened =
         first->kind == EXPR_VARIABLE ? g_hash_table_lookup(normalizer->opened, first->variable) : NULL;
     if (!opened || opened->alternative->symbol != expr->construct.symbol)
         return expr;
@@ -397,7 +397,7 @@ static Expr *normal_case(Normalizer *normalizer, Expr *select)
         const Alternative *alternative = &select->select.alternatives[i];
         if (alternative->symbol && alternative->symbol->arity > 0)
             g_hash_table_insert(normalizer->opened, alternative->fields[0],
-                                g_memdup2(&(Opened){subject, alternative}, sizeof(Opened)));
+                                g_memdup2(&(OpenedValue){subject, alternative}, sizeof(OpenedValue)));
     }
     select =
         expr_map(normalizer->program, expr_with_child(normalizer->program, select, 0, subject), map_body, normalizer);
@@ -437,7 +437,7 @@ static Expr *normal_rest(Normalizer *normalizer, Expr *expr)
 // Wraps `rest` in the steps from `first` on, and drops them. Allocations in a row make one LET.
 static Expr *wrap_steps(Normalizer *normalizer, guint first, Expr *rest)
 {
-    const Step *steps = (Step *)normalizer->steps->data;
+    const NormalStep *steps = (NormalStep *)normalizer->steps->data;
     for (guint end = normalizer->steps->len, start; end > first; end = start) {
         start = end - 1;
         if (steps[start].strict) {
@@ -466,7 +466,7 @@ static Expr *normal_body(Normalizer *normalizer, Expr *expr)
 
 Expr *pass_normal(Program *program, Function *function, Expr *body)
 {
-    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(NormalStep));
     g_autoptr(GHashTable) aliases = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) evaluated = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) learnt = g_ptr_array_new();

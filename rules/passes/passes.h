@@ -29,7 +29,7 @@ typedef struct Lowered {
     bool is_measured;
     Expr *copyable;
     bool has_lazy_pair;
-    struct Recipe *recipe, *versions; // how it is made if it is a version, and the list of its own versions
+    struct VersionRecipe *recipe, *versions; // how it is made if it is a version, and the list of its own versions
     Function *twin;
     Function *original; // of a twin
     struct Code *code;

@@ -17,10 +17,10 @@ typedef struct {
 typedef struct {
     Program *program;
     uint32_t depth;
-} Analysis;
+} DemandAnalysis;
 
-static Prefix prefix_of(Analysis *analysis, const Expr *expr);
-static const Demand *ordered_demand(Analysis *analysis, Function *function);
+static Prefix prefix_of(DemandAnalysis *analysis, const Expr *expr);
+static const Demand *ordered_demand(DemandAnalysis *analysis, Function *function);
 
 static uint32_t position_in(const Prefix *prefix, const Variable *variable)
 {
@@ -41,7 +41,7 @@ static void append(Prefix *prefix, Prefix rest)
     prefix->complete &= rest.complete;
 }
 
-static void append_expr(Analysis *analysis, Prefix *prefix, const Expr *expr)
+static void append_expr(DemandAnalysis *analysis, Prefix *prefix, const Expr *expr)
 {
     if (prefix->complete)
         append(prefix, prefix_of(analysis, expr));
@@ -70,7 +70,7 @@ static bool always_succeeds(const Expr *call)
            primitive_is_arithmetic(expr_primitive(left)) || primitive_is_arithmetic(expr_primitive(right));
 }
 
-static Prefix prefix_of_apply(Analysis *analysis, const Expr *call)
+static Prefix prefix_of_apply(DemandAnalysis *analysis, const Expr *call)
 {
     Prefix prefix = {.complete = true};
     Expr **arguments = call->apply.arguments;
@@ -89,7 +89,7 @@ static Prefix prefix_of_apply(Analysis *analysis, const Expr *call)
     return prefix;
 }
 
-static Prefix prefix_of_case(Analysis *analysis, const Expr *select)
+static Prefix prefix_of_case(DemandAnalysis *analysis, const Expr *select)
 {
     Prefix prefix = prefix_of(analysis, select->select.subject);
     if (!prefix.complete)
@@ -115,7 +115,7 @@ static Prefix prefix_of_case(Analysis *analysis, const Expr *select)
     return common;
 }
 
-static Prefix prefix_of_let(Analysis *analysis, const Expr *let)
+static Prefix prefix_of_let(DemandAnalysis *analysis, const Expr *let)
 {
     Prefix prefix = prefix_of(analysis, let->let.body);
     for (uint32_t i = 0; i < let->count; i++) {
@@ -127,7 +127,7 @@ static Prefix prefix_of_let(Analysis *analysis, const Expr *let)
     return prefix;
 }
 
-static Prefix prefix_by_kind(Analysis *analysis, const Expr *expr)
+static Prefix prefix_by_kind(DemandAnalysis *analysis, const Expr *expr)
 {
     switch (expr->kind) {
     case EXPR_VARIABLE:
@@ -157,7 +157,7 @@ static Prefix prefix_by_kind(Analysis *analysis, const Expr *expr)
     }
 }
 
-static Prefix prefix_of(Analysis *analysis, const Expr *expr)
+static Prefix prefix_of(DemandAnalysis *analysis, const Expr *expr)
 {
     if (analysis->depth == DEEPEST_ANALYSIS)
         return (Prefix){0};
@@ -168,7 +168,7 @@ static Prefix prefix_of(Analysis *analysis, const Expr *expr)
 }
 
 // While a function is being analysed, its own calls demand nothing.
-static const Demand *ordered_demand(Analysis *analysis, Function *function)
+static const Demand *ordered_demand(DemandAnalysis *analysis, Function *function)
 {
     Program *program = analysis->program;
     Lowered *lowered = lowered_of(program, function);
@@ -206,7 +206,7 @@ static const Demand *total_demand(Program *program, Function *function)
 
 const Demand *demand_proven(Program *program, Function *function)
 {
-    return program->total ? total_demand(program, function) : ordered_demand(&(Analysis){program, 0}, function);
+    return program->total ? total_demand(program, function) : ordered_demand(&(DemandAnalysis){program, 0}, function);
 }
 
 const Demand *demand_of(Program *program, Function *function)
@@ -238,7 +238,7 @@ bool demands_binding(Program *program, const Expr *let)
     }
     if (program->total)
         return needs_variable(program, expr, variable);
-    Prefix prefix = prefix_of(&(Analysis){program, 0}, expr);
+    Prefix prefix = prefix_of(&(DemandAnalysis){program, 0}, expr);
     return (prefix.count > 0 && prefix.variables[0] == variable) ||
            (may_reorder(program, let->let.bindings->value) && needs_variable(program, expr, variable));
 }

@@ -10,7 +10,7 @@ typedef struct {
     GHashTable *buckets; // the hash of a call to a list of places in `bindings`
     GArray *bindings;    // each after those that it uses
     bool repeats;        // whether any was met twice
-} Sharer;
+} SubtermSharer;
 
 static bool is_term(const Expr *expr)
 {
@@ -74,7 +74,7 @@ static bool equal_terms(const Symbols *symbols, const Expr *left, const Expr *ri
 // Replaces every call by a variable, innermost first, so that the terms compared stay small.
 static Expr *name_calls(void *context, Expr *expr)
 {
-    Sharer *sharer = context;
+    SubtermSharer *sharer = context;
     expr = expr_map(sharer->program, expr, name_calls, sharer);
     if (expr->kind != EXPR_APPLY || !is_term(expr))
         return expr;
@@ -104,7 +104,7 @@ static Expr *share(void *program, Expr *expr)
 
     g_autoptr(GHashTable) buckets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_slist_free);
     g_autoptr(GArray) bindings = g_array_new(FALSE, FALSE, sizeof(Binding));
-    Sharer sharer = {program, buckets, bindings, false};
+    SubtermSharer sharer = {program, buckets, bindings, false};
     Expr *shared = name_calls(&sharer, expr);
     if (!sharer.repeats)
         return expr;

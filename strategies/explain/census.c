@@ -13,7 +13,7 @@ enum {
 };
 
 // The ways in which an argument is told from others.
-typedef enum { VIEW_IDENTITY, VIEW_ON_ARRIVAL, VIEW_LATER, VIEW_ARRAY_IDENTITY, VIEW_COUNT } View;
+typedef enum { VIEW_IDENTITY, VIEW_ON_ARRIVAL, VIEW_LATER, VIEW_ARRAY_IDENTITY, VIEW_COUNT } ArgumentView;
 
 typedef struct {
     uint64_t hashes[VIEW_COUNT];
@@ -94,7 +94,7 @@ static Step call(Extension *extension, void *claimed, const Value *arguments)
     return (Step){.value = value_build(watched->plain, arguments)};
 }
 
-static uint64_t hash_at(const Watched *watched, uint32_t call, uint32_t position, View view)
+static uint64_t hash_at(const Watched *watched, uint32_t call, uint32_t position, ArgumentView view)
 {
     return g_array_index(watched->sightings, Sighting, call * watched->wanted->arity + position).hashes[view];
 }
@@ -126,11 +126,11 @@ static void choose_lazy_constructor(ArgumentCount *argument, GHashTable *lazy)
 }
 
 // Returns the view in which the argument has the fewest values.
-static View count_argument(Watched *watched, uint32_t position, uint32_t delayed, uint64_t *hashes)
+static ArgumentView count_argument(Watched *watched, uint32_t position, uint32_t delayed, uint64_t *hashes)
 {
     uint32_t values[VIEW_COUNT];
-    View best = VIEW_IDENTITY;
-    for (View view = 0; view < VIEW_COUNT; view++) {
+    ArgumentView best = VIEW_IDENTITY;
+    for (ArgumentView view = 0; view < VIEW_COUNT; view++) {
         for (uint32_t i = 0; i < watched->count.calls; i++)
             hashes[i] = hash_at(watched, i, position, view);
         values[view] = count_distinct(hashes, watched->count.calls);
@@ -152,7 +152,7 @@ static void count_calls(Watched *watched, const uint32_t *delayed)
     uint32_t arity = watched->wanted->arity;
     g_autofree uint64_t *hashes = g_new(uint64_t, count->calls);
     g_autofree uint64_t *whole = g_new0(uint64_t, count->calls);
-    g_autofree View *views = g_new(View, arity);
+    g_autofree ArgumentView *views = g_new(ArgumentView, arity);
     for (uint32_t position = 0; position < arity; position++) {
         views[position] = count_argument(watched, position, delayed[position], hashes);
         for (uint32_t i = 0; i < count->calls; i++)

@@ -8,7 +8,7 @@ typedef struct {
     uint32_t next, size;
     guint place; // in `prints`
     Fingerprint so_far;
-} Visit;
+} FingerprintVisit;
 
 struct Fingerprinter {
     const Symbols *symbols;
@@ -27,7 +27,7 @@ Fingerprinter *fingerprinter_new(const Symbols *symbols, LazyFieldSeen *seen, vo
                                .data = data,
                                .places = g_hash_table_new(NULL, NULL),
                                .prints = g_array_new(FALSE, FALSE, sizeof(Fingerprint)),
-                               .path = g_array_new(FALSE, FALSE, sizeof(Visit))};
+                               .path = g_array_new(FALSE, FALSE, sizeof(FingerprintVisit))};
     return printer;
 }
 
@@ -81,13 +81,13 @@ static bool look_up(Fingerprinter *printer, Value value, Fingerprint *print)
     if (size == 0 || size > printer->fields_left)
         return true;
     printer->fields_left -= size;
-    g_array_append_val(printer->path, ((Visit){node, 0, size, printer->prints->len, of_word(node->head)}));
+    g_array_append_val(printer->path, ((FingerprintVisit){node, 0, size, printer->prints->len, of_word(node->head)}));
     g_array_append_val(printer->prints, *print);
     g_hash_table_insert(printer->places, node, GUINT_TO_POINTER(printer->prints->len));
     return false;
 }
 
-static Value take_field(const Fingerprinter *printer, Visit *visit)
+static Value take_field(const Fingerprinter *printer, FingerprintVisit *visit)
 {
     Value field = value_resolve(visit->node->fields[visit->next]);
     if (printer->seen && node_kind(visit->node) == NODE_CONSTRUCTOR && !value_is_evaluated(field))
@@ -101,7 +101,7 @@ Fingerprint fingerprint_of(Fingerprinter *printer, Value value)
     Fingerprint print;
     bool known = look_up(printer, value_resolve(value), &print);
     while (printer->path->len > 0) {
-        Visit *visit = &g_array_index(printer->path, Visit, printer->path->len - 1);
+        FingerprintVisit *visit = &g_array_index(printer->path, FingerprintVisit, printer->path->len - 1);
         if (known) {
             visit->so_far.content = fingerprint_mix(visit->so_far.content, print.content);
             visit->so_far.with_array_identity =

@@ -11,7 +11,7 @@ enum {
 typedef struct {
     Primitive primitive;
     Function *rest; // compares one pair, and then a list that holds both sides of each further pair
-} Comparison;
+} Comparer;
 
 static inline Value verdict(Primitive primitive, int order)
 {
@@ -139,7 +139,7 @@ static inline int64_t pass_equal_cells(Value *left, Value *right, int64_t most)
 }
 
 // Each pair is a step, and the first is the call's own.
-static Value compare(Machine *machine, const Comparison *comparison, Value left, Value right, Value further)
+static Value compare(Machine *machine, const Comparer *comparison, Value left, Value right, Value further)
 {
     const Program *program = machine->program;
     Agenda agenda;
@@ -205,7 +205,7 @@ static inline bool finds_deciding_words(const Symbols *symbols, Value *left, Val
 
 static Value compare_first(Machine *machine, void *data, const Value *arguments)
 {
-    const Comparison *comparison = data;
+    const Comparer *comparison = data;
     Value left = arguments[0];
     Value right = arguments[1];
     if (finds_deciding_words(machine->program->symbols, &left, &right))
@@ -220,7 +220,7 @@ void program_add_comparisons(Program *program)
     for (Primitive primitive = PRIMITIVE_EQUAL; primitive <= PRIMITIVE_COMPARE && !program->comparisons[primitive];
          primitive++) {
         const char *name = program->primitives[primitive]->name;
-        Comparison *comparison = ARENA_NEW(program->arena, Comparison, 1);
+        Comparer *comparison = ARENA_NEW(program->arena, Comparer, 1);
         comparison->primitive = primitive;
         comparison->rest =
             program_add_host(program, arena_printf(program->arena, "%s, then", name), 3, 2, compare_rest, comparison);

@@ -4,6 +4,8 @@
 #include "graph/template.h"
 #include "strategies/machine/state.h"
 
+static Routine *machine_routine(Machine *machine, Function *function);
+
 static Word label_of(Opcode opcode)
 {
     return (Word){.label = machine_labels()[opcode]};
@@ -71,7 +73,7 @@ void machine_set_back_end(Machine *machine, BackEnd *back_end)
     }
 }
 
-Routine *machine_routine(Machine *machine, Function *function)
+static Routine *machine_routine(Machine *machine, Function *function)
 {
     uint32_t symbol = function->symbol->id;
     if (symbol < machine->routine_count && machine->routines[symbol])

@@ -11,17 +11,17 @@ typedef struct {
     Site *site;        // NULL in one of the machine's stubs
     const Word *retry; // the instruction that needs `thunk`
     Node *thunk;       // NULL if it waits for a call
-} Waiting;
+} WaitingFrame;
 
-static Waiting beneath(const Machine *machine, Value *frame)
+static WaitingFrame beneath(const Machine *machine, Value *frame)
 {
     if (is_update(machine, frame[-1])) {
         const Word *retry = (const Word *)frame[-UPDATE_FRAME];
-        return (Waiting){frame - UPDATE_FRAME - retry[2].number, retry[2].number, retry[1].site, retry,
-                         value_node(frame[-2])};
+        return (WaitingFrame){frame - UPDATE_FRAME - retry[2].number, retry[2].number, retry[1].site, retry,
+                              value_node(frame[-2])};
     }
     const Word *next = (const Word *)frame[-1];
-    return (Waiting){.frame = frame - 1 - next[-1].number, .size = next[-1].number, .site = next[-2].site};
+    return (WaitingFrame){.frame = frame - 1 - next[-1].number, .size = next[-1].number, .site = next[-2].site};
 }
 
 // A register that is dead but still set could hold the start of a list that is being consumed, and so all of it.
@@ -31,7 +31,7 @@ void machine_scan_stack(HeapScanner *scanner)
     if (!machine->frame)
         return;
     for (Value *frame = machine->frame; frame > machine->stack;) {
-        Waiting waiting = beneath(machine, frame);
+        WaitingFrame waiting = beneath(machine, frame);
         frame = waiting.frame;
         if (!waiting.site)
             continue;
@@ -67,7 +67,7 @@ bool machine_grow_stack(Machine *machine)
 }
 
 // Whether all that the frame still needs is its function's first argument.
-static bool waits_for_parameter(const Machine *machine, Waiting waiting)
+static bool waits_for_parameter(const Machine *machine, WaitingFrame waiting)
 {
     const Liveness *liveness = site_liveness(machine->program, waiting.site);
     return waiting.retry && liveness->live_count == 1 && liveness->live[0] == 0 &&
@@ -75,7 +75,7 @@ static bool waits_for_parameter(const Machine *machine, Waiting waiting)
 }
 
 // The graph for what is left of the running frame. `awaited` is the call that it waits for, if not for a thunk.
-static Value suspend_frame(Machine *machine, Waiting waiting, Value awaited, Stop stop)
+static Value suspend_frame(Machine *machine, WaitingFrame waiting, Value awaited, Stop stop)
 {
     if (waiting.retry == machine->pass || waiting.retry == machine->halt)
         return waiting.frame[0];
@@ -160,7 +160,7 @@ const Word *machine_resume_hook(Machine *machine)
 
 const Word *machine_unwind(Machine *machine, const Word *retry, Value value, Stop stop, Value blocker)
 {
-    Waiting waiting = {.frame = machine->frame, .site = retry ? retry[1].site : NULL, .retry = retry};
+    WaitingFrame waiting = {.frame = machine->frame, .site = retry ? retry[1].site : NULL, .retry = retry};
     for (bool running = retry;; running = true) {
         Value *frame = waiting.frame;
         if (waiting.retry == machine->hook) {
@@ -196,7 +196,7 @@ Value machine_demanded(const Machine *machine)
 void machine_snapshot(Machine *machine, Value running, HookReader *read, void *data, Values *pairs)
 {
     for (Value *frame = machine->frame; frame > machine->stack;) {
-        Waiting waiting = beneath(machine, frame);
+        WaitingFrame waiting = beneath(machine, frame);
         frame = waiting.frame;
         if (waiting.thunk) {
             values_push(pairs, value_of_node(waiting.thunk));

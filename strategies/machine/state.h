@@ -111,7 +111,6 @@ const void *const *machine_labels(void);
 
 // load.c
 void machine_prepare_stubs(Machine *machine);
-Routine *machine_routine(Machine *machine, Function *function);
 Routine *machine_find_routine(Machine *machine, uint32_t symbol); // NULL for a constructor's symbol
 void machine_load(Machine *machine, Routine *routine);
 // Gives the machine a back end to own. Call it before the machine evaluates anything.

@@ -104,28 +104,28 @@ static void put_tail_call(Compiler *compiler, Routine *callee, const uint32_t *a
 }
 
 // The layout at the start of a version that knows all that is known of these arguments.
-static Layout *layout_for(const Compiler *compiler, const uint32_t *arguments)
+static SlotLayout *layout_for(const Compiler *compiler, const uint32_t *arguments)
 {
-    Layout *layout = layout_copy(compiler, compiler->versions[0].layout);
+    SlotLayout *layout = layout_copy(compiler, compiler->versions[0].layout);
     for (uint32_t i = 0; i < compiler->routine->arity; i++) {
-        const Place *argument = place_of(compiler, arguments[i]);
-        Place *parameter = &layout->places[i];
+        const NativePlace *argument = place_of(compiler, arguments[i]);
+        NativePlace *parameter = &layout->places[i];
         if (place_is(argument, IS_DOUBLE) || place_is(argument, IS_FLOAT))
             parameter->facts = argument->facts;
         else
             parameter->facts = argument->facts & IS_SMALL;
         if (is_unboxed(argument) && XMM2 + i < REGISTER_COUNT)
-            *parameter = (Place){.name = (int16_t)(XMM2 + i), .facts = argument->facts};
+            *parameter = (NativePlace){.name = (int16_t)(XMM2 + i), .facts = argument->facts};
     }
     return layout;
 }
 
 // Counts how much of `wanted` a version takes advantage of. It is negative if the version assumes anything more.
-static int fitness(const Compiler *compiler, const Layout *version, const Layout *wanted)
+static int fitness(const Compiler *compiler, const SlotLayout *version, const SlotLayout *wanted)
 {
     int score = 0;
     for (uint32_t i = 0; i < compiler->routine->arity; i++) {
-        const Place *assumed = &version->places[i];
+        const NativePlace *assumed = &version->places[i];
         if (!place_is(&wanted->places[i], assumed->facts) || (is_unboxed(assumed) && !is_unboxed(&wanted->places[i])))
             return -1;
         score += __builtin_popcount(assumed->facts) + is_unboxed(assumed);
@@ -133,18 +133,18 @@ static int fitness(const Compiler *compiler, const Layout *version, const Layout
     return score;
 }
 
-static const Version *version_for(Compiler *compiler, const uint32_t *arguments)
+static const CodeVersion *version_for(Compiler *compiler, const uint32_t *arguments)
 {
-    Layout *wanted = layout_for(compiler, arguments);
-    const Version *best = compiler->versions;
-    for (const Version *version = best; version < compiler->versions + compiler->version_count; version++) {
+    SlotLayout *wanted = layout_for(compiler, arguments);
+    const CodeVersion *best = compiler->versions;
+    for (const CodeVersion *version = best; version < compiler->versions + compiler->version_count; version++) {
         if (fitness(compiler, version->layout, wanted) > fitness(compiler, best->layout, wanted))
             best = version;
     }
     if (fitness(compiler, best->layout, wanted) == fitness(compiler, wanted, wanted) ||
         compiler->version_count == MOST_VERSIONS || compiler->flow->count > LONGEST_COPIED)
         return best;
-    compiler->versions[compiler->version_count] = (Version){x86_mark(compiler->code), wanted};
+    compiler->versions[compiler->version_count] = (CodeVersion){x86_mark(compiler->code), wanted};
     return &compiler->versions[compiler->version_count++];
 }
 
@@ -157,7 +157,7 @@ static void put_interception_test(Compiler *compiler, const uint32_t *arguments)
     x86(code, X86_CMP, RAX, at(RAX, (intptr_t)offsetof(Routine, entry) - (intptr_t)offsetof(Routine, intercept)));
     x86_jump(code, IF_EQUAL, intercepted);
 
-    Layout *layout = compiler->layout;
+    SlotLayout *layout = compiler->layout;
     compiler->layout = layout_copy(compiler, layout);
     code->section = SECTION_COLD;
     x86_bind(code, intercepted);
@@ -171,7 +171,7 @@ static void put_loop(Compiler *compiler, const uint32_t *arguments)
     Routine *routine = compiler->routine;
     if (routine->claim)
         put_interception_test(compiler, arguments);
-    const Version *version = version_for(compiler, arguments);
+    const CodeVersion *version = version_for(compiler, arguments);
     for (uint32_t i = 0; i < routine->arity; i++) {
         if (!is_unboxed(&version->layout->places[i]) && is_unboxed(place_of(compiler, arguments[i]))) {
             box(compiler, arguments[i]);
@@ -182,7 +182,7 @@ static void put_loop(Compiler *compiler, const uint32_t *arguments)
     Move moves[REGISTER_COUNT];
     size_t count = 0;
     for (uint32_t i = 0; i < routine->arity; i++) {
-        const Place *parameter = &version->layout->places[i];
+        const NativePlace *parameter = &version->layout->places[i];
         if (parameter->in_frame)
             spill(compiler, arguments[i]);
         else

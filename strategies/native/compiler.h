@@ -10,24 +10,24 @@
 
 typedef struct {
     int32_t spent; // steps that are not yet taken from FUEL
-    Place places[];
-} Layout;
+    NativePlace places[];
+} SlotLayout;
 
-#define NOWHERE ((Place){.name = NO_REGISTER})
+#define NOWHERE ((NativePlace){.name = NO_REGISTER})
 
 // A jump to an instruction that is still to come.
-typedef struct Edge {
+typedef struct ForwardEdge {
     Mark mark;
-    Layout *layout;
-    struct Edge *next;
-} Edge;
+    SlotLayout *layout;
+    struct ForwardEdge *next;
+} ForwardEdge;
 
 // A *version* is a copy of the function's code for tail calls of itself that know something of their arguments. With
 // versions, a loop tests the tag of a number once, and keeps a real unboxed.
 typedef struct {
     Mark mark;
-    Layout *layout;
-} Version;
+    SlotLayout *layout;
+} CodeVersion;
 
 enum { MOST_VERSIONS = 4 };
 
@@ -36,49 +36,49 @@ typedef struct {
     Routine *routine;
     Assembler *code;
     Arena *arena; // freed when the compilation ends
-    Flow *flow;
-    Edge **edges; // for each instruction, the jumps that lead to it
+    RoutineFlow *flow;
+    ForwardEdge **edges; // for each instruction, the jumps that lead to it
     Mark door;
-    Version versions[MOST_VERSIONS];
+    CodeVersion versions[MOST_VERSIONS];
     uint32_t version_count;
 
     const Instruction *instruction;
-    Layout *layout;  // the layout at this point of the code, or NULL if no path leads here
-    uint32_t pinned; // a bit for each register that the instruction is using
+    SlotLayout *layout; // the layout at this point of the code, or NULL if no path leads here
+    uint32_t pinned;    // a bit for each register that the instruction is using
     Exit *last_exit;
     Mark last_exit_mark;
 } Compiler;
 
-static inline Place *place_of(const Compiler *compiler, intptr_t slot)
+static inline NativePlace *place_of(const Compiler *compiler, intptr_t slot)
 {
     return &compiler->layout->places[slot];
 }
 
-static inline bool place_is(const Place *place, unsigned facts)
+static inline bool place_is(const NativePlace *place, unsigned facts)
 {
     return (place->facts & facts) == facts;
 }
 
-static inline bool is_unboxed(const Place *place)
+static inline bool is_unboxed(const NativePlace *place)
 {
     return place->name >= XMM0;
 }
 
-static inline bool is_wide(const Place *place)
+static inline bool is_wide(const NativePlace *place)
 {
     return place_is(place, IS_WIDE);
 }
 
-static inline bool is_somewhere(const Place *place)
+static inline bool is_somewhere(const NativePlace *place)
 {
     return place->in_frame || place->name != NO_REGISTER || place->constant;
 }
 
 // places.c: keeping values in registers.
-Layout *layout_blank(const Compiler *compiler);
-Layout *layout_copy(const Compiler *compiler, const Layout *layout);
-void keep_only(const Compiler *compiler, Layout *layout, const Slots *slots);
-Place place_of_constant(Value value);
+SlotLayout *layout_blank(const Compiler *compiler);
+SlotLayout *layout_copy(const Compiler *compiler, const SlotLayout *layout);
+void keep_only(const Compiler *compiler, SlotLayout *layout, const Slots *slots);
+NativePlace place_of_constant(Value value);
 
 // Returns an exit that makes the interpreter go on at `pc`, with the layout as it is now.
 Mark exit_to(Compiler *compiler, const Word *pc, Opcode opcode);

@@ -49,7 +49,8 @@ static void drop_results(const Instruction *instruction, Slots *slots)
         drop(slots, pc[2].number + i);
 }
 
-static void add_operand(Program *program, const Flow *flow, Instruction *instruction, char kind, const Word *word)
+static void add_operand(Program *program, const RoutineFlow *flow, Instruction *instruction, char kind,
+                        const Word *word)
 {
     Slots *slots = &instruction->before;
     if (kind == 'r' && (instruction->opcode > OP_MOVE || word > instruction->pc + 1)) {
@@ -73,7 +74,7 @@ static void add_operand(Program *program, const Flow *flow, Instruction *instruc
         add_all(slots, &flow_at(flow, word[i].target)->before);
 }
 
-static void find_needs(Program *program, const Flow *flow, Instruction *instruction)
+static void find_needs(Program *program, const RoutineFlow *flow, Instruction *instruction)
 {
     if (goes_on(instruction->opcode))
         instruction->before = instruction->after = instruction[1].before;
@@ -87,12 +88,12 @@ static void find_needs(Program *program, const Flow *flow, Instruction *instruct
     }
 }
 
-Flow *flow_new(Program *program, const Routine *routine)
+RoutineFlow *flow_new(Program *program, const Routine *routine)
 {
     const Code *code = code_of(program, routine->function);
     if (code->frame >= MOST_SLOTS)
         return NULL;
-    Flow *flow = g_new0(Flow, 1);
+    RoutineFlow *flow = g_new0(RoutineFlow, 1);
     flow->start = routine->code;
     flow->slots = code->frame + 1;
     flow->index = g_new(uint32_t, code->length);
@@ -112,7 +113,7 @@ Flow *flow_new(Program *program, const Routine *routine)
     return flow;
 }
 
-void flow_free(Flow *flow)
+void flow_free(RoutineFlow *flow)
 {
     g_free(flow->instructions);
     g_free(flow->index);

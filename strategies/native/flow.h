@@ -28,14 +28,14 @@ typedef struct {
     uint32_t slots, count;
     Instruction *instructions;
     uint32_t *index; // for each word of the code, the index of the instruction that starts there
-} Flow;
+} RoutineFlow;
 
 // NULL if the routine has more than MOST_SLOTS.
-Flow *flow_new(Program *program, const Routine *routine);
-void flow_free(Flow *flow);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flow, flow_free)
+RoutineFlow *flow_new(Program *program, const Routine *routine);
+void flow_free(RoutineFlow *flow);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RoutineFlow, flow_free)
 
-static inline Instruction *flow_at(const Flow *flow, const Word *pc)
+static inline Instruction *flow_at(const RoutineFlow *flow, const Word *pc)
 {
     return &flow->instructions[flow->index[pc - flow->start]];
 }

@@ -5,18 +5,19 @@
 Mark edge_to(Compiler *compiler, const Word *target)
 {
     const Instruction *instruction = flow_at(compiler->flow, target);
-    Edge **edges = &compiler->edges[instruction - compiler->flow->instructions];
-    Edge edge = {x86_mark(compiler->code), layout_copy(compiler, compiler->layout), *edges};
+    ForwardEdge **edges = &compiler->edges[instruction - compiler->flow->instructions];
+    ForwardEdge edge = {x86_mark(compiler->code), layout_copy(compiler, compiler->layout), *edges};
     keep_only(compiler, edge.layout, &instruction->before);
     *edges = arena_copy(compiler->arena, &edge, sizeof edge);
     return edge.mark;
 }
 
 // Makes `place` say only what also holds of `other`.
-static void weaken(Place *place, const Place *other)
+static void weaken(NativePlace *place, const NativePlace *other)
 {
     if (is_unboxed(place) && (!is_unboxed(other) || other->facts != place->facts))
-        *place = (Place){.name = NO_REGISTER, .in_frame = true, .facts = is_wide(place) ? IS_EVALUATED : place->facts};
+        *place =
+            (NativePlace){.name = NO_REGISTER, .in_frame = true, .facts = is_wide(place) ? IS_EVALUATED : place->facts};
     place->facts &= other->facts;
     place->head = place->head == other->head ? place->head : 0;
     place->constant = place->constant == other->constant ? place->constant : NO_VALUE;
@@ -26,23 +27,23 @@ static void weaken(Place *place, const Place *other)
         place->in_frame = true;
 }
 
-static bool conforms(const Compiler *compiler, const Layout *layout, const Layout *wanted)
+static bool conforms(const Compiler *compiler, const SlotLayout *layout, const SlotLayout *wanted)
 {
     bool is_same = layout->spent == wanted->spent;
     for (uint32_t i = 0; is_same && i < compiler->flow->slots; i++) {
-        const Place *place = &wanted->places[i];
+        const NativePlace *place = &wanted->places[i];
         is_same = (place->name == NO_REGISTER || place->name == layout->places[i].name) &&
                   (!place->in_frame || layout->places[i].in_frame);
     }
     return is_same;
 }
 
-static void conform(Compiler *compiler, const Layout *wanted)
+static void conform(Compiler *compiler, const SlotLayout *wanted)
 {
     Move moves[REGISTER_COUNT];
     size_t count = 0;
     for (uint32_t i = 0; i < compiler->flow->slots; i++) {
-        const Place *place = &wanted->places[i];
+        const NativePlace *place = &wanted->places[i];
         if (!is_unboxed(place))
             (place->in_frame ? spill : box)(compiler, i);
         if (place->name != NO_REGISTER)
@@ -54,14 +55,14 @@ static void conform(Compiler *compiler, const Layout *wanted)
 
 // Joins the paths that lead to the instruction. The path that falls through to it, or else the first jump, chooses the
 // registers.
-static void join(Compiler *compiler, const Edge *edges)
+static void join(Compiler *compiler, const ForwardEdge *edges)
 {
     Assembler *code = compiler->code;
-    const Edge *first = edges;
+    const ForwardEdge *first = edges;
     while (first->next)
         first = first->next;
-    Layout *common = layout_copy(compiler, compiler->layout ? compiler->layout : first->layout);
-    for (const Edge *edge = edges; edge; edge = edge->next) {
+    SlotLayout *common = layout_copy(compiler, compiler->layout ? compiler->layout : first->layout);
+    for (const ForwardEdge *edge = edges; edge; edge = edge->next) {
         for (uint32_t i = 0; i < compiler->flow->slots; i++) {
             if (is_somewhere(&common->places[i]))
                 weaken(&common->places[i], &edge->layout->places[i]);
@@ -70,7 +71,7 @@ static void join(Compiler *compiler, const Edge *edges)
     if (compiler->layout)
         conform(compiler, common);
     Mark joined = x86_here(code);
-    for (const Edge *edge = edges; edge; edge = edge->next) {
+    for (const ForwardEdge *edge = edges; edge; edge = edge->next) {
         bool is_ready = conforms(compiler, edge->layout, common);
         code->section = is_ready ? SECTION_HOT : SECTION_COLD;
         x86_bind(code, edge->mark);
@@ -89,7 +90,7 @@ static void compile_move(Compiler *compiler, intptr_t to, intptr_t from)
 {
     if (!is_unboxed(place_of(compiler, from)) || slots_have(&compiler->instruction->after, from))
         use(compiler, from);
-    Place source = *place_of(compiler, from);
+    NativePlace source = *place_of(compiler, from);
     source.in_frame = false;
     if (slots_have(&compiler->instruction->after, from)) {
         Register copy = define(compiler, to, 0, false);
@@ -214,10 +215,10 @@ static void compile_instruction(Compiler *compiler)
     families[i].compile(compiler);
 }
 
-static void compile_version(Compiler *compiler, const Version *version)
+static void compile_version(Compiler *compiler, const CodeVersion *version)
 {
-    const Flow *flow = compiler->flow;
-    compiler->edges = ARENA_NEW(compiler->arena, Edge *, flow->count);
+    const RoutineFlow *flow = compiler->flow;
+    compiler->edges = ARENA_NEW(compiler->arena, ForwardEdge *, flow->count);
     compiler->layout = layout_copy(compiler, version->layout);
     for (uint32_t i = 0; i < flow->count; i++) {
         compiler->instruction = &flow->instructions[i];
@@ -233,12 +234,12 @@ static void compile_version(Compiler *compiler, const Version *version)
 
 bool compile_function(Native *native, Routine *routine)
 {
-    g_autoptr(Flow) flow = flow_new(native->machine->program, routine);
+    g_autoptr(RoutineFlow) flow = flow_new(native->machine->program, routine);
     if (!flow)
         return false;
     g_autoptr(Assembler) code = x86_new();
     Compiler compiler = {.native = native, .routine = routine, .code = code, .arena = arena_new(), .flow = flow};
-    Layout *layout = layout_blank(&compiler);
+    SlotLayout *layout = layout_blank(&compiler);
     for (uint32_t i = 0; i < routine->arity; i++) {
         if (i < PASSED_IN_REGISTERS)
             layout->places[i].name = (int16_t)value_registers[i];
@@ -246,7 +247,7 @@ bool compile_function(Native *native, Routine *routine)
             layout->places[i].in_frame = true;
     }
     compiler.door = x86_here(code);
-    compiler.versions[compiler.version_count++] = (Version){put_entry(native, code, routine), layout};
+    compiler.versions[compiler.version_count++] = (CodeVersion){put_entry(native, code, routine), layout};
     for (uint32_t i = 0; i < compiler.version_count; i++) {
         if (i > 0) {
             x86_align(code);

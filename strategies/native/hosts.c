@@ -60,8 +60,8 @@ static bool compile_wide_bits(Compiler *compiler, HostMeaning meaning, const Wor
 {
     if (meaning != MEANS_AND && meaning != MEANS_OR && meaning != MEANS_XOR)
         return false;
-    const Place *left = place_of(compiler, arguments[0].number);
-    const Place *right = place_of(compiler, arguments[1].number);
+    const NativePlace *left = place_of(compiler, arguments[0].number);
+    const NativePlace *right = place_of(compiler, arguments[1].number);
     if (!(is_wide(left) || is_wide(right)) || !place_is(left, IS_EVALUATED) || !place_is(right, IS_EVALUATED))
         return false;
     make_room_for_real(compiler);
@@ -89,7 +89,7 @@ bool compile_known_host(Compiler *compiler)
     if (compile_wide_bits(compiler, meaning, arguments))
         return true;
     for (uint32_t i = 0; i < callee->arity; i++) {
-        const Place *place = place_of(compiler, arguments[i].number);
+        const NativePlace *place = place_of(compiler, arguments[i].number);
         if (is_wide(place))
             return false;
         if (!place_is(place, wanted) && (!place_is(place, IS_EVALUATED) || place_is(place, IS_NODE)))

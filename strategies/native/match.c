@@ -6,7 +6,7 @@
 static Register use_for_evaluating(Compiler *compiler, intptr_t slot)
 {
     Register name = use(compiler, slot);
-    Place *place = place_of(compiler, slot);
+    NativePlace *place = place_of(compiler, slot);
     if (!place_is(place, IS_EVALUATED)) {
         place->constant = NO_VALUE;
         place->facts = 0;
@@ -16,7 +16,7 @@ static Register use_for_evaluating(Compiler *compiler, intptr_t slot)
 
 static void replace_by_result(const Compiler *compiler, intptr_t slot)
 {
-    const Place *place = place_of(compiler, slot);
+    const NativePlace *place = place_of(compiler, slot);
     x86_move(compiler->code, place->name, RAX);
     if (place->in_frame)
         x86(compiler->code, X86_STORE, RAX, slot_at(slot));
@@ -49,7 +49,7 @@ static void put_forcing(Compiler *compiler, intptr_t slot, Mark again)
         return;
 
     x86_bind(code, thunk);
-    Layout *layout = compiler->layout;
+    SlotLayout *layout = compiler->layout;
     compiler->layout = layout_copy(compiler, layout);
     spill_all(compiler, &compiler->instruction->before);
     settle_fuel(compiler, 0);
@@ -108,7 +108,7 @@ void expect(Compiler *compiler, intptr_t slot, unsigned facts)
         return;
     Assembler *code = compiler->code;
     Register name = use_for_evaluating(compiler, slot);
-    Place *place = place_of(compiler, slot);
+    NativePlace *place = place_of(compiler, slot);
     Mark exit = exit_here(compiler);
     Mark other = place_is(place, IS_EVALUATED) ? exit : x86_mark(code);
     Mark again = x86_here(code);
@@ -126,7 +126,7 @@ void expect(Compiler *compiler, intptr_t slot, unsigned facts)
         x86_jump(code, IF_NOT_EQUAL, exit);
         put_cold_forcing(compiler, slot, x86_mark(code), exit, again);
     }
-    *place = (Place){.name = place->name, .in_frame = place->in_frame, .facts = (uint8_t)facts};
+    *place = (NativePlace){.name = place->name, .in_frame = place->in_frame, .facts = (uint8_t)facts};
 }
 
 void put_comparison(const Compiler *compiler, Register name, Value value)
@@ -142,7 +142,7 @@ void put_comparison(const Compiler *compiler, Register name, Value value)
 // An edge on which the slot is known to be evaluated, though the layout does not say so yet.
 static Mark edge_with_value(Compiler *compiler, intptr_t slot, const Word *target)
 {
-    Place *place = place_of(compiler, slot);
+    NativePlace *place = place_of(compiler, slot);
     uint8_t facts = place->facts;
     place->facts |= IS_EVALUATED;
     Mark edge = edge_to(compiler, target);
@@ -173,7 +173,7 @@ static void put_head_test(Compiler *compiler, intptr_t slot, uint32_t head, cons
 {
     Assembler *code = compiler->code;
     Register name = use_for_evaluating(compiler, slot);
-    Place *place = place_of(compiler, slot);
+    NativePlace *place = place_of(compiler, slot);
     Mark otherwise = edge_with_value(compiler, slot, target);
     Mark other = place_is(place, IS_EVALUATED) ? otherwise : x86_mark(code);
     Mark again = x86_here(code);
@@ -220,8 +220,8 @@ void compile_open(Compiler *compiler)
 // If the target is an OPEN of the same CASE, the switch has tested the constructor, so the OPEN need not test it again.
 static Mark edge_to_case(Compiler *compiler, intptr_t slot, const Word *target)
 {
-    Place *place = place_of(compiler, slot);
-    Place known = *place;
+    NativePlace *place = place_of(compiler, slot);
+    NativePlace known = *place;
     if (opcode_within(flow_at(compiler->flow, target)->opcode, OP_OPEN1, OP_OPEN) && target[3].number == slot &&
         target[1].site->expr == compiler->instruction->pc[1].site->expr) {
         place->head = (uint32_t)target[4].number;
@@ -366,7 +366,7 @@ void compile_field(Compiler *compiler)
     x86_jump(code, IF_NOT_EQUAL, otherwise);
     x86(code, X86_LOAD, RAX, field_at(RAX, pc[4].number));
 
-    Layout *layout = compiler->layout;
+    SlotLayout *layout = compiler->layout;
     compiler->layout = layout_copy(compiler, layout);
     keep_only(compiler, compiler->layout, &flow_at(compiler->flow, pc[5].target)->before);
     compiler->pinned = 0;

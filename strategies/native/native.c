@@ -65,7 +65,7 @@ static bool fill_frame(const Native *native, const Exit *exit)
     Value *frame = machine->frame;
     bool has_unboxed = false;
     for (uint32_t i = 0; i < exit->count; i++) {
-        const Place *place = &exit->places[i];
+        const NativePlace *place = &exit->places[i];
         has_unboxed |= place->name >= XMM0;
         if (!place->in_frame)
             frame[i] = place->name != NO_REGISTER && place->name < XMM0 ? native->saved[place->name] : place->constant;
@@ -87,7 +87,7 @@ static void restore_frame(const Native *native, const Exit *exit)
     bool has_unboxed = fill_frame(native, exit);
     native->machine->fuel -= exit->spent;
     for (uint32_t i = 0; has_unboxed && i < exit->count; i++) {
-        const Place *place = &exit->places[i];
+        const NativePlace *place = &exit->places[i];
         if (place->facts == IS_WIDE)
             frame[i] = integer_of_int64((int64_t)native->saved[place->name]);
         else if (place->name >= XMM0)
@@ -108,7 +108,7 @@ static const Word *take_exit(Native *native, Exit *exit)
 static const Word *run_code(Native *native, const void *code, intptr_t rise, Value value)
 {
     Machine *machine = native->machine;
-    Departure departure = ((Start *)native->stubs.start)(machine, machine->frame + rise, code, value);
+    NativeDeparture departure = ((Start *)native->stubs.start)(machine, machine->frame + rise, code, value);
     if (departure.exit)
         return take_exit(native, departure.exit);
     if (departure.thunk)

@@ -9,13 +9,13 @@ typedef struct {
     Value constant;       // the second operand, if it is known and no node
     unsigned reals;       // IS_DOUBLE or IS_FLOAT if the operands are expected to be those; otherwise 0
     bool is_wide;         // the operands or the result may be wide integers
-} Operation;
+} NumberOperation;
 
-static Operation operation_of(const Compiler *compiler)
+static NumberOperation operation_of(const Compiler *compiler)
 {
     const Word *pc = compiler->instruction->pc;
     unsigned number = compiler->instruction->opcode - OP_ADD;
-    Operation operation = {(Primitive)(PRIMITIVE_ADD + number / 2), pc[3].number, -1, pc[4].value, 0, false};
+    NumberOperation operation = {(Primitive)(PRIMITIVE_ADD + number / 2), pc[3].number, -1, pc[4].value, 0, false};
     if (primitive_is_arithmetic(operation.primitive)) {
         bool has_wide = is_wide(place_of(compiler, operation.left)) ||
                         (number % 2 == 0 && is_wide(place_of(compiler, pc[4].number)));
@@ -26,8 +26,8 @@ static Operation operation_of(const Compiler *compiler)
         return operation;
 
     operation.right = pc[4].number;
-    const Place *left = place_of(compiler, operation.left);
-    const Place *right = place_of(compiler, operation.right);
+    const NativePlace *left = place_of(compiler, operation.left);
+    const NativePlace *right = place_of(compiler, operation.right);
     operation.constant = place_is(right, IS_SMALL) ? right->constant : NO_VALUE;
     if (operation.is_wide || primitive_is_division(operation.primitive) || place_is(left, IS_NO_NODE) ||
         place_is(right, IS_NO_NODE))
@@ -39,7 +39,7 @@ static Operation operation_of(const Compiler *compiler)
     return operation;
 }
 
-static void expect_both(Compiler *compiler, const Operation *operation, unsigned facts)
+static void expect_both(Compiler *compiler, const NumberOperation *operation, unsigned facts)
 {
     expect(compiler, operation->left, facts);
     if (operation->right >= 0)
@@ -47,7 +47,7 @@ static void expect_both(Compiler *compiler, const Operation *operation, unsigned
 }
 
 // Returns the register of the second operand. A constant in the instruction is loaded into RCX.
-static Register second_operand(Compiler *compiler, const Operation *operation)
+static Register second_operand(Compiler *compiler, const NumberOperation *operation)
 {
     if (operation->right >= 0)
         return use(compiler, operation->right);
@@ -57,7 +57,7 @@ static Register second_operand(Compiler *compiler, const Operation *operation)
 
 Operand real_operand(Compiler *compiler, intptr_t slot)
 {
-    const Place *place = place_of(compiler, slot);
+    const NativePlace *place = place_of(compiler, slot);
     return is_unboxed(place) ? direct(place->name) : field_at(use(compiler, slot), 0);
 }
 
@@ -68,7 +68,7 @@ static void load_real(Compiler *compiler, intptr_t slot)
 }
 
 // Leaves the result in XMM0.
-static void put_real_arithmetic(Compiler *compiler, const Operation *operation)
+static void put_real_arithmetic(Compiler *compiler, const NumberOperation *operation)
 {
     static const Mnemonic mnemonics[] = {X86_ADDSD, X86_SUBSD, X86_MULSD, X86_DIVSD};
     load_real(compiler, operation->left);
@@ -154,7 +154,7 @@ static void put_division_by(Assembler *code, Primitive primitive, intptr_t divis
 
 // Leaves the result in RAX, without a tag. The dividend is a small integer in a register, or with `otherwise` any
 // prepared operand.
-static void put_division(Compiler *compiler, const Operation *operation, Mark otherwise)
+static void put_division(Compiler *compiler, const NumberOperation *operation, Mark otherwise)
 {
     Assembler *code = compiler->code;
     bool is_known = operation->constant && value_small(operation->constant) >= 2;
@@ -178,7 +178,7 @@ static void put_division(Compiler *compiler, const Operation *operation, Mark ot
 }
 
 // Computes what `operation_wide` does into RAX, without a tag. The operands are prepared, and a divisor is small.
-static void put_wide_arithmetic(Compiler *compiler, const Operation *operation, Mark otherwise)
+static void put_wide_arithmetic(Compiler *compiler, const NumberOperation *operation, Mark otherwise)
 {
     static const Mnemonic mnemonics[] = {X86_ADD, X86_SUB, X86_IMUL};
     if (primitive_is_division(operation->primitive)) {
@@ -194,7 +194,7 @@ static void put_wide_arithmetic(Compiler *compiler, const Operation *operation, 
 }
 
 // Leaves the result in RAX.
-static void put_small_arithmetic(Compiler *compiler, const Operation *operation)
+static void put_small_arithmetic(Compiler *compiler, const NumberOperation *operation)
 {
     Assembler *code = compiler->code;
     Primitive primitive = operation->primitive;
@@ -248,7 +248,7 @@ static void put_unless(const Compiler *compiler, intptr_t slot, unsigned facts, 
 
 // Cold code for operands that are not what was expected. They are tried again if one is an indirection, and the
 // interpreter has them if both are evaluated. Otherwise RAX becomes a thunk.
-static void put_delaying(Compiler *compiler, const Operation *operation, Mark again)
+static void put_delaying(Compiler *compiler, const NumberOperation *operation, Mark again)
 {
     Assembler *code = compiler->code;
     const intptr_t slots[] = {operation->left, operation->right};
@@ -286,13 +286,13 @@ static void put_delaying(Compiler *compiler, const Operation *operation, Mark ag
 static void use_for_resolving(Compiler *compiler, intptr_t slot)
 {
     use(compiler, slot);
-    Place *place = place_of(compiler, slot);
+    NativePlace *place = place_of(compiler, slot);
     if (!place_is(place, IS_EVALUATED))
-        *place = (Place){.name = place->name, .in_frame = place->in_frame};
+        *place = (NativePlace){.name = place->name, .in_frame = place->in_frame};
 }
 
 // Compiles arithmetic that the interpreter has seen to make a thunk. Nothing is known of its result.
-static void compile_delayed(Compiler *compiler, const Operation *operation, unsigned facts)
+static void compile_delayed(Compiler *compiler, const NumberOperation *operation, unsigned facts)
 {
     Assembler *code = compiler->code;
     use_for_resolving(compiler, operation->left);
@@ -327,7 +327,7 @@ static void compile_delayed(Compiler *compiler, const Operation *operation, unsi
 }
 
 // A remainder is small, since its divisor is. Any other result stays unboxed.
-static void compile_wide(Compiler *compiler, const Operation *operation)
+static void compile_wide(Compiler *compiler, const NumberOperation *operation)
 {
     intptr_t result = compiler->instruction->pc[2].number;
     evaluate(compiler, operation->left);
@@ -352,7 +352,7 @@ static void compile_wide(Compiler *compiler, const Operation *operation)
 void compile_arithmetic(Compiler *compiler)
 {
     const Word *pc = compiler->instruction->pc;
-    Operation operation = operation_of(compiler);
+    NumberOperation operation = operation_of(compiler);
     unsigned facts = operation.reals ? operation.reals : IS_SMALL;
     unsigned enough = operation.is_wide ? IS_EVALUATED : facts;
     bool is_known = place_is(place_of(compiler, operation.left), enough) &&
@@ -377,7 +377,7 @@ void compile_arithmetic(Compiler *compiler)
 }
 
 // Every comparison with a NaN is false, but for `/=`.
-static void compile_real_comparison(Compiler *compiler, const Operation *operation)
+static void compile_real_comparison(Compiler *compiler, const NumberOperation *operation)
 {
     Assembler *code = compiler->code;
     Primitive primitive = operation->primitive;
@@ -399,7 +399,7 @@ static void compile_real_comparison(Compiler *compiler, const Operation *operati
 }
 
 // Returns the mark of the instruction's jump.
-static Mark put_word_comparison(Compiler *compiler, const Operation *operation)
+static Mark put_word_comparison(Compiler *compiler, const NumberOperation *operation)
 {
     static const Condition failures[] = {IF_NOT_EQUAL, IF_EQUAL, IF_NOT_LESS, IF_GREATER, IF_NOT_GREATER, IF_LESS};
     Register left = use(compiler, operation->left);
@@ -414,7 +414,7 @@ static Mark put_word_comparison(Compiler *compiler, const Operation *operation)
 }
 
 // Nodes are compared by a call. A constant second operand takes the first free slot for that.
-static void compile_any_comparison(Compiler *compiler, const Operation *operation)
+static void compile_any_comparison(Compiler *compiler, const NumberOperation *operation)
 {
     Assembler *code = compiler->code;
     const Instruction *instruction = compiler->instruction;
@@ -428,10 +428,10 @@ static void compile_any_comparison(Compiler *compiler, const Operation *operatio
         x86_test_byte(code, direct(place_of(compiler, slots[i])->name), TAG_MASK);
         x86_jump(code, IF_EQUAL, nodes);
     }
-    Layout *before = layout_copy(compiler, compiler->layout);
+    SlotLayout *before = layout_copy(compiler, compiler->layout);
     Mark otherwise = put_word_comparison(compiler, operation);
     Mark then = x86_here(code);
-    Layout *after = compiler->layout;
+    SlotLayout *after = compiler->layout;
 
     code->section = SECTION_COLD;
     compiler->layout = before;
@@ -460,7 +460,7 @@ static void compile_any_comparison(Compiler *compiler, const Operation *operatio
 
 void compile_comparison(Compiler *compiler)
 {
-    Operation operation = operation_of(compiler);
+    NumberOperation operation = operation_of(compiler);
     if (compiler->instruction->pc[5].number & SAW_STRUCTURES) {
         compile_any_comparison(compiler, &operation);
     } else if (operation.reals) {

@@ -9,22 +9,22 @@ enum { HINT_REACH = 12 };
 
 static size_t layout_size(const Compiler *compiler)
 {
-    return sizeof(Layout) + compiler->flow->slots * sizeof(Place);
+    return sizeof(SlotLayout) + compiler->flow->slots * sizeof(NativePlace);
 }
 
-Layout *layout_blank(const Compiler *compiler)
+SlotLayout *layout_blank(const Compiler *compiler)
 {
-    Layout *layout = (Layout *)ARENA_NEW(compiler->arena, char, layout_size(compiler));
+    SlotLayout *layout = (SlotLayout *)ARENA_NEW(compiler->arena, char, layout_size(compiler));
     keep_only(compiler, layout, &(Slots){{0}});
     return layout;
 }
 
-Layout *layout_copy(const Compiler *compiler, const Layout *layout)
+SlotLayout *layout_copy(const Compiler *compiler, const SlotLayout *layout)
 {
     return arena_copy(compiler->arena, layout, layout_size(compiler));
 }
 
-void keep_only(const Compiler *compiler, Layout *layout, const Slots *slots)
+void keep_only(const Compiler *compiler, SlotLayout *layout, const Slots *slots)
 {
     for (uint32_t i = 0; i < compiler->flow->slots; i++) {
         if (!slots_have(slots, i))
@@ -32,9 +32,9 @@ void keep_only(const Compiler *compiler, Layout *layout, const Slots *slots)
     }
 }
 
-Place place_of_constant(Value value)
+NativePlace place_of_constant(Value value)
 {
-    Place place = {.constant = value, .name = NO_REGISTER, .facts = IS_NODE};
+    NativePlace place = {.constant = value, .name = NO_REGISTER, .facts = IS_NODE};
     if (!value_is_node(value))
         place.facts = value_is_small(value) ? IS_SMALL : IS_NO_NODE;
     else if (value_is_real(value))
@@ -44,12 +44,12 @@ Place place_of_constant(Value value)
     return place;
 }
 
-static bool is_same_exit(const Exit *exit, const Word *pc, const Layout *layout)
+static bool is_same_exit(const Exit *exit, const Word *pc, const SlotLayout *layout)
 {
     bool is_same = exit && exit->pc == pc && exit->spent == layout->spent;
     for (uint32_t i = 0; is_same && i < exit->count; i++) {
-        const Place *old = &exit->places[i];
-        const Place *now = &layout->places[i];
+        const NativePlace *old = &exit->places[i];
+        const NativePlace *now = &layout->places[i];
         is_same = old->name == now->name && old->in_frame == now->in_frame && old->constant == now->constant &&
                   (!is_unboxed(now) || old->facts == now->facts);
     }
@@ -58,12 +58,12 @@ static bool is_same_exit(const Exit *exit, const Word *pc, const Layout *layout)
 
 static Exit *exit_new(const Compiler *compiler, const Word *pc, Opcode opcode)
 {
-    const Layout *layout = compiler->layout;
+    const SlotLayout *layout = compiler->layout;
     uint32_t count = compiler->flow->slots;
-    Exit *exit = (Exit *)ARENA_NEW(compiler->native->machine->arena, char, sizeof(Exit) + count * sizeof(Place));
+    Exit *exit = (Exit *)ARENA_NEW(compiler->native->machine->arena, char, sizeof(Exit) + count * sizeof(NativePlace));
     *exit = (Exit){.pc = pc, .opcode = opcode, .routine = compiler->routine, .spent = layout->spent, .count = count};
     exit->observed = opcode_within(opcode, OP_ADD, OP_IF_GREATER_EQUAL_CONSTANT) ? pc[5].number : 0;
-    memcpy(exit->places, layout->places, count * sizeof(Place));
+    memcpy(exit->places, layout->places, count * sizeof(NativePlace));
     return exit;
 }
 
@@ -144,7 +144,7 @@ uint64_t real_header(unsigned facts)
 
 void box(Compiler *compiler, intptr_t slot)
 {
-    Place *place = place_of(compiler, slot);
+    NativePlace *place = place_of(compiler, slot);
     if (!is_unboxed(place))
         return;
     if (is_wide(place)) {
@@ -161,7 +161,7 @@ void box(Compiler *compiler, intptr_t slot)
 
 void load_slot(const Compiler *compiler, Register to, intptr_t slot)
 {
-    const Place *place = place_of(compiler, slot);
+    const NativePlace *place = place_of(compiler, slot);
     g_assert(is_somewhere(place));
     if (place->name != NO_REGISTER)
         x86_move(compiler->code, to, place->name);
@@ -173,7 +173,7 @@ void load_slot(const Compiler *compiler, Register to, intptr_t slot)
 
 void store_slot(const Compiler *compiler, Operand to, intptr_t slot)
 {
-    const Place *place = place_of(compiler, slot);
+    const NativePlace *place = place_of(compiler, slot);
     if (place->name != NO_REGISTER) {
         x86(compiler->code, X86_STORE, place->name, to);
     } else if (place->constant) {
@@ -187,7 +187,7 @@ void store_slot(const Compiler *compiler, Operand to, intptr_t slot)
 void spill(Compiler *compiler, intptr_t slot)
 {
     box(compiler, slot);
-    Place *place = place_of(compiler, slot);
+    NativePlace *place = place_of(compiler, slot);
     if (!place->in_frame)
         store_slot(compiler, slot_at(slot), slot);
     place->in_frame = true;
@@ -204,7 +204,7 @@ void spill_all(Compiler *compiler, const Slots *slots)
 void reload(const Compiler *compiler, intptr_t except)
 {
     for (uint32_t i = 0; i < compiler->flow->slots; i++) {
-        const Place *place = place_of(compiler, i);
+        const NativePlace *place = place_of(compiler, i);
         if (place->name == NO_REGISTER || i == except)
             continue;
         x86(compiler->code, X86_LOAD, is_unboxed(place) ? RCX : place->name, slot_at(i));
@@ -260,7 +260,7 @@ static Register take_register(Compiler *compiler, intptr_t slot)
     }
     for (bool may_store = false;; may_store = true) {
         for (uint32_t i = 0; i < compiler->flow->slots; i++) {
-            Place *place = place_of(compiler, i);
+            NativePlace *place = place_of(compiler, i);
             Register name = place->name;
             bool is_clean = place->in_frame || place->constant;
             if (name == NO_REGISTER || is_unboxed(place) || compiler->pinned >> name & 1 || !(is_clean || may_store))
@@ -276,7 +276,7 @@ static Register take_register(Compiler *compiler, intptr_t slot)
 Register use(Compiler *compiler, intptr_t slot)
 {
     box(compiler, slot);
-    Place *place = place_of(compiler, slot);
+    NativePlace *place = place_of(compiler, slot);
     if (place->name == NO_REGISTER) {
         Register name = take_register(compiler, slot);
         load_slot(compiler, name, slot);
@@ -308,7 +308,7 @@ Register define(Compiler *compiler, intptr_t slot, unsigned facts, bool unboxed)
 {
     *place_of(compiler, slot) = NOWHERE;
     Register name = unboxed ? free_real_register(compiler) : take_register(compiler, slot);
-    *place_of(compiler, slot) = (Place){.name = (int16_t)name, .facts = (uint8_t)facts};
+    *place_of(compiler, slot) = (NativePlace){.name = (int16_t)name, .facts = (uint8_t)facts};
     return name;
 }
 

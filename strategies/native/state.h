@@ -85,7 +85,7 @@ typedef struct {
     int16_t name;   // the Register that holds it, or NO_REGISTER
     bool in_frame;
     uint8_t facts;
-} Place;
+} NativePlace;
 
 // A point at which the code gives up, and has the interpreter do an instruction and the rest of the call.
 typedef struct {
@@ -98,16 +98,16 @@ typedef struct {
     uint32_t surprises;
     int32_t spent; // steps that are not yet taken from FUEL
     uint32_t count;
-    Place places[];
+    NativePlace places[];
 } Exit;
 
 // Why machine code has returned to C. Unless there is an Exit, the machine's `next` is set.
 typedef struct {
     Exit *exit;
     Value thunk; // a thunk that had no gate, or NO_VALUE
-} Departure;
+} NativeDeparture;
 
-typedef Departure Start(Machine *machine, Value *frame, const void *code, Value value);
+typedef NativeDeparture Start(Machine *machine, Value *frame, const void *code, Value value);
 
 // The offsets at which `start` keeps the table of gates, and its limit, on the C stack.
 enum { GATES_AT = 0, GATE_LIMIT_AT = 8 };
@@ -131,8 +131,6 @@ static inline void jump_to(Assembler *code, Condition condition, const void *add
 
 // stubs.c: the shared code, and pieces of code that compiled routines contain too.
 bool stubs_make(Native *native);
-// Sets the zero flag if `instruction` has this opcode.
-void put_opcode_test(Assembler *code, Register instruction, Opcode opcode);
 // Loads the node's kind into RCX, and sets the flags to "below" if the node is evaluated.
 void put_kind_test(Assembler *code, Register node);
 // Jumps to `otherwise` unless the running frame is that of a thunk. With `needs_wide`, the thunk must also have room

@@ -5,9 +5,9 @@ static const Register kept_for_c[] = {RBX, RBP, R12, R13, R14, R15};
 
 enum { C_FRAME_BYTES = 24 }; // keeps the C stack aligned
 
-// An instruction starts with its label in the interpreter. All labels lie in one function, so comparing their low 32
-// bits is enough.
-void put_opcode_test(Assembler *code, Register instruction, Opcode opcode)
+// Sets the zero flag if `instruction` has this opcode. An instruction starts with its label in the interpreter. All
+// labels lie in one function, so comparing their low 32 bits is enough.
+static void put_opcode_test(Assembler *code, Register instruction, Opcode opcode)
 {
     x86_immediate(code, X86_CMP32, at(instruction, 0), (int32_t)(uintptr_t)machine_labels()[opcode]);
 }
@@ -152,7 +152,7 @@ static void put_descent(Assembler *code)
     x86(code, X86_LEA, FRAME, slot_at(-UPDATE_FRAME));
 }
 
-// Writes the stubs that return to C. At `depart`, RAX and RDX hold the two members of the Departure.
+// Writes the stubs that return to C. At `depart`, RAX and RDX hold the NativeDeparture.
 static void put_ways_out(const StubWriter *writer)
 {
     Assembler *code = writer->code;

@@ -43,7 +43,7 @@ static void put_untagging(Assembler *code, Register name, Mark otherwise, bool e
 
 void put_wide_operand(const Compiler *compiler, Register to, intptr_t slot, Mark otherwise, bool exactly)
 {
-    const Place *place = place_of(compiler, slot);
+    const NativePlace *place = place_of(compiler, slot);
     if (is_wide(place)) {
         x86(compiler->code, X86_MOVQ_FROM, place->name, direct(to));
         return;

@@ -8,27 +8,27 @@ typedef struct {
     Section section;
     size_t offset;
     const uint8_t *address; // if it lies in other code
-} Position;
+} MarkPosition;
 
 // Four bytes that will hold the distance from their end to a mark.
 typedef struct {
-    Position position;
+    MarkPosition position;
     Mark mark;
 } Use;
 
 typedef struct {
     Mark mark;
     const void **address;
-} Export;
+} MarkExport;
 
 Assembler *x86_new(void)
 {
     Assembler *code = g_new0(Assembler, 1);
     for (Section section = 0; section < SECTION_COUNT; section++)
         code->bytes[section] = g_string_sized_new(1024);
-    code->marks = g_array_new(FALSE, FALSE, sizeof(Position));
+    code->marks = g_array_new(FALSE, FALSE, sizeof(MarkPosition));
     code->uses = g_array_new(FALSE, FALSE, sizeof(Use));
-    code->exports = g_array_new(FALSE, FALSE, sizeof(Export));
+    code->exports = g_array_new(FALSE, FALSE, sizeof(MarkExport));
     x86_mark(code);
     return code;
 }
@@ -49,14 +49,14 @@ static void put(Assembler *code, uint64_t number, unsigned bytes)
         g_string_append_c(code->bytes[code->section], (char)(number >> 8 * i));
 }
 
-static Position position(const Assembler *code)
+static MarkPosition position(const Assembler *code)
 {
-    return (Position){code->section, code->bytes[code->section]->len, NULL};
+    return (MarkPosition){code->section, code->bytes[code->section]->len, NULL};
 }
 
 Mark x86_mark_of(Assembler *code, const void *address)
 {
-    g_array_append_vals(code->marks, &(Position){SECTION_COUNT, 0, address}, 1);
+    g_array_append_vals(code->marks, &(MarkPosition){SECTION_COUNT, 0, address}, 1);
     return code->marks->len - 1;
 }
 
@@ -67,7 +67,7 @@ Mark x86_mark(Assembler *code)
 
 void x86_bind(Assembler *code, Mark mark)
 {
-    g_array_index(code->marks, Position, mark) = position(code);
+    g_array_index(code->marks, MarkPosition, mark) = position(code);
 }
 
 Mark x86_here(Assembler *code)
@@ -79,7 +79,7 @@ Mark x86_here(Assembler *code)
 
 void x86_export(Assembler *code, Mark mark, const void **address)
 {
-    g_array_append_vals(code->exports, &(Export){mark, address}, 1);
+    g_array_append_vals(code->exports, &(MarkExport){mark, address}, 1);
 }
 
 void x86_align(Assembler *code)
@@ -94,7 +94,7 @@ static void put_distance(Assembler *code, Mark mark)
     put(code, 0, 4);
 }
 
-static size_t offset_of(const Assembler *code, Position place)
+static size_t offset_of(const Assembler *code, MarkPosition place)
 {
     for (Section section = 0; section < place.section; section++)
         place.offset += code->bytes[section]->len;
@@ -103,12 +103,12 @@ static size_t offset_of(const Assembler *code, Position place)
 
 size_t x86_size(const Assembler *code)
 {
-    return offset_of(code, (Position){.section = SECTION_COUNT});
+    return offset_of(code, (MarkPosition){.section = SECTION_COUNT});
 }
 
 static const uint8_t *address_of(const Assembler *code, const uint8_t *start, Mark mark)
 {
-    Position place = g_array_index(code->marks, Position, mark);
+    MarkPosition place = g_array_index(code->marks, MarkPosition, mark);
     g_assert(place.address || place.section != SECTION_COUNT);
     return place.address ? place.address : start + offset_of(code, place);
 }
@@ -117,7 +117,7 @@ void x86_link(const Assembler *code, uint8_t *start)
 {
     for (Section section = 0; section < SECTION_COUNT; section++) {
         const GString *bytes = code->bytes[section];
-        memcpy(start + offset_of(code, (Position){.section = section}), bytes->str, bytes->len);
+        memcpy(start + offset_of(code, (MarkPosition){.section = section}), bytes->str, bytes->len);
     }
     for (guint i = 0; i < code->uses->len; i++) {
         const Use *use = &g_array_index(code->uses, Use, i);
@@ -126,7 +126,7 @@ void x86_link(const Assembler *code, uint8_t *start)
         memcpy(field, &distance, sizeof distance);
     }
     for (guint i = 0; i < code->exports->len; i++) {
-        const Export *export = &g_array_index(code->exports, Export, i);
+        const MarkExport *export = &g_array_index(code->exports, MarkExport, i);
         *export->address = address_of(code, start, export->mark);
     }
 }

@@ -22,7 +22,7 @@ typedef enum {
 // The opcode is in the low two bytes, and a prefix in the third. A name that ends in 32 is of that many bits.
 typedef enum {
     X86_WIDE = 1 << 24,
-    X86_ADD32 = 0x03, X86_AND32 = 0x23, X86_SUB32 = 0x2B, X86_XOR32 = 0x33, X86_CMP32 = 0x3B, X86_LOAD32 = 0x8B,
+    X86_AND32 = 0x23, X86_SUB32 = 0x2B, X86_XOR32 = 0x33, X86_CMP32 = 0x3B, X86_LOAD32 = 0x8B,
     X86_ADD = X86_WIDE | 0x03, X86_OR = X86_WIDE | 0x0B, X86_AND = X86_WIDE | 0x23, X86_SUB = X86_WIDE | 0x2B,
     X86_XOR = X86_WIDE | 0x33, X86_CMP = X86_WIDE | 0x3B, X86_TEST = X86_WIDE | 0x85, X86_STORE = X86_WIDE | 0x89,
     X86_LOAD = X86_WIDE | 0x8B, X86_LEA = X86_WIDE | 0x8D, X86_MOVSXD = X86_WIDE | 0x63, X86_IMUL = X86_WIDE | 0x0FAF,

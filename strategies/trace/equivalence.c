@@ -5,7 +5,7 @@
 typedef struct {
     const Trace *traces[2];
     uint32_t *partners[2]; // for each call, the index of its equal in the other trace, or NO_CALL
-} Matching;
+} CallMatching;
 
 static bool same_text(const char *left, const char *right)
 {
@@ -51,13 +51,13 @@ static guint hash_on_one_thread(const void *key)
     return hash_call(key) ^ (guint)mix(0, ((const TraceRecord *)key)->thread);
 }
 
-static bool is_unmatched(const Matching *matching, int side, size_t index)
+static bool is_unmatched(const CallMatching *matching, int side, size_t index)
 {
     return matching->partners[side][index] == NO_CALL && !matching->traces[side]->records[index]->wasted;
 }
 
 // Pairs the nth of some equal calls in one trace with the nth in the other. All equal pure calls pair with the first.
-static void match(Matching *matching, GHashFunc hash, GEqualFunc equal)
+static void match(CallMatching *matching, GHashFunc hash, GEqualFunc equal)
 {
     const Trace *first = matching->traces[0], *second = matching->traces[1];
     g_autoptr(GHashTable) heads = g_hash_table_new(hash, equal); // to an index + 1 in the second trace
@@ -86,7 +86,7 @@ static void match(Matching *matching, GHashFunc hash, GEqualFunc equal)
 }
 
 // A pure call may be left over because its equals on other threads have paired with one another.
-static void match_leftover_pure_calls(Matching *matching, int side)
+static void match_leftover_pure_calls(CallMatching *matching, int side)
 {
     const Trace *own = matching->traces[side], *other = matching->traces[1 - side];
     g_autoptr(GHashTable) known = g_hash_table_new(hash_call, equal_calls);
@@ -104,7 +104,7 @@ static bool same_function(const TraceRecord *a, const TraceRecord *b)
 }
 
 // The first call without a partner; if `alike` is given, the first that is like `model`.
-static const TraceRecord *first_unmatched(const Matching *matching, int side, const TraceRecord *model,
+static const TraceRecord *first_unmatched(const CallMatching *matching, int side, const TraceRecord *model,
                                           bool (*alike)(const TraceRecord *, const TraceRecord *))
 {
     const Trace *trace = matching->traces[side];
@@ -114,7 +114,7 @@ static const TraceRecord *first_unmatched(const Matching *matching, int side, co
     return NULL;
 }
 
-static Difference difference_in_calls(const Matching *matching)
+static Difference difference_in_calls(const CallMatching *matching)
 {
     const TraceRecord *left = first_unmatched(matching, 0, NULL, NULL);
     const TraceRecord *right = first_unmatched(matching, 1, NULL, NULL);
@@ -196,7 +196,7 @@ static bool is_ordered(const TraceRecord *call)
     return call->annotation <= ANNOTATION_READONLY && !call->wasted;
 }
 
-static Difference difference_in_order(const Matching *matching)
+static Difference difference_in_order(const CallMatching *matching)
 {
     TraceRecord *const *first = matching->traces[0]->records, *const *second = matching->traces[1]->records;
     g_autoptr(GHashTable) histories = g_hash_table_new_full(hash_history, equal_histories, g_free, NULL);
@@ -239,7 +239,7 @@ Difference trace_difference(const Trace *first, const Trace *second)
 {
     g_autofree uint32_t *left = no_partners(first);
     g_autofree uint32_t *right = no_partners(second);
-    Matching matching = {{first, second}, {left, right}};
+    CallMatching matching = {{first, second}, {left, right}};
     match(&matching, hash_on_one_thread, equal_on_one_thread);
     match(&matching, hash_call, equal_calls); // a pool gives its jobs to any of its threads
     for (int side = 0; side < 2; side++)

@@ -33,7 +33,7 @@ typedef struct {
     ModelTokens tokens; // the row that is being read
     TraceSite site;
     uint32_t given; // a bit for each row of `fields`
-} Line;
+} TraceLine;
 
 typedef struct {
     OwnedTrace *owned;
@@ -41,9 +41,9 @@ typedef struct {
     uint64_t memory, line_number, findings;
     GString *text, *name, *value;
     GHashTable *models; // from a name to 1 + its index among the trace's tokens
-    Line line;
+    TraceLine line;
     bool ended;
-} Reader;
+} TraceReader;
 
 typedef enum {
     NAME,
@@ -69,29 +69,29 @@ typedef struct {
 } Field;
 
 static const Field fields[] = {
-    {"place", COUNT, offsetof(Line, place), false},
-    {"function", NAME, offsetof(Line, call.function), true},
-    {"annotation", ANNOTATION, offsetof(Line, call.annotation), true},
-    {"resource", NAME, offsetof(Line, call.resource), false},
-    {"thread", NAME, offsetof(Line, call.thread), false},
-    {"arguments", VALUE, offsetof(Line, call.arguments), true},
-    {"result", VALUE, offsetof(Line, call.result), false},
-    {"error", VALUE, offsetof(Line, call.error), false},
-    {"file", NAME, offsetof(Line, call.at.file), false},
-    {"line", COUNT, offsetof(Line, call.at.line), false},
-    {"queued", TIME, offsetof(Line, call.queued), true},
-    {"started", TIME, offsetof(Line, call.started), true},
-    {"resolved", TIME, offsetof(Line, call.resolved), true},
-    {"attempts", COUNT, offsetof(Line, call.attempts), false},
-    {"shared", TRUTH, offsetof(Line, call.shared), false},
-    {"replayed", TRUTH, offsetof(Line, call.replayed), false},
-    {"wasted", TRUTH, offsetof(Line, call.wasted), false},
+    {"place", COUNT, offsetof(TraceLine, place), false},
+    {"function", NAME, offsetof(TraceLine, call.function), true},
+    {"annotation", ANNOTATION, offsetof(TraceLine, call.annotation), true},
+    {"resource", NAME, offsetof(TraceLine, call.resource), false},
+    {"thread", NAME, offsetof(TraceLine, call.thread), false},
+    {"arguments", VALUE, offsetof(TraceLine, call.arguments), true},
+    {"result", VALUE, offsetof(TraceLine, call.result), false},
+    {"error", VALUE, offsetof(TraceLine, call.error), false},
+    {"file", NAME, offsetof(TraceLine, call.at.file), false},
+    {"line", COUNT, offsetof(TraceLine, call.at.line), false},
+    {"queued", TIME, offsetof(TraceLine, call.queued), true},
+    {"started", TIME, offsetof(TraceLine, call.started), true},
+    {"resolved", TIME, offsetof(TraceLine, call.resolved), true},
+    {"attempts", COUNT, offsetof(TraceLine, call.attempts), false},
+    {"shared", TRUTH, offsetof(TraceLine, call.shared), false},
+    {"replayed", TRUTH, offsetof(TraceLine, call.replayed), false},
+    {"wasted", TRUTH, offsetof(TraceLine, call.wasted), false},
     {"wait", WAIT, 0, false},
-    {"atonce_trace", COUNT, offsetof(Line, version), false},
-    {"program", NAME, offsetof(Line, program), false},
-    {"schedule", NAME, offsetof(Line, schedule), false},
-    {"end", TRUTH, offsetof(Line, ends), false},
-    {"seconds", TIME, offsetof(Line, seconds), false},
+    {"atonce_trace", COUNT, offsetof(TraceLine, version), false},
+    {"program", NAME, offsetof(TraceLine, program), false},
+    {"schedule", NAME, offsetof(TraceLine, schedule), false},
+    {"end", TRUTH, offsetof(TraceLine, ends), false},
+    {"seconds", TIME, offsetof(TraceLine, seconds), false},
     {"tokens", TOKENS, 0, false},
     {"slow", SLOW, 0, false},
     {"handlers", HANDLERS, 0, false},
@@ -100,10 +100,10 @@ static const Field fields[] = {
 };
 
 static const Field wait_fields[] = {
-    {"cause", CAUSE, offsetof(Line, call.wait.cause), false},
-    {"file", NAME, offsetof(Line, call.wait.at.file), false},
-    {"line", COUNT, offsetof(Line, call.wait.at.line), false},
-    {"detail", NAME, offsetof(Line, call.wait.detail), false},
+    {"cause", CAUSE, offsetof(TraceLine, call.wait.cause), false},
+    {"file", NAME, offsetof(TraceLine, call.wait.at.file), false},
+    {"line", COUNT, offsetof(TraceLine, call.wait.at.line), false},
+    {"detail", NAME, offsetof(TraceLine, call.wait.detail), false},
     {0},
 };
 
@@ -111,17 +111,20 @@ static const Field wait_fields[] = {
     X(requests) X(input) X(output) X(saved) X(wasted) X(unreported) X(dollars) X(dollars_saved) X(dollars_wasted)
 
 static const Field token_fields[] = {
-    {"model", NAME, offsetof(Line, tokens.model), false},
-#define X(name) {#name, AMOUNT, offsetof(Line, tokens.name), false},
+    {"model", NAME, offsetof(TraceLine, tokens.model), false},
+#define X(name) {#name, AMOUNT, offsetof(TraceLine, tokens.name), false},
     AMOUNTS(X)
 #undef X
         {0},
 };
 
 static const Field site_fields[] = {
-    {"function", NAME, offsetof(Line, site.name), false},   {"file", NAME, offsetof(Line, site.at.file), false},
-    {"line", COUNT, offsetof(Line, site.at.line), false},   {"last", COUNT, offsetof(Line, site.last), false},
-    {"seconds", TIME, offsetof(Line, site.seconds), false}, {0},
+    {"function", NAME, offsetof(TraceLine, site.name), false},
+    {"file", NAME, offsetof(TraceLine, site.at.file), false},
+    {"line", COUNT, offsetof(TraceLine, site.at.line), false},
+    {"last", COUNT, offsetof(TraceLine, site.last), false},
+    {"seconds", TIME, offsetof(TraceLine, site.seconds), false},
+    {0},
 };
 
 TraceLimits trace_limits(void)
@@ -141,9 +144,9 @@ static bool read_bounded(JsonScanner *scanner, double most, bool whole, double *
 }
 
 static bool read_wait_member(JsonScanner *scanner, const char *name, void *reader);
-static bool read_findings(Reader *reader, JsonScanner *scanner, FieldKind kind);
+static bool read_findings(TraceReader *reader, JsonScanner *scanner, FieldKind kind);
 
-static bool read_value(Reader *reader, JsonScanner *scanner, const Field *field)
+static bool read_value(TraceReader *reader, JsonScanner *scanner, const Field *field)
 {
     void *place = (char *)&reader->line + field->offset;
     GString *value = g_string_truncate(reader->value, 0);
@@ -190,7 +193,7 @@ static bool read_value(Reader *reader, JsonScanner *scanner, const Field *field)
 }
 
 // A member that is unknown is passed over, and one that is null counts as absent unless it is a value.
-static bool read_member_of(const Field *table, Reader *reader, JsonScanner *scanner, const char *name)
+static bool read_member_of(const Field *table, TraceReader *reader, JsonScanner *scanner, const char *name)
 {
     const Field *field = table;
     while (field->name && (field->name[0] != name[0] || strcmp(field->name, name) != 0))
@@ -211,7 +214,7 @@ static bool read_wait_member(JsonScanner *scanner, const char *name, void *reade
 
 static bool read_token_member(JsonScanner *scanner, const char *name, void *data)
 {
-    Reader *reader = data;
+    TraceReader *reader = data;
     reader->line.tokens.is_priced |= g_str_equal(name, "dollars");
     return read_member_of(token_fields, reader, scanner, name);
 }
@@ -222,7 +225,7 @@ static bool read_site_member(JsonScanner *scanner, const char *name, void *reade
 }
 
 // The runs of one trace are added up.
-static bool read_tokens(Reader *reader, JsonScanner *scanner)
+static bool read_tokens(TraceReader *reader, JsonScanner *scanner)
 {
     ModelTokens *row = &reader->line.tokens;
     *row = (ModelTokens){.model = "unknown"};
@@ -243,7 +246,7 @@ static bool read_tokens(Reader *reader, JsonScanner *scanner)
     return true;
 }
 
-static bool read_finding(Reader *reader, JsonScanner *scanner, FieldKind kind)
+static bool read_finding(TraceReader *reader, JsonScanner *scanner, FieldKind kind)
 {
     Trace *trace = &reader->owned->trace;
     if (kind != TOKENS && ++reader->findings > MOST_FINDINGS)
@@ -263,7 +266,7 @@ static bool read_finding(Reader *reader, JsonScanner *scanner, FieldKind kind)
 }
 
 // Reads one of the lists on the line that ends a run.
-static bool read_findings(Reader *reader, JsonScanner *scanner, FieldKind kind)
+static bool read_findings(TraceReader *reader, JsonScanner *scanner, FieldKind kind)
 {
     if (!scanner_accept(scanner, "["))
         return scanner_copy(scanner, g_string_truncate(reader->value, 0));
@@ -283,7 +286,7 @@ static bool read_member(JsonScanner *scanner, const char *name, void *reader)
 
 // `at` points into the line's text.
 G_GNUC_PRINTF(5, 6)
-static bool fail(const Reader *reader, const char *at, ErrorCode code, GError **error, const char *format, ...)
+static bool fail(const TraceReader *reader, const char *at, ErrorCode code, GError **error, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
@@ -295,9 +298,9 @@ static bool fail(const Reader *reader, const char *at, ErrorCode code, GError **
     return false;
 }
 
-static bool take_header(Reader *reader, GError **error)
+static bool take_header(TraceReader *reader, GError **error)
 {
-    const Line *line = &reader->line;
+    const TraceLine *line = &reader->line;
     if (line->version > TRACE_VERSION)
         return fail(reader, NULL, ERROR_SOURCE, error,
                     "this trace has version %" PRIu32 ", from a newer atonce; this one reads up to version %d",
@@ -309,7 +312,7 @@ static bool take_header(Reader *reader, GError **error)
     return true;
 }
 
-static bool take_call(Reader *reader, GError **error)
+static bool take_call(TraceReader *reader, GError **error)
 {
     OwnedTrace *owned = reader->owned;
     TraceRecord *call = &reader->line.call;
@@ -331,7 +334,7 @@ static bool take_call(Reader *reader, GError **error)
     return true;
 }
 
-static bool take_line(Reader *reader, bool is_whole, GError **error)
+static bool take_line(TraceReader *reader, bool is_whole, GError **error)
 {
     Trace *trace = &reader->owned->trace;
     JsonScanner scanner = {.at = reader->text->str};
@@ -341,7 +344,7 @@ static bool take_line(Reader *reader, bool is_whole, GError **error)
     if (is_text && scanner_at_end(&scanner))
         return true;
 
-    reader->line = (Line){0};
+    reader->line = (TraceLine){0};
     bool read = is_text && scanner_object(&scanner, reader->name, read_member, reader) &&
                 (scanner_at_end(&scanner) || scanner_fail(&scanner, "expected the end of the line"));
     const char *at = is_text ? scanner.at : scanner.end;
@@ -361,7 +364,7 @@ static bool take_line(Reader *reader, bool is_whole, GError **error)
 }
 
 // Returns what ended the line: a line feed, EOF, or any other byte if it is too long.
-static int fetch_line(Reader *reader, FILE *file)
+static int fetch_line(TraceReader *reader, FILE *file)
 {
     GString *text = g_string_truncate(reader->text, 0);
     int byte;
@@ -377,7 +380,7 @@ static bool fail_to_read(const char *name, GError **error)
     return false;
 }
 
-static bool take_lines(Reader *reader, FILE *file, GError **error)
+static bool take_lines(TraceReader *reader, FILE *file, GError **error)
 {
     for (int end = '\n'; end != EOF;) {
         end = fetch_line(reader, file);
@@ -409,7 +412,8 @@ Trace *trace_read(FILE *file, const char *name, TraceLimits limits, GError **err
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) member = g_string_new(NULL);
     g_autoptr(GString) value = g_string_new(NULL);
-    Reader reader = {.owned = owned, .limits = limits, .text = text, .name = member, .value = value, .models = models};
+    TraceReader reader = {
+        .owned = owned, .limits = limits, .text = text, .name = member, .value = value, .models = models};
     if (!take_lines(&reader, file, error))
         return NULL;
     trace->records = (TraceRecord **)owned->records->pdata;

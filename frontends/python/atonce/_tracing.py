@@ -58,7 +58,7 @@ def _abridged(kind: str, text: str) -> object:
     return {"$type": kind, "start": text[:1000], "length": len(text), "sha256": digest}
 
 
-class _Describer:
+class _TraceDescriber:
     def __init__(self) -> None:
         self._path: set[int] = set()
         self._parts = 0
@@ -151,11 +151,11 @@ def arguments_json(function: _engine.Annotated, arguments: tuple[Any, ...], keyw
             shown[index] = {"$type": class_name(type(shown[index]))}
         elif is_secret(name):
             shown[index] = HIDDEN
-    return _dump(_Describer().describe({"args": shown, "kwargs": keywords or {}}))
+    return _dump(_TraceDescriber().describe({"args": shown, "kwargs": keywords or {}}))
 
 
 def result_json(result: object) -> str:
-    return _dump(_Describer().describe(result))
+    return _dump(_TraceDescriber().describe(result))
 
 
 def error_json(error: BaseException) -> str:

@@ -41,7 +41,7 @@ static PyObject *call_in_scope(Scope *scope, Request *request)
         request->at = calling_line();
     if (request->function->is_async && (request->function->entry || caller_awaits()))
         return package_call("atonce._loop", "awaited", "(OOO(zI))", request->function, request->arguments,
-                            request->keywords ? request->keywords : Py_None, request->at.file, request->at.line);
+                            or_none(request->keywords), request->at.file, request->at.line);
     return PyErr_Occurred() ? NULL : reach_and_wait(scope, request);
 }
 

@@ -154,7 +154,7 @@ PyObject *attempt_invoke(PythonCall *call, PyObject **watching)
     *watching = reading_begin(call);
     PyObject *result = function->executor && !call->base.nested
                            ? package_call("atonce._executors", "call_on", "(OOOO)", function->executor, function,
-                                          arguments, keywords ? keywords : Py_None)
+                                          arguments, or_none(keywords))
                            : PyObject_Call(function->function, arguments, keywords);
     result = catalog_finish(function, arguments, result);
     Py_DECREF(arguments);

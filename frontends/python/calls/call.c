@@ -173,7 +173,7 @@ static PyObject *make_dropped_call(PythonCall *call, const Request *request)
         return Py_NewRef(call->outcome);
     if (request->function->is_async)
         return package_call("atonce._loop", "call_and_wait", "(OOO)", request->function->function, request->arguments,
-                            request->keywords ? request->keywords : Py_None);
+                            or_none(request->keywords));
     return PyObject_Call(request->function->function, request->arguments, request->keywords);
 }
 

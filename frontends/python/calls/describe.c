@@ -15,7 +15,7 @@ static void keep_json(char **json, PyObject *text)
 void describe_arguments(PythonCall *call, PyObject *arguments, PyObject *keywords)
 {
     keep_json(&call->extras->arguments_json, package_insist("atonce._tracing", "arguments_json", "(OOO)",
-                                                            call->function, arguments, keywords ? keywords : Py_None));
+                                                            call->function, arguments, or_none(keywords)));
 }
 
 void describe_outcome(PythonCall *call, PyObject *result, PyObject *exception)

@@ -17,7 +17,7 @@ static bool take_snapshot(PythonCall *call, ArgumentKey *key)
     if (!key->has_containers)
         return true;
 
-    PyObject *both = Py_BuildValue("(OO)", call->arguments, call->keywords ? call->keywords : Py_None);
+    PyObject *both = Py_BuildValue("(OO)", call->arguments, or_none(call->keywords));
     PyObject *copy = both ? copy_arguments(both, key->pieces, claim_mode(call)) : NULL;
     Py_XDECREF(both);
     if (!copy) {

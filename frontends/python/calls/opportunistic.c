@@ -6,14 +6,14 @@ typedef struct {
     PyObject *const *values;
     size_t count;
     PyObject *names;
-} Arguments;
+} VectorArguments;
 
-static PyObject *call_function(const Opportunistic *self, const Arguments *arguments)
+static PyObject *call_function(const Opportunistic *self, const VectorArguments *arguments)
 {
     return PyObject_Vectorcall(self->function, arguments->values, arguments->count, arguments->names);
 }
 
-static PyObject *call_in_scope(const Opportunistic *self, Scope *scope, const Arguments *arguments)
+static PyObject *call_in_scope(const Opportunistic *self, Scope *scope, const VectorArguments *arguments)
 {
     const Schedule *schedule = scope->run->schedule;
     if (!schedule->call || self->cover)
@@ -22,7 +22,7 @@ static PyObject *call_in_scope(const Opportunistic *self, Scope *scope, const Ar
                           arguments->names);
 }
 
-static PyObject *call_in_run(const Opportunistic *self, Run *run, const Arguments *arguments)
+static PyObject *call_in_run(const Opportunistic *self, Run *run, const VectorArguments *arguments)
 {
     Scope *scope = scope_new(run, PyEval_GetFrame(), NULL);
     PyObject *token = scope ? PyContextVar_Set(current_variable, (PyObject *)scope) : NULL;
@@ -39,7 +39,7 @@ static PyObject *call_in_run(const Opportunistic *self, Run *run, const Argument
     return result;
 }
 
-static PyObject *call_in_own_run(const Opportunistic *self, const Arguments *arguments)
+static PyObject *call_in_own_run(const Opportunistic *self, const VectorArguments *arguments)
 {
     if (self->cover) {
         PyObject *body = call_function(self, arguments);
@@ -63,7 +63,7 @@ static bool joins(const Opportunistic *self, const Run *run)
 static PyObject *call_opportunistic(PyObject *callable, PyObject *const *values, size_t count, PyObject *names)
 {
     const Opportunistic *self = (Opportunistic *)callable;
-    Arguments arguments = {values, count, names};
+    VectorArguments arguments = {values, count, names};
     PyObject *surroundings = scope_surroundings();
     if (!surroundings)
         return NULL;

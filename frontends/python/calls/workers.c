@@ -10,7 +10,7 @@ typedef struct {
     WorkerJob *run;
     PythonCall *call;
     uint32_t attempt;
-} Job;
+} QueuedJob;
 
 static struct {
     GMutex lock;
@@ -20,10 +20,10 @@ static struct {
 } pool;
 
 static _Thread_local bool finishing;
-static _Thread_local Job *own_next_job;
+static _Thread_local QueuedJob *own_next_job;
 
 // Returns NULL when the thread is to end.
-static Job *wait_for_job(void)
+static QueuedJob *wait_for_job(void)
 {
     int64_t until = g_get_monotonic_time() + IDLE_TIME;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool.lock);
@@ -34,7 +34,7 @@ static Job *wait_for_job(void)
     return g_queue_pop_head(&pool.jobs);
 }
 
-static void run_jobs(Job *job)
+static void run_jobs(QueuedJob *job)
 {
     for (; job; job = g_steal_pointer(&own_next_job)) {
         job->run(job->call, job->attempt);
@@ -53,7 +53,7 @@ static void *work(G_GNUC_UNUSED void *unused)
         return NULL;
     for (;;) {
         PyThreadState *thread = PyEval_SaveThread();
-        Job *job = wait_for_job();
+        QueuedJob *job = wait_for_job();
         if (!Py_IsInitialized())
             return NULL;
         PyEval_RestoreThread(thread);
@@ -77,7 +77,7 @@ static void add_thread(void)
 
 bool workers_submit(WorkerJob *run, PythonCall *call, uint32_t attempt)
 {
-    Job job = {run, call, attempt};
+    QueuedJob job = {run, call, attempt};
     if (finishing) {
         finishing = false;
         call_ref(&call->base);

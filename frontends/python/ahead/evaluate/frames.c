@@ -14,13 +14,13 @@ typedef enum {
     GAP_C,       // a function written in C
     GAP_PASSES,  // library frames that hand the result on
     GAP_UNKNOWN, // other library frames
-} Gap;
+} FrameGap;
 
 struct RealFrame {
     PyFrameObject *frame;
     const FramePlace *place;
     const RealFrame *host; // for an inlined comprehension, the entry of the scope around it
-    Gap gap;
+    FrameGap gap;
     bool has_operands;
     PyFrameObject *callee; // the library frame that it has called directly, or NULL
     const char *between;   // the name of the outermost library frame in the gap

@@ -108,7 +108,8 @@ PyObject *run_yield(Scout *scout, const BezoarInstruction *instruction, bool res
 PyObject *run_await(Scout *scout, PyObject *awaitable)
 {
     if (Py_IS_TYPE(awaitable, &deferred_type))
-        return invoke_external(scout, ((Deferred *)awaitable)->function, &((Deferred *)awaitable)->arguments, true);
+        return invoke_external(scout, ((UnawaitedCall *)awaitable)->function, &((UnawaitedCall *)awaitable)->arguments,
+                               true);
     if (Py_IS_TYPE(awaitable, &generator_type))
         return generator_run(scout, (Generator *)awaitable, NULL);
     // Other tasks run meanwhile.

@@ -81,17 +81,17 @@ typedef struct {
     const Cause *cause;
     PyObject *source;
     Sink *sink;
-} Rest;
+} RestOfItems;
 
 static PyObject *give_unknown_item(Scout *scout, void *data)
 {
-    const Rest *rest = data;
+    const RestOfItems *rest = data;
     return rest->sink->take(scout, rest->sink, unknown_new(scout, rest->cause, ARGUMENTS(rest->source)));
 }
 
 PyObject *for_unknown_items(Scout *scout, const Cause *cause, PyObject *source, Sink *sink)
 {
-    return paths_repeat(scout, cause, give_unknown_item, &(Rest){cause, source, sink});
+    return paths_repeat(scout, cause, give_unknown_item, &(RestOfItems){cause, source, sink});
 }
 
 static PyObject *lose_position(Scout *scout, Cursor *cursor, const Cause *cause, Sink *sink)
@@ -181,16 +181,16 @@ PyObject *for_each(Scout *scout, PyObject *iterator, Sink *sink)
 typedef struct {
     Sink sink;
     Landing found;
-} First;
+} FirstItem;
 
 static PyObject *take_first(Scout *scout, Sink *sink, PyObject *item)
 {
-    return scout_jump(scout, &((First *)sink)->found, item);
+    return scout_jump(scout, &((FirstItem *)sink)->found, item);
 }
 
 PyObject *take_next(Scout *scout, PyObject *iterator, PyObject *otherwise)
 {
-    First first = {.sink = {take_first}};
+    FirstItem first = {.sink = {take_first}};
     PyObject *returned = for_each(scout, iterator, &first.sink);
     if (returned && !otherwise) {
         PyObject *stop = scout_need(scout, PyObject_CallOneArg(PyExc_StopIteration, returned));

@@ -13,9 +13,9 @@ typedef struct {
     const BezoarInstruction *instruction;
     Activation *activation;
     Landing breaking, ending;
-} Loop;
+} ScoutLoop;
 
-static PyObject *run_body(Scout *scout, Loop *loop)
+static PyObject *run_body(Scout *scout, ScoutLoop *loop)
 {
     Activation *activation = loop->activation;
     const Landing *outer_breaking = activation->breaking, *outer_continuing = activation->continuing;
@@ -30,7 +30,7 @@ static PyObject *run_body(Scout *scout, Loop *loop)
 
 static PyObject *take_item(Scout *scout, Sink *sink, PyObject *item)
 {
-    Loop *loop = (Loop *)sink;
+    ScoutLoop *loop = (ScoutLoop *)sink;
     Activation *producer = scout->activation;
     scout->activation = loop->activation;
     write_register(scout, loop->instruction->result, item);
@@ -40,7 +40,7 @@ static PyObject *take_item(Scout *scout, Sink *sink, PyObject *item)
     return outcome;
 }
 
-static PyObject *end_loop(Scout *scout, Loop *loop, PyObject *outcome)
+static PyObject *end_loop(Scout *scout, ScoutLoop *loop, PyObject *outcome)
 {
     if (outcome)
         outcome = run_block(scout, loop->instruction->blocks[BEZOAR_ELSE]);
@@ -51,10 +51,10 @@ PyObject *run_for(Scout *scout, const BezoarInstruction *instruction)
 {
     if (resumes_in(scout, instruction, BEZOAR_ELSE))
         return run_block(scout, instruction->blocks[BEZOAR_ELSE]);
-    Loop loop = {.sink = {take_item},
-                 .instruction = instruction,
-                 .activation = scout->activation,
-                 .breaking = {scout->activation}};
+    ScoutLoop loop = {.sink = {take_item},
+                      .instruction = instruction,
+                      .activation = scout->activation,
+                      .breaking = {scout->activation}};
     PyObject *outcome = scout->activation->resume ? run_body(scout, &loop) : Py_None;
     scout->activation->at = instruction;
     scout->activation->real = NULL;
@@ -65,12 +65,12 @@ PyObject *run_for(Scout *scout, const BezoarInstruction *instruction)
 
 static PyObject *leave_loop(Scout *scout, void *loop)
 {
-    return scout_jump(scout, &((Loop *)loop)->ending, Py_None);
+    return scout_jump(scout, &((ScoutLoop *)loop)->ending, Py_None);
 }
 
 static PyObject *run_round(Scout *scout, void *data)
 {
-    Loop *loop = data;
+    ScoutLoop *loop = data;
     if (resumes_in(scout, loop->instruction, BEZOAR_BODY))
         return run_body(scout, loop);
     PyObject *test = run_block(scout, loop->instruction->blocks[BEZOAR_TEST]);
@@ -96,7 +96,7 @@ PyObject *run_while(Scout *scout, const BezoarInstruction *instruction)
 {
     if (resumes_in(scout, instruction, BEZOAR_ELSE))
         return run_block(scout, instruction->blocks[BEZOAR_ELSE]);
-    Loop loop = {.instruction = instruction, .activation = scout->activation, .breaking = {scout->activation}};
+    ScoutLoop loop = {.instruction = instruction, .activation = scout->activation, .breaking = {scout->activation}};
     uint32_t era = scout->era;
     PyObject *outcome = Py_None;
     for (int undecided = 0; outcome;) {

@@ -9,17 +9,17 @@ typedef struct {
     GHashTable *seen;
     GPtrArray *found; // mutable objects and callables, in the order of the search
     GPtrArray *to_do;
-} Search;
+} ReachSearch;
 
 static int meet(PyObject *value, void *data)
 {
-    Search *search = data;
+    ReachSearch *search = data;
     if (value && !is_scalar(value) && g_hash_table_add(search->seen, value = overlay_identity(search->scout, value)))
         g_ptr_array_add(search->to_do, scout_hold(search->scout, value));
     return 0;
 }
 
-static void meet_contents(Search *search, PyObject *container)
+static void meet_contents(ReachSearch *search, PyObject *container)
 {
     const Shadow *shadow = container ? shadow_find(search->scout, container) : NULL;
     PyObject *contents = shadow && shadow->copy ? shadow->copy : container;
@@ -31,7 +31,7 @@ static void meet_contents(Search *search, PyObject *container)
     }
 }
 
-static void explore(Search *search, PyObject *value)
+static void explore(ReachSearch *search, PyObject *value)
 {
     Scout *scout = search->scout;
     if (is_unknown(value)) {
@@ -61,7 +61,7 @@ static GPtrArray *reachable(Scout *scout, const Arguments *roots)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) to_do = g_ptr_array_new();
-    Search search = {scout, seen, g_ptr_array_new(), to_do};
+    ReachSearch search = {scout, seen, g_ptr_array_new(), to_do};
     for (size_t i = 0; i < roots->count; i++)
         meet(roots->items[i], &search);
     meet_contents(&search, roots->keywords);
@@ -76,7 +76,7 @@ typedef struct {
     const Arguments *arguments;
     PyObject *key, *value;
     Operator operation;
-} Attempt;
+} BlindOperation;
 
 static PyObject *discard(G_GNUC_UNUSED Scout *scout, G_GNUC_UNUSED Sink *sink, G_GNUC_UNUSED PyObject *item)
 {
@@ -85,7 +85,7 @@ static PyObject *discard(G_GNUC_UNUSED Scout *scout, G_GNUC_UNUSED Sink *sink, G
 
 static PyObject *attempt_call(Scout *scout, void *data)
 {
-    const Attempt *attempt = data;
+    const BlindOperation *attempt = data;
     PyObject *callee = attempt->key ? get_attribute(scout, attempt->target, attempt->key) : attempt->target;
     return invoke(scout, callee, attempt->arguments);
 }
@@ -116,7 +116,7 @@ PyObject *may_call(Scout *scout, const Cause *cause, PyObject *callee, const Arg
     Arguments arguments = unknown_arguments(scout, cause, sources);
     scout->callbacks++;
     PyObject *outcome =
-        paths_repeat(scout, cause, attempt_callback, &(Attempt){.target = callee, .arguments = &arguments});
+        paths_repeat(scout, cause, attempt_callback, &(BlindOperation){.target = callee, .arguments = &arguments});
     scout->callbacks--;
     return outcome;
 }
@@ -159,8 +159,8 @@ static bool has_attribute(Scout *scout, PyObject *object, PyObject *name)
 }
 
 // Tries `step` on each object that `unknown` may be and that `fits`. Returns how many, or -1 if control leaves.
-static int attempt_on_each(Scout *scout, PyObject *unknown, bool (*fits)(Scout *, const Attempt *), Step *step,
-                           Attempt *attempt)
+static int attempt_on_each(Scout *scout, PyObject *unknown, bool (*fits)(Scout *, const BlindOperation *),
+                           ScoutStep *step, BlindOperation *attempt)
 {
     if (((Unknown *)unknown)->source_count == 0 || scout->callbacks >= DEEPEST_CALLBACK)
         return 0;
@@ -180,7 +180,7 @@ static int attempt_on_each(Scout *scout, PyObject *unknown, bool (*fits)(Scout *
     return scout_has_stopped(scout) ? -1 : count;
 }
 
-static bool can_be_called(Scout *scout, const Attempt *attempt)
+static bool can_be_called(Scout *scout, const BlindOperation *attempt)
 {
     return attempt->key ? has_attribute(scout, attempt->target, attempt->key) : PyCallable_Check(attempt->target);
 }
@@ -205,7 +205,7 @@ PyObject *invoke_unknown(Scout *scout, PyObject *callee, const Arguments *argume
 
     scout->mutations++;
     int count = attempt_on_each(scout, callee, can_be_called, attempt_call,
-                                &(Attempt){.target = NULL, .arguments = arguments, .key = name});
+                                &(BlindOperation){.target = NULL, .arguments = arguments, .key = name});
     if (count < 0 || (count == 0 && use == METHOD_UNKNOWN &&
                       !lose_arguments(scout, name ? name_text(name) : "a function that is not known yet", arguments)))
         return NULL;
@@ -214,7 +214,7 @@ PyObject *invoke_unknown(Scout *scout, PyObject *callee, const Arguments *argume
     return unknown_result(scout, callee, &all);
 }
 
-static bool takes_item(Scout *scout, const Attempt *attempt)
+static bool takes_item(Scout *scout, const BlindOperation *attempt)
 {
     Shape shape = treatment_of(scout, attempt->target)->shape;
     bool is_buffer = shape == SHAPE_ARRAY || PyByteArray_Check(attempt->target);
@@ -223,7 +223,7 @@ static bool takes_item(Scout *scout, const Attempt *attempt)
 
 static PyObject *attempt_item(Scout *scout, void *data)
 {
-    const Attempt *attempt = data;
+    const BlindOperation *attempt = data;
     return set_item(scout, attempt->target, attempt->key, attempt->value);
 }
 
@@ -231,12 +231,12 @@ PyObject *set_item_of_unknown(Scout *scout, PyObject *unknown, PyObject *key, Py
 {
     scout->mutations++;
     scout_assume(scout, cause_of(unknown));
-    return attempt_on_each(scout, unknown, takes_item, attempt_item, &(Attempt){.key = key, .value = value}) < 0
+    return attempt_on_each(scout, unknown, takes_item, attempt_item, &(BlindOperation){.key = key, .value = value}) < 0
                ? NULL
                : Py_None;
 }
 
-static bool takes_attribute(Scout *scout, const Attempt *attempt)
+static bool takes_attribute(Scout *scout, const BlindOperation *attempt)
 {
     const Treatment *kind = treatment_of(scout, attempt->target);
     return kind->is_users || kind->shape == SHAPE_RECORD;
@@ -244,31 +244,31 @@ static bool takes_attribute(Scout *scout, const Attempt *attempt)
 
 static PyObject *attempt_attribute(Scout *scout, void *data)
 {
-    const Attempt *attempt = data;
+    const BlindOperation *attempt = data;
     return set_attribute(scout, attempt->target, attempt->key, attempt->value);
 }
 
 PyObject *set_attribute_of_unknown(Scout *scout, PyObject *unknown, PyObject *name, PyObject *value)
 {
     scout->mutations++;
-    Attempt attempt = {.key = name, .value = value};
+    BlindOperation attempt = {.key = name, .value = value};
     return attempt_on_each(scout, unknown, takes_attribute, attempt_attribute, &attempt) < 0 ? NULL : Py_None;
 }
 
-static bool takes_operator(Scout *scout, const Attempt *attempt)
+static bool takes_operator(Scout *scout, const BlindOperation *attempt)
 {
     return class_attribute(scout, Py_TYPE(attempt->target), name_of(operator_method("", attempt->operation)));
 }
 
 static PyObject *attempt_operator(Scout *scout, void *data)
 {
-    const Attempt *attempt = data;
+    const BlindOperation *attempt = data;
     return apply_operator(scout, attempt->operation, attempt->target, attempt->value);
 }
 
 PyObject *change_unknown(Scout *scout, PyObject *unknown, Operator operation, PyObject *operand)
 {
     scout->mutations++;
-    Attempt attempt = {.value = operand, .operation = operation};
+    BlindOperation attempt = {.value = operand, .operation = operation};
     return attempt_on_each(scout, unknown, takes_operator, attempt_operator, &attempt) < 0 ? NULL : Py_None;
 }

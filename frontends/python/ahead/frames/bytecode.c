@@ -60,10 +60,10 @@ typedef struct {
     ValueStack **stacks; // by word
     GArray *handlers;
     GPtrArray *to_do;
-} Analysis;
+} StackAnalysis;
 
 // One pass over the table of positions; asking for each instruction's would be quadratic.
-static void read_ranges(Analysis *analysis, PyCodeObject *code)
+static void read_ranges(StackAnalysis *analysis, PyCodeObject *code)
 {
     PyObject *positions = PyObject_CallMethod((PyObject *)code, "co_positions", NULL);
     PyObject *position;
@@ -79,7 +79,7 @@ static void read_ranges(Analysis *analysis, PyCodeObject *code)
     Py_XDECREF(positions);
 }
 
-static void decode(Analysis *analysis, const uint8_t *bytes)
+static void decode(StackAnalysis *analysis, const uint8_t *bytes)
 {
     Op *op = NULL;
     for (int at = 0; at < analysis->size; at += WORD) {
@@ -104,7 +104,7 @@ static int read_number(const uint8_t **at, const uint8_t *end)
     return number;
 }
 
-static void read_handlers(Analysis *analysis, PyObject *table)
+static void read_handlers(StackAnalysis *analysis, PyObject *table)
 {
     const uint8_t *at = (const uint8_t *)PyBytes_AS_STRING(table);
     const uint8_t *end = at + PyBytes_GET_SIZE(table);
@@ -120,7 +120,7 @@ static void read_handlers(Analysis *analysis, PyObject *table)
 }
 
 // Returns the stack at `offset` for the caller to fill in, with the first `kept` slots of `from`; NULL if it has one.
-static ValueStack *reach(Analysis *analysis, int offset, const ValueStack *from, int kept, int depth)
+static ValueStack *reach(StackAnalysis *analysis, int offset, const ValueStack *from, int kept, int depth)
 {
     if (offset < 0 || offset >= analysis->size || analysis->stacks[offset / WORD] || depth < 0 ||
         depth > analysis->capacity)
@@ -166,7 +166,7 @@ static void write_slots(const ValueStack *before, ValueStack *after)
     }
 }
 
-static void follow(Analysis *analysis, const ValueStack *before, int offset, bool jumping)
+static void follow(StackAnalysis *analysis, const ValueStack *before, int offset, bool jumping)
 {
     const Op *op = before->op;
     int effect = op_is(op, "RETURN_GENERATOR") ? 1 // the value that is sent when it starts
@@ -178,7 +178,7 @@ static void follow(Analysis *analysis, const ValueStack *before, int offset, boo
         write_slots(before, after);
 }
 
-static void visit(Analysis *analysis, ValueStack *stack)
+static void visit(StackAnalysis *analysis, ValueStack *stack)
 {
     const Op *op = stack->op;
     int iterator = op_is(op, "FOR_ITER") ? ITERATOR_SLOTS : op_is(op, "GET_ANEXT");
@@ -196,7 +196,7 @@ static void visit(Analysis *analysis, ValueStack *stack)
 }
 
 // Python 3.11 accounts for the arguments of a CALL at the PRECALL before it, though they stay where they are.
-static int with_operands(const Analysis *analysis, const Op *op)
+static int with_operands(const StackAnalysis *analysis, const Op *op)
 {
     const Op *before = op;
     do
@@ -208,7 +208,7 @@ static int with_operands(const Analysis *analysis, const Op *op)
 const ValueStack *bytecode_stack(Arena *arena, PyCodeObject *code, int offset)
 {
     PyObject *bytes = names[0] || learn_opcodes() ? PyCode_GetCode(code) : NULL;
-    Analysis analysis = {
+    StackAnalysis analysis = {
         .arena = arena, .size = bytes ? (int)PyBytes_GET_SIZE(bytes) : 0, .capacity = code->co_stacksize};
     ValueStack *found = NULL;
     if (offset >= 0 && offset < analysis.size) {

@@ -65,7 +65,7 @@ typedef struct {
     const BezoarInstruction *best;
     int best_fit;
     int ties;
-} Search;
+} InstructionSearch;
 
 // Python 3.14 runs `any`, `all` and `tuple` of a generator expression as a loop in the caller's frame, and 3.15 `list`
 // and `set` too.
@@ -135,7 +135,7 @@ static int fit(const BezoarInstruction *instruction, const Op *op)
 
 static bool weigh(const BezoarInstruction *instruction, void *data)
 {
-    Search *search = data;
+    InstructionSearch *search = data;
     const Op *op = search->stack->op;
     int fitness = drains(op) ? drained_operand(instruction, search->stack) != BEZOAR_NO_REGISTER : fit(instruction, op);
     int own_loop = fitness && (instruction->opcode == BEZOAR_FOR || is_unfolded(instruction, op));
@@ -161,7 +161,7 @@ static bool is_rewritten(const BezoarScope *scope)
 
 static const BezoarInstruction *find_instruction(const BezoarScope *scope, const ValueStack *stack)
 {
-    Search search = {.stack = stack};
+    InstructionSearch search = {.stack = stack};
     for (int i = 0; i < stack->depth; i++) {
         search.loops += stack->slots[i].is_loop;
         search.exits += stack->slots[i].is_exit;

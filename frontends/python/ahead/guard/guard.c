@@ -16,7 +16,7 @@ typedef enum {
     VERDICT_FORBIDDEN,
     VERDICT_TRUSTED, // it may be entered, and so may all that it calls
     VERDICT_IMPORTS,
-} Verdict;
+} EntryVerdict;
 
 // An item that is in one of Python's own lists for the length of a scan.
 typedef struct {
@@ -44,21 +44,21 @@ static PyObject *refused, *warning_filter, *collection_begins, *collection_ends,
 
 // Finding out whose code is running.
 
-static Verdict ask_verdict(Guard *guard, PyObject *function)
+static EntryVerdict ask_verdict(Guard *guard, PyObject *function)
 {
     bool was_armed = guard->is_armed;
     guard->is_armed = false;
     PyObject *answer = package_call("atonce.library._lookup", "verdict_of", "(O)", function);
     guard->is_armed = was_armed;
-    Verdict verdict = answer ? (Verdict)PyLong_AsLong(answer) : VERDICT_FORBIDDEN;
+    EntryVerdict verdict = answer ? (EntryVerdict)PyLong_AsLong(answer) : VERDICT_FORBIDDEN;
     Py_XDECREF(answer);
     exception_discard();
     return verdict;
 }
 
-static Verdict verdict_on(Guard *guard, PyFrameObject *frame)
+static EntryVerdict verdict_on(Guard *guard, PyFrameObject *frame)
 {
-    Verdict verdict = GPOINTER_TO_INT(g_hash_table_lookup(guard->verdicts, code_of(frame)));
+    EntryVerdict verdict = GPOINTER_TO_INT(g_hash_table_lookup(guard->verdicts, code_of(frame)));
     if (verdict == VERDICT_NONE) {
         verdict = ask_verdict(guard, layout_function(frame));
         g_hash_table_insert(guard->verdicts, PyFrame_GetCode(frame), GINT_TO_POINTER(verdict));
@@ -88,7 +88,7 @@ static Callers survey(Guard *guard)
     Callers stack = {.is_programs = guard->is_collecting, .is_trusted = guard->allowance.is_trusted};
     PyFrameObject *frame = (PyFrameObject *)Py_XNewRef(PyEval_GetFrame());
     while (frame && frame != guard->base && !stack.is_programs) {
-        Verdict verdict = verdict_on(guard, frame);
+        EntryVerdict verdict = verdict_on(guard, frame);
         stack.count++;
         stack.is_programs = is_intruder(frame, NULL);
         stack.is_importing |= verdict == VERDICT_IMPORTS;

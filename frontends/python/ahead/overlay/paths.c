@@ -8,7 +8,7 @@ enum { MOST_PASSES = 5 };
 typedef struct {
     Cell *cell;
     PyObject *old;
-} Change;
+} CellChange;
 
 // A path that has been put aside. Its state is that of the trail up to `mark`, except for the cells in `differences`.
 typedef struct {
@@ -18,11 +18,11 @@ typedef struct {
     uint32_t era;
     guint mark;
     GHashTable *differences;
-} Path;
+} AsidePath;
 
 static void path_free(void *data)
 {
-    Path *path = data;
+    AsidePath *path = data;
     g_hash_table_unref(path->differences);
     g_free(path);
 }
@@ -30,7 +30,7 @@ static void path_free(void *data)
 void paths_open(Scout *scout)
 {
     scout->paths = g_ptr_array_new_with_free_func(path_free);
-    scout->trail = g_array_new(false, false, sizeof(Change));
+    scout->trail = g_array_new(false, false, sizeof(CellChange));
     scout->era = 1;
 }
 
@@ -40,17 +40,17 @@ void paths_close(Scout *scout)
     g_array_unref(scout->trail);
 }
 
-static Path *path_at(const Scout *scout, guint index)
+static AsidePath *path_at(const Scout *scout, guint index)
 {
     return g_ptr_array_index(scout->paths, index);
 }
 
-static Path *newest(const Scout *scout)
+static AsidePath *newest(const Scout *scout)
 {
     return scout->paths->len > 0 ? path_at(scout, scout->paths->len - 1) : NULL;
 }
 
-PyObject *paths_before_all(Scout *scout, Step *step, void *data)
+PyObject *paths_before_all(Scout *scout, ScoutStep *step, void *data)
 {
     Scout outer = *scout;
     paths_open(scout);
@@ -69,7 +69,7 @@ const Cause *paths_cause(const Scout *scout)
 
 const Cause *paths_left_since(const Scout *scout, uint32_t era)
 {
-    const Path *path = newest(scout);
+    const AsidePath *path = newest(scout);
     return path && path->era >= era ? path->cause : NULL;
 }
 
@@ -93,19 +93,19 @@ static void put(Scout *scout, Cell *cell, PyObject *value)
 void cell_set(Scout *scout, Cell *cell, PyObject *value)
 {
     if (paths_share(scout, cell->born))
-        g_array_append_val(scout->trail, ((Change){cell, cell->value}));
+        g_array_append_val(scout->trail, ((CellChange){cell, cell->value}));
     put(scout, cell, value);
 }
 
-static Path *put_aside(Scout *scout, const Cause *cause, const Landing *target, PyObject *value)
+static AsidePath *put_aside(Scout *scout, const Cause *cause, const Landing *target, PyObject *value)
 {
-    Path *path = g_new(Path, 1);
-    *path = (Path){target, value, cause, scout->era++, scout->trail->len, g_hash_table_new(NULL, NULL)};
+    AsidePath *path = g_new(AsidePath, 1);
+    *path = (AsidePath){target, value, cause, scout->era++, scout->trail->len, g_hash_table_new(NULL, NULL)};
     g_ptr_array_add(scout->paths, path);
     return path;
 }
 
-static void note_difference(Path *path, Cell *cell, PyObject *value)
+static void note_difference(AsidePath *path, Cell *cell, PyObject *value)
 {
     if (cell->born <= path->era && !g_hash_table_contains(path->differences, cell))
         g_hash_table_insert(path->differences, cell, value);
@@ -114,9 +114,9 @@ static void note_difference(Path *path, Cell *cell, PyObject *value)
 static void undo_last_change(Scout *scout)
 {
     guint last = scout->trail->len - 1;
-    Change change = g_array_index(scout->trail, Change, last);
+    CellChange change = g_array_index(scout->trail, CellChange, last);
     for (guint i = 0; i < scout->paths->len; i++) {
-        Path *path = path_at(scout, i);
+        AsidePath *path = path_at(scout, i);
         if (path->mark > last) {
             note_difference(path, change.cell, change.cell->value);
             path->mark = last;
@@ -127,7 +127,7 @@ static void undo_last_change(Scout *scout)
 }
 
 // Takes a path from those put aside, and returns its differences.
-static GHashTable *remove_path(Scout *scout, Path *path)
+static GHashTable *remove_path(Scout *scout, AsidePath *path)
 {
     GHashTable *differences = g_hash_table_ref(path->differences);
     g_ptr_array_remove(scout->paths, path);
@@ -137,7 +137,7 @@ static GHashTable *remove_path(Scout *scout, Path *path)
 }
 
 // Gives up the current state for that of `path`, and returns the path's value.
-static PyObject *switch_to(Scout *scout, Path *path)
+static PyObject *switch_to(Scout *scout, AsidePath *path)
 {
     PyObject *carried = path->value;
     while (scout->trail->len > path->mark)
@@ -169,11 +169,11 @@ static void join_cell(Scout *scout, const Cause *cause, Cell *cell, PyObject *ot
         cell_set(scout, cell, joined);
 }
 
-static PyObject *join(Scout *scout, Path *path, PyObject *outcome)
+static PyObject *join(Scout *scout, AsidePath *path, PyObject *outcome)
 {
     scout->steps += scout->trail->len - path->mark;
     for (guint i = path->mark; i < scout->trail->len; i++) {
-        const Change *change = &g_array_index(scout->trail, Change, i);
+        const CellChange *change = &g_array_index(scout->trail, CellChange, i);
         note_difference(path, change->cell, change->old);
     }
     const Cause *cause = path->cause;
@@ -222,7 +222,7 @@ static bool leave(Scout *scout, const Cause *cause)
     return true;
 }
 
-static Path *find_path(const Scout *scout, const Landing *landing)
+static AsidePath *find_path(const Scout *scout, const Landing *landing)
 {
     for (guint i = scout->paths->len; i-- > 0;)
         if (path_at(scout, i)->target == landing)
@@ -236,7 +236,7 @@ PyObject *paths_land(Scout *scout, const Landing *landing, PyObject *outcome)
         return NULL;
     if (!outcome && scout->flow == FLOW_JUMP && scout->target == landing)
         outcome = scout->carried;
-    for (Path *path; (path = find_path(scout, landing));) {
+    for (AsidePath *path; (path = find_path(scout, landing));) {
         if (outcome)
             outcome = join(scout, path, outcome);
         else if (leave(scout, path->cause))
@@ -247,10 +247,11 @@ PyObject *paths_land(Scout *scout, const Landing *landing, PyObject *outcome)
     return outcome;
 }
 
-PyObject *paths_fork(Scout *scout, const Cause *cause, Step *first, void *first_data, Step *second, void *second_data)
+PyObject *paths_fork(Scout *scout, const Cause *cause, ScoutStep *first, void *first_data, ScoutStep *second,
+                     void *second_data)
 {
     Landing end = {0};
-    Path *other = put_aside(scout, cause, NULL, NULL);
+    AsidePath *other = put_aside(scout, cause, NULL, NULL);
     PyObject *outcome = first(scout, first_data);
     if (outcome)
         scout_jump(scout, &end, outcome);
@@ -260,14 +261,14 @@ PyObject *paths_fork(Scout *scout, const Cause *cause, Step *first, void *first_
     return paths_land(scout, &end, second(scout, second_data));
 }
 
-PyObject *paths_maybe(Scout *scout, const Cause *cause, Step *step, void *data)
+PyObject *paths_maybe(Scout *scout, const Cause *cause, ScoutStep *step, void *data)
 {
     Landing end = {0};
     put_aside(scout, cause, &end, Py_None);
     return paths_land(scout, &end, step(scout, data));
 }
 
-PyObject *paths_repeat(Scout *scout, const Cause *cause, Step *step, void *data)
+PyObject *paths_repeat(Scout *scout, const Cause *cause, ScoutStep *step, void *data)
 {
     for (int pass = 0; pass < MOST_PASSES; pass++) {
         Landing end = {0};
@@ -283,7 +284,7 @@ PyObject *paths_repeat(Scout *scout, const Cause *cause, Step *step, void *data)
 }
 
 // Runs `step` on a path that is on its way out, which then goes on as it was unless `step` says otherwise.
-static PyObject *run_in_passing(Scout *scout, Step *step, void *data)
+static PyObject *run_in_passing(Scout *scout, ScoutStep *step, void *data)
 {
     Departure flow = scout->flow;
     const Landing *target = scout->target;
@@ -298,7 +299,7 @@ static bool leaves_here(const Scout *scout, const Landing *target)
     return target && target->owner == scout->activation;
 }
 
-static Path *find_leaving(const Scout *scout, uint32_t from_era, uint32_t to_era)
+static AsidePath *find_leaving(const Scout *scout, uint32_t from_era, uint32_t to_era)
 {
     for (guint i = scout->paths->len; i-- > 0 && path_at(scout, i)->era >= from_era;)
         if (path_at(scout, i)->era < to_era && leaves_here(scout, path_at(scout, i)->target))
@@ -306,7 +307,7 @@ static Path *find_leaving(const Scout *scout, uint32_t from_era, uint32_t to_era
     return NULL;
 }
 
-PyObject *paths_finalize(Scout *scout, uint32_t era, PyObject *outcome, Step *step, void *data)
+PyObject *paths_finalize(Scout *scout, uint32_t era, PyObject *outcome, ScoutStep *step, void *data)
 {
     uint32_t now = scout->era;
     if (outcome)
@@ -315,7 +316,7 @@ PyObject *paths_finalize(Scout *scout, uint32_t era, PyObject *outcome, Step *st
         run_in_passing(scout, step, data);
 
     Landing end = {0};
-    for (Path *path; !scout_has_stopped(scout) && (path = find_leaving(scout, era, now)); outcome = NULL) {
+    for (AsidePath *path; !scout_has_stopped(scout) && (path = find_leaving(scout, era, now)); outcome = NULL) {
         if (outcome)
             scout_jump(scout, &end, outcome);
         if (!leave(scout, path->cause))

@@ -20,22 +20,23 @@ const Cause *paths_cause(const Scout *scout);
 bool paths_share(const Scout *scout, uint32_t born);
 
 // A piece of the program, for the functions below to run once or several times.
-typedef PyObject *Step(Scout *scout, void *data);
+typedef PyObject *ScoutStep(Scout *scout, void *data);
 
 // Runs `step` as if before every fork, to make what stands for an object of the program's.
-PyObject *paths_before_all(Scout *scout, Step *step, void *data);
+PyObject *paths_before_all(Scout *scout, ScoutStep *step, void *data);
 
 // Whether the exception only ends a loop, and so is no failure.
 bool ends_iteration(PyObject *exception);
 
 // Takes both arms, and returns the join of their values.
-PyObject *paths_fork(Scout *scout, const Cause *cause, Step *first, void *first_data, Step *second, void *second_data);
+PyObject *paths_fork(Scout *scout, const Cause *cause, ScoutStep *first, void *first_data, ScoutStep *second,
+                     void *second_data);
 
 // Runs `step` or not.
-PyObject *paths_maybe(Scout *scout, const Cause *cause, Step *step, void *data);
+PyObject *paths_maybe(Scout *scout, const Cause *cause, ScoutStep *step, void *data);
 
 // Runs `step` any number of times, that is, until it makes nothing more unknown.
-PyObject *paths_repeat(Scout *scout, const Cause *cause, Step *step, void *data);
+PyObject *paths_repeat(Scout *scout, const Cause *cause, ScoutStep *step, void *data);
 
 // Arrives at `landing` with the outcome of the code before it, and joins all the paths that land there. A path that
 // raises is given up if another one is left: the scout assumes that no exception is raised.
@@ -46,4 +47,4 @@ const Cause *paths_left_since(const Scout *scout, uint32_t era);
 
 // Runs `step` on each such path that leaves a statement of the current activation, as a `finally` does, and then goes
 // on with `outcome`.
-PyObject *paths_finalize(Scout *scout, uint32_t era, PyObject *outcome, Step *step, void *data);
+PyObject *paths_finalize(Scout *scout, uint32_t era, PyObject *outcome, ScoutStep *step, void *data);

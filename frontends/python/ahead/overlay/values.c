@@ -20,7 +20,7 @@ PyTypeObject unknown_type = TOKEN_TYPE(Unknown, .tp_call = refuse_call);
 PyTypeObject closure_type = TOKEN_TYPE(Closure, .tp_call = refuse_call);
 PyTypeObject cursor_type = TOKEN_TYPE(Cursor, .tp_iter = refuse_step, .tp_iternext = refuse_step);
 PyTypeObject generator_type = TOKEN_TYPE(Generator, .tp_iter = refuse_step, .tp_iternext = refuse_step);
-PyTypeObject deferred_type = TOKEN_TYPE(Deferred, .tp_call = NULL);
+PyTypeObject deferred_type = TOKEN_TYPE(UnawaitedCall, .tp_call = NULL);
 
 bool values_ready(void)
 {

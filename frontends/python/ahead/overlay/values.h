@@ -44,7 +44,7 @@ typedef struct {
     PyObject ob_base;
     Annotated *function;
     Arguments arguments;
-} Deferred;
+} UnawaitedCall;
 
 extern PyTypeObject unknown_type, closure_type, cursor_type, generator_type, deferred_type;
 

@@ -20,7 +20,7 @@ typedef struct {
     PyObject *blocker;
     GPtrArray *objects, *records; // see settle.h
     bool met_object;              // the blocker stands for one that the scout made
-} Launch;
+} ScoutedCall;
 
 // The unknown for a result that has not arrived, which may hold parts of the arguments. The result of a catalog's
 // function is taken not to hold its client or model. Otherwise any unknown code that is given the result would count as
@@ -114,7 +114,7 @@ PyObject *finish_awaited_call(Scout *scout)
 }
 
 // Makes real objects of the call's arguments, or sets its `blocker`. Returns false if the scan has stopped.
-static bool settle_arguments(Scout *scout, Launch *launch)
+static bool settle_arguments(Scout *scout, ScoutedCall *launch)
 {
     Settling settling = settling_begin(scout, DEPTH_READS);
     settling.objects = launch->objects;
@@ -131,7 +131,7 @@ static bool settle_arguments(Scout *scout, Launch *launch)
     return !scout_has_stopped(scout);
 }
 
-static PyObject *pass_blocked(Scout *scout, const Launch *launch, const Cause *cause)
+static PyObject *pass_blocked(Scout *scout, const ScoutedCall *launch, const Cause *cause)
 {
     forecast_note_wait(scout->forecast, launch->plan.function, launch->plan.at, cause->wait);
     Plan *never = arena_copy(scout->forecast->arena, &launch->plan, sizeof launch->plan);
@@ -162,7 +162,7 @@ static const Cause *read_barrier(Scout *scout, const char *resource)
 
 // The key of a call in the scout's table `doubtful`, or NULL. Equal calls are claimed in order. Until it is known
 // whether the program makes this one, it is not known which result goes to a later one.
-static GBytes *doubt_key(const Launch *launch)
+static GBytes *doubt_key(const ScoutedCall *launch)
 {
     if (!launch->arguments || launch->plan.function->external.annotation == ANNOTATION_PURE)
         return NULL;
@@ -175,7 +175,7 @@ static GBytes *doubt_key(const Launch *launch)
 }
 
 // Whether the catalog's annotation holds for this call, as far as its arguments are known.
-static bool is_admitted(Scout *scout, const Launch *launch)
+static bool is_admitted(Scout *scout, const ScoutedCall *launch)
 {
     const Scope *scope = scout->forecast->scope;
     if (launch->arguments)
@@ -197,7 +197,7 @@ static PyObject *pass_unannotated(Scout *scout, const Annotated *function, const
     return result && awaited ? run_await(scout, result) : result;
 }
 
-static PyObject *pass_undecided(Scout *scout, const Launch *launch)
+static PyObject *pass_undecided(Scout *scout, const ScoutedCall *launch)
 {
     if (!is_admitted(scout, launch))
         return pass_unannotated(scout, launch->plan.function, launch->given, launch->plan.flags & START_AWAITED);
@@ -210,7 +210,7 @@ static PyObject *pass_undecided(Scout *scout, const Launch *launch)
     return pass_blocked(scout, launch, &cause);
 }
 
-static PyObject *certain_result(Scout *scout, const Launch *launch, Early *early)
+static PyObject *certain_result(Scout *scout, const ScoutedCall *launch, Early *early)
 {
     PyObject *result = result_of(scout, early, launch->given);
     g_autoptr(GBytes) key = result && g_hash_table_size(scout->doubtful) > 0 ? doubt_key(launch) : NULL;
@@ -218,10 +218,10 @@ static PyObject *certain_result(Scout *scout, const Launch *launch, Early *early
     return doubt ? unknown_new(scout, doubt, launch->given) : result;
 }
 
-static PyObject *launch_call(Scout *scout, Launch *launch);
+static PyObject *launch_call(Scout *scout, ScoutedCall *launch);
 
 // A record that the program is yet to make or change cannot be passed itself, but a copy can.
-static PyObject *launch_with_copies(Scout *scout, Launch *launch)
+static PyObject *launch_with_copies(Scout *scout, ScoutedCall *launch)
 {
     g_autoptr(GPtrArray) records = launch->records = g_ptr_array_new();
     g_ptr_array_set_size(launch->objects, 0);
@@ -231,7 +231,7 @@ static PyObject *launch_with_copies(Scout *scout, Launch *launch)
     return launch_call(scout, launch);
 }
 
-static PyObject *launch_call(Scout *scout, Launch *launch)
+static PyObject *launch_call(Scout *scout, ScoutedCall *launch)
 {
     Plan *plan = &launch->plan;
     Annotated *function = plan->function;
@@ -278,7 +278,7 @@ static bool is_in_async_def(const Scout *scout)
 
 static PyObject *defer(Scout *scout, Annotated *function, const Arguments *arguments)
 {
-    Deferred *deferred = token_new(scout, &deferred_type);
+    UnawaitedCall *deferred = token_new(scout, &deferred_type);
     deferred->function = function;
     deferred->arguments = arguments_with(scout, NULL, arguments);
     return &deferred->ob_base;
@@ -324,7 +324,7 @@ PyObject *invoke_annotated(Scout *scout, Annotated *function, const Arguments *a
 
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
     SourceLine at = scout_explains(scout) ? scout_line(scout) : (SourceLine){0};
-    Launch launch = {
+    ScoutedCall launch = {
         .plan = {function, .flags = awaited ? START_AWAITED : 0, .at = at, .rank = scout->calls},
         .given = arguments,
         .objects = objects,

@@ -32,7 +32,7 @@ typedef struct {
     unsigned size;
     PyObject *containers[LARGEST_RECIPE]; // a recipe cannot say that two of its parts are one object
     unsigned container_count;
-} Writer;
+} RecipeWriter;
 
 static Recipe *recipe_new(Scout *scout, RecipeKind kind, size_t count)
 {
@@ -52,9 +52,9 @@ const Recipe *recipe_of_result(Scout *scout, Pending *pending)
     return recipe;
 }
 
-static const Recipe *write_value(Writer *writer, PyObject *value);
+static const Recipe *write_value(RecipeWriter *writer, PyObject *value);
 
-static Recipe *write_parts(Writer *writer, RecipeKind kind, PyObject *const *values, size_t count)
+static Recipe *write_parts(RecipeWriter *writer, RecipeKind kind, PyObject *const *values, size_t count)
 {
     if (writer->size + count > LARGEST_RECIPE)
         return NULL;
@@ -67,7 +67,7 @@ static Recipe *write_parts(Writer *writer, RecipeKind kind, PyObject *const *val
     return recipe;
 }
 
-static const Recipe *write_container(Writer *writer, PyObject *container)
+static const Recipe *write_container(RecipeWriter *writer, PyObject *container)
 {
     Scout *scout = writer->scout;
     container = overlay_identity(scout, container);
@@ -85,7 +85,7 @@ static const Recipe *write_container(Writer *writer, PyObject *container)
                : NULL;
 }
 
-static const Recipe *write_value(Writer *writer, PyObject *value)
+static const Recipe *write_value(RecipeWriter *writer, PyObject *value)
 {
     Scout *scout = writer->scout;
     if (++writer->size > LARGEST_RECIPE)
@@ -116,7 +116,7 @@ void recipe_attach(Scout *scout, Unknown *result, const BezoarInstruction *instr
 {
     if (!result->cause->awaited || scout->elsewhere)
         return;
-    Writer writer;
+    RecipeWriter writer;
     writer.scout = scout;
     writer.size = writer.container_count = 0;
     Recipe *recipe = write_parts(&writer, RECIPE_OPERATION, operands, instruction->operand_count);
@@ -139,7 +139,7 @@ static void subscribe(Scout *scout, Plan *plan, const Recipe *recipe)
 
 Pending *plan_make(Scout *scout, const Plan *plan, const Arguments *arguments)
 {
-    Writer writer;
+    RecipeWriter writer;
     writer.scout = scout;
     writer.size = writer.container_count = 0;
     const Recipe *positional =

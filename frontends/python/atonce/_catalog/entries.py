@@ -11,7 +11,7 @@ from atonce import _catalog, _engine
 from atonce._annotations import annotated_copy
 from atonce._catalog import LAYERS, package_of
 from atonce._catalog.resending import Resender
-from atonce._catalog.table import OPTIONAL, TABLE, Row, names_in
+from atonce._catalog.table import OPTIONAL, TABLE, TableRow, names_in
 from atonce._limits import Limit
 from atonce._objects import is_users_file
 from atonce._requests import follow_threads
@@ -26,7 +26,7 @@ _MOCKING = ("betamax", "httpretty", "pytest_httpx", "requests_cache", "requests_
 # What looking inside a library raises when its release is not built as the catalog expects.
 _MISFITTING = (AttributeError, LookupError, ImportError, TypeError, ValueError)
 
-_entries: dict[str, "Entry"] = {}
+_entries: dict[str, "CatalogEntry"] = {}
 # The entries that do not fit the installed release of their library, each with the reason.
 _misfits: dict[str, str] = {}
 _limits: dict[str, Limit] = {}  # by package
@@ -38,10 +38,10 @@ def _function_at(owner: Any, attribute: str) -> Any:
     return member.__func__ if type(member) is MethodType else member
 
 
-class Entry:
+class CatalogEntry:
     """One annotated function of a library, which `owner` has as its `attribute`."""
 
-    def __init__(self, module: str, name: str, row: Row, owner: Any, attribute: str) -> None:
+    def __init__(self, module: str, name: str, row: TableRow, owner: Any, attribute: str) -> None:
         self.package = package_of(module) or module
         self.row, self.owner, self.attribute = row, owner, attribute
         self.name = f"{module}.{name}"
@@ -114,18 +114,18 @@ class Entry:
 # calls/catalog.c calls the next five.
 
 
-def admits(entry: Entry, arguments: tuple[Any, ...], keywords: dict[str, Any] | None) -> bool:
+def admits(entry: CatalogEntry, arguments: tuple[Any, ...], keywords: dict[str, Any] | None) -> bool:
     """Whether the call is scheduled. One from a thread that works for another call is part of that call instead."""
     is_employed = employer() and not _engine.running_call()
     return not is_employed and not entry.objection(arguments, keywords or {}, True)
 
 
-def may_admit(entry: Entry, known: tuple[Any, ...]) -> bool:
+def may_admit(entry: CatalogEntry, known: tuple[Any, ...]) -> bool:
     """Whether a call might be scheduled, when only its first arguments are `known`."""
     return not known or not entry.objection(known, {}, False)
 
 
-def resender(entry: Entry, arguments: tuple[Any, ...], keywords: dict[str, Any] | None) -> Resender | None:
+def resender(entry: CatalogEntry, arguments: tuple[Any, ...], keywords: dict[str, Any] | None) -> Resender | None:
     """Returns what repeats an unscheduled call after a refusal, or None.
 
     Only the layers that send one request for each call can repeat it.
@@ -138,13 +138,13 @@ def resender(entry: Entry, arguments: tuple[Any, ...], keywords: dict[str, Any] 
     return None
 
 
-def with_twin(entry: Entry, arguments: tuple[Any, ...]) -> tuple[Any, ...] | None:
+def with_twin(entry: CatalogEntry, arguments: tuple[Any, ...]) -> tuple[Any, ...] | None:
     """Returns the arguments with the scout's twin in place of the program's client, or None if there is no twin."""
     twin = entry.rules.twin_of(arguments[0]) if arguments else None
     return None if twin is None else (twin, *arguments[1:])
 
 
-def finish(entry: Entry, arguments: tuple[Any, ...], result: object) -> None:
+def finish(entry: CatalogEntry, arguments: tuple[Any, ...], result: object) -> None:
     if call := _engine.running_call():
         entry.rules.finish(call, arguments, result)
 
@@ -162,7 +162,7 @@ def _is_librarys(member: object) -> bool:
     return is_function and not is_replacement(member)
 
 
-def _annotate(module: ModuleType, name: str, row: Row) -> Entry | None:
+def _annotate(module: ModuleType, name: str, row: TableRow) -> CatalogEntry | None:
     kind, _, attribute = name.rpartition(".")
     owner: Any = vars(module).get(kind) if kind else module
     if owner is None or not hasattr(owner, attribute):
@@ -170,14 +170,14 @@ def _annotate(module: ModuleType, name: str, row: Row) -> Entry | None:
         return None
     if not _is_librarys(_function_at(owner, attribute)):
         return None
-    entry = Entry(module.__name__, name, row, owner, attribute)
+    entry = CatalogEntry(module.__name__, name, row, owner, attribute)
     is_of_class = type(vars(owner).get(attribute)) is classmethod
     setattr(owner, attribute, classmethod(entry.annotated) if is_of_class else entry.annotated)
     _entries[entry.name] = entry
     return entry
 
 
-def annotate_module(module: ModuleType) -> list[Entry]:
+def annotate_module(module: ModuleType) -> list[CatalogEntry]:
     """Annotates a module's functions, unless the module is a file of the user's that has a library's name."""
     package = sys.modules.get(package_of(module.__name__) or "")
     if not _is_installed(package):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from atonce import _engine
 
 if TYPE_CHECKING:
-    from atonce._catalog.entries import Entry
+    from atonce._catalog.entries import CatalogEntry
 
 _TURNED_AWAY = (429, 503, 529)  # the statuses which say that nothing was done with the request
 
@@ -20,7 +20,7 @@ class Resender:
     """Repeats one call of an entry. `around` is the annotated call that it is part of, if any."""
 
     def __init__(
-        self, entry: "Entry", around: _engine.Call | None, arguments: tuple[Any, ...], keywords: dict[str, Any]
+        self, entry: "CatalogEntry", around: _engine.Call | None, arguments: tuple[Any, ...], keywords: dict[str, Any]
     ) -> None:
         self._entry, self._around, self._arguments, self._keywords = entry, around, arguments, keywords
         self._sender = _engine.Sender(entry.annotated, around)

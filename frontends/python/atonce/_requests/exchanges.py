@@ -47,7 +47,7 @@ def _note(calls: list[_engine.Call], made: int) -> None:
         _engine.exchanges_of(call)[0].note(made)
 
 
-class Attempt:
+class AttemptRequests:
     """One run of a call's function."""
 
     def __init__(self) -> None:
@@ -66,21 +66,21 @@ class Exchanges:
         self.is_pure = function.annotation == "pure"
         self._is_ours = function.name.startswith("atonce.ai.")
         self._question = entry.question if entry else sha256(question).digest()
-        self._attempts: dict[int, Attempt] = {}
+        self._attempts: dict[int, AttemptRequests] = {}
         self._lock = threading.Lock()
         self.missing_keys = missing_among(entry.notes.split()) if entry else []
         if self.missing_keys:
             lend_placeholders(_missing_keys)
 
-    def attempt(self, number: int) -> Attempt:
+    def attempt(self, number: int) -> AttemptRequests:
         with self._lock:
             if number not in self._attempts:
                 if number > 1 and self.entry and not self._is_ours:  # atonce.ai goes on from the earlier attempt
                     self.entry.forget_requests()
-                self._attempts[number] = Attempt()
+                self._attempts[number] = AttemptRequests()
             return self._attempts[number]
 
-    def take_key(self, request: Request, attempt: Attempt) -> bytes:
+    def take_key(self, request: Request, attempt: AttemptRequests) -> bytes:
         """Returns the key under which the reply to a request is kept.
 
         Two pure calls share a reply only if they are equal, since an argument such as a seed may stand for a sample.

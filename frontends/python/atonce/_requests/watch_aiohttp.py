@@ -44,7 +44,7 @@ def _replay(aiohttp: ModuleType, reply: Reply, request: Any) -> Any:
     return response
 
 
-class _Ending:
+class _BodyEnd:
     """A callback for the end of a body. It also holds the exchange, for which aiohttp's reader has no attribute."""
 
     def __init__(self, exchange: Exchange) -> None:
@@ -56,7 +56,7 @@ class _Ending:
 
 def _recording_reader(reader_type: Any) -> type:
     def exchanges_of(reader: Any) -> list[Exchange]:
-        return [each.exchange for each in reader._eof_callbacks if isinstance(each, _Ending)]
+        return [each.exchange for each in reader._eof_callbacks if isinstance(each, _BodyEnd)]
 
     def feed_data(reader: Any, data: bytes, *rest: Any) -> Any:
         for exchange in exchanges_of(reader):
@@ -84,7 +84,7 @@ def watch(aiohttp: ModuleType) -> None:
         elif exchange.begin(response.status, text_headers(response.raw_headers), is_decoded=is_decoded):
             exchange.add(b"".join(content._buffer))
             content.__class__ = recording_reader
-            content.on_eof(_Ending(exchange))
+            content.on_eof(_BodyEnd(exchange))
         return response
 
     async def middleware(is_decoded: bool, request: Any, handler: Callable[[Any], Awaitable[Any]]) -> Any:

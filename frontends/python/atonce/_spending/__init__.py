@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 from atonce import _engine, _requests
 from atonce._limits import Unsendable, reported_tokens
 from atonce._notices import remarks
-from atonce._spending.budget import Budget, Ticket
+from atonce._spending.budget import Budget, BudgetTicket
 from atonce._spending.prices import dollars, price_list
 from atonce._spending.usage import Usage, estimate, usage_in
 
@@ -103,7 +103,7 @@ class Bill:
         """`size` is that of the request, in bytes."""
         self._tab: Tab | None = _engine.tab_of(call) if call else None
         self._spending, self._call, self._server, self._size = spending, call, server, size
-        self._ticket: Ticket | None = None
+        self._ticket: BudgetTicket | None = None
         self._is_open = False
         self.model = model
         self.usage: Usage | None = None
@@ -144,7 +144,7 @@ class Bill:
         if not self._spending.budgets:
             return
         call, rank = self._call, self._tab.rank if self._tab else next(_outside_ranks)
-        self._ticket = Ticket(self.model, rank, lambda: not call or _engine.is_reached(call))
+        self._ticket = BudgetTicket(self.model, rank, lambda: not call or _engine.is_reached(call))
         if call:
             _engine.hold_call(call, not (self._tab and self._tab.has_sent))
         try:
@@ -161,7 +161,7 @@ class Bill:
         if call:
             _engine.hold_call(call, False)
 
-    def _pause(self, budget: Budget, ticket: Ticket, blocks: bool) -> float:
+    def _pause(self, budget: Budget, ticket: BudgetTicket, blocks: bool) -> float:
         earlier = [] if ticket.is_reached() else list(takewhile(ticket.rank.__gt__, self._spending.coming))
         seconds = budget.pause(ticket, blocks, len(earlier))
         if self._tab:

@@ -17,7 +17,7 @@ _PATIENCE_SECONDS = 1
 _PAUSE_SECONDS, _PAUSE_PER_WAITER = 0.005, 0.0002
 
 
-class Ticket:
+class BudgetTicket:
     """A request's place in the line. It lapses when nothing refers to it."""
 
     def __init__(self, model: str, rank: int, is_reached: Callable[[], bool]) -> None:
@@ -36,8 +36,8 @@ class Budget:
         self._most, self._spent = most, 0.0
         self._unpriced: str | None = None
         self._dearest: dict[str, float] = {}
-        self._waiting: WeakSet[Ticket] = WeakSet()
-        self._sent: WeakSet[Ticket] = WeakSet()
+        self._waiting: WeakSet[BudgetTicket] = WeakSet()
+        self._sent: WeakSet[BudgetTicket] = WeakSet()
         self._moved = time.monotonic()
         self._lock = RLock()  # a finalizer may close a stream while this is held
 
@@ -51,7 +51,7 @@ class Budget:
             return f"the run has spent ${self._spent:.6g}, and may spend ${self._most:g}"
         return f"the run has used {self._spent:,.0f} tokens, and may use {self._most:,.0f}"
 
-    def pause(self, ticket: Ticket, blocks: bool, coming: int) -> float:
+    def pause(self, ticket: BudgetTicket, blocks: bool, coming: int) -> float:
         """Returns how many seconds the request must pause before it asks again, or 0 if it may go now.
 
         If its wait `blocks` the thread, other requests on that thread cannot end first, so it does not wait for them.
@@ -76,7 +76,7 @@ class Budget:
             self._moved = time.monotonic()
             return 0
 
-    def charge(self, ticket: Ticket | None, amount: float | None, model: str) -> None:
+    def charge(self, ticket: BudgetTicket | None, amount: float | None, model: str) -> None:
         """Adds to what is spent. `amount` is None if the model has no price, and then nothing more may be sent."""
         with self._lock:
             if amount is None:
@@ -86,7 +86,7 @@ class Budget:
             if ticket and amount is not None:
                 self._dearest[ticket.model] = max(self._dearest.get(ticket.model, 0), amount)
 
-    def release(self, ticket: Ticket) -> None:
+    def release(self, ticket: BudgetTicket) -> None:
         with self._lock:
             self._waiting.discard(ticket)
             self._sent.discard(ticket)

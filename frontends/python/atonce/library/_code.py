@@ -76,7 +76,7 @@ def _is_made_by_library(function: Any) -> bool:
 
 
 def verdict_on(function: Any) -> int:
-    """Whether real code that the scout calls may enter this function; see `Verdict` in ahead/guard/guard.c."""
+    """Whether real code that the scout calls may enter this function; see `EntryVerdict` in ahead/guard/guard.c."""
     free, forbidden, trusted, imports = 1, 2, 3, 4
     function = function.__func__ if type(function) is MethodType else function
     if full_name(function) == "importlib._bootstrap._find_and_load":
