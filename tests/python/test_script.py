@@ -249,6 +249,11 @@ def test_ctrl_c_ends_the_run_without_waiting_for_its_calls(write, schedule, kind
     assert json.loads(errors.splitlines()[-1])["calls"] <= 2
 
 
+def test_ctrl_c_ends_the_run_by_its_signal_whatever_is_evaluated_afterwards(atonce, write):
+    script = write("a.py", "import atexit\natexit.register(eval, '0', {})\nraise KeyboardInterrupt")
+    assert "KeyboardInterrupt" in atonce("run", script, status=-signal.SIGINT).stderr
+
+
 WAITS = """
 import os, sys, time
 from atonce import pure

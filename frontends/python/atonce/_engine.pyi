@@ -80,7 +80,10 @@ class Run:
 
 def open_trace(path: bytes, program: bytes, schedule: str | None, /) -> object: ...
 def set_exit_status(status: int, /) -> None:
-    """For an exit handler: the interpreter shuts down as usual, and the process then ends with this status."""
+    """For an exit handler: the interpreter shuts down as usual, and the process then ends with this status.
+
+    A negative status is the number of a signal to end by.
+    """
 
 @final
 class Scope:

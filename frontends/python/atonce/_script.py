@@ -266,6 +266,11 @@ class _Ending:
             status = STATUS_LIMIT
         if status is None and not (self.interrupted or self.reported_limit):
             self.give_notice()
+        if status is None and self.interrupted:
+            # The interpreter would forget the interrupt if one of the run's threads went on to evaluate a string.
+            from signal import SIGINT
+
+            status = -SIGINT
         if status is not None:
             _engine.set_exit_status(status)
 
@@ -345,7 +350,7 @@ def main(request: Request, after_run: Callable[[], None] | None = None, watch: W
             complain(limit)
             ending.reported_limit = True
             sys.exit(STATUS_LIMIT)
-        ending.interrupted = isinstance(error, KeyboardInterrupt)
+        ending.interrupted = type(error) is KeyboardInterrupt
         if not (isinstance(error, BrokenPipeError) and _output_is_closed()):
             if isinstance(error, Exception):
                 ending.give_notice()  # now, so that the traceback comes last

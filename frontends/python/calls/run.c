@@ -1,5 +1,8 @@
 // atonce._engine.Run: the options and the ledger of one run. What it is not given, it takes from the enclosing run.
 #include "frontends/python/calls/private.h"
+
+#include <signal.h>
+
 #include "frontends/python/module.h"
 #include "frontends/python/objects/reads/watch.h"
 #include "frontends/python/sharing/sharing.h"
@@ -280,11 +283,15 @@ static PyObject *open_trace(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
     return writer ? PyCapsule_New(writer, trace_capsule, release_trace) : raise_error(error);
 }
 
+// A negative status is a signal to end by. If that is blocked, the status is the one that a shell would show.
+enum { STATUS_OF_SIGNAL = 128 };
 static int final_status;
 
 static void exit_with_final_status(void)
 {
-    exit(final_status);
+    if (final_status < 0 && signal(-final_status, SIG_DFL) != SIG_ERR)
+        (void)raise(-final_status);
+    exit(final_status < 0 ? STATUS_OF_SIGNAL - final_status : final_status);
 }
 
 static PyObject *set_exit_status(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
