@@ -194,6 +194,19 @@ static Growth fractional_power(const Point *four)
     return fits ? (Growth){GROWTH_POLYNOMIAL, power} : unknown;
 }
 
+// Uneven costs that scatter narrowly about one line on log-log axes, whose slope is near a whole number.
+static Growth scattered_power(const Point *four)
+{
+    Point upper = {sqrt(four[0].x * four[1].x), sqrt(four[0].y * four[1].y)};
+    Point lower = {sqrt(four[2].x * four[3].x), sqrt(four[2].y * four[3].y)};
+    double slope = slope_between(lower, upper);
+    double degree = round(slope);
+    bool fits = degree >= 1 && degree <= HIGHEST_DEGREE && fabs(slope - degree) < 0.08 && four[0].x >= 8 * four[3].x;
+    for (int i = 0; i < 4; i++)
+        fits &= fabs(log(four[i].y / upper.y) - slope * log(four[i].x / upper.x)) < 0.06;
+    return fits ? (Growth){GROWTH_POLYNOMIAL, slope} : unknown;
+}
+
 static Growth power_law(const Picked *picked, Precision precision)
 {
     if (picked->count < 3 || picked->at[0].x < 3 * picked->at[2].x)
@@ -205,6 +218,8 @@ static Growth power_law(const Picked *picked, Precision precision)
         growth = logarithmic(picked->at);
     if (!growth.kind && precision == PRECISION_EXACT && picked->count == 4)
         growth = fractional_power(picked->at);
+    if (!growth.kind && precision == PRECISION_NOISY && picked->count == 4)
+        growth = scattered_power(picked->at);
     return growth;
 }
 
