@@ -138,7 +138,7 @@ def test_a_pipe_gets_no_colour(atonce):
         ("atonce compare x.hs --format ", ["table", "csv", "json"]),
         ("atonce compare --schedule a", ["ahead"]),
         ("atonce run --strategy = m", ["memo"]),
-        ("atonce store ", ["info", "prune"]),
+        ("atonce store ", ["info", "prune", "copy"]),
         ("atonce run fi", []),
     ],
 )

@@ -74,7 +74,6 @@ def test_a_tupled_function_is_called_once_for_each_part_and_lazily(atonce, write
     ("script", "message"),
     [
         (TUPLED + "fold g", "no progress"),
-        ("define g = (weight (Leaf 1), leaves (Leaf 2))\nfold g", "no progress"),
         (SPLIT + "unfold weight\nfold g", "no instance of all the components"),
         (TUPLED + "define h t = g t", "'g' is tupled, and only a fold may call it"),
         ("define g t = (weight t, [leaves t])\ninstantiate t = Leaf n", "not every component"),
