@@ -1,7 +1,5 @@
 #include "graph/template.h"
 
-#include <string.h>
-
 #include "graph/selectors.h"
 
 // A reference is an atom with the top bit set, which no symbol's number reaches.
@@ -369,10 +367,13 @@ G_GNUC_NO_INLINE static TemplateCall fill_any_call(Scanner *scanner, const OpenN
             fill_node(scanner, value_node(instance[i]), image, actuals, instance);
         }
     }
-    Value moved[TEMPLATE_MOST_ARGUMENTS];
-    for (uint32_t i = 0; i < image->key; i++)
+    // It is volatile so that it is read a word at a time. A wider read of words that were just written stalls.
+    volatile Value moved[TEMPLATE_MOST_ARGUMENTS];
+    size_t count = image->key;
+    for (size_t i = 0; i < count; i++)
         moved[i] = filled(image->fields[i], actuals, instance);
-    memcpy(arguments, moved, image->key * sizeof(Value));
+    for (size_t i = 0; i < count; i++)
+        arguments[i] = moved[i];
     return (TemplateCall){node_number(image), sums};
 }
 

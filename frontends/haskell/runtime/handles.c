@@ -90,8 +90,11 @@ static Value read_more(HsRun *run, HsStream *stream, GError **error)
         return !*error && hs_stream_close(stream, error) ? VALUE_NIL : NO_VALUE;
     Text text = {0};
     text_append(&text, letter);
-    for (unsigned count = 1; count < CHARACTERS_AT_A_TIME && hs_stream_has_buffered(stream); count++)
-        text_append(&text, hs_stream_read(stream, true, NULL));
+    for (unsigned count = 1; count < CHARACTERS_AT_A_TIME; count++) {
+        if ((letter = hs_stream_take_buffered(stream)) == HS_NO_CHARACTER)
+            break;
+        text_append(&text, letter);
+    }
     text_end_with(&text, unread_input(run->runtime, stream));
     return text.first;
 }

@@ -136,7 +136,7 @@ bool hs_stream_is_at_end(HsStream *stream, GError **error)
 }
 
 // The length of the character that is next, if all of it is in the buffer; otherwise 0. Sets `*letter`.
-static size_t decode(const HsStream *stream, gunichar *letter)
+static inline size_t decode(const HsStream *stream, gunichar *letter)
 {
     const char *bytes = stream->input + stream->next;
     *letter = (unsigned char)*bytes;
@@ -171,10 +171,14 @@ int32_t hs_stream_read(HsStream *stream, bool takes, GError **error)
     return HS_NO_CHARACTER;
 }
 
-bool hs_stream_has_buffered(const HsStream *stream)
+int32_t hs_stream_take_buffered(HsStream *stream)
 {
-    gunichar letter;
-    return stream->next < stream->end && decode(stream, &letter) > 0 && letter <= LAST_CHARACTER;
+    gunichar letter = 0;
+    size_t length = stream->next < stream->end ? decode(stream, &letter) : 0;
+    if (length == 0 || letter > LAST_CHARACTER)
+        return HS_NO_CHARACTER;
+    stream->next += length;
+    return (int32_t)letter;
 }
 
 bool hs_stream_is_ready(const HsStream *stream)

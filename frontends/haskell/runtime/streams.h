@@ -77,7 +77,9 @@ bool hs_stream_prepare(HsStream *stream, HsMode use, GError **error);
 int32_t hs_stream_read(HsStream *stream, bool takes, GError **error);
 bool hs_stream_is_at_end(HsStream *stream, GError **error); // also true after an error
 bool hs_stream_is_ready(const HsStream *stream);            // whether reading would not wait
-bool hs_stream_has_buffered(const HsStream *stream);        // whether a whole and valid character is in the buffer
+
+// Takes the next character if it is valid and all of it is in the buffer. Otherwise it returns HS_NO_CHARACTER.
+int32_t hs_stream_take_buffered(HsStream *stream);
 void hs_stream_semi_close(HsStream *stream);
 
 // A write is any number of characters, and then its end. One that is abandoned loses what is still in the buffer.
