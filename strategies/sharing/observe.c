@@ -36,6 +36,7 @@ enum {
     STEPS_PER_LEAN_KEY = 8, // a lean window may take one new key for so many steps of a round
     GAPS_PER_DEBT = 3,      // the next comes so many times later, for each time that windows have spent what they may
     MOST_GAPS = 5,
+    MOST_DEBT = 5, // windows that have spent so many times their share come later, even just after a new table
 
     PRICE_OF_LOOK = 24,
     PRICE_OF_PROBE = 80,
@@ -346,7 +347,7 @@ static void open_window(Sharing *sharing, Shared *shared, uint64_t steps)
     bool is_dull = observation->prospect_count == 0 && observation->dull >= 2 * FIRST_PROBES;
     observation->quota = is_dull ? 0 : (uint32_t)((sharing->observer.window_end - steps) / STEPS_PER_LOOK);
     // A function that has had a table is known to repeat itself at times, and for a while is worth whole windows.
-    if (sharing->observer.is_lean && (shared->failures == 0 || steps >= sharing->observer.eager_until))
+    if (sharing->observer.is_lean && (shared->failures == 0 || !sharing->observer.is_eager))
         observation->quota = MIN(observation->quota, LEAN_LOOKS);
     observation->looked = observation->novel = 0;
     observation->window_start = steps;
@@ -395,7 +396,8 @@ void observe_tick(Sharing *sharing)
         observer->new_keys = 0;
         observer->is_lean = observer->on_windows >= allowed;
         observer->most_keys = observer->spacing / (observer->is_lean ? STEPS_PER_LEAN_KEY : 1);
-        double debt = observer->is_lean && steps >= observer->eager_until ? observer->on_windows / allowed : 0;
+        observer->is_eager = steps < observer->eager_until && observer->on_windows < MOST_DEBT * allowed;
+        double debt = observer->is_lean && !observer->is_eager ? observer->on_windows / allowed : 0;
         uint64_t gaps = (uint64_t)CLAMP(GAPS_PER_DEBT * debt, 1, MOST_GAPS);
         observer->next_window = steps + gaps * steps / WINDOWS_PER_RUN;
     }

@@ -174,7 +174,8 @@ typedef struct {
     size_t new_keys, most_keys;                   // taken for observing since the last window opened
     double spent;                                 // since the last round
     double on_rounds, on_windows;                 // spent before it
-    bool is_lean;                                 // the last window
+    bool is_lean;                                 // the last window came after windows had spent their share
+    bool is_eager;                                // but it came so soon after a table that it may spend more
     bool was_in_window;                           // the last round
 } Observer;
 
