@@ -51,11 +51,19 @@ enum {
     PRINTS = 1 << 15,
 };
 
-typedef struct Print {
+typedef struct {
     uint32_t hash;
     float worth;  // steps
     float weight; // how many calls the probe stood for; 1 once it has been met
 } Print;
+
+// A hash picks a slot, and a new print replaces the one that is there. The prints lie close together, in the order in
+// which their slots were first used, so that a short run touches few pages and seldom misses the processor's cache.
+typedef struct Prints {
+    uint16_t used;
+    uint16_t slots[PRINTS]; // an index into `items`, or 0
+    Print items[1 + PRINTS];
+} Prints;
 
 static uint64_t hash_of(const Shared *shared, Mask mask, const Key *keys)
 {
@@ -65,11 +73,23 @@ static uint64_t hash_of(const Shared *shared, Mask mask, const Key *keys)
     return hash;
 }
 
-static Print *print_for(Sharing *sharing, uint64_t hash)
+// NULL if there is no print with that hash.
+static Print *find_print(Sharing *sharing, uint64_t hash)
+{
+    Prints *prints = sharing->observer.prints;
+    uint16_t index = prints ? prints->slots[(hash >> 32) % PRINTS] : 0;
+    return index > 0 && prints->items[index].hash == (uint32_t)hash ? &prints->items[index] : NULL;
+}
+
+static void put_print(Sharing *sharing, uint64_t hash, double worth, double weight)
 {
     if (!sharing->observer.prints)
-        sharing->observer.prints = g_new0(Print, PRINTS);
-    return &sharing->observer.prints[(hash >> 32) % PRINTS];
+        sharing->observer.prints = g_new0(Prints, 1);
+    Prints *prints = sharing->observer.prints;
+    uint16_t *slot = &prints->slots[(hash >> 32) % PRINTS];
+    if (*slot == 0)
+        *slot = ++prints->used;
+    prints->items[*slot] = (Print){(uint32_t)hash, (float)worth, (float)weight};
 }
 
 // Probes
@@ -120,9 +140,8 @@ static void leave_prints(Sharing *sharing, Probe *probe, Mask next, uint32_t thu
         if (probe->read & ~mask || mask & (next | ~probe->keyed))
             continue;
         uint64_t hash = hash_of(shared, mask, probe->keys);
-        Print *print = print_for(sharing, hash);
         double worth = MAX(steps, 1) + (mask == all ? WORTH_OF_THUNK * thunks : 0);
-        *print = (Print){(uint32_t)hash, (float)worth, print->hash == (uint32_t)hash ? 1 : (float)probe->weight};
+        put_print(sharing, hash, worth, find_print(sharing, hash) ? 1 : probe->weight);
     }
 }
 
@@ -217,10 +236,9 @@ static const Prospect *look(Sharing *sharing, Shared *shared, Mask keyed, const 
     const Prospect *best = NULL;
     for (uint32_t i = 0; i < observation->prospect_count; i++) {
         Prospect *prospect = &observation->prospects[i];
-        uint64_t hash = prospect->mask & ~keyed ? 0 : hash_of(shared, prospect->mask, keys);
-        Print *print = hash ? print_for(sharing, hash) : NULL;
+        Print *print = prospect->mask & ~keyed ? NULL : find_print(sharing, hash_of(shared, prospect->mask, keys));
         prospect->gain -= PRICE_OF_LOOKUP + work;
-        if (print && print->hash == (uint32_t)hash && print->worth > 0) {
+        if (print && print->worth > 0) {
             prospect->gain += print->worth + (print->weight - 1) * MAX(print->worth - LEAST_WORTH, 0);
             prospect->best = MAX(prospect->best, print->worth);
             prospect->repeats++;
@@ -242,9 +260,8 @@ double observe_missed_repeat(Sharing *sharing, const Shared *shared, const Key *
     Key by_position[MOST_MASKED];
     FOR_EACH_IN_MASK (i, shared->statics)
         by_position[i] = *keys++;
-    uint64_t hash = hash_of(shared, shared->statics, by_position);
-    Print *print = print_for(sharing, hash);
-    if (print->hash != (uint32_t)hash || print->worth == 0)
+    Print *print = find_print(sharing, hash_of(shared, shared->statics, by_position));
+    if (!print || print->worth == 0)
         return 0;
     double worth = print->worth;
     print->worth = 0;

@@ -167,7 +167,7 @@ typedef struct {
 
 // The schedule of `auto`'s observations; see observe.c.
 typedef struct {
-    struct Print *prints;
+    struct Prints *prints;
     uint64_t next_round, next_window, window_end; // in steps
     uint64_t spacing;                             // steps between rounds of probes
     uint64_t eager_until;                         // in steps: a while after the last table was given
