@@ -296,6 +296,8 @@ static Step observe(Sharing *sharing, Lookup *call)
     Shared *shared = call->shared;
     Observation *observation = &shared->observation;
     observation->waiting -= observation->waiting > 0;
+    if (observation->quota == 0 && !observation->probe_is_due) // the window ended while it waited for an argument
+        return go_on_unobserved(sharing, call);
     Key keys[MOST_MASKED];
     Mask keyed = 0;
     FOR_EACH_IN_MASK (i, all_arguments(shared) & ~call->spoilt) {
