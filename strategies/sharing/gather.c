@@ -156,7 +156,7 @@ static void leave_ahead(Sharing *sharing, const Lookup *call)
         return;
     uint64_t steps = machine_steps(sharing->machine) - ahead->started;
     ahead->steps += steps;
-    sharing->observer.spent += is_glancing(call) ? (double)(steps + PRICE_OF_LOOKUP) : 0;
+    sharing->observer.spent_glancing += is_glancing(call) ? (double)(steps + PRICE_OF_LOOKUP) : 0;
 }
 
 static Step go_on_ripening(Sharing *sharing, Lookup *call);

@@ -25,9 +25,13 @@ enum {
     FIRST_PROBES = 8,  // of the calls in a window that meet no print, the first so many are all probed
 
     // Rounds, and likewise windows, may cost a constant and a multiple of the root of the steps. A program that has
-    // lately got a table is likely to gain from more, and may also spend a part of its steps.
-    FREE_SPENDING = 1 << 16,
-    ROUNDS_SPENDING_PER_ROOT = 32,
+    // lately got a table is likely to gain from more, and may also spend a part of its steps. The rounds' glances,
+    // which ripen an argument only to observe it, have a share apart: one can cost as much as a hundred probes that
+    // need none.
+    ROUNDS_FREE_SPENDING = 1 << 14,
+    ROUNDS_SPENDING_PER_ROOT = 12,
+    GLANCES_SPENDING_PER_ROOT = 8,
+    WINDOWS_FREE_SPENDING = 1 << 16,
     WINDOWS_SPENDING_PER_ROOT = 96,
     STEPS_PER_SPENT = 32,
 
@@ -335,14 +339,14 @@ bool observe_may_glance(const Sharing *sharing, const Shared *shared)
 {
     const Observer *observer = &sharing->observer;
     if (shared->observation.quota == 0)
-        return shared->observation.probe_is_due;
+        return shared->observation.probe_is_due && observer->rounds_may_glance;
     return observer->new_keys < observer->most_keys;
 }
 
 void observe_pay_for_glance(Sharing *sharing, uint32_t visits, size_t new_keys)
 {
     sharing->observer.new_keys += new_keys;
-    sharing->observer.spent += (double)(PRICE_OF_VISIT * visits + PRICE_OF_NEW_KEY * new_keys);
+    sharing->observer.spent_glancing += (double)(PRICE_OF_VISIT * visits + PRICE_OF_NEW_KEY * new_keys);
 }
 
 Step observe_call(Sharing *sharing, Shared *shared, const Value *arguments)
@@ -394,21 +398,31 @@ void observe_admit(Sharing *sharing, Shared *shared)
         open_window(sharing, shared, steps);
 }
 
+// Books what has been spent since the last round.
+static void book_spending(Observer *observer, uint64_t steps)
+{
+    double income = steps < observer->eager_until ? (double)observer->spacing / STEPS_PER_SPENT : 0;
+    *(observer->was_in_window ? &observer->on_windows : &observer->on_rounds) += observer->spent;
+    *(observer->was_in_window ? &observer->on_windows : &observer->on_glances) += observer->spent_glancing;
+    observer->on_windows -= income;
+    observer->on_rounds -= income;
+    observer->on_glances -= income;
+    observer->spent = observer->spent_glancing = 0;
+}
+
 void observe_tick(Sharing *sharing)
 {
     Observer *observer = &sharing->observer;
     uint64_t steps = machine_steps(sharing->machine);
     if (steps < MAX(observer->next_round, 1))
         return;
-    double income = steps < observer->eager_until ? (double)observer->spacing / STEPS_PER_SPENT : 0;
-    *(observer->was_in_window ? &observer->on_windows : &observer->on_rounds) += observer->spent;
-    observer->on_windows -= income;
-    observer->on_rounds -= income;
-    observer->spent = 0;
-    observer->spacing = LEAST_SPACING + (uint64_t)(SPACING_PER_ROOT * sqrt((double)steps));
+    book_spending(observer, steps);
+    double root = sqrt((double)steps);
+    observer->spacing = LEAST_SPACING + (uint64_t)(SPACING_PER_ROOT * root);
     observer->next_round = steps + observer->spacing - LEAST_SPACING / 2;
-    double allowed = FREE_SPENDING + WINDOWS_SPENDING_PER_ROOT * sqrt((double)steps);
-    bool has_round = observer->on_rounds < FREE_SPENDING + ROUNDS_SPENDING_PER_ROOT * sqrt((double)steps);
+    double allowed = WINDOWS_FREE_SPENDING + WINDOWS_SPENDING_PER_ROOT * root;
+    bool has_round = observer->on_rounds < ROUNDS_FREE_SPENDING + ROUNDS_SPENDING_PER_ROOT * root;
+    observer->rounds_may_glance = observer->on_glances < ROUNDS_FREE_SPENDING + GLANCES_SPENDING_PER_ROOT * root;
     bool opens = steps >= observer->window_end && steps >= observer->next_window;
     if (opens) {
         observer->window_end = steps + ROUNDS_PER_WINDOW * observer->spacing;

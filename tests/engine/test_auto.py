@@ -190,6 +190,25 @@ def test_calls_that_wait_within_each_other_are_not_all_observed(atonce, write):
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-optimize"]])
+@pytest.mark.parametrize("size", [400, 600, 700, 850, 1000])
+def test_a_function_that_is_dear_to_observe_does_not_hide_one_that_is_cheap(atonce, write, size, flags):
+    # Observing `insert` takes a walk along its list. Unless `below` is shared, the steps are a sixth of the size's cube.
+    source = f"""
+        data N = Z | S N
+        below _ Z = False
+        below Z (S _) = True
+        below (S a) (S b) = below a b
+        insert n [] = [n]
+        insert n (m : ms) = if below m n then m : insert n ms else n : insert m ms
+        upTo Z = [Z]
+        upTo (S n) = insert (S n) (upTo n)
+        main = print (length (upTo (iterate S Z !! {size})))
+    """
+    done = atonce("run", write("insert.hs", source), "--max-steps", 15 * size**2, *flags)
+    assert done.stdout == f"{size + 1}\n"
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-optimize"]])
 def test_a_table_is_not_kept_if_keying_its_arguments_costs_more_than_it_saves(atonce, flags):
     program = Path(__file__).parents[2] / "bench" / "haskell" / "programs" / "satisfy.hs"
     run = counters(atonce, program, *flags)
