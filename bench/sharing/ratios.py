@@ -90,10 +90,10 @@ PARTS = {
 
 
 def compare(pair: Pair, runs: int) -> tuple[Cost, Cost]:
-    """The quickest run of each. They take turns, so that a busy spell of the machine slows both."""
+    """The turn with the median ratio. The two run in turn, so that a busy spell of the machine slows both."""
     stdin = pair.stdin.encode()
-    costs = [measure(*command, stdin=stdin) for _ in range(runs) for command in (pair.ours, pair.theirs)]
-    ours, theirs = (min(costs[side::2], key=lambda cost: cost.seconds) for side in (0, 1))
+    turns = [(measure(*pair.ours, stdin=stdin), measure(*pair.theirs, stdin=stdin)) for _ in range(runs)]
+    ours, theirs = sorted(turns, key=lambda turn: turn[0].seconds / turn[1].seconds)[runs // 2]
     if ours.output != theirs.output and not ours.output.startswith(theirs.output.strip() + b","):
         sys.exit(f"{pair.name}: {ours.output[:80]!r}, not {theirs.output[:80]!r}")
     return ours, theirs
@@ -118,7 +118,7 @@ def main() -> None:
     """Print the parts that were asked for, or all."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--runs", type=int, default=3, help="of each command; the quickest counts")
+    parser.add_argument("--runs", type=int, default=3, help="of each pair; the median ratio counts")
     options = parser.parse_args()
     if options.runs < 1 or not set(options.parts) <= set(PARTS):
         parser.error(f"give at least one run, and parts out of {', '.join(PARTS)}")

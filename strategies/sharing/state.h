@@ -174,7 +174,7 @@ typedef struct {
     size_t new_keys, most_keys;                   // taken for observing since the last window opened
     double spent, spent_glancing;                 // since the last round; the second on ripening arguments
     double on_rounds, on_glances, on_windows;     // spent before it; `on_glances` is the rounds' ripening
-    bool rounds_may_glance;                       // that is still within its share
+    bool rounds_may_glance;                       // `on_glances` is still within its share
     bool is_lean;                                 // the last window came after windows had spent their share
     bool is_eager;                                // but it came so soon after a table that it may spend more
     bool was_in_window;                           // the last round

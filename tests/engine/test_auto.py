@@ -192,7 +192,7 @@ def test_calls_that_wait_within_each_other_are_not_all_observed(atonce, write):
 @pytest.mark.parametrize("flags", [[], ["--no-optimize"]])
 @pytest.mark.parametrize("size", [400, 600, 700, 850, 1000])
 def test_a_function_that_is_dear_to_observe_does_not_hide_one_that_is_cheap(atonce, write, size, flags):
-    # Observing `insert` takes a walk along its list. Unless `below` is shared, the steps are a sixth of the size's cube.
+    # Observing `insert` takes a walk along its list. Unless `below` is shared, the steps are cubic.
     source = f"""
         data N = Z | S N
         below _ Z = False
