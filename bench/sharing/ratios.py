@@ -22,7 +22,7 @@ from bench.measure import ATONCE, ROOT, Cost, measure
 from bench.sharing.tapes import EXAMPLES, TAPES, simulator_input
 
 HERE = Path(__file__).parent
-PYTHON = os.environ.get("ATONCE_PYTHON", sys.executable)
+PYTHON = os.environ.get("ATONCE_PYTHON", "python3")  # the interpreter that `atonce run` takes
 SYMBOLS = 150_000
 LETTERS = 3_000_000
 
