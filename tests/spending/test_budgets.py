@@ -34,6 +34,20 @@ asyncio.run(main())
     assert len(provider.requests) == 3
 
 
+def test_a_reply_that_has_begun_holds_others_back_but_not_for_ever(python, write):
+    source = """import time
+from atonce._spending.budget import Budget, BudgetTicket
+now = 0
+time.monotonic = lambda: now
+budget, first, second = Budget(30, False), BudgetTicket("m", 0, lambda: True), BudgetTicket("m", 1, lambda: True)
+budget.pause(first, False, 0)
+first.answered_at = 60
+for now in (60, 62):
+    print("waits" if budget.pause(second, False, 0) else "goes")
+"""
+    assert python(write("a.py", source)).stdout.split() == ["waits", "goes"]
+
+
 def test_replies_without_counts_are_estimated(atonce, write, provider):
     provider.usual = sending(completion("word " * 80) | {"usage": None})
     atonce("run", write("a.py", ASK + LOOP.format("ask")), "--max-tokens", 200, status=3)

@@ -191,7 +191,7 @@ class Bill:
     def note_status(self, status: int) -> None:
         self.is_free = status != 200
         if self._ticket:
-            self._ticket.is_answered = True
+            self._ticket.answered_at = time.monotonic()
 
     def save(self, body: bytes) -> None:
         """Enters the tokens as saved, for a request that was answered without being sent."""

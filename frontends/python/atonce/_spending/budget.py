@@ -24,7 +24,11 @@ class BudgetTicket:
         """`is_reached` tells whether the program itself waits for the request."""
         self.model, self.rank, self.is_reached = model, rank, is_reached
         self.thread = get_ident()
-        self.is_answered = False  # the reply has begun, and the rest may come only as the program reads it
+        self.answered_at = math.inf  # when its reply began
+
+    def may_be_left_unread(self) -> bool:
+        """The rest of a reply may come only as the program reads it, so it is waited for, but not for ever."""
+        return time.monotonic() - self.answered_at > _PATIENCE_SECONDS
 
     def order(self) -> tuple[bool, float]:
         return not self.is_reached(), self.rank
@@ -66,7 +70,7 @@ class Budget:
             ahead, sent = [each for each in self._waiting if each.order() < order], list(self._sent)
             expected = sum(self._dearest.get(each.model, math.inf) for each in [ticket] * (1 + coming) + ahead + sent)
             is_behind = any(
-                not (each.is_answered or (blocks and each.thread == ticket.thread)) for each in ahead + sent
+                not (each.may_be_left_unread() or (blocks and each.thread == ticket.thread)) for each in ahead + sent
             )
             is_due = ticket.is_reached() or time.monotonic() - self._moved > _PATIENCE_SECONDS
             if self._spent + expected > self._most and (is_behind or not is_due):
